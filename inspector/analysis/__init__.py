@@ -1,0 +1,1 @@
+"""Pure functions of timelines: diffs, the cache simulation, cost, verdicts and checks."""

@@ -1,0 +1,33 @@
+"""The machine as the inspected client would see it, and how a source is to be opened."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from msgspec import Struct
+
+
+class Host(Struct, frozen=True, kw_only=True):
+    home: str
+    env: dict[str, str] = {}
+    platform: str = sys.platform
+    # For the demo and tests: the folder that stands for the root, so that nothing above it,
+    # and no managed policy outside it, is read.
+    root: str | None = None
+
+    @classmethod
+    def current(cls) -> Host:
+        return cls(home=os.path.expanduser("~"), env=dict(os.environ))
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    model: str | None = None  # in place of the source's
+    reads: tuple[str, ...] = ()  # project: absolute paths that the model then reads
+    flags: tuple[str, ...] = ()  # project: the client's own flags
+    revision: str | None = None  # project: read the repository at this git revision
+    variables: dict[str, str] = {}  # registry
+    dynamic_to_user: bool | None = None  # registry: in place of the file's
+    allow_outside: bool = False  # registry: files may lie outside its folder
+    requests: bool = False  # the folder holds request bodies and is no project
+    conversation: int | None = None  # capture: which of its conversations, counted from 1

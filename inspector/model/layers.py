@@ -1,0 +1,139 @@
+"""A request as a flat list of named layers, and that list with its counts."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.model.blocks import Json, block_text, content_digest, formatted
+from inspector.model.parts import TIERS, Label, Part, Provenance, Span, Tier
+from inspector.model.snapshot import Breakpoint, Snapshot
+
+Counter = Literal["precise", "quick", "api", "none"]
+
+FIRST_MESSAGE = "First message"
+CONVERSATION = "Conversation"
+_TOOL_PREAMBLE = Span(
+    Label("Tool preamble", "framing", detail="added by the API", changes="never"), withheld=True
+)
+
+
+class Layer(Struct, frozen=True, kw_only=True):
+    """A span at its place in one request."""
+
+    span: Span
+    tier: Tier
+    part: int  # index within the tier; -1 for the API's own tool preamble
+    role: str | None  # of its message
+    group: str
+    provenance: Provenance
+    block: Json  # the whole tool or block that it lies in
+    text: str | None
+
+    @property
+    def label(self) -> Label:
+        return self.span.label
+
+    @property
+    def name(self) -> str:
+        return self.span.label.name
+
+    @property
+    def file(self) -> str | None:
+        return self.span.label.file
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        """Comparable with `Breakpoint.place`."""
+        return TIERS.index(self.tier), self.part, self.span.block
+
+    @property
+    def deferred(self) -> bool:
+        """A tool that is outside the cached prefix, and free until it is referenced."""
+        return self.tier == "tools" and bool(self.block.get("defer_loading"))
+
+
+def part_layers(
+    part: Part, tier: Tier, index: int, provenance: Provenance, band: str = CONVERSATION
+) -> Iterator[Layer]:
+    """The layers of one part. `band` is the group of a message's spans that name none."""
+    body = part.body()
+    blocks = body["content"] if tier == "messages" else [body]
+    texts = [formatted(body)] if tier == "tools" else [block_text(block) for block in blocks]
+    for span in part.spans():
+        yield Layer(
+            span=span,
+            tier=tier,
+            part=index,
+            role=body.get("role") if tier == "messages" else None,
+            group=span.label.group or (band if tier == "messages" else tier.capitalize()),
+            provenance=span.label.provenance or provenance,
+            block=blocks[span.block],
+            text=None if span.withheld else texts[span.block][span.start : span.end],
+        )
+
+
+def layers_of(snapshot: Snapshot) -> list[Layer]:
+    """Every layer in wire order. Loads the whole request."""
+    layers: list[Layer] = []
+    band = FIRST_MESSAGE
+    for tier in TIERS:
+        for index, part in enumerate(snapshot.parts(tier)):
+            if tier == "messages" and part.body().get("role") == "assistant":
+                band = CONVERSATION
+            layers += part_layers(part, tier, index, snapshot.provenance, band)
+    if layers and layers[0].tier == "tools":
+        preamble = Layer(
+            span=_TOOL_PREAMBLE,
+            tier="tools",
+            part=-1,
+            role=None,
+            group=layers[0].group,
+            provenance=layers[0].provenance,
+            block={},
+            text=None,
+        )
+        layers.insert(0, preamble)
+    return layers
+
+
+class Cutoff(Struct, frozen=True):
+    """A breakpoint among the layers."""
+
+    breakpoint: Breakpoint
+    after: int  # index of the last layer in the prefix
+    prefix_tokens: int | None
+    too_short: bool  # under the model's minimum, so the API ignores it
+
+
+class Sandwich(Struct, frozen=True, kw_only=True, eq=False):
+    """A request's layers with their tokens, framing included."""
+
+    snapshot: Snapshot
+    layers: tuple[Layer, ...]
+    tokens: tuple[int, ...] | None  # one per layer; None when the counter is "none"
+    estimated: frozenset[int] = frozenset()  # layers whose figure is a guess: shown with "≈"
+    cutoffs: tuple[Cutoff, ...] = ()
+    counter: Counter = "none"
+    settled: bool = True  # False while better counts are still to come
+
+    @property
+    def total(self) -> int | None:
+        return None if self.tokens is None else sum(self.tokens)
+
+    def hashes(self) -> tuple[str, list[str]]:
+        """Of the whole request and of each cutoff's prefix: model and content, no markers."""
+        running = hashlib.sha256(self.snapshot.model.encode(errors="surrogatepass"))
+        wanted = {cutoff.after for cutoff in self.cutoffs}
+        prefixes, before = {}, None
+        for index, layer in enumerate(self.layers):
+            if layer.place != before and not layer.deferred:
+                role = layer.role if layer.span.block == 0 else ""
+                running.update(f"{layer.tier}{role}{content_digest(layer.block)}".encode())
+                before = layer.place
+            if index in wanted:
+                prefixes[index] = running.hexdigest()
+        return running.hexdigest(), [prefixes[cutoff.after] for cutoff in self.cutoffs]

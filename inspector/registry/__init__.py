@@ -1,0 +1,1 @@
+"""Section registries: parse, render and recognise."""

@@ -1,0 +1,71 @@
+"""Reading users' files within limits, writing our own safely, and where ours live."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
+
+from inspector.model.errors import InputError
+
+MIB = 1024 * 1024
+_APP = "prompt-inspector"
+
+
+def config_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path(_APP, appauthor=False)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path(_APP, appauthor=False)
+
+
+def open_file(path: str | Path, buffering: int = -1) -> BinaryIO:
+    """Open a regular file for reading. A FIFO or device is refused, as it could block."""
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise InputError("it is not a regular file", path)
+        return open(path, "rb", buffering=buffering)
+    except OSError as error:
+        raise InputError.from_os(error, path) from error
+
+
+def read_bytes(path: str | Path, limit: int) -> bytes:
+    with open_file(path) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise InputError(f"it is larger than the limit of {limit // MIB} MiB", path)
+        return file.read()
+
+
+def read_text(path: str | Path, limit: int) -> str:
+    """A UTF-8 file that a user saved, with or without a BOM, its line ends made LF."""
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("it is not UTF-8 text; save it as UTF-8", path, line) from error
+
+
+def write_atomically(path: str | Path, chunks: Iterable[bytes]) -> None:
+    """Replace the file whole or leave it as it was. Only its owner can read the new one."""
+    import tempfile
+
+    target = Path(os.path.realpath(path))
+    try:
+        if target.exists() and not target.is_file():
+            raise InputError("it is not a regular file", path)
+        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
+        try:
+            with open(handle, "wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(handle)
+            os.replace(draft, target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"it could not be written: {error.strerror or error}", path) from error

@@ -1,0 +1,1 @@
+"""Counting: tokenizers, request framing and the cache of counts."""

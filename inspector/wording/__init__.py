@@ -1,0 +1,1 @@
+"""The sentences and formats that every front end shows."""

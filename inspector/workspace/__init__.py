@@ -1,0 +1,1 @@
+"""What is open, and the answers that join several sources and analyses."""
