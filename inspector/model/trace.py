@@ -1,5 +1,7 @@
 """What the loader tried, and what came of it."""
 
+from __future__ import annotations
+
 from typing import Literal
 
 from msgspec import Struct
@@ -17,14 +19,48 @@ class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str  # as sent, without the client's framing
     cut: bool = False
     importer: str | None = None
+    line: int | None = None  # of the import, in the importer
+    read: str | None = None  # the read that loaded it; None at the start
 
 
 class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A path that is not sent, with the facts that its explanation and its fix name."""
+
     path: str
     kind: FileKind
     reason: str
     waiting: bool = False  # reading some file would load it
     importer: str | None = None
+    line: int | None = None  # of the import, in the importer
+    written: str | None = None  # the import as it stands there, without its `@`
+    detail: str | None = None  # the pattern, flag, variable, mode or tool at fault
+    settings: str | None = None  # the settings file that `detail` comes from, or that would help
+    other: str | None = None  # the file sent in its place, the file meant, or where it belongs
+    missing: bool = False  # nothing exists at the path
+    prose: bool = False  # the `@` word is probably not meant as an import, like `@types/node`
+    folder: str | None = None  # reads in this folder or below count; the base of `patterns`
+    patterns: tuple[str, ...] = ()  # of a scoped rule
+    trigger: str | None = None  # an existing file whose read would load it
+    also: SkippedFile | None = None  # a second fault, which bears on the fix
+
+
+class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One place that the client tries."""
+
+    path: str
+    scope: Scope
+    folder: str  # the stop of the walk that it belongs to
+    outcome: str  # "sent", "absent" or a reason code
+    importer: str | None = None
+    read: str | None = None  # the read that led here; None at the start
+
+
+class IgnoredSettings(Struct, frozen=True, omit_defaults=True):
+    """A settings file that the client ignores whole."""
+
+    path: str
+    cause: str
+    line: int | None = None
 
 
 class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -34,3 +70,26 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     skipped: tuple[SkippedFile, ...] = ()
     model: str | None = None  # as flags, variables or settings name it; may be an alias
     watched: Watched = Watched()
+    home: str | None = None
+    walk: tuple[Step, ...] = ()  # in the order tried; an import follows its importer
+    ignored_settings: tuple[IgnoredSettings, ...] = ()
+    surveyed: bool = False  # the folders below `cwd` were searched
+
+
+class Dropped(Struct, frozen=True):
+    """A range of a file's source that does not reach the model as written."""
+
+    reason: Literal["in-frontmatter", "in-comment", "memory-cut", "file-cut", "garbled"]
+    start: int
+    end: int
+    first_line: int
+    last_line: int
+
+
+class MarkedSource(Struct, frozen=True):
+    """A file as the client decodes it, line ends and BOM kept, with what is lost of it."""
+
+    path: str
+    source: str
+    dropped: tuple[Dropped, ...] = ()  # by start; a garbled range may lie inside another
+    intended: str | None = None  # if garbled: the text in the encoding that its BOM names
