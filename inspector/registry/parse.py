@@ -25,7 +25,7 @@ from inspector.registry.template import NAME, first_fault, unknown
 from inspector.storage import MIB, read_text
 
 MAX_BYTES = 4 * MIB
-MAX_ENTRIES = 1000  # of tools, of sections and of turns
+MAX_ENTRIES = {"tool": 1000, "section": 1000, "turn": 200}
 
 _SWITCHES = ("cache_messages", "dynamic_to_user")
 _SETTINGS = ("model", "max_tokens", *_SWITCHES)
@@ -66,8 +66,8 @@ def load_registry(path: str, *, allow_outside: bool = False) -> Registry:
 
 def _entries(top: Table, key: str, known: Collection[str]) -> list[Table]:
     entries = top.tables(key)
-    if len(entries) > MAX_ENTRIES:
-        raise entries[MAX_ENTRIES].error(f"more [[{key}]] entries than the limit of {MAX_ENTRIES}")
+    if len(entries) > (limit := MAX_ENTRIES[key]):
+        raise entries[limit].error(f"more [[{key}]] entries than the limit of {limit}")
     for entry in entries:
         _refuse_misplaced(entry, _SETTINGS)
         entry.only(known)

@@ -1,0 +1,89 @@
+"""One conversation's prompt, rendered from a registry."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
+
+from inspector.model.errors import InputError
+from inspector.model.host import Host
+from inspector.registry.format import FILE_NAME
+from inspector.registry.parse import load_registry
+from inspector.registry.render import Renderer, with_values
+from inspector.registry.session import SessionState
+from inspector.registry.template import as_value
+
+if TYPE_CHECKING:
+    from anthropic.types import MessageParam, TextBlockParam, ToolUnionParam
+
+Values = Mapping[str, str | int | float | bool]
+
+
+class Arguments(TypedDict):
+    """Keyword arguments for `messages.create` and `messages.stream`."""
+
+    model: str
+    max_tokens: int
+    messages: "list[MessageParam]"
+    system: NotRequired["list[TextBlockParam]"]
+    tools: NotRequired["list[ToolUnionParam]"]
+
+
+class Session:
+    """Make one for each conversation: it holds that conversation's frozen sections.
+
+    `variables` override the registry's defaults, and `model` its model. Providers describe `cwd`,
+    which is the registry's folder by default. Files outside those two folders are read only with
+    `allow_outside`. Every fault in the registry or the variables raises `InputError`.
+    """
+
+    def __init__(
+        self,
+        registry: str | os.PathLike[str] = FILE_NAME,
+        variables: Values | None = None,
+        *,
+        model: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        allow_outside: bool = False,
+    ) -> None:
+        self._registry = load_registry(os.fspath(registry), allow_outside=allow_outside)
+        if not (model := model or self._registry.model):
+            raise InputError("it names no model, and none was passed", self._registry.path)
+        self._model = model
+        self._cwd = None if cwd is None else os.path.abspath(cwd)
+        self._values = with_values(self._registry, _spelled(variables))
+        self._state = SessionState(self._registry)
+
+    def request(
+        self, messages: Iterable[Mapping[str, Any]], variables: Values | None = None
+    ) -> Arguments:
+        """The next request, around the whole conversation so far, which is left unchanged.
+
+        `variables` hold from this turn on. A locked section that has changed raises `InputError`.
+        """
+        conversation = [dict(message) for message in messages]
+        if not any(message["role"] == "user" for message in conversation):
+            raise ValueError("messages must hold at least one from the user")
+        self._values = with_values(self._registry, self._values, _spelled(variables))
+        request = self._state.request(self._renderer(), self._values, _now(), conversation)
+        for one in request.all_sections:
+            if one.broken_lock:
+                cause = f'the locked section "{one.section.name}" has changed to {one.broken_lock}'
+                raise InputError(cause, self._registry.path, one.section.line)
+        settings = {"model": self._model, "max_tokens": self._registry.max_tokens}
+        return cast(Arguments, settings | request.body())
+
+    def stale(self) -> list[str]:
+        """The names of the frozen sections that a new session would render otherwise."""
+        return [one.name for one in self._state.stale(self._renderer(), self._values, _now())]
+
+    def _renderer(self) -> Renderer:
+        return Renderer(self._registry, Host.current(), self._cwd)
+
+
+def _spelled(variables: Values | None) -> dict[str, str]:
+    return {name: as_value(value) for name, value in (variables or {}).items()}
+
+
+def _now() -> datetime:
+    return datetime.now().astimezone()

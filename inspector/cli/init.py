@@ -1,0 +1,31 @@
+"""`init`: write a section registry to start from."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from inspector.cli.output import print_json, say
+from inspector.registry.examples import STARTER, examples, write_example
+from inspector.registry.format import FILE_NAME
+
+
+def configure(parser: ArgumentParser) -> None:
+    names = ", ".join(example.name for example in examples())
+    parser.add_argument(
+        "example",
+        nargs="?",
+        default=STARTER,
+        metavar="EXAMPLE",
+        help=f"{names}; without one, a small starter",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: Namespace) -> int:
+    written = write_example(args.example, os.getcwd())
+    if args.json:
+        print_json({"written": written})
+        return 0
+    for path in written:
+        say(f"Wrote {os.path.relpath(path)}")
+    say(f"\nSee it:    prompt-inspector {FILE_NAME}\nCheck it:  prompt-inspector check {FILE_NAME}")
+    return 0

@@ -1,0 +1,58 @@
+"""The bundled example registries, and copying one into a folder."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+
+from inspector.bundled import resource
+from inspector.model.errors import InputError
+from inspector.registry.format import FILE_NAME
+
+STARTER = "starter"
+_SUMMARIES = {
+    "six-layer": "A coding agent's full prompt: cache scopes, variants, deferred tools and MCP",
+    "four-tier": "Persona, capabilities, context and per-turn facts, with roles and a locked core",
+    "fragments": "Two users who share one cached prefix, and what stops them",
+    "minimal-agent": "A cached core, a dynamic block, and CLAUDE.md in the first message",
+}
+
+
+class Example(Struct, frozen=True):
+    name: str
+    summary: str
+    path: str
+
+
+def examples() -> list[Example]:
+    return [
+        Example(name, summary, str(resource("examples", name, FILE_NAME)))
+        for name, summary in _SUMMARIES.items()
+    ]
+
+
+def write_example(name: str, folder: str) -> list[str]:
+    """Write the registry and the files that it names, all or none, and return their paths."""
+    from inspector.registry.parse import load_registry
+    from inspector.registry.template import unknown
+
+    if name != STARTER and name not in _SUMMARIES:
+        raise InputError(unknown("example", name, _SUMMARIES))
+    source = resource("examples", name)
+    named = [section.file for section in load_registry(str(source / FILE_NAME)).sections]
+    targets = {file: Path(folder, file) for file in (FILE_NAME, *named) if file}
+    for target in targets.values():
+        if os.path.lexists(target):
+            raise InputError("it exists already, so nothing was written", target)
+    written = []
+    try:
+        for file, target in targets.items():
+            target.parent.mkdir(exist_ok=True)
+            with target.open("xb") as copy:
+                written.append(target)
+                copy.write((source / file).read_bytes())
+    except OSError as error:
+        for path in written:
+            path.unlink()
+        raise InputError.from_os(error, target) from error
+    return [str(path) for path in written]

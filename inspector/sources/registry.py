@@ -1,0 +1,181 @@
+"""A section registry as a timeline: a turn for each `[[turn]]`, around made-up messages."""
+
+import os
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from inspector.catalogue import catalogue
+from inspector.model.blocks import Json
+from inspector.model.errors import InputError
+from inspector.model.host import Host, Options
+from inspector.model.parts import HeldPart, History, Label, Span
+from inspector.model.snapshot import Marker, Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.watched import Watched
+from inspector.registry.format import Registry, Section
+from inspector.registry.parse import load_registry
+from inspector.registry.render import Rendered, RenderedTool, Renderer, with_values
+from inspector.registry.request import Block, Message, Request
+from inspector.registry.session import SessionState
+
+_BETWEEN_TURNS = timedelta(minutes=1)
+# One clock for every reading, so that a `time` section differs between turns, not between saves.
+_OPENED = datetime.now().astimezone()
+_PLACEHOLDERS = {"user": "(The user's message {}.)", "assistant": "(The reply to message {}.)"}
+
+
+class Trial(Struct, frozen=True, eq=False):
+    """A registry tried for a session."""
+
+    registry: Registry
+    requests: list[Request]
+    stale: list[dict[Section, int]]  # by turn: frozen sections, and the turn that they went stale
+    timeline: Timeline
+
+
+class RegistrySource:
+    def __init__(self, path: str, host: Host, options: Options) -> None:
+        self._path = os.path.abspath(path)
+        self._host = host
+        self._options = options
+        self._renderer: Renderer | None = None
+
+    @property
+    def watched(self) -> Watched:
+        """The registry and the files that it last named, even if reading them failed."""
+        return self._renderer.files.watched if self._renderer else Watched(frozenset([self._path]))
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        return self.trial(progress).timeline
+
+    def trial(self, progress: Progress = no_progress) -> Trial:
+        options = self._options
+        registry = load_registry(self._path, allow_outside=options.allow_outside)
+        if not registry.tools and not any(section.produced for section in registry.sections):
+            cause = "it has no tool, and no section with text, file or provider, to render"
+            raise InputError(cause, self._path)
+        renderer = self._renderer = Renderer(registry, self._host)
+        state = SessionState(registry, options.dynamic_to_user)
+        values = with_values(registry, options.variables)
+        builder = _Snapshots(registry, options.model or registry.model or catalogue().default)
+        messages: list[Json] = []
+        requests, stale, snapshots = [], list[dict[Section, int]](), []
+        for index, changes in enumerate(registry.turns or ({},)):
+            progress(index, len(registry.turns) or 1)
+            values, now = values | changes, _OPENED + index * _BETWEEN_TURNS
+            since = stale[-1] if stale else {}
+            stale.append({s: since.get(s, index + 1) for s in state.stale(renderer, values, now)})
+            messages.append(_placeholder("user", index + 1))
+            requests.append(state.request(renderer, values, now, messages))
+            snapshots.append(builder.snapshot(requests[-1], stale[-1]))
+            messages.append(_placeholder("assistant", index + 1))
+        timeline = Timeline(
+            kind="registry",
+            path=self._path,
+            title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
+            snapshots=tuple(snapshots),
+            cwd=registry.folder,
+            notices=_notices(requests, None if options.model or registry.model else builder.model),
+            watched=self.watched,
+        )
+        return Trial(registry, requests, stale, timeline)
+
+
+def _placeholder(role: str, number: int) -> Json:
+    return {"role": role, "content": _PLACEHOLDERS[role].format(number)}
+
+
+def _notices(requests: list[Request], assumed_model: str | None) -> tuple[str, ...]:
+    notices = {}
+    if assumed_model:
+        notices[f"The registry names no model, so the figures are for {assumed_model}."] = None
+    for one in dict.fromkeys(one for request in requests for one in request.all_sections):
+        name = one.section.name
+        if one.broken_lock:
+            notices[f'The locked section "{name}" has changed.'] = None
+        if one.withheld:
+            more = f" and {len(one.withheld) - 1} more" if one.withheld[1:] else ""
+            notices[
+                f'"{name}" leaves out {one.withheld[0]}{more}, outside the registry\'s folder. '
+                "Pass --allow-outside to read there."
+            ] = None
+    return tuple(notices)
+
+
+class _Snapshots:
+    """Turns share the parts that they have in common."""
+
+    def __init__(self, registry: Registry, model: str) -> None:
+        self.model = model
+        self._registry = registry
+        self._parts: dict[tuple[object, ...], HeldPart] = {}
+
+    def snapshot(self, request: Request, stale: dict[Section, int]) -> Snapshot:
+        messages = [self._message(m, index, stale) for index, m in enumerate(request.messages)]
+        markers = []
+        for path, block in request.blocks():
+            if caching := block.caching:
+                scope = {"scope": caching.scope} if caching.scope else {}
+                markers.append(Marker(path, caching.control() | scope))
+        return Snapshot(
+            model=self.model,
+            provenance="predicted",
+            params={"max_tokens": self._registry.max_tokens},
+            tools=tuple(self._single(block, stale) for block in request.tools),
+            system=tuple(self._single(block, stale) for block in request.system),
+            messages=History().extended(messages),
+            markers=tuple(markers),
+        )
+
+    def _single(self, block: Block, stale: dict[Section, int]) -> HeldPart:
+        key = self._identity(block, stale)
+        if key not in self._parts:
+            assert block.origin
+            self._parts[key] = HeldPart(block.content, [Span(self._label(block.origin, stale))])
+        return self._parts[key]
+
+    def _message(self, message: Message, index: int, stale: dict[Section, int]) -> HeldPart:
+        key = (index, *(self._identity(block, stale) for block in message.blocks))
+        if key not in self._parts:
+            role = message.fields["role"]
+            name = f"{'Message' if role == 'user' else 'Reply'} {index // 2 + 1}"
+            made_up = Label(name, "message", detail="placeholder")
+            spans = [
+                Span(self._label(block.origin, stale) if block.origin else made_up, number)
+                for number, block in enumerate(message.blocks)
+            ]
+            body = {"role": role, "content": [block.content for block in message.blocks]}
+            self._parts[key] = HeldPart(body, spans)
+        return self._parts[key]
+
+    @staticmethod
+    def _identity(block: Block, stale: dict[Section, int]) -> tuple[object, ...]:
+        match block.origin:
+            case RenderedTool(tool=tool, body=body):
+                return tool, body.get("description")
+            case Rendered(section=section):
+                return block.origin, stale.get(section)
+        return ()
+
+    def _label(self, origin: Rendered | RenderedTool, stale: dict[Section, int]) -> Label:
+        if isinstance(origin, RenderedTool):
+            detail = "deferred" if origin.tool.deferred else None
+            return Label(origin.tool.name, "tool", detail=detail, file=self._registry.path)
+        section = origin.section
+        details = {
+            "locked": section.locked and not origin.broken_lock,
+            "locked, but changed": origin.broken_lock,
+            "frozen": section.freeze,
+            f"stale since turn {stale.get(section)}": section in stale,
+        }
+        return Label(
+            section.name,
+            section.kind,
+            group=section.group,
+            detail=", ".join(word for word, applies in details.items() if applies) or None,
+            file=origin.file or self._registry.path,
+            changes=origin.changes,
+            version=section.version,
+            note=section.note,
+        )
