@@ -62,11 +62,16 @@ def plain_id(model_id: str) -> str:
     return re.sub(r"([-@]\d{8}|-latest)$", "", re.sub(r"-v\d+(:\d+)?(?=@|$)", "", name))
 
 
+def full_id(model_id: str) -> str:
+    """The id that the client sends for a short name such as `opus[1m]`."""
+    short, bracket, window = model_id.partition("[")
+    return catalogue().short_names.get(short.lower(), short) + bracket + window
+
+
 @cache
 def find_model(model_id: str) -> Model:
     known = catalogue()
-    name = plain_id(model_id)
-    name = known.short_names.get(name, name)
+    name = plain_id(full_id(model_id))
     for key, model in known.models.items():
         if name == key or name in model.aliases:
             if model_id.lower().endswith("[1m]"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -57,8 +57,11 @@ class Snapshot(Struct, frozen=True, kw_only=True, eq=False):
     reads: tuple[str, ...] = ()  # files that the reply went on to read, write or edit
 
     partial: bool = False  # some of the request is not in the source
-    counter: str | None = None  # how a saved snapshot was counted, so that it reopens the same
-    verify: Callable[[Snapshot], bool] | None = None  # checks the rebuild against its digest
+    counter: Literal["precise", "quick"] | None = (
+        None  # how a saved snapshot was counted, so that it reopens the same
+    )
+    overhead: dict[str, int] = {}  # tokens that `params` cost, stated in advance like `Span.sizes`
+    verify: Callable[[], bool] | None = None  # whether the rebuild matches its recorded digest
 
     def parts(self, tier: Tier) -> Sequence[Part]:
         if tier == "messages":

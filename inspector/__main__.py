@@ -1,0 +1,46 @@
+"""Choose between the window, a command and the counting process."""
+
+import io
+import sys
+
+
+def main() -> int:
+    argv = sys.argv[1:]
+    if argv == ["--count-worker"]:
+        from inspector.tokens.worker import serve
+
+        return serve()
+
+    from inspector.cli.main import guarded, run_command, split_command
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    command, rest = split_command(argv)
+    return guarded(lambda: run_command(command, rest) if command else _open_window(rest))
+
+
+def _open_window(argv: list[str]) -> int:
+    from inspector.cli import options
+    from inspector.cli.main import window_arguments
+    from inspector.model.launch import Launch
+
+    args = window_arguments(argv)
+    path, host = options.target(args)
+    launch = Launch(
+        path=path if args.source or args.demo else None,
+        host=host,
+        options=options.options(args, path),
+        turn=args.turn,
+        counter=args.count,
+        view=args.view,
+        theme=args.theme,
+        screenshot=args.screenshot,
+    )
+
+    from inspector.gui.launch import run
+
+    return run(launch)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

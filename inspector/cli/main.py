@@ -1,0 +1,97 @@
+"""Parse the command line and run one command."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from inspector import __version__
+from inspector.cli import options
+from inspector.cli.output import warn
+from inspector.model.errors import InputError
+
+PROGRAM = "prompt-inspector"
+BAD_INPUT = 2
+INTERRUPTED = 130
+VIEWS = ("layers", "instructions", "turns", "cost")
+COMMANDS = {
+    "layers": "the prompt, layer by layer, with tokens and cache breakpoints",
+    "files": "which instruction files are sent, and why the others are not",
+    "why": "whether a file or a sentence reaches the model",
+    "check": "problems in instruction files, registries and requests",
+    "sessions": "a project's recorded sessions",
+    "turns": "each turn's tokens, cost and cache misses",
+    "diff": "what differs between two turns, sources or revisions",
+    "cost": "the price of a cache hit against a miss",
+    "export": "write a snapshot or a request body",
+    "probe": "ask the installed client for its real next request, at no cost",
+    "init": "write a section registry to start from",
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def split_command(argv: Sequence[str]) -> tuple[str | None, list[str]]:
+    """The command, if there is one, and the other arguments."""
+    at = 1 if argv[:1] == ["--demo"] else 0
+    if len(argv) > at and argv[at] in COMMANDS:
+        return argv[at], [*argv[:at], *argv[at + 1 :]]
+    return None, list(argv)
+
+
+def _parse(parser: ArgumentParser, argv: list[str]) -> Namespace:
+    end = argv.index("--") if "--" in argv else len(argv)
+    args = parser.parse_intermixed_args(argv[:end])
+    args.flags = argv[end + 1 :]
+    return args
+
+
+def run_command(name: str, argv: list[str]) -> int:
+    command = import_module(f"inspector.cli.{name}")
+    parser = _Parser(prog=f"{PROGRAM} {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.configure(parser)
+    status: int = command.run(_parse(parser, argv))
+    return status
+
+
+def window_arguments(argv: list[str]) -> Namespace:
+    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog=PROGRAM,
+        usage="%(prog)s [SOURCE] [options]\n       %(prog)s COMMAND [options]",
+        description=f"Opens the window, or runs one of these commands:\n\n{listing}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    options.add_source(parser)
+    add = parser.add_argument
+    add("--view", choices=VIEWS, help="the tab to show")
+    add("--screenshot", metavar="FILE.png", help="save a picture of the window and exit")
+    add("--theme", choices=("light", "dark"), help="in place of the system's")
+    add("--version", action="version", version=f"{PROGRAM} {__version__}")
+    return _parse(parser, argv)
+
+
+def guarded(work: Callable[[], int]) -> int:
+    """Turn bad input, Ctrl+C and a closed pipe into an exit status."""
+    try:
+        status = work()
+        sys.stdout.flush()
+    except InputError as error:
+        warn(str(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        # Else Python would try to flush the output once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 0
+        warn(str(InputError(error.strerror or str(error), error.filename)))
+        return BAD_INPUT
+    return status

@@ -1,0 +1,118 @@
+"""The options that commands share, and what they open."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING
+
+from inspector.model.errors import InputError
+from inspector.model.host import Host, Options
+from inspector.preferences import load_preferences, preferred_host
+
+if TYPE_CHECKING:
+    from inspector.tokens.meter import Meter
+    from inspector.workspace.opened import Workspace
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not name or not equals:
+        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name, value
+
+
+def add_source(parser: ArgumentParser, *, folder: bool = False) -> None:
+    """SOURCE, or DIR for a command about a project, with the options that shape its reading."""
+    what = (
+        "a project folder"
+        if folder
+        else "a project folder, transcript, request, capture, registry or snapshot"
+    )
+    add = parser.add_argument
+    add("source", nargs="?", metavar="DIR" if folder else "SOURCE", help=f"{what} (default: here)")
+    add("--demo", action="store_true", help="use the bundled demo in its place")
+    add("--turn", type=positive, metavar="N", help="counted from 1 (default: the last)")
+    add("--model", metavar="ID", help="count and price for this model")
+    add("--count", choices=("precise", "quick", "api", "none"), help="how to count tokens")
+    add(
+        "--read",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="project: as if the model had read FILE",
+    )
+    parser.set_defaults(
+        wants_folder=folder, set=[], allow_outside=False, requests=False, conversation=None
+    )
+    if not folder:
+        add(
+            "--set",
+            action="append",
+            type=_variable,
+            metavar="NAME=VALUE",
+            help="registry: set a variable",
+        )
+        add("--allow-outside", action="store_true", help="registry: allow files outside its folder")
+        add("--requests", action="store_true", help="the folder holds request bodies")
+        add(
+            "--conversation", type=positive, metavar="N", help="capture: which of its conversations"
+        )
+    parser.epilog = "After --, the client's own flags: as if it were started with them."
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+
+
+def target(args: Namespace) -> tuple[str, Host]:
+    """The path to open, and the machine to see it on."""
+    if args.demo:
+        from inspector.workspace.demo import prepare_demo
+
+        if args.source:
+            raise InputError("--demo takes the place of a source; give one or the other")
+        demo = prepare_demo()
+        return demo.project if args.wants_folder else demo.transcript, demo.host
+    path = os.path.abspath(args.source or ".")
+    if args.wants_folder and not os.path.isdir(path):
+        raise InputError(
+            "it is not a folder" if os.path.exists(path) else "there is no such folder", path
+        )
+    return path, preferred_host(load_preferences())
+
+
+def options(args: Namespace, path: str) -> Options:
+    """A file to read is looked for from here, and else from the project at `path`."""
+    return Options(
+        model=args.model,
+        reads=tuple(
+            os.path.abspath(f if os.path.lexists(f) else os.path.join(path, f)) for f in args.read
+        ),
+        flags=tuple(args.flags),
+        variables=dict(args.set),
+        allow_outside=args.allow_outside,
+        requests=args.requests,
+        conversation=args.conversation,
+    )
+
+
+def workspace(args: Namespace) -> "Workspace":
+    from inspector.workspace.opened import Workspace
+
+    path, host = target(args)
+    return Workspace(path, host, options(args, path))
+
+
+def meter(args: Namespace) -> "Meter":
+    from inspector.tokens.meter import Meter
+
+    if args.count == "api":
+        from inspector.cli.api_counts import api_meter
+
+        return api_meter(args)
+    return Meter(args.count)

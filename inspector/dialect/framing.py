@@ -1,0 +1,183 @@
+"""How Claude Code wraps what it adds to a request, as far as a recogniser needs to know."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from inspector.model.blocks import Json, well_formed
+from inspector.model.parts import Label
+
+OPEN = "<system-reminder>\n"
+CLOSE = "\n</system-reminder>"
+BILLING_HEADER = "x-anthropic-billing-header:"
+DYNAMIC_BOUNDARY = "__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__"
+MCP_PREFIX = "mcp__"
+NESTED_AGENTS_HOOK = "tool.call hook additional context: Contents of "
+
+SCOPE_LABELS = {
+    "managed": "organization-managed policy instructions",
+    "user": "user's private global instructions for all projects",
+    "project": "project instructions, checked into the codebase",
+    "local": "user's private project instructions, not checked in",
+    "memory": "user's auto-memory, persists across conversations",
+}
+_SCOPES = {label: scope for scope, label in SCOPE_LABELS.items()}
+
+# Openings that start with a name of the user's, which a registry's literal `match` cannot hold.
+VARIABLE_OPENINGS = {
+    r"[A-Za-z.]{1,40}(?::\S{1,200})? hook (?:additional context|success|blocking error)": Label(
+        "Hook output", "hook", changes="session"
+    ),
+    r"[^\n]{1,80} output style is active": Label(
+        "Output style reminder", "reminder", changes="turn"
+    ),
+    r"Note: [^\n]{1,1000}? (?:changed on disk|was modified)": Label(
+        "Changed file", "file-change", changes="turn"
+    ),
+    r"Contents of [^\n]{1,1000}:\n": Label("On-demand instructions", "framing"),
+}
+# The section that an attachment is, whatever its opening.
+SECTION_OF_ATTACHMENT = {
+    "hook_success": "Hook output",
+    "hook_additional_context": "Hook output",
+    "edited_text_file": "Changed file",
+    "file": "Mentioned file",
+    "plan_mode": "Permission mode",
+    "auto_mode": "Permission mode",
+    "invoked_skills": "Invoked skills",
+    "skill_listing": "Skills list",
+    "agent_listing_delta": "Agents list",
+    "deferred_tools_delta": "Deferred tool names",
+    "mcp_instructions_delta": "MCP instructions",
+}
+# Before `renderedRole` was recorded, these went to the user message and the rest to the system's.
+USER_ATTACHMENTS = (
+    "instructions",
+    "file",
+    "session_context",
+    "remote_session_change",
+    "compact_file_reference",
+)
+
+_PATH = r"(?:/|[A-Za-z]:[\\/]|\\\\)[^\n]*?|<[a-z-]+>"
+_HEADER = re.compile(
+    rf"(?:^|(?<=context: ))Contents of ({_PATH})(?: \(([^()\n]*)\))?:\n\n", re.MULTILINE
+)
+_REMOVED = re.compile(r"\n\nInstructions no longer present: ([^\n]+)")
+_OLD_CONTEXT = re.compile(r"\n# (?:currentDate|userEmail)\n")
+_CUT_NOTICE = re.compile(r"\n+(?:> \n)?> (?:WARNING: |Only the start )[^\n]*\n?\Z")
+_QUOTING_NOTE = re.compile(r"Each line's [^\n]*\n\n")
+_CHANGED_PATH = re.compile(rf"Note: ({_PATH}) (?:changed on disk|was modified)")
+_SKILL_FOLDER = re.compile(rf"Base directory for this skill: ({_PATH})(?:\n|$)")
+_NAMED_FILES = ("claude.md", "claude.local.md", "agents.md")
+
+
+class Attachment(Struct, frozen=True):
+    """What a transcript says of a piece of text that the client added."""
+
+    type: str
+    paths: tuple[str, ...] = ()  # the files that it holds or is about
+    servers: tuple[str, ...] = ()
+
+
+class FramedFile(Struct, frozen=True):
+    start: int  # of its header
+    label: Label
+    content: str | None  # None: the notice of a file that is gone
+    cut: bool = False
+
+
+def unwrapped(text: str) -> str:
+    return (
+        text.rstrip("\n").removeprefix(OPEN).removesuffix(CLOSE) if text.startswith(OPEN) else text
+    )
+
+
+def file_header(path: str, scope: str | None) -> str:
+    return f"Contents of {path}{f' ({SCOPE_LABELS[scope]})' if scope else ''}:\n\n"
+
+
+def quoted(memory: str) -> str:
+    lines = memory.replace("\r\n", "\n").split("\n")
+    return "\n".join(line if line.startswith("> ") else f"> {line}" for line in lines)
+
+
+def file_label(path: str, scope: str | None) -> Label:
+    """`scope` is None for a file that was loaded on demand."""
+    *folders, name = re.split(r"[\\/]", path)
+    if scope == "memory":
+        return Label("Memory", "memory", file=path, changes="session")
+    if path.startswith("<"):
+        return Label("Managed settings text", "instructions", file=path, changes="project")
+    owner = scope.capitalize() if scope else "On-demand"
+    if "rules" in folders[-4:]:
+        title, bundle = f"{owner} rule {name}", f"{owner} rules"
+    elif name.lower() in _NAMED_FILES:
+        title, bundle = f"{owner} {name}", None
+    else:
+        title, bundle = f"{owner} import {name}", None
+    return Label(title, "instructions", bundle=bundle, file=path, changes="project")
+
+
+def framed_files(piece: str, paths: Sequence[str] = ()) -> list[FramedFile]:
+    """The instruction files in one piece. Known paths rule out lines that only look like headers."""
+    headers = _headers(piece, paths)
+    end = len(piece.rstrip("\n")) - len(CLOSE) if piece.startswith(OPEN) else len(piece)
+    after = headers[-1].end() if headers else 0
+    removed = list(_REMOVED.finditer(piece, after, end))
+    if trailer := removed[0] if removed else _OLD_CONTEXT.search(piece, after, end):
+        end = trailer.start()
+    files = []
+    for header, following in zip(headers, [*headers[1:], None], strict=False):
+        body = piece[header.end() : following.start() if following else end]
+        if following:
+            body = body.removesuffix("\n\n" if header[2] else "\n")
+        scope = _SCOPES.get(header[2] or "", "project" if header[2] else None)
+        body, notices = _CUT_NOTICE.subn("", body)
+        if scope == "memory" and (note := _QUOTING_NOTE.match(body)):
+            body = re.sub(r"(?m)^> ", "", body[note.end() :])
+        files.append(FramedFile(header.start(), file_label(header[1], scope), body, bool(notices)))
+    for notice in removed:
+        label = Label("Removed instructions", "file-change", file=notice[1], changes="project")
+        files.append(FramedFile(notice.start(), label, None))
+    return files
+
+
+def _headers(piece: str, paths: Sequence[str]) -> list[re.Match[str]]:
+    found = list(_HEADER.finditer(piece))
+    if not paths:
+        return found
+    first = {header[1]: header for header in reversed(found)}
+    return sorted((first[path] for path in set(paths) & set(first)), key=re.Match.start)
+
+
+def quoting_note(memory_block: str) -> str:
+    """The line that the client puts before quoted memory, taken from a recorded block."""
+    found = _QUOTING_NOTE.search(memory_block)
+    return found[0] if found else ""
+
+
+def subject_file(text: str) -> str | None:
+    """The file that a change notice or a skill's body names in its first line."""
+    if changed := _CHANGED_PATH.match(text):
+        return changed[1]
+    if skill := _SKILL_FOLDER.match(text):
+        return skill[1] + ("/" if skill[1].startswith("/") else "\\") + "SKILL.md"
+    return None
+
+
+def tool_label(tool: Json) -> Label:
+    name = well_formed(str(tool.get("name") or tool.get("type") or "tool"))
+    server, _, short = name.removeprefix(MCP_PREFIX).partition("__")
+    detail = "deferred" if tool.get("defer_loading") else None
+    if name.startswith(MCP_PREFIX) and short:
+        return Label(
+            name, "mcp-tool", bundle=f"MCP server: {server}", detail=detail, changes="session"
+        )
+    return Label(name, "tool", detail=detail, changes="release")
+
+
+def is_billing_block(block: Json) -> bool:
+    """It is neither billed nor cached, and varies within a session."""
+    return str(block.get("text")).startswith(BILLING_HEADER)

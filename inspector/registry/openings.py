@@ -1,0 +1,124 @@
+"""The line starts at which known sections begin: the bundled ones, and the user's own."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from inspector.bundled import resource
+from inspector.dialect import framing
+from inspector.model.errors import InputError
+from inspector.model.parts import Label, Tier
+from inspector.registry.format import FILE_NAME, Section
+from inspector.registry.parse import load_registry
+from inspector.storage import config_folder
+
+
+class Opening(Struct, frozen=True):
+    pattern: str
+    label: Label
+    tier: str | None = None
+    one_paragraph: bool = False
+    custom: bool = False  # the user's own, so trusted at the start of any line
+
+
+class Finder:
+    """Finds openings in a text. The first of several that fit wins."""
+
+    def __init__(self, openings: Iterable[Opening]) -> None:
+        self._openings = list(openings)
+        choice = "|".join(f"({opening.pattern})" for opening in self._openings) or "(?!)"
+        self._pattern = re.compile(f"^(?:{choice})", re.MULTILINE)
+
+    def _opening(self, found: re.Match[str]) -> Opening:
+        return self._openings[(found.lastindex or 1) - 1]
+
+    def first_in(self, text: str) -> Opening | None:
+        """The opening with which this text begins."""
+        found = self._pattern.match(text.lstrip("\n"))
+        return self._opening(found) if found else None
+
+    def all_in(self, text: str, start: int = 0) -> Iterator[tuple[int, Opening]]:
+        return (
+            (found.start(), self._opening(found)) for found in self._pattern.finditer(text, start)
+        )
+
+
+class Openings:
+    """Registries are read on first use, since most commands name few layers or none."""
+
+    def __init__(self, extensions: Sequence[str] = ()) -> None:
+        self._extensions = extensions
+
+    @cached_property
+    def _custom(self) -> tuple[list[Opening], list[str]]:
+        openings: list[Opening] = []
+        problems = []
+        for path in filter(os.path.lexists, self._extensions):
+            try:
+                openings += _from_sections(load_registry(path).sections, custom=True)
+            except InputError as error:
+                problems.append(f"Layers are named without this registry: {error}")
+        return openings, problems
+
+    @property
+    def problems(self) -> list[str]:
+        return self._custom[1]
+
+    def _finder(self, tier: Tier, bundled: Iterable[Opening]) -> Finder:
+        return Finder(o for o in (*self._custom[0], *bundled) if o.tier in (None, tier))
+
+    @cached_property
+    def system(self) -> Finder:
+        return self._finder("system", _bundled())
+
+    @cached_property
+    def messages(self) -> Finder:
+        return self._finder("messages", _bundled())
+
+    @cached_property
+    def custom_system(self) -> Finder:
+        return self._finder("system", ())
+
+    @cached_property
+    def custom_messages(self) -> Finder:
+        return self._finder("messages", ())
+
+    def named(self, name: str | None) -> Label | None:
+        return next((opening.label for opening in _bundled() if opening.label.name == name), None)
+
+
+def extension_files(project: str | None) -> tuple[str, ...]:
+    """The registries that add to the bundled one, strongest first, existing or not."""
+    own = (
+        [Path(folder, FILE_NAME) for folder in (project, *Path(project).parents)] if project else []
+    )
+    nearest = next(filter(os.path.lexists, own), None)
+    paths = (*own[:1], nearest, config_folder() / FILE_NAME)
+    return tuple(dict.fromkeys(str(path) for path in paths if path))
+
+
+@cache
+def _bundled() -> list[Opening]:
+    sections = load_registry(str(resource("registries", "claude-code.toml"))).sections
+    variable = [
+        Opening(pattern, label, "messages") for pattern, label in framing.VARIABLE_OPENINGS.items()
+    ]
+    return [*_from_sections(sections, custom=False), *variable]
+
+
+def _from_sections(sections: Iterable[Section], custom: bool) -> list[Opening]:
+    matches = [(match, section) for section in sections for match in section.match if match]
+    return [
+        Opening(
+            re.escape(match),
+            Label(s.name, s.kind, s.group, changes=s.changes, version=s.version, note=s.note),
+            s.tier,
+            s.one_paragraph,
+            custom,
+        )
+        for match, s in sorted(matches, key=lambda pair: -len(pair[0]))
+    ]

@@ -1,0 +1,65 @@
+"""A request body, or JSON lines of them, followed as the file grows."""
+
+import os
+from typing import Any
+
+from inspector.json_input import MAX_DOCUMENT, BadJson, LineCursor, decode, timestamp
+from inspector.model.errors import InputError
+from inspector.model.snapshot import Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.usage import Usage
+from inspector.model.watched import Watched
+from inspector.registry.openings import Openings, extension_files
+from inspector.registry.recognise import Recogniser
+from inspector.sources.bodies import SnapshotBuilder
+from inspector.storage import open_file, read_bytes
+
+
+class RequestsSource:
+    def __init__(self, path: str, as_lines: bool) -> None:
+        self._path = path
+        self._as_lines = as_lines
+        self._extensions = extension_files(os.path.dirname(path))
+        self._restart()
+
+    def _restart(self) -> None:
+        self._openings = Openings(self._extensions)
+        self._builder = SnapshotBuilder(Recogniser(self._openings))
+        self._cursor = LineCursor(self._path)
+        self._snapshots: list[Snapshot] = []
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        try:
+            if self._as_lines:
+                self._read_new_lines(progress)
+            else:
+                self._restart()
+                self._add(decode(read_bytes(self._path, MAX_DOCUMENT)))
+        except BadJson as error:
+            raise InputError(str(error), self._path, self._cursor.line_number) from error
+        return Timeline(
+            kind="requests",
+            path=self._path,
+            title=os.path.basename(self._path),
+            snapshots=tuple(self._snapshots),
+            notices=tuple(self._openings.problems),
+            watched=Watched(frozenset((self._path, *self._extensions))),
+        )
+
+    def _read_new_lines(self, progress: Progress) -> None:
+        with open_file(self._path) as file:
+            if not self._cursor.still_valid(file):
+                self._restart()
+            for _, line in self._cursor.lines(file, progress):
+                self._add(decode(line))
+
+    def _add(self, entry: Any) -> None:
+        if not (isinstance(entry, dict) and "request" in entry):
+            entry = {"request": entry}
+        usage, time = entry.get("usage"), timestamp(entry.get("timestamp"))
+        if usage is not None and not isinstance(usage, dict):
+            raise BadJson('"usage" must be an object')
+        if entry.get("timestamp") is not None and time is None:
+            raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
+        reported = Usage.from_api(usage) if usage else None
+        self._snapshots.append(self._builder.snapshot(entry["request"], reported, time))

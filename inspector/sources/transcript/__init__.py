@@ -1,0 +1,1 @@
+"""Claude Code transcripts: indexed in one pass, their text loaded on demand."""

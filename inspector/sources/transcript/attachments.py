@@ -1,0 +1,102 @@
+"""What a transcript's attachments say of the text that the client added to its requests."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from inspector.dialect import framing
+from inspector.model.blocks import Json, block_text, well_formed
+from inspector.sources.transcript.index import Index
+from inspector.sources.transcript.lines import Lines
+
+_KEY_LENGTH = 24
+
+
+def rendered_texts(row: Json) -> list[str]:
+    """The texts that an attachment row put into the request, each in its wrapper."""
+    attachment = _object(row.get("attachment"))
+    if "rendered" not in row and attachment.get("type") == "nested_memory":
+        # Old clients recorded the file, but not its framing.
+        content = _object(attachment.get("content")).get("content")
+        header = framing.file_header(str(attachment.get("path")), None)
+        return [f"{framing.OPEN}{header}{content}{framing.CLOSE}"] if content else []
+    texts: list[Any] = []
+    for piece in _list(row.get("rendered")):
+        content = _object(piece).get("content")
+        texts += [content, *(_object(block).get("text") for block in _list(content))]
+    return [text for text in texts if isinstance(text, str) and text]
+
+
+def system_parts(snapshot: Json) -> list[list[str]]:
+    """A `prompt_snapshot`'s parts, as one list for each system block that they make."""
+    parts = [part for part in _list(snapshot.get("systemPrompt")) if isinstance(part, str)]
+    if framing.DYNAMIC_BOUNDARY not in parts:
+        return [parts] if parts else []
+    boundary = parts.index(framing.DYNAMIC_BOUNDARY)
+    return [side for side in (parts[:boundary], parts[boundary + 1 :]) if side]
+
+
+class KnownTexts:
+    """Finds rendered texts by their start, length and hash, so that none is kept in memory."""
+
+    def __init__(self, index: Index, lines: Lines) -> None:
+        self._index = index
+        self._lines = lines
+        self._rows_seen = 0
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._meanings: dict[int, framing.Attachment] = {}
+        self._lock = threading.Lock()
+
+    def at(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
+        with self._lock:
+            self._catch_up()
+            lengths = sorted(self._lengths.get(text[start : start + _KEY_LENGTH], ()), reverse=True)
+        for length in lengths:
+            end = start + length
+            ends_a_line = end == len(text) or (end < len(text) and "\n" in text[end - 1 : end + 1])
+            if ends_a_line and (meaning := self._meanings.get(hash(text[start:end]))):
+                return length, meaning
+        return None
+
+    def _catch_up(self) -> None:
+        for row in self._index.rows[self._rows_seen :]:
+            if row.type == "attachment" and row.subject != "prompt_snapshot":
+                entry = self._lines.entry(row.extent)
+                meaning = _meaning(_object(entry.get("attachment")))
+                for wrapped in map(well_formed, rendered_texts(entry)):
+                    for text in (wrapped, framing.unwrapped(wrapped)):
+                        self._lengths[text[:_KEY_LENGTH]].add(len(text))
+                        self._meanings[hash(text)] = meaning
+            self._rows_seen += 1
+
+    def parts_of(self, block: Json) -> Sequence[str]:
+        """The pieces that were joined into this system block; none if no snapshot fits."""
+        text = block_text(block)
+        for row in self._index.prompt_rows:
+            snapshot = self._lines.entry(self._index.rows[row].extent).get("attachment")
+            for parts in system_parts(_object(snapshot)):
+                if well_formed("\n\n".join(parts)) == text:
+                    return parts
+        return ()
+
+
+def _meaning(attachment: Json) -> framing.Attachment:
+    paths = [_object(file).get("path") for file in _list(attachment.get("files"))]
+    paths += [attachment.get("path"), attachment.get("filename")]
+    servers = attachment.get("addedNames") if attachment.get("addedBlocks") else None
+    return framing.Attachment(
+        well_formed(str(attachment.get("type"))), _texts(paths), _texts(_list(servers))
+    )
+
+
+def _texts(values: list[Any]) -> tuple[str, ...]:
+    return tuple(well_formed(value) for value in values if isinstance(value, str))
+
+
+def _object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

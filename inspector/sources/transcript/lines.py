@@ -1,0 +1,92 @@
+"""Loading indexed lines again, with a small cache."""
+
+import threading
+from typing import Any, TypeVar
+
+import msgspec
+
+from inspector.json_input import BadJson, decode, decode_as
+from inspector.model.blocks import Json
+from inspector.model.errors import InputError
+from inspector.sources.bodies import checked_message
+from inspector.sources.transcript.index import Extent
+from inspector.storage import MIB, open_file
+
+_CACHE_BYTES = 12 * MIB
+_SIFT_CHUNK = 4 * MIB
+
+T = TypeVar("T")
+
+
+class Lines:
+    """Opens the file for each read, so that the client may delete it on any system."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._cache: dict[Extent, Json] = {}
+        self._cached_bytes = 0
+        self._lock = threading.Lock()
+        self._sifted: dict[tuple[Extent, str], bool] = {}
+
+    def _raw(self, extent: Extent) -> bytes:
+        with open_file(self._path, buffering=0) as file:
+            file.seek(extent[0])
+            raw = file.read(extent[1])
+        if len(raw) != extent[1]:
+            raise InputError("it was cut short while it was open", self._path)
+        return raw
+
+    def entry(self, extent: Extent) -> Json:
+        """The line's object, to be read only; empty if the line turns out to be malformed."""
+        with self._lock:
+            if extent in self._cache:
+                self._cache[extent] = self._cache.pop(extent)
+                return self._cache[extent]
+        try:
+            entry: Any = decode(self._raw(extent))
+        except BadJson:
+            entry = {}
+        entry = entry if isinstance(entry, dict) else {}
+        entry.pop("toolUseResult", None)  # A second copy, which is never sent.
+        with self._lock:
+            self._cached_bytes += extent[1] * (extent not in self._cache)
+            self._cache[extent] = entry
+            while self._cached_bytes > _CACHE_BYTES and len(self._cache) > 1:
+                oldest = next(iter(self._cache))
+                self._cached_bytes -= oldest[1]
+                del self._cache[oldest]
+        return entry
+
+    def fields(self, extent: Extent, decoder: "msgspec.json.Decoder[T]") -> T | None:
+        """A few fields of a line, which is quicker than all of it."""
+        try:
+            return decode_as(self._raw(extent), decoder)
+        except BadJson:
+            return None
+
+    def message(self, extent: Extent) -> Json | None:
+        try:
+            return checked_message(self.entry(extent).get("message"), "message")
+        except BadJson:
+            return None
+
+    def hold(self, extent: Extent, words: tuple[str, ...]) -> bool:
+        """Whether these bytes hold each lower-case word, in any case. They may span many lines."""
+        key = (extent, "\n".join(words))
+        if key not in self._sifted:
+            if len(self._sifted) > 8:
+                self._sifted.clear()
+            self._sifted[key] = self._sift(extent, {word.encode() for word in words})
+        return self._sifted.get(key, True)
+
+    def _sift(self, extent: Extent, missing: set[bytes]) -> bool:
+        start, end = extent[0], extent[0] + extent[1]
+        overlap = max(map(len, missing), default=0)
+        while missing and start < end:
+            chunk = self._raw((start, min(_SIFT_CHUNK + overlap, end - start))).lower()
+            # One absent word settles it, so the others are sought only where they may matter.
+            if end - extent[0] <= _SIFT_CHUNK:
+                return all(word in chunk for word in missing)
+            missing = {word for word in missing if word not in chunk}
+            start += _SIFT_CHUNK
+        return not missing

@@ -1,0 +1,52 @@
+"""Write resources/typical.json from the transcripts of two new sessions of the real client.
+
+    python packaging/measure_typical.py CURRENT_MODEL.jsonl OLDER_MODEL.jsonl
+
+Record each in a folder that holds only a CLAUDE.md, with no settings: one on the default model,
+one on a model with the older vocabulary. Only names and sizes are kept, and none of the text.
+"""
+
+import json
+import sys
+
+import msgspec
+
+from inspector.bundled import resource
+from inspector.catalogue import find_model
+from inspector.model.layers import layers_of
+from inspector.sources.client_layers import TypicalLayer, is_reusable
+from inspector.sources.transcript.source import TranscriptSource
+from inspector.tokens.meter import Meter, scale_name
+
+
+def measure(snapshot):
+    layers = [
+        layer
+        for layer in layers_of(snapshot)
+        if (is_reusable(layer) or layer.label.kind == "framing")
+        and layer.text
+        and not layer.deferred
+    ]
+    _overhead, *sizes = Meter().own_sizes(layers, snapshot, "precise")
+    scale = scale_name("precise", find_model(snapshot.model))
+    return [
+        TypicalLayer(layer.tier, layer.part, layer.label, {scale: size}, layer.role)
+        for layer, (size, _guessed) in zip(layers, sizes, strict=True)
+    ]
+
+
+def main(transcripts):
+    snapshots = [TranscriptSource(path).read().turn(1) for path in transcripts]
+    tables = (
+        json.dumps(find_model(snapshot.model).ctok_version)
+        + ": [\n"
+        + ",\n".join(msgspec.json.encode(row).decode() for row in measure(snapshot))
+        + "\n]"
+        for snapshot in snapshots
+    )
+    head = f'{{"client_version": {json.dumps(snapshots[0].client_version)}, "by_vocabulary": {{\n'
+    resource("typical.json").write_text(head + ",\n".join(tables) + "\n}}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
