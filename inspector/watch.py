@@ -127,7 +127,7 @@ def _key(path: str) -> str:
 
 def _aliases(path: str) -> Iterator[str]:
     """The real place of a path, and of every link on the way to it."""
-    waiting, seen = [path], set()
+    waiting, seen = [path], set[str]()
     while waiting and len(seen) < _MAX_LINKS:
         if (current := waiting.pop()) in seen:
             continue

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
+from inspector.catalogue import full_id
 from inspector.model.errors import InputError
 from inspector.model.host import Host
 from inspector.registry.format import FILE_NAME
@@ -49,7 +50,7 @@ class Session:
         self._registry = load_registry(os.fspath(registry), allow_outside=allow_outside)
         if not (model := model or self._registry.model):
             raise InputError("it names no model, and none was passed", self._registry.path)
-        self._model = model
+        self._model = full_id(model)
         self._cwd = None if cwd is None else os.path.abspath(cwd)
         self._values = with_values(self._registry, _spelled(variables))
         self._state = SessionState(self._registry)

@@ -42,9 +42,8 @@ def show(timeline: Timeline, shown: Picture, home: str, as_json: bool) -> None:
     )
     say(f"{one_line(timeline.title, 80)}{turn} · {one_line(shown.model.name)}")
     if sandwich.total is not None:
-        say(
-            f"{sandwich.total:,} tokens ({wording.counting(sandwich)}). {wording.summary(sandwich, shown.model)}"
-        )
+        summary = wording.summary(sandwich, shown.model)
+        say(f"{sandwich.total:,} tokens ({wording.counting(sandwich)}). {summary}")
     if usage := sandwich.snapshot.usage:
         say(f"The API reported {usage.total:,} tokens.")
     say()
@@ -71,9 +70,8 @@ def _rows(shown: Picture, home: str, cwd: str | None) -> Iterator[tuple[str, ...
         )
         for count, cutoff in cutoffs:
             if cutoff.after == index:
-                yield one_line(
-                    f"── Cache breakpoint {count}: {wording.cutoff_facts(cutoff, sandwich, shown.model)}"
-                )
+                facts = wording.cutoff_facts(cutoff, sandwich, shown.model)
+                yield one_line(f"── Cache breakpoint {count}: {facts}")
 
 
 def answer(shown: Picture) -> Json:

@@ -121,7 +121,7 @@ def file_label(path: str, scope: str | None) -> Label:
 
 
 def framed_files(piece: str, paths: Sequence[str] = ()) -> list[FramedFile]:
-    """The instruction files in one piece. Known paths rule out lines that only look like headers."""
+    """The instruction files in one piece. Known paths rule out look-alike headers."""
     headers = _headers(piece, paths)
     end = len(piece.rstrip("\n")) - len(CLOSE) if piece.startswith(OPEN) else len(piece)
     after = headers[-1].end() if headers else 0

@@ -34,6 +34,7 @@ Condition = dict[str, tuple[str, ...]]  # each variable must have one of its val
 class Caching(Struct, frozen=True):
     """What a `breakpoint` asks for."""
 
+    line: int | None
     ttl: Ttl = "5m"
     scope: str | None = None
 

@@ -93,9 +93,8 @@ class Openings:
 
 def extension_files(project: str | None) -> tuple[str, ...]:
     """The registries that add to the bundled one, strongest first, existing or not."""
-    own = (
-        [Path(folder, FILE_NAME) for folder in (project, *Path(project).parents)] if project else []
-    )
+    folders = [Path(project), *Path(project).parents] if project else []
+    own = [folder / FILE_NAME for folder in folders]
     nearest = next(filter(os.path.lexists, own), None)
     paths = (*own[:1], nearest, config_folder() / FILE_NAME)
     return tuple(dict.fromkeys(str(path) for path in paths if path))

@@ -104,12 +104,12 @@ def _condition(entry: Table, variables: Variables) -> Condition:
 def _caching(entry: Table, key: str) -> Caching | None:
     value = entry.values.get(key, False)
     if isinstance(value, bool):
-        return Caching() if value else None
+        return Caching(entry.line(key)) if value else None
     if not isinstance(value, dict):
         raise entry.error(f'{key} must be true, false or a table such as {{ ttl = "1h" }}', key)
     table = entry.table(key)
-    table.only(Caching.__struct_fields__)
-    return Caching(table.choice("ttl", Ttl) or "5m", table.get("scope", str))
+    table.only(("ttl", "scope"))
+    return Caching(table.line(), table.choice("ttl", Ttl) or "5m", table.get("scope", str))
 
 
 def _name(entry: Table, what: str) -> str:

@@ -34,8 +34,10 @@ class Cut(NamedTuple):
     content: str | None = None
     cut: bool = False
 
-    def moved(self, by: int) -> "Cut":
-        return self._replace(start=self.start + by)
+
+def _placed(cuts: Sequence[Cut], start: int) -> list[Cut]:
+    """The cuts of a stretch that begins at `start`. The first takes any wrapper before it."""
+    return [cut._replace(start=start + cut.start * bool(n)) for n, cut in enumerate(cuts)]
 
 
 class Recogniser:
@@ -67,7 +69,7 @@ class Recogniser:
         cuts, start = [], 0
         for index, part in enumerate(map(well_formed, parts)):
             found = self._system_part(part, first=index == 0, last=last and index == len(parts) - 1)
-            cuts += [cut.moved(start) for cut in found]
+            cuts += _placed(found, start)
             start += len(part) + 2
         return _spans(cuts, 0)
 
@@ -115,11 +117,11 @@ class Recogniser:
         position = 0
         for start, end, attachment in self._reminders(text, in_result=own.kind == "tool-result"):
             if text[position:start].strip():
-                cuts += [cut.moved(position) for cut in self._bare(text[position:start], own)]
-            cuts += [cut.moved(start) for cut in self._piece(text[start:end], attachment)]
+                cuts += _placed(self._bare(text[position:start], own), position)
+            cuts += _placed(self._piece(text[start:end], attachment), start)
             position = end
         if text[position:].strip() or not cuts:
-            cuts += [cut.moved(position) for cut in self._bare(text[position:], own)]
+            cuts += _placed(self._bare(text[position:], own), position)
         return cuts
 
     def _reminders(
@@ -154,7 +156,7 @@ class Recogniser:
         while start < len(text):
             length, attachment = self._attachment(text, start) or (0, None)
             end = start + length if attachment else self._next_piece(text, start)
-            cuts += [cut.moved(start) for cut in self._piece(text[start:end], attachment)]
+            cuts += _placed(self._piece(text[start:end], attachment), start)
             start = _after_newlines(text, end)
         return cuts or [Cut(0, Label("System message", "message", changes="turn"))]
 

@@ -28,6 +28,7 @@ class Rendered(Struct, frozen=True, kw_only=True, eq=False):
     text: str = ""  # as sent; empty if it is left out
     reason: str | None = None  # why it is left out
     enabled: bool = True  # False: its breakpoint is left out with it
+    variable: bool = False  # a variable or a provider has a part in its text
     file: str | None = None
     withheld: tuple[str, ...] = ()
     broken_lock: str | None = None  # the digest that `locked` would have to hold
@@ -133,9 +134,6 @@ class Renderer:
             raise InputError(fault[0], path, fault[1] + 1)
         return text
 
-    def variables_in(self, section: Section) -> list[str]:
-        return self._names_in(self._as_written(section).text)
-
     def _names_in(self, template: str) -> list[str]:
         if template not in self._names:
             self._names[template] = names_in(template)
@@ -158,6 +156,7 @@ def _finished(section: Section, written: str, source: Provided, unmet: str | Non
         text=f"<{section.tag}>\n{text}\n</{section.tag}>" if text and section.tag else text,
         reason=unmet or (lack if section.produced and not text else None),
         enabled=not unmet,
+        variable=bool(names_in(written)) or section.provider not in (None, "tool-guides"),
         file=source.file,
         withheld=source.withheld,
         broken_lock=_broken_lock(section, written, None if unmet else source.text),

@@ -121,7 +121,7 @@ def _without_losers(sections: list[Rendered]) -> list[Rendered]:
     sent: dict[str, Section] = {}
     barred: dict[str, Section] = {}
     losers: dict[Rendered, Rendered] = {}
-    for one in sorted(reversed(sections), key=lambda one: -one.section.priority):
+    for one in sorted(sections, key=lambda one: one.section.priority)[::-1]:
         section = one.section
         if not one.text:
             continue

@@ -70,7 +70,7 @@ class ProjectSource:
         )
 
     def _lender(self) -> _Lender | None:
-        """The latest session that recorded its prompt, by preference an interactive one from here."""
+        """The latest session with a recorded prompt; best, an interactive one from here."""
         heads = islice(self._finder.beginnings(), _SESSIONS_TRIED)
         for head in sorted(heads, key=lambda head: (head.cwd != self._path, not head.interactive)):
             if lender := self._lenders.get(head.path) or _lender_from(head.path):
@@ -95,7 +95,8 @@ def _origin(lender: _Lender | None, model: str) -> str:
         return "No session here has recorded the client's own layers, so typical sizes stand in."
     theirs = find_model(lender.session.snapshots[0].model).name
     other = f", which ran on {theirs}" if theirs != find_model(model).name else ""
-    return f"The client's own layers are borrowed from the session “{lender.session.title[:60]}”{other}."
+    title = lender.session.title[:60]
+    return f"The client's own layers are borrowed from the session “{title}”{other}."
 
 
 def _first_request(model: str, client: ClientLayers, trace: Trace) -> Snapshot:

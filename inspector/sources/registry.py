@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from inspector.catalogue import catalogue
+from inspector.catalogue import full_id
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
@@ -58,7 +58,7 @@ class RegistrySource:
         renderer = self._renderer = Renderer(registry, self._host)
         state = SessionState(registry, options.dynamic_to_user)
         values = with_values(registry, options.variables)
-        builder = _Snapshots(registry, options.model or registry.model or catalogue().default)
+        builder = _Snapshots(registry, full_id(options.model or registry.model or "default"))
         messages: list[Json] = []
         requests, stale, snapshots = [], list[dict[Section, int]](), []
         for index, changes in enumerate(registry.turns or ({},)):

@@ -45,7 +45,8 @@ def summary(sandwich: Sandwich, model: Model) -> str:
     total = sandwich.total
     if not total or sandwich.tokens is None:
         return ""
-    window = f"{share(total, model.context_window)} of the {model.context_window:,}-token context window."
+    size = model.context_window
+    window = f"{share(total, size)} of the {size:,}-token context window."
     sized = zip(sandwich.layers, sandwich.tokens, strict=True)
     own = sum(tokens for layer, tokens in sized if layer.label.kind in ("instructions", "memory"))
     return (
@@ -76,10 +77,22 @@ def caveats(
     if verified is False:
         yield UNVERIFIED
     if snapshot.provenance == "reconstructed":
-        yield "Reconstructed: this turn has no request record, so message boundaries are approximate and breakpoints inferred."
+        yield (
+            "Reconstructed: this turn has no request record, so message boundaries are "
+            "approximate and breakpoints inferred."
+        )
     if snapshot.partial:
-        yield "Partial: the source does not hold all of this request, so the layers add up to less than was sent."
+        yield (
+            "Partial: the source does not hold all of this request, so the layers add up to "
+            "less than was sent."
+        )
     if not model.known:
-        yield f"The model {model.name} is not known, so its counts, window and cache minimum are guesses."
+        yield (
+            f"The model {model.name} is not known, so its counts, window and cache minimum "
+            "are guesses."
+        )
     if sandwich.counter == "quick" and not has_precise:
-        yield "Counts are quick ones: precise counts need the ctok package, which comes with Python 3.12 or later."
+        yield (
+            "Counts are quick ones: precise counts need the ctok package, which comes with "
+            "Python 3.12 or later."
+        )

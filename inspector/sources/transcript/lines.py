@@ -1,7 +1,7 @@
 """Loading indexed lines again, with a small cache."""
 
 import threading
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -43,10 +43,10 @@ class Lines:
                 self._cache[extent] = self._cache.pop(extent)
                 return self._cache[extent]
         try:
-            entry: Any = decode(self._raw(extent))
+            value = decode(self._raw(extent))
         except BadJson:
-            entry = {}
-        entry = entry if isinstance(entry, dict) else {}
+            value = None
+        entry: Json = value if isinstance(value, dict) else {}
         entry.pop("toolUseResult", None)  # A second copy, which is never sent.
         with self._lock:
             self._cached_bytes += extent[1] * (extent not in self._cache)

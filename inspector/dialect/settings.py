@@ -1,0 +1,107 @@
+"""One settings file of the client, read as strictly as the client reads it."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from inspector.model.errors import InputError
+
+_PermissionMode = Literal[
+    "default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"
+]
+
+
+class Permissions(Struct, frozen=True, rename="camel"):
+    # An item of the wrong type is dropped alone.
+    deny: tuple[Any, ...] = ()
+    allow: tuple[Any, ...] = ()
+    ask: tuple[Any, ...] = ()
+    additional_directories: tuple[str, ...] = ()
+    default_mode: _PermissionMode = "default"
+
+
+class PluginConfig(Struct, frozen=True):
+    options: dict[str, Any] = {}
+
+
+class Settings(Struct, frozen=True, rename="camel"):
+    """The keys that decide what loads, then those whose wrong type is known to void the file."""
+
+    claude_md: str = ""
+    claude_md_excludes: tuple[str, ...] = ()
+    permissions: Permissions = Permissions()
+    env: dict[str, Any] = {}
+    model: str = ""
+    auto_memory_enabled: bool | msgspec.UnsetType = msgspec.UNSET
+    auto_memory_directory: str = ""
+    enabled_plugins: dict[str, bool | list[str]] = {}
+    plugin_configs: dict[str, PluginConfig] = {}
+
+    always_thinking_enabled: bool = False
+    api_key_helper: str = ""
+    cleanup_period_days: Annotated[int, Meta(gt=0)] = 30
+    disable_all_hooks: bool = False
+    enable_all_project_mcp_servers: bool = False
+    include_co_authored_by: bool = False
+    language: str = ""
+    output_style: str = ""
+    respect_gitignore: bool = False
+    sandbox: dict[str, Any] = {}
+    status_line: dict[str, Any] = {}
+
+
+def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
+    """Raises InputError for a file that the client ignores whole.
+
+    In managed settings a key of the wrong type is dropped alone.
+    """
+    text = text.removeprefix("\ufeff")
+    try:
+        # The standard parser, since it says on which line the syntax fails.
+        data = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not strict JSON ({_syntax(error)})", path, error.lineno) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("its JSON is nested too deeply, or a number is too long", path) from error
+    if not isinstance(data, dict):
+        raise InputError("it does not hold a JSON object", path, 1)
+    for key in list(data):
+        try:
+            msgspec.convert({key: data[key]}, Settings)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            if not managed:
+                line = text.count("\n", 0, max(text.find(f'"{key}"'), 0)) + 1
+                expected = str(error).replace("`", "").replace(" - at $.", " at ")
+                raise InputError(f"{key} has a wrong value ({expected})", path, line) from error
+            del data[key]
+    return msgspec.convert(data, Settings)
+
+
+def _syntax(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if "\0" in error.doc:
+        return "it is not saved as UTF-8"
+    if rest.startswith(("//", "/*")):
+        return "a comment"
+    if (before.endswith(",") and rest[:1] in ("}", "]")) or "trailing comma" in error.msg:
+        return "a comma before a closing bracket"
+    return error.msg.removesuffix(" at").lower()
+
+
+def is_on(value: str) -> bool:
+    return value.strip().lower() in ("1", "true", "yes", "on")
+
+
+def is_off(value: str) -> bool:
+    return value.strip().lower() in ("0", "false", "no", "off")
+
+
+def is_approved(state: bytes, project_key: str) -> bool:
+    """Whether `.claude.json` lets this project import files from outside the start folder."""
+    try:
+        project = json.loads(state)["projects"][project_key]
+        return bool(project["hasClaudeMdExternalIncludesApproved"])
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False

@@ -1,0 +1,148 @@
+"""The one way in which the loader reads. Answers are kept, so one prediction sees one state."""
+
+import errno
+import os
+import stat
+from abc import ABC, abstractmethod
+from typing import Literal
+
+State = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
+MOST_LINKS = 40  # in one path, as on Linux
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """The folder itself counts."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def parents(path: str) -> list[str]:
+    """From the root down to the path itself."""
+    chain = [path]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain[::-1]
+
+
+def forward_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+class FileSystem(ABC):
+    """Takes absolute, normalised paths."""
+
+    def __init__(self) -> None:
+        self._states: dict[str, State] = {}
+        self._reals: dict[str, str] = {}
+
+    @abstractmethod
+    def mode(self, path: str) -> int:
+        """The `st_mode` of what the path leads to. Raises OSError."""
+
+    @abstractmethod
+    def link_target(self, path: str) -> str | None:
+        """None unless the path itself is a link."""
+
+    @abstractmethod
+    def resolve(self, path: str) -> str:
+        """With every link followed, as far as the path exists."""
+
+    @abstractmethod
+    def entries(self, folder: str) -> dict[str, bool]:
+        """Each name in listing order, and whether it is a folder and no link. Raises OSError."""
+
+    @abstractmethod
+    def read(self, path: str, limit: int) -> bytes | None:
+        """A regular file's content, or None if it is larger than the limit. Raises OSError."""
+
+    def state(self, path: str) -> State:
+        if path not in self._states:
+            self._states[path] = self._state(path)
+        return self._states[path]
+
+    def _state(self, path: str) -> State:
+        try:
+            mode = self.mode(path)
+        except PermissionError:
+            return "unreadable"
+        except (OSError, ValueError):
+            return "absent" if self.link_target(path) is None else "broken-link"
+        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "special"
+
+    def real(self, path: str) -> str:
+        if not os.path.isabs(path):
+            return path  # a text that is no file
+        if path not in self._reals:
+            folder, name = os.path.split(path)
+            if folder not in self._reals:
+                self._reals[folder] = self.resolve(folder)
+            plain = self.link_target(path) is None
+            self._reals[path] = (
+                os.path.join(self._reals[folder], name) if plain else self.resolve(path)
+            )
+        return self._reals[path]
+
+    def names(self, folder: str) -> dict[str, bool]:
+        """As `entries`, but empty where the folder cannot be listed."""
+        try:
+            return self.entries(folder)
+        except (OSError, ValueError):
+            return {}
+
+    def content(self, path: str, limit: int) -> bytes | None:
+        """As `read`, but None for anything other than a readable regular file."""
+        try:
+            return self.read(path, limit) if self.state(path) == "file" else None
+        except OSError:
+            return None
+
+    def spelled(self, path: str) -> str:
+        """In the letter case that is stored, where the file system ignores case."""
+        folder, name = os.path.split(path)
+        if not name or self.state(os.path.join(folder, name.swapcase())) == "absent":
+            return path
+        names = self.names(folder)
+        if name not in names:
+            name = next((other for other in names if other.casefold() == name.casefold()), name)
+        return os.path.join(folder, name)
+
+
+class Disk(FileSystem):
+    def __init__(self, root: str | None = None) -> None:
+        """Nothing outside `root` exists, if it is given."""
+        super().__init__()
+        self._root = root and os.path.realpath(root)
+
+    def _confined(self, path: str) -> str:
+        if self._root and not is_inside(self.real(path), self._root):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+        return path
+
+    def mode(self, path: str) -> int:
+        return os.stat(self._confined(path)).st_mode
+
+    def link_target(self, path: str) -> str | None:
+        try:
+            return os.readlink(path)
+        except (OSError, ValueError):
+            return None
+
+    def resolve(self, path: str) -> str:
+        try:
+            return os.path.realpath(path)
+        except (OSError, ValueError, RecursionError):
+            return path
+
+    def entries(self, folder: str) -> dict[str, bool]:
+        with os.scandir(self._confined(folder)) as listing:
+            return {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        with open(self._confined(path), "rb", opener=_without_blocking) as file:
+            size = os.fstat(file.fileno()).st_size
+            return None if size > limit else file.read(size)
+
+
+def _without_blocking(path: str, flags: int) -> int:
+    """In case a FIFO has taken the file's place since it was looked at."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))

@@ -1,0 +1,139 @@
+"""The `paths:` of a rule, read as forgivingly as the client reads them, and no more so."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from yaml import Node
+
+FRONT_MATTER = re.compile(r"\ufeff?---\s*\n(.*?)---\s*\n?", re.DOTALL)
+
+_SCOPING_KEY = re.compile(r"""^\W{0,9}(paths?|globs?|applyTo)["']?[ \t]*:(.*)""", re.I | re.M)
+_PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)$", re.MULTILINE)
+_INDICATOR = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
+_MOST_PATTERNS = 1000
+_LONGEST_FOR_C = 4096  # libyaml's composer recurses without a limit
+
+
+class Scoping(Struct, frozen=True):
+    patterns: tuple[str, ...] = ()  # none: the rule is always on
+    # Why a rule that looks scoped is always on.
+    fault: Literal["yaml", "key", "value", "place"] | None = None
+    key: str = "paths"
+    line: int = 1  # of the key
+
+
+def front_matter(source: str) -> re.Match[str] | None:
+    # Without a closing mark the expression would try each blank line in turn.
+    return FRONT_MATTER.match(source) if source.find("---", 4) >= 0 else None
+
+
+def scoping(source: str) -> Scoping:
+    found = front_matter(source)
+    if not found:
+        return _misplaced(source[:1000])
+    keys = list(_SCOPING_KEY.finditer(found[1]))
+    if not keys and "paths" not in found[1]:
+        return Scoping()
+    key = next((key for key in keys if key[1] == "paths"), keys[0] if keys else None)
+    name, line = "paths", 1
+    if key:
+        name, line = key[1], source.count("\n", 0, found.start(1) + key.start(1)) + 1
+    fields = _fields(found[1])
+    if fields is None:
+        fields = _fields(_repaired(found[1]))
+    if fields is None:
+        return Scoping((), "yaml" if key else None, name, line)
+    if "paths" not in fields:
+        meant = name in fields and not _selects_all(_patterns(fields[name]))
+        return Scoping((), "key" if meant else None, name, line)
+    patterns = _patterns(fields["paths"])
+    if _selects_all(patterns):
+        return Scoping((), None if patterns else "value", name, line)
+    return Scoping(patterns, None, name, line)
+
+
+def _selects_all(patterns: tuple[str, ...]) -> bool:
+    return set(patterns) <= {"**"}
+
+
+def _misplaced(head: str) -> Scoping:
+    """Front matter that is unclosed, or has something before it."""
+    opening = re.search(r"^\ufeff? *---\s*\n(?:[\w-]+:.*\n){0,5}?(?=paths:)", head, re.MULTILINE)
+    if not opening or "```" in head[: opening.start()]:
+        return Scoping()
+    return Scoping((), "place", "paths", head.count("\n", 0, opening.end()) + 1)
+
+
+def _fields(text: str) -> dict[str, Node] | None:
+    """None for broken YAML. Only nodes are built, so no tag or alias can cost anything."""
+    import yaml
+
+    quick = yaml.__with_libyaml__ and len(text) < _LONGEST_FOR_C
+    try:
+        root = yaml.compose(text, yaml.CSafeLoader if quick else yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return None
+    if not isinstance(root, yaml.MappingNode):
+        return None
+    return {key.value: value for key, value in root.value if isinstance(key.value, str)}
+
+
+def _repaired(text: str) -> str:
+    def quoted(pair: re.Match[str]) -> str:
+        key, value = pair.groups()
+        if not _INDICATOR.search(value) or (value[0] in "\"'" and value[0] == value[-1]):
+            return pair[0]
+        escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+        return f'{key}: "{escaped}"'
+
+    return re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), _PLAIN_PAIR.sub(quoted, text))
+
+
+def _patterns(node: Node) -> tuple[str, ...]:
+    items = node.value if node.tag.endswith(":seq") and isinstance(node.value, list) else [node]
+    texts = dict.fromkeys(item.value for item in items if _is_string(item))
+    expanded = [each for text in texts for part in _parts(text) for each in _expanded(part)]
+    return tuple(filter(None, (pattern.removesuffix("/**") for pattern in expanded)))
+
+
+def _is_string(node: Node) -> bool:
+    """By YAML 1.2, in which dates and words like `on` are strings."""
+    if not isinstance(node.value, str):
+        return False
+    if node.tag.endswith(":bool"):
+        return node.value.lower() not in ("true", "false")
+    return node.tag.endswith((":str", ":timestamp"))
+
+
+def _parts(text: str) -> list[str]:
+    """Split at the commas outside braces."""
+    parts, start, depth = [], 0, 0
+    for mark in re.finditer("[{},]", text):
+        depth += {"{": 1, "}": -1, ",": 0}[mark[0]]
+        if mark[0] == "," and not depth:
+            parts.append(text[start : mark.start()])
+            start = mark.end()
+    return [part.strip() for part in (*parts, text[start:])]
+
+
+def _expanded(pattern: str) -> list[str]:
+    """With its braces expanded, unless that would give too many patterns."""
+    done: list[str] = []
+    pending = [pattern]
+    for _ in range(2 * _MOST_PATTERNS):
+        if not pending:
+            return done
+        if braces := _BRACES.fullmatch(current := pending.pop()):
+            before, choices, after = braces.groups()
+            if len(pending) + choices.count(",") > _MOST_PATTERNS or len(current) > _LONGEST_FOR_C:
+                break
+            pending += [before + choice.strip() + after for choice in choices.split(",")[::-1]]
+        else:
+            done.append(current)
+    return [pattern]

@@ -1,0 +1,107 @@
+"""The client's two kinds of pattern: gitignore lines, and globs over a whole absolute path."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+_PIECE = re.compile(r"\\.|\[[^\]]+\]|.", re.DOTALL)
+_WILDCARD = re.compile(r"\\|\[.*\]|[*?]+")
+_ANY_FOLDERS = "**"
+
+
+class Line(Struct, frozen=True):
+    """One gitignore line, in lower case."""
+
+    negated: bool
+    folders_only: bool
+    segments: tuple[str, ...]  # from the base down
+
+    @property
+    def prefix(self) -> str:
+        """The leading folders that hold no wildcard, each with its slash."""
+        prefix = ""
+        for segment in self.segments[:-1]:
+            if _WILDCARD.search(segment):
+                break
+            prefix += segment + "/"
+        return prefix
+
+    @property
+    def literals(self) -> list[str]:
+        """Texts that every matching path holds."""
+        return [text for segment in self.segments for text in _WILDCARD.split(segment) if text]
+
+    def depths(self, names: list[str]) -> set[int]:
+        """Each count of leading names that matches. Never backtracks."""
+        reached = {0}
+        for place, segment in enumerate(self.segments, 1):
+            if segment == _ANY_FOLDERS:
+                least = min(reached) + (place == len(self.segments))
+                reached = set(range(least, len(names) + 1))
+            else:
+                reached = {at + 1 for at in reached if at < len(names) and _fits(names[at], segment)}
+            if not reached:
+                break
+        return reached - {0, len(names)} if self.folders_only else reached - {0}
+
+
+@lru_cache(maxsize=8192)
+def parse_line(pattern: str) -> Line:
+    body = pattern.lower().removeprefix("!")
+    # A leading `#` makes a comment, which no name matches.
+    segments = [""] if pattern.startswith("#") else body.removesuffix("/").split("/")
+    if len(segments) == 1:
+        segments.insert(0, _ANY_FOLDERS)
+    elif not segments[0]:
+        del segments[0]
+    return Line(pattern.startswith("!"), body.endswith("/"), tuple(segments))
+
+
+def can_match(pattern: str) -> bool:
+    """False for a line that selects no path whatever, such as `./src`."""
+    line = parse_line(pattern)
+    return not line.negated and not {"", ".", ".."}.intersection(line.segments)
+
+
+def selects(patterns: Iterable[str], relative_path: str) -> bool:
+    """Whether the lines select a file or a folder above it. The path has forward slashes."""
+    names = relative_path.lower().split("/")
+    selected: set[int] = set()
+    for line in map(parse_line, patterns):
+        depths = line.depths(names)
+        selected = selected - depths if line.negated else selected | depths
+    return bool(selected)
+
+
+def _fits(name: str, segment: str) -> bool:
+    if not _WILDCARD.search(segment):
+        return name == segment
+    return fnmatch.fnmatchcase(name, _as_fnmatch(segment))
+
+
+@lru_cache(maxsize=8192)
+def _as_fnmatch(segment: str) -> str:
+    def translate(found: re.Match[str]) -> str:
+        piece = found[0]
+        if piece.startswith("\\") and len(piece) == 2:
+            return f"[{piece[1]}]" if piece[1] in "*?[" else piece[1]
+        # The client has no negated class: `[!a]` lists `!` and `a`.
+        return f"[{piece[2:-1]}!]" if piece.startswith("[!") and len(piece) > 3 else piece
+
+    return _PIECE.sub(translate, segment)
+
+
+def excludes(pattern: str, path: str) -> bool:
+    """Whether one entry of `claudeMdExcludes` matches a path that has forward slashes."""
+    from wcmatch import glob
+
+    style = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
+    negated = pattern.startswith("!") and not pattern.startswith("!(")
+    body = pattern.removeprefix("!") if negated else pattern
+    try:
+        return glob.globmatch(path, body.replace("\\", "/"), flags=style) != negated
+    except Exception:  # wcmatch exports no type for a pattern past its limits.
+        return False

@@ -1,0 +1,123 @@
+"""What has been sent so far, and the first reason that fits each path that has not."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from inspector.dialect.instruction_files import REASONS, has_text_ending
+from inspector.instructions.configuration import Fault
+from inspector.instructions.reader import ABSENT, REPEATED, Found, Reader
+from inspector.model.trace import SentFile, SkippedFile, Step
+
+RANK = {reason: rank for rank, reason in enumerate(REASONS)}
+
+
+class Ledger:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._files = reader.files
+        self.sent: dict[str, SentFile] = {}  # by real path, in the order sent
+        self.walk: list[Step] = []
+        self.failed_imports: list[SkippedFile] = []  # each one, in files sent or waiting
+        self._skipped: dict[str, SkippedFile] = {}
+        self._by_real: dict[str, str] = {}
+        self._repeats: dict[str, SkippedFile] = {}
+
+    def is_sent(self, path: str) -> bool:
+        return self._files.real(path) in self.sent
+
+    def send(self, found: Found, text: str, cut: bool = False, read: str | None = None) -> None:
+        self.sent[self._files.real(found.path)] = SentFile(
+            path=self._reader.sent_as(found),
+            kind=found.kind,
+            scope=found.place.scope,
+            text=text,
+            cut=cut,
+            importer=found.importer,
+            line=found.via and found.via.line,
+            read=read,
+        )
+        self.step(found, "sent", read)
+
+    def step(self, found: Found, outcome: str, read: str | None = None) -> None:
+        place = found.place
+        self.walk.append(
+            Step(
+                path=self._reader.sent_as(found) if outcome == "sent" else found.path,
+                scope=place.scope,
+                folder=place.folder,
+                outcome=outcome,
+                importer=found.importer,
+                read=read,
+            )
+        )
+
+    def refuse(self, found: Found, fault: Fault) -> None:
+        if fault is ABSENT:
+            return
+        skipped = self.described(found, fault)
+        if fault is REPEATED:
+            self._repeats.setdefault(found.path, skipped)
+            return
+        if found.importer:
+            self.failed_imports.append(skipped)
+        self.skip(skipped)
+
+    def described(self, found: Found, fault: Fault) -> SkippedFile:
+        missing = self._files.state(found.path) == "absent"
+        via = found.via
+        return SkippedFile(
+            path=found.path,
+            kind=found.kind,
+            reason=fault.reason,
+            importer=found.importer,
+            line=via and via.line,
+            written=via and via.written,
+            detail=fault.detail,
+            settings=fault.settings,
+            other=fault.other,
+            missing=missing,
+            prose=bool(missing and via and (via.incidental or not _looks_like_file(via.path))),
+        )
+
+    def skip(self, skipped: SkippedFile) -> None:
+        """Of two reasons for one path the earlier code stays; a route that would work is kept."""
+        self._by_real.setdefault(self._files.real(skipped.path), skipped.path)
+        if known := self._skipped.get(skipped.path):
+            first, second = sorted((known, skipped), key=lambda one: (RANK[one.reason], one.prose))
+            if second.waiting and not first.waiting:
+                first = replace(first, waiting=True, also=second)
+            elif second.importer and not (first.importer or first.also):
+                first = replace(first, also=second)
+            skipped = first
+        self._skipped[skipped.path] = skipped
+
+    def lookup(self, path: str) -> SentFile | SkippedFile | None:
+        """Also by another path to the same file."""
+        real = self._files.real(path)
+        known = self._skipped.get(path) or self._repeats.get(path)
+        if sent := self.sent.get(real):
+            if sent.path == path:
+                return sent
+            kind = known.kind if known else sent.kind
+            return SkippedFile(path=path, kind=kind, reason="duplicate", other=sent.path)
+        if path in self._skipped:
+            return known
+        if real in self._by_real:
+            return replace(self._skipped[self._by_real[real]], path=path)
+        return None
+
+    def skipped(self) -> list[SkippedFile]:
+        paths: Iterable[str] = self._skipped | self._repeats
+        return [file for file in map(self.lookup, paths) if isinstance(file, SkippedFile)]
+
+
+def _looks_like_file(path: str) -> bool:
+    """Tells `@docs/style.md` from `@types/node`, `@/components` and `@alice`."""
+    if path.startswith(("./", "../", "~/")):
+        return True
+    ending = os.path.splitext(path)[1].lower()
+    if ending.startswith(".md"):
+        return "*" not in path or "/" in path
+    return "/" in path[1:] and not path.startswith("/") and bool(ending) and has_text_ending(path)

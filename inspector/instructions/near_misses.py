@@ -1,0 +1,139 @@
+"""Why a file that the client never comes to is not sent, judged by its name and place."""
+
+import os
+import re
+
+from inspector.dialect import instruction_files as names
+from inspector.instructions.configuration import Configuration
+from inspector.instructions.filesystem import FileSystem, forward_slashes, is_inside
+from inspector.model.trace import SkippedFile
+
+# Every name that `right_name` or `other_tool` knows holds one of these, or lies in such a folder.
+NAME_PARTS = ("cl", "agent", "rules", "gemini", "copilot", "conventions")
+FOLDER_PARTS = ("/.c", "/.windsurf/", "/.github/instructions/")
+
+_NEAR_NAME = re.compile(
+    r"[. _]?(?P<before>local[._-])?(?P<stem>claude|claud|cluade|calude|cladue|agents?)"
+    r"(?P<after>(?:\.md)?[ ._-](?:local|override))?(?P<ending>(?:\.(?:md[xc]?|markdown|txt))*) *",
+    re.IGNORECASE,
+)
+_OTHER_TOOLS = re.compile(
+    r"/(?:(?P<Cursor>\.cursorrules|\.cursor/rules/.+)"
+    r"|(?P<Windsurf>\.windsurfrules|\.windsurf/rules/.+)"
+    r"|(?P<Copilot>copilot-instructions\.md|\.github/instructions/.+\.instructions\.md)"
+    r"|(?P<Gemini>GEMINI\.md)|(?P<Aider>CONVENTIONS\.md)|(?P<Cline>\.clinerules(?:/.+)?))\Z"
+)
+
+
+def right_name(name: str) -> str | None:
+    """The name that a near miss stands for."""
+    near = _NEAR_NAME.fullmatch(name)
+    if not near or name in names.RIGHT_NAMES:
+        return None
+    if not (near["ending"] or near["after"] or near["stem"].isupper()):
+        return None  # a program called `claude`, or a link called `.claude`
+    if near["before"] or near["after"]:
+        return names.LOCAL_NAME
+    return "AGENTS.md" if near["stem"].lower().startswith("agent") else "CLAUDE.md"
+
+
+def other_tool(path: str) -> str | None:
+    found = _OTHER_TOOLS.search(forward_slashes(path))
+    return found.lastgroup if found else None
+
+
+def owner(path: str) -> str | None:
+    """The folder for which the client would read this path, if it is at a right place in one."""
+    head, rules, _ = path.rpartition(os.sep + names.RULES_FOLDER + os.sep)
+    if rules:
+        return head or os.sep
+    folder, name = os.path.split(path)
+    if name not in names.RIGHT_NAMES:
+        return None
+    if os.path.basename(folder) == ".claude":
+        return None if name == names.LOCAL_NAME else os.path.dirname(folder)
+    return None if os.path.basename(folder) == ".agents" else folder
+
+
+class NearMisses:
+    def __init__(self, configuration: Configuration, files: FileSystem) -> None:
+        self._configuration = configuration
+        self._files = files
+        self._default_folder = os.path.join(configuration.host.home, ".claude")
+
+    def judge(self, path: str) -> SkippedFile:
+        reason, detail, other = self._cause(path)
+        is_rule = reason == "rule-not-markdown" or f"{os.sep}rules{os.sep}" in path
+        return SkippedFile(
+            path=path,
+            kind="memory" if reason.startswith("memory") else "rule" if is_rule else "project",
+            reason=reason,
+            detail=detail,
+            other=other,
+            missing=self._files.state(path) == "absent",
+        )
+
+    def _cause(self, path: str) -> tuple[str, str | None, str | None]:
+        """The reason, `detail` and `other`."""
+        configuration, default = self._configuration, self._default_folder
+        folder, name = os.path.split(path)
+        user_folder = configuration.user_folder
+        if is_inside(path, default) and not is_inside(path, user_folder):
+            return "config-dir-moved", user_folder, user_folder + path[len(default) :]
+        if folder == os.path.dirname(configuration.memory_file):
+            return "memory-topic-file", None, configuration.memory_file
+        if name == names.MEMORY_NAME:
+            return "memory-other-project", None, configuration.memory_file
+        home = owner(path)
+        if home and (lacking := self._lacking(home)):
+            return "add-dir-not-enabled", lacking, home
+        if self._in_rules_folder(path) and not name.endswith(".md"):
+            return "rule-not-markdown", None, None
+        if tool := other_tool(path):
+            return "other-tool", tool, None
+        if right := right_name(name):
+            return "wrong-name", None, self._right_place(os.path.join(folder, right)) or os.path.join(folder, right)
+        if place := self._right_place(path):
+            return "wrong-location", None, place
+        if home and not is_inside(home, configuration.cwd):
+            added = any(is_inside(home, folder) for folder in configuration.added_folders)
+            return "outside-project", "--add-dir" if added else None, home
+        return "not-imported", None, None
+
+    def _lacking(self, folder: str) -> str | None:
+        """What a folder that was added in some way still needs."""
+        configuration = self._configuration
+        if folder in configuration.added_folders:
+            return None if configuration.loads_added_folders else names.ADDED_FOLDERS_SWITCH
+        return "--add-dir" if folder in configuration.permitted_folders else None
+
+    def _in_rules_folder(self, path: str) -> bool:
+        user_rules = os.path.join(self._configuration.user_folder, "rules")
+        return is_inside(path, user_rules) or os.sep + names.RULES_FOLDER + os.sep in path
+
+    def _right_place(self, path: str) -> str | None:
+        """Where a file belongs that is in one of the places which people take for right."""
+        configuration = self._configuration
+        home, managed = configuration.host.home, configuration.managed_folder
+        folder, name = os.path.split(path)
+        if name in names.RIGHT_NAMES:
+            personal = (home, configuration.user_folder, os.path.join(home, ".config", "claude"))
+            if folder in personal and folder != configuration.cwd:
+                return _unless(path, os.path.join(configuration.user_folder, "CLAUDE.md"))
+            if folder in (managed, os.path.join(managed, ".claude")):
+                return _unless(path, os.path.join(managed, "CLAUDE.md"))
+            if owner(path) is None:
+                return os.path.join(os.path.dirname(folder), name)
+        if not name.endswith(".md"):
+            return None
+        head, singular, tail = path.rpartition(os.sep + os.path.join(".claude", "rule", ""))
+        if singular:
+            return os.path.join(head, names.RULES_FOLDER, tail)
+        for base in (configuration.cwd, managed):
+            if is_inside(path, rules := os.path.join(base, "rules")):
+                return os.path.join(base, names.RULES_FOLDER) + path[len(rules) :]
+        return None
+
+
+def _unless(path: str, place: str) -> str | None:
+    return None if place == path else place
