@@ -5,9 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from inspector import __version__
 from inspector.bundled import resource
 from inspector.model.errors import InputError
 from inspector.registry.format import FILE_NAME
+from inspector.storage import cache_folder, write_atomically
 
 STARTER = "starter"
 _SUMMARIES = {
@@ -21,14 +23,24 @@ _SUMMARIES = {
 class Example(Struct, frozen=True):
     name: str
     summary: str
-    path: str
 
 
 def examples() -> list[Example]:
-    return [
-        Example(name, summary, str(resource("examples", name, FILE_NAME)))
-        for name, summary in _SUMMARIES.items()
-    ]
+    return [Example(name, summary) for name, summary in _SUMMARIES.items()]
+
+
+def example_copy(name: str) -> str:
+    """The registry in a copy of the example's whole folder, which keeps the user's edits."""
+    source, folder = resource("examples", name), cache_folder() / "examples" / __version__ / name
+    for file in filter(Path.is_file, source.rglob("*")):
+        target = folder / file.relative_to(source)
+        if not target.exists():
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError.from_os(error, target.parent) from error
+            write_atomically(target, [file.read_bytes()])
+    return str(folder / FILE_NAME)
 
 
 def write_example(name: str, folder: str) -> list[str]:

@@ -15,13 +15,13 @@ from inspector.model.findings import Finding
 from inspector.model.host import Host, Options
 from inspector.model.layers import Cutoff, Sandwich
 from inspector.model.snapshot import Snapshot
-from inspector.registry.examples import examples
+from inspector.registry.examples import example_copy, examples
 from inspector.registry.format import Registry
 from inspector.registry.render import Rendered
 from inspector.registry.request import Request
 from inspector.sources.registry import RegistrySource, Trial
 
-__all__ = ["Design", "Hashes", "design", "examples", "hashes", "registry_findings"]
+__all__ = ["Design", "Hashes", "design", "example_copy", "examples", "hashes", "registry_findings"]
 
 Measure = Callable[[Snapshot], Sandwich]
 

@@ -1,16 +1,12 @@
 """Heuristic notes on how rules are worded. They read English only, and prefer silence to noise."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from inspector.analysis.checks.passages import Passage
+from inspector.analysis.checks.passages import Passage, statements
 from inspector.model.findings import Finding
 
-__all__ = ["Passage", "rule_notes"]
-
 _LONGEST_RULE = 300
-_ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*_])")
 _LEAD = r"\W*(?:(?:important|note|rule)\W+)?(?:please )?(?:you )?"
 _BAN = re.compile(
     _LEAD + r"(?:(?:must|should|shall) ?(?:not|never|n['’]t)|never|do not|don['’]t|avoid)\b"
@@ -37,9 +33,11 @@ def rule_notes(texts: Iterable[Passage]) -> list[Finding]:
     said: dict[tuple[tuple[str, ...], bool], tuple[Passage, int | None, str]] = {}
     for passage in texts:
         bare = []
-        for index, rule, inverted in _rules(passage.text):
-            line = passage.line + index if passage.line and passage.verbatim else passage.line
-            sentences = _SENTENCE_END.split(rule)
+        for statement in statements(passage.text):
+            rule, inverted = statement.text, _INVERTING.search(statement.heading)
+            if len(rule) > _LONGEST_RULE or rule.endswith(":"):
+                continue
+            line, sentences = passage.line_after(statement.lines_before), statement.sentences()
             if all(_BAN.match(s) and not _MORE_THAN_A_BAN.search(_gist(s)) for s in sentences):
                 bare.append((line, rule))
             for sentence in sentences:
@@ -52,29 +50,6 @@ def rule_notes(texts: Iterable[Passage]) -> list[Finding]:
         if bare:
             findings.append(_bare_bans(passage, bare))
     return findings
-
-
-def _rules(text: str) -> Iterator[tuple[int, str, bool]]:
-    """(line index, text, under an inverting lead-in) of each short list item and paragraph."""
-    lines: list[str] = []
-    start, fenced, inverted = 0, False, False
-    for index, line in enumerate([*text.split("\n"), ""]):
-        line = line.strip()
-        item, fence = _ITEM.match(line), line.startswith(("```", "~~~"))
-        if lines and (item or fence or not line or line[0] in "#|<"):
-            rule, lines = " ".join(lines).replace("**", ""), []
-            if rule.endswith(":"):
-                inverted = bool(_INVERTING.search(rule))
-            elif len(rule) <= _LONGEST_RULE:
-                yield start, rule, inverted
-        fenced ^= fence
-        if fenced or fence or not line or line[0] in "|<":
-            continue
-        if line[0] == "#":
-            inverted = bool(_INVERTING.search(line))
-        else:
-            start = start if lines else index
-            lines.append(line[item.end() :] if item else line)
 
 
 def _gist(sentence: str) -> str:
@@ -106,12 +81,11 @@ def _bare_bans(passage: Passage, bans: list[tuple[int | None, str]]) -> Finding:
 def _opposites(
     passage: Passage, line: int | None, rule: str, other: Passage, at: int | None, other_rule: str
 ) -> Finding:
-    place = f"{other.name}, line {at}" if at and other.verbatim else other.name
     return Finding(
         rule="opposite-rules",
         severity="note",
         file=passage.file,
         line=line,
-        message=f'Heuristic: "{rule}" seems to contradict "{other_rule}" ({place}).',
+        message=f'Heuristic: "{rule}" seems to contradict "{other_rule}" ({other.place(at)}).',
         fix="Remove one of them, or say when each applies.",
     )

@@ -49,7 +49,7 @@ def stamp_findings(passage: Passage, steady: bool) -> list[Finding]:
                 rule="stamp-in-prefix",
                 severity="note" if steady else "warning",
                 file=passage.file,
-                line=passage.line_at(found.start()),
+                line=passage.line_after(passage.text.count("\n", 0, found.start())),
                 message=f'"{passage.name}" puts the {_NOUNS[kind]} {found[0]} in a cached prefix: '
                 f"{effect}.",
                 fix="Unless it is fixed text, move it behind the breakpoint or into a message.",
