@@ -153,7 +153,9 @@ class Configuration:
             return None
         for source in self._sources:
             if isinstance(enabled := source.values.auto_memory_enabled, bool):
-                return None if enabled else Fault("memory-disabled", "autoMemoryEnabled", source.path)
+                return (
+                    None if enabled else Fault("memory-disabled", "autoMemoryEnabled", source.path)
+                )
         return None
 
     def source_disabled(self, scope: Scope) -> Fault | None:

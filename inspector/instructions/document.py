@@ -103,4 +103,6 @@ class Document:
         for start, end, loss in sorted(ranges):
             line += self.source.count("\n", counted, start)
             counted = start
-            yield Dropped(loss, start, end, line, line + self.source[start:end].rstrip().count("\n"))
+            yield Dropped(
+                loss, start, end, line, line + self.source[start:end].rstrip().count("\n")
+            )

@@ -42,7 +42,9 @@ class Line(Struct, frozen=True):
                 least = min(reached) + (place == len(self.segments))
                 reached = set(range(least, len(names) + 1))
             else:
-                reached = {at + 1 for at in reached if at < len(names) and _fits(names[at], segment)}
+                reached = {
+                    at + 1 for at in reached if at < len(names) and _fits(names[at], segment)
+                }
             if not reached:
                 break
         return reached - {0, len(names)} if self.folders_only else reached - {0}

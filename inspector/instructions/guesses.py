@@ -37,5 +37,7 @@ def _guesses(reader: Reader, tree: Tree, missing: SkippedFile) -> Iterator[str]:
         from rapidfuzz.distance import OSA
 
         most_edits = 1 + (len(name) > 12)
-        if close := process.extractOne(name, siblings, scorer=OSA.distance, score_cutoff=most_edits):
+        if close := process.extractOne(
+            name, siblings, scorer=OSA.distance, score_cutoff=most_edits
+        ):
             yield os.path.join(folder, close[0])

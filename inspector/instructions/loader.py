@@ -43,7 +43,7 @@ def inspect_project(
     survey: bool = True,
     files: FileSystem | None = None,
 ) -> "Inspection":
-    disk = Disk(host.root)
+    disk = files or Disk(host.root)
     given, cwd = cwd, disk.resolve(os.path.abspath(cwd))
     if disk.state(cwd) != "folder":
         raise InputError("it is not a folder that can be read", given)
@@ -228,7 +228,7 @@ class Inspection:
         if mention and (not known or RANK[mention.reason] < RANK[known.reason]):
             return mention
         if known:
-            if known.other == direct and not is_inside(path, self.configuration.cwd):
+            if known.other == direct != path and not is_inside(path, self.configuration.cwd):
                 return self.explain(direct)
             return self.with_leads(known)
         return self._in_unreadable_folder(path) or self._near_misses.judge(path)
@@ -303,5 +303,7 @@ class Inspection:
 
     def _markdown_in(self, path: str) -> list[str]:
         """Below a folder, which may be a link, or the file itself."""
-        found = Tree(self.files, path).files((".md",)) if self.files.state(path) == "folder" else [path]
+        found = (
+            Tree(self.files, path).files((".md",)) if self.files.state(path) == "folder" else [path]
+        )
         return [file for file in found if file.endswith(".md")]

@@ -92,7 +92,11 @@ class NearMisses:
         if tool := other_tool(path):
             return "other-tool", tool, None
         if right := right_name(name):
-            return "wrong-name", None, self._right_place(os.path.join(folder, right)) or os.path.join(folder, right)
+            return (
+                "wrong-name",
+                None,
+                self._right_place(os.path.join(folder, right)) or os.path.join(folder, right),
+            )
         if place := self._right_place(path):
             return "wrong-location", None, place
         if home and not is_inside(home, configuration.cwd):

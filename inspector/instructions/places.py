@@ -102,4 +102,8 @@ class Places:
         """`~/.claude` is no project's while the configuration folder is elsewhere."""
         default = os.path.join(self._configuration.host.home, ".claude")
         moved = self._configuration.user_folder != default
-        return moved and place.folder == self._configuration.host.home and is_inside(place.path, default)
+        return (
+            moved
+            and place.folder == self._configuration.host.home
+            and is_inside(place.path, default)
+        )

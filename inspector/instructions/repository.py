@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from inspector.instructions.filesystem import Disk, parents
+from inspector.instructions.filesystem import Disk, FileSystem, parents
 from inspector.model.host import Host
 
 _LONGEST_POINTER = 8192
@@ -16,7 +16,7 @@ class Checkout(Struct, frozen=True):
     git_folder: str  # the one that all its worktrees share
 
 
-def find_checkout(cwd: str, disk: Disk) -> Checkout | None:
+def find_checkout(cwd: str, disk: FileSystem) -> Checkout | None:
     for root in reversed(parents(disk.real(cwd))):
         dot_git = os.path.join(root, ".git")
         if disk.state(dot_git) == "folder":
@@ -49,7 +49,7 @@ def worktrees(cwd: str, host: Host) -> list[str]:
     return [checkout.main, *sorted(os.path.dirname(link) for link in links if link)]
 
 
-def _pointer(file: str, disk: Disk) -> str | None:
+def _pointer(file: str, disk: FileSystem) -> str | None:
     """The real path that one of git's one-line files names."""
     text = (disk.content(file, _LONGEST_POINTER) or b"").decode(errors="replace")
     target = text.removeprefix("gitdir:").strip()

@@ -27,7 +27,9 @@ class Tree:
             key = forward_slashes(folder).lower()
             self._texts.append((key, "/".join(names).lower(), folder))
             if len(names) < len(entries):
-                skipped = (*_PASSED_OVER, "worktrees") if key.endswith("/.claude/") else _PASSED_OVER
+                skipped = (
+                    (*_PASSED_OVER, "worktrees") if key.endswith("/.claude/") else _PASSED_OVER
+                )
                 pending += (
                     folder + name + os.sep
                     for name, below in entries.items()
@@ -47,7 +49,9 @@ class Tree:
                 for part in in_name:
                     if part in text:
                         names = sorted(self._names[folder])
-                        yield from (folder + n for n in names if any(p in n.lower() for p in in_name))
+                        yield from (
+                            folder + n for n in names if any(p in n.lower() for p in in_name)
+                        )
                         break
 
     def named(self, name: str) -> list[str]:
@@ -81,7 +85,9 @@ class Tree:
         lead = forward_slashes(os.path.join(base, ""))
         prefix = lead.lower() + line.prefix
         first = bisect_left(self._texts, (prefix,))
-        rows = self._texts[first : bisect_left(self._texts, (prefix[:-1] + "0",))]  # "0" follows "/"
+        rows = self._texts[
+            first : bisect_left(self._texts, (prefix[:-1] + "0",))
+        ]  # "0" follows "/"
         literals = line.literals
         for literal in literals:
             rows = [row for row in rows if literal in row[1] or literal in row[0]]
