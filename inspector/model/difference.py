@@ -1,0 +1,53 @@
+"""What differs between two requests."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.model.parts import Label, Tier
+
+Status = Literal["same", "added", "removed", "changed", "moved"]
+# In what a changed layer differs.
+Aspect = Literal[
+    "text",
+    "key-order",  # the same JSON with its keys in another order
+    "fields",  # the same text, but another id, signature, role or the like
+    "boundary",  # the same text, cut into blocks or messages differently
+    "unseen",  # its text is withheld
+]
+Place = tuple[int, int, int]  # as `Breakpoint.place`
+
+
+class Excerpt(Struct, frozen=True):
+    """The stretch of a line around the first character that differs."""
+
+    line: int  # counted from 1, as is the column
+    column: int
+    lead: str  # the same on both sides
+    was: str
+    now: str
+
+
+class Difference(Struct, frozen=True, kw_only=True):
+    """The first thing in a request that is not as it was in another."""
+
+    tier: Tier | Literal["model"]
+    status: Status = "changed"
+    place: Place = (0, 0, 0)  # in the later request; every block before it is as it was
+    before_place: Place = (0, 0, 0)  # differs from `place` only where deferred tools come or go
+    label: Label | None = None  # of the later request's layer, unless that was removed
+    replaced: Label | None = None  # the layer of another name that stood there
+    aspect: Aspect = "text"
+    offset: int | None = None  # characters into the layer's text
+    excerpt: Excerpt | None = None
+    models: tuple[str, str] | None = None  # for the tier "model": before and after
+
+    @property
+    def layer(self) -> str | None:
+        return self.label.name if self.label else None
+
+    @property
+    def file(self) -> str | None:
+        return self.label.file if self.label else None
