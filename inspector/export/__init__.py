@@ -1,0 +1,1 @@
+"""Writing what is open: snapshots, request bodies and Markdown."""
