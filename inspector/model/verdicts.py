@@ -1,0 +1,155 @@
+"""Whether a file or a sentence reaches the model: facts only, fit to be saved."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.model.parts import Kind, Provenance
+from inspector.model.trace import FileKind, SkippedFile, Step
+
+Status = Literal["sent", "waiting", "never", "not-found"]
+Role = Literal["tool definition", "system prompt", "instruction file", "conversation"]
+Held = Literal["old", "new", "both"]
+Absence = Literal[
+    "added-later",  # it was saved after the session had read its files
+    "not-given",  # this subagent got no instruction files at its start
+    "not-recorded",  # the rules say that it loads, and the record says that it did not
+    "on-use",  # a skill, command or agent file
+]
+
+
+class Presence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """When a session held something."""
+
+    first_turn: int
+    lost_turn: int | None = None  # the first turn without it, the last time that it went
+    compacted: bool = False  # compaction took it
+    back_turn: int | None = None
+
+    @property
+    def held(self) -> bool:
+        return self.lost_turn is None or self.back_turn is not None
+
+
+class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The session was sent another text than the file holds now."""
+
+    held: Held | None = None  # None: neither, any more
+    new_turn: int | None = None  # when the new text arrived
+    noted_turn: int | None = None  # when a note told the model of the edit or the removal
+    deleted: bool = False
+    diff: str | None = None  # unified, from the text sent to the file's
+
+
+class Lookalike(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A passage that resembles a sentence, and is not that sentence."""
+
+    text: str
+    file: str | None = None
+    line: int | None = None
+    layer: str | None = None
+    later: bool | None = None  # it comes after the sentence in the prompt
+
+
+class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Where something sits in one request. Counts are None where nothing was counted."""
+
+    layer: str
+    kind: Kind
+    role: Role
+    position: int  # of its layer, from 1
+    layers: int
+    tokens: int | None = None
+    tokens_before: int | None = None
+    tokens_after: int | None = None
+    instruction_tokens: int | None = None  # of all instruction files and memory
+    lookalikes: tuple[Lookalike, ...] = ()
+
+
+class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    path: str
+    kind: FileKind
+    status: Status  # in a session, "sent" means in any turn so far: see `presence`
+    provenance: Provenance = "predicted"
+    tokens: int | None = None  # as sent, or as it would be
+    text: str | None = None  # as last sent
+    importer: str | None = None
+    line: int | None = None  # of the import
+    read: str | None = None  # the read that loads it
+    skipped: SkippedFile | None = None  # why the rules leave it out; a record may overrule them
+    absence: Absence | None = None
+    use: str | None = None  # "skill", "command" or "agent"
+    cut: bool = False
+    cut_line: int | None = None  # the first line that is lost
+    garbled: bool = False
+    presence: Presence | None = None
+    change: Change | None = None
+    carrier: Kind | None = None  # it came in a layer of this kind, and not as instructions
+    opened_turn: int | None = None  # the model first read, wrote or edited it itself
+    unpredicted: bool = False  # it was sent, though the rules say that it never loads
+    unproven: bool = False  # the record has gaps, so this is the prediction
+    placement: Placement | None = None
+
+    @property
+    def reason(self) -> str | None:
+        """The code of the cause, if it is not sent."""
+        if self.status == "sent":
+            return None
+        return self.absence or (self.skipped.reason if self.skipped else None)
+
+    @property
+    def disagrees(self) -> bool:
+        return self.unpredicted or self.absence == "not-recorded"
+
+
+class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What verdicts are about: the next session, or a recorded one up to a turn."""
+
+    cwd: str | None = None
+    home: str | None = None
+    title: str | None = None
+    turn: int | None = None  # None: the next session
+    agent: str | None = None  # for a subagent: its type
+    client_version: str | None = None
+    partial: bool = False  # the record has gaps, so absence from it proves nothing
+    on_disk: bool = True  # its folder is on this machine, so files could be compared
+
+
+class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Every candidate file: those sent, in order, then the rest."""
+
+    subject: Subject
+    files: tuple[FileVerdict, ...] = ()
+    walk: tuple[Step, ...] = ()
+
+
+class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    subject: Subject
+    status: Status
+    provenance: Provenance = "predicted"
+    quote: str | None = None  # the sentence around the match, as it stands there
+    exact: bool = True  # False: a small misquote was put right
+    file: str | None = None
+    line: int | None = None
+    reason: str | None = None  # the file's code, or why this text is dropped from it
+    source: FileVerdict | None = None  # of `file`
+    layer: str | None = None  # that first held it
+    carrier: Kind | None = None  # the kind of that layer
+    presence: Presence | None = None
+    outdated: bool = False  # it was sent as part of a file that no longer holds it
+    unproven: bool = False
+    placement: Placement | None = None
+    similar: Lookalike | None = None  # offered where the sentence itself was not sent
+
+
+class OutdatedSession(Struct, frozen=True, kw_only=True):
+    """A recent session that still holds an older text of a file."""
+
+    id: str
+    transcript: str
+    title: str
+    updated: datetime | None
+    held: Held
