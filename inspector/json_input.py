@@ -26,10 +26,11 @@ class BadJson(ValueError):
     """Its text says why, as a clause that can follow a file's name."""
 
 
-def decode(raw: bytes) -> Any:
+def decode(raw: bytes, wrapping: int = 0) -> Any:
+    """`wrapping` is how many levels the file's format adds around what the limit is for."""
     value = decode_as(raw, _ANY)
     level = [value]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(MAX_DEPTH + wrapping + 1):
         level = [
             item
             for container in level

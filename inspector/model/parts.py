@@ -90,7 +90,10 @@ class Part(ABC):
         return positions(block.get("type") for block in self.body()["content"])
 
     def may_hold(self, words: Sequence[str]) -> bool:
-        """False only if one of these lower-case ASCII words is surely absent; spares loading."""
+        """False only if one of these is surely absent, in any letter case; spares loading.
+
+        Each is a lower-case ASCII phrase with no quote or backslash, or a caseless character.
+        """
         return True
 
 

@@ -13,6 +13,7 @@ from inspector.model.parts import TIERS, Part, Tier
 from inspector.model.snapshot import Snapshot
 from inspector.model.trace import Trace
 from inspector.model.usage import Usage
+from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
 
 SourceKind = Literal["project", "transcript", "requests", "registry", "snapshot", "probe"]
@@ -35,6 +36,7 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
     login: bool = False  # paid by subscription, so prices are API equivalents
     redacted: bool = False
     trace: Trace | None = None  # held by projects and saved snapshots
+    verdicts: Verdicts | None = None  # held by saved snapshots
     notices: tuple[str, ...] = ()  # what the user should know about this reading
     watched: Watched = Watched()
     conversations: tuple[str, ...] = ()  # the titles of all those in a capture of several

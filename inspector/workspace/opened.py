@@ -52,6 +52,9 @@ class Workspace:
         if self.options.model is None:
             return timeline
         model = full_id(self.options.model)
-        return replace(
-            timeline, snapshots=tuple(replace(s, model=model) for s in timeline.snapshots)
+        # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
+        snapshots = (
+            replace(s, model=model, overhead=s.overhead if timeline.redacted else {})
+            for s in timeline.snapshots
         )
+        return replace(timeline, snapshots=tuple(snapshots))

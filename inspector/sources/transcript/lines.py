@@ -1,5 +1,6 @@
 """Loading indexed lines again, with a small cache."""
 
+import re
 import threading
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from inspector.storage import MIB, open_file
 
 _CACHE_BYTES = 12 * MIB
 _SIFT_CHUNK = 4 * MIB
+_ESCAPED_LETTER = re.compile(rb"\\u(?!00[0-7])")  # The client writes none, but other tools do.
 
 T = TypeVar("T")
 
@@ -84,6 +86,8 @@ class Lines:
         overlap = max(map(len, missing), default=0)
         while missing and start < end:
             chunk = self._raw((start, min(_SIFT_CHUNK + overlap, end - start))).lower()
+            if not all(map(bytes.isascii, missing)) and _ESCAPED_LETTER.search(chunk):
+                missing = {word for word in missing if word.isascii()}
             # One absent word settles it, so the others are sought only where they may matter.
             if end - extent[0] <= _SIFT_CHUNK:
                 return all(word in chunk for word in missing)
