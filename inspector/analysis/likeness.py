@@ -1,107 +1,121 @@
-"""Whether two layers are alike and, if they are not, in what they differ."""
+"""The passages of a text that are most like a sentence. Likeness is of words, not of meaning."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
+import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from inspector.model.blocks import Json, block_text, content_digest, formatted
-from inspector.model.difference import Aspect
-from inspector.model.layers import Layer
+from inspector.analysis.words import is_unspaced, lowered, sentence_around, words
 
-_CHUNK = 4096
-_TEXT_KEYS = ("text", "thinking", "content")
-
-
-class Entry(NamedTuple):
-    """A layer, with what comparing it needs."""
-
-    layer: Layer
-    ends_block: bool
-
-    @property
-    def identity(self) -> tuple[str, str, str | None]:
-        """What makes it the same layer in another request, whatever its text."""
-        return self.layer.tier, self.layer.name, self.layer.file
-
-
-def entries(layers: Sequence[Layer]) -> list[Entry]:
-    return [
-        Entry(layer, following is None or following.place != layer.place)
-        for layer, following in zip_longest(layers, layers[1:])
+_STEM = 5
+_MOST_TRIED = 300  # sentences of one text
+_COMMON = frozenset(
+    [
+        "a",
+        "about",
+        "after",
+        "all",
+        "also",
+        "always",
+        "an",
+        "and",
+        "any",
+        "are",
+        "as",
+        "at",
+        "be",
+        "before",
+        "but",
+        "by",
+        "can",
+        "do",
+        "does",
+        "each",
+        "every",
+        "for",
+        "from",
+        "has",
+        "have",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "may",
+        "must",
+        "never",
+        "no",
+        "not",
+        "of",
+        "on",
+        "only",
+        "or",
+        "should",
+        "so",
+        "than",
+        "that",
+        "the",
+        "their",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "to",
+        "use",
+        "used",
+        "using",
+        "was",
+        "we",
+        "what",
+        "when",
+        "which",
+        "will",
+        "with",
+        "you",
+        "your",
     ]
+)
 
 
-def common_prefix(old: str, new: str) -> int:
-    """How many leading characters two texts share."""
-    start, shorter = 0, min(len(old), len(new))
-    while start < shorter and old[start : start + _CHUNK] == new[start : start + _CHUNK]:
-        start += _CHUNK
-    pairs = zip(old[start : start + _CHUNK], new[start : start + _CHUNK], strict=False)
-    return next((n for n, (a, b) in enumerate(pairs, start) if a != b), shorter)
+class Passage(NamedTuple):
+    score: float  # from 0 to 1
+    start: int
+    end: int
 
 
-def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
-    """In what two layers differ; None if in nothing, or in nothing that can be known."""
-    was, now = old.layer, new.layer
-    if was.text is None or now.text is None:
-        return "unseen" if _withheld_differ(was, now, same_timeline) else None
-    if was.tier == "tools" or was.block.get("type") == now.block.get("type") == "tool_use":
-        if was.text != now.text and was.block == now.block:
-            # Only the keys of a schema or an input are read in the order written.
-            return None if content_digest(was.block) == content_digest(now.block) else "key-order"
-    if was.text != now.text and (old.ends_block == new.ends_block or core(was) != core(now)):
-        return "text"
-    opens_block = was.span.start == now.span.start == 0
-    if was.role != now.role or (opens_block and _fields(was) != _fields(now)):
-        return "fields"
-    return None
+class Likeness:
+    def __init__(self, sentence: str) -> None:
+        self._stems = _stems(sentence)
+        self._any_stem = re.compile("|".join(map(re.escape, sorted(self._stems))))
+
+    def best_in(self, text: str, least: float) -> Passage | None:
+        if not self._stems:
+            return None
+        plain, best, position, tried = lowered(text), None, 0, 0
+        # A score of `least` takes this many shared stems, even with a sentence of nothing else.
+        enough = least * least * len(self._stems)
+        if sum(stem in plain for stem in self._stems) < enough:
+            return None
+        while tried < _MOST_TRIED and (hit := self._any_stem.search(plain, position)):
+            start, end = sentence_around(text, *hit.span())
+            position, tried = max(end, hit.end()), tried + 1
+            if sum(plain.find(stem, start, end) >= 0 for stem in self._stems) < enough:
+                continue
+            theirs = _stems(text[start:end])
+            score = len(theirs & self._stems) / (len(theirs) * len(self._stems) or 1) ** 0.5
+            if score >= least and (best is None or score > best.score):
+                best = Passage(score, start, end)
+        return best
 
 
-def core(layer: Layer) -> str:
-    """Its text without the end that only says whether another layer follows in the block."""
-    text, content = layer.text or "", layer.span.content
-    if content and (start := text.rfind(content)) >= 0:
-        return text[: start + len(content)]
-    return text.rstrip("\n")
+def _stems(sentence: str) -> set[str]:
+    """The starts of its telling words; pairs of characters where a script has no spaces."""
+    found = [word.text for word in words(sentence) if not word.optional]
+    spaced = [word for word in found if word[0].isalnum() and not is_unspaced(word)]
+    stems = {_stem(word) for word in spaced if word not in _COMMON and len(word) > 1}
+    return stems | {a + b for a, b in pairwise(found) if is_unspaced(a) and is_unspaced(b)}
 
 
-def compared_texts(was: Layer, now: Layer, aspect: Aspect) -> tuple[str, str]:
-    """The two texts that show a difference best."""
-    if aspect == "fields":
-        return formatted(_described(was)), formatted(_described(now))
-    if was.tier == now.tier == "tools":
-        in_old_order = {key: now.block[key] for key in was.block if key in now.block}
-        return formatted(was.block), formatted(in_old_order | now.block)
-    old, new = was.span.content, now.span.content
-    if old is not None and new is not None and old != new:
-        return old, new
-    return was.text or "", now.text or ""
-
-
-def shown_text(layer: Layer) -> str | None:
-    """For a file, its text without the client's framing."""
-    return layer.text if layer.text is None or layer.span.content is None else layer.span.content
-
-
-def stand_in(layer: Layer) -> str:
-    """What lies where a withheld layer's text would. A redacted snapshot puts a mark there."""
-    if layer.tier == "tools":
-        return formatted(layer.block)
-    return block_text(layer.block)[layer.span.start : layer.span.end]
-
-
-def _withheld_differ(was: Layer, now: Layer, same_timeline: bool) -> bool:
-    if (was.text is None) != (now.text is None) or "typical" in (was.provenance, now.provenance):
-        return False
-    if same_timeline:
-        return stand_in(was) != stand_in(now)
-    sizes = now.span.sizes
-    return any(sizes.get(scale, size) != size for scale, size in was.span.sizes.items())
-
-
-def _fields(layer: Layer) -> Json:
-    return {key: value for key, value in layer.block.items() if key not in _TEXT_KEYS}
-
-
-def _described(layer: Layer) -> Json:
-    return ({"role": layer.role} if layer.role else {}) | dict(sorted(_fields(layer).items()))
+def _stem(word: str) -> str:
+    return (word.removesuffix("s") if len(word) > 3 else word)[:_STEM]

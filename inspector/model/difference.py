@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.layers import Layer
 from inspector.model.parts import Label, Tier
 
 Status = Literal["same", "added", "removed", "changed", "moved"]
@@ -51,3 +52,44 @@ class Difference(Struct, frozen=True, kw_only=True):
     @property
     def file(self) -> str | None:
         return self.label.file if self.label else None
+
+
+class LayerChange(Struct, frozen=True, kw_only=True, eq=False):
+    """One layer in two requests."""
+
+    status: Status
+    before: Layer | None
+    after: Layer | None
+    aspect: Aspect | None = None  # for a changed layer
+    token_delta: int | None = None
+
+    @property
+    def layer(self) -> Layer:
+        """As it is now, unless it was removed."""
+        layer = self.after or self.before
+        assert layer is not None
+        return layer
+
+
+Marks = tuple[tuple[int, int], ...]  # the stretches of a line that differ from its counterpart
+
+
+class Line(Struct, frozen=True, gc=False):
+    number: int  # counted from 1
+    text: str
+    marks: Marks = ()
+
+
+class LinePair(Struct, frozen=True, gc=False):
+    """A row of a text diff. A line that was added or removed may have no counterpart."""
+
+    old: Line | None
+    new: Line | None
+    same: bool = False
+
+
+class Fold(Struct, frozen=True, gc=False):
+    """Unchanged lines that are left out."""
+
+    first: int  # its number in the new text
+    count: int
