@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from inspector.analysis.likeness import (
+from inspector.analysis.contrast import (
     Entry,
     common_prefix,
     compared_texts,

@@ -4,8 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 
 from inspector.analysis.alignment import align, in_order
-from inspector.analysis.difference import comparable
-from inspector.analysis.likeness import (
+from inspector.analysis.contrast import (
     Entry,
     compared_texts,
     contrast,
@@ -14,6 +13,7 @@ from inspector.analysis.likeness import (
     shown_text,
     stand_in,
 )
+from inspector.analysis.difference import comparable
 from inspector.analysis.text_diff import TextDiff
 from inspector.model.difference import LayerChange, Status
 from inspector.model.layers import CONVERSATION, Layer, Sandwich

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import accumulate, zip_longest
 
 from inspector.analysis.alignment import Run, align
-from inspector.analysis.likeness import common_prefix
+from inspector.analysis.contrast import common_prefix
 from inspector.model.difference import Fold, Line, LinePair, Marks
 
 CONTEXT = 3
