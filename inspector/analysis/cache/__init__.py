@@ -1,0 +1,1 @@
+"""The API's prompt cache, simulated turn by turn and set beside the recorded usage."""
