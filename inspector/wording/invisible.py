@@ -1,0 +1,96 @@
+"""Changed lines made readable: what cannot be seen is spelled out, and what is long is cut."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from inspector.model.difference import Line
+from inspector.wording.formats import counted, inert
+
+MAX_LINE = 1500  # characters shown of one line
+_AROUND = 160  # unchanged characters kept beside a change in a longer line
+_SIGNS = {" ": "·", "\t": "→", "\r": "\\r", "\n": "↵"}
+_NOT_PLAIN = re.compile(r"[^ -~]")
+_BLANK_ENDS = re.compile(r"\A +| +\Z| {2,}")
+_BLANK_LETTERS = re.compile(
+    "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+
+
+class Piece(NamedTuple):
+    text: str
+    style: Literal["plain", "marked", "omitted"]
+
+
+def is_invisible(letter: str) -> bool:
+    return unicodedata.category(letter)[0] in "CZ" or bool(_BLANK_LETTERS.match(letter))
+
+
+def code_point(letter: str) -> str:
+    return f"U+{ord(letter):04X}"
+
+
+def spelled(text: str) -> str:
+    """With a sign for each character that shows as nothing, or as a plain space."""
+
+    def sign(found: re.Match[str]) -> str:
+        letter = found[0]
+        return _SIGNS.get(letter) or (f"‹{code_point(letter)}›" if is_invisible(letter) else letter)
+
+    return _NOT_PLAIN.sub(sign, text)
+
+
+def pieces(line: Line, other: Line | None = None) -> list[Piece]:
+    """`other` is the line's counterpart, if it was edited and not just added or removed."""
+    shown: list[Piece] = []
+    room = MAX_LINE
+    twins = other is not None and _look_alike(line, other)
+    for start, end, marked in _stretches(line):
+        stop = min(end, start + room)
+        text = line.text[start:stop]
+        if marked is None:
+            shown.append(_omitted(end - start))
+            continue
+        if marked:
+            text = _all_spelled(text) if twins else _BLANK_ENDS.sub(_dots, spelled(text))
+            shown.append(Piece(text, "marked"))
+        else:
+            shown.append(Piece(inert(text.removesuffix("\r")), "plain"))
+        room -= stop - start
+        if not room and stop < len(line.text):
+            return [*shown, _omitted(len(line.text) - stop)]
+    return shown
+
+
+def _stretches(line: Line) -> Iterator[tuple[int, int, bool | None]]:
+    """(start, end, whether it is marked), with None for an unchanged stretch to leave out."""
+    size, at = len(line.text), 0
+    for start, end in (*line.marks, (size, size)):
+        head = at + (_AROUND if at else 0)
+        tail = start - (_AROUND if start < end else 0)
+        if line.marks and size > MAX_LINE and tail - head > _AROUND:
+            stretches = [(at, head, False), (head, tail, None), (tail, start, False)]
+        else:
+            stretches = [(at, start, False)]
+        yield from (s for s in (*stretches, (start, end, True)) if s[0] < s[1])
+        at = end
+
+
+def _look_alike(line: Line, other: Line) -> bool:
+    """Whether two lines differ only in how the same letters are encoded."""
+    if max(len(line.text), len(other.text)) > MAX_LINE:
+        return False
+    return unicodedata.normalize("NFC", line.text) == unicodedata.normalize("NFC", other.text)
+
+
+def _all_spelled(text: str) -> str:
+    return _NOT_PLAIN.sub(lambda found: f"‹{code_point(found[0])}›", text)
+
+
+def _dots(found: re.Match[str]) -> str:
+    return _SIGNS[" "] * len(found[0])
+
+
+def _omitted(count: int) -> Piece:
+    return Piece(f" … {counted(count, 'character')} … ", "omitted")
