@@ -1,0 +1,169 @@
+"""Work done off the GUI thread, where the newest request wins."""
+
+from __future__ import annotations
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, Signal
+from shiboken6 import isValid
+
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress
+
+T = TypeVar("T")
+_REPORT_SECONDS = 0.1
+
+
+class _Superseded(BaseException):
+    """Not an `Exception`, so that no handler inside the work swallows it."""
+
+
+@dataclass(eq=False)
+class _Run:
+    job: Job
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[InputError], object] | None
+    cancelled: bool = False
+    fraction: float | None = None
+    result: Any = None
+    error: InputError | None = None
+
+
+class Activity(QObject):
+    """All the work that is under way."""
+
+    changed = Signal()
+    failed = Signal(object)  # an InputError that its job had no handler for
+    _finished = Signal(object)
+    _advanced = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        # The runs stay here, so that the widgets their callbacks hold are never freed on a thread.
+        self._runs: dict[int, _Run] = {}
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._advanced.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._runs)
+
+    def current(self) -> tuple[str, float | None] | None:
+        """The label of the oldest job that has one, and how far it has come."""
+        runs = (run for run in self._runs.values() if run.job.label and not run.cancelled)
+        return next(((run.job.label, run.fraction) for run in runs), None)
+
+    def cancel_all(self) -> None:
+        for run in self._runs.values():
+            run.job.cancel()
+
+    def launch(self, run: _Run) -> None:
+        self._runs[id(run)] = run
+        if Job.serial:
+            self._execute(id(run))
+        else:
+            threading.Thread(target=self._execute, args=(id(run),), name="job", daemon=True).start()
+        self.changed.emit()
+
+    def _execute(self, key: int) -> None:
+        self._work(self._runs[key])
+        self._finished.emit(key)
+
+    def _work(self, run: _Run) -> None:
+        reported = time.monotonic()
+
+        def progress(done: int, total: int) -> None:
+            nonlocal reported
+            if run.cancelled:
+                raise _Superseded
+            if time.monotonic() - reported > _REPORT_SECONDS:
+                reported = time.monotonic()
+                run.fraction = done / total if total else None
+                self._advanced.emit()
+
+        try:
+            run.result = run.work(progress)
+        except _Superseded:
+            pass
+        except InputError as error:
+            run.error = error.with_traceback(None)
+        except Exception as error:
+            traceback.print_exc()
+            run.error = InputError(f"a fault in Prompt Inspector stopped this: {error!r}")
+
+    def _deliver(self, key: int) -> None:
+        run = self._runs.pop(key)
+        if isValid(run.job):
+            run.job.advance()
+            if run.cancelled:
+                pass
+            elif run.error:
+                (run.failed or self.failed.emit)(run.error)
+            else:
+                run.done(run.result)
+        self.changed.emit()
+
+
+@cache
+def activity() -> Activity:
+    return Activity()
+
+
+class Job(QObject):
+    """One slot of background work. It runs one request at a time and drops all but the newest."""
+
+    serial = False  # for tests: do the work on the GUI thread
+
+    def __init__(self, parent: QObject, label: str = "") -> None:
+        super().__init__(parent)
+        self.label = label
+        self._run: _Run | None = None
+        self._next: _Run | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._next is not None or (self._run is not None and not self._run.cancelled)
+
+    def start(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """`work` runs on a thread and touches no Qt object. The others run on the GUI thread."""
+        self.cancel()
+        self._next = _Run(self, work, done, failed)
+        if self._run is None:
+            self.advance()
+
+    def cancel(self) -> None:
+        """The work stops at its next call of `progress`, and its result is dropped."""
+        self._next = None
+        if self._run:
+            self._run.cancelled = True
+
+    def advance(self) -> None:
+        self._run, self._next = self._next, None
+        if self._run:
+            activity().launch(self._run)
+
+
+def settle(seconds: float = 120) -> bool:
+    """Handle events until no job runs and no refresh is due. False if the time ran out."""
+    deadline, quiet = time.monotonic() + seconds, 0
+    # A result asks for a refresh, which shows a panel, which starts a job: a round for each.
+    while quiet < 6 and time.monotonic() < deadline:
+        waiting = QEventLoop.ProcessEventsFlag.AllEvents
+        QCoreApplication.processEvents(waiting)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        quiet = 0 if activity().busy else quiet + 1
+        if activity().busy:
+            time.sleep(0.002)
+    return not activity().busy

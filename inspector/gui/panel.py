@@ -1,0 +1,39 @@
+"""The base of every tab and side panel."""
+
+from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui import theme
+from inspector.gui.state import State
+
+
+class Panel(QWidget):
+    """Calls `refresh` once for each burst of the given signals, and only while it is visible."""
+
+    def __init__(self, state: State, *signals: SignalInstance) -> None:
+        super().__init__()
+        self.state = state
+        self._stale = True
+        self._refresher = QTimer(self, singleShot=True, interval=0)
+        self._refresher.timeout.connect(self._refresh_if_due)
+        for signal in (*signals, theme.changes().changed):
+            signal.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        """Bring the widgets in line with `self.state`."""
+        raise NotImplementedError
+
+    def invalidate(self) -> None:
+        self._stale = True
+        if self.isVisible():
+            self._refresher.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh_if_due()
+
+    def _refresh_if_due(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh()

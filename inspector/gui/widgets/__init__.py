@@ -1,0 +1,1 @@
+"""Widgets that every tab shares. All of them show text as text."""

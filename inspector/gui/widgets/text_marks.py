@@ -1,0 +1,52 @@
+"""Marks and syntax colours for a row of text."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtGui import QFont, QTextCharFormat
+
+from inspector.gui import theme
+
+
+class Mark(NamedTuple):
+    """A stretch of the text, by Python's offsets."""
+
+    start: int
+    end: int
+    tone: str
+    tip: str = ""
+    strike: bool = False
+    whole_line: bool = False  # tint the lines that it touches, from edge to edge
+    note: str = ""  # drawn after the end of its first line
+
+
+# Each group's name is a tone, or "heading".
+_SYNTAX = {
+    "markdown": re.compile(
+        r"(?P<heading>^#{1,6} .*)|(?P<teal>`[^`]+`)|(?P<info>(?<!\S)@[\w./~]\S*)"
+        r"|(?P<violet></?[A-Za-z][\w-]*>)"
+    ),
+    "json": re.compile(r'^\s*(?P<info>"[^"]*")(?=:)|(?<=: )(?P<violet>true|false|null|[-\d.]+),?$'),
+}
+
+
+def syntax_formats(row: str, syntax: str | None) -> Iterator[tuple[int, int, QTextCharFormat]]:
+    for found in _SYNTAX[syntax].finditer(row) if syntax else ():
+        name, style = found.lastgroup or "", QTextCharFormat()
+        if name == "heading":
+            style.setFontWeight(QFont.Weight.Bold)
+        else:
+            style.setForeground(theme.tone(name).text)
+        yield *found.span(name), style
+
+
+def mark_format(mark: Mark) -> QTextCharFormat:
+    ink, fill, line = theme.tone(mark.tone)
+    style = QTextCharFormat()
+    if not mark.whole_line:
+        style.setBackground(theme.mix(fill, line, 0.18))
+    if mark.strike:
+        style.setFontStrikeOut(True)
+        style.setForeground(ink)
+    return style

@@ -1,0 +1,105 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+
+from inspector.gui import jobs, theme
+from inspector.gui.state import State
+from inspector.model.host import Options
+from inspector.model.launch import Launch
+from inspector.tokens.tokenizers import count_here
+from inspector.tokens.worker import Worker
+
+
+def _settle():
+    assert jobs.settle(60), "the window did not settle"
+
+
+@pytest.fixture(autouse=True)
+def gui(qtbot, home, monkeypatch):
+    """Jobs and counting run in place, unless a test uses `threads`. Nothing may be left running."""
+    monkeypatch.setattr(jobs.Job, "serial", True)
+    monkeypatch.setattr(Worker, "__call__", lambda _, *question: count_here(*question))
+    theme.apply("light")
+    states = []
+    gc.disable()
+    yield states
+    for state in states:
+        state.close()
+    jobs.activity().cancel_all()
+    for widget in QApplication.topLevelWidgets():
+        if widget.parent() is None:
+            widget.close()
+            widget.deleteLater()
+    _settle()
+    gc.collect(1)
+    gc.enable()
+    assert not [thread for thread in threading.enumerate() if thread.name == "watcher"]
+
+
+@pytest.fixture
+def threads(monkeypatch):
+    """Jobs run on threads, as they do for users."""
+    monkeypatch.setattr(jobs.Job, "serial", False)
+
+
+@pytest.fixture
+def settle():
+    return _settle
+
+
+@pytest.fixture
+def open_state(gui, host):
+    def open_state(path, host=host, counter="quick", **options):
+        gui.append(state := State(host, counter))
+        errors = []
+        state.reported.connect(errors.append)
+        state.open(str(path), host, Options(**options))
+        _settle()
+        assert not errors
+        return state
+
+    return open_state
+
+
+@pytest.fixture
+def show():
+    shown = []
+
+    def show(widget):
+        shown.append(widget)
+        widget.resize(1280, 720)
+        widget.show()
+        widget.activateWindow()
+        _settle()
+        return widget
+
+    return show
+
+
+@pytest.fixture
+def open_window(gui, host, show):
+    """The real window, as the command opens it."""
+
+    def open_window(path, view=None, host=host, counter="quick", **options):
+        from inspector.gui.window import MainWindow
+
+        path = None if path is None else str(path)
+        launch = Launch(
+            path=path, host=host, options=Options(**options), view=view, counter=counter
+        )
+        window = MainWindow(launch)
+        gui.append(window.state)
+        return show(window)
+
+    return open_window
+
+
+@pytest.fixture
+def shown_text():
+    def shown_text(widget):
+        children = [child for child in widget.findChildren(QWidget) if child.isVisible()]
+        return "\n".join(c.text() for c in children if isinstance(c, QLabel | QAbstractButton))
+
+    return shown_text
