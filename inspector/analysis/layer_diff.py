@@ -19,7 +19,6 @@ from inspector.model.difference import LayerChange, Status
 from inspector.model.layers import CONVERSATION, Layer, Sandwich
 from inspector.model.parts import TIERS
 
-# Any number of these share a name, so the name does not say that two are the same one.
 _DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
 
 
@@ -135,5 +134,10 @@ def _name(layer: Layer) -> Hashable:
     return layer.tier == "tools", layer.name, layer.file
 
 
+def is_dialogue(layer: Layer) -> bool:
+    return layer.label.kind in _DIALOGUE
+
+
 def _is_repeated(layer: Layer) -> bool:
-    return layer.label.kind in _DIALOGUE or (layer.group == CONVERSATION and not layer.file)
+    """Any number of such layers share a name, so the name does not say that two are the same."""
+    return is_dialogue(layer) or (layer.group == CONVERSATION and not layer.file)

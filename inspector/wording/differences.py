@@ -8,7 +8,7 @@ from inspector.catalogue import find_model
 from inspector.model.difference import Aspect, Difference, Excerpt, LayerChange, Status
 from inspector.model.parts import Label
 from inspector.wording.formats import counted, one_line, short_path
-from inspector.wording.invisible import code_point, is_invisible, spelled
+from inspector.wording.changed_lines import code_point, is_invisible, spelled
 
 STATUS_SIGNS: dict[Status, str] = {
     "added": "+",
