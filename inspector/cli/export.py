@@ -1,0 +1,44 @@
+"""`export`: a snapshot, or request bodies."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from inspector.cli import options
+from inspector.cli.output import warn
+from inspector.export.job import Choice, Export
+from inspector.model.errors import InputError
+from inspector.tokens.meter import Meter
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    add = parser.add_argument
+    add(
+        "--as",
+        dest="form",
+        choices=("snapshot", "request"),
+        default="snapshot",
+        help="a snapshot, which reopens anywhere (the default), or the Messages API body",
+    )
+    add("--all", action="store_true", help="every turn; as requests, a line for each")
+    add("--redact", action="store_true", help="drop all text, names and paths from the snapshot")
+    add("-o", "--output", metavar="FILE", help="in place of standard output")
+    add("--json", action="store_true", help="changes nothing: an export is JSON")
+
+
+def run(args: Namespace) -> int:
+    if args.all and args.turn:
+        raise InputError("--all takes the place of --turn; give one or the other")
+    if args.count == "api":
+        raise InputError("a snapshot holds offline counts; leave out --count api")
+    workspace = options.workspace(args)
+    choice = Choice(form=args.form, turn=args.turn, all_turns=args.all, redact=args.redact)
+    export = Export(workspace.read(), choice, Meter(args.count), workspace.host, workspace.options)
+    if args.output in (None, "-"):
+        sys.stdout.buffer.writelines(export.chunks())
+        sys.stdout.buffer.flush()
+    else:
+        export.write(args.output)
+    for caution in filter(None, (*export.caveats(), export.secrets())):
+        warn(caution)
+    return 0

@@ -1,0 +1,104 @@
+"""One export, as the command and the dialog both make it."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.export.encoding import encoded
+from inspector.export.layout import Layout
+from inspector.export.requests import request_line
+from inspector.export.secrets import likely_secrets
+from inspector.export.snapshot import SnapshotFile
+from inspector.model.errors import InputError
+from inspector.model.host import Host, Options
+from inspector.model.layers import part_layers
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.storage import write_atomically
+from inspector.tokens.meter import Meter
+from inspector.wording import sharing as wording
+
+
+class Choice(Struct, frozen=True, kw_only=True):
+    form: Literal["snapshot", "request"] = "snapshot"
+    turn: int | None = None  # counted from 1; the last by default
+    all_turns: bool = False
+    redact: bool = False
+
+
+class Export:
+    """Reads nothing until it is asked. Use it from one thread at a time."""
+
+    def __init__(
+        self, timeline: Timeline, choice: Choice, meter: Meter, host: Host, options: Options
+    ) -> None:
+        if choice.form == "request" and choice.redact:
+            raise InputError("only a snapshot can be redacted: a request is its text")
+        if choice.form == "request" and timeline.redacted:
+            raise InputError("it is redacted, so it holds no request to export", timeline.path)
+        chosen = {choice.turn or len(timeline.snapshots): timeline.turn(choice.turn)}
+        self.turns = dict(enumerate(timeline.snapshots, 1)) if choice.all_turns else chosen
+        self.choice = choice
+        self._timeline = timeline
+        # Without its text, a layer has nothing but its count.
+        self._meter = Meter() if choice.redact and meter.counter == "none" else meter
+        self._host = host
+        self._options = options
+        self._file: SnapshotFile | None = None
+        self._unverified: set[int] = set()
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self.turns.values())
+
+    def chunks(self, progress: Progress = no_progress) -> Iterator[bytes]:
+        """What is written; the same each time, so that a preview is true."""
+        if self.choice.form == "snapshot":
+            yield from self._snapshot_file(progress).chunks(progress)
+            return
+        for done, (number, snapshot) in enumerate(self.turns.items()):
+            progress(done, len(self.turns))
+            if snapshot.verify and not snapshot.verify():
+                self._unverified.add(number)
+            yield request_line(snapshot)
+
+    def _snapshot_file(self, progress: Progress) -> SnapshotFile:
+        if self._file is None:
+            timeline = self._timeline
+            self._file = SnapshotFile(
+                timeline, self.turns, self._layout, self._meter, self.choice.redact, progress
+            )
+            self._unverified = {turn.number for turn in self._file.turns if turn.verified is False}
+        return self._file
+
+    def write(self, path: str, progress: Progress = no_progress) -> None:
+        if os.path.exists(path) and os.path.samefile(path, self._timeline.path):
+            raise InputError("it is the source of this export; choose another name", path)
+        write_atomically(path, self.chunks(progress))
+
+    def caveats(self) -> list[str]:
+        """How what was written so far falls short of what was sent."""
+        inexact = self.turns if self.choice.form == "request" else {}
+        return list(wording.caveats(inexact, sorted(self._unverified)))
+
+    def secrets(self, progress: Progress = no_progress) -> str | None:
+        """A warning, if what is written seems to hold any."""
+        if self.choice.redact or self._timeline.redacted:
+            return None
+        found = {
+            (what, place): None
+            for place, text in self._texts(progress)
+            for what in likely_secrets(text)
+        }
+        return wording.secrets_warning(list(found))
+
+    def _texts(self, progress: Progress) -> Iterator[tuple[str, str]]:
+        numbers, entries = list(self.turns), self._layout.entries
+        for done, (tier, part, turn) in enumerate(entries):
+            progress(done, len(entries))
+            for layer in part_layers(part, tier, 0, "recorded"):
+                yield wording.layer_in_turn(layer.name, numbers[turn]), layer.text or ""
+        for snapshot in self.turns.values():
+            yield "the request's parameters", encoded(snapshot.params).decode()

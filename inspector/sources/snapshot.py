@@ -1,0 +1,174 @@
+"""An exported snapshot as a timeline. Nothing but the file itself is read."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from msgspec import Struct, convert
+
+from inspector.json_input import MAX_DOCUMENT, BadJson, decode, timestamp
+from inspector.model.blocks import block_text, formatted
+from inspector.model.errors import InputError
+from inspector.model.parts import TIERS, HeldPart, History, Part, Span, Tier
+from inspector.model.snapshot import Marker, Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.usage import Usage
+from inspector.model.verdicts import Verdicts
+from inspector.model.watched import Watched
+from inspector.snapshot_format import types as saved
+from inspector.snapshot_format.versions import current_document
+from inspector.sources.bodies import checked_blocks, checked_message
+from inspector.storage import read_bytes
+
+# Turns name their parts by number, so a small file could describe an enormous request.
+MAX_LAYERS = 1_000_000
+_WRAPPING = 3  # the levels of JSON around a part's body
+
+T = TypeVar("T")
+
+
+class SnapshotSource:
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        try:
+            document = current_document(decode(read_bytes(self._path, MAX_DOCUMENT), _WRAPPING))
+            snapshots = _Assembly(document, progress).snapshots
+        except BadJson as error:
+            raise InputError(str(error), self._path) from error
+        source, verdicts = document.source, document.verdicts
+        return Timeline(
+            kind="snapshot",
+            path=self._path,
+            title=source.title,
+            snapshots=tuple(snapshots),
+            cwd=source.cwd,
+            agent=source.agent,
+            login=source.login,
+            redacted=document.redacted,
+            verdicts=convert(verdicts, Verdicts, from_attributes=True) if verdicts else None,
+            notices=tuple(dict.fromkeys((*_notices(document), *source.notices))),
+            watched=Watched(frozenset((self._path,))),
+        )
+
+
+def _notices(document: saved.Document) -> Iterator[str]:
+    if document.redacted:
+        yield "Redacted: this snapshot holds sizes and structure, but no text, names or paths."
+    if len(document.turns) == 1 and document.source.turns > 1:
+        number, total = document.turns[0].number, document.source.turns
+        yield f"This snapshot holds only turn {number:,} of {total:,}."
+
+
+class _Size(Struct, frozen=True):
+    characters: int = 0
+    layers: int = 0
+
+    def __add__(self, other: "_Size") -> "_Size":
+        return _Size(self.characters + other.characters, self.layers + other.layers)
+
+    def check(self) -> None:
+        if self.characters > MAX_DOCUMENT or self.layers > MAX_LAYERS:
+            raise BadJson(
+                f"a turn is larger than the limit of {MAX_LAYERS:,} layers "
+                f"or {MAX_DOCUMENT:,} characters"
+            )
+
+
+class _Assembly:
+    """Follows every reference now, so that a damaged file is refused when it is opened."""
+
+    def __init__(self, document: saved.Document, progress: Progress) -> None:
+        self._sizes: dict[Part | History, _Size] = {}
+        self._parts: list[tuple[Tier, Part]] = []
+        for index, part in enumerate(document.parts):
+            progress(index, len(document.parts))
+            self._parts.append((part.tier, self._part(part, f"parts[{index}]")))
+        self._prompts = [self._prompt(prompt) for prompt in document.prompts]
+        self.snapshots: list[Snapshot] = []
+        for turn in document.turns:
+            self.snapshots.append(self._snapshot(turn))
+
+    def _part(self, part: saved.Part, where: str) -> Part:
+        body = part.body
+        if part.tier == "messages":
+            body = checked_message(body, f"{where}.body")
+            texts = [block_text(block) for block in body["content"]]
+        elif part.tier == "system":
+            texts = [block_text(block) for block in checked_blocks([body], f"{where}.body")]
+        else:
+            texts = [formatted(body)]
+        place = (0, 0)
+        for span in part.spans:
+            if (span.block, span.start) < place:
+                raise _damaged(f"the spans of {where} overlap or are out of order")
+            place = (span.block + 1, 0) if span.end is None else (span.block, span.end)
+        if {span.block for span in part.spans} != set(range(len(texts))):
+            raise _damaged(f"the spans of {where} do not match its blocks")
+        held = HeldPart(body, convert(part.spans, list[Span], from_attributes=True), part.digest)
+        self._sizes[held] = _Size(sum(map(len, texts)), max(len(part.spans), 1))
+        return held
+
+    def _named(self, indexes: Sequence[int], tier: Tier) -> tuple[Part, ...]:
+        entries = [_item(self._parts, index, "part") for index in indexes]
+        if any(found != tier for found, _ in entries):
+            raise _damaged(f"a part of another tier stands among the {tier}")
+        return tuple(part for _, part in entries)
+
+    def _prompt(self, prompt: saved.Prompt) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
+        tools, system = self._named(prompt.tools, "tools"), self._named(prompt.system, "system")
+        sum((self._sizes[part] for part in (*tools, *system)), _Size()).check()
+        return tools, system
+
+    def _history(self, messages: saved.Messages) -> History:
+        base = History()
+        if messages.base is not None:
+            base = _item(self.snapshots, messages.base, "earlier turn").messages
+        if messages.keep > base.length:
+            raise _damaged("a turn keeps more messages than its base has")
+        history = base.prefix(messages.keep)
+        size = self._sizes.get(history, _Size())
+        for part in self._named(messages.add, "messages"):
+            history = History(history, part)
+            size = self._sizes[history] = size + self._sizes[part]
+            size.check()
+        return history
+
+    def _snapshot(self, turn: saved.Turn) -> Snapshot:
+        tools, system = _item(self._prompts, turn.prompt, "prompt")
+        time = timestamp(turn.time)
+        if turn.time is not None and time is None:
+            raise _damaged(f"the time of turn {turn.number} is no ISO 8601 time")
+        return Snapshot(
+            model=turn.model,
+            provenance=turn.provenance,
+            params={k: v for k, v in turn.params.items() if k not in ("model", *TIERS)},
+            tools=tools,
+            system=system,
+            messages=self._history(turn.messages),
+            markers=tuple(Marker(marker.path, marker.value) for marker in turn.markers),
+            markers_inferred=turn.markers_inferred,
+            time=time,
+            client_version=turn.client_version,
+            usage=convert(turn.usage, Usage, from_attributes=True) if turn.usage else None,
+            reply_id=turn.reply_id,
+            miss_reason=turn.miss_reason,
+            compacted=turn.compacted,
+            resumed=turn.resumed,
+            reads=turn.reads,
+            partial=turn.partial,
+            counter=turn.counter,
+            overhead=turn.overhead,
+            verify=None if turn.verified is None else partial(bool, turn.verified),
+        )
+
+
+def _item(items: Sequence[T], index: int, what: str) -> T:
+    if index >= len(items):
+        raise _damaged(f"it refers to {what} {index}, which it does not hold")
+    return items[index]
+
+
+def _damaged(cause: str) -> BadJson:
+    return BadJson(f"the snapshot is damaged: {cause}")

@@ -1,0 +1,66 @@
+"""What is said of an export."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from inspector.model.snapshot import Snapshot
+from inspector.wording.formats import counted, one_line
+
+PLAIN = (
+    "Holds the prompt's full text: instruction files, the conversation, tool results, "
+    "paths and perhaps your e-mail address."
+)
+REDACTED = (
+    "Keeps structure, counts, times, breakpoints, verdicts and which layers changed. "
+    "Drops all text, tool inputs, titles and ids, and replaces names and paths."
+)
+_NAMED = 3
+
+
+def _some(items: Sequence[str]) -> str:
+    shown = [*items[:_NAMED], *([f"{len(items) - _NAMED:,} more"] if items[_NAMED:] else [])]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def _turns(numbers: Sequence[int]) -> str:
+    return f"{'turns' if numbers[1:] else 'turn'} {_some([str(number) for number in numbers])}"
+
+
+def layer_in_turn(name: str, turn: int) -> str:
+    return f"“{one_line(name, 60)}” (turn {turn})"
+
+
+def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
+    """Of (what it looks like, where it is)."""
+    if not found:
+        return None
+    listed = _some([f"{what} in {place}" for what, place in found])
+    return f"This export may hold secrets: {listed}. Share a redacted snapshot instead."
+
+
+def caveats(requests: Mapping[int, Snapshot], unverified: Sequence[int]) -> Iterator[str]:
+    if unverified:
+        yield f"Unverified: the rebuild of {_turns(unverified)} does not match the client's digest."
+    if rebuilt := [n for n, request in requests.items() if request.provenance == "reconstructed"]:
+        yield f"Approximate: the transcript has no request record for {_turns(rebuilt)}."
+    if partial := [n for n, request in requests.items() if request.partial]:
+        yield f"Partial: the source does not hold all of {_turns(partial)}."
+    if any(map(_has_typical_layers, requests.values())):
+        yield "Incomplete: the client's own layers are typical sizes here, and so have no text."
+
+
+def _has_typical_layers(request: Snapshot) -> bool:
+    parts = request.system if request.provenance == "predicted" else ()
+    return any(span.label.provenance == "typical" for part in parts for span in part.spans())
+
+
+def size(byte_count: int) -> str:
+    if byte_count < 1_000_000:
+        return f"{max(round(byte_count / 1000), 1):,} kB"
+    return f"{byte_count / 1_000_000:,.1f} MB"
+
+
+def contents(form: str, turns: Sequence[int], redacted: bool) -> str:
+    which = counted(len(turns), "turn") if turns[1:] else f"turn {turns[0]}"
+    if form == "request":
+        return f"the request {'bodies' if turns[1:] else 'body'} of {which}"
+    return f"a {'redacted ' if redacted else ''}snapshot of {which}"
