@@ -4,7 +4,6 @@ import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from typing import Any
 
 import httpx2
@@ -27,7 +26,7 @@ class Recorder(Middleware):
     def handle(self, request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
         sent = datetime.now(UTC)
         response = call_next(request)
-        response.http_response = self._observed(request, response.http_response, sent)
+        self._observe(request, response.http_response, sent)
         return response
 
     async def handle_async(
@@ -35,58 +34,59 @@ class Recorder(Middleware):
     ) -> AsyncAPIResponse[Any]:
         sent = datetime.now(UTC)
         response = await call_next(request)
-        response.http_response = self._observed(request, response.http_response, sent)
+        self._observe(request, response.http_response, sent)
         return response
 
-    def _observed(
-        self, request: APIRequest, reply: httpx2.Response, sent: datetime
-    ) -> httpx2.Response:
+    def _observe(self, request: APIRequest, reply: httpx2.Response, sent: datetime) -> None:
         if not (request.path == "/v1/messages" and reply.is_success):
-            return reply
+            return
         # From the wire, since the caller may change its lists while a reply streams.
         body = json.loads(reply.request.read())
         if isinstance(request.json, dict) and "model" in request.json:
             body["model"] = request.json["model"]  # Cloud clients move it into the URL.
-        write = partial(self._write, body)
+
+        def finish(content: bytes) -> None:
+            self._write(body, _usage(content, request.stream), sent)
+
         if reply.is_closed:
-            write(_usage(reply.content, request.stream), sent)
-            return reply
-        # The tap passes on decoded bytes, which these two headers no longer describe.
-        stale = ("content-encoding", "content-length")
-        return httpx2.Response(
-            reply.status_code,
-            headers=[pair for pair in reply.headers.multi_items() if pair[0] not in stale],
-            stream=_Tap(reply, lambda content: write(_usage(content, request.stream), sent)),
-            request=reply.request,
-            extensions=reply.extensions,
-        )
+            finish(reply.content)
+        else:
+            reply.stream = _Tap(reply.stream, lambda raw: finish(_decoded(raw, reply)))
 
 
 class _Tap(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     """Passes a body on as it arrives, and hands over all that did when it is closed."""
 
-    def __init__(self, reply: httpx2.Response, finish: Callable[[bytes], None]) -> None:
-        self._reply = reply
+    def __init__(self, stream: Any, finish: Callable[[bytes], None]) -> None:
+        self._stream = stream
         self._finish = finish
-        self._content = bytearray()
+        self._raw = bytearray()
 
     def __iter__(self) -> Iterator[bytes]:
-        for chunk in self._reply.iter_bytes():
-            self._content += chunk
+        for chunk in self._stream:
+            self._raw += chunk
             yield chunk
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        async for chunk in self._reply.aiter_bytes():
-            self._content += chunk
+        async for chunk in self._stream:
+            self._raw += chunk
             yield chunk
 
     def close(self) -> None:
-        self._finish(bytes(self._content))
-        self._reply.close()
+        self._finish(bytes(self._raw))
+        self._stream.close()
 
     async def aclose(self) -> None:
-        self._finish(bytes(self._content))
-        await self._reply.aclose()
+        self._finish(bytes(self._raw))
+        await self._stream.aclose()
+
+
+def _decoded(raw: bytes, reply: httpx2.Response) -> bytes:
+    """Without its content encoding."""
+    try:
+        return httpx2.Response(reply.status_code, headers=reply.headers, content=raw).content
+    except httpx2.DecodingError:  # The caller closed the stream early.
+        return b""
 
 
 def _usage(content: bytes, streamed: bool) -> Json | None:
@@ -95,7 +95,7 @@ def _usage(content: bytes, streamed: bool) -> Json | None:
     for piece in content.splitlines() if streamed else [content]:
         if b'"usage"' in piece:
             with suppress(ValueError):  # The caller closed the stream in mid-line.
-                event = json.loads(piece.removeprefix(b"data:"))
-                reported = (event.get("message") or event).get("usage") or {}
-                usage |= {key: value for key, value in reported.items() if value is not None}
+                match json.loads(piece.removeprefix(b"data:")):
+                    case {"usage": dict(reported)} | {"message": {"usage": dict(reported)}}:
+                        usage |= {k: value for k, value in reported.items() if value is not None}
     return usage or None

@@ -40,9 +40,7 @@ class Log:
             raise InputError.from_os(error, path) from error
 
     def add(self, request: Json, usage: Json | None, sent: datetime) -> None:
-        if servers := request.get("mcp_servers"):
-            request = request | {"mcp_servers": [_without_token(server) for server in servers]}
-        line = {"request": request, "usage": usage, "timestamp": sent.isoformat()}
+        line = {"request": _without_tokens(request), "usage": usage, "timestamp": sent.isoformat()}
         try:
             self._append(json.dumps(line).encode() + b"\n")
         except OSError as error:
@@ -61,5 +59,15 @@ def _privately(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _without_token(server: Json) -> Json:
-    return {key: value for key, value in server.items() if key != "authorization_token"}
+def _without_tokens(request: Json) -> Json:
+    """The API takes a few credentials in the body."""
+    kept = _without(request, "fallback_credit_token")
+    if servers := kept.get("mcp_servers"):
+        kept["mcp_servers"] = [_without(server, "authorization_token") for server in servers]
+    if resumption := kept.get("resumption"):
+        kept["resumption"] = _without(resumption, "token")
+    return kept
+
+
+def _without(fields: Json, name: str) -> Json:
+    return {key: value for key, value in fields.items() if key != name}

@@ -98,6 +98,9 @@ def _turn(entry: Table, variables: Variables) -> Variables:
 def _condition(entry: Table, variables: Variables) -> Condition:
     table = entry.table("when")
     table.only(variables, "variable")
+    for name, values in table.values.items():
+        if values == []:
+            raise table.error(f"when gives no value for {name}, so it could never hold", name)
     return {name: table.scalars(name) for name in table.values}
 
 
@@ -122,7 +125,7 @@ def _name(entry: Table, what: str) -> str:
 def _template(entry: Table, key: str, variables: Variables) -> str | None:
     text = entry.get(key, str)
     if text and (fault := first_fault(text, variables)):
-        raise entry.error(fault[0], key)
+        raise entry.error(fault.cause, key, at=fault.mark)
     return text
 
 

@@ -5,6 +5,7 @@ import re
 from inspector.model.errors import InputError
 
 MAX_NESTING = 64
+MAX_WORD = 1000  # a bare key or a number; Python refuses to print a much longer one
 
 KeyPath = tuple[str | int, ...]
 
@@ -23,6 +24,7 @@ class Positions:
     """Also refuses nesting so deep that `tomllib` would take quadratic time or overflow."""
 
     def __init__(self, text: str, path: str) -> None:
+        self._text = text
         self._lines: dict[KeyPath, int] = {}
         self._entries: dict[str, int] = {}
         self._table: KeyPath = ()
@@ -34,6 +36,9 @@ class Positions:
             dots = dots + (token == ".") if "." in (token, before) else 0
             if max(depth, dots) > MAX_NESTING:
                 raise InputError(f"it nests deeper than the limit of {MAX_NESTING}", path, line)
+            if len(token) > MAX_WORD and token[0] not in "\"'#":
+                cause = f"a key or number is longer than the limit of {MAX_WORD} characters"
+                raise InputError(cause, path, line)
             if token == "\n" and not depth:
                 if statement[:1] == ["["]:
                     self._open_table(statement, line)
@@ -64,6 +69,11 @@ class Positions:
         while keys and keys not in self._lines:
             keys = keys[:-1]
         return self._lines.get(keys)
+
+    def first_holding(self, piece: str, line: int) -> int:
+        """The first line from this one on that holds the piece, or else this one."""
+        rest = self._text.split("\n", line - 1)[-1]
+        return line + rest.count("\n", 0, max(rest.find(piece), 0))
 
 
 def _names(tokens: list[str]) -> list[str]:

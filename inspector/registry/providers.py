@@ -99,12 +99,10 @@ def _catalogued(around: Surroundings, what: str, inner: str | None) -> Provided:
 
 
 def _described(source: str) -> tuple[str, str]:
-    from inspector.instructions.document import Document
+    from inspector.instructions.frontmatter import text_fields
 
-    fields = Document(source).fields
-    name, description = (
-        " ".join(str(fields.get(k) or "").split()) for k in ("name", "description")
-    )
+    fields = text_fields(source)
+    name, description = (" ".join(fields.get(key, "").split()) for key in ("name", "description"))
     return name, description
 
 

@@ -13,7 +13,9 @@ from inspector.model.parts import Changes
 from inspector.registry.files import Files
 from inspector.registry.format import Condition, Registry, Section, Tool, Variables
 from inspector.registry.providers import Provided, Surroundings
-from inspector.registry.template import filled, first_fault, names_in, unknown
+from inspector.registry.template import SWITCH, filled, first_fault, names_in, unknown
+
+_OF_TOOLS = ("tool-guides", "deferred-tools")  # providers that are as stable as the tools
 
 
 class RenderedTool(Struct, frozen=True, eq=False):
@@ -47,10 +49,11 @@ def with_values(registry: Registry, *overrides: Mapping[str, str]) -> Variables:
     """The registry's defaults, overridden in order."""
     values = dict(registry.variables)
     for override in overrides:
-        for name in override:
+        for name, value in override.items():
             if name not in values:
                 raise InputError(unknown("variable", name, values), registry.path)
-        values.update(override)
+            is_switch = registry.variables[name] in SWITCH and value.lower() in SWITCH
+            values[name] = value.lower() if is_switch else value
     return values
 
 
@@ -131,7 +134,7 @@ class Renderer:
             raise InputError(cause, self.registry.path, section.line) from error
         self.files.spend(len(text))
         if fault := first_fault(text, self.registry.variables):
-            raise InputError(fault[0], path, fault[1] + 1)
+            raise InputError(fault.cause, path, fault.lines_before + 1)
         return text
 
     def _names_in(self, template: str) -> list[str]:
@@ -156,7 +159,7 @@ def _finished(section: Section, written: str, source: Provided, unmet: str | Non
         text=f"<{section.tag}>\n{text}\n</{section.tag}>" if text and section.tag else text,
         reason=unmet or (lack if section.produced and not text else None),
         enabled=not unmet,
-        variable=bool(names_in(written)) or section.provider not in (None, "tool-guides"),
+        variable=bool(names_in(written)) or section.provider not in (None, *_OF_TOOLS),
         file=source.file,
         withheld=source.withheld,
         broken_lock=_broken_lock(section, written, None if unmet else source.text),

@@ -43,8 +43,10 @@ class Table:
     def line(self, *keys: str) -> int | None:
         return self._positions.line((*self._keys, *keys))
 
-    def error(self, cause: str, *keys: str) -> InputError:
-        return InputError(cause, self._path, self.line(*keys))
+    def error(self, cause: str, *keys: str, at: str = "") -> InputError:
+        """`at` is the part of the key's value that is at fault."""
+        line = self.line(*keys)
+        return InputError(cause, self._path, line and self._positions.first_holding(at, line))
 
     def only(self, known: Collection[str], what: str = "key") -> None:
         for key in self.values:

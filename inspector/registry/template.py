@@ -2,11 +2,13 @@ r"""`{{name}}` in a registry's text. `\{{` is a literal `{{`."""
 
 import re
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 NAME = re.compile(r"[\w.-]+")
 _MARK = re.compile(
     r"(?P<literal>\\\{\{)|\{\{(?!\{)(?:[ \t]*(?P<name>" + NAME.pattern + r")[ \t]*\}\})?"
 )
+SWITCH = ("true", "false")
 _LONGEST_NAME_SHOWN = 60
 
 
@@ -22,17 +24,22 @@ def unknown(what: str, name: str, known: Collection[str]) -> str:
     return f'unknown {what} "{name}"; ' + (f"use one of {choices}" if known else "none is declared")
 
 
-def first_fault(text: str, variables: Collection[str]) -> tuple[str, int] | None:
-    """Why the text cannot be filled in, and how many lines come before the fault."""
+class Fault(NamedTuple):
+    cause: str
+    mark: str  # as it is written
+    lines_before: int
+
+
+def first_fault(text: str, variables: Collection[str]) -> Fault | None:
+    """Why the text cannot be filled in."""
     for mark in _MARK.finditer(text):
         if mark["literal"] or mark["name"] in variables:
             continue
-        cause = (
-            unknown("variable", mark["name"], variables)
-            if mark["name"]
-            else r"{{ starts no {{variable}}; write \{{ for a literal one"
-        )
-        return cause, text.count("\n", 0, mark.start())
+        lines_before = text.count("\n", 0, mark.start())
+        if mark["name"]:
+            return Fault(unknown("variable", mark["name"], variables), mark[0], lines_before)
+        cause = r"{{ starts no {{variable}}; write \{{ for a literal one"
+        return Fault(cause, text[mark.start() : mark.end() + 3], lines_before)
     return None
 
 

@@ -52,13 +52,13 @@ class RegistrySource:
     def trial(self, progress: Progress = no_progress) -> Trial:
         options = self._options
         registry = load_registry(self._path, allow_outside=options.allow_outside)
-        if not registry.tools and not any(section.produced for section in registry.sections):
-            cause = "it has no tool, and no section with text, file or provider, to render"
-            raise InputError(cause, self._path)
+        if not (registry.tools or registry.sections):
+            raise InputError("it has no [[section]] and no [[tool]]", self._path)
         renderer = self._renderer = Renderer(registry, self._host)
         state = SessionState(registry, options.dynamic_to_user)
         values = with_values(registry, options.variables)
-        builder = _Snapshots(registry, full_id(options.model or registry.model or "default"))
+        named = options.model or registry.model
+        builder = _Snapshots(registry, full_id(named or "default"))
         messages: list[Json] = []
         requests, stale, snapshots = [], list[dict[Section, int]](), []
         for index, changes in enumerate(registry.turns or ({},)):
@@ -76,7 +76,7 @@ class RegistrySource:
             title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
             snapshots=tuple(snapshots),
             cwd=registry.folder,
-            notices=_notices(requests, None if options.model or registry.model else builder.model),
+            notices=_notices(registry, requests, None if named else builder.model),
             watched=self.watched,
         )
         return Trial(registry, requests, stale, timeline)
@@ -86,7 +86,11 @@ def _placeholder(role: str, number: int) -> Json:
     return {"role": role, "content": _PLACEHOLDERS[role].format(number)}
 
 
-def _notices(requests: list[Request], assumed_model: str | None) -> tuple[str, ...]:
+def _notices(
+    registry: Registry, requests: list[Request], assumed_model: str | None
+) -> tuple[str, ...]:
+    if not (registry.tools or any(section.produced for section in registry.sections)):
+        return ("This registry only names sections of recorded requests: it renders none.",)
     notices = {}
     if assumed_model:
         notices[f"The registry names no model, so the figures are for {assumed_model}."] = None
@@ -140,7 +144,7 @@ class _Snapshots:
         if key not in self._parts:
             role = message.fields["role"]
             name = f"{'Message' if role == 'user' else 'Reply'} {index // 2 + 1}"
-            made_up = Label(name, "message", detail="placeholder")
+            made_up = Label(name, "message", detail="placeholder", changes="turn")
             spans = [
                 Span(self._label(block.origin, stale) if block.origin else made_up, number)
                 for number, block in enumerate(message.blocks)

@@ -27,6 +27,7 @@ def breakpoint_findings(sandwich: Sandwich, locate: Locate) -> list[Finding]:
         fix = "Keep those that end a run of sections which change together, and remove the rest."
         report("too-many-breakpoints", "error", cutoffs[MOST_BREAKPOINTS], fault, fix)
     model = find_model(sandwich.snapshot.model)
+    made_up = sandwich.snapshot.provenance == "predicted"  # so its messages are placeholders
     after_short_life = False
     for cutoff in cutoffs:
         if cutoff.breakpoint.ttl == "1h" and after_short_life:
@@ -34,11 +35,16 @@ def breakpoint_findings(sandwich: Sandwich, locate: Locate) -> list[Finding]:
             fix = 'Give the earlier breakpoints ttl = "1h" too, or this one "5m".'
             report("ttl-order", "error", cutoff, fault, fix)
         after_short_life |= cutoff.breakpoint.ttl == "5m"
-        if cutoff.too_short:
-            fault = (
-                f"caches nothing: its prefix has about {cutoff.prefix_tokens:,} tokens, and "
-                f"{model.name} {'needs' if model.known else 'may need'} {model.min_cacheable:,}"
-            )
+        if not cutoff.too_short:
+            continue
+        sizes = (
+            f"its prefix has about {cutoff.prefix_tokens:,} tokens, and "
+            f"{model.name} {'needs' if model.known else 'may need'} {model.min_cacheable:,}"
+        )
+        if made_up and cutoff.after == len(sandwich.layers) - 1:
+            fix = "Nothing, if real conversations soon grow past that."
+            report("below-cache-minimum", "note", cutoff, f"caches nothing at first: {sizes}", fix)
+        else:
             fix = "Move it behind more of the stable text, or remove it."
-            report("below-cache-minimum", "warning", cutoff, fault, fix)
+            report("below-cache-minimum", "warning", cutoff, f"caches nothing: {sizes}", fix)
     return findings

@@ -12,6 +12,7 @@ from inspector.model.parts import Changes
 from inspector.registry.format import Registry, Section, Tool
 from inspector.registry.render import Rendered, RenderedTool
 from inspector.registry.request import Request
+from inspector.registry.template import names_in
 
 _HOW_OFTEN = {"project": "with the project", "session": "each session", "turn": "each turn"}
 
@@ -20,10 +21,14 @@ class RegistryChecks:
     def __init__(self, registry: Registry, requests: Sequence[Request]) -> None:
         self._registry = registry
         self._requests = requests
-        self._texts: dict[Section, list[str]] = {}
+        # By turn; empty while it is left out.
+        self._texts: dict[Section | Tool, list[str]] = {}
         for request in requests:
             for one in request.all_sections:
                 self._texts.setdefault(one.section, []).append(one.text)
+            for tool in request.all_tools:
+                text = "" if tool.reason else tool.body.get("description") or tool.tool.name
+                self._texts.setdefault(tool.tool, []).append(text)
 
     def findings(self, request: Request) -> Iterator[Finding]:
         """For one of the turns."""
@@ -62,15 +67,18 @@ class RegistryChecks:
                 fix = f'Restore it or, if the change is meant, set locked = "{one.broken_lock}".'
                 yield self._finding("locked-section-changed", "error", one.section, message, fix)
 
-    def _changing_turns(self, section: Section) -> list[int]:
-        steps = enumerate(pairwise(self._texts[section]), 2)
+    def _changing_turns(self, owner: Section | Tool) -> list[int]:
+        steps = enumerate(pairwise(self._texts[owner]), 2)
         return [turn for turn, (before, after) in steps if before != after]
 
+    def _changes_each_turn(self, owner: Section | Tool, declared: bool) -> bool:
+        """One change proves little if it is a switch, or against a declaration."""
+        needed = 2 if declared or not all(self._texts[owner]) else 1
+        return needed <= len(self._changing_turns(owner)) == len(self._requests) - 1
+
     def changes(self, one: Rendered) -> Changes | None:
-        """One change proves little against a declaration; a change in each of several does."""
-        needed = 2 if one.changes else 1
-        changed = len(self._changing_turns(one.section))
-        return "turn" if needed <= changed == len(self._requests) - 1 else one.changes
+        """As declared, unless the turns show otherwise."""
+        return "turn" if self._changes_each_turn(one.section, bool(one.changes)) else one.changes
 
     def _cached_prefix(self, request: Request) -> Iterator[Finding]:
         blocks = [block for _, block in request.blocks()]
@@ -78,34 +86,53 @@ class RegistryChecks:
         for index, block in enumerate(blocks[: marks[-1] + 1] if marks else ()):
             one = block.origin
             if isinstance(one, RenderedTool) and not one.tool.deferred:
-                yield from stamp_findings(self.passage(one), steady=False)
-            if not isinstance(one, Rendered) or one.section.place == "latest-message":
-                continue
-            section = one.section
-            if self.changes(one) == "turn":
-                yield self._volatile(section)
-            elif turns := self._changing_turns(section):
-                message = (
-                    f'"{section.name}" changes in turn {turns[0]}, inside a cached prefix, so that '
-                    "turn pays again for all that follows it."
-                )
-                fix = 'Set freeze = true, or place = "latest-message" to send it as news.'
-                yield self._finding("changes-mid-session", "warning", section, message, fix)
-            elif not (section.freeze and marks[0] < index):
-                yield from stamp_findings(self.passage(one), steady=section.freeze)
+                yield from self._cached_tool(one)
+            elif isinstance(one, Rendered) and one.section.place != "latest-message":
+                yield from self._cached_section(one, in_first_prefix=index <= marks[0])
 
-    def _volatile(self, section: Section) -> Finding:
+    def _cached_tool(self, one: RenderedTool) -> Iterator[Finding]:
+        tool = one.tool
+        fix = "Keep the tools the same for a whole session, and say what varies in a message."
+        if self._changes_each_turn(tool, declared=False):
+            yield self._volatile(tool, fix)
+        elif self._changing_turns(tool):
+            yield self._mid_session(tool, fix)
+        else:
+            literal = not names_in(tool.description or "")
+            yield from stamp_findings(self.passage(one), "literal" if literal else "unknown")
+
+    def _cached_section(self, one: Rendered, in_first_prefix: bool) -> Iterator[Finding]:
+        section = one.section
+        if self.changes(one) == "turn":
+            move = (
+                'Set place = "latest-message"'
+                if self._registry.cache_messages
+                else "Move it behind the last breakpoint"
+            )
+            yield self._volatile(section, f"{move}, or set freeze = true to keep its first value.")
+        elif self._changing_turns(section):
+            fix = 'Set freeze = true, or place = "latest-message" to send it as news.'
+            yield self._mid_session(section, fix)
+        elif not one.variable:
+            yield from stamp_findings(self.passage(one), "literal")
+        elif not section.freeze:
+            yield from stamp_findings(self.passage(one), "unknown")
+        elif in_first_prefix:
+            yield from stamp_findings(self.passage(one), "session")
+
+    def _mid_session(self, owner: Section | Tool, fix: str) -> Finding:
         message = (
-            f'"{section.name}" changes each turn and sits in a cached prefix, so every turn loses '
+            f'"{owner.name}" changes in turn {self._changing_turns(owner)[0]}, inside a cached '
+            "prefix, so that turn pays again for all that follows it."
+        )
+        return self._finding("changes-mid-session", "warning", owner, message, fix)
+
+    def _volatile(self, owner: Section | Tool, fix: str) -> Finding:
+        message = (
+            f'"{owner.name}" changes each turn and sits in a cached prefix, so every turn loses '
             "the cache from there on and pays to write it again."
         )
-        move = (
-            'Set place = "latest-message"'
-            if self._registry.cache_messages
-            else "Move it behind the last breakpoint"
-        )
-        fix = f"{move}, or set freeze = true to keep its first value."
-        return self._finding("volatile-before-breakpoint", "error", section, message, fix)
+        return self._finding("volatile-before-breakpoint", "error", owner, message, fix)
 
     def _order(self, request: Request) -> Iterator[Finding]:
         """One finding for each section that is more volatile than all before it."""

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 from inspector.analysis.checks.passages import Passage, statements
 from inspector.model.findings import Finding
@@ -13,7 +15,8 @@ _BAN = re.compile(
     r"(?! (?:forget|hesitate|worry)\b)",
     re.IGNORECASE,
 )
-_DEMAND = re.compile(_LEAD + r"(?:(?:must|should|shall|do) )?(?:always )?", re.IGNORECASE)
+# "Tests must not use the network": a ban that does not open its sentence.
+_INNER_BAN = re.compile(r"\b(?:must|should|shall) ?(?:not|never|n['’]t)\b", re.IGNORECASE)
 # A reason, a consequence, a condition or something to do in its place.
 _MORE_THAN_A_BAN = re.compile(
     r"[,;:(—–→]| --? |\b(?:because|since|as|so|otherwise|or else|instead|rather|unless|without|"
@@ -24,48 +27,64 @@ _MORE_THAN_A_BAN = re.compile(
 _INVERTING = re.compile(
     r"\b(?:not|never|avoid|bad|wrong|anti|forbidden)\b|n['’]t|❌", re.IGNORECASE
 )
-_FILLERS = frozenset(("a", "an", "the", "any", "all", "ever", "always", "you", "your", "please"))
+_FILLERS = re.compile(
+    r"^\W*(?:important|note|rule|do)\b"
+    r"|\b(?:an?|the|any|all|ever|always|your?|please|must|should|shall)\b"
+)
+
+
+class _Rule(NamedTuple):
+    passage: Passage
+    line: int | None
+    text: str
 
 
 def rule_notes(texts: Iterable[Passage]) -> list[Finding]:
     """For texts that reach the model together."""
     findings = []
-    said: dict[tuple[tuple[str, ...], bool], tuple[Passage, int | None, str]] = {}
+    said: dict[tuple[tuple[str, ...], bool], _Rule] = {}
     for passage in texts:
         bare = []
         for statement in statements(passage.text):
-            rule, inverted = statement.text, _INVERTING.search(statement.heading)
-            if len(rule) > _LONGEST_RULE or rule.endswith(":"):
+            if len(statement.text) > _LONGEST_RULE or statement.text.endswith(":"):
                 continue
             line, sentences = passage.line_after(statement.lines_before), statement.sentences()
-            if all(_BAN.match(s) and not _MORE_THAN_A_BAN.search(_gist(s)) for s in sentences):
-                bare.append((line, rule))
+            if all(map(_is_bare_ban, sentences)):
+                bare.append(_Rule(passage, line, statement.text))
+            inverted = _INVERTING.search(statement.heading[:_LONGEST_RULE])
             for sentence in sentences:
-                words, banned = _words(_gist(sentence)), bool(_BAN.match(sentence))
+                words, banned = _sense(sentence)
                 if len(words) < 2 or (inverted and not banned) or (words, banned) in said:
                     continue
-                said[words, banned] = (passage, line, sentence)
+                rule = said[words, banned] = _Rule(passage, line, sentence)
                 if earlier := said.get((words, not banned)):
-                    findings.append(_opposites(passage, line, sentence, *earlier))
+                    findings.append(_opposites(rule, earlier))
         if bare:
-            findings.append(_bare_bans(passage, bare))
+            findings.append(_bare_bans(bare))
     return findings
 
 
-def _gist(sentence: str) -> str:
-    """What is demanded or banned."""
-    opening = _BAN.match(sentence) or _DEMAND.match(sentence)
-    return sentence[opening.end() if opening else 0 :]
+def _is_bare_ban(sentence: str) -> bool:
+    ban = _BAN.match(sentence)
+    return ban is not None and not _MORE_THAN_A_BAN.search(sentence, ban.end())
 
 
-def _words(gist: str) -> tuple[str, ...]:
-    """Crudely stemmed, so that "using tabs" is "use tab"."""
-    words = (word for word in re.findall(r"[\w+#]+", gist.lower()) if word not in _FILLERS)
-    return tuple(re.sub(r"(?<=\w\w)(?:(?:(?<=(\w))\1)?ing|e?s|e)$", "", word) for word in words)
+def _sense(sentence: str) -> tuple[tuple[str, ...], bool]:
+    """What is demanded or banned, and whether it is banned."""
+    ban = _BAN.match(sentence) or _INNER_BAN.search(sentence)
+    gist = sentence[: ban.start()] + sentence[ban.end() :] if ban else sentence
+    words = re.findall(r"[\w+#]+", _FILLERS.sub("", gist.lower()))
+    return tuple(map(_stem, words)), ban is not None
 
 
-def _bare_bans(passage: Passage, bans: list[tuple[int | None, str]]) -> Finding:
-    line, rule = bans[0]
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    """Crude, but "using tabs" becomes what "use tab" does."""
+    return re.sub(r"(?<=\w\w)(?:(?:(?<=(\w))\1)?ing|e?s|e)$", "", word)
+
+
+def _bare_bans(bans: list[_Rule]) -> Finding:
+    passage, line, text = bans[0]
     others = f" So do {len(bans) - 1} more in {passage.name}." if bans[2:] else ""
     others = others or (f" So does one more in {passage.name}." if bans[1:] else "")
     return Finding(
@@ -73,19 +92,18 @@ def _bare_bans(passage: Passage, bans: list[tuple[int | None, str]]) -> Finding:
         severity="note",
         file=passage.file,
         line=line,
-        message=f'Heuristic: "{rule}" only prohibits, with no reason or consequence.{others}',
+        message=f'Heuristic: "{text}" only prohibits, with no reason or consequence.{others}',
         fix="Say why, or what to do in its place, so that the model can judge cases it omits.",
     )
 
 
-def _opposites(
-    passage: Passage, line: int | None, rule: str, other: Passage, at: int | None, other_rule: str
-) -> Finding:
+def _opposites(rule: _Rule, earlier: _Rule) -> Finding:
+    place = earlier.passage.place(earlier.line)
     return Finding(
         rule="opposite-rules",
         severity="note",
-        file=passage.file,
-        line=line,
-        message=f'Heuristic: "{rule}" seems to contradict "{other_rule}" ({other.place(at)}).',
+        file=rule.passage.file,
+        line=rule.line,
+        message=f'Heuristic: "{rule.text}" seems to contradict "{earlier.text}" ({place}).',
         fix="Remove one of them, or say when each applies.",
     )

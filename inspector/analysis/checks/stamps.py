@@ -1,6 +1,7 @@
 """Timestamps, dates and random ids, which make a cached prefix differ from the last one."""
 
 import re
+from typing import Literal
 
 from inspector.analysis.checks.passages import Passage
 from inspector.model.findings import Finding
@@ -30,28 +31,31 @@ _EXAMPLE = re.compile(r"e\.g\.|example|format|such as|\blike\b", re.IGNORECASE)
 _NOUNS = {"timestamp": "timestamp", "id": "id", "token": "id", "date": "date", "clock": "time"}
 _LOOK_BACK = 48
 
+# What is known of the text: nothing, that it holds for a session, or that it is written out.
+Steadiness = Literal["unknown", "session", "literal"]
+_EFFECTS: dict[Steadiness, str] = {
+    "unknown": "whenever it changes, the cache is lost from there on",
+    "session": "a session with another one cannot share that prefix",
+    "literal": "it is written out, so it will go stale, and each update loses the cache",
+}
 
-def stamp_findings(passage: Passage, steady: bool) -> list[Finding]:
-    """For text in a cached prefix. `steady`: it is known to stay the same within a session."""
+
+def stamp_findings(passage: Passage, steady: Steadiness) -> list[Finding]:
+    """For text in a cached prefix. The first stamp stands for all."""
     for found in _STAMP.finditer(passage.text):
         before = passage.text[max(found.start() - _LOOK_BACK, 0) : found.start()]
         before = re.split(r"\n|(?<=\w\w[.!?]) ", before)[-1]
         kind = str(found.lastgroup)
         if _EXAMPLE.search(before) or (kind in _CUES and not _CUES[kind].search(before)):
             continue
-        effect = (
-            "a session with another one cannot share that prefix"
-            if steady
-            else "whenever it changes, the cache is lost from there on"
-        )
         return [
             Finding(
                 rule="stamp-in-prefix",
-                severity="note" if steady else "warning",
+                severity="warning" if steady == "unknown" else "note",
                 file=passage.file,
                 line=passage.line_after(passage.text.count("\n", 0, found.start())),
                 message=f'"{passage.name}" puts the {_NOUNS[kind]} {found[0]} in a cached prefix: '
-                f"{effect}.",
+                f"{_EFFECTS[steady]}.",
                 fix="Unless it is fixed text, move it behind the breakpoint or into a message.",
             )
         ]
