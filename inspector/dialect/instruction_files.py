@@ -3,6 +3,8 @@
 import os
 import re
 
+from inspector.dialect.locations import version_number
+
 MANAGED_TEXT = "<managed-settings>"  # stands for the `claudeMd` string of managed settings
 
 PROJECT_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
@@ -19,6 +21,7 @@ BOTH_MODE = "claude-md-and-agents-md"
 CLAUDE_MODE = "claude-md"
 MANAGED_MODE = "managed-only"
 ADDED_FOLDERS_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
+ON_DEMAND_SWITCH = "CLAUDE_CODE_DISABLE_ATTACHMENTS"
 
 LARGEST_FILE = 4 * 1024 * 1024
 DEEPEST_IMPORT = 4
@@ -78,14 +81,23 @@ _TEXT_ENDING = re.compile(
     r"|\.(?:md|txt|text|rst|adoc|org|tex|json|yaml|yml|toml|xml|csv|ini|cfg|conf|config|properties"
     r"|env|lock|log|diff|patch|html|css|scss|less|js|jsx|mjs|cjs|ts|tsx|vue|svelte|astro|py|rb|php"
     r"|go|rs|java|kt|c|h|cpp|hpp|cs|swift|lua|r|dart|sh|bash|zsh|ps1|bat|sql|graphql|proto|gradle"
-    r"|cmake)"
+    r"|cmake|asciidoc|latex|htm|sass|mts|cts|pyi|pyw|erb|rake|kts|scala|sbt|cc|cxx|hxx|fish|cmd"
+    r"|gql|pl|pm|ex|exs|erl|hrl|clj|cljs|cljc|edn|hs|lhs|elm|ml|mli|f|f90|f95|for|make|makefile"
+    r"|ejs|hbs|pug|jade)"
 )
 _MODEL_BEFORE_4_7 = re.compile(r"claude-(?:3|4-|(?:opus|sonnet|haiku)-4(?!-[7-9]\b))")
+_OLDER_RULES = ("2.1.150", "2.1.280")  # measured, and seen to load other files
 
 
 def has_text_ending(path: str) -> bool:
     """Whether the client reads a file of this name. One without an ending counts as text."""
     return bool(_TEXT_ENDING.fullmatch(os.path.splitext(path)[1].lower()))
+
+
+def older_rules(version: str) -> str | None:
+    """The nearest measured version that loads other files, if this one is no newer than it."""
+    number = version_number(version)
+    return next((old for old in _OLDER_RULES if number and number <= version_number(old)), None)
 
 
 def on_demand_length(model: str | None) -> int:

@@ -140,7 +140,7 @@ class Configuration:
 
     @cached_property
     def on_demand_disabled(self) -> Fault | None:
-        switch = self._switch("instructions-disabled", "CLAUDE_CODE_DISABLE_ATTACHMENTS")
+        switch = self._switch("instructions-disabled", names.ON_DEMAND_SWITCH)
         return self.disabled or switch
 
     @cached_property

@@ -34,6 +34,7 @@ class FileSystem(ABC):
     def __init__(self) -> None:
         self._states: dict[str, State] = {}
         self._reals: dict[str, str] = {}
+        self._spellings: dict[str, dict[str, bool]] = {}
 
     @abstractmethod
     def mode(self, path: str) -> int:
@@ -96,15 +97,17 @@ class FileSystem(ABC):
         except OSError:
             return None
 
-    def spelled(self, path: str) -> str:
-        """In the letter case that is stored, where the file system ignores case."""
+    def spelled(self, path: str, base: str) -> str:
+        """With the names below `base` in the letter case that is stored."""
         folder, name = os.path.split(path)
-        if not name or self.state(os.path.join(folder, name.swapcase())) == "absent":
+        if not name or is_inside(base, path):
             return path
-        names = self.names(folder)
-        if name not in names:
-            name = next((other for other in names if other.casefold() == name.casefold()), name)
-        return os.path.join(folder, name)
+        if self.state(os.path.join(folder, name.swapcase())) != "absent":
+            if folder not in self._spellings:
+                self._spellings[folder] = self.names(folder)
+            if name not in (names := self._spellings[folder]):
+                name = next((other for other in names if other.lower() == name.lower()), name)
+        return os.path.join(self.spelled(folder, base), name)
 
 
 class Disk(FileSystem):

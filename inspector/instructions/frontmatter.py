@@ -44,9 +44,7 @@ def scoping(source: str) -> Scoping:
     name, line = "paths", 1
     if key:
         name, line = key[1], source.count("\n", 0, found.start(1) + key.start(1)) + 1
-    fields = _fields(found[1])
-    if fields is None:
-        fields = _fields(_repaired(found[1]))
+    fields = _forgiven(found[1])
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)
     if "paths" not in fields:
@@ -56,6 +54,18 @@ def scoping(source: str) -> Scoping:
     if _selects_all(patterns):
         return Scoping((), None if patterns else "value", name, line)
     return Scoping(patterns, None, name, line)
+
+
+def text_fields(source: str) -> dict[str, str]:
+    """The front matter's top-level scalars."""
+    found = front_matter(source)
+    fields = (_forgiven(found[1]) if found else None) or {}
+    return {key: node.value for key, node in fields.items() if isinstance(node.value, str)}
+
+
+def _forgiven(text: str) -> dict[str, Node] | None:
+    fields = _fields(text)
+    return _fields(_repaired(text)) if fields is None else fields
 
 
 def _selects_all(patterns: tuple[str, ...]) -> bool:

@@ -37,6 +37,7 @@ class Ledger:
             importer=found.importer,
             line=found.via and found.via.line,
             read=read,
+            spelled=self._reader.spelled(found),
         )
         self.step(found, "sent", read)
 
@@ -118,6 +119,6 @@ def _looks_like_file(path: str) -> bool:
     if path.startswith(("./", "../", "~/")):
         return True
     ending = os.path.splitext(path)[1].lower()
-    if ending.startswith(".md"):
+    if ending.startswith((".md", ".txt", ".rst", ".json", ".yaml", ".yml", ".toml")):
         return "*" not in path or "/" in path
     return "/" in path[1:] and not path.startswith("/") and bool(ending) and has_text_ending(path)

@@ -14,7 +14,7 @@ _MOST_ENDS = 12
 
 
 def mentions(reader: Reader, importer: str, document: Document) -> Iterator[SkippedFile]:
-    """With `detail` as the path should be written."""
+    """With `instead` as the path should be written."""
 
     def mention(reason: str, path: str, written: str, line: int) -> SkippedFile:
         target = reader.target(importer, path)
@@ -26,7 +26,7 @@ def mentions(reader: Reader, importer: str, document: Document) -> Iterator[Skip
             importer=importer,
             line=line,
             written=written,
-            detail=path,
+            instead=path,
         )
 
     imported = set()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from inspector.dialect import instruction_files as names
 from inspector.instructions.configuration import Configuration
@@ -42,6 +43,22 @@ def other_tool(path: str) -> str | None:
     return found.lastgroup if found else None
 
 
+def as_markdown(path: str) -> str:
+    return re.sub(r"(?i)(?:\.(?:md[xc]?|markdown|txt))*\Z", ".md", path, count=1)
+
+
+def could_be_one(path: str) -> bool:
+    """Whether its name or place suggests that it is meant as instructions."""
+    name = os.path.basename(path)
+    return bool(
+        name in (*names.RIGHT_NAMES, names.MEMORY_NAME)
+        or right_name(name)
+        or other_tool(path)
+        or owner(path)
+        or os.path.join(".claude", "rule", "") in path
+    )
+
+
 def owner(path: str) -> str | None:
     """The folder for which the client would read this path, if it is at a right place in one."""
     head, rules, _ = path.rpartition(os.sep + names.RULES_FOLDER + os.sep)
@@ -70,8 +87,32 @@ class NearMisses:
             reason=reason,
             detail=detail,
             other=other,
+            taken=bool(other) and self._files.state(other or path) != "absent",
             missing=self._files.state(path) == "absent",
         )
+
+    def usual_places(self, walk: list[str]) -> Iterator[str]:
+        """Outside the start folder, where people put a file in vain."""
+        configuration = self._configuration
+        home, checkout = configuration.host.home, configuration.checkout
+        above = [at for at in walk[:-1] if checkout and is_inside(at, checkout.root)]
+        for folder in (configuration.user_folder, *above):
+            yield from (os.path.join(folder, name) for name in sorted(self._files.names(folder)))
+        yield from self.in_subfolders(above)
+        added = (*configuration.added_folders, *configuration.permitted_folders)
+        personal = (home, os.path.join(home, ".config", "claude"))
+        for folder in (*personal, configuration.managed_folder, *added):
+            for name in (*names.PROJECT_NAMES, names.LOCAL_NAME):
+                yield os.path.join(folder, name)
+        if configuration.key not in walk:
+            yield os.path.join(configuration.key, names.LOCAL_NAME)
+
+    def in_subfolders(self, folders: list[str]) -> Iterator[str]:
+        """The CLAUDE.md of each folder directly in these."""
+        for folder in folders:
+            for name, is_folder in sorted(self._files.names(folder).items()):
+                if is_folder:
+                    yield os.path.join(folder, name, "CLAUDE.md")
 
     def _cause(self, path: str) -> tuple[str, str | None, str | None]:
         """The reason, `detail` and `other`."""
@@ -88,15 +129,13 @@ class NearMisses:
         if home and (lacking := self._lacking(home)):
             return "add-dir-not-enabled", lacking, home
         if self._in_rules_folder(path) and not name.endswith(".md"):
-            return "rule-not-markdown", None, None
+            return "rule-not-markdown", None, as_markdown(path)
         if tool := other_tool(path):
-            return "other-tool", tool, None
+            rule = os.path.join(configuration.cwd, names.RULES_FOLDER, as_markdown(name))
+            return "other-tool", tool, None if names.has_text_ending(name) else rule
         if right := right_name(name):
-            return (
-                "wrong-name",
-                None,
-                self._right_place(os.path.join(folder, right)) or os.path.join(folder, right),
-            )
+            renamed = os.path.join(folder, right)
+            return "wrong-name", None, self._right_place(renamed) or renamed
         if place := self._right_place(path):
             return "wrong-location", None, place
         if home and not is_inside(home, configuration.cwd):

@@ -11,6 +11,7 @@ from inspector.instructions.configuration import Configuration, Fault
 from inspector.instructions.document import Document, trim
 from inspector.instructions.filesystem import MOST_LINKS, FileSystem, is_inside
 from inspector.instructions.markdown import Import
+from inspector.instructions.near_misses import as_markdown
 from inspector.model.trace import FileKind, Scope
 
 ABSENT = Fault("absent")
@@ -60,6 +61,12 @@ class Reader:
 
     def sent_as(self, found: Found) -> str:
         return self.files.real(found.path) if found.kind == "rule" else found.path
+
+    def spelled(self, found: Found) -> str | None:
+        """Its stored name, if it opens only because the file system ignores letter case."""
+        base = os.path.dirname(found.importer) if found.importer else found.place.folder
+        stored = self.files.spelled(found.path, base)
+        return None if stored == found.path else stored
 
     def target(self, importer: str, path: str) -> str:
         """The path that an import names."""
@@ -202,4 +209,4 @@ class Reader:
             elif path.endswith(".md") or state in ("broken-link", "unreadable"):
                 yield path, None
             else:
-                yield path, Fault("rule-not-markdown")
+                yield path, Fault("rule-not-markdown", other=as_markdown(path))

@@ -66,6 +66,11 @@ class Tree:
                 index.setdefault(name.lower(), []).append(folder + name)
         return index
 
+    def covers(self, base: str, patterns: tuple[str, ...]) -> bool:
+        """Whether the walk saw every file that these patterns could select."""
+        unseen = any(name in pattern for pattern in patterns for name in (".git/", "node_modules"))
+        return not unseen and os.path.join(base, "") in self._names
+
     def first_match(self, base: str, patterns: tuple[str, ...]) -> str | None:
         """A file that a rule's patterns select. `base` may lie above the top."""
         if (base, patterns) not in self._matches:

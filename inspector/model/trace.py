@@ -21,6 +21,7 @@ class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     importer: str | None = None
     line: int | None = None  # of the import, in the importer
     read: str | None = None  # the read that loaded it; None at the start
+    spelled: str | None = None  # the stored name, if it differs from `path` in letter case
 
 
 class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -36,11 +37,14 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     detail: str | None = None  # the pattern, flag, variable, mode or tool at fault
     settings: str | None = None  # the settings file that `detail` comes from, or that would help
     other: str | None = None  # the file sent in its place, the file meant, or where it belongs
+    taken: bool = False  # something exists already at the place where it belongs
+    instead: str | None = None  # the import path that would work, or the file to import it from
     missing: bool = False  # nothing exists at the path
     prose: bool = False  # the `@` word is probably not meant as an import, like `@types/node`
     folder: str | None = None  # reads in this folder or below count; the base of `patterns`
     patterns: tuple[str, ...] = ()  # of a scoped rule
     trigger: str | None = None  # an existing file whose read would load it
+    searched: bool = False  # every file that could be a `trigger` was tried
     also: SkippedFile | None = None  # a second fault, which bears on the fix
 
 
@@ -71,6 +75,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     model: str | None = None  # as flags, variables or settings name it; may be an alias
     watched: Watched = Watched()
     home: str | None = None
+    import_host: str | None = None  # the file in which a new import would load from the start
     walk: tuple[Step, ...] = ()  # in the order tried; an import follows its importer
     ignored_settings: tuple[IgnoredSettings, ...] = ()
     surveyed: bool = False  # the folders below `cwd` were searched

@@ -1,0 +1,100 @@
+"""`files`: which instruction files the next session is sent, and why the others are not."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from inspector.cli import options
+from inspector.cli.output import print_json, print_table, say
+from inspector.instructions.loader import inspect_project
+from inspector.model.blocks import Json
+from inspector.model.trace import SentFile, SkippedFile
+from inspector.wording.causes import TITLES, measured_on
+from inspector.wording.formats import counted, inert, number, one_line, short_path
+from inspector.workspace.listing import Listing, Row, list_files
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser, folder=True)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    path, host = options.target(args)
+    inspection = inspect_project(path, host, options.options(args, path))
+    listing = list_files(inspection, options.meter(args), args.model)
+    if args.json:
+        print_json(_answer(listing))
+    else:
+        _show(listing)
+    return 0
+
+
+def _answer(listing: Listing) -> Json:
+    return {
+        "model": listing.model,
+        "counter": listing.counter,
+        "notices": listing.notices,
+        "start": list(map(_entry, listing.start)),
+        "after_reads": list(map(_entry, listing.after_reads)),
+        "skipped": list(map(_entry, listing.skipped)),
+    }
+
+
+def _entry(row: Row) -> Json:
+    file = row.file
+    entry: Json = {"path": file.path, "kind": file.kind, "tokens": row.tokens}
+    if isinstance(file, SentFile):
+        entry |= {"text": file.text, "cut": file.cut}
+    else:
+        entry |= {"reason": file.reason, "waiting": file.waiting}
+    return entry | {"explanation": row.advice.explanation, "fix": row.advice.fix}
+
+
+def _show(listing: Listing) -> None:
+    skipped = [(row, row.file) for row in listing.skipped if isinstance(row.file, SkippedFile)]
+    waiting = [row for row, file in skipped if file.waiting]
+    never = [(row, file) for row, file in skipped if not (file.waiting or file.prose)]
+    if not listing.start:
+        say("No instruction file is sent at the start.\n")
+    _table("Sent at the start", listing.start, listing)
+    _table("Sent after the reads", listing.after_reads, listing)
+    _table("Waiting for a read", waiting, listing)
+    if never:
+        say(f"Never sent: {counted(len(never), 'file')}")
+    for row, file in never:
+        say(f"{_name(file.path, listing)}: {TITLES[file.reason]} [{file.reason}]")
+        say(f"  {one_line(row.advice.explanation)}")
+        if row.advice.remedy:
+            say(f"  Fix: {one_line(row.advice.remedy)}")
+        if row.advice.snippet:
+            say(f"    {row.advice.snippet}")
+        say()
+    if words := [f"@{file.written}" for _, file in skipped if file.prose]:
+        say(one_line(f"Tried as imports, but probably not meant so: {' '.join(words)}", 300))
+    for notice in (*listing.notices, measured_on()):
+        say(one_line(notice))
+
+
+def _table(title: str, rows: Sequence[Row], listing: Listing) -> None:
+    if not rows:
+        return
+    total = sum(row.tokens or 0 for row in rows)
+    tokens = "" if listing.counter == "none" else f", {total:,} tokens"
+    say(f"{title}: {counted(len(rows), 'file')}{tokens}")
+    cells = (
+        (_name(row.file.path, listing), row.file.kind, number(row.tokens), _note(row))
+        for row in rows
+    )
+    print_table(("File", "Kind", "Tokens", "Note"), cells, right=(2,))
+    say()
+
+
+def _name(path: str, listing: Listing) -> str:
+    return inert(short_path(path, listing.trace.home, listing.trace.cwd)).replace("\n", "\\n")
+
+
+def _note(row: Row) -> str:
+    """The kind says all that there is to say of a plain start file."""
+    file = row.file
+    plain = isinstance(file, SentFile) and not (file.importer or file.read or row.advice.remedy)
+    return "" if plain else row.advice.explanation

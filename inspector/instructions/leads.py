@@ -1,0 +1,99 @@
+"""Facts for a fix that take a search to find: the file meant, or a read that would load it."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from inspector.dialect import instruction_files as names
+from inspector.instructions.document import Document, trim
+from inspector.instructions.filesystem import forward_slashes, is_inside
+from inspector.instructions.mentions import named_file
+from inspector.instructions.near_misses import owner
+from inspector.instructions.session import Session
+from inspector.instructions.tree import Tree
+from inspector.model.trace import SkippedFile
+
+_ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES))
+
+
+class Leads:
+    def __init__(self, session: Session) -> None:
+        self._ledger = session.ledger
+        self._reader = session.reader
+        self._files = session.reader.files
+        self._configuration = session.configuration
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self._files, self._configuration.cwd)
+
+    def added(self, file: SkippedFile) -> SkippedFile:
+        if file.also:
+            file = replace(file, also=self.added(file.also))
+        if file.reason == "importer-skipped" and file.importer:
+            importer = self._ledger.lookup(file.importer)
+            cause = importer.reason if isinstance(importer, SkippedFile) else None
+            file = replace(file, detail=cause)
+        if file.waiting and file.folder:
+            return self._with_trigger(file, file.folder)
+        if file.missing and file.importer and file.reason != "importer-skipped":
+            return self._with_meant_file(file, file.importer)
+        if file.reason == "agents-md-shadowed" and file.other:
+            return self._with_bridge(file, file.other)
+        if file.reason == "rule-not-markdown" and file.other:
+            return replace(file, taken=self._files.state(file.other) != "absent")
+        return file
+
+    def _with_trigger(self, file: SkippedFile, folder: str) -> SkippedFile:
+        trigger = self.tree.first_match(folder, file.patterns or _ORDINARY_FILES)
+        return replace(file, trigger=trigger, searched=self.tree.covers(folder, file.patterns))
+
+    def _with_bridge(self, file: SkippedFile, shadow: str) -> SkippedFile:
+        """With the CLAUDE file from which an import would load an AGENTS.md."""
+        document = self._reader.document(shadow)
+        text = trim(document.text) if isinstance(document, Document) else ""
+        if self._reader.target(shadow, text) == file.path:
+            return replace(file, detail=text)
+        folder = owner(file.path)
+        if not folder or not is_inside(folder, self._configuration.cwd):
+            return file
+        bridge = shadow if owner(shadow) == folder else os.path.join(folder, "CLAUDE.md")
+        return replace(file, instead=self._files.real(bridge))
+
+    def _with_meant_file(self, file: SkippedFile, importer: str) -> SkippedFile:
+        guesses = self._guesses(file, importer)
+        meant = next((path for path in guesses if self._files.state(path) == "file"), None)
+        if not meant or meant == importer:
+            return file
+        base = os.path.dirname(self._files.real(importer))
+        near = os.path.splitdrive(meant)[0] == os.path.splitdrive(base)[0]
+        instead = forward_slashes(os.path.relpath(meant, base) if near else meant)
+        return replace(file, other=meant, instead=instead, prose=False)
+
+    def _guesses(self, missing: SkippedFile, importer: str) -> Iterator[str]:
+        configuration = self._configuration
+        written = (missing.written or "").partition("#")[0].replace("\\ ", " ")
+        if named := named_file(self._reader, importer, written):
+            yield self._reader.target(importer, named[0])
+        if missing.prose:
+            if "/" in written:
+                yield missing.path + ".md"
+            return
+        folder, name = os.path.split(missing.path)
+        written = written.rstrip(".,:;!?)]}").lstrip("/")
+        for base in (os.path.dirname(importer), configuration.cwd, configuration.key):
+            yield configuration.absolute(written, base)
+        yield missing.path + ".md"
+        namesakes = self.tree.named(name)
+        yield from (path for path in namesakes if path.lower() == missing.path.lower())
+        if len(namesakes) == 1:
+            yield namesakes[0]
+        if siblings := [other for other in self._files.names(folder) if other[:1] == name[:1]]:
+            from rapidfuzz.distance import OSA
+            from rapidfuzz.process import extractOne
+
+            most_edits = 1 + (len(name) > 12)
+            if close := extractOne(name, siblings, scorer=OSA.distance, score_cutoff=most_edits):
+                yield os.path.join(folder, close[0])

@@ -1,0 +1,78 @@
+"""A project's instruction files, each with its cause and its tokens."""
+
+import os
+
+from msgspec import Struct
+
+from inspector.dialect.locations import projects_folder
+from inspector.instructions.document import trim
+from inspector.instructions.loader import Inspection
+from inspector.model.layers import Counter
+from inspector.model.timeline import Progress, no_progress
+from inspector.model.trace import SentFile, SkippedFile, Trace
+from inspector.tokens.meter import Meter
+from inspector.wording.advice import Scene
+from inspector.wording.causes import Advice, advise, version_notice
+
+
+class Row(Struct, frozen=True):
+    file: SentFile | SkippedFile
+    advice: Advice
+    tokens: int | None  # of its text alone; None if not counted, or if it is never sent
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    trace: Trace
+    model: str
+    counter: Counter
+    start: tuple[Row, ...]
+    after_reads: tuple[Row, ...]
+    skipped: tuple[Row, ...]
+    notices: tuple[str, ...]
+
+
+def counting_model(inspection: Inspection, model: str | None) -> str:
+    from inspector.catalogue import catalogue, full_id
+
+    return full_id(model or inspection.trace.model or catalogue().default)
+
+
+def list_files(
+    inspection: Inspection, meter: Meter, model: str | None = None, progress: Progress = no_progress
+) -> Listing:
+    trace = inspection.trace
+    texts = {file.path: file.text for file in (*trace.start, *trace.after_reads)}
+    for file in trace.skipped:
+        if file.waiting:
+            texts[file.path] = trim(inspection.text(file.path) or "")
+    model = counting_model(inspection, model)
+    counts = meter.count(list(texts.values()), model, progress)
+    tokens = dict(zip(texts, counts, strict=True)) if counts else {}
+
+    def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[Row, ...]:
+        return tuple(Row(file, advise(file, trace), tokens.get(file.path)) for file in files)
+
+    ignored = (
+        f"Claude Code ignores all of {Scene(trace).name(one.path)}, as {one.cause}."
+        for one in trace.ignored_settings
+    )
+    return Listing(
+        trace=trace,
+        model=model,
+        counter=meter.counter_for(sum(map(len, texts.values()))),
+        start=rows(trace.start),
+        after_reads=rows(trace.after_reads),
+        skipped=rows(trace.skipped),
+        notices=(*ignored, *filter(None, [version_notice(_latest_version(inspection))])),
+    )
+
+
+def _latest_version(inspection: Inspection) -> str | None:
+    """Of the client that last ran in this project."""
+    host = inspection.configuration.host
+    if not os.path.isdir(projects_folder(host)):
+        return None
+    from inspector.sources.sessions import SessionFinder
+
+    latest = next(SessionFinder(inspection.trace.cwd, host).beginnings(), None)
+    return latest.turns[0].version if latest else None
