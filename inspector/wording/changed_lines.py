@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
-from inspector.model.difference import Line
+from inspector.analysis.text_diff import TextDiff
+from inspector.model.difference import Fold, Line, LinePair
 from inspector.wording.formats import counted, inert
 
 MAX_LINE = 1500  # characters shown of one line
@@ -61,6 +63,36 @@ def pieces(line: Line, other: Line | None = None) -> list[Piece]:
         if not room and stop < len(line.text):
             return [*shown, _omitted(len(line.text) - stop)]
     return shown
+
+
+def folded(fold: Fold) -> str:
+    return counted(fold.count, "unchanged line")
+
+
+def one_column(rows: Iterable[LinePair | Fold]) -> Iterator[tuple[str, LinePair] | Fold]:
+    """As in a unified diff: each row with its sign, a hunk's old lines before its new ones."""
+    for changed, run in groupby(rows, lambda row: isinstance(row, LinePair) and not row.same):
+        if not changed:
+            yield from (row if isinstance(row, Fold) else (" ", row) for row in run)
+            continue
+        pairs = [row for row in run if isinstance(row, LinePair)]
+        yield from (("-", pair) for pair in pairs if pair.old)
+        yield from (("+", pair) for pair in pairs if pair.new)
+
+
+def unified_lines(diff: TextDiff, limit: int) -> Iterator[str]:
+    """For people to read, in plain text; `TextDiff.unified` is exact."""
+    rows = diff.rows()
+    for row in one_column(islice(rows, limit)):
+        if isinstance(row, Fold):
+            yield f"@@ {folded(row)} @@"
+            continue
+        sign, pair = row
+        line, other = (pair.old, pair.new) if sign == "-" else (pair.new, pair.old)
+        if line:
+            yield sign + "".join(piece.text for piece in pieces(line, other))
+    if next(rows, None):
+        yield f"@@ cut here; in all, {diff.removed:,} removed and {diff.added:,} added @@"
 
 
 def _stretches(line: Line) -> Iterator[tuple[int, int, bool | None]]:

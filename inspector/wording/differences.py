@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from inspector.catalogue import find_model
 from inspector.model.difference import Aspect, Difference, Excerpt, LayerChange, Status
 from inspector.model.parts import Label
-from inspector.wording.formats import counted, one_line, short_path
 from inspector.wording.changed_lines import code_point, is_invisible, spelled
+from inspector.wording.formats import one_line, short_path
 
 STATUS_SIGNS: dict[Status, str] = {
     "added": "+",
@@ -64,9 +64,7 @@ def _event(difference: Difference, where: str) -> str:
         if difference.tier == "tools":
             return f"the tools changed order, starting with {_name(difference.label)}"
         return f"{subject} moved"
-    return (
-        f"{subject} {'changed' if difference.status == 'changed' else 'was ' + difference.status}"
-    )
+    return f"{subject} {'was ' * (difference.status != 'changed')}{difference.status}"
 
 
 def _name(label: Label | None) -> str:
@@ -99,9 +97,8 @@ def _hard_to_see(letter: str, other: str) -> bool:
     if letter == " ":
         return not other.strip()
     # A Cyrillic "а" for a Latin one, or a curly quotation mark for a straight one.
-    return is_invisible(letter) or (
-        not letter.isascii() and bool(other.strip()) and other.isascii()
-    )
+    look_alike = not letter.isascii() and bool(other.strip()) and other.isascii()
+    return look_alike or is_invisible(letter)
 
 
 def _letter(letter: str) -> str:
@@ -143,7 +140,3 @@ def why_no_text(change: LayerChange) -> str:
     if any(side.provenance == "typical" for side in sides):
         return "Only a typical size of this layer is known, so there is no text to compare."
     return "The text of this layer is withheld: it was redacted, or the source lacks it."
-
-
-def folded(count: int) -> str:
-    return counted(count, "unchanged line")

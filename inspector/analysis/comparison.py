@@ -1,0 +1,111 @@
+"""Two requests set side by side: what differs, and what that does to the cache."""
+
+from decimal import Decimal
+
+from msgspec import Struct
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.difference import first_difference
+from inspector.analysis.layer_diff import layer_changes
+from inspector.analysis.pricing import loss_usd
+from inspector.model.difference import Difference, LayerChange
+from inspector.model.layers import Sandwich
+from inspector.model.snapshot import Snapshot
+from inspector.model.timeline import Timeline
+
+
+class Side(Struct, frozen=True, eq=False):
+    timeline: Timeline
+    turn: int
+    when: str | None = None  # for an earlier state of a source: "at HEAD~1"
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.timeline.turn(self.turn)
+
+    def directly_follows(self, other: "Side") -> bool:
+        return self.timeline is other.timeline and self.turn == other.turn + 1
+
+
+class Loss(Struct, frozen=True):
+    """Of the earlier request's cached prefix. The figures are None without counts or a price."""
+
+    kept: int | None = None
+    tokens: int | None = None
+    usd: Decimal | None = None
+
+
+class Comparison(Struct, frozen=True, kw_only=True, eq=False):
+    before: Side
+    after: Side
+    difference: Difference | None
+    changes: tuple[LayerChange, ...]
+    loss: Loss
+    # Set where one turn really followed the other: the loss is then that turn's own, whatever its
+    # cause. Else it is what the difference would cost straight after the earlier request.
+    report: TurnReport | None = None
+    token_delta: int | None = None
+    estimated: bool = False  # some of the counts are guesses
+
+    @property
+    def predicted(self) -> bool:
+        """Whether either request is that of a session which has not started."""
+        return any(side.snapshot.provenance == "predicted" for side in (self.before, self.after))
+
+    @property
+    def leading_change(self) -> LayerChange | None:
+        """The layer of the first difference, else the first that is not the same."""
+        differing = [change for change in self.changes if change.status != "same"]
+        label = self.difference.label if self.difference else None
+        named = (change for change in differing if change.layer.label == label)
+        return next(named, differing[0] if differing else None)
+
+
+def comparison(
+    before: Side, after: Side, old: Sandwich, new: Sandwich, report: TurnReport | None = None
+) -> Comparison:
+    """`old` and `new` are the two sides counted alike. `report` is that of the later turn."""
+    same_timeline = before.timeline is after.timeline
+    difference = first_difference(old.snapshot, new.snapshot, same_timeline=same_timeline)
+    report = report if after.directly_follows(before) else None
+    return Comparison(
+        before=before,
+        after=after,
+        difference=difference,
+        changes=tuple(layer_changes(old, new, same_timeline)),
+        loss=_reported_loss(report) if report else _expected_loss(old, new, difference),
+        report=report,
+        token_delta=None if old.total is None or new.total is None else new.total - old.total,
+        estimated=not (old.settled and new.settled),
+    )
+
+
+def _reported_loss(report: TurnReport) -> Loss:
+    if report.split is None:
+        return Loss()
+    if miss := report.miss:
+        return Loss(report.split.read, miss.lost_tokens, miss.lost_usd)
+    return Loss(report.split.read, 0, loss_usd(report.snapshot, 0, report.split.total))
+
+
+def _expected_loss(old: Sandwich, new: Sandwich, difference: Difference | None) -> Loss:
+    if old.total is None or new.total is None:
+        return Loss()
+    # A new session's messages end in a prompt of its own, so no other request's entry serves them.
+    shares_messages = "predicted" not in (old.snapshot.provenance, new.snapshot.provenance)
+
+    def longest_entry(sandwich: Sandwich, before: Difference | None = None) -> int:
+        return max(
+            (
+                cutoff.prefix_tokens or 0
+                for cutoff in sandwich.cutoffs
+                if not cutoff.too_short
+                and (shares_messages or cutoff.breakpoint.tier != "messages")
+                and (before is None or cutoff.breakpoint.place < before.before_place)
+            ),
+            default=0,
+        )
+
+    readable = min(longest_entry(old), longest_entry(new))
+    kept = min(longest_entry(old, difference), readable)
+    return Loss(kept, readable - kept, loss_usd(new.snapshot, readable - kept, new.total))

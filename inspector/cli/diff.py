@@ -1,0 +1,142 @@
+"""`diff`: what differs between two turns, two sources or two states of a project."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from msgspec.structs import replace
+
+from inspector.analysis.cache.ledger import Ledger
+from inspector.analysis.comparison import Comparison, Side
+from inspector.analysis.layer_diff import is_dialogue, text_diff
+from inspector.cli import options
+from inspector.cli.output import print_json, print_table, say
+from inspector.model.blocks import Json
+from inspector.model.difference import LayerChange
+from inspector.model.errors import InputError
+from inspector.wording import comparison as wording
+from inspector.wording import differences
+from inspector.wording.changed_lines import unified_lines
+from inspector.wording.formats import one_line, short_path, signed
+from inspector.workspace.comparing import at_revision, compare, counterpart
+from inspector.workspace.opened import Workspace
+
+_MAX_ROWS = 60  # of one layer's text in a terminal
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    add = parser.add_argument
+    add("other", nargs="?", metavar="OTHER", help="a later source to compare SOURCE with")
+    add(
+        "--from",
+        dest="start",
+        type=options.positive,
+        metavar="N",
+        help="the earlier turn (default: the one before; with OTHER, SOURCE's last)",
+    )
+    add("--to", type=options.positive, metavar="N", help="the later turn (default: the last)")
+    add("--rev", metavar="GIT_REVISION", help="compare a project then with the project now")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    workspace, meter = options.workspace(args), options.meter(args)
+    before, after = _sides(args, workspace)
+    report = None
+    if after.directly_follows(before):
+        so_far = replace(after.timeline, snapshots=after.timeline.snapshots[: after.turn])
+        report = Ledger(meter).update(so_far).turns[-1]
+    shown = compare(before, after, meter, report)
+    if args.json:
+        print_json(_answer(shown, workspace.host.home))
+    else:
+        _show(shown, workspace.host.home)
+    return 0
+
+
+def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
+    if args.rev is not None and args.other:
+        raise InputError("--rev takes the place of a second source; give one or the other")
+    if args.to and args.turn and args.to != args.turn:
+        raise InputError("--turn and --to both name the later turn; give one or the other")
+    earlier = later = workspace.read()
+    to = args.to or args.turn
+    if args.rev is not None:
+        earlier = at_revision(workspace, args.rev).read()
+    elif args.other and (path := os.path.abspath(args.other)) != workspace.path:
+        later = Workspace(path, workspace.host, options.options(args, path)).read()
+    later.turn(to)
+    after = Side(later, to or counterpart(later, earlier))
+    if args.start or args.other or args.rev is not None:
+        earlier.turn(args.start)
+        when = args.rev and f"at {args.rev}"
+        return Side(earlier, args.start or counterpart(earlier, later), when), after
+    if after.turn == 1:
+        several = len(later.snapshots) > 1
+        raise InputError(
+            "turn 1 has none before it" if several else wording.ONE_REQUEST, later.path
+        )
+    return Side(later, after.turn - 1), after
+
+
+def _answer(shown: Comparison, home: str) -> Json:
+    first = shown.difference
+    return {
+        "from": shown.before.turn,
+        "to": shown.after.turn,
+        "first_difference": first
+        and {"tier": first.tier, "layer": first.layer, "file": first.file, "offset": first.offset},
+        "explanation": wording.headline(shown, home),
+        "layers": [_layer(change) for change in shown.changes],
+        "kept_tokens": shown.loss.kept,
+        "lost_tokens": shown.loss.tokens,
+        "lost_usd": shown.loss.usd,
+        "notices": list(wording.notices(shown)),
+    }
+
+
+def _layer(change: LayerChange) -> Json:
+    lines = None if change.status in ("same", "moved") else text_diff(change)
+    return {
+        "name": change.layer.name,
+        "tier": change.layer.tier,
+        "file": change.layer.file,
+        "status": change.status,
+        "token_delta": change.token_delta,
+        "diff": lines and lines.unified(),
+        "notes": differences.remarks(change),
+    }
+
+
+def _show(shown: Comparison, home: str) -> None:
+    say(wording.title(shown))
+    say(wording.headline(shown, home))
+    changes = [change for change in shown.changes if change.status != "same"]
+    say(f"\nLayers: {differences.tally(shown.changes)}.")
+    if changes:
+        cwd = shown.after.timeline.cwd
+        rows = (
+            (
+                f"{differences.STATUS_SIGNS[change.status]} {change.status}",
+                one_line(change.layer.name, 50),
+                "–" if change.token_delta is None else signed(change.token_delta),
+                short_path(change.layer.file or "", home, cwd),
+            )
+            for change in changes
+        )
+        print_table(("Status", "Layer", "Tokens", "File"), rows, right=(2,))
+    for change in changes:
+        if change.status == "changed" or not is_dialogue(change.layer):
+            _show_text(change)
+    for notice in wording.notices(shown):
+        say(f"\n{notice}")
+
+
+def _show_text(change: LayerChange) -> None:
+    whole_tool = change.layer.tier == "tools" and change.status != "changed"
+    lines = None if change.status == "moved" or whole_tool else text_diff(change)
+    remarks = differences.remarks(change)
+    if lines or remarks:
+        say(f"\n── {one_line(change.layer.name, 70)} ({change.status})")
+    for line in (*remarks, *(unified_lines(lines, _MAX_ROWS) if lines else ())):
+        say(line)

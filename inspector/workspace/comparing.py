@@ -1,0 +1,54 @@
+"""Choose and count the two sides of a comparison."""
+
+from collections.abc import Sequence
+from copy import copy
+
+from msgspec.structs import replace
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.comparison import Comparison, Side, comparison
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.tokens.meter import Meter
+from inspector.workspace.opened import Workspace
+
+
+def compare(
+    before: Side,
+    after: Side,
+    meter: Meter,
+    report: TurnReport | None = None,
+    progress: Progress | None = no_progress,
+) -> Comparison:
+    """With no `progress`, nothing is tokenized, and the result says if its counts are guesses."""
+    sides = before.snapshot, after.snapshot
+    old, new = map(meter.estimate, sides)
+    if old.counter != new.counter:
+        # Two ways of counting would show as a change in the size of every layer.
+        meter = copy(meter)
+        meter.counter = "quick"
+        old, new = map(meter.estimate, sides)
+    if progress and (meter.counter == "api" or not (old.settled and new.settled)):
+        old, new = (meter.measure(snapshot, progress) for snapshot in sides)
+    return comparison(before, after, old, new, report)
+
+
+def counterpart(timeline: Timeline, other: Timeline) -> int:
+    """The turn to set beside another source: the first beside a next session, else the last."""
+    last = timeline.turn()
+    starting = other.turn().provenance == "predicted" and last.provenance != "predicted"
+    return 1 if starting else len(timeline.snapshots)
+
+
+def at_revision(workspace: Workspace, revision: str) -> Workspace:
+    """A project that has been read, as it was at a git revision."""
+    if workspace.latest is None or workspace.latest.kind != "project":
+        raise InputError("only a project folder can be compared with a revision", workspace.path)
+    options = replace(workspace.options, revision=revision)
+    return Workspace(workspace.path, workspace.host, options)
+
+
+def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> int | None:
+    """The nearest turn after or before this one that missed the cache."""
+    others = reports[turn:] if later else reports[: max(turn - 1, 0)][::-1]
+    return next((report.turn for report in others if report.miss), None)
