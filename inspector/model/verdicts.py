@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.parts import Kind, Provenance
-from inspector.model.trace import FileKind, SkippedFile, Step
+from inspector.model.trace import FileKind, SentFile, SkippedFile, Step
 
 Status = Literal["sent", "waiting", "never", "not-found"]
 Role = Literal["tool definition", "system prompt", "instruction file", "conversation"]
@@ -17,7 +17,6 @@ Absence = Literal[
     "added-later",  # it was saved after the session had read its files
     "not-given",  # this subagent got no instruction files at its start
     "not-recorded",  # the rules say that it loads, and the record says that it did not
-    "on-use",  # a skill, command or agent file
 ]
 
 
@@ -41,6 +40,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     new_turn: int | None = None  # when the new text arrived
     noted_turn: int | None = None  # when a note told the model of the edit or the removal
     deleted: bool = False
+    unsaved: bool = False  # the file was not saved since, so the client treated it otherwise
     diff: str | None = None  # unified, from the text sent to the file's
 
 
@@ -78,10 +78,11 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str | None = None  # as last sent
     importer: str | None = None
     line: int | None = None  # of the import
-    read: str | None = None  # the read that loads it
+    expected: SentFile | None = None  # how the rules load it; without its text
     skipped: SkippedFile | None = None  # why the rules leave it out; a record may overrule them
+    same_as: str | None = None  # the path that it is sent under
     absence: Absence | None = None
-    use: str | None = None  # "skill", "command" or "agent"
+    use: str | None = None  # "skill", "command" or "agent", which load only when used
     cut: bool = False
     cut_line: int | None = None  # the first line that is lost
     garbled: bool = False
@@ -95,10 +96,15 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def reason(self) -> str | None:
-        """The code of the cause, if it is not sent."""
-        if self.status == "sent":
+        """The code of the cause, if it is not sent as instructions under this path."""
+        if self.presence and (self.use or not (self.carrier or self.same_as)):
             return None
         return self.absence or (self.skipped.reason if self.skipped else None)
+
+    @property
+    def read(self) -> str | None:
+        """The read that loads it."""
+        return self.expected.read if self.expected else None
 
     @property
     def disagrees(self) -> bool:
@@ -115,7 +121,9 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     agent: str | None = None  # for a subagent: its type
     client_version: str | None = None
     partial: bool = False  # the record has gaps, so absence from it proves nothing
-    on_disk: bool = True  # its folder is on this machine, so files could be compared
+    on_disk: bool = True  # its files could be read, and so compared
+    saved: bool = False  # it comes from a snapshot, so the files were those of that time
+    redacted: bool = False
 
 
 class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -131,14 +139,15 @@ class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     status: Status
     provenance: Provenance = "predicted"
     quote: str | None = None  # the sentence around the match, as it stands there
-    exact: bool = True  # False: a small misquote was put right
+    corrected: str | None = None  # the words that stand there, if they were slightly misquoted
     file: str | None = None
     line: int | None = None
     reason: str | None = None  # the file's code, or why this text is dropped from it
     source: FileVerdict | None = None  # of `file`
-    layer: str | None = None  # that first held it
+    layer: str | None = None  # the first instruction file that held it, else the first layer
     carrier: Kind | None = None  # the kind of that layer
-    presence: Presence | None = None
+    presence: Presence | None = None  # in any layer
+    layer_turn: int | None = None  # when `layer` arrived
     outdated: bool = False  # it was sent as part of a file that no longer holds it
     unproven: bool = False
     placement: Placement | None = None

@@ -1,0 +1,80 @@
+"""How a file on disk differs from the copies of it that a session was sent."""
+
+import os
+import re
+from datetime import datetime
+
+from inspector.analysis.record import Record, Stay
+from inspector.analysis.text_diff import TextDiff
+from inspector.instructions.document import trim
+from inspector.instructions.loader import Inspection
+from inspector.model.layers import Layer
+from inspector.model.verdicts import Change, FileVerdict, Held
+
+_QUOTE_MARK = re.compile(r"^(?:> )+", re.MULTILINE)
+
+
+def saved_since(path: str, time: datetime) -> bool:
+    """A file that was moved into place keeps its modification time, so the other one counts too."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return False
+    return max(status.st_mtime, status.st_ctime) > time.timestamp()
+
+
+def change_since(file: FileVerdict, record: Record, inspection: Inspection) -> Change | None:
+    """None if every copy has the text that the file has now, or if that cannot be read."""
+    copies = record.copies[file.path]
+    now = inspection.text(file.path)
+    if now is None and file.skipped and file.skipped.reason == "empty":
+        now = ""
+    if now is None:
+        return _deletion(file.path, record) if file.skipped and file.skipped.missing else None
+    old = [stay for stay in copies if not _is_copy_of(stay.item, now)]
+    if not old:
+        return None
+    new = [stay for stay in copies if _is_copy_of(stay.item, now)]
+    was, now = _plain(old[-1].item.span.content or ""), _plain(file.text or now)
+    added = {line.strip() for line in now.split("\n")} - {line.strip() for line in was.split("\n")}
+    notes = [
+        note
+        for note in record.notes.get(file.path, ())
+        if note.first_turn >= old[-1].first_turn
+        and all(line in (note.item.text or "") for line in added)
+    ]
+    sent_at = record.time_of(old[-1].first_turn)
+    on_disk = os.path.isabs(file.path)
+    return Change(
+        held=_held(old, [*new, *notes]),
+        new_turn=new[-1].first_turn if new else None,
+        noted_turn=notes[-1].first_turn if notes else None,
+        unsaved=not new and on_disk and sent_at is not None and not saved_since(file.path, sent_at),
+        diff=TextDiff(was, now).unified(),
+    )
+
+
+def _deletion(path: str, record: Record) -> Change:
+    copies = record.copies[path]
+    notes = [note for note in record.notes.get(path, ()) if note.first_turn > copies[-1].first_turn]
+    noted = notes[-1].first_turn if notes else None
+    return Change(held=_held(copies, []), noted_turn=noted, deleted=True)
+
+
+def _held(old: list[Stay[Layer]], new: list[Stay[Layer]]) -> Held | None:
+    holds_old, holds_new = (any(stay.lost_turn is None for stay in stays) for stays in (old, new))
+    if holds_old:
+        return "both" if holds_new else "old"
+    return "new" if holds_new else None
+
+
+def _plain(text: str) -> str:
+    return trim(text.replace("\r\n", "\n"))
+
+
+def _is_copy_of(layer: Layer, text: str) -> bool:
+    sent, text = _plain(layer.span.content or ""), _plain(text)
+    if layer.label.kind == "memory":
+        # Memory is sent quoted, which hides the quote marks that it had of its own.
+        sent, text = _QUOTE_MARK.sub("", sent), _QUOTE_MARK.sub("", text)
+    return text.startswith(sent) if layer.span.cut else text == sent

@@ -1,0 +1,182 @@
+"""`why`: whether a file or a sentence reaches the model."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+import msgspec
+
+from inspector.cli import options
+from inspector.cli.output import print_json, say
+from inspector.dialect.instruction_files import MANAGED_TEXT
+from inspector.model.blocks import Json
+from inspector.model.errors import InputError
+from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
+from inspector.wording import file_verdicts as files
+from inspector.wording import sentence_verdicts as sentences
+from inspector.wording.causes import Advice
+from inspector.wording.formats import one_line
+from inspector.workspace.opened import Workspace
+from inspector.workspace.proving import Inquiry
+
+_MOST_DIFF_LINES = 60
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser, folder=True)
+    options.add_json(parser)
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--file", metavar="PATH", help="any file")
+    what.add_argument("--text", metavar="SENTENCE", help="a sentence, or a part of one")
+    parser.add_argument(
+        "--session",
+        metavar="TRANSCRIPT",
+        help="a transcript, or 'latest': judge what it sent (default: the next session)",
+    )
+
+
+def run(args: Namespace) -> int:
+    folder, host = options.target(args)
+    given = options.options(args, folder)
+    if args.session is None:
+        if args.turn not in (None, 1):
+            raise InputError("--turn needs --session; the next session has only its first turn")
+        inquiry = Inquiry(folder, host, options.meter(args), given)
+    else:
+        if args.read:
+            raise InputError("--read is for the next session; a recorded one has its own reads")
+        if args.session == "latest" and not os.path.lexists(args.session):
+            from inspector.workspace.recent import latest_session
+
+            if not (timeline := latest_session(folder, host)):
+                raise InputError("no session has been recorded for it", folder)
+        else:
+            timeline = Workspace(
+                args.session, host, msgspec.structs.replace(given, flags=())
+            ).read()
+        if timeline.kind == "project":
+            raise InputError("it is a folder; --session takes a transcript", args.session)
+        inquiry = Inquiry(timeline, host, options.meter(args), given, args.turn)
+    if args.text is not None:
+        _sentence(inquiry.sentence(args.text), args.json)
+    else:
+        _file(inquiry, _located(args.file, folder), args.json)
+    return 0
+
+
+def _located(path: str, folder: str) -> str:
+    """From here if it exists there, else from the project."""
+    if not path:
+        raise InputError("--file needs a path")
+    if path == MANAGED_TEXT:
+        return path
+    path = os.path.expanduser(path)
+    real_folder = os.path.realpath(folder)
+    path = os.path.abspath(path if os.path.lexists(path) else os.path.join(folder, path))
+    # The client knows its start folder by the real path only.
+    return real_folder + path[len(folder) :] if path.startswith(folder + os.sep) else path
+
+
+def _file(inquiry: Inquiry, path: str, as_json: bool) -> None:
+    from inspector.workspace.recent import outdated_sessions
+
+    verdict, subject = inquiry.file(path), inquiry.subject
+    advice = files.file_advice(verdict, subject)
+    inspection = None if inquiry.record else inquiry.inspection
+    outdated = outdated_sessions(verdict, inspection) if inspection else []
+    if as_json:
+        print_json(
+            _answer(verdict, advice, subject)
+            | {
+                "file": verdict.path,
+                "line": verdict.cut_line,
+                "kind": verdict.kind,
+                "tokens": verdict.tokens,
+                "cut": verdict.cut,
+                "change": _in_full(verdict.change),
+                "disagrees": verdict.disagrees,
+                "outdated_sessions": [session.transcript for session in outdated],
+            }
+        )
+        return
+    title = files.file_title(verdict, subject)
+    _show(f"{files.name(verdict.path, subject)}: {title}", verdict, advice, subject)
+    if verdict.change and verdict.change.diff:
+        lines = verdict.change.diff.split("\n")
+        say("\nFrom the text sent to the file as it is now:")
+        for line in lines[:_MOST_DIFF_LINES]:
+            say(f"  {line[:200]}")
+        if len(lines) > _MOST_DIFF_LINES:
+            say(f"  … {len(lines) - _MOST_DIFF_LINES:,} more lines, which --json gives")
+    if outdated:
+        say("\nRecent sessions with an outdated copy:")
+        for session in outdated:
+            say(f"  {files.outdated_line(session)}")
+
+
+def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
+    advice, subject = sentences.sentence_advice(verdict), verdict.subject
+    if as_json:
+        print_json(
+            _answer(verdict, advice, subject)
+            | {
+                "file": verdict.file,
+                "line": verdict.line,
+                "quote": verdict.quote,
+                "exact": verdict.corrected is None,
+                "similar": _in_full(verdict.similar),
+            }
+        )
+        return
+    title = sentences.sentence_title(verdict)
+    _show(
+        f"{title}: {sentences.quoted(verdict.quote)}" if verdict.quote else title,
+        verdict,
+        advice,
+        subject,
+    )
+
+
+def _answer(verdict: FileVerdict | SentenceVerdict, advice: Advice, subject: Subject) -> Json:
+    presence = verdict.presence if subject.turn else None
+    return {
+        "verdict": verdict.status,
+        "reason": verdict.reason,
+        "first_turn": presence.first_turn if presence else None,
+        "held": presence.held if presence else None,
+        "explanation": advice.explanation,
+        "fix": advice.fix or None,
+        "provenance": verdict.provenance,
+        "unproven": verdict.unproven,
+        "placement": _in_full(verdict.placement),
+        "notices": list(files.caveats(subject)),
+    }
+
+
+def _in_full(value: object) -> object:
+    """With every field, so that scripts find the same keys each time."""
+    if isinstance(value, msgspec.Struct):
+        return {key: _in_full(inner) for key, inner in msgspec.structs.asdict(value).items()}
+    return [_in_full(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _show(
+    headline: str, verdict: FileVerdict | SentenceVerdict, advice: Advice, subject: Subject
+) -> None:
+    say(one_line(headline))
+    say(f"{files.subject_title(subject)} · {verdict.provenance}\n")
+    say(one_line(advice.explanation))
+    if advice.remedy:
+        say(f"Fix: {one_line(advice.remedy)}")
+    if advice.snippet:
+        say(f"  {advice.snippet}")
+    if placement := verdict.placement:
+        say()
+        for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):
+            say(f"{label:10}{one_line(fact)}")
+        if placement.lookalikes:
+            say(f"\nMost like it. {sentences.LIKENESS_NOTE}")
+        for found in placement.lookalikes:
+            heading = one_line(sentences.lookalike_heading(found, subject))
+            say(f"  {heading}: {sentences.quoted(found.text)}")
+    for notice in files.caveats(subject):
+        say(f"\n{notice}")

@@ -1,0 +1,18 @@
+"""What shows, in a recorded session, which files the client sent."""
+
+from inspector.model.parts import Label
+from inspector.model.trace import FileKind
+
+# Lower-case phrases of its framing, by which most messages can be passed over unread.
+WHOLE_FILE = ("contents of ",)
+FILE_NOTES = ("changed on disk", "was modified", "no longer present")
+
+AGENTS_WITHOUT_FILES = ("Explore", "Plan")
+
+_KINDS: tuple[FileKind, ...] = ("rule", "import", "managed", "user", "local", "memory")
+
+
+def file_kind(label: Label) -> FileKind:
+    """From the name that `framing.file_label` gave, for a file that the disk does not explain."""
+    words = label.name.lower().split()[:2]
+    return next((kind for kind in _KINDS if kind in words), "project")
