@@ -124,9 +124,9 @@ class LineCursor:
             if not ended and not is_complete(line):
                 return
             self.line_number, self._line_open = number, True
-            if not line.isspace():
-                skipped = len(BOM) if line.startswith(BOM) else 0
-                yield self.offset + skipped, line[skipped:]
+            content = line.removeprefix(BOM)
+            if not content.isspace():
+                yield self.offset + len(line) - len(content), content
                 self._last = (self.offset, line[: self._FINGERPRINT])
             self.offset += len(line)
             self._line_open = not ended

@@ -87,14 +87,22 @@ def _block_charge(block: Json, snapshot: Snapshot, model: Model) -> Charge:
             texts = (str(block.get("name")), *arguments, *map(_value_text, arguments.values()))
             return Charge(texts, frame.call_and_result + frame.argument * len(arguments))
         case "tool_reference":
-            tools = (part.body() for part in snapshot.tools)
-            named = [tool for tool in tools if tool.get("name") == block.get("tool_name")]
-            return Charge(tuple(map(_tool_text, named)), frame.tool)
+            return Charge(_definitions(block.get("tool_name"), snapshot), frame.tool)
+        case "tool_addition":
+            # No recording shows its size, so it is taken to be that of a reference.
+            tool = _object(block.get("tool"))
+            inline = [_tool_text(_object(tool["definition"]))] if "definition" in tool else []
+            return Charge((*inline, *_definitions(tool.get("name"), snapshot)), frame.tool, True)
         case "image":
             return Charge((), media.image_tokens(source, model), guessed=True)
         case "document" if source.get("type") not in ("text", "content"):
             return Charge((), media.pdf_tokens(source), guessed=True)
     return Charge((block_text(block),), guessed=True)
+
+
+def _definitions(name: object, snapshot: Snapshot) -> tuple[str, ...]:
+    tools = (part.body() for part in snapshot.tools)
+    return tuple(_tool_text(tool) for tool in tools if name and tool.get("name") == name)
 
 
 def _tool_text(tool: Json) -> str:

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector.dialect import framing
+from inspector.model.blocks import block_text
+from inspector.model.layers import layers_of
+from inspector.registry.openings import Openings
+from inspector.registry.recognise import Recogniser
+from inspector.sources.bodies import SnapshotBuilder
+from inspector.workspace.opened import Workspace
+
+MARK = {"cache_control": {"type": "ephemeral"}}
+PIECES = [
+    *(framing.OPEN, framing.CLOSE, "\n", "\n\n", "words ", "项", "\ud83d", "# Heading\n"),
+    *("You are Claude Code", "# Environment\n", "Codebase and user instructions", "Auto-memory"),
+    *(framing.file_header("/a/CLAUDE.md", scope) for scope in ("project", "memory", None)),
+    *("\n\nInstructions no longer present: /a/x.md", "\n# currentDate\n", "As you answer"),
+    *("Note: /a/b changed on disk", "# MCP Server Instructions\n## s\n", "<total_tokens>"),
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+def request(*texts, **more):
+    messages = [
+        {"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)
+    ]
+    return {"model": "claude-sonnet-4-5", "max_tokens": 5, "messages": messages, **more}
+
+
+def snapshot_of(body):
+    return SnapshotBuilder(Recogniser(Openings())).snapshot(body)
+
+
+@given(system=st.lists(TEXTS, max_size=3), user=TEXTS, added=TEXTS, result=TEXTS)
+def test_layers_tile_every_block(system, user, added, result):
+    content = [{"type": "tool_result", "content": result}, {"type": "text", "text": user}]
+    messages = [{"role": "user", "content": content}, {"role": "system", "content": added}]
+    blocks = [{"type": "text", "text": text} for text in system]
+    layers = layers_of(snapshot_of({"system": blocks, "messages": messages}))
+    joined = {}
+    for layer in layers:
+        joined[layer.place] = joined.get(layer.place, "") + layer.text
+    sent = [*blocks, *content, {"type": "text", "text": added}]
+    assert list(joined.values()) == [block_text(block) for block in sent]
+
+
+def test_the_body_comes_back_with_its_markers():
+    result = {"type": "tool_result", "content": [{"type": "text", "text": "r", **MARK}]}
+    tool = {"name": "t", "input_schema": {"properties": {"cache_control": {}}}, **MARK}
+    body = request([result], tools=[tool], system=[{"type": "text", "text": "s", **MARK}])
+    snapshot = snapshot_of(body)
+    assert snapshot.body() == body
+    assert [mark.tier for mark in snapshot.breakpoints()] == ["tools", "system", "messages"]
+
+
+def test_automatic_caching_marks_the_last_block_that_can_take_it():
+    reply = [{"type": "text", "text": "a"}, {"type": "thinking", "thinking": "hm"}]
+    (mark,) = snapshot_of(request("q", reply, **MARK)).breakpoints()
+    assert (mark.part, mark.block, mark.automatic) == (1, 0, True)
+
+
+def test_the_billing_header_is_no_layer():
+    system = [
+        {"type": "text", "text": text} for text in (framing.BILLING_HEADER + " v", "Be kind.")
+    ]
+    assert [la.text for la in layers_of(snapshot_of(request("q", system=system)))] == [
+        "Be kind.",
+        "q",
+    ]
+
+
+def test_another_agents_headings_are_not_taken_for_the_clients():
+    layers = layers_of(snapshot_of(request("q", system="You sell hats.\n# Memory\nNone.")))
+    assert [layer.group for layer in layers[:2]] == ["Other", "Other"]
+
+
+def test_a_reminder_quoted_inside_a_tool_result_stays_part_of_it():
+    quoted = f"a log:\n{framing.OPEN}Today's date is x{framing.CLOSE}\nmore of the log"
+    body = request([{"type": "tool_result", "content": quoted}])
+    assert [layer.name for layer in layers_of(snapshot_of(body))] == ["Tool result"]
+
+
+def test_json_lines_are_followed_with_usage_and_time(tmp_path, host):
+    path = tmp_path / "requests.jsonl"
+    second = {"request": request("a", "b", "c"), "usage": {"input_tokens": 9}}
+    line = json.dumps(second | {"timestamp": "2026-12-01T09:00:00Z"})
+    path.write_text(json.dumps(request("a")) + "\n" + line[:40])
+    workspace = Workspace(str(path), host)
+    assert len(workspace.read().snapshots) == 1
+    with path.open("a") as file:
+        file.write(line[40:] + "\n")
+    first, last = workspace.read().snapshots
+    assert (first.usage, last.usage.total, last.time.hour) == (None, 9, 9)
+    assert last.messages.prefix(1) is first.messages
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_request_as_windows_saves_it_reads_the_same(tmp_path, cli, indent):
+    clean, saved = tmp_path / "a.json", tmp_path / "B.JSON"
+    clean.write_text(json.dumps(request("项目")))
+    text = "\n" + json.dumps(request("项目"), indent=indent, ensure_ascii=False) + "\n\n"
+    saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert cli.json("layers", saved, "--count=none") == cli.json("layers", clean, "--count=none")
