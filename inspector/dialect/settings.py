@@ -72,11 +72,16 @@ def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
             msgspec.convert({key: data[key]}, Settings)
         except (msgspec.ValidationError, UnicodeError) as error:
             if not managed:
-                line = text.count("\n", 0, max(text.find(f'"{key}"'), 0)) + 1
+                line = line_of_key(text, key)
                 expected = str(error).replace("`", "").replace(" - at $.", " at ")
                 raise InputError(f"{key} has a wrong value ({expected})", path, line) from error
             del data[key]
     return msgspec.convert(data, Settings)
+
+
+def line_of_key(text: str, key: str) -> int | None:
+    at = text.find(f'"{key}"')
+    return text.count("\n", 0, at) + 1 if at >= 0 else None
 
 
 def _syntax(error: json.JSONDecodeError) -> str:

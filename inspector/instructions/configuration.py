@@ -9,7 +9,14 @@ from msgspec import Struct
 from inspector.dialect import instruction_files as names
 from inspector.dialect import locations
 from inspector.dialect.flags import parse_flags
-from inspector.dialect.settings import Settings, is_approved, is_off, is_on, parse_settings
+from inspector.dialect.settings import (
+    Settings,
+    is_approved,
+    is_off,
+    is_on,
+    line_of_key,
+    parse_settings,
+)
 from inspector.instructions import globs
 from inspector.instructions.filesystem import FileSystem, forward_slashes, is_inside
 from inspector.instructions.repository import Checkout
@@ -38,6 +45,7 @@ class _Source(Struct, frozen=True):
     name: str  # user, project, local, flag or managed
     path: str | None  # None for JSON on the command line
     values: Settings
+    text: str = ""
 
 
 class _DenyRule(Struct, frozen=True):
@@ -113,7 +121,7 @@ class Configuration:
             if content is None:
                 raise InputError("it is not a readable file of at most 4 MiB")
             text = content.decode(errors="replace")
-            yield _Source(name, path, parse_settings(text, path, managed=name == "managed"))
+            yield _Source(name, path, parse_settings(text, path, managed=name == "managed"), text)
         except InputError as error:
             if all(ignored.path != path for ignored in self.ignored):
                 self.ignored.append(IgnoredSettings(path, error.cause, error.line))
@@ -207,6 +215,12 @@ class Configuration:
     def approved(self) -> bool:
         state = self._files.content(self.state_file, _LARGEST_STATE)
         return is_approved(state or b"", forward_slashes(self.key))
+
+    def excludes(self) -> Iterator[tuple[str, str | None, int | None]]:
+        """Each pattern of `claudeMdExcludes`, with its file and the line of the key."""
+        for source in self._sources:
+            for pattern in source.values.claude_md_excludes:
+                yield pattern, source.path, line_of_key(source.text, "claudeMdExcludes")
 
     def exclusion(self, *paths: str) -> Fault | None:
         for source in self._sources:

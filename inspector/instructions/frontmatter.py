@@ -14,6 +14,8 @@ FRONT_MATTER = re.compile(r"\ufeff?---\s*\n(.*?)---\s*\n?", re.DOTALL)
 
 _SCOPING_KEY = re.compile(r"""^\W{0,9}(paths?|globs?|applyTo)["']?[ \t]*:(.*)""", re.I | re.M)
 _PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)$", re.MULTILINE)
+_FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
+_YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
 _INDICATOR = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
 _MOST_PATTERNS = 1000
@@ -26,6 +28,7 @@ class Scoping(Struct, frozen=True):
     fault: Literal["yaml", "key", "value", "place"] | None = None
     key: str = "paths"
     line: int = 1  # of the key
+    written: tuple[tuple[str, ...], ...] = ()  # `patterns`, by the one whose braces gave them
 
 
 def front_matter(source: str) -> re.Match[str] | None:
@@ -48,12 +51,24 @@ def scoping(source: str) -> Scoping:
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)
     if "paths" not in fields:
-        meant = name in fields and not _selects_all(_patterns(fields[name]))
+        meant = name in fields and not _selects_all(_flat(_patterns(fields[name])))
         return Scoping((), "key" if meant else None, name, line)
-    patterns = _patterns(fields["paths"])
+    patterns = _flat(written := _patterns(fields["paths"]))
     if _selects_all(patterns):
         return Scoping((), None if patterns else "value", name, line)
-    return Scoping(patterns, None, name, line)
+    return Scoping(patterns, None, name, line, written)
+
+
+def swallowed(source: str, path: str) -> tuple[Literal["text", "early"], int] | None:
+    """How front matter takes more than its author meant, and the last line that it takes."""
+    if not (found := front_matter(source)):
+        return None
+    last_line = source.count("\n", 0, found.end(1)) + 1
+    lines = [line for line in found[1].splitlines() if line.strip()]
+    is_fields = any(map(_FIELD.match, lines)) and all(map(_YAML_LINE.match, lines))
+    if lines and (not is_fields or path.endswith((".yaml", ".yml"))):
+        return "text", last_line
+    return ("early", last_line) if found[1].rpartition("\n")[2].strip() else None
 
 
 def text_fields(source: str) -> dict[str, str]:
@@ -105,11 +120,19 @@ def _repaired(text: str) -> str:
     return re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), _PLAIN_PAIR.sub(quoted, text))
 
 
-def _patterns(node: Node) -> tuple[str, ...]:
+def _flat(groups: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+    return tuple(pattern for group in groups for pattern in group)
+
+
+def _patterns(node: Node) -> tuple[tuple[str, ...], ...]:
     items = node.value if node.tag.endswith(":seq") and isinstance(node.value, list) else [node]
     texts = dict.fromkeys(item.value for item in items if _is_string(item))
-    expanded = [each for text in texts for part in _parts(text) for each in _expanded(part)]
-    return tuple(filter(None, (pattern.removesuffix("/**") for pattern in expanded)))
+    groups = (
+        tuple(filter(None, (pattern.removesuffix("/**") for pattern in _expanded(part))))
+        for text in texts
+        for part in _parts(text)
+    )
+    return tuple(filter(None, groups))
 
 
 def _is_string(node: Node) -> bool:

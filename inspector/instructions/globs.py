@@ -96,6 +96,14 @@ def _as_fnmatch(segment: str) -> str:
     return _PIECE.sub(translate, segment)
 
 
+def can_exclude(pattern: str) -> bool:
+    """False for an entry of `claudeMdExcludes` that fits no absolute path of a file."""
+    return (
+        bool(re.match(r"[/\\!{(]|\*\*(?:[/\\]|$)|[@+*?]\(|[A-Za-z]:", pattern))
+        and pattern[-1] != "/"
+    )
+
+
 def excludes(pattern: str, path: str) -> bool:
     """Whether one entry of `claudeMdExcludes` matches a path that has forward slashes."""
     from wcmatch import glob

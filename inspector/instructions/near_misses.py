@@ -47,6 +47,10 @@ def as_markdown(path: str) -> str:
     return re.sub(r"(?i)(?:\.(?:md[xc]?|markdown|txt))*\Z", ".md", path, count=1)
 
 
+def is_prose(name: str) -> bool:
+    return name.lower().endswith((".md", ".mdc", ".mdx", ".markdown", ".txt"))
+
+
 def could_be_one(path: str) -> bool:
     """Whether its name or place suggests that it is meant as instructions."""
     name = os.path.basename(path)

@@ -1,0 +1,1 @@
+"""Checks on instruction files, registries and requests."""

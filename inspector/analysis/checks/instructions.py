@@ -1,0 +1,207 @@
+"""Where a project's instruction files do not reach the model as their author meant."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspector.analysis.checks.hidden import invisible_text, secrets
+from inspector.analysis.checks.problems import Problem
+from inspector.instructions import globs, near_misses
+from inspector.instructions.document import Document, trim
+from inspector.instructions.filesystem import is_inside
+from inspector.instructions.frontmatter import swallowed
+from inspector.instructions.loader import Inspection
+from inspector.model.findings import Severity
+from inspector.model.trace import MarkedSource, SentFile, SkippedFile
+
+File = SentFile | SkippedFile
+
+# A reason that is absent is the user's choice, or the ordinary way of things.
+SEVERITIES: dict[str, Severity] = {
+    "import-missing": "error",
+    "import-too-deep": "error",
+    "import-not-text": "error",
+    "broken-link": "error",
+    "not-a-file": "error",
+    "unreadable": "error",
+    "too-large": "error",
+    "import-external": "warning",
+    "link-external": "warning",
+    "read-denied": "warning",
+    "agents-md-shadowed": "warning",
+    "import-in-html": "warning",
+    "import-trailing-text": "warning",
+    "import-syntax": "warning",
+    "rule-not-markdown": "warning",
+    "wrong-name": "warning",
+    "wrong-location": "warning",
+    "add-dir-not-enabled": "note",
+    "import-in-code": "note",
+    "empty": "note",
+    "other-tool": "note",
+}
+
+
+class InstructionChecks:
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        self._trace = trace = inspection.trace
+        self._waiting = {file.path: file for file in trace.skipped if file.waiting}
+
+    @cached_property
+    def loaded(self) -> list[tuple[File, MarkedSource]]:
+        """The files that are sent, then those that a read would send."""
+        files = (*self._trace.start, *self._trace.after_reads, *self._waiting.values())
+        return [(file, marked) for file in files if (marked := self._inspection.marked(file.path))]
+
+    def problems(self) -> Iterator[Problem]:
+        yield from self._settings()
+        yield from self._imports()
+        for skipped in self._trace.skipped:
+            if not skipped.importer and (severity := self._severity(skipped)):
+                yield Problem(skipped.reason, severity, skipped.path, subject=skipped)
+            yield from self._patterns(skipped)
+        for file, marked in self.loaded:
+            if document := self._inspection.document(file.path):
+                yield from self._front_matter(file, document)
+                yield from self._content(file, marked)
+
+    def _settings(self) -> Iterator[Problem]:
+        configuration = self._inspection.configuration
+        for one in self._trace.ignored_settings:
+            file = one.path if os.path.isabs(one.path) else None
+            yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
+        for pattern, path, line in configuration.excludes():
+            if not globs.can_exclude(pattern):
+                yield Problem("exclude-matches-nothing", "warning", path, line, detail=pattern)
+        if off := configuration.on_demand_disabled:
+            subject = SkippedFile(
+                path="", kind="project", reason=off.reason, detail=off.detail, settings=off.settings
+            )
+            yield Problem(off.reason, "warning", off.settings, subject=subject)
+
+    def _imports(self) -> Iterator[Problem]:
+        inspection = self._inspection
+        failed = inspection.failed_imports()
+        mentions = [
+            mention
+            for file, _ in self.loaded
+            if file.kind != "memory"
+            for mention in inspection.mentions(file.path)
+            if not inspection.is_sent(mention.path) and mention.path not in self._waiting
+        ]
+        # One slip is both a mention and a failed import; the import's finding says more.
+        said = {(one.importer, one.line, one.other) for one in failed if not one.prose}
+        for one in (*failed, *mentions):
+            place = (one.importer, one.line, one.path)
+            if place not in said and (severity := self._severity(one)):
+                said.add(place)
+                yield Problem(one.reason, severity, one.importer, one.line, subject=one)
+
+    def _severity(self, file: SkippedFile) -> Severity | None:
+        severity = SEVERITIES.get(file.reason)
+        if not severity or file.prose or file.waiting:
+            return None
+        name = os.path.basename(file.path)
+        if file.reason == "rule-not-markdown" and not near_misses.is_prose(name):
+            return None
+        if file.reason == "agents-md-shadowed" and self._is_copy(file):
+            return None
+        return "note" if self._may_be_meant(file) else severity
+
+    def _is_copy(self, file: SkippedFile) -> bool:
+        text, other = (self._inspection.text(path or "") for path in (file.path, file.other))
+        return trim(text or "") == trim(other or "")
+
+    def _may_be_meant(self, file: SkippedFile) -> bool:
+        if file.missing:
+            # The documented way to let each member of a team add instructions of their own.
+            return (file.written or "").startswith("~/")
+        if file.reason == "not-a-file":
+            # `@src/` is a common way to point the model at a folder.
+            return bool(file.importer and file.detail == "folder" and not self._has_prose(file))
+        if file.reason in ("wrong-name", "wrong-location"):
+            return not self._is_slip(file)
+        return False
+
+    def _has_prose(self, folder: SkippedFile) -> bool:
+        return any(map(near_misses.is_prose, self._inspection.files.names(folder.path)))
+
+    def _is_slip(self, file: SkippedFile) -> bool:
+        """`docs/agents.md` is as a rule a page about agents, and `~/CLAUDE.md` not this project's."""
+        folder, name = os.path.split(file.path)
+        configuration = self._inspection.configuration
+        if folder == configuration.user_folder:
+            return not name.lower().startswith("agent")
+        if not is_inside(folder, configuration.key) and not is_inside(folder, configuration.cwd):
+            return False
+        if file.reason == "wrong-location":
+            return not file.taken
+        at_top = near_misses.owner(file.other or "") in (configuration.cwd, configuration.key)
+        return "override" not in name and (at_top or name[:5].isupper()) and not file.taken
+
+    def _patterns(self, rule: SkippedFile) -> Iterator[Problem]:
+        document = self._inspection.document(rule.path) if rule.patterns else None
+        if not document or not rule.folder:
+            return
+        line, tree = document.scoping.line, self._inspection.tree
+        # A personal rule serves many projects, so it need not match in this one.
+        certain = rule.searched and is_inside(rule.path, rule.folder)
+        if not rule.waiting or (certain and not rule.trigger):
+            variant = "all" if rule.waiting else "never"
+            detail = ", ".join(rule.patterns)
+            yield Problem("paths-match-nothing", "warning", rule.path, line, None, variant, detail)
+            return
+        for choices in document.scoping.written:
+            detail = ", ".join(choices)
+            if all(pattern.startswith("!") for pattern in choices):
+                continue
+            if not any(map(globs.can_match, choices)):
+                yield Problem(
+                    "paths-match-nothing", "warning", rule.path, line, None, "never", detail
+                )
+            elif certain and not tree.first_match(rule.folder, choices):
+                yield Problem("paths-match-nothing", "note", rule.path, line, None, "one", detail)
+
+    def _front_matter(self, file: File, document: Document) -> Iterator[Problem]:
+        if lost := swallowed(document.source, file.path):
+            variant, last_line = lost
+            yield Problem("front-matter-eats-text", "warning", file.path, 1, last_line, variant)
+        scoping, rule = document.scoping, "front-matter-ignored"
+        if file.kind == "rule" and scoping.fault:
+            yield Problem(
+                rule, "warning", file.path, scoping.line, None, scoping.fault, scoping.key
+            )
+        elif file.kind not in ("rule", "import") and scoping.patterns:
+            yield Problem(rule, "warning", file.path, scoping.line, None, "no-rule")
+        if isinstance(file, SentFile) and not file.read and file.importer in self._waiting:
+            yield Problem(
+                "import-not-scoped", "warning", file.importer, file.line, detail=file.path
+            )
+
+    def _content(self, file: File, marked: MarkedSource) -> Iterator[Problem]:
+        if isinstance(file, SentFile) and file.spelled:
+            place = (file.importer, file.line) if file.importer else (file.spelled, None)
+            yield Problem("letter-case", "warning", *place, subject=file)
+        if garbled := [one for one in marked.dropped if one.reason == "garbled"]:
+            yield Problem(
+                "garbled", "error", file.path, garbled[0].first_line, garbled[-1].last_line
+            )
+            return
+        for one in marked.dropped:
+            if one.reason in ("file-cut", "memory-cut"):
+                yield Problem(one.reason, "warning", file.path, one.first_line, one.last_line)
+        text = received(marked)
+        yield from invisible_text(file.path, text)
+        yield from secrets(file, text)
+
+
+def received(marked: MarkedSource) -> str:
+    """The source without what is lost of it, each line still at its own number."""
+    pieces, end = [], 0
+    for lost in marked.dropped:
+        if lost.reason != "garbled" and lost.end > end:
+            start = max(lost.start, end)
+            pieces += [marked.source[end:start], "\n" * marked.source.count("\n", start, lost.end)]
+            end = lost.end
+    return "".join((*pieces, marked.source[end:]))

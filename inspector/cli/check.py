@@ -1,0 +1,59 @@
+"""`check`: problems in instruction files, registries and requests."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from msgspec.structs import asdict
+
+from inspector.cli import options
+from inspector.cli.output import print_json, say
+from inspector.model.errors import InputError
+from inspector.model.findings import Finding
+from inspector.wording.formats import counted, short_path
+from inspector.workspace.checking import check
+
+FOUND_ERROR = 1
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    options.add_json(parser)
+    add = parser.add_argument
+    add("--sarif", action="store_true", help="print SARIF 2.1.0, for code scanning")
+    add("--strict", action="store_true", help="exit with status 1 on a warning too")
+    add("--ignore", action="append", default=[], metavar="RULE", help="leave out this rule")
+
+
+def run(args: Namespace) -> int:
+    if args.json and args.sarif:
+        raise InputError("give --json or --sarif, not both")
+    path, host = options.target(args)
+    found = check(path, host, options.options(args, path), options.meter(args), args.turn)
+    findings = [finding for finding in found if finding.rule not in args.ignore]
+    if args.sarif:
+        from inspector.export.sarif import sarif_log
+
+        print_json(sarif_log(findings, path, os.getcwd()))
+    elif args.json:
+        print_json({"findings": list(map(asdict, findings))})
+    else:
+        _show(findings, host.home)
+    failing = ("error", "warning") if args.strict else ("error",)
+    return FOUND_ERROR if any(finding.severity in failing for finding in findings) else 0
+
+
+def _show(findings: list[Finding], home: str) -> None:
+    for finding in findings:
+        file = short_path(finding.file, home, os.getcwd()) if finding.file else None
+        place = "".join(f"{part}:" for part in (file, finding.line) if part)
+        for line in (
+            f"{place} {finding.severity} [{finding.rule}]".lstrip(),
+            f"  {finding.message}",
+            f"  Fix: {finding.fix}",
+        ):
+            # White space stays as it is, since a fix may hold a command.
+            say(line.replace("\n", "\\n"))
+        say()
+    counts = Counter(finding.severity for finding in findings)
+    say(", ".join(counted(count, name) for name, count in counts.items()) or "No problems found.")

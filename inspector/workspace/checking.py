@@ -1,0 +1,71 @@
+"""Run the checks that suit a source."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from inspector.analysis.checks.duplicates import duplicate_findings
+from inspector.analysis.checks.instructions import InstructionChecks, received
+from inspector.analysis.checks.passages import Passage
+from inspector.analysis.checks.rules import rule_notes
+from inspector.instructions.loader import Inspection, inspect_project
+from inspector.model.findings import Finding
+from inspector.model.host import Host, Options
+from inspector.model.trace import SentFile
+from inspector.tokens.meter import Meter
+from inspector.wording.advice import Scene
+from inspector.wording.problems import finding
+from inspector.workspace.listing import counting_model
+
+_SEVERITIES = ("error", "warning", "note")
+
+
+def check(
+    path: str, host: Host, options: Options, meter: Meter, turn: int | None = None
+) -> list[Finding]:
+    """Errors first. The other sources' readers are imported late, to keep a project's quick."""
+    if os.path.isdir(path) and not options.requests:
+        return project_findings(inspect_project(path, host, options), meter, options.model)
+    from inspector.analysis.checks.requests import request_findings
+    from inspector.workspace.designing import registry_findings
+    from inspector.workspace.opened import Workspace
+
+    timeline = Workspace(path, host, options).read()
+    if timeline.kind == "registry":
+        return _in_order(registry_findings(path, host, options, meter.measure))
+    return _in_order(request_findings(timeline, meter.measure(timeline.turn(turn))))
+
+
+def project_findings(
+    inspection: Inspection, meter: Meter, model: str | None = None
+) -> list[Finding]:
+    checks = InstructionChecks(inspection)
+    found = [finding(problem, inspection.trace) for problem in checks.problems()]
+    return _in_order((*found, *_on_wording(checks, inspection, meter, model)))
+
+
+def _on_wording(
+    checks: InstructionChecks, inspection: Inspection, meter: Meter, model: str | None
+) -> Iterator[Finding]:
+    scene = Scene(inspection.trace)
+    sent: list[Passage] = []
+    waiting: list[Passage] = []
+    for file, marked in checks.loaded:
+        # Claude writes its memory itself, and `<managed-settings>` has no lines to point at.
+        if file.kind != "memory" and os.path.isabs(file.path):
+            passage = Passage(scene.name(file.path), received(marked), file.path)
+            (sent if isinstance(file, SentFile) else waiting).append(passage)
+
+    def tokens(text: str) -> int | None:
+        counts = meter.count([text], counting_model(inspection, model))
+        return counts[0] if counts else None
+
+    yield from duplicate_findings(sent)
+    for together in (sent, *([passage] for passage in waiting)):
+        yield from rule_notes(together)
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    def place(one: Finding) -> tuple[int, str, int]:
+        return _SEVERITIES.index(one.severity), one.file or "", one.line or 0
+
+    return sorted(dict.fromkeys(findings), key=place)
