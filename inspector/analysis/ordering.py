@@ -1,90 +1,89 @@
 """The order of a registry's system sections that keeps the most in the cache, and its gain."""
 
 from collections.abc import Sequence
-from decimal import Decimal
-from itertools import zip_longest
+from itertools import accumulate
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from inspector.catalogue import Model
-from inspector.model.design import Saving, Suggestion
+from inspector.analysis.checks.breakpoints import MOST_BREAKPOINTS
+from inspector.analysis.pricing import rates
+from inspector.catalogue import find_model
+from inspector.model.design import Placed, Saving, Suggestion
 from inspector.model.layers import Sandwich
 from inspector.model.parts import Changes
+from inspector.model.usage import Usage
 
 # A running program sees no release, so the first two are equally stable.
 RANKS = {"never": 0, "release": 0, "project": 1, "session": 2, "turn": 3}
-_MILLION = 1_000_000
+_WORTH_A_BREAKPOINT = 100  # tokens
 
 
-class _Stretch(Struct, frozen=True):
-    name: str
-    changes: Changes
-    tokens: int
-    marked: bool  # a breakpoint ends it
-
-
-def suggest_order(
-    sandwich: Sandwich, model: Model, changes: Sequence[Changes]
-) -> Suggestion | None:
-    """`changes` is that of each system layer. None if nothing is to be gained or none is counted."""
+def suggest_order(sandwich: Sandwich, changes: Sequence[Changes]) -> Suggestion | None:
+    """`changes` is that of each system layer. None if nothing is gained, or nothing counted."""
     if sandwich.tokens is None:
         return None
     ends = {cutoff.after for cutoff in sandwich.cutoffs}
     frequencies = iter(changes)
-    tools: list[_Stretch] = []
-    system: list[_Stretch] = []
+    tools: list[Placed] = []
+    system: list[Placed] = []
     for index, (layer, tokens) in enumerate(zip(sandwich.layers, sandwich.tokens, strict=True)):
         if layer.tier == "tools":
-            tools.append(_Stretch(layer.name, "release", tokens, index in ends))
+            tools.append(Placed(layer.name, "release", tokens, index in ends))
         elif layer.tier == "system":
-            system.append(_Stretch(layer.name, next(frequencies), tokens, index in ends))
-    # A breakpoint among the messages keeps the whole system prompt for the session.
-    whole = any(cutoff.breakpoint.tier == "messages" for cutoff in sandwich.cutoffs)
-    better = _marked_anew(sorted(system, key=lambda one: RANKS[one.changes]), tools, model, whole)
-    ttl = sandwich.cutoffs[0].breakpoint.ttl if sandwich.cutoffs else "5m"
-
-    def saving(changed: Changes) -> Saving:
-        (read, cost), (new_read, new_cost) = (
-            _bill([*tools, *order], changed, whole, model, ttl) for order in (system, better)
-        )
-        return Saving(new_read - read, None if model.usd_per_mtok is None else cost - new_cost)
-
-    each_turn, each_session = saving("turn"), saving("session")
-    if each_turn.tokens <= 0 and each_session.tokens <= 0:
+            system.append(Placed(layer.name, next(frequencies), tokens, index in ends))
+    setting = _Setting(sandwich, tools)
+    ordered = sorted(system, key=lambda one: RANKS[one.changes])
+    better, reordered = setting.marked_anew(ordered), ordered != system
+    each_turn = setting.saving(system, better, "turn")
+    each_session = setting.saving(system, better, "session")
+    if max(each_turn.tokens, each_session.tokens) < (1 if reordered else _WORTH_A_BREAKPOINT):
         return None
-    order = tuple((one.name, one.changes, one.marked) for one in better)
-    return Suggestion(order=order, each_turn=each_turn, each_session=each_session)
+    return Suggestion(
+        order=tuple(better), reordered=reordered, each_turn=each_turn, each_session=each_session
+    )
 
 
-def _marked_anew(
-    ordered: list[_Stretch], tools: list[_Stretch], model: Model, whole: bool
-) -> list[_Stretch]:
-    """A breakpoint after each run that changes together, where it would be of use."""
-    marked, prefix = [], sum(one.tokens for one in tools)
-    for one, following in zip_longest(ordered, ordered[1:]):
-        prefix += one.tokens
-        ends_run = RANKS[following.changes] > RANKS[one.changes] if following else True
-        covered = whole and following is None and one.changes == "session"
-        useful = ends_run and one.changes != "turn" and prefix >= model.min_cacheable
-        marked.append(_Stretch(one.name, one.changes, one.tokens, useful and not covered))
-    return marked
+class _Setting:
+    """All around the system sections, which no order of them changes."""
 
+    def __init__(self, sandwich: Sandwich, tools: list[Placed]) -> None:
+        marks = [cutoff.breakpoint for cutoff in sandwich.cutoffs]
+        self._tools = tools
+        self._minimum = find_model(sandwich.snapshot.model).min_cacheable
+        self._rates = rates(sandwich.snapshot.model, sandwich.total or 0)
+        self._ttl = marks[0].ttl if marks else "5m"
+        self._spare = MOST_BREAKPOINTS - sum(mark.tier != "system" for mark in marks)
+        # A breakpoint among the messages keeps the whole system prompt for the session.
+        self._whole = any(mark.tier == "messages" for mark in marks)
 
-def _bill(
-    order: list[_Stretch], changed: Changes, whole: bool, model: Model, ttl: str
-) -> tuple[int, Decimal]:
-    """Tokens read from the cache and the price, once all that changes this often has changed."""
-    read = cached = total = 0
-    intact = True
-    for one in order:
-        total += one.tokens
-        intact &= RANKS[one.changes] < RANKS[changed]
-        if one.marked and total >= model.min_cacheable:
-            cached, read = total, total if intact else read
-    if whole and total >= model.min_cacheable:
-        cached, read = total, total if intact and changed == "turn" else read
-    if (prices := model.usd_per_mtok) is None:
-        return read, Decimal()
-    write = prices.write_1h if ttl == "1h" else prices.write_5m
-    cost = read * prices.read + (cached - read) * write + (total - cached) * prices.input
-    return read, cost / _MILLION
+    def marked_anew(self, ordered: list[Placed]) -> list[Placed]:
+        """A breakpoint after each run that changes together, where it would be of use."""
+        ranks = [RANKS[one.changes] for one in ordered]
+        ranks.append(RANKS["session" if self._whole else "turn"])
+        prefixes = list(accumulate(one.tokens for one in (*self._tools, *ordered)))
+        useful = [
+            index
+            for index, prefix in enumerate(prefixes[len(self._tools) :])
+            if ranks[index] < ranks[index + 1] and prefix >= self._minimum
+        ]
+        kept = useful[::-1][: max(self._spare, 0)]
+        return [replace(one, marked=index in kept) for index, one in enumerate(ordered)]
+
+    def saving(self, now: list[Placed], better: list[Placed], changed: Changes) -> Saving:
+        old, new = self._usage(now, changed), self._usage(better, changed)
+        price = self._rates
+        usd = price and price.of(old, self._ttl) - price.of(new, self._ttl)
+        return Saving(new.read - old.read, usd)
+
+    def _usage(self, system: list[Placed], changed: Changes) -> Usage:
+        """Of tools and system, once all that changes this often has changed."""
+        read = cached = total = 0
+        intact = True
+        for one in (*self._tools, *system):
+            total += one.tokens
+            intact &= RANKS[one.changes] < RANKS[changed]
+            if one.marked and total >= self._minimum:
+                cached, read = total, total if intact else read
+        if self._whole and total >= self._minimum:
+            cached, read = total, total if intact and changed == "turn" else read
+        return Usage(uncached=total - cached, read=read, write=cached - read)

@@ -76,7 +76,8 @@ class Session:
 
     def stale(self) -> list[str]:
         """The names of the frozen sections that a new session would render otherwise."""
-        return [one.name for one in self._state.stale(self._renderer(), self._values, _now())]
+        stale = self._state.stale(self._renderer(), self._values, _now())
+        return [one.section.name for one in stale]
 
     def _renderer(self) -> Renderer:
         return Renderer(self._registry, Host.current(), self._cwd)

@@ -5,12 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.findings import Finding
+from inspector.model.parts import Changes
+
 
 class Variable(Struct, frozen=True):
     name: str
     default: str
     choices: tuple[str, ...]  # the values that a `when` asks for, and the default; else none
-    per_turn: bool  # a [[turn]] sets it, and so overrides the user
+    is_switch: bool  # it is true or false
+    imposed: tuple[int, str] | None  # the [[turn]] that overrides the user by now, and its value
 
 
 class LeftOut(Struct, frozen=True):
@@ -26,6 +30,17 @@ class Stale(Struct, frozen=True):
 
     name: str
     since_turn: int
+    fresh: str  # the text that a new session would send
+
+
+class Outline(Struct, frozen=True, kw_only=True):
+    """One turn under one set of variables, as far as it is known without counting."""
+
+    variables: tuple[Variable, ...]
+    dynamic_to_user: bool  # as the file has it
+    left_out: tuple[LeftOut, ...]
+    stale: tuple[Stale, ...]
+    withholds: bool  # a provider found files outside the registry's folder
 
 
 class Saving(Struct, frozen=True):
@@ -35,9 +50,45 @@ class Saving(Struct, frozen=True):
     usd: Decimal | None
 
 
+class Placed(Struct, frozen=True):
+    """A layer in a proposed order."""
+
+    name: str
+    changes: Changes
+    tokens: int
+    marked: bool  # a breakpoint follows it
+
+
 class Suggestion(Struct, frozen=True, kw_only=True):
     """The system sections from the most stable to the least."""
 
-    order: tuple[tuple[str, str, bool], ...]  # name, how often it changes, breakpoint after it
+    order: tuple[Placed, ...]
+    reordered: bool  # False: only the breakpoints differ
     each_turn: Saving  # after a session's first
     each_session: Saving  # on its first turn, while another session keeps the cache warm
+
+
+class Review(Struct, frozen=True):
+    findings: tuple[Finding, ...]  # of all turns, errors first
+    suggestion: Suggestion | None
+
+
+class Prefix(Struct, frozen=True):
+    after: str  # the name of its last layer
+    hash: str
+    tokens: int | None
+    too_short: bool
+
+
+class Hashes(Struct, frozen=True):
+    full: str
+    prefixes: tuple[Prefix, ...]  # those that end before anything that a user says
+
+
+class Sharing(Struct, frozen=True):
+    """Whether two sets of variables share a cache."""
+
+    first: Hashes
+    second: Hashes
+    common: Prefix | None  # the longest that both have
+    parting: str | None  # the first layer that differs

@@ -26,6 +26,7 @@ from inspector.storage import MIB, read_text
 
 MAX_BYTES = 4 * MIB
 MAX_ENTRIES = {"tool": 1000, "section": 1000, "turn": 200}
+MAX_VARIABLES = 500
 
 _SWITCHES = ("cache_messages", "dynamic_to_user")
 _SETTINGS = ("model", "max_tokens", *_SWITCHES)
@@ -83,6 +84,8 @@ def _refuse_misplaced(table: Table, settings: Collection[str]) -> None:
 
 def _declared(table: Table) -> Variables:
     _refuse_misplaced(table, _SWITCHES)
+    if len(table.values) > MAX_VARIABLES:
+        raise table.error(f"more variables than the limit of {MAX_VARIABLES}")
     for name in table.values:
         if not NAME.fullmatch(name):
             raise table.error(f'variable "{name}" may hold only letters, digits, _ . and -', name)

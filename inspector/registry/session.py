@@ -27,14 +27,11 @@ class SessionState:
         self._frozen: dict[Section, Rendered] = {}
         self._reminders: dict[int, _Reminder] = {}
 
-    def stale(self, renderer: Renderer, values: Variables, now: datetime) -> list[Section]:
-        """The frozen sections that would render otherwise now."""
+    def stale(self, renderer: Renderer, values: Variables, now: datetime) -> list[Rendered]:
+        """The frozen sections that would render otherwise now, as they would."""
         tools = renderer.tools(values)
-        return [
-            section
-            for section, kept in self._frozen.items()
-            if renderer.section(section, values, tools, now).text != kept.text
-        ]
+        fresh = (renderer.section(section, values, tools, now) for section in self._frozen)
+        return [one for one in fresh if one.text != self._frozen[one.section].text]
 
     def request(
         self, renderer: Renderer, values: Variables, now: datetime, messages: Sequence[Json]

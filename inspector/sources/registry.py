@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from inspector.catalogue import full_id
 from inspector.model.blocks import Json
+from inspector.model.design import Stale
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
 from inspector.model.parts import HeldPart, History, Label, Span
@@ -30,7 +31,7 @@ class Trial(Struct, frozen=True, eq=False):
 
     registry: Registry
     requests: list[Request]
-    stale: list[dict[Section, int]]  # by turn: frozen sections, and the turn that they went stale
+    stale: list[dict[Section, Stale]]  # by turn
     timeline: Timeline
 
 
@@ -60,12 +61,12 @@ class RegistrySource:
         named = options.model or registry.model
         builder = _Snapshots(registry, full_id(named or "default"))
         messages: list[Json] = []
-        requests, stale, snapshots = [], list[dict[Section, int]](), []
+        requests, stale, snapshots = [], list[dict[Section, Stale]](), []
         for index, changes in enumerate(registry.turns or ({},)):
             progress(index, len(registry.turns) or 1)
             values, now = values | changes, _OPENED + index * _BETWEEN_TURNS
-            since = stale[-1] if stale else {}
-            stale.append({s: since.get(s, index + 1) for s in state.stale(renderer, values, now)})
+            fresh = state.stale(renderer, values, now)
+            stale.append(_staleness(fresh, stale[-1] if stale else {}, index + 1))
             messages.append(_placeholder("user", index + 1))
             requests.append(state.request(renderer, values, now, messages))
             snapshots.append(builder.snapshot(requests[-1], stale[-1]))
@@ -80,6 +81,16 @@ class RegistrySource:
             watched=self.watched,
         )
         return Trial(registry, requests, stale, timeline)
+
+
+def _staleness(
+    fresh: list[Rendered], before: dict[Section, Stale], turn: int
+) -> dict[Section, Stale]:
+    since = {section: stale.since_turn for section, stale in before.items()}
+    return {
+        one.section: Stale(one.section.name, since.get(one.section, turn), one.text)
+        for one in fresh
+    }
 
 
 def _placeholder(role: str, number: int) -> Json:
@@ -115,7 +126,7 @@ class _Snapshots:
         self._registry = registry
         self._parts: dict[tuple[object, ...], HeldPart] = {}
 
-    def snapshot(self, request: Request, stale: dict[Section, int]) -> Snapshot:
+    def snapshot(self, request: Request, stale: dict[Section, Stale]) -> Snapshot:
         messages = [self._message(m, index, stale) for index, m in enumerate(request.messages)]
         markers = []
         for path, block in request.blocks():
@@ -132,14 +143,14 @@ class _Snapshots:
             markers=tuple(markers),
         )
 
-    def _single(self, block: Block, stale: dict[Section, int]) -> HeldPart:
+    def _single(self, block: Block, stale: dict[Section, Stale]) -> HeldPart:
         key = self._identity(block, stale)
         if key not in self._parts:
             assert block.origin
             self._parts[key] = HeldPart(block.content, [Span(self._label(block.origin, stale))])
         return self._parts[key]
 
-    def _message(self, message: Message, index: int, stale: dict[Section, int]) -> HeldPart:
+    def _message(self, message: Message, index: int, stale: dict[Section, Stale]) -> HeldPart:
         key = (index, *(self._identity(block, stale) for block in message.blocks))
         if key not in self._parts:
             role = message.fields["role"]
@@ -154,24 +165,25 @@ class _Snapshots:
         return self._parts[key]
 
     @staticmethod
-    def _identity(block: Block, stale: dict[Section, int]) -> tuple[object, ...]:
+    def _identity(block: Block, stale: dict[Section, Stale]) -> tuple[object, ...]:
         match block.origin:
             case RenderedTool(tool=tool, body=body):
                 return tool, body.get("description")
             case Rendered(section=section):
-                return block.origin, stale.get(section)
+                return block.origin, section in stale and stale[section].since_turn
         return ()
 
-    def _label(self, origin: Rendered | RenderedTool, stale: dict[Section, int]) -> Label:
+    def _label(self, origin: Rendered | RenderedTool, stale: dict[Section, Stale]) -> Label:
         if isinstance(origin, RenderedTool):
             detail = "deferred" if origin.tool.deferred else None
             return Label(origin.tool.name, "tool", detail=detail, file=self._registry.path)
         section = origin.section
+        since = section in stale and stale[section].since_turn
         details = {
             "locked": section.locked and not origin.broken_lock,
             "locked, but changed": origin.broken_lock,
             "frozen": section.freeze,
-            f"stale since turn {stale.get(section)}": section in stale,
+            f"stale since turn {since}": since,
         }
         return Label(
             section.name,

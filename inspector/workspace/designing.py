@@ -1,142 +1,146 @@
 """A registry as its author needs to see it: findings, variables, omissions and a better order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from inspector.analysis.checks.breakpoints import breakpoint_findings
+from inspector.analysis.checks.breakpoints import Locate, breakpoint_findings
+from inspector.analysis.checks.duplicates import duplicate_findings
 from inspector.analysis.checks.registry import RegistryChecks
 from inspector.analysis.checks.rules import rule_notes
 from inspector.analysis.checks.tools import tool_notes
 from inspector.analysis.ordering import suggest_order
-from inspector.catalogue import find_model
-from inspector.model.design import LeftOut, Stale, Suggestion, Variable
+from inspector.analysis.sharing import sharing
+from inspector.model.design import LeftOut, Outline, Review, Sharing, Variable
 from inspector.model.findings import Finding
 from inspector.model.host import Host, Options
 from inspector.model.layers import Cutoff, Sandwich
 from inspector.model.snapshot import Snapshot
+from inspector.model.timeline import Progress, no_progress
 from inspector.registry.examples import example_copy, examples
 from inspector.registry.format import Registry
 from inspector.registry.render import Rendered
 from inspector.registry.request import Request
-from inspector.sources.registry import RegistrySource, Trial
+from inspector.registry.template import SWITCH
+from inspector.sources.registry import RegistrySource
 
-__all__ = ["Design", "Hashes", "design", "example_copy", "examples", "hashes", "registry_findings"]
+__all__ = ["Design", "example_copy", "examples", "registry_findings"]
 
 Measure = Callable[[Snapshot], Sandwich]
-
-
-class Design(Struct, frozen=True, kw_only=True):
-    """One turn of a registry, under one set of variables."""
-
-    variables: tuple[Variable, ...]
-    dynamic_to_user: bool  # as the file has it
-    left_out: tuple[LeftOut, ...]
-    stale: tuple[Stale, ...]
-    suggestion: Suggestion | None
-    findings: tuple[Finding, ...]
-
-
-class Hashes(Struct, frozen=True):
-    full: str
-    prefixes: tuple[tuple[str, Cutoff, str], ...]  # the layer before it, a breakpoint, its hash
+_SEVERITIES = ("error", "warning", "note")
 
 
 def registry_findings(path: str, host: Host, options: Options, measure: Measure) -> list[Finding]:
-    return _findings(RegistrySource(path, host, options).trial(), measure)
+    return Design(path, host, options).findings(measure)
 
 
-def design(path: str, host: Host, options: Options, turn: int | None, measure: Measure) -> Design:
-    trial = RegistrySource(path, host, options).trial()
-    index = _index(trial, turn)
-    request, sandwich = trial.requests[index], measure(trial.timeline.snapshots[index])
-    checks = RegistryChecks(trial.registry, trial.requests)
-    changes = [
-        checks.changes(block.origin) or ("session" if block.origin.variable else "release")
-        for block in request.system
-        if isinstance(block.origin, Rendered)
-    ]
-    return Design(
-        variables=_variables(trial.registry),
-        dynamic_to_user=trial.registry.dynamic_to_user,
-        left_out=_left_out(request),
-        stale=tuple(Stale(one.name, since) for one, since in trial.stale[index].items()),
-        suggestion=suggest_order(sandwich, find_model(sandwich.snapshot.model), changes),
-        findings=tuple(_findings(trial, measure)),
+class Design:
+    """One reading of a registry. Turns count from 1; one that it lacks stands for its last."""
+
+    def __init__(
+        self, path: str, host: Host, options: Options, progress: Progress = no_progress
+    ) -> None:
+        self._host, self._options = host, options
+        self._trial = RegistrySource(path, host, options).trial(progress)
+        self._registry = self._trial.registry
+        self._checks = RegistryChecks(self._registry, self._trial.requests)
+
+    def outline(self, turn: int) -> Outline:
+        index = self._index(turn)
+        request = self._trial.requests[index]
+        return Outline(
+            variables=tuple(_variables(self._registry, index + 1)),
+            dynamic_to_user=self._registry.dynamic_to_user,
+            left_out=tuple(_left_out(request)),
+            stale=tuple(self._trial.stale[index].values()),
+            withholds=any(one.withheld for one in request.all_sections),
+        )
+
+    def review(self, turn: int, measure: Measure) -> Review:
+        changes = [
+            self._checks.changes(one) or ("session" if one.variable else "release")
+            for block in self._trial.requests[self._index(turn)].system
+            if isinstance(one := block.origin, Rendered)
+        ]
+        suggestion = suggest_order(measure(self._snapshot(turn)), changes)
+        return Review(tuple(self.findings(measure)), suggestion)
+
+    def against(self, variables: Mapping[str, str], turn: int, measure: Measure) -> Sharing:
+        """With these variables in place of its own. Names that it no longer has are ignored."""
+        known = {name: v for name, v in variables.items() if name in self._registry.variables}
+        other = Design(self._registry.path, self._host, replace(self._options, variables=known))
+        return sharing(measure(self._snapshot(turn)), measure(other._snapshot(turn)))
+
+    def findings(self, measure: Measure) -> list[Finding]:
+        """Each fault once, from the first turn that has it."""
+        checks, trial = self._checks, self._trial
+        found: dict[tuple[object, ...], Finding] = {}
+        layouts = set()
+        for request, snapshot in zip(trial.requests, trial.timeline.snapshots, strict=True):
+            if (layout := _layout(request)) in layouts:
+                continue
+            layouts.add(layout)
+            passages = checks.passages(request)
+            for finding in (
+                *checks.findings(request),
+                *breakpoint_findings(measure(snapshot), _locator(self._registry, request)),
+                *duplicate_findings(passages),
+                *tool_notes(checks.passage(one) for one in request.all_tools if not one.reason),
+                *rule_notes(passages),
+            ):
+                key = (finding.rule, finding.file, finding.line or finding.message)
+                found.setdefault(key, finding)
+        return sorted(found.values(), key=lambda one: _SEVERITIES.index(one.severity))
+
+    def _index(self, turn: int) -> int:
+        return min(turn, len(self._trial.requests)) - 1
+
+    def _snapshot(self, turn: int) -> Snapshot:
+        return self._trial.timeline.snapshots[self._index(turn)]
+
+
+def _layout(request: Request) -> tuple[bool, ...]:
+    """Turns that agree in this have the same faults."""
+    return (
+        *(bool(one.reason) for one in request.all_tools),
+        *(
+            bool(x)
+            for one in request.all_sections
+            for x in (one.text, one.enabled, one.broken_lock)
+        ),
     )
 
 
-def hashes(path: str, host: Host, options: Options, turn: int | None, measure: Measure) -> Hashes:
-    trial = RegistrySource(path, host, options).trial()
-    sandwich = measure(trial.timeline.snapshots[_index(trial, turn)])
-    full, prefixes = sandwich.hashes()
-    names = (sandwich.layers[cutoff.after].name for cutoff in sandwich.cutoffs)
-    return Hashes(full, tuple(zip(names, sandwich.cutoffs, prefixes, strict=True)))
-
-
-def _index(trial: Trial, turn: int | None) -> int:
-    """The file may have lost turns since the caller chose one."""
-    return min(turn or len(trial.requests), len(trial.requests)) - 1
-
-
-def _variables(registry: Registry) -> tuple[Variable, ...]:
-    choices: dict[str, list[str]] = {}
+def _variables(registry: Registry, turn: int) -> Iterator[Variable]:
+    asked: dict[str, list[str]] = {}
     conditions = [one.when for one in registry.tools] + [one.when for one in registry.sections]
     for condition in conditions:
         for name, values in condition.items():
-            choices.setdefault(name, [registry.variables[name]]).extend(values)
+            asked.setdefault(name, [registry.variables[name]]).extend(values)
+    imposed = {
+        name: (number, value)
+        for number, changes in enumerate(registry.turns[:turn], 1)
+        for name, value in changes.items()
+    }
     for name, default in registry.variables.items():
-        if default in ("true", "false"):
-            choices.setdefault(name, [default]).extend(("true", "false"))
-    return tuple(
-        Variable(
-            name,
-            default,
-            tuple(dict.fromkeys(choices.get(name, ()))),
-            any(name in turn for turn in registry.turns),
-        )
-        for name, default in registry.variables.items()
-    )
+        choices = tuple(dict.fromkeys(asked.get(name, ())))
+        is_switch = all(value in SWITCH for value in (default, *choices))
+        yield Variable(name, default, choices, is_switch, imposed.get(name))
 
 
-def _left_out(request: Request) -> tuple[LeftOut, ...]:
-    tools = (
-        LeftOut(one.tool.name, "tool", one.reason, one.tool.line, bool(one.tool.breakpoint))
-        for one in request.all_tools
-        if one.reason
-    )
-    sections = (
-        LeftOut(s.name, "section", one.reason, s.line, bool(s.breakpoint and not one.enabled))
-        for one in request.all_sections
-        if one.reason and (s := one.section)
-    )
-    return (*tools, *sections)
+def _left_out(request: Request) -> Iterator[LeftOut]:
+    for rendered in request.all_tools:
+        if rendered.reason:
+            tool = rendered.tool
+            yield LeftOut(tool.name, "tool", rendered.reason, tool.line, bool(tool.breakpoint))
+    for one in request.all_sections:
+        if one.reason:
+            section = one.section
+            unmarked = bool(section.breakpoint and not one.enabled)
+            yield LeftOut(section.name, "section", one.reason, section.line, unmarked)
 
 
-def _findings(trial: Trial, measure: Measure) -> list[Finding]:
-    """Each fault once, from the first turn that has it."""
-    checks = RegistryChecks(trial.registry, trial.requests)
-    found: dict[tuple[object, ...], Finding] = {}
-    layouts = set()
-    for request, snapshot in zip(trial.requests, trial.timeline.snapshots, strict=True):
-        sent = [bool(one.text) for one in request.all_sections]
-        layout = (*sent, *(one.reason for one in request.all_tools))
-        if layout in layouts:
-            continue
-        layouts.add(layout)
-        passages = checks.passages(request)
-        for finding in (
-            *checks.findings(request),
-            *breakpoint_findings(measure(snapshot), _locator(trial.registry, request)),
-            *tool_notes(checks.passage(one) for one in request.all_tools if not one.reason),
-            *rule_notes(passages),
-        ):
-            key = (finding.rule, finding.file, finding.line or finding.message)
-            found.setdefault(key, finding)
-    return sorted(found.values(), key=lambda one: ("error", "warning", "note").index(one.severity))
-
-
-def _locator(registry: Registry, request: Request) -> Callable[[Cutoff], tuple[str, int | None]]:
+def _locator(registry: Registry, request: Request) -> Locate:
     lines = {}
     for path, block in request.blocks():
         if block.caching:

@@ -56,13 +56,16 @@ def _source(pair: tuple[_Sentence, _Sentence]) -> int | None:
 
 def _finding(copy: _Sentence, original: _Sentence, more: int) -> Finding:
     quote = copy.text if len(copy.text) <= _QUOTED else copy.text[: _QUOTED - 1].rstrip() + "…"
-    others = f", as does {more} more" if more == 1 else f", as do {more} more" if more else ""
+    others = f" So {'do' if more > 1 else 'does'} {more} more." if more else ""
+    if original.passage is not copy.passage:
+        where = f"in {original.passage.place(original.line)}"
+    else:
+        where = "above it" if original.line == copy.line else f"at line {original.line}"
     return Finding(
         rule="duplicated-text",
         severity="warning",
         file=copy.passage.file,
         line=copy.line,
-        message=f'The passage "{quote}" in {copy.passage.name} repeats '
-        f"{original.passage.place(original.line)}{others}.",
+        message=f'"{quote}" in {copy.passage.name} repeats a passage {where}.{others}',
         fix="Keep one copy: every request pays for both, and they can drift apart.",
     )

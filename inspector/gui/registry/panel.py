@@ -1,0 +1,197 @@
+"""Try a registry under other variables, compare two sets of them, and read its checks."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+
+from inspector.gui.jobs import Job
+from inspector.gui.panel import Panel
+from inspector.gui.registry import entries
+from inspector.gui.registry.comparison import ComparisonView
+from inspector.gui.registry.entries import EntryList, heading
+from inspector.gui.registry.order import OrderView
+from inspector.gui.registry.variables import VariableForm
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import Item, column, divider, holding, row, scrolling
+from inspector.gui.widgets.controls import Segmented, button
+from inspector.gui.widgets.desktop import open_in_editor
+from inspector.gui.widgets.labels import Label, Pill
+from inspector.model.design import Outline, Review
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress
+from inspector.tokens.meter import Meter
+from inspector.wording import design as wording
+from inspector.workspace.designing import Design, Measure
+
+T = TypeVar("T")
+
+_PAGES = {"variables": "Variables", "compare": "Compare", "checks": "Checks"}
+_MARGIN = 14
+
+
+class RegistryPanel(Panel):
+    """Set A is the one that the window shows. While the file is broken, all stays as it was."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, state.timeline_changed, state.turn_changed, state.meter_changed)
+        self.setAccessibleName("Registry")
+        self._design: Design | None = None
+        self._outline: Outline | None = None
+        self._second: dict[str, str] | None = None  # set B; a copy of A when it is first shown
+        self._reading = Job(self)
+        self._reviewing = Job(self, "Checking the registry")
+        self._comparing = Job(self, "Comparing")
+
+        self._tally = Pill()
+        self._choice = Segmented("Registry page", _PAGES)
+        self._choice.changed.connect(self.show_page)
+        self._pages = QStackedWidget()
+        for page in (self._variables_page(), self._compare_page(), self._checks_page()):
+            self._pages.addWidget(page)
+        edit = button("Edit", partial(self._edit, None, None), "link")
+        edit.setAccessibleName("Edit the registry")
+        title = row(Label("Registry", "heading"), self._tally, None, edit)
+        top = column(title, self._choice, margins=(_MARGIN, 12, _MARGIN, 10), spacing=10)
+        self.setLayout(column(top, divider(), (self._pages, 1), spacing=0))
+        state.opened.connect(self._forget)
+
+    def _variables_page(self) -> QWidget:
+        self._form = VariableForm("")
+        self._form.edited.connect(self._set_variable)
+        self._reset = button(
+            "Reset", partial(self._set, variables={}, dynamic_to_user=None), "link"
+        )
+        self._reset.setAccessibleName("Reset the variables to the file's")
+        self._to_user = QCheckBox("dynamic_to_user")
+        self._to_user.clicked.connect(self._set_to_user)
+        self._outside = QCheckBox("Allow files outside its folder")
+        self._outside.clicked.connect(lambda on: self._set(allow_outside=on))
+        self._outside_box = _explained(self._outside, wording.ALLOW_OUTSIDE)
+        self._stale_list = EntryList("Frozen and stale", entries.stale_entry)
+        self._left_out = EntryList("Left out", partial(entries.left_out_entry, self._edit))
+        return _page(
+            heading("Variables", self._reset),
+            self._form,
+            _explained(self._to_user, wording.DYNAMIC_TO_USER),
+            self._outside_box,
+            self._stale_list,
+            self._left_out,
+        )
+
+    def _compare_page(self) -> QWidget:
+        self._comparison = ComparisonView()
+        self._pair = VariableForm("in set A", "in set B")
+        self._pair.edited.connect(self._set_variable)
+        titles = [(Label(title, "strong"), 1) for title in ("A (shown)", "B")]
+        return _page(self._comparison, row(*titles, margins=(0, 8, 0, 0)), self._pair)
+
+    def _checks_page(self) -> QWidget:
+        self._findings = EntryList("", partial(entries.finding_entry, self._edit))
+        self._order = OrderView()
+        return _page(self._findings, self._order)
+
+    def show_page(self, name: str) -> None:
+        self._choice.set_value(name)
+        self._pages.setCurrentIndex(list(_PAGES).index(name))
+        self._show_values()
+        self._compare()
+
+    def refresh(self) -> None:
+        state = self.state
+        if not (state.timeline and state.timeline.kind == "registry"):
+            return
+        path, host, options, turn = state.timeline.path, state.host, state.options, state.turn
+
+        def read(progress: Progress) -> tuple[Design, Outline]:
+            design = Design(path, host, options, progress)
+            return design, design.outline(turn)
+
+        # The window reads the same file, and reports its faults.
+        self._reading.start(read, self._show_outline, lambda _: None)
+
+    def _forget(self) -> None:
+        for job in (self._reading, self._reviewing, self._comparing):
+            job.cancel()
+        self._design = self._outline = self._second = None
+
+    def _show_outline(self, found: tuple[Design, Outline]) -> None:
+        self._design, self._outline = design, outline = found
+        self._show_values()
+        self._stale_list.show_entries(outline.stale)
+        self._left_out.show_entries(outline.left_out)
+        work = self._counted(partial(design.review, self.state.turn))
+        self._reviewing.start(work, self._show_review)
+        self._compare()
+
+    def _show_values(self) -> None:
+        options, outline = self.state.options, self._outline
+        if outline is None:
+            return
+        to_user = options.dynamic_to_user
+        self._form.show_values(outline.variables, options.variables)
+        self._reset.setEnabled(bool(options.variables) or to_user is not None)
+        self._to_user.setChecked(outline.dynamic_to_user if to_user is None else to_user)
+        self._outside.setChecked(options.allow_outside)
+        self._outside_box.setVisible(outline.withholds or options.allow_outside)
+        if self._second is None and self._choice.value == "compare":
+            self._second = dict(options.variables)
+        if self._second is not None:
+            self._pair.show_values(outline.variables, options.variables, self._second)
+
+    def _show_review(self, review: Review) -> None:
+        findings = review.findings
+        tone = entries.SEVERITY_TONES[findings[0].severity] if findings else "success"
+        self._tally.set(wording.tally(findings), tone)
+        self._findings.show_entries(review.findings)
+        self._order.show_suggestion(review.suggestion, self.state.meter.counter != "none")
+
+    def _compare(self) -> None:
+        if self._design and self._second is not None and self._choice.value == "compare":
+            work = self._counted(partial(self._design.against, self._second, self.state.turn))
+            self._comparing.start(work, self._comparison.show_sharing, self._comparison.show_error)
+
+    def _counted(self, work: Callable[[Measure], T]) -> Callable[[Progress], T]:
+        """Always offline: the user let the API count what is shown, not every variant."""
+        meter = self.state.meter
+        meter = Meter(None, self.state.engine) if meter.counter == "api" else meter
+        return lambda progress: work(partial(meter.measure, progress=progress))
+
+    def _set_variable(self, index: int, name: str, value: str) -> None:
+        if self._outline is None:
+            return
+        values = {**((self._second or {}) if index else self.state.options.variables), name: value}
+        if any((one.name, one.default) == (name, value) for one in self._outline.variables):
+            del values[name]  # So that it follows the file again.
+        if index:
+            self._second = values
+            self._show_values()
+            self._compare()
+        else:
+            self._set(variables=values)
+
+    def _set_to_user(self, on: bool) -> None:
+        as_in_file = self._outline and on == self._outline.dynamic_to_user
+        self._set(dynamic_to_user=None if as_in_file else on)
+
+    def _set(self, **changes: Any) -> None:
+        self.state.set_options(replace(self.state.options, **changes))
+        self._show_values()
+
+    def _edit(self, file: str | None, line: int | None) -> None:
+        if self.state.timeline:
+            try:
+                open_in_editor(file or self.state.timeline.path, line)
+            except InputError as error:
+                self.state.report(error)
+
+
+def _page(*items: Item) -> QWidget:
+    return scrolling(holding(column(*items, None, margins=(_MARGIN, 8, _MARGIN, 16), spacing=10)))
+
+
+def _explained(switch: QCheckBox, explanation: str) -> QWidget:
+    switch.setAccessibleDescription(explanation)
+    return holding(column(switch, Label(explanation, "small", wrap=True), spacing=2))
