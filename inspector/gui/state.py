@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
@@ -22,6 +23,9 @@ from inspector.workspace.browsing import SessionList, find_session, project_of, 
 from inspector.workspace.counting import Picture, picture
 from inspector.workspace.opened import Workspace
 
+if TYPE_CHECKING:
+    from inspector.analysis.cache.report import CacheReport
+
 
 class LayerRequest(Struct, frozen=True):
     """A layer to select, by whichever of these is known, and some text to mark in it."""
@@ -37,6 +41,7 @@ class State(QObject):
     timeline_changed = Signal()
     turn_changed = Signal()
     picture_changed = Signal()
+    cache_changed = Signal()
     sessions_changed = Signal()
     problem_changed = Signal()
     disk_changed = Signal()
@@ -58,6 +63,7 @@ class State(QObject):
         self.problem: InputError | None = None  # why `timeline` is out of date
         self.turn = 0
         self.picture: Picture | None = None
+        self.cache_report: CacheReport | None = None
         self.project: str | None = None
         self.sessions: tuple[Session, ...] = ()
         self.view = "layers"
