@@ -1,6 +1,7 @@
 """Two requests set side by side: what differs, and what that does to the cache."""
 
 from decimal import Decimal
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,6 +13,10 @@ from inspector.model.difference import Difference, LayerChange
 from inspector.model.layers import Sandwich
 from inspector.model.snapshot import Snapshot
 from inspector.model.timeline import Timeline
+
+# What a turn is set beside: the turn before, any turn, its source before the last edit or at a git
+# revision, the project's next session, or any other source.
+Baseline = Literal["before", "turn", "edit", "revision", "next", "source"]
 
 
 class Side(Struct, frozen=True, eq=False):

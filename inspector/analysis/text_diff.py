@@ -22,6 +22,7 @@ class TextDiff:
     def __init__(self, old: str | None, new: str | None) -> None:
         self._old, self._new = ([] if text is None else text.split("\n") for text in (old, new))
         self._runs = align(self._old, self._new)
+        self.has_both = old is not None and new is not None
 
     @property
     def removed(self) -> int:

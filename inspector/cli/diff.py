@@ -72,10 +72,8 @@ def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
         when = args.rev and f"at {args.rev}"
         return Side(earlier, args.start or counterpart(earlier, later), when), after
     if after.turn == 1:
-        several = len(later.snapshots) > 1
-        raise InputError(
-            "turn 1 has none before it" if several else wording.ONE_REQUEST, later.path
-        )
+        cause = "turn 1 has none before it" if len(later.snapshots) > 1 else wording.ONE_REQUEST
+        raise InputError(cause, later.path)
     return Side(later, after.turn - 1), after
 
 
@@ -86,7 +84,7 @@ def _answer(shown: Comparison, home: str) -> Json:
         "to": shown.after.turn,
         "first_difference": first
         and {"tier": first.tier, "layer": first.layer, "file": first.file, "offset": first.offset},
-        "explanation": wording.headline(shown, home),
+        "explanation": wording.lead(shown, home).sentence,
         "layers": [_layer(change) for change in shown.changes],
         "kept_tokens": shown.loss.kept,
         "lost_tokens": shown.loss.tokens,
@@ -109,8 +107,9 @@ def _layer(change: LayerChange) -> Json:
 
 
 def _show(shown: Comparison, home: str) -> None:
-    say(wording.title(shown))
-    say(wording.headline(shown, home))
+    lead = wording.lead(shown, home)
+    say(f"{wording.title(shown)} · {lead.title}")
+    say(lead.sentence)
     changes = [change for change in shown.changes if change.status != "same"]
     say(f"\nLayers: {differences.tally(shown.changes)}.")
     if changes:
@@ -128,7 +127,7 @@ def _show(shown: Comparison, home: str) -> None:
     for change in changes:
         if change.status == "changed" or not is_dialogue(change.layer):
             _show_text(change)
-    for notice in wording.notices(shown):
+    for notice in lead.notes:
         say(f"\n{notice}")
 
 

@@ -3,8 +3,8 @@
 from inspector.analysis.comparison import Comparison
 from inspector.analysis.layer_diff import text_diff
 from inspector.export.markdown import block, code, document, table, text
-from inspector.wording import cache, differences
 from inspector.wording import comparison as wording
+from inspector.wording import differences
 from inspector.wording.changed_lines import unified_lines
 from inspector.wording.formats import counted, short_path, signed
 
@@ -14,18 +14,14 @@ _MAX_ROWS = 30
 
 def miss_markdown(shown: Comparison, home: str) -> str:
     """It quotes the lines around the first difference, and no other text of the prompt."""
-    report = shown.report
-    heading = wording.title(shown)
-    if report and report.miss:
-        heading = f"Cache miss at turn {report.turn:,}: {cache.CAUSES[report.miss.cause]}"
+    lead = wording.lead(shown, home)
     return document(
-        f"### {text(heading)}",
-        text(wording.headline(shown, home)),
-        report and text(cache.fix(report)),
+        f"### {text(lead.title)} ({text(wording.title(shown))})",
+        text(lead.sentence),
         _usage(shown),
         *_layers(shown, home),
         _lines(shown),
-        *map(text, wording.notices(shown)),
+        *map(text, lead.notes),
     )
 
 

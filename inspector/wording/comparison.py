@@ -1,19 +1,41 @@
 """What is said of two requests set side by side."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.comparison import Comparison, Side
+from inspector.analysis.comparison import Baseline, Comparison, Side
 from inspector.analysis.difference import comparable
 from inspector.catalogue import find_model
+from inspector.model.timeline import Timeline
 from inspector.wording import cache
 from inspector.wording.differences import what_changed
-from inspector.wording.formats import counted, number, one_line, signed, usd
+from inspector.wording.formats import counted, number, one_line, usd
 
-NOTHING_BEFORE = "This is the first turn, so there is none before it to compare it with."
+BASELINES: dict[Baseline, str] = {
+    "before": "The turn before",
+    "turn": "Another turn",
+    "edit": "Before the last edit",
+    "revision": "A git revision",
+    "next": "Next session",
+    "source": "A file…",
+}
+_TIERS = {
+    "model": "the model",
+    "tools": "in the tools",
+    "system": "in the system prompt",
+    "messages": "in the messages",
+}
 USAGE_COLUMNS = ("Tokens", "Read", "Written", "Uncached")
 ONE_REQUEST = "it has only one turn; name a second source, or a git revision with --rev"
+
+
+class Lead(NamedTuple):
+    tone: str
+    title: str
+    sentence: str
+    notes: tuple[str, ...] = ()  # the fix, and how far to trust the answer
 
 
 def side_name(side: Side, other: Side) -> str:
@@ -36,17 +58,47 @@ def title(shown: Comparison) -> str:
     return f"{side_name(shown.before, shown.after)} → {side_name(shown.after, shown.before)}"
 
 
-def headline(shown: Comparison, home: str | None = None) -> str:
+def lead(shown: Comparison, home: str | None = None) -> Lead:
     """The first difference and what was lost."""
-    report, login = shown.report, shown.after.timeline.login
-    if report and report.miss:
-        cause = cache.explanation(report, home, shown.after.timeline.cwd)
-        return " ".join(filter(None, (cause, _sentence(cache.loss(report.miss, login)))))
-    if shown.difference is None:
-        return _unchanged(shown)
-    return (
-        f"{what_changed(shown.difference, home, shown.after.timeline.cwd)} {_cost(shown)}".strip()
-    )
+    report, timeline, difference = shown.report, shown.after.timeline, shown.difference
+    change = what_changed(difference, home, timeline.cwd) if difference else _unchanged(shown)
+    if report is None:
+        words = _joined(change, _cost(shown) if difference else "")
+        tone = "warning" if shown.loss.tokens else "neutral"
+        return Lead(tone, _verdict(shown), words, tuple(notices(shown)))
+    own = turn_lead(report, timeline, home)
+    if report.miss is None:
+        words = _joined(change, _cost(shown) if difference else "")
+    else:
+        named = difference is None or change[1:-1] in own.sentence
+        words = own.sentence if named else _joined(own.sentence, change)
+    return own._replace(sentence=words, notes=(*own.notes, *notices(shown)))
+
+
+def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -> Lead:
+    """What the cache did in one turn."""
+    sentence = cache.explanation(report, home, timeline.cwd)
+    if report.miss is None:
+        return Lead(
+            "success" if report.outcome == "hit" else "neutral", cache.outcome(report), sentence
+        )
+    cause, loss = cache.CAUSES[report.miss.cause], cache.loss(report.miss, timeline.login)
+    missed = report.outcome == "miss"
+    title = f"Cache miss: {cause[0].lower()}{cause[1:]}" if missed else cause
+    fix = cache.fix(report)
+    tone = "danger" if missed else "warning"
+    return Lead(tone, title, _joined(sentence, _sentence(loss)), (fix,) if fix else ())
+
+
+def _verdict(shown: Comparison) -> str:
+    if shown.difference:
+        return f"First difference: {_TIERS[shown.difference.tier]}"
+    grew = any(change.status == "added" for change in shown.changes)
+    return "Only additions" if grew else "No difference"
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _sentence(words: str) -> str:
@@ -66,11 +118,7 @@ def _unchanged(shown: Comparison) -> str:
 def _cost(shown: Comparison) -> str:
     loss = shown.loss
     if shown.predicted and shown.difference and shown.difference.tier == "messages":
-        alike = shown.before.snapshot.provenance == shown.after.snapshot.provenance
-        size = ""
-        if alike and shown.token_delta:
-            size = f"The next session starts with {signed(shown.token_delta)} tokens. "
-        return f"{size}An edited instruction file breaks no running session's cache." * alike
+        return _next_session(shown)
     if loss.tokens is None:
         return ""
     if not loss.tokens:
@@ -80,6 +128,35 @@ def _cost(shown: Comparison) -> str:
         price = f" and {usd(loss.usd)}{' at API prices' * shown.after.timeline.login}"
     lost = f"{number(loss.tokens, shown.estimated)} cached tokens{price}"
     return f"Sent straight after the other, it would lose {lost}."
+
+
+def _next_session(shown: Comparison) -> str:
+    if shown.before.snapshot.provenance != shown.after.snapshot.provenance:
+        return "A new session writes its first message anew in any case, so this costs no miss."
+    size, delta = "", shown.token_delta
+    if delta and shown.before.when:
+        tokens = f"{number(abs(delta), shown.estimated)} {'more' if delta > 0 else 'fewer'}"
+        size = f"The next session starts with {tokens} token{'s' * (abs(delta) > 1)}."
+    return _joined(size, "An edited instruction file breaks no running session's cache.")
+
+
+def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[str, str]:
+    """A title and a detail."""
+    if timeline is None or not timeline.snapshots:
+        return "No turns yet", "They appear here as the session goes on."
+    if baseline == "before":
+        return "This is the first turn", "Choose a later one, or something else to compare it with."
+    edited = "an instruction file" if timeline.kind == "project" else "this file"
+    return (
+        "Nothing to compare yet",
+        f"Edit {edited} and the difference appears here, or choose something to compare it with.",
+    )
+
+
+def among_misses(missed: Sequence[int], turn: int) -> str:
+    if turn in missed:
+        return f"Miss {missed.index(turn) + 1:,} of {len(missed):,}"
+    return counted(len(missed), "miss", "misses")
 
 
 def usage_rows(report: TurnReport) -> list[tuple[str, ...]]:
@@ -109,7 +186,6 @@ def _gaps(shown: Comparison) -> Iterator[str]:
     before, after = shown.before, shown.after
     if not all(comparable(before.snapshot, after.snapshot, tier) for tier in ("tools", "system")):
         yield "Only one of the two holds its tools and system prompt, so those are not compared."
-    if before.timeline is not after.timeline and (
-        before.timeline.redacted or after.timeline.redacted
-    ):
+    redacted = before.timeline.redacted or after.timeline.redacted
+    if redacted and before.timeline is not after.timeline:
         yield "Redacted text cannot be compared with another source's; only names and sizes are."

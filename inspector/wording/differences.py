@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from inspector.catalogue import find_model
 from inspector.model.difference import Aspect, Difference, Excerpt, LayerChange, Status
@@ -140,3 +140,13 @@ def why_no_text(change: LayerChange) -> str:
     if any(side.provenance == "typical" for side in sides):
         return "Only a typical size of this layer is known, so there is no text to compare."
     return "The text of this layer is withheld: it was redacted, or the source lacks it."
+
+
+def row_words(changes: Sequence[LayerChange]) -> tuple[str, str]:
+    """A name and a detail for a layer, or for a run of layers with one status."""
+    layer, status = changes[0].layer, changes[0].status
+    if len(changes) == 1:
+        return layer.name, "" if status == "same" else status
+    bundles = {change.layer.label.bundle for change in changes}
+    name = (len(bundles) == 1 and layer.label.bundle) or changes[-1].layer.group
+    return name, f"{len(changes):,} {'unchanged' if status == 'same' else status}"

@@ -6,7 +6,7 @@ from copy import copy
 from msgspec.structs import replace
 
 from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.comparison import Comparison, Side, comparison
+from inspector.analysis.comparison import Baseline, Comparison, Side, comparison
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.tokens.meter import Meter
@@ -52,3 +52,26 @@ def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> 
     """The nearest turn after or before this one that missed the cache."""
     others = reports[turn:] if later else reports[: max(turn - 1, 0)][::-1]
     return next((report.turn for report in others if report.miss), None)
+
+
+def usual_baseline(timeline: Timeline | None, previous: Timeline | None) -> Baseline:
+    """A registry that was just edited is compared with what it was, though it has turns."""
+    if timeline is None or timeline.kind == "transcript":
+        return "before"
+    edited = previous is not None and timeline.kind == "registry"
+    return "edit" if edited or len(timeline.snapshots) == 1 else "before"
+
+
+def sides(
+    baseline: Baseline, shown: Side, other: Timeline | None, turn: int, revision: str
+) -> tuple[Side, Side] | None:
+    """The earlier and the later side. `turn` is of `other`, where the user may choose one."""
+    if baseline == "before":
+        return (Side(shown.timeline, shown.turn - 1), shown) if shown.turn > 1 else None
+    if other is None or not other.snapshots:
+        return None
+    if baseline == "edit":
+        return Side(other, min(shown.turn, len(other.snapshots)), "before the edit"), shown
+    side = Side(other, turn, f"at {revision}" if baseline == "revision" else None)
+    later = baseline == "next" or (baseline == "turn" and turn > shown.turn)
+    return (shown, side) if later else (side, shown)

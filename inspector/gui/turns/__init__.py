@@ -1,0 +1,1 @@
+"""The Turns tab, and the strip of turns under every tab."""

@@ -1,0 +1,71 @@
+"""A text diff as rows ready to be drawn, a page at a time. Nothing here touches Qt."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from inspector.analysis.text_diff import TextDiff
+from inspector.model.difference import Fold, Line, LinePair
+from inspector.wording.changed_lines import MAX_LINE, Piece, one_column, pieces
+
+# What Qt lays out in a few milliseconds.
+PAGE_ROWS = 250
+_PAGE_CHARACTERS = 30_000
+
+
+class Cell(NamedTuple):
+    sign: str  # "-", "+" or " "
+    numbers: tuple[int | None, ...]
+    pieces: list[Piece]
+    text: str  # as it is in the request
+
+
+class Page(NamedTuple):
+    rows: list[tuple[Cell | None, ...] | Fold]
+    start: int  # among all the rows of the diff
+    end: int | None  # None on the last page
+
+
+def page_of(diff: TextDiff, start: int, unfolded: Collection[int], split: bool) -> Page:
+    """With `split`, a row has the old and the new side; else one cell."""
+    taken: list[LinePair | Fold] = []
+    size, end = 0, None
+    for index, row in enumerate(diff.rows(unfolded)):
+        if index < start:
+            continue
+        if len(taken) == PAGE_ROWS or size > _PAGE_CHARACTERS:
+            end = index
+            break
+        taken.append(row)
+        if isinstance(row, LinePair):
+            size += sum(min(len(line.text), MAX_LINE) for line in (row.old, row.new) if line)
+    rows = _side_by_side(taken) if split else _unified(taken, diff.has_both)
+    return Page(list(rows), start, end)
+
+
+def _side_by_side(rows: list[LinePair | Fold]) -> Iterator[tuple[Cell | None, ...] | Fold]:
+    for row in rows:
+        if isinstance(row, Fold):
+            yield row
+            continue
+        old, new = row.old, row.new
+        yield (
+            old and _cell(" " if row.same else "-", (old.number,), old, new),
+            new and _cell(" " if row.same else "+", (new.number,), new, old),
+        )
+
+
+def _unified(rows: list[LinePair | Fold], both: bool) -> Iterator[tuple[Cell | None, ...] | Fold]:
+    for row in one_column(rows):
+        if isinstance(row, Fold):
+            yield row
+            continue
+        sign, pair = row
+        line, other = (pair.old, pair.new) if sign == "-" else (pair.new, pair.old)
+        assert line
+        old = pair.old.number if pair.old and sign != "+" else None
+        new = pair.new.number if pair.new and sign != "-" else None
+        yield (_cell(sign, (old, new) if both else (line.number,), line, other),)
+
+
+def _cell(sign: str, numbers: tuple[int | None, ...], line: Line, other: Line | None) -> Cell:
+    return Cell(sign, numbers, pieces(line, other), line.text)

@@ -1,0 +1,175 @@
+"""The Turns tab: what changed between two requests, and what that did to the cache."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedLayout
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.comparison import Comparison, Side
+from inspector.export.markdown_miss import miss_markdown
+from inspector.gui.jobs import Job
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.turns.baseline import BaselinePicker
+from inspector.gui.turns.change_list import ChangeList
+from inspector.gui.turns.change_pane import ChangePane
+from inspector.gui.turns.lead_card import LeadCard
+from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
+from inspector.gui.widgets.controls import CopyButton, icon_button
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.difference import LayerChange
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress
+from inspector.wording import comparison as wording
+from inspector.wording import differences
+from inspector.wording.formats import short_path
+from inspector.workspace.comparing import compare, neighbouring_miss
+
+
+class TurnsTab(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(
+            state,
+            state.timeline_changed,
+            state.turn_changed,
+            state.cache_changed,
+            state.meter_changed,
+            state.sessions_changed,
+        )
+        self.shown: Comparison | None = None
+        self._asked: tuple[object, ...] = ()
+        self._job = Job(self, "Comparing")
+        self.picker = BaselinePicker(state)
+        self.picker.changed.connect(self.invalidate)
+        self.title = ElidedLabel(role="strong")
+        self.misses = Label(role="muted")
+        self.earlier_miss = icon_button("left", "Previous miss", partial(self._go_to_miss, False))
+        self.later_miss = icon_button("right", "Next miss", partial(self._go_to_miss, True))
+        self._stepper = holding(row(self.misses, self.earlier_miss, self.later_miss, spacing=2))
+        self.copy = CopyButton(self._markdown, "Copy as Markdown")
+        self.lead = LeadCard()
+        self.list = ChangeList()
+        self.pane = ChangePane()
+        self.list.chosen.connect(self._show_layer)
+        self.empty = EmptyState()
+        self._with_commit = self.empty.add_action(
+            "Compare with the last commit", self.picker.choose_revision
+        )
+        self.empty.add_action("Compare with a file…", self.picker.choose_file)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(splitter("turns", self.list, self.pane, (34, 66)))
+        bar = row(self.picker, (self.title, 1), self._stepper, self.copy, spacing=14)
+        top = column(bar, self.lead, margins=(20, 10, 20, 10), spacing=10)
+        self.setLayout(column(top, divider(), (self._pages, 1), spacing=0))
+        self.lead.hide()
+
+    def refresh(self) -> None:
+        self._show_misses()
+        pair, report, meter = self.picker.sides(), self._report(), self.state.meter
+        if pair is None:
+            self._show_nothing(report)
+            return
+        asked = (*(part for side in pair for part in (side.timeline, side.turn)), report, meter)
+        if asked != self._asked:
+            self._asked = asked
+            self._compare(pair, report, counting=False)
+
+    @property
+    def _reports(self) -> tuple[TurnReport, ...]:
+        return self.state.cache_report.turns if self.state.cache_report else ()
+
+    def _report(self) -> TurnReport | None:
+        """That of the selected turn, once the cache has been worked out for it."""
+        state = self.state
+        reports = self._reports[state.turn - 1 : state.turn]
+        return next((report for report in reports if report.snapshot is state.snapshot), None)
+
+    def _compare(self, pair: tuple[Side, Side], report: TurnReport | None, counting: bool) -> None:
+        meter = self.state.meter
+
+        def work(progress: Progress) -> Comparison:
+            return compare(*pair, meter, report, progress if counting else None)
+
+        def done(shown: Comparison) -> None:
+            self._show(shown)
+            if not counting and (shown.estimated or meter.counter == "api"):
+                self._compare(pair, report, counting=True)
+
+        self._job.start(work, done, self._fail)
+
+    def _show(self, shown: Comparison) -> None:
+        selected = self._still_selected(shown) or shown.leading_change
+        self.shown = shown
+        self.title.setText(wording.title(shown))
+        usage = wording.usage_rows(shown.report) if shown.report else ()
+        self.lead.show_lead(wording.lead(shown, self.state.host.home), usage)
+        self.lead.show()
+        self.copy.setEnabled(True)
+        self._pages.setCurrentIndex(1)
+        self.list.show_changes(shown.changes, selected)
+
+    def _still_selected(self, shown: Comparison) -> LayerChange | None:
+        """The user's choice of a layer outlasts better counts and a growing session."""
+        known, current = self.shown, self.list.current
+        if known is None or len(current) != 1 or current[0] is known.leading_change:
+            return None
+        pairs = (known.before, shown.before), (known.after, shown.after)
+        if any(old.snapshot is not new.snapshot for old, new in pairs):
+            return None
+        index = known.changes.index(current[0])
+        return shown.changes[index] if index < len(shown.changes) else None
+
+    def _show_layer(self) -> None:
+        match self.list.current:
+            case [change]:
+                cwd = self.state.timeline.cwd if self.state.timeline else None
+                file = short_path(change.layer.file or "", self.state.host.home, cwd)
+                self.pane.show_change(change, file)
+            case []:
+                self.pane.show_nothing("No layer differs", "Choose any layer to read it.")
+            case several:
+                title = ": ".join(differences.row_words(several))
+                self.pane.show_nothing(title, "Open this row, and choose a layer to read it.")
+
+    def _show_nothing(self, report: TurnReport | None) -> None:
+        picker, timeline = self.picker, self.state.timeline
+        if picker.problem:
+            self._fail(picker.problem)
+            return
+        words = wording.nothing_to_compare(picker.baseline, timeline)
+        self._show_empty(*(("Opening…", "") if picker.loading else words))
+        if report and timeline and picker.baseline == "before":
+            lead = wording.turn_lead(report, timeline, self.state.host.home)
+            self.lead.show_lead(lead, wording.usage_rows(report))
+            self.lead.show()
+
+    def _fail(self, problem: InputError) -> None:
+        self._show_empty("These cannot be compared", str(problem))
+
+    def _show_empty(self, title: str, detail: str) -> None:
+        self._job.cancel()
+        self.shown, self._asked = None, ()
+        self.title.setText("")
+        self.lead.hide()
+        self.copy.setEnabled(False)
+        self.empty.set(title, detail)
+        is_project = self.state.timeline is not None and self.state.timeline.kind == "project"
+        self._with_commit.setVisible(is_project and self.picker.baseline != "revision")
+        self._pages.setCurrentIndex(0)
+
+    def _show_misses(self) -> None:
+        missed = [report.turn for report in self._reports if report.miss]
+        self._stepper.setVisible(bool(missed))
+        if missed:
+            self.misses.setText(wording.among_misses(missed, self.state.turn))
+            self.earlier_miss.setEnabled(missed[0] < self.state.turn)
+            self.later_miss.setEnabled(missed[-1] > self.state.turn)
+
+    def _go_to_miss(self, later: bool) -> None:
+        if turn := neighbouring_miss(self._reports, self.state.turn, later):
+            self.picker.choose(None)
+            self.state.select_turn(turn)
+
+    def _markdown(self) -> str:
+        return miss_markdown(self.shown, self.state.host.home) if self.shown else ""

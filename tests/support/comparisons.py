@@ -1,0 +1,59 @@
+"""Small requests, and comparisons of them."""
+
+from inspector.analysis.comparison import Side
+from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.model.timeline import Timeline
+from inspector.registry.openings import Openings
+from inspector.registry.recognise import Recogniser
+from inspector.sources.bodies import SnapshotBuilder
+from inspector.tokens.meter import Meter
+from inspector.workspace.comparing import compare
+
+MARK = {"cache_control": {"type": "ephemeral"}}
+LONG = "Keep the harbour's berths in order. " * 200  # over every model's cache minimum
+
+
+def tool(name, description="Does a thing.", **more):
+    schema = {"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "number"}}}
+    return {"name": name, "description": description, "input_schema": schema, **more}
+
+
+def text(words, **more):
+    return {"type": "text", "text": words, **more}
+
+
+def dialogue(*contents):
+    return [{"role": ("user", "assistant")[n % 2], "content": c} for n, c in enumerate(contents)]
+
+
+def request(**fields):
+    return {"model": "claude-sonnet-4-5", "messages": dialogue("Hello."), **fields}
+
+
+def timeline(*bodies):
+    builder = SnapshotBuilder(Recogniser(Openings(())))
+    snapshots = tuple(map(builder.snapshot, bodies))
+    return Timeline(kind="requests", path="/requests.jsonl", title="Requests", snapshots=snapshots)
+
+
+def compared(before, after, counter="quick"):
+    both = timeline(before, after)
+    return compare(Side(both, 1), Side(both, 2), Meter(counter))
+
+
+def statuses(shown):
+    return [(c.layer.name, c.status) for c in shown.changes if c.status != "same"]
+
+
+def write_session(path, cwd="/app", turns=6):
+    """Turn 3 changes the system prompt, and turn 5 comes after the cache has expired."""
+    with path.open("wb") as file:
+        writer = TranscriptWriter(file.write, str(cwd), tools=[tool("Read", LONG * 2)])
+        filler = "".join(f"Rule {n}.\n" for n in range(20))
+        for turn in range(1, turns + 1):
+            manner = "parrot" if turn < 3 else "pilot"
+            writer.system[1] = f"# Harness\n{filler}Speak like a {manner}.\n{LONG}"
+            writer.wait(900 if turn == 5 else 5)
+            writer.prompt(f"Question {turn}?")
+            writer.reply(f"Answer {turn}.")
+    return path
