@@ -3,9 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from inspector.bundled import resource
 from inspector.cli.output import print_json, say
 from inspector.registry.examples import STARTER, examples, write_example
-from inspector.registry.format import FILE_NAME
+from inspector.registry.format import FILE_NAME, SCHEMA_NAME
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,10 +23,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     written = write_example(args.example, os.getcwd())
+    schema = str(resource(SCHEMA_NAME))
     if args.json:
-        print_json({"written": written})
+        print_json({"written": written, "schema": schema})
         return 0
     for path in written:
         say(f"Wrote {os.path.relpath(path)}")
     say(f"\nSee it:    prompt-inspector {FILE_NAME}\nCheck it:  prompt-inspector check {FILE_NAME}")
+    say(f"JSON Schema for your editor: {schema}")
     return 0

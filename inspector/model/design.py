@@ -30,7 +30,7 @@ class Stale(Struct, frozen=True):
 
     name: str
     since_turn: int
-    fresh: str  # the text that a new session would send
+    fresh: str  # what its text would be
 
 
 class Outline(Struct, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from inspector.model.blocks import Json
 from inspector.model.parts import Changes, Kind
 
 FILE_NAME = "prompt-sections.toml"
+SCHEMA_NAME = "prompt-sections.schema.json"
 DEFAULT_MAX_TOKENS = 4096
 
 Place = Literal["system", "first-message", "latest-message"]

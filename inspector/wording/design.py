@@ -55,7 +55,7 @@ def imposed(variable: Variable) -> str:
     if variable.imposed is None:
         return ""
     turn, value = variable.imposed
-    return f"Turn {turn} sets it to {_quoted(value)}."
+    return f"Turn {turn} sets {one_line(variable.name, _NAME)} to {_quoted(value)}"
 
 
 def why_left_out(left_out: LeftOut) -> str:
@@ -66,8 +66,8 @@ def why_left_out(left_out: LeftOut) -> str:
 
 
 def staleness(stale: Stale) -> str:
-    fresh = f"send {_quoted(stale.fresh, _QUOTE)}" if stale.fresh else "leave it out"
-    return f"Stale since turn {stale.since_turn}: a new session would {fresh}."
+    fresh = f"be {_quoted(stale.fresh, _QUOTE)}" if stale.fresh else "be left out."
+    return f"Stale since turn {stale.since_turn}. Rendered now, it would {fresh}"
 
 
 def suggestion_title(suggestion: Suggestion) -> str:

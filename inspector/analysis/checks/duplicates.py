@@ -1,6 +1,6 @@
 """Text that reaches the model twice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from inspector.model.findings import Finding
 _SHORTEST = 80
 _QUOTED = 60
 
+Count = Callable[[str], int | None]
+
 
 class _Sentence(NamedTuple):
     passage: Passage
@@ -19,34 +21,52 @@ class _Sentence(NamedTuple):
     text: str
 
 
-def duplicate_findings(passages: Iterable[Passage]) -> list[Finding]:
-    """For texts that reach the model together: one finding for each pair that shares prose.
+class _Repeat(NamedTuple):
+    """Consecutive sentences that were all said in one passage before."""
 
-    Letter case and wrapping are ignored, and so is code.
+    start: _Sentence
+    original: _Sentence
+    text: str
+
+
+_Said = dict[str, _Sentence]
+
+
+def duplicate_findings(
+    passages: Iterable[Passage], later: Iterable[Passage] = (), count: Count | None = None
+) -> list[Finding]:
+    """One finding for each pair of texts that shares prose, whatever its case and wrapping.
+
+    `passages` reach the model together. Each of `later` may join them, but not the others of its
+    kind. `count` gives a text's tokens, or None.
     """
-    findings = []
-    first_said: dict[str, _Sentence] = {}
-    for passage in passages:
-        by_source: dict[int, list[list[tuple[_Sentence, _Sentence]]]] = {}
-        for source, group in groupby(_with_originals(passage, first_said), _source):
+    said: _Said = {}
+    groups = [group for passage in passages for group in _repeats(passage, said, said)]
+    groups += [group for passage in later for group in _repeats(passage, said, {})]
+    return [_finding(group, count) for group in groups]
+
+
+def _repeats(passage: Passage, before: _Said, own: _Said) -> Iterable[list[_Repeat]]:
+    """Grouped by where they were said first. New sentences are added to `own`."""
+    by_source: dict[int, list[_Repeat]] = {}
+    for source, group in groupby(_with_originals(passage, before, own), _source):
+        if source is not None:
             run = list(group)
-            if (
-                source
-                and sum(len(copy.text.encode(errors="replace")) for copy, _ in run) >= _SHORTEST
-            ):
-                by_source.setdefault(source, []).append(run)
-        findings += [_finding(*runs[0][0], len(runs) - 1) for runs in by_source.values()]
-    return findings
+            text = " ".join(copy.text for copy, _ in run)
+            if len(text.encode(errors="replace")) >= _SHORTEST:
+                by_source.setdefault(source, []).append(_Repeat(*run[0], text))
+    return by_source.values()
 
 
 def _with_originals(
-    passage: Passage, first_said: dict[str, _Sentence]
+    passage: Passage, before: _Said, own: _Said
 ) -> Iterator[tuple[_Sentence, _Sentence]]:
     """Each sentence with its first occurrence, which may be itself."""
     for statement in statements(passage.text):
         for text in statement.sentences():
             sentence = _Sentence(passage, passage.line_after(statement.lines_before), text)
-            yield sentence, first_said.setdefault(" ".join(text.casefold().split()), sentence)
+            key = " ".join(text.casefold().split())
+            yield sentence, before.get(key) or own.setdefault(key, sentence)
 
 
 def _source(pair: tuple[_Sentence, _Sentence]) -> int | None:
@@ -54,18 +74,23 @@ def _source(pair: tuple[_Sentence, _Sentence]) -> int | None:
     return None if copy is original else id(original.passage)
 
 
-def _finding(copy: _Sentence, original: _Sentence, more: int) -> Finding:
-    quote = copy.text if len(copy.text) <= _QUOTED else copy.text[: _QUOTED - 1].rstrip() + "…"
-    others = f" So {'do' if more > 1 else 'does'} {more} more." if more else ""
-    if original.passage is not copy.passage:
+def _finding(repeats: list[_Repeat], count: Count | None) -> Finding:
+    start, original, text = repeats[0]
+    quote = text if len(text) <= _QUOTED else text[: _QUOTED - 1].rstrip() + "…"
+    if original.passage is not start.passage:
         where = f"in {original.passage.place(original.line)}"
     else:
-        where = "above it" if original.line == copy.line else f"at line {original.line}"
+        where = "above it" if original.line == start.line else f"at line {original.line}"
+    whole = "\n".join(repeat.text for repeat in repeats)
+    tokens = count(whole) if count else None
+    size = f"{len(whole):,} characters" if tokens is None else f"{tokens:,} tokens"
+    cost = f"With {len(repeats) - 1} more, that" if repeats[1:] else "That"
     return Finding(
         rule="duplicated-text",
         severity="warning",
-        file=copy.passage.file,
-        line=copy.line,
-        message=f'"{quote}" in {copy.passage.name} repeats a passage {where}.{others}',
-        fix="Keep one copy: every request pays for both, and they can drift apart.",
+        file=start.passage.file,
+        line=start.line,
+        message=f'"{quote}" in {start.passage.name} repeats a passage {where}. '
+        f"{cost} adds {size} to every request that holds both.",
+        fix="Keep one copy, which also stops the two from drifting apart.",
     )

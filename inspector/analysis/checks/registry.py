@@ -147,9 +147,9 @@ class RegistryChecks:
         for leader, stable in behind.items():
             more = f" and {len(stable) - 1} more" if stable[1:] else ""
             message = (
-                f'"{leader.section.name}" changes {_HOW_OFTEN[str(self.changes(leader))]}, and '
-                f'keeps the more stable "{stable[0].section.name}"{more} behind it from being '
-                "cached for longer than that."
+                f'"{leader.section.name}" changes {_HOW_OFTEN[str(self.changes(leader))]}, but '
+                f'comes before the more stable "{stable[0].section.name}"{more}. A cache holds '
+                "only a prefix, so each change loses what follows it too."
             )
             fix = f'Move "{leader.section.name}" below "{stable[-1].section.name}".'
             yield self._finding("stable-behind-volatile", "warning", leader.section, message, fix)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
@@ -48,6 +48,8 @@ class RegistryPanel(Panel):
         self._tally = Pill()
         self._choice = Segmented("Registry page", _PAGES)
         self._choice.changed.connect(self.show_page)
+        for part in (self._choice, *self._choice.findChildren(QPushButton)):
+            part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._pages = QStackedWidget()
         for page in (self._variables_page(), self._compare_page(), self._checks_page()):
             self._pages.addWidget(page)

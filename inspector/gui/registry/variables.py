@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
@@ -17,22 +17,22 @@ _TYPING_PAUSE_MS = 250
 Edited = Callable[[str], None]
 
 
-class _Text(QLineEdit):
-    """Reports its text at each pause in typing."""
+class _Typing(QObject):
+    """Reports a field's text at each pause in typing, and never overwrites what is being typed."""
 
-    def __init__(self, edited: Edited) -> None:
-        super().__init__()
-        self._edited = edited
+    def __init__(self, field: QLineEdit, edited: Edited) -> None:
+        super().__init__(field)
+        self._field, self._edited = field, edited
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._report)
-        self.textEdited.connect(lambda: self._pause.start())
-        self.editingFinished.connect(self._finish)
-        self.setPlaceholderText("empty")
+        field.textEdited.connect(lambda: self._pause.start())
+        field.editingFinished.connect(self._finish)
+        field.setPlaceholderText("empty")
 
     def show_value(self, value: str) -> None:
-        if value != self.text() and not self._pause.isActive():
-            self.setText(value)
-            self.setCursorPosition(0)
+        if value != self._field.text() and not self._pause.isActive():
+            self._field.setText(value)
+            self._field.setCursorPosition(0)
 
     def _finish(self) -> None:
         if self._pause.isActive():
@@ -40,25 +40,31 @@ class _Text(QLineEdit):
             self._report()
 
     def _report(self) -> None:
-        self._edited(self.text())
+        self._edited(self._field.text())
+
+
+class _Text(QLineEdit):
+    def __init__(self, edited: Edited) -> None:
+        super().__init__()
+        self.show_value = _Typing(self, edited).show_value
 
 
 class _Choice(QComboBox):
     """Offers the values that a `when` asks for, and takes any other."""
 
     def __init__(self, choices: Sequence[str], edited: Edited) -> None:
-        super().__init__()
-        self._text = _Text(edited)
-        self.setLineEdit(self._text)
-        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        field = self.lineEdit()
+        assert field
+        self._typing = _Typing(field, edited)
         self.setCompleter(None)  # type: ignore[arg-type]
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.addItems(choices)
         self.textActivated.connect(edited)
 
     def show_value(self, value: str) -> None:
-        self._text.show_value(value)
-        if (index := self.findText(self._text.text())) not in (-1, self.currentIndex()):
+        self._typing.show_value(value)
+        if (index := self.findText(self.currentText())) not in (-1, self.currentIndex()):
             self.setCurrentIndex(index)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
