@@ -1,0 +1,96 @@
+"""`probe`: the request that the installed client really builds."""
+
+import signal
+from argparse import ArgumentParser, Namespace
+
+from inspector.cli import layers, options
+from inspector.cli.consent import agrees, announce, can_ask
+from inspector.cli.output import print_json
+from inspector.model.blocks import Json
+from inspector.model.dry_run import DryRun, DryRunOptions, Plan
+from inspector.model.errors import InputError
+from inspector.preferences import load_preferences
+from inspector.wording import dry_run as wording
+from inspector.workspace.counting import picture
+from inspector.workspace.dry_run import client_version, perform, prepare
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser, folder=True)
+    options.add_json(parser)
+    add = parser.add_argument
+    add("--client", metavar="PATH", help="the claude program (default: the one on the PATH)")
+    add("--resume", metavar="SESSION_ID", help="that session's next request, and if it would hit")
+    add("--allow-hooks", action="store_true", help="let your own and the project's hooks run")
+    add("--allow-mcp", action="store_true", help="let MCP servers start")
+    add(
+        "--timeout",
+        type=options.positive,
+        default=DryRunOptions().timeout,
+        metavar="SECONDS",
+        help="end the client after this long (default: %(default)s)",
+    )
+    add("--yes", action="store_true", help="in a terminal, do not ask before starting it")
+
+
+def run(args: Namespace) -> int:
+    folder, host = options.target(args)
+    if args.read or args.turn not in (None, 1):
+        raise InputError("a dry run is one real request, so it takes neither --read nor --turn")
+    choices = DryRunOptions(
+        client=args.client or load_preferences().client_path,
+        resume=args.resume,
+        hooks=args.allow_hooks,
+        mcp=args.allow_mcp,
+        timeout=args.timeout,
+    )
+    plan = prepare(folder, host, options.options(args, folder), choices)
+    # So that `kill` ends the client as Ctrl+C does.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        version = client_version(plan)
+        announce(_announcement(plan, version))
+        if can_ask() and not args.yes and not agrees("Start it?"):
+            raise InputError("the dry run was not started")
+        result = perform(plan, version)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    shown = picture(result.timeline, None, options.meter(args))
+    if args.json:
+        print_json({**layers.answer(shown), **_findings(result)})
+    else:
+        layers.show(result.timeline, shown, host.home, as_json=False)
+    return 0
+
+
+def _announcement(plan: Plan, version: str) -> str:
+    sections = {
+        f"Runs Claude Code {version} in {plan.cwd}:": [wording.command(plan)],
+        "Side effects:": wording.side_effects(plan),
+        "Unlike an interactive start:": wording.differences(plan),
+    }
+    listed = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
+    return "\n".join([wording.PURPOSE, *listed, wording.TRUST, ""])
+
+
+def _findings(result: DryRun) -> Json:
+    outlook = result.outlook
+    return {
+        "client": result.plan.client,
+        "client_version": result.client_version,
+        "disagreements": [
+            {
+                "kind": item.kind,
+                "file": item.file,
+                "explanation": wording.disagreement(item, result.plan),
+            }
+            for item in result.disagreements
+        ],
+        "resume": outlook
+        and {
+            "cache": outlook.verdict,
+            "cause": outlook.cause,
+            "warm_until": outlook.warm_until,
+            "explanation": " ".join(wording.answer(result).details),
+        },
+    }
