@@ -1,0 +1,106 @@
+"""What empties a tier of the cache although no block of the prefix has changed."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from inspector.catalogue import find_model
+from inspector.model.blocks import THINKING, Json, inner_blocks
+from inspector.model.difference import Place
+from inspector.model.parts import History, Part
+from inspector.model.snapshot import Snapshot
+from inspector.tokens.framing import keeps_thinking
+
+_Values = tuple[tuple[str, str], ...]
+
+
+class Settings(NamedTuple):
+    """By the first tier that they are part of."""
+
+    system: _Values
+    messages: _Values
+
+    def changed_since(self, other: "Settings", tier: int) -> tuple[str, ...]:
+        """The names of those that differ and bear on a prefix that ends in this tier."""
+        pairs = (
+            zip(mine, theirs, strict=True) for mine, theirs in zip(self[:tier], other, strict=False)
+        )
+        return tuple(new[0] for values in pairs for new, old in values if new != old)
+
+
+def settings_of(snapshot: Snapshot) -> Settings:
+    params = snapshot.params
+    output, thinking = _object(params.get("output_config")), _object(params.get("thinking"))
+    system = {
+        "speed": params.get("speed") or "standard",
+        "web search": [tool.digest for tool in snapshot.tools if is_web_search(tool.body())],
+        "output_config.format": output.get("format") or params.get("output_format"),
+    }
+    messages = {
+        "tool_choice": params.get("tool_choice") or {"type": "auto"},
+        "thinking": [thinking.get("type") or "disabled", thinking.get("budget_tokens")],
+        "output_config.effort": output.get("effort"),
+    }
+    return Settings(_values(system), _values(messages))
+
+
+def is_web_search(tool: Json) -> bool:
+    """The API's own, which it describes in the system tier."""
+    return str(tool.get("type")).startswith("web_search_")
+
+
+def _values(settings: Json) -> _Values:
+    return tuple((name, json.dumps(value, sort_keys=True)) for name, value in settings.items())
+
+
+def _object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+class Break(NamedTuple):
+    name: str
+    place: Place  # the first that can no longer be read
+
+
+def break_by_new_messages(before: Snapshot, after: Snapshot) -> Break | None:
+    """Some messages reach back when they are appended. This loads the new ones."""
+    kept = after.messages.prefix(after.messages.shared_length(before.messages))
+    new = after.messages.parts(kept.length)
+    for name, place, holds in (("citations", (1, 0, 0), _cites), ("images", (2, 0, 0), _has_image)):
+        if any(map(holds, new)) and not any(holds(old) for _, old in _backwards(before.messages)):
+            return Break(name, place)
+    if keeps_thinking(after, find_model(after.model)) or not any(map(_is_prompt, new)):
+        return None
+    first: Place | None = None
+    for index, message in _backwards(kept):
+        if _is_prompt(message):
+            break
+        blocks = enumerate(message.body()["content"])
+        first = next(((2, index, n) for n, block in blocks if block.get("type") in THINKING), first)
+    return first and Break("old thinking", first)
+
+
+def _backwards(history: History) -> Iterator[tuple[int, Part]]:
+    while history.before and history.last:
+        yield history.length - 1, history.last
+        history = history.before
+
+
+def _blocks(message: Part) -> Iterator[Json]:
+    for block in message.body()["content"]:
+        yield block
+        yield from inner_blocks(block)
+
+
+def _has_image(message: Part) -> bool:
+    return any(block.get("type") == "image" for block in _blocks(message))
+
+
+def _cites(message: Part) -> bool:
+    return any(_object(block.get("citations")).get("enabled") for block in _blocks(message))
+
+
+def _is_prompt(message: Part) -> bool:
+    body = message.body()
+    results = (block for block in body["content"] if block.get("type") == "tool_result")
+    return body.get("role") == "user" and not any(results)

@@ -1,0 +1,72 @@
+"""`sessions`: a project's recorded sessions, with their cost."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from inspector.analysis.pricing import SessionCost, Spend, session_cost, sessions_cost
+from inspector.catalogue import require_good_prices
+from inspector.cli import options
+from inspector.cli.output import print_json, print_table, say
+from inspector.model.blocks import Json
+from inspector.model.timeline import Session
+from inspector.sources.sessions import SessionFinder
+from inspector.wording import cost as wording
+from inspector.wording.formats import moment, number, one_line, short_path, usd
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser, folder=True)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    require_good_prices()
+    path, host = options.target(args)
+    sessions = SessionFinder(os.path.realpath(path), host).sessions()
+    costs = [(session, session_cost(session, args.model)) for session in sessions]
+    total = sessions_cost(sessions, args.model)
+    if args.json:
+        print_json({"sessions": [_answer(*pair) for pair in costs], "usd": total.usd})
+        return 0
+    if not sessions:
+        say(wording.no_sessions(path, host))
+        return 0
+    rows = (row for pair in costs for row in _rows(*pair, host.home))
+    print_table(("Started", "Title", "Turns", "Tokens", "Cost", "Transcript"), rows, (2, 3, 4))
+    say(f"\n{wording.sessions_summary(sessions, total)}")
+    for notice in wording.price_notices(total.unpriced, host.home):
+        say(one_line(notice))
+    return 0
+
+
+def _rows(session: Session, cost: SessionCost, home: str) -> Iterator[tuple[str, ...]]:
+    for one, spend in ((session, cost.total), *cost.subagents):
+        yield (
+            moment(one.started) if one is session else "",
+            ("" if one is session else "└ ") + one_line(one.title, 50),
+            number(one.turns),
+            number(spend.tokens + spend.output),
+            usd(spend.usd),
+            short_path(one.transcript, home),
+        )
+
+
+def _answer(session: Session, cost: SessionCost) -> Json:
+    subagents = [conversation_answer(*pair) for pair in cost.subagents]
+    return conversation_answer(session, cost.total) | {"subagents": subagents}
+
+
+def conversation_answer(session: Session, spend: Spend) -> Json:
+    return {
+        "id": session.id,
+        "transcript": session.transcript,
+        "title": session.title,
+        "started": session.started,
+        "updated": session.updated,
+        "turns": session.turns,
+        "tokens": spend.tokens,
+        "usd": spend.usd,
+        "unpriced_models": sorted(spend.unpriced),
+        "subagents": [],
+    }

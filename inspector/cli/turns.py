@@ -1,0 +1,96 @@
+"""`turns`: each turn's tokens, cost and cache misses."""
+
+from argparse import ArgumentParser, Namespace
+
+from inspector.analysis.cache.ledger import Ledger
+from inspector.analysis.cache.report import TurnReport
+from inspector.catalogue import find_model, require_good_prices
+from inspector.cli import options
+from inspector.cli.output import print_json, print_table, say
+from inspector.model.blocks import Json
+from inspector.wording import cache as wording
+from inspector.wording.cost import price_notices, session_summary
+from inspector.wording.formats import moment, number, one_line, usd
+
+_HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Cost", "Cache")
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    require_good_prices()
+    workspace = options.workspace(args)
+    timeline = workspace.read()
+    timeline.turn(args.turn)  # Refuses a turn that is not there.
+    report = Ledger(options.meter(args)).update(timeline)
+    turns = [report.turns[args.turn - 1]] if args.turn else report.turns
+    home, cwd = workspace.host.home, timeline.cwd
+    notices = [
+        *wording.notices(timeline, report),
+        *price_notices({turn.snapshot.model for turn in turns}, home),
+        *timeline.notices,
+    ]
+    if args.json:
+        print_json({"turns": [_answer(turn, home, cwd) for turn in turns], "notices": notices})
+        return 0
+    say(one_line(timeline.title, 80))
+    say(f"{session_summary(report, timeline.login)}\n")
+    print_table(_HEADER, map(_row, turns), right=(0, 3, 4, 5, 6, 7))
+    for turn in turns:
+        if turn.miss:
+            lost = wording.loss(turn.miss, timeline.login)
+            say(f"\nTurn {turn.turn}: {wording.CAUSES[turn.miss.cause]}{lost and f'; {lost}'}.")
+            say(f"  {wording.explanation(turn, home, cwd)}")
+            if fix := wording.fix(turn):
+                say(f"  Fix: {fix}")
+    say()
+    for notice in notices:
+        say(one_line(notice))
+    return 0
+
+
+def _row(turn: TurnReport) -> tuple[str, ...]:
+    split, reason = turn.split, wording.in_brief(turn)
+    counts = (split.total, split.read, split.write, split.uncached) if split else (None,) * 4
+    return (
+        str(turn.turn),
+        moment(turn.snapshot.time),
+        one_line(find_model(turn.snapshot.model).name, 30),
+        *(number(count, turn.rough and not turn.usage) for count in counts),
+        usd(turn.usd),
+        wording.outcome(turn) + (reason and f": {reason}"),
+    )
+
+
+def miss_answer(turn: TurnReport, home: str, cwd: str | None) -> Json | None:
+    if (miss := turn.miss) is None:
+        return None
+    return {
+        "cause": miss.cause,
+        "explanation": wording.explanation(turn, home, cwd),
+        "fix": wording.fix(turn) or None,
+        "lost_tokens": miss.lost_tokens,
+        "lost_usd": miss.lost_usd,
+    }
+
+
+def _answer(turn: TurnReport, home: str, cwd: str | None) -> Json:
+    snapshot, change = turn.snapshot, turn.change
+    return {
+        "turn": turn.turn,
+        "time": snapshot.time,
+        "model": snapshot.model,
+        "provenance": snapshot.provenance,
+        "tokens": turn.tokens,
+        "usage": snapshot.usage and snapshot.usage.as_api(),
+        "usd": turn.usd,
+        "predicted": {
+            name: getattr(turn.predicted, name, None) for name in ("read", "write", "uncached")
+        },
+        "change": change and {"tier": change.tier, "layer": change.layer, "file": change.file},
+        "miss": miss_answer(turn, home, cwd),
+        "api_miss_reason": snapshot.miss_reason,
+    }

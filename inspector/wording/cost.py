@@ -1,0 +1,125 @@
+"""What is said of what sessions have cost, and of the prices behind it."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from inspector.analysis.cache.report import CacheReport, TurnReport
+from inspector.analysis.pricing import Spend, rates, terms_of
+from inspector.catalogue import catalogue, find_model, prices_file
+from inspector.dialect.locations import projects_folder
+from inspector.model.host import Host
+from inspector.model.timeline import Session
+from inspector.wording.formats import counted, duration, one_line, share, short_path, usd
+
+_REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
+
+
+def compact(count: int) -> str:
+    """Three digits at most: 950, 12.4k, 1.2M."""
+    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g}{unit}"
+    return str(count)
+
+
+def session_price(spend: Spend, login: bool) -> str:
+    tokens = f"{compact(spend.tokens + spend.output)} tokens"
+    if spend.usd is None:
+        return tokens
+    dollars = usd(spend.usd) + "+" * bool(spend.unpriced)
+    return f"{tokens} · ≈{dollars}" if login else dollars
+
+
+def session_summary(report: CacheReport, login: bool) -> str:
+    spend, misses = report.spend, len(report.misses)
+    said = counted(len(report.turns), "turn")
+    if spend.tokens:
+        said += f", {counted(spend.tokens, 'input token')}"
+        said += f", {share(spend.read, spend.tokens)} read from cache"
+    if spend.usd is not None:
+        said += f", {usd(spend.usd)}{' at API prices' * login}"
+    if not misses:
+        return f"{said}. No cache miss."
+    lost = f" lost {usd(report.lost_usd)}" if report.lost_usd and not login else ""
+    if not lost and report.lost_tokens:
+        lost = f" lost {counted(report.lost_tokens, 'token')}"
+    return f"{said}. {counted(misses, 'cache miss', 'cache misses')}{lost}."
+
+
+def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
+    said = f"{counted(len(sessions), 'session')}, {counted(total.tokens + total.output, 'token')}"
+    said += f", {usd(total.usd)}." if total.usd is not None else "."
+    if any(session.subagents for session in sessions):
+        said += " A session's figures include its subagents'."
+    if any(session.login for session in sessions):
+        said += " For sessions paid by subscription, dollars are API equivalents."
+    return said
+
+
+def no_sessions(project: str, host: Host) -> str:
+    folder = short_path(projects_folder(host), host.home)
+    return f"No session of {short_path(project, host.home)} is recorded in {folder}."
+
+
+def is_warm(turn: TurnReport, now: datetime) -> bool:
+    return turn.warm_until is not None and now < turn.warm_until
+
+
+def warmth(turn: TurnReport, now: datetime) -> str:
+    """Of a session's last turn; empty if it left no entry or has no time."""
+    if turn.warm_until is None:
+        return ""
+    seconds = (turn.warm_until - now).total_seconds()
+    if seconds <= 0:
+        return f"The cache went cold {duration(-seconds)} ago."
+    left = "under a minute" if seconds < 60 else f"another {duration(seconds)}"
+    return f"The cache stays warm for {left}."
+
+
+def resuming(turn: TurnReport, now: datetime, login: bool) -> str:
+    """What the next request's input costs once the cache is cold."""
+    if turn.warm_until is None or turn.tokens is None:
+        return ""
+    when = "After that, resuming" if is_warm(turn, now) else "Resuming"
+    tokens = counted(turn.tokens, "token")
+    price = rates(turn.snapshot.model, turn.tokens, terms_of(turn.snapshot))
+    if price is None:
+        return f"{when} writes {tokens} anew."
+    cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
+    return (
+        f"{when} writes {tokens} anew: {cold}{' at API prices' * login}, against {warm} while warm."
+    )
+
+
+def prices_date(models: Iterable[str]) -> str:
+    known = catalogue()
+    if not any(find_model(model).priced_by_user for model in models):
+        return f"Prices as of {known.as_of}."
+    dated = f", as of {one_line(known.user_as_of, 30)}" if known.user_as_of else ""
+    return f"Your own prices{dated}; others as of {known.as_of}."
+
+
+def no_price(model_id: str, home: str | None) -> str:
+    name = one_line(model_id, 80)
+    entry = f'{{"models": {{"{name}": {{"input": 3, "output": 15}}}}}}'
+    return (
+        f"No price is known for {name}. To add one, put {entry}, in dollars per million tokens, "
+        f"in {short_path(str(prices_file()), home)}."
+    )
+
+
+def price_notices(models: Iterable[str], home: str | None) -> list[str]:
+    """The prices' date first."""
+    ids = sorted(models)
+    said = [prices_date(ids)]
+    for model_id in ids:
+        model = find_model(model_id)
+        if model.usd_per_mtok is None:
+            said.append(no_price(model_id, home))
+        elif any(field.startswith("usd_per_mtok") for field in model.inferred):
+            said.append(
+                f"The cache prices of {one_line(model.name, 60)} are assumed from its input price."
+            )
+        if model_id.startswith(_REGIONS) and not model.priced_by_user:
+            said.append("These are list prices: a regional Bedrock endpoint may charge 10% more.")
+    return list(dict.fromkeys(said))
