@@ -1,0 +1,1 @@
+"""Traffic that other tools recorded. No reader keeps a header, since headers hold credentials."""

@@ -1,0 +1,117 @@
+"""Tell a capture's interleaved conversations apart."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+from inspector.dialect.wire import Origin
+from inspector.model.layers import part_layers
+from inspector.model.parts import History, Part
+from inspector.model.snapshot import Snapshot
+
+# From the likeliest to be what the user came for.
+Kind = Literal["main", "single", "partial", "subagent", "side", "failed"]
+KINDS: tuple[Kind, ...] = ("main", "single", "partial", "subagent", "side", "failed")
+_POOLS = {"single": "Single requests", "side": "Side requests", "failed": "Failed requests"}
+_RIVALS = 32  # how many of the latest conversations with one first message a request may join
+_TITLE = 60
+
+
+@dataclass(eq=False)
+class Conversation:
+    kind: Kind
+    origin: Origin | None = None
+    snapshots: list[Snapshot] = field(default_factory=list)
+    joined: int = 0  # how many of its requests held only their new messages
+
+    @property
+    def history(self) -> History:
+        return self.snapshots[-1].messages if self.snapshots else History()
+
+    @property
+    def title(self) -> str:
+        if self.kind in _POOLS:
+            return _POOLS[self.kind]
+        agent = self.origin.agent if self.origin else None
+        lead = "Partial" if self.kind == "partial" else agent
+        prompt = _first_prompt(self.snapshots[0]) or "Conversation"
+        return f"{lead}: {prompt}" if lead else prompt
+
+
+class Conversations:
+    def __init__(self) -> None:
+        self._all: list[Conversation] = []
+        self._mains: dict[str, Conversation] = {}
+        self._pools: dict[tuple[Kind, str | None], Conversation] = {}
+        self._by_start: dict[tuple[object, ...], list[Conversation]] = defaultdict(list)
+
+    def new(self, kind: Kind, origin: Origin | None) -> Conversation:
+        self._all.append(Conversation(kind, origin))
+        return self._all[-1]
+
+    def pool(self, kind: Kind, origin: Origin | None) -> Conversation:
+        key = (kind, origin.session if origin else None)
+        if key not in self._pools:
+            self._pools[key] = self.new(kind, origin)
+        return self._pools[key]
+
+    def home_of(self, request: Snapshot, origin: Origin | None) -> Conversation:
+        """The conversation that a whole request belongs to; a new one if need be."""
+        if origin and origin.role == "side":
+            return self.pool("side", origin)
+        if origin and origin.role == "main":
+            if origin.session not in self._mains:
+                self._mains[origin.session] = self.new("main", origin)
+            if not _is_unmarked_subagent(request, self._mains[origin.session]):
+                return self._mains[origin.session]
+        rivals = self._by_start[origin and origin.session, request.messages.prefix(1).digest]
+        # Another client may send one request again, but the same task twice is two subagents.
+        afresh = origin is not None and not _has_reply(request)
+        if afresh or not rivals:
+            rivals.append(self.new("subagent" if origin else "main", origin))
+            return rivals[-1]
+        return max(reversed(rivals[-_RIVALS:]), key=lambda rival: _fit(rival, request.messages))
+
+    def listed(self) -> list[Conversation]:
+        """In the order begun. Lone requests go together, as they may share a cache."""
+        listed: list[Conversation] = []
+        singles = Conversation("single")
+        for conversation in self._all:
+            if conversation.kind != "main" or conversation.origin or conversation.snapshots[1:]:
+                listed.append(conversation)
+                continue
+            listed += [] if singles.snapshots else [singles]
+            singles.snapshots += conversation.snapshots
+        return listed
+
+
+def _fit(conversation: Conversation, messages: History) -> tuple[int, bool]:
+    shared = conversation.history.shared_length(messages)
+    return shared, shared == conversation.history.length
+
+
+def _has_reply(request: Snapshot) -> bool:
+    return any(part.body()["role"] == "assistant" for part in request.messages.parts())
+
+
+def _is_unmarked_subagent(request: Snapshot, main: Conversation) -> bool:
+    """Older clients mark none: it has another start and another system prompt."""
+    if not main.snapshots or main.history.shared_length(request.messages):
+        return False
+    return request.system != main.snapshots[-1].system and not opens_with_summary(request)
+
+
+def opens_with_summary(request: Snapshot) -> bool:
+    first: list[Part] = request.messages.prefix(1).parts()
+    return any(span.label.kind == "summary" for part in first for span in part.spans())
+
+
+def _first_prompt(request: Snapshot) -> str:
+    layers = (
+        layer
+        for part in request.messages.parts()
+        for layer in part_layers(part, "messages", 0, request.provenance)
+    )
+    text = next((layer.text for layer in layers if layer.name == "User message"), None)
+    words = " ".join((text or "")[: 4 * _TITLE].split())
+    return words if len(words) <= _TITLE else words[: _TITLE - 1] + "…"

@@ -1,0 +1,174 @@
+"""A capture as the timeline of one of its conversations, followed as it grows."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from inspector.dialect import wire
+from inspector.json_input import BadJson
+from inspector.model.blocks import Json, well_formed
+from inspector.model.errors import InputError
+from inspector.model.host import Options
+from inspector.model.parts import History
+from inspector.model.snapshot import Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.usage import Usage
+from inspector.model.watched import Watched
+from inspector.registry.openings import Openings, extension_files
+from inspector.registry.recognise import Recogniser
+from inspector.sources.bodies import SnapshotBuilder
+from inspector.sources.captures.conversations import (
+    KINDS,
+    Conversation,
+    Conversations,
+    opens_with_summary,
+)
+from inspector.sources.captures.exchange import Exchange, Reader, Unreadable
+from inspector.sources.captures.files import file_reader
+from inspector.sources.captures.folders import folder_reader
+from inspector.sources.captures.threads import Threads, continued_reply
+
+
+class CaptureSource:
+    def __init__(self, path: str, options: Options) -> None:
+        self._path = path
+        self._wanted = options.conversation
+        self._is_folder = os.path.isdir(path)
+        self._extensions = extension_files(path if self._is_folder else os.path.dirname(path))
+        self._reading: tuple[Reader, _Capture] | None = None
+
+    @property
+    def watched(self) -> Watched:
+        folders = frozenset([self._path] if self._is_folder else [])
+        return Watched(frozenset((self._path, *self._extensions)), folders)
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        if self._reading is None or not self._reading[0].still_valid():
+            reader = folder_reader(self._path) if self._is_folder else file_reader(self._path)
+            self._reading = reader, _Capture(Openings(self._extensions))
+        reader, capture = self._reading
+        for exchange in reader.new_exchanges(progress):
+            capture.add(exchange)
+        listed = capture.conversations.listed()
+        if not listed and capture.unreadable:
+            first = capture.unreadable[0]
+            raise InputError(f"{first.where}: {first.cause}", self._path)
+        if not listed:
+            raise InputError("it holds no request to the Messages API", self._path)
+        number = self._number(listed)
+        shown, several = listed[number - 1], len(listed) > 1
+        return Timeline(
+            kind="requests",
+            path=self._path,
+            title=shown.title if several else os.path.basename(self._path),
+            snapshots=tuple(shown.snapshots),
+            agent=shown.origin.agent if shown.origin else None,
+            notices=(
+                *([_choice_notice(number, listed)] if several else []),
+                *capture.notices(shown),
+                *reader.notices(),
+            ),
+            watched=self.watched,
+            conversations=tuple(one.title for one in listed) if several else (),
+        )
+
+    def _number(self, listed: list[Conversation]) -> int:
+        """By default the main conversation that began last."""
+        if self._wanted and self._wanted > len(listed):
+            cause = f"there is no conversation {self._wanted}; the last is {len(listed)}"
+            raise InputError(cause, self._path)
+        ranks = [(-KINDS.index(one.kind), number) for number, one in enumerate(listed, 1)]
+        return self._wanted or max(ranks)[1]
+
+
+def _choice_notice(number: int, listed: list[Conversation]) -> str:
+    return (
+        f"This is conversation {number} of the {len(listed):,} in this capture; "
+        "--conversation N opens another."
+    )
+
+
+class _Capture:
+    def __init__(self, openings: Openings) -> None:
+        recogniser = Recogniser(openings)
+        self.conversations = Conversations()
+        self.unreadable: list[Unreadable] = []
+        self._openings = openings
+        self._builder = SnapshotBuilder(recogniser)
+        self._threads = Threads(recogniser)
+        self._by_reply: dict[str, Conversation] = {}
+        self._hides_thinking = False
+
+    def add(self, exchange: Exchange | Unreadable) -> None:
+        if isinstance(exchange, Unreadable):
+            self.unreadable.append(exchange)
+            return
+        try:
+            request = self._builder.snapshot(exchange.body, time=exchange.time)
+        except BadJson as error:
+            self.unreadable.append(Unreadable(exchange.where, str(error)))
+            return
+        origin = wire.origin_of(exchange.body, exchange.query_source)
+        request = _answered(request, exchange.reply, origin)
+        failed = exchange.failed or exchange.reply.get("type") == "error"
+        request, home = self._placed(request, origin, failed)
+        if home.snapshots and not home.history.shared_length(request.messages):
+            request = replace(request, compacted=opens_with_summary(request))
+        home.snapshots.append(request)
+        if request.reply_id and not failed:
+            self._by_reply[request.reply_id] = home
+            self._threads.hold(request, exchange.reply)
+        thoughts = (block.get("thinking") for block in _blocks(exchange.reply))
+        self._hides_thinking |= wire.HIDDEN_THINKING in thoughts
+
+    def _placed(
+        self, request: Snapshot, origin: wire.Origin | None, failed: bool
+    ) -> tuple[Snapshot, Conversation]:
+        conversations, previous = self.conversations, continued_reply(request)
+        whole = request if previous is None else self._threads.joined(request, previous)
+        if failed:
+            return whole or replace(request, partial=True), conversations.pool("failed", origin)
+        if whole is None:
+            return replace(request, partial=True), conversations.new("partial", origin)
+        if previous is not None:
+            aside = origin is not None and origin.role == "side"
+            home = conversations.pool("side", origin) if aside else self._by_reply[previous]
+            home.joined += 1
+            return whole, home
+        messages = self._threads.recognised(request.messages.parts())
+        if messages != request.messages.parts():
+            request = replace(request, messages=History().extended(messages))
+        home = conversations.home_of(request, origin)
+        return replace(request, messages=home.history.continued_as(messages)), home
+
+    def notices(self, shown: Conversation) -> Iterator[str]:
+        yield from self._openings.problems
+        if shown.joined:
+            yield (
+                f"{shown.joined:,} of these requests held only the new messages of a server-side "
+                "thread; each is shown joined to the request and the reply before it."
+            )
+        if self._hides_thinking:
+            yield "The client left the text of thinking out of these files, so it counts as little."
+        if self.unreadable:
+            first, more = self.unreadable[0], len(self.unreadable) - 1
+            others = f", and {more:,} more" if more else ""
+            yield f"Passed over: {first.where} ({first.cause}){others}."
+
+
+def _answered(request: Snapshot, reply: Json, origin: wire.Origin | None) -> Snapshot:
+    usage, diagnostics, reply_id = reply.get("usage"), reply.get("diagnostics"), reply.get("id")
+    reason = diagnostics.get("cache_miss_reason") if isinstance(diagnostics, dict) else None
+    return replace(
+        request,
+        usage=Usage.from_api(usage) if usage and isinstance(usage, dict) else None,
+        reply_id=well_formed(reply_id) if isinstance(reply_id, str) else None,
+        miss_reason=reason if isinstance(reason, dict) else None,
+        client_version=origin.client_version if origin else None,
+    )
+
+
+def _blocks(reply: Json) -> list[Json]:
+    content = reply.get("content")
+    return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
