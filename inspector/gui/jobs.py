@@ -7,10 +7,10 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from inspector.model.errors import InputError
@@ -155,13 +155,17 @@ class Job(QObject):
             activity().launch(self._run)
 
 
+def after_paint(owner: QObject, then: Callable[[], object], rounds: int = 3) -> None:
+    """Wait out a round of events each for a refresh, its layout and its paint."""
+    QTimer.singleShot(0, owner, partial(after_paint, owner, then, rounds - 1) if rounds else then)
+
+
 def settle(seconds: float = 120) -> bool:
     """Handle events until no job runs and no refresh is due. False if the time ran out."""
     deadline, quiet = time.monotonic() + seconds, 0
     # A result asks for a refresh, which shows a panel, which starts a job: a round for each.
-    while quiet < 6 and time.monotonic() < deadline:
-        waiting = QEventLoop.ProcessEventsFlag.AllEvents
-        QCoreApplication.processEvents(waiting)
+    while quiet < 12 and time.monotonic() < deadline:
+        QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         quiet = 0 if activity().busy else quiet + 1
         if activity().busy:

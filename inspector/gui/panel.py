@@ -1,8 +1,11 @@
-"""The base of every tab and side panel."""
+"""Widgets that do no work until they are seen."""
+
+from collections.abc import Callable
+from functools import cached_property
 
 from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from inspector.gui import theme
 from inspector.gui.state import State
@@ -37,3 +40,22 @@ class Panel(QWidget):
         if self._stale and self.isVisible():
             self._stale = False
             self.refresh()
+
+
+class Deferred(QWidget):
+    """Builds its content when it is first shown."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._box = QVBoxLayout(self)
+        self._box.setContentsMargins(0, 0, 0, 0)
+
+    @cached_property
+    def content(self) -> QWidget:
+        self._box.addWidget(content := self._build())
+        return content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.content.show()

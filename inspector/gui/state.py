@@ -3,27 +3,36 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
-from inspector.gui.jobs import Job
+from inspector.gui.jobs import Job, after_paint
 from inspector.gui.watching import Watching
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
-from inspector.model.layers import Counter
+from inspector.model.layers import Counter, Sandwich
 from inspector.model.snapshot import Snapshot
 from inspector.model.timeline import Progress, Session, Timeline
 from inspector.model.watched import Watched
 from inspector.tokens.meter import Meter
 from inspector.tokens.worker import Worker
-from inspector.workspace.browsing import SessionList, find_session, project_of, same_requests
-from inspector.workspace.counting import Picture, picture
+from inspector.workspace.browsing import (
+    Measured,
+    SessionList,
+    find_session,
+    measured,
+    project_of,
+    same_requests,
+)
+from inspector.workspace.counting import Picture
 from inspector.workspace.opened import Workspace
 
 if TYPE_CHECKING:
+    from inspector.analysis.cache.ledger import Ledger
     from inspector.analysis.cache.report import CacheReport
 
 
@@ -38,6 +47,7 @@ class LayerRequest(Struct, frozen=True):
 
 class State(QObject):
     opened = Signal()  # another source; `timeline_changed` follows
+    drawn = Signal()  # its first picture is on screen
     timeline_changed = Signal()
     turn_changed = Signal()
     picture_changed = Signal()
@@ -56,16 +66,18 @@ class State(QObject):
     def __init__(self, host: Host, counter: Counter | None = None) -> None:
         super().__init__()
         self.host = host
-        self.options = Options()
+        self.options = self._read_with = Options()
         self.workspace: Workspace | None = None
         self.timeline: Timeline | None = None
         self.previous: Timeline | None = None  # before the last edit on disk
         self.problem: InputError | None = None  # why `timeline` is out of date
         self.turn = 0
         self.picture: Picture | None = None
+        self.previous_sandwich: Sandwich | None = None  # the picture's turn before that edit
         self.cache_report: CacheReport | None = None
         self.project: str | None = None
         self.sessions: tuple[Session, ...] = ()
+        self.listed = False  # whether `sessions` has been looked for yet
         self.view = "layers"
         self.engine = Worker()
         self.meter = Meter(counter, self.engine)
@@ -77,7 +89,9 @@ class State(QObject):
         self._estimating = Job(self, "Loading the turn")
         self._counting = Job(self, "Counting tokens")
         self._listing = Job(self, "Listing sessions")
-        self._read_again = self._list_again = False
+        self._accounting = Job(self, "Following the cache")
+        self._ledger: Ledger | None = None
+        self._read_again = self._list_again = self._just_opened = self._closed = False
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -114,11 +128,13 @@ class State(QObject):
     def set_options(self, options: Options) -> None:
         """Read the open source in another way. The selection stays."""
         if self.workspace and options != self.options:
-            self.options = options
+            self.options, self._ledger = options, None
             self.workspace = Workspace(self.workspace.path, self.host, options)
             self._reading.start(self.workspace.read, self._update, self._fail)
 
     def refresh(self) -> None:
+        if self._closed:
+            return
         self._reread()
         self._list_sessions()
         self.disk_changed.emit()
@@ -130,8 +146,10 @@ class State(QObject):
             self.turn_changed.emit()
 
     def set_meter(self, meter: Meter) -> None:
-        self.meter = meter
-        self._measure()
+        self.meter, self._ledger = meter, None
+        if self.timeline:
+            self._measure()
+            self._account()
         self.meter_changed.emit()
 
     def watch_also(self, owner: str, watched: Watched) -> None:
@@ -166,6 +184,7 @@ class State(QObject):
         self.reported.emit(error)
 
     def close(self) -> None:
+        self._closed = True
         for job in self.findChildren(Job):
             job.cancel()
         self.watching.close()
@@ -178,18 +197,21 @@ class State(QObject):
         self.watching.keep_only("sessions")
         if (project, host) != (self.project, self.host):
             self._listing.cancel()
-            self.project, self.sessions = project, ()
+            self.project, self.sessions, self.listed = project, (), False
             self._list = SessionList(project, host) if project else None
             self.watching.keep_only()
         self.workspace, self.host = workspace, host
-        self.options = workspace.options if workspace else Options()
+        self.options = self._read_with = workspace.options if workspace else Options()
         self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
-        self.previous = self.picture = self.problem = None
+        self.previous = self.picture = self.problem = self.cache_report = self._ledger = None
+        self._accounting.cancel()
+        self._just_opened = True
         self._measure()
         self.opened.emit()
         self.timeline_changed.emit()
         self.turn_changed.emit()
         self.picture_changed.emit()
+        self.cache_changed.emit()
         self.sessions_changed.emit()
         self.problem_changed.emit()
 
@@ -205,13 +227,18 @@ class State(QObject):
         same = same_requests(before, timeline)
         if not (same and timeline.kind == "transcript" and timeline.title == before.title):
             count, turn = len(timeline.snapshots), self.turn
-            self.previous = self.previous if same else before
+            if self._read_with != self.options:
+                self.previous = None  # Another way of reading is no edit.
+            elif not same:
+                self.previous = before
             self.timeline = timeline
             self.turn = count if turn == len(before.snapshots) else min(turn, count)
             self._measure()
+            self._account()
             self.timeline_changed.emit()
             if self.turn != turn:
                 self.turn_changed.emit()
+        self._read_with = self.options
         self._after_reading(None)
 
     def _fail(self, error: InputError) -> None:
@@ -230,28 +257,55 @@ class State(QObject):
             self.watching.follow("source", self.workspace.watched)
 
     def _measure(self) -> None:
-        """An estimate at once, then the counts."""
+        """An estimate at once, and the counts when that has been drawn."""
         self._counting.cancel()
-        timeline, turn, meter = self.timeline, self.turn, self.meter
-        if timeline is None or not turn:
+        if not self.turn:
             self._estimating.cancel()
-            self._show(None)
+            self._estimated((None, None))
             return
+        measure = self._measuring()
+        self._estimating.start(lambda _: measure(None), self._estimated, self._not_estimated)
 
-        def estimated(estimate: Picture) -> None:
-            self._show(estimate)
-            if not estimate.sandwich.settled or meter.counter == "api":
-                self._counting.start(partial(picture, timeline, turn, meter), self._show)
+    def _measuring(self) -> Callable[[Progress | None], Measured]:
+        assert self.timeline
+        return partial(measured, self.timeline, self.previous, self.turn, self.meter)
 
-        self._estimating.start(lambda _: picture(timeline, turn, meter, None), estimated)
+    def _estimated(self, result: Measured) -> None:
+        self._show(result)
+        after_paint(self, partial(self._go_on, self.picture))
 
-    def _show(self, shown: Picture | None) -> None:
-        first = self.picture is None
-        self.picture = shown
+    def _not_estimated(self, error: InputError) -> None:
+        self.report(error)
+        self._go_on(self.picture)
+
+    def _show(self, result: Measured) -> None:
+        self.picture, self.previous_sandwich = result
         self.picture_changed.emit()
-        if first:  # These would hold up the first picture.
+
+    def _go_on(self, shown: Picture | None) -> None:
+        """Start the work that would have held up the picture."""
+        if self._closed:
+            return
+        rough = shown and (not shown.sandwich.settled or self.meter.counter == "api")
+        if rough and shown is self.picture and not self._estimating.running:
+            self._counting.start(self._measuring(), self._show)
+        if self._just_opened:
+            self._just_opened = False
             self._follow_source()
+            self._account()
             self._list_sessions()
+            self.drawn.emit()
+
+    def _account(self) -> None:
+        from inspector.analysis.cache.ledger import Ledger
+
+        assert self.timeline
+        self._ledger = self._ledger or Ledger(self.meter)
+        self._accounting.start(partial(self._ledger.update, self.timeline), self._accounted)
+
+    def _accounted(self, report: CacheReport) -> None:
+        self.cache_report = report
+        self.cache_changed.emit()
 
     def _list_sessions(self) -> None:
         self._list_again = self._listing.running
@@ -261,8 +315,8 @@ class State(QObject):
     def _listed(self, found: tuple[tuple[Session, ...], Watched]) -> None:
         sessions, watched = found
         self.watching.follow("sessions", watched)
-        if sessions != self.sessions:
-            self.sessions = sessions
+        if sessions != self.sessions or not self.listed:
+            self.sessions, self.listed = sessions, True
             self.sessions_changed.emit()
         if self._list_again:
             self._list_sessions()

@@ -1,12 +1,18 @@
-"""Moving between a project and its sessions."""
+"""Moving between a project and its sessions, and from one reading to the next."""
 
 import os
 from collections.abc import Iterable, Sequence
 
 from inspector.model.host import Host
+from inspector.model.layers import Sandwich
 from inspector.model.snapshot import Snapshot
 from inspector.model.timeline import Progress, Session, Timeline
 from inspector.model.watched import Watched
+from inspector.tokens.meter import Meter
+from inspector.workspace.counting import Picture, picture
+
+# A turn, and the same turn before the last edit.
+Measured = tuple[Picture | None, Sandwich | None]
 
 
 class SessionList:
@@ -37,6 +43,24 @@ def project_of(timeline: Timeline, current: str | None, sessions: Sequence[Sessi
     if current and find_session(sessions, timeline.path):
         return current
     return timeline.cwd if timeline.cwd and os.path.isdir(timeline.cwd) else None
+
+
+def measured(
+    timeline: Timeline,
+    previous: Timeline | None,
+    turn: int,
+    meter: Meter,
+    progress: Progress | None,
+) -> Measured:
+    """With no `progress`, nothing is tokenized. Turns that were only added are no edit."""
+    shown = picture(timeline, turn, meter, progress)
+    grown = previous is None or len(previous.snapshots) != len(timeline.snapshots)
+    if previous is None or grown or timeline.kind == "transcript":
+        return shown, None
+    before = previous.turn(turn)
+    if before.model != shown.sandwich.snapshot.model:
+        return shown, None
+    return shown, meter.measure(before, progress) if progress else meter.estimate(before)
 
 
 def same_requests(before: Timeline, after: Timeline) -> bool:

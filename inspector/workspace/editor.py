@@ -6,6 +6,9 @@ import shutil
 import sys
 
 from inspector.model.errors import InputError
+from inspector.storage import MIB, read_bytes
+
+_LARGEST_SEARCHED = 8 * MIB
 
 _GOTO = ("--goto", "{file}:{line}")
 _SUFFIX = ("{file}:{line}",)
@@ -67,3 +70,19 @@ def _words(command: str) -> list[str]:
 
 def _name(program: str) -> str:
     return os.path.splitext(os.path.basename(program))[0].lower()
+
+
+def line_in_file(path: str, sent: str, offset: int) -> int | None:
+    """The file's line for a place in what was sent of it, which may lack comments and more."""
+    end = sent.find("\n", offset)
+    *above, wanted = [line.strip() for line in sent[: end if end >= 0 else None].split("\n")]
+    try:
+        source = read_bytes(path, _LARGEST_SEARCHED).decode("utf-8-sig", "replace")
+    except InputError:
+        return None
+    lines = [line.strip() for line in source.split("\n")]
+    while not wanted and above:
+        wanted = above.pop()
+    same = [number for number, line in enumerate(lines, 1) if line == wanted]
+    holding = (number for number, line in enumerate(lines, 1) if wanted in line)
+    return same[min(above.count(wanted), len(same) - 1)] if same else next(holding, None)

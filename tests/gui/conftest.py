@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from inspector.gui import jobs, theme
 from inspector.gui.state import State
-from inspector.model.host import Options
+from inspector.model.host import Host, Options
 from inspector.model.launch import Launch
 from inspector.tokens.tokenizers import count_here
 from inspector.tokens.worker import Worker
@@ -17,10 +17,11 @@ def _settle():
 
 
 @pytest.fixture(autouse=True)
-def gui(qtbot, home, monkeypatch):
+def gui(qtbot, host, monkeypatch):
     """Jobs and counting run in place, unless a test uses `threads`. Nothing may be left running."""
     monkeypatch.setattr(jobs.Job, "serial", True)
     monkeypatch.setattr(Worker, "__call__", lambda _, *question: count_here(*question))
+    monkeypatch.setattr(Host, "current", lambda: host)
     theme.apply("light")
     states = []
     gc.disable()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from inspector.gui import theme
 from inspector.gui.icons import draw_icon
+from inspector.gui.remembered import remember_splitter
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import Label, restyle
 
@@ -97,6 +98,7 @@ def splitter(
     made.addWidget(first)
     made.addWidget(second)
     made.setSizes([size * 10 for size in sizes])
+    remember_splitter(made)
     return made
 
 
@@ -129,6 +131,8 @@ class Symbol(QWidget):
 class Banner(Card):
     """Hidden until it has a message."""
 
+    dismissed = Signal()
+
     def __init__(self, tone: str = "warning", closable: bool = False) -> None:
         super().__init__(tone)
         self.title = Label(role="strong", wrap=True, selectable=True)
@@ -136,10 +140,12 @@ class Banner(Card):
         self._symbol = Symbol(tone)
         self._actions = row()
         words = column(self.title, self.detail, spacing=2)
-        line = row(column(self._symbol, None), (words, 1), self._actions, spacing=10)
+        line = row(self._symbol, (words, 1), self._actions, spacing=10)
+        line.setAlignment(self._symbol, Qt.AlignmentFlag.AlignTop)
         if closable:
-            line.addWidget(icon_button("close", "Dismiss", self.hide))
-            words.setAlignment(Qt.AlignmentFlag.AlignTop)
+            close = icon_button("close", "Dismiss", self._dismiss)
+            close.setFixedSize(18, 16)
+            line.addWidget(close, alignment=Qt.AlignmentFlag.AlignTop)
         self.body.setContentsMargins(12, 9, 12, 9)
         self.body.addLayout(line)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -158,6 +164,10 @@ class Banner(Card):
     def add_action(self, text: str, on_click: Callable[[], object]) -> QPushButton:
         self._actions.addWidget(made := button(text, on_click, "link"))
         return made
+
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
 
 
 class EmptyState(QWidget):

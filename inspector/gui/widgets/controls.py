@@ -27,7 +27,8 @@ def button(
     icon_name: str | None = None,
 ) -> QPushButton:
     """`kind` is plain, primary, link or flat."""
-    made = QPushButton(literal(text))
+    # A style sheet cannot widen the gap after an icon.
+    made = QPushButton(" " * bool(icon_name) + literal(text))
     made.setProperty("kind", kind)
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)

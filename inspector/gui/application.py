@@ -1,0 +1,102 @@
+"""The Qt application's life, from start to a prompt exit."""
+
+import gc
+import os
+import signal
+import sys
+
+from PySide6.QtCore import QMessageLogContext, QObject, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from inspector.bundled import resource
+from inspector.gui import remembered, theme
+from inspector.gui.jobs import activity, settle
+from inspector.gui.widgets.desktop import save_png
+from inspector.gui.window import TITLE, MainWindow
+from inspector.model.errors import InputError
+from inspector.model.launch import Launch
+from inspector.wording import window as wording
+
+_SCREENSHOT_SIZE = (1440, 900)
+_SCREENSHOT_SECONDS = 600
+_COLLECT_MS = 3000
+_EXIT_SECONDS = 0.5
+_BAD_INPUT = 2
+
+
+def run_application(launch: Launch) -> int:
+    # On a job's thread the collector would free Qt objects, which crashes; see `_Collector`.
+    gc.disable()
+    # Each Python callback of the GUI thread waits this long for a busy job to give way.
+    sys.setswitchinterval(0.0005)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    app = _start_qt(quiet=launch.screenshot is not None)
+    app.setApplicationName(TITLE)
+    app.setDesktopFileName("prompt-inspector")
+    app.setWindowIcon(QIcon(str(resource("icons", "app.png"))))
+    remembered.use_defaults(launch.screenshot is not None)
+    theme.apply(launch.theme or remembered.scheme())
+    window = MainWindow(launch)
+    _Collector(window)
+    try:
+        if launch.screenshot:
+            _photograph(window, launch.screenshot)
+        else:
+            window.show()
+            app.exec()
+    finally:
+        window.close()
+        activity().cancel_all()
+    if not settle(_EXIT_SECONDS):
+        os._exit(0)  # A job that cannot be interrupted must not keep the user waiting.
+    return 0
+
+
+def _start_qt(quiet: bool) -> QApplication:
+    """Qt aborts when it has no display or platform plug-in, so the advice is given from here."""
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
+        said.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            if any("connect to display" in line or "wl_display" in line for line in said):
+                advice = wording.no_display(os.environ.get("DISPLAY"))
+            else:
+                advice = wording.missing_libraries(" ".join(said[0].split()), sys.platform)
+            print(f"prompt-inspector: {advice}", file=sys.stderr, flush=True)
+            os._exit(_BAD_INPUT)
+
+    qInstallMessageHandler(listen)
+    app = QApplication(sys.argv[:1])
+    # Without a display, Qt remarks on each thing that a window manager would have done.
+    qInstallMessageHandler((lambda *_: None) if quiet else None)
+    return app
+
+
+def _photograph(window: MainWindow, path: str) -> None:
+    errors: list[InputError] = []
+    window.state.reported.connect(errors.append)
+    activity().failed.connect(errors.append)
+    window.resize(*_SCREENSHOT_SIZE)
+    window.show()
+    if not settle(_SCREENSHOT_SECONDS):
+        errors.append(InputError("the window did not settle, so no picture was saved"))
+    if errors:
+        raise errors[0]
+    save_png(window.grab().toImage(), path)
+
+
+class _Collector(QObject):
+    """Collects garbage on the GUI thread, a while after any work, so an idle window sleeps."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._timer = QTimer(self, singleShot=True, interval=_COLLECT_MS)
+        self._timer.timeout.connect(lambda: gc.collect())
+        activity().changed.connect(self._soon)
+        gc.freeze()  # What exists by now lasts, and need not be looked through again.
+
+    def _soon(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()

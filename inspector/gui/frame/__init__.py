@@ -1,0 +1,1 @@
+"""What surrounds the tabs: bars, menus, the sidebar and the start page."""

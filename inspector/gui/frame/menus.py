@@ -1,0 +1,154 @@
+"""The menu bar and its shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from inspector.gui import theme
+from inspector.gui.frame import parts
+from inspector.gui.frame.tabs import VIEWS
+from inspector.gui.remembered import remembered
+
+if TYPE_CHECKING:
+    from inspector.gui.window import MainWindow
+
+Keys = QKeySequence.StandardKey
+_SCHEMES: dict[theme.Scheme | None, str] = {None: "&System", "light": "&Light", "dark": "&Dark"}
+
+
+def filled_on_demand(title: str, fill: Callable[[QMenu], None], parent: QWidget) -> QMenu:
+    menu = QMenu(title, parent)
+    menu.aboutToShow.connect(menu.clear)
+    menu.aboutToShow.connect(lambda: fill(menu))
+    return menu
+
+
+def _add(menu: QMenu, text: str, act: Callable[[], object], *keys: str | Keys) -> QAction:
+    action = menu.addAction(text)
+    action.triggered.connect(lambda: act())
+    bound = (
+        QKeySequence.keyBindings(k) if isinstance(k, Keys) else [QKeySequence(k)] for k in keys
+    )
+    # A system may bind a standard key to the one given beside it, and twice would be ambiguous.
+    action.setShortcuts(list({key.toString(): key for some in bound for key in some}.values()))
+    return action
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._state = window, window.state
+        self._need_source: list[QAction] = []
+        self._need_turn: list[QAction] = []
+        bar = window.menuBar()
+        self.sources = QMenu(window)  # for the top bar's buttons
+        self.export = QMenu(window)
+        self._file(bar.addMenu("&File"))
+        self._view(bar.addMenu("&View"))
+        self._go(bar.addMenu("&Go"))
+        self._tools(bar.addMenu("&Tools"))
+        about = _add(bar.addMenu("&Help"), "&About Prompt Inspector", window.show_about)
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+        self._state.timeline_changed.connect(self._enable)
+        self._enable()
+
+    def _file(self, menu: QMenu) -> None:
+        window, state, opener = self._window, self._state, self._window.opener
+        _add(self.sources, "Open &Project…", opener.choose_project, Keys.Open)
+        _add(self.sources, "&Open File…", opener.choose_file, "Ctrl+Shift+O")
+        _add(self.sources, "Open Folder of Re&quests…", opener.choose_requests)
+        self.sources.addMenu(filled_on_demand("Open &Recent", opener.fill_recent, window))
+        _add(self.sources, "&All Projects", window.show_start_page, "Ctrl+Shift+P")
+        self.sources.addSeparator()
+        _add(self.sources, "&Demo", opener.open_demo)
+        self.sources.addMenu(filled_on_demand("E&xamples", opener.fill_examples, window))
+        self._need_turn += [
+            _add(
+                self.export,
+                "&Export Snapshot or Request…",
+                partial(parts.export, state, window),
+                "Ctrl+E",
+            ),
+            _add(
+                self.export,
+                "Copy Layers as &Markdown",
+                partial(parts.copy_markdown, state),
+                "Ctrl+Shift+C",
+            ),
+            _add(self.export, "Save Layers as P&NG…", window.save_sandwich),
+        ]
+        for shared in (self.sources, self.export):
+            menu.addActions(shared.actions())
+            menu.addSeparator()
+        settings = _add(menu, "&Settings…", window.show_settings, "Ctrl+,")
+        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
+        leave = _add(menu, "Q&uit", window.close, "Ctrl+Q", "Ctrl+W")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _view(self, menu: QMenu) -> None:
+        for number, (view, (title, *_)) in enumerate(VIEWS.items(), 1):
+            show = partial(self._window.show_view, view)
+            self._need_source.append(_add(menu, f"&{title}", show, f"Ctrl+{number}"))
+        menu.addSeparator()
+        self.sidebar = _add(menu, "Side&bar", self._window.arrange, "Ctrl+B")
+        self.strip = _add(menu, "Turn &Strip", self._window.arrange, "Ctrl+J")
+        for switch in (self.sidebar, self.strip):
+            switch.setCheckable(True)
+            switch.setChecked(True)
+        looks, group = menu.addMenu("&Appearance"), QActionGroup(self)
+        for scheme, title in _SCHEMES.items():
+            action = group.addAction(_add(looks, title, partial(_choose_scheme, scheme)))
+            action.setCheckable(True)
+            action.setChecked(scheme == theme.changes().chosen)
+        menu.addSeparator()
+        self._need_source.append(_add(menu, "&Refresh", self._state.refresh, "F5", "Ctrl+R"))
+
+    def _go(self, menu: QMenu) -> None:
+        state = self._state
+        self._need_source += [
+            _add(menu, "&Find", self._window.find_text, Keys.Find),
+            _add(menu, "&Search for a Sentence", self._window.focus_search, "Ctrl+K"),
+        ]
+        menu.addSeparator()
+        self._need_turn += [
+            _add(
+                menu,
+                "&Previous Turn",
+                lambda: state.select_turn(state.turn - 1),
+                "Ctrl+[",
+                "Alt+Left",
+            ),
+            _add(
+                menu, "&Next Turn", lambda: state.select_turn(state.turn + 1), "Ctrl+]", "Alt+Right"
+            ),
+            _add(menu, "F&irst Turn", lambda: state.select_turn(1), "Alt+Home"),
+            _add(menu, "&Last Turn", self._last_turn, "Alt+End"),
+        ]
+
+    def _tools(self, menu: QMenu) -> None:
+        state, window = self._state, self._window
+        self._dry_run = _add(menu, "&Ask the Client…", partial(parts.dry_run, state, window))
+        count = partial(parts.count_with_api, state, window)
+        self._need_turn.append(_add(menu, "&Count with the API…", count))
+
+    def _last_turn(self) -> None:
+        if self._state.timeline:
+            self._state.select_turn(len(self._state.timeline.snapshots))
+
+    def _enable(self) -> None:
+        for action in self._need_source:
+            action.setEnabled(self._state.timeline is not None)
+        for action in self._need_turn:
+            action.setEnabled(self._state.turn > 0)
+        self._dry_run.setEnabled(self._state.project is not None)
+
+
+def _choose_scheme(scheme: theme.Scheme | None) -> None:
+    remembered().setValue("theme", scheme or "system")
+    theme.apply(scheme)

@@ -1,0 +1,57 @@
+"""The banners above the page."""
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.jobs import activity
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import Banner, column
+from inspector.gui.widgets.desktop import open_in_editor
+from inspector.model.errors import InputError
+from inspector.wording import window as wording
+
+
+class Messages(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.error = Banner("danger", closable=True)
+        self.stale = Banner("warning")
+        self.unwatched = Banner("warning")
+        self._open = self.stale.add_action("Open file", self._open_problem)
+        self.refresh = self.unwatched.add_action("Refresh", state.refresh)
+        self._banners = (self.error, self.stale, self.unwatched)
+        self.setLayout(column(*self._banners, margins=(12, 0, 12, 8), spacing=6))
+        self.hide()
+        self.error.dismissed.connect(self._fit)
+        state.reported.connect(self._report)
+        activity().failed.connect(self._report)
+        state.opened.connect(self.error.hide)
+        state.problem_changed.connect(self._show_problems)
+        state.watching.status_changed.connect(self._show_problems)
+
+    def _report(self, error: InputError) -> None:
+        self.error.show_message("", wording.failure(error, self._state.host.home))
+        self._fit()
+
+    def _show_problems(self) -> None:
+        state, problem = self._state, self._state.problem
+        if problem:
+            self.stale.show_message(wording.failure(problem, state.host.home), wording.KEPT_OPEN)
+            self._open.setVisible(problem.line is not None)
+        else:
+            self.stale.hide()
+        if state.watching.problem:
+            self.unwatched.show_message(state.watching.problem, wording.UNWATCHED)
+        else:
+            self.unwatched.hide()
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setVisible(any(not banner.isHidden() for banner in self._banners))
+
+    def _open_problem(self) -> None:
+        if (problem := self._state.problem) and problem.path:
+            try:
+                open_in_editor(problem.path, problem.line)
+            except InputError as error:
+                self._report(error)

@@ -1,0 +1,90 @@
+"""The tabs, panels and dialogs, each imported on first use so that the window opens quickly."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.state import State
+
+if TYPE_CHECKING:
+    from inspector.gui.instructions.answer import SearchAnswer
+
+
+def layers_tab(state: State) -> QWidget:
+    from inspector.gui.layers.tab import LayersTab
+
+    return LayersTab(state)
+
+
+def instructions_tab(state: State) -> QWidget:
+    from inspector.gui.instructions.tab import InstructionsTab
+
+    return InstructionsTab(state)
+
+
+def not_loaded_notice(state: State) -> QWidget:
+    from inspector.gui.instructions.notice import NotLoadedNotice
+
+    return NotLoadedNotice(state)
+
+
+def search_answer(state: State) -> SearchAnswer:
+    from inspector.gui.instructions.answer import SearchAnswer
+
+    return SearchAnswer(state)
+
+
+def turns_tab(state: State) -> QWidget:
+    from inspector.gui.turns.tab import TurnsTab
+
+    return TurnsTab(state)
+
+
+def turn_strip(state: State) -> QWidget:
+    from inspector.gui.turns.strip import TurnStrip
+
+    return TurnStrip(state)
+
+
+def cost_tab(state: State) -> QWidget:
+    from inspector.gui.cost.tab import CostTab
+
+    return CostTab(state)
+
+
+def price_summary(state: State) -> QWidget:
+    from inspector.gui.cost.summary import PriceSummary
+
+    return PriceSummary(state)
+
+
+def registry_panel(state: State) -> QWidget:
+    from inspector.gui.registry.panel import RegistryPanel
+
+    return RegistryPanel(state)
+
+
+def export(state: State, parent: QWidget) -> None:
+    from inspector.gui.export.actions import export_dialog
+
+    export_dialog(state, parent)
+
+
+def copy_markdown(state: State) -> None:
+    from inspector.gui.export.actions import copy_markdown
+
+    copy_markdown(state)
+
+
+def dry_run(state: State, parent: QWidget) -> None:
+    from inspector.gui.probe.dialog import dry_run
+
+    dry_run(state, parent)
+
+
+def count_with_api(state: State, parent: QWidget) -> None:
+    from inspector.gui.api_counts.dialog import count_with_api
+
+    count_with_api(state, parent)

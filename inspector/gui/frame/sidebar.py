@@ -1,0 +1,137 @@
+"""The list beside the tabs: the next session, recorded ones, or a capture's conversations."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+
+from inspector.gui import theme
+from inspector.gui.frame import parts
+from inspector.gui.icons import draw_icon
+from inspector.gui.jobs import Job
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import column
+from inspector.gui.widgets.controls import button, tree_view
+from inspector.gui.widgets.labels import Label, tooltip
+from inspector.gui.widgets.painting import draw_text, fill_rounded
+from inspector.wording.window import NO_SESSIONS
+from inspector.workspace.entries import Entry, entries
+
+Index = QModelIndex | QPersistentModelIndex
+_ENTRY = Qt.ItemDataRole.UserRole
+_ICONS = {
+    "next": "layers",
+    "subagent": "agent",
+    "probe": "play",
+    "registry": "file",
+    "project": "folder",
+}
+
+
+class EntryDelegate(QStyledItemDelegate):
+    """Two lines for each `Entry`, which an item holds as its user data."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, 30 if index.data(_ENTRY).kind == "heading" else 46)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry: Entry = index.data(_ENTRY)
+        now, rect, flags = theme.colors(), option.rect.adjusted(8, 1, -8, -1), QStyle.StateFlag
+        words = rect.adjusted(10, 0, -10, 0)
+        if entry.kind == "heading":
+            words.adjust(0, 8, 0, 0)
+            draw_text(painter, words, entry.title, theme.prose_font(11, 600), now.muted)
+            return
+        selected = bool(option.state & flags.State_Selected)
+        if selected:
+            ring = now.accent if option.state & flags.State_HasFocus else None
+            fill_rounded(painter, rect, theme.mix(now.selection, now.accent, 0.05), 7, ring)
+        elif option.state & flags.State_MouseOver:
+            fill_rounded(painter, rect, theme.mix(now.hover, now.border, 0.3), 7)
+        if icon := _ICONS.get(entry.kind):
+            draw_icon(painter, icon, QRectF(words.left(), rect.top() + 7, 15, 15), now.muted)
+            words.adjust(22, 0, 0, 0)
+        top = QRect(words.left(), rect.top() + 5, words.width(), 18)
+        below, small = top.translated(0, 17), theme.prose_font(11)
+        draw_text(
+            painter, top, entry.title, theme.prose_font(13, 600 if selected else 500), now.text
+        )
+        below.adjust(0, 0, -draw_text(painter, below, entry.figure, small, now.muted, True) - 6, 0)
+        draw_text(painter, below, entry.detail, small, now.muted)
+
+
+def entry_item(entry: Entry) -> QStandardItem:
+    item = QStandardItem(", ".join(filter(None, (entry.title, entry.detail, entry.figure))))
+    item.setData(entry, _ENTRY)
+    if entry.kind == "heading":
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+    else:
+        item.setToolTip(tooltip("\n".join(filter(None, (entry.title, entry.detail, entry.note)))))
+    return item
+
+
+def entry_list(name: str, items: QStandardItemModel) -> QTreeView:
+    view = tree_view(name)
+    view.setObjectName("painted")
+    view.setModel(items)
+    view.setItemDelegate(EntryDelegate(view))
+    view.setUniformRowHeights(False)
+    view.setHeaderHidden(True)
+    view.setIndentation(0)
+    view.setMouseTracking(True)
+    return view
+
+
+class Sidebar(Panel):
+    """Only the open session shows its subagents, of which it may have hundreds."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, state.sessions_changed, state.timeline_changed)
+        self._job = Job(self)
+        self._entries: Sequence[Entry] = ()
+        self._showing = False
+        self._items = QStandardItemModel(self)
+        self.list = entry_list("Sessions", self._items)
+        self.list.selectionModel().selectionChanged.connect(self._chosen)
+        self._hint = Label(NO_SESSIONS, "small", wrap=True)
+        self.ask = button("Ask the client…", lambda: parts.dry_run(state, self), "flat", "play")
+        self.ask.setToolTip(tooltip("See the request that Claude Code really builds, at no cost"))
+        self._hint.setContentsMargins(9, 0, 9, 0)
+        foot = column(self._hint, self.ask, margins=(9, 4, 9, 8))
+        self.setLayout(column((self.list, 1), foot, margins=(0, 6, 0, 0), spacing=0))
+        self.setMinimumWidth(180)
+        state.reported.connect(self._select_open)
+
+    def refresh(self) -> None:
+        timeline, project, sessions = self.state.timeline, self.state.project, self.state.sessions
+        self.ask.setVisible(project is not None)
+        self._hint.setVisible(project is not None and not sessions and self.state.listed)
+        if timeline:
+            chosen = self.state.options.conversation
+            self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)
+
+    def _show(self, found: Sequence[Entry]) -> None:
+        if found != self._entries:
+            self._showing, place = True, self.list.verticalScrollBar().value()
+            self._entries = found
+            self._items.clear()
+            self._items.invisibleRootItem().appendRows([entry_item(entry) for entry in found])
+            self.list.doItemsLayout()
+            self.list.verticalScrollBar().setValue(place)
+        self._select_open()
+
+    def _select_open(self) -> None:
+        self._showing = True
+        at = next((n for n, entry in enumerate(self._entries) if entry.open), -1)
+        if at != self.list.currentIndex().row():
+            self.list.setCurrentIndex(self._items.index(at, 0))
+        self._showing = False
+
+    def _chosen(self) -> None:
+        chosen = self.list.selectedIndexes()
+        if chosen and not self._showing and (entry := self._entries[chosen[0].row()]).path:
+            options = replace(self.state.options, conversation=entry.conversation)
+            self.state.open(entry.path, options=options)

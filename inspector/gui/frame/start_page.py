@@ -1,0 +1,75 @@
+"""What the window shows while nothing is open."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QIcon, QStandardItemModel
+from PySide6.QtWidgets import QLabel, QWidget
+
+from inspector.bundled import resource
+from inspector.gui.frame.menus import filled_on_demand
+from inspector.gui.frame.opener import Opener
+from inspector.gui.frame.sidebar import entry_item, entry_list
+from inspector.gui.jobs import Job
+from inspector.gui.widgets.cards import Card, column, holding, row
+from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.labels import Label
+from inspector.wording import window as wording
+from inspector.workspace.entries import Entry, project_entries
+
+
+class StartPage(QWidget):
+    def __init__(self, opener: Opener) -> None:
+        super().__init__()
+        self._opener = opener
+        self._job = Job(self, "Looking for projects")
+        self._entries: Sequence[Entry] = ()
+        self._items = QStandardItemModel(self)
+        self.list = entry_list("Projects", self._items)
+        self.list.clicked.connect(self._open)
+        self.list.activated.connect(self._open)
+        self._none = Label(wording.NO_PROJECTS, "muted", wrap=True)
+        self._none.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        logo = QLabel()
+        logo.setPixmap(QIcon(str(resource("icons", "app.svg"))).pixmap(56, 56))
+        words = column(
+            Label("Prompt Inspector", "figure"), Label(wording.TAGLINE, "muted", True), spacing=2
+        )
+        self.demo = button("Try the demo", opener.open_demo)
+        examples = button("Example registries", kind="menu")
+        examples.setMenu(filled_on_demand("", opener.fill_examples, examples))
+        actions = row(
+            button("Open a project…", opener.choose_project, "primary"),
+            button("Open a file…", opener.choose_file),
+            self.demo,
+            examples,
+            None,
+        )
+        card = Card()
+        card.body.setContentsMargins(0, 8, 0, 8)
+        card.body.addWidget(self.list)
+        card.body.addWidget(self._none)
+        card.setMinimumHeight(140)
+        projects = column(Label("Projects that Claude Code has been used in", "strong"), (card, 1))
+        parts = (row(logo, (words, 1), spacing=16), actions, (projects, 1))
+        middle = holding(column(*parts, Label(wording.DROP_HINT, "small", True), spacing=20))
+        middle.setMaximumSize(660, 580)
+        self.setLayout(column(None, (row(None, (middle, 8), None), 8), None, margins=20))
+        self._none.hide()
+
+    def look_for_projects(self) -> None:
+        host = self._opener.own_host()
+        self._job.start(lambda _: project_entries(host), self._show)
+
+    def _show(self, found: Sequence[Entry]) -> None:
+        self._entries = found
+        self._items.clear()
+        self._items.invisibleRootItem().appendRows([entry_item(entry) for entry in found])
+        self.list.setVisible(bool(found))
+        self._none.setVisible(not found)
+        (self.list if found else self.demo).setFocus()
+        self.list.setCurrentIndex(self._items.index(0, 0))
+
+    def _open(self, index: QModelIndex) -> None:
+        if path := self._entries[index.row()].path:
+            self._opener.open(path)

@@ -1,0 +1,80 @@
+"""The bar across the top: what is open, the model, the search box and Export."""
+
+import os
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from inspector.catalogue import catalogue, find_model
+from inspector.gui.frame.menus import Menus, filled_on_demand
+from inspector.gui.frame.search import SearchBox
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import row
+from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.labels import ElidedLabel, Pill, literal, tooltip
+from inspector.wording.formats import moment, short_path
+
+_LONGEST_SOURCE = 32
+_KINDS = {"requests": "Requests", "registry": "Registry", "snapshot": "Snapshot"}
+
+
+class TopBar(Panel):
+    def __init__(self, state: State, menus: Menus) -> None:
+        super().__init__(state, state.timeline_changed, state.turn_changed)
+        self.source = button("", kind="menu", icon_name="folder")
+        self.source.setAccessibleName("Open another source")
+        self.source.setMenu(menus.sources)
+        self.title = ElidedLabel(role="heading")
+        self.when = ElidedLabel(role="muted")
+        self.kind = Pill()
+        self.model = button("", kind="menu")
+        self.model.setAccessibleName("Model to count and price for")
+        self.model.setMenu(filled_on_demand("", self._fill_models, self))
+        self.search = SearchBox(state)
+        self.export = button("Export", kind="menu")
+        self.export.setMenu(menus.export)
+        self.title.setContentsMargins(6, 0, 0, 0)
+        about = (self.source, self.title, self.kind, self.when, None)
+        self.setLayout(
+            row(*about, self.model, (self.search, 9), self.export, margins=(12, 6, 12, 8))
+        )
+
+    def refresh(self) -> None:
+        state, timeline, snapshot = self.state, self.state.timeline, self.state.snapshot
+        if timeline is None:
+            return
+        place = state.project or timeline.path
+        name = short_path(place, state.host.home)
+        self.source.setText(
+            " "
+            + literal(
+                name if len(name) <= _LONGEST_SOURCE else os.path.basename(place), _LONGEST_SOURCE
+            )
+        )
+        self.source.setToolTip(tooltip(place))
+        self.title.setText(timeline.title)
+        kind = "Subagent" if timeline.agent else _KINDS.get(timeline.kind, "")
+        self.kind.set("Redacted" if timeline.redacted else kind, "neutral")
+        self.kind.setVisible(bool(self.kind.text()))
+        self.when.setText(moment(snapshot.time) if snapshot and snapshot.time else "")
+        self.model.setVisible(snapshot is not None)
+        self.model.setEnabled(state.workspace is not None)
+        if snapshot:
+            lead = "As if on " if state.options.model else ""
+            self.model.setText(literal(lead + find_model(snapshot.model).name, 30))
+            self.model.setToolTip(tooltip(f"Counted and priced for {snapshot.model}"))
+
+    def _fill_models(self, menu: QMenu) -> None:
+        group, chosen = QActionGroup(menu), self.state.options.model
+        names = {key: model.name for key, model in catalogue().models.items()}
+        for key, name in {None: "The source's own", **names}.items():
+            action = group.addAction(menu.addAction(name, self._choosing(key)))
+            action.setCheckable(True)
+            action.setChecked(name == find_model(chosen).name if chosen else key is None)
+        menu.insertSeparator(menu.actions()[1])
+
+    def _choosing(self, model: str | None) -> Callable[[], None]:
+        return lambda: self.state.set_options(replace(self.state.options, model=model))

@@ -1,0 +1,35 @@
+"""Start the window, or say why it cannot start."""
+
+import os
+import sys
+
+from msgspec.structs import replace
+
+from inspector.model.errors import InputError
+from inspector.model.launch import Launch
+from inspector.wording import window as wording
+
+_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def run(launch: Launch) -> int:
+    if launch.screenshot:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    elif sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
+        raise InputError(wording.no_display())
+    try:
+        from inspector.gui.application import run_application
+    except ImportError as error:
+        raise InputError(wording.missing_libraries(str(error), sys.platform)) from error
+    return run_application(replace(launch, path=launch.path or current_project(launch.host.home)))
+
+
+def current_project(home: str) -> str | None:
+    """A dock or a file manager starts an app in one of these folders, and none is a project."""
+    try:
+        here = os.getcwd()
+    except OSError:
+        return None
+    system = os.path.join(os.environ.get("SYSTEMROOT", os.sep), "System32")
+    places = (home, os.path.abspath(os.sep), os.path.dirname(sys.executable), system)
+    return None if os.path.realpath(here) in map(os.path.realpath, places) else here

@@ -1,0 +1,1 @@
+"""The Layers tab: what is in the prompt."""

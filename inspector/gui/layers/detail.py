@@ -1,0 +1,133 @@
+"""The selected row's text, and where it comes from."""
+
+import os
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+
+from inspector.gui.frame import parts
+from inspector.gui.layers.row_painter import PROVENANCE_TONES
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import EmptyState, column, row
+from inspector.gui.widgets.controls import CopyButton, button, icon_button
+from inspector.gui.widgets.desktop import open_in_editor
+from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
+from inspector.gui.widgets.text_view import Mark, TextView
+from inspector.model.errors import InputError
+from inspector.model.layers import Layer
+from inspector.wording import window as wording
+from inspector.wording.formats import counted, number, short_path
+from inspector.wording.layers import PROVENANCE
+from inspector.workspace.counting import Picture
+from inspector.workspace.editor import line_in_file
+from inspector.workspace.outline import Row
+
+
+class Detail(QWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._shown: tuple[Row, Picture] | None = None
+        self._file: str | None = None
+        self.title = ElidedLabel(role="title")
+        self.provenance = Pill()
+        self.path = ElidedLabel(role="mono")
+        self.path.set_tone("info")
+        self.facts = ElidedLabel(role="small")
+        self.note = Label(role="small", wrap=True, selectable=True)
+        self.text = TextView("Text of the selected layer")
+        self.framing = QCheckBox("Framing")
+        self.framing.setToolTip(tooltip("Show the words that the client wraps around this file"))
+        self.framing.toggled.connect(self._show_again)
+        self._find = icon_button("search", "Find in this text", self.text.start_find)
+        self.copy = CopyButton(lambda: self.text.text)
+        self.open = button("Open file", self._open_file)
+        self.empty = EmptyState()
+        self._ask = self.empty.add_action("Ask the client…", lambda: parts.dry_run(state, self))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.text)
+        self._pages.addWidget(self.empty)
+        heading = row(self.title, None, self._find, self.copy, self.open, spacing=6)
+        origin = row(self.provenance, self.path, self.facts, None, self.framing)
+        self.title.setMinimumHeight(28)
+        self.setLayout(column(heading, origin, self.note, (self._pages, 1), spacing=6))
+
+    def show_row(self, shown: Row, picture: Picture) -> None:
+        same = self._shown is not None and self._shown[0].key == shown.key
+        self._shown = shown, picture
+        layers = [picture.sandwich.layers[index] for index in shown.layers]
+        single = layers[0] if shown.kind == "layer" else None
+        self.title.setText(shown.name)
+        self._show_origin(shown, single)
+        readable = [layer for layer in layers if layer.text is not None]
+        for widget in (self._find, self.copy):
+            widget.setVisible(bool(readable))
+        self._pages.setCurrentWidget(self.text if readable else self.empty)
+        self.framing.setVisible(bool(single and readable and single.span.content is not None))
+        if single and readable:
+            bare = None if self.framing.isChecked() else single.span.content
+            text = single.text or "" if bare is None else bare
+            self.text.set_text(text, syntax=_syntax(readable), keep_place=same)
+        else:
+            self.text.set_text(*_joined(readable), syntax=_syntax(readable), keep_place=same)
+        timeline = self._state.timeline
+        assert timeline
+        self._ask.setVisible(shown.provenance == "typical" and timeline.kind == "project")
+        if not layers:
+            meaning = wording.SHORT_BREAKPOINT if shown.too_short else wording.BREAKPOINT
+            self.empty.set(shown.detail, meaning)
+        elif not readable:
+            self.empty.set("No text to show", wording.no_text(layers[-1], timeline.redacted))
+
+    def point_at(self, words: str) -> None:
+        if (start := self.text.text.find(words)) >= 0:
+            self.text.set_marks([Mark(start, start + len(words), "match")])
+            self.text.reveal(start)
+
+    def _show_origin(self, shown: Row, layer: Layer | None) -> None:
+        state, timeline = self._state, self._state.timeline
+        assert timeline
+        self.provenance.set(shown.provenance, PROVENANCE_TONES.get(shown.provenance, "neutral"))
+        self.provenance.setVisible(bool(shown.provenance))
+        meanings: dict[str, str] = {str(name): text for name, text in PROVENANCE.items()}
+        self.provenance.setToolTip(tooltip(meanings.get(shown.provenance, "")))
+        self._file = file = layer.file if layer else None
+        self.path.setText(short_path(file, state.host.home, timeline.cwd) if file else "")
+        self.path.setVisible(bool(file))
+        self.open.setVisible(bool(file and timeline.kind != "snapshot" and os.path.isabs(file)))
+        facts = [
+            shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
+            shown.children and counted(len(shown.layers), "layer"),
+            layer and layer.label.version and f"version {layer.label.version}",
+            layer and layer.label.detail,
+        ]
+        self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str) and fact))
+        self.note.setText((layer.label.note or "")[:600] if layer else "")
+        self.note.setVisible(bool(self.note.text()))
+
+    def _show_again(self) -> None:
+        if self._shown:
+            self.show_row(*self._shown)
+
+    def _open_file(self) -> None:
+        assert self._file
+        try:
+            open_in_editor(self._file, line_in_file(self._file, self.text.text, self.text.offset))
+        except InputError as error:
+            self._state.report(error)
+
+
+def _syntax(layers: Sequence[Layer]) -> str | None:
+    if all(layer.tier == "tools" or layer.label.kind == "tool-call" for layer in layers):
+        return "json"
+    return None if all(layer.label.kind == "tool-result" for layer in layers) else "markdown"
+
+
+def _joined(layers: Sequence[Layer]) -> tuple[str, list[Mark]]:
+    """Several layers, each under a blank line that bears its name."""
+    pieces, marks, at = [], [], 0
+    for layer in layers:
+        marks.append(Mark(at, at + 1, "neutral", whole_line=True, note=layer.name))
+        pieces.append(f"\n{layer.text}\n")
+        at += len(pieces[-1])
+    return "".join(pieces), marks

@@ -1,0 +1,94 @@
+"""What stands above the sandwich: its total, and its place in the context window."""
+
+from itertools import groupby
+
+from PySide6.QtCore import QRect, QRectF
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui import theme
+from inspector.gui.layers.row_painter import MARGIN, paint_headings
+from inspector.gui.layers.tree import SandwichTree
+from inspector.gui.widgets.cards import column, row
+from inspector.gui.widgets.controls import Segmented
+from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
+from inspector.wording import layers as wording
+from inspector.wording.formats import number
+from inspector.workspace.counting import Picture
+
+
+def headline(shown: Picture) -> str:
+    sandwich = shown.sandwich
+    if sandwich.total is None:
+        return f"{len(sandwich.layers):,} layers"
+    guessed = sum(sandwich.tokens[n] for n in sandwich.estimated) if sandwich.tokens else 0
+    return f"{number(sandwich.total, guessed * 50 > sandwich.total)} tokens"
+
+
+class WindowGauge(QWidget):
+    """The whole width is the model's context window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: list[tuple[str, float]] = []
+        self.setFixedHeight(6)
+        self.setAccessibleName("Share of the context window")
+
+    def show_picture(self, shown: Picture) -> None:
+        sandwich = shown.sandwich
+        whole = max(shown.model.context_window, sandwich.total or 0)
+        sized = zip(sandwich.layers, sandwich.tokens or (), strict=False)
+        self._parts = [
+            (group, sum(tokens for _, tokens in run) / whole)
+            for group, run in groupby(sized, lambda pair: pair[0].group)
+        ]
+        free = number(whole - (sandwich.total or 0))
+        self.setToolTip(tooltip(f"The context window, of which {free} tokens are free"))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        track, x = QPainterPath(), 0.0
+        track.addRoundedRect(QRectF(self.rect()), 3, 3)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillPath(track, theme.colors().grid)
+            painter.setClipPath(track)
+            for group, part in self._parts:
+                width = part * self.width()
+                painter.fillRect(QRectF(x, 0, width, self.height()), theme.group_tone(group).line)
+                x += width
+
+
+class Summary(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.total = Label(role="figure")
+        self.reported = ElidedLabel(role="small")
+        self.sentence = ElidedLabel(role="small")
+        self.gauge = WindowGauge()
+        self.order = Segmented("Order of the layers", {"sent": "As sent", "size": "By size"})
+        self.reported.setContentsMargins(0, 5, 0, 0)
+        top = row(self.total, (self.reported, 1), self.order, spacing=10)
+        margins = (MARGIN, 10, MARGIN, 2)
+        self.setLayout(column(top, self.gauge, self.sentence, margins=margins, spacing=5))
+
+    def show_picture(self, shown: Picture) -> None:
+        usage = shown.sandwich.snapshot.usage
+        self.total.setText(headline(shown))
+        self.reported.setText(f"The API reported {usage.total:,}" if usage else "")
+        self.sentence.setText(wording.summary(shown.sandwich, shown.model))
+        self.gauge.show_picture(shown)
+
+
+class Headings(QWidget):
+    def __init__(self, tree: SandwichTree, order: Segmented) -> None:
+        super().__init__()
+        self._tree, self._order = tree, order
+        self.setFixedHeight(26)
+        tree.verticalScrollBar().rangeChanged.connect(lambda: self.update())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        rect = QRect(0, 0, self._tree.viewport().width(), self.height())
+        with QPainter(self) as painter:
+            paint_headings(painter, rect, self._order.value == "size")
+            painter.fillRect(0, self.height() - 1, self.width(), 1, theme.colors().grid)

@@ -1,0 +1,136 @@
+"""The Layers tab."""
+
+from PySide6.QtWidgets import QStackedLayout
+
+from inspector.gui.frame import parts
+from inspector.gui.jobs import Job
+from inspector.gui.layers.detail import Detail
+from inspector.gui.layers.row_painter import MARGIN
+from inspector.gui.layers.summary import Headings, Summary
+from inspector.gui.layers.tree import SandwichTree
+from inspector.gui.panel import Deferred, Panel
+from inspector.gui.state import LayerRequest, State
+from inspector.gui.widgets.cards import Banner, EmptyState, column, holding, splitter
+from inspector.gui.widgets.desktop import choose_save_path, save_png
+from inspector.model.errors import InputError
+from inspector.wording import window as wording
+from inspector.wording.layers import UNVERIFIED
+from inspector.workspace.outline import Outline, find_layer, first_choice, outline
+
+# So few take less time to fold than a job takes to start and report.
+_FOLDED_IN_PLACE = 300
+
+
+class LayersTab(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, state.picture_changed)
+        self._job = Job(self)
+        self._afresh = True
+        self._request: LayerRequest | None = None
+        self.summary = Summary()
+        self.tree = SandwichTree()
+        self.detail = Detail(state)
+        self.edits = Banner("match")
+        self.notices = Banner("neutral")
+        self.empty = EmptyState()
+        self._headings = Headings(self.tree, self.summary.order)
+        self._not_loaded = Deferred(lambda: parts.not_loaded_notice(state))
+        self._messages = holding(
+            column(self.edits, self.notices, margins=(12, 6, 12, 10), spacing=6)
+        )
+        left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
+        left.insertSpacing(2, 3)
+        right = column((self.detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10))
+        self._content = splitter("layers", holding(left), holding(right), (630, 420))
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._content)
+        self._not_loaded.hide()
+        self.setFocusProxy(self.tree)
+        self.tree.chosen.connect(self._show_detail)
+        self.summary.order.changed.connect(self.invalidate)
+        state.opened.connect(self._forget)
+        state.drawn.connect(self._not_loaded.show)
+        state.layer_requested.connect(self._requested)
+
+    @property
+    def ranked(self) -> bool:
+        return self.summary.order.value == "size"
+
+    def refresh(self) -> None:
+        state, ranked = self.state, self.ranked
+        timeline, shown, before = state.timeline, state.picture, state.previous_sandwich
+        self._job.cancel()
+        if timeline is None or shown is None:
+            self.empty.set(*(("", "") if state.turn else ("No turns yet", wording.NO_TURNS)))
+            self._pages.setCurrentWidget(self.empty)
+        elif shown.turn > len(timeline.snapshots):
+            return  # The source has shrunk, and its new picture is on the way.
+        elif len(shown.sandwich.layers) <= _FOLDED_IN_PLACE:
+            self._show(outline(timeline, shown, before, ranked))
+        else:
+            self._job.start(lambda _: outline(timeline, shown, before, ranked), self._show)
+
+    def save_picture(self) -> None:
+        from inspector.gui.layers.image import sandwich_image
+
+        if self._pages.currentWidget() is not self._content:
+            return
+        try:
+            image = sandwich_image(self.tree, self.ranked)
+            if path := choose_save_path(self, "Save the sandwich", "layers.png", "PNG (*.png)"):
+                save_png(image, path)
+                self.state.notify(f"Saved {path}")
+        except InputError as error:
+            self.state.report(error)
+
+    def _forget(self) -> None:
+        self._afresh, self._request = True, None
+
+    def _requested(self, request: LayerRequest) -> None:
+        self._request = request
+        self.invalidate()
+
+    def _show(self, folded: Outline) -> None:
+        shown = folded.picture
+        self._pages.setCurrentWidget(self._content)
+        self.summary.show_picture(shown)
+        self._show_messages(folded)
+        self._headings.update()
+        afresh, self._afresh = self._afresh, False
+        before = None if afresh else self.tree.current
+        self.tree.show_outline(folded, afresh)
+        request = self._request if shown.turn == self.state.turn else None
+        layers = shown.sandwich.layers
+        wanted = None
+        if request:
+            self._request, wanted = None, request.index
+            if wanted is None or wanted >= len(layers):
+                wanted = find_layer(layers, request.file, request.name, request.text)
+        if wanted is None and self.tree.current is None:
+            wanted = folded.layer_with(before.key) if before else None
+            wanted = first_choice(shown.sandwich) if wanted is None else wanted
+        if wanted is not None:
+            self.tree.select_layer(wanted)
+        if afresh and not request:
+            self.tree.scrollToTop()
+        self._show_detail()
+        if request and request.text:
+            self.detail.point_at(request.text)
+
+    def _show_messages(self, folded: Outline) -> None:
+        shown = folded.picture
+        counted = shown.sandwich.settled and shown.sandwich.tokens is not None
+        edits = wording.last_edit(((e.name, e.status, e.delta) for e in folded.edits), counted)
+        tone = "warning" if UNVERIFIED in shown.notices else "neutral"
+        self.edits.show_message("", edits)
+        self.edits.setVisible(bool(edits))
+        self.notices.show_message("", " ".join(shown.notices), tone)
+        self.notices.setVisible(bool(shown.notices))
+        self._messages.setVisible(bool(edits or shown.notices))
+
+    def _show_detail(self) -> None:
+        row, folded = self.tree.current, self.tree.outline
+        self.detail.setVisible(row is not None)
+        if row and folded:
+            self.detail.show_row(row, folded.picture)

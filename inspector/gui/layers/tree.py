@@ -1,0 +1,166 @@
+"""The sandwich as a tree that keeps its selection, folds and place from reading to reading."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import (
+    QFrame,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+    QTreeView,
+)
+
+from inspector.gui.layers.row_painter import INDENT, MARGIN, ROW_HEIGHT, RowPainter
+from inspector.gui.widgets.labels import tooltip
+from inspector.wording.formats import number
+from inspector.workspace.outline import Outline, Row
+
+Index = QModelIndex | QPersistentModelIndex
+_KEY = Qt.ItemDataRole.UserRole
+
+
+def describe(row: Row) -> str:
+    size = f"{number(row.tokens, row.estimated)} tokens" if row.layers else ""
+    return ", ".join(filter(None, (row.name, row.detail, size, row.changes, row.provenance)))
+
+
+class _Delegate(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        tree = self.parent()
+        assert isinstance(tree, SandwichTree)
+        highlight = "hover" if option.state & QStyle.StateFlag.State_MouseOver else None
+        if option.state & QStyle.StateFlag.State_Selected:
+            highlight = "focused" if tree.hasFocus() else "selected"
+        tree.paint_row(painter, option.rect, index, highlight)
+
+
+class SandwichTree(QTreeView):
+    """A fold's items are made when it is opened, since a long session has thousands."""
+
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outline: Outline | None = None
+        self._painter: RowPainter | None = None
+        self._placed: dict[str, tuple[Row, int, QStandardItem]] = {}  # with its depth
+        self._unfolded: dict[str, bool] = {}  # the user's own choices
+        self._filling = False
+        self._items = QStandardItemModel(self)
+        self.setModel(self._items)
+        self.setItemDelegate(_Delegate(self))
+        self.setObjectName("painted")
+        self.setAccessibleName("Layers of the prompt")
+        self.setHeaderHidden(True)
+        self.setIndentation(0)
+        self.setUniformRowHeights(True)
+        self.setMouseTracking(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setEditTriggers(QTreeView.EditTrigger.NoEditTriggers)
+        self.setVerticalScrollMode(QTreeView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.expanded.connect(self._opened)
+        self.collapsed.connect(self._closed)
+
+    @property
+    def current(self) -> Row | None:
+        return self.row_at(self.currentIndex())
+
+    def row_at(self, index: Index) -> Row | None:
+        placed = self._placed.get(index.data(_KEY))
+        return placed[0] if placed else None
+
+    def show_outline(self, outline: Outline, afresh: bool) -> None:
+        before, place = self.current, self.verticalScrollBar().value()
+        if afresh:
+            before, place, self._unfolded = None, 0, {}
+        self._filling = True
+        self.outline, self._painter, self._placed = outline, RowPainter(outline), {}
+        self._items.clear()
+        self._fill(self._items.invisibleRootItem(), outline.rows, 0)
+        if before and before.key in self._placed:
+            self.setCurrentIndex(self._placed[before.key][2].index())
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(place)
+        self._filling = False
+
+    def select_layer(self, layer: int) -> None:
+        assert self.outline
+        *above, own = self.outline.path_to(layer)
+        for row in above:
+            self.expand(self._placed[row.key][2].index())
+        self.setCurrentIndex(self._placed[own.key][2].index())
+        self.scrollTo(self.currentIndex())
+
+    def shown_rows(self) -> Iterator[QModelIndex]:
+        index = self._items.index(0, 0)
+        while index.isValid():
+            yield index
+            index = self.indexBelow(index)
+
+    def paint_row(
+        self,
+        painter: QPainter,
+        rect: QRect,
+        index: Index,
+        highlight: str | None = None,
+        previews: bool = True,
+    ) -> None:
+        assert self._painter
+        row, depth, _ = self._placed[index.data(_KEY)]
+        if row.quotes and not previews:
+            row = replace(row, detail="")
+        self._painter.paint(painter, rect, row, depth, self.isExpanded(index), highlight)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if not self._filling:
+            self.chosen.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        row, depth, _ = self._placed.get(index.data(_KEY), (None, 0, None))
+        if row and row.children and event.position().x() < MARGIN + (depth + 1) * INDENT:
+            self.setExpanded(index, not self.isExpanded(index))
+        else:
+            super().mousePressEvent(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            row = self.row_at(self.indexAt(event.pos()))
+            QToolTip.showText(event.globalPos(), tooltip(describe(row)) if row else "", self)
+            return True
+        return super().viewportEvent(event)
+
+    def _fill(self, parent: QStandardItem, rows: Sequence[Row], depth: int) -> None:
+        items = [QStandardItem(describe(row)) for row in rows]
+        for row, item in zip(rows, items, strict=True):
+            item.setData(row.key, _KEY)
+            self._placed[row.key] = row, depth, item
+            if row.children:
+                item.setRowCount(1)  # so that the view offers to open it
+        parent.setRowCount(0)
+        parent.appendRows(items)
+        for row, item in zip(rows, items, strict=True):
+            if row.children and self._unfolded.get(row.key, row.unfolded):
+                self._fill_fold(row.key)
+                self.expand(item.index())
+
+    def _opened(self, index: QModelIndex) -> None:
+        self._unfolded[index.data(_KEY)] = True
+        self._fill_fold(index.data(_KEY))
+
+    def _fill_fold(self, key: str) -> None:
+        row, depth, item = self._placed[key]
+        if row.children and row.children[0].key not in self._placed:
+            self._fill(item, row.children, depth + (row.kind != "group"))
+
+    def _closed(self, index: QModelIndex) -> None:
+        self._unfolded[index.data(_KEY)] = False

@@ -1,0 +1,218 @@
+"""The main window, which puts the parts in their places."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
+
+from inspector import __version__
+from inspector.gui.frame import parts
+from inspector.gui.frame.menus import Menus
+from inspector.gui.frame.messages import Messages
+from inspector.gui.frame.opener import Opener
+from inspector.gui.frame.sidebar import Sidebar
+from inspector.gui.frame.status import StatusLine
+from inspector.gui.frame.tabs import Tabs
+from inspector.gui.frame.top_bar import TopBar
+from inspector.gui.layers.tab import LayersTab
+from inspector.gui.panel import Deferred
+from inspector.gui.remembered import remembered
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
+from inspector.gui.widgets.text_view import TextView
+from inspector.model.errors import InputError
+from inspector.model.launch import Launch
+from inspector.wording.formats import one_line
+from inspector.wording.window import TAGLINE
+
+if TYPE_CHECKING:
+    from inspector.gui.frame.start_page import StartPage
+
+TITLE = "Prompt Inspector"
+_FOOT_HEIGHT = 136
+_FIRST_SIZE = QSize(1440, 900)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, launch: Launch) -> None:
+        super().__init__()
+        self.setWindowTitle(TITLE)
+        self.setAcceptDrops(True)
+        self.setMinimumSize(900, 560)
+        self._remembers = launch.screenshot is None
+        self._drawn = False
+        self._count_with_api = launch.counter == "api" and not launch.screenshot
+        self.state = state = State(launch.host, None if launch.counter == "api" else launch.counter)
+        state.setParent(self)
+        state.view = launch.view or state.view
+        self.opener = Opener(state, self)
+        self.menus = Menus(self)
+        self.top_bar = TopBar(state, self.menus)
+        self.messages = Messages(state)
+        self.status = StatusLine(state)
+        self._start_page: StartPage | None = None
+        self._waiting = EmptyState()
+        self._workbench = self._build_workbench()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._waiting)
+        self._pages.addWidget(self._workbench)
+        stack = (self.top_bar, self.messages, (self._pages, 1), divider(), self.status)
+        self.setCentralWidget(holding(column(*stack, spacing=0)))
+        self.top_bar.hide()
+        self._restore()
+        state.opened.connect(self._opened)
+        state.timeline_changed.connect(self.arrange)
+        state.view_changed.connect(self.arrange)
+        state.drawn.connect(self._first_drawn)
+        state.reported.connect(self._leave_waiting)
+        self._begin(launch)
+
+    def _build_workbench(self) -> QWidget:
+        state = self.state
+        self.tabs = Tabs(state)
+        self.sidebar = Sidebar(state)
+        self._registry = Deferred(lambda: parts.registry_panel(state))
+        self._side = holding(column(self.sidebar, self._registry, spacing=0))
+        self._strip = Deferred(lambda: parts.turn_strip(state))
+        self._price = Deferred(lambda: parts.price_summary(state))
+        self._price_side = holding(row(divider(vertical=True), (self._price, 1), spacing=0))
+        foot = row((self._strip, 3), (self._price_side, 2), spacing=0)
+        self._foot = holding(column(divider(), (foot, 1), spacing=0), "page")
+        self._foot.setFixedHeight(_FOOT_HEIGHT)
+        main = holding(column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0))
+        self._split = splitter("sidebar", self._side, main, (23, 105))
+        self._split.setStretchFactor(1, 1)
+        return holding(column(divider(), (self._split, 1), spacing=0))
+
+    def _begin(self, launch: Launch) -> None:
+        if launch.path is None:
+            self.show_start_page()
+            return
+        if self._remembers and launch.host.root is None:
+            self.opener.expect(launch.path)
+        self.state.open(launch.path, launch.host, launch.options, launch.turn)
+
+    def tab(self, view: str) -> QWidget:
+        return self.tabs.page(view).content
+
+    def show_view(self, view: str) -> None:
+        self._show_workbench()
+        self.state.show_view(view)
+        self.tab(view).setFocus()
+
+    def show_start_page(self) -> None:
+        from inspector.gui.frame.start_page import StartPage
+
+        if self._start_page is None:
+            self._start_page = StartPage(self.opener)
+            self._pages.addWidget(self._start_page)
+        self.top_bar.hide()
+        self._pages.setCurrentWidget(self._start_page)
+        self._start_page.look_for_projects()
+
+    def show_settings(self) -> None:
+        from inspector.gui.frame.settings import SettingsDialog
+
+        try:
+            dialog = SettingsDialog(self)
+        except InputError as error:
+            self.state.report(error)
+            return
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.accepted.connect(self._settings_saved)
+        dialog.open()
+
+    def show_about(self) -> None:
+        QMessageBox.about(self, TITLE, f"{TITLE} {__version__}\n\n{TAGLINE}")
+
+    def save_sandwich(self) -> None:
+        self.show_view("layers")
+        tab = self.tab("layers")
+        assert isinstance(tab, LayersTab)
+        tab.save_picture()
+
+    def find_text(self) -> None:
+        """In the text that has the focus, else in the whole prompt."""
+        widget = QApplication.focusWidget()
+        while widget and not isinstance(widget, TextView):
+            widget = widget.parentWidget()
+        if widget:
+            widget.start_find()
+        else:
+            self.focus_search()
+
+    def focus_search(self) -> None:
+        self._show_workbench()
+        self.top_bar.search.setFocus()
+        self.top_bar.search.selectAll()
+
+    def arrange(self) -> None:
+        """Show the panels that this source has a use for."""
+        state, timeline = self.state, self.state.timeline
+        if timeline is None:
+            return
+        self.setWindowTitle(f"{one_line(timeline.title, 80)} – {TITLE}")
+        registry = timeline.kind == "registry"
+        listed = state.project is not None or len(timeline.conversations) > 1
+        self.sidebar.setVisible(listed)
+        self._registry.setVisible(registry and self._drawn)
+        self._side.setMinimumWidth(320 if registry else 180)
+        self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
+        self._foot.setVisible(self.menus.strip.isChecked() and len(timeline.snapshots) > 1)
+        self._strip.setVisible(self._drawn)
+        self._price_side.setVisible(self._drawn and state.view == "layers")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.opener.open(paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._remembers:
+            settings = remembered()
+            settings.setValue("geometry", self.saveGeometry())
+            settings.setValue("sidebar", self.menus.sidebar.isChecked())
+            settings.setValue("strip", self.menus.strip.isChecked())
+        self.state.close()
+        super().closeEvent(event)
+
+    def _restore(self) -> None:
+        settings = remembered()
+        self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+        if isinstance(geometry := settings.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self.menus.sidebar.setChecked(bool(settings.value("sidebar", True, bool)))
+        self.menus.strip.setChecked(bool(settings.value("strip", True, bool)))
+
+    def _show_workbench(self) -> None:
+        self.top_bar.show()
+        self._pages.setCurrentWidget(self._workbench)
+
+    def _opened(self) -> None:
+        self.arrange()
+        if self._pages.currentWidget() is not self._workbench:
+            self.show_view(self.state.view)
+
+    def _first_drawn(self) -> None:
+        if not self._drawn:
+            self._drawn = True
+            self.arrange()
+            if self._count_with_api:
+                parts.count_with_api(self.state, self)
+
+    def _leave_waiting(self) -> None:
+        if self._pages.currentWidget() is self._waiting:
+            self.show_start_page()
+
+    def _settings_saved(self) -> None:
+        state, host = self.state, self.opener.own_host()
+        if self._pages.currentWidget() is self._start_page:
+            self.show_start_page()
+        elif state.workspace and state.host.root == host.root and state.host != host:
+            state.open(state.workspace.path, host, state.options)

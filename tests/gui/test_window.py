@@ -1,0 +1,208 @@
+import json
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QPlainTextEdit,
+    QSplitter,
+    QWidget,
+)
+
+from inspector.gui import theme
+from inspector.workspace.demo import prepare_demo
+from tests.support.window import choose, row_named, start_session
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+VIEWS = ("layers", "instructions", "turns", "cost")
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *held))
+
+
+def listed(view):
+    return [view.model().index(row, 0).data() for row in range(view.model().rowCount())]
+
+
+def pick(menu, caption):
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if caption in action.text()).trigger()
+
+
+def submenu(window, title):
+    return next(m for m in window.findChildren(QMenu) if m.title().replace("&", "") == title)
+
+
+@pytest.fixture
+def demo(open_window):
+    demo = prepare_demo()
+    return open_window(demo.transcript, host=demo.host)
+
+
+def test_sessions_are_listed_newest_first_and_open_by_keyboard(
+    open_window, host, project, qtbot, settle
+):
+    start_session(host, project, "old", day=1)
+    path, _ = start_session(host, project, "new", turns=5, day=2)
+    agent = path.with_suffix("") / "subagents" / "agent-1.jsonl"
+    start_session(host, project, "agent", turns=2, file=agent)
+    window = open_window(project)
+    sessions = window.sidebar.list
+    titles = [line.partition(",")[0] for line in listed(sessions)]
+    assert titles == ["Next session", "2 sessions", "Session new", "Session old"]
+    assert "5 turns, $" in listed(sessions)[2]
+    for expected, turns in ((path, 5), (agent, 2)):
+        qtbot.keyClick(sessions, Qt.Key.Key_Down)
+        settle()
+        assert (window.state.timeline.path, window.state.turn) == (str(expected), turns)
+    assert window.state.project == str(project)
+
+
+def test_turns_are_chosen_by_shortcut_button_and_number(open_window, host, project, qtbot, settle):
+    window = open_window(start_session(host, project, turns=12)[0])
+    stepper = window.tabs.stepper
+    assert not stepper.on.isEnabled()
+    qtbot.keyClick(window, Qt.Key.Key_BracketLeft, CONTROL)
+    stepper.back.click()
+    settle()
+    assert window.state.picture.turn == stepper.number.value() == 10
+    stepper.number.selectAll()
+    qtbot.keyClicks(stepper.number, "3\r")
+    settle()
+    assert window.state.picture.turn == 3
+
+
+def test_a_file_that_cannot_be_opened_leaves_what_was_open(open_window, project, tmp_path, settle):
+    window = open_window(project)
+    (bad := tmp_path / "<b>.json").write_bytes(b"\0\1")
+    drop(window, bad)
+    settle()
+    assert "<b>.json: it is a binary file" in window.messages.error.detail.text()
+    assert window.messages.error.isVisible()
+    assert row_named(window, "Tools")
+    body = {"model": "claude-sonnet-4-5", "messages": [{"role": "user", "content": "Hello"}]}
+    bad.write_text(json.dumps(body))
+    drop(window, bad)
+    settle()
+    assert window.tab("layers").detail.text.text == "Hello"
+    assert not window.messages.isVisible()
+    assert not window.sidebar.isVisible()
+
+
+def test_a_missing_source_gives_the_start_page_and_the_cause(open_window, tmp_path, shown_text):
+    text = shown_text(open_window(tmp_path / "gone"))
+    assert "gone: No such file" in text
+    assert "Try the demo" in text
+
+
+def test_the_start_page_lists_projects_and_opens_one(open_window, host, project, qtbot, settle):
+    start_session(host, project)
+    window = open_window(None)
+    projects = window.focusWidget()
+    assert [line.partition(",")[0] for line in listed(projects)] == ["app"]
+    qtbot.keyClick(projects, Qt.Key.Key_Return)
+    settle()
+    assert window.state.timeline.path == str(project)
+
+
+def test_the_demo_and_the_examples_open_from_the_menu(open_window, host, project, settle):
+    window = open_window(project)
+    choose(window, "Demo")
+    settle()
+    assert window.state.timeline.path == prepare_demo().transcript
+    pick(submenu(window, "Examples"), "four-tier")
+    settle()
+    assert (window.state.timeline.kind, window.state.host) == ("registry", host)
+
+
+def test_another_model_changes_the_counts_and_is_no_edit(open_window, host, project, settle):
+    window = open_window(start_session(host, project)[0])
+    window.state.select_turn(2)
+    pick(window.top_bar.model.menu(), "Haiku 4.5")
+    settle()
+    assert window.state.picture.model.name == "Haiku 4.5"
+    assert (window.state.turn, window.state.previous) == (2, None)
+    assert window.top_bar.model.text() == "As if on Haiku 4.5"
+
+
+def test_layout_theme_and_recent_sources_are_remembered(open_window, project, settle):
+    first = open_window(None)
+    drop(first, project)
+    settle()
+    first.findChild(QSplitter, "layers").moveSplitter(520, 1)
+    choose(first, "Turn Strip")
+    choose(first, "Dark")
+    assert theme.changes().dark
+    first.close()
+    second = open_window(None)
+    pick(submenu(second, "Open Recent"), "app")
+    settle()
+    assert second.state.timeline.path == str(project)
+    assert not second.menus.strip.isChecked()
+    assert second.findChild(QSplitter, "layers").sizes()[0] == pytest.approx(520, abs=2)
+
+
+def test_find_goes_to_the_focused_text_or_else_to_the_search_box(demo, qtbot):
+    qtbot.keyClick(demo.focusWidget(), Qt.Key.Key_F, CONTROL)
+    assert demo.focusWidget() is demo.top_bar.search
+    text = demo.tab("layers").detail.text
+    text.setFocus()
+    qtbot.keyClick(demo.focusWidget(), Qt.Key.Key_F, CONTROL)
+    assert demo.focusWidget() is text.query
+
+
+def test_a_pasted_sentence_gets_its_answer_under_the_box(demo, qtbot, settle, shown_text):
+    box = demo.top_bar.search
+    box.setFocus()
+    qtbot.keyClicks(box, "must pass before each commit\r")
+    settle()
+    assert "CLAUDE.md" in shown_text(box.sheet)
+    assert demo.rect().contains(box.sheet.geometry())
+    qtbot.keyClick(box, Qt.Key.Key_Escape)
+    assert not box.sheet.isVisible()
+
+
+def test_the_layers_are_copied_as_markdown(demo, settle):
+    choose(demo, "Copy Layers as Markdown")
+    settle()
+    assert "Project CLAUDE.md" in QGuiApplication.clipboard().text()
+
+
+def test_every_tab_fits_a_small_screen_names_its_controls_and_shows_text_as_text(
+    demo, qtbot, settle
+):
+    kinds = (
+        QAbstractButton
+        | QAbstractItemView
+        | QAbstractSpinBox
+        | QComboBox
+        | QLineEdit
+        | QPlainTextEdit
+    )
+    for number, view in enumerate(VIEWS):
+        qtbot.keyClick(demo, Qt.Key(Qt.Key.Key_1 + number), CONTROL)
+        settle()
+        assert demo.tab(view).isVisible()
+        needed = demo.centralWidget().minimumSizeHint()
+        assert needed.width() <= 1280
+        assert needed.height() <= 690
+        for widget in filter(QWidget.isVisible, demo.findChildren(QWidget)):
+            inner = isinstance(widget, QHeaderView) or isinstance(widget.parent(), kinds)
+            if isinstance(widget, kinds) and not inner:
+                caption = isinstance(widget, QAbstractButton) and widget.text()
+                assert widget.accessibleName() or caption, (view, widget)
+            if isinstance(widget, QLabel):
+                assert widget.textFormat() == Qt.TextFormat.PlainText, (view, widget.text())
+    assert not demo.messages.isVisible()
