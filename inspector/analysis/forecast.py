@@ -50,15 +50,22 @@ class Quote(Struct, frozen=True):
     miss: Decimal  # written anew
     no_cache: Decimal
 
-    def times(self, tokens: int) -> "Quote":
-        return Quote(self.hit * tokens, self.miss * tokens, self.no_cache * tokens)
-
 
 class Forecast(Struct, frozen=True):
     per_token: Quote  # in the first turn
     cached: tuple[Decimal, ...]  # running totals
     uncached: tuple[Decimal, ...]
     carrying: Decimal  # what one token of the first turn costs over all of them, cached
+
+    def prices(self, tokens: int) -> tuple[Decimal, Decimal, Decimal, Decimal]:
+        """As a hit, a miss and uncached in one turn, and cached over all of them."""
+        quote = self.per_token
+        return (
+            quote.hit * tokens,
+            quote.miss * tokens,
+            quote.no_cache * tokens,
+            self.carrying * tokens,
+        )
 
     @property
     def break_even(self) -> int | None:

@@ -96,6 +96,8 @@ def _paid(
     spans = [(n, ends[n - 1] if n else 0, ends[n], sandwich.layers[n]) for n in indexes]
     billed: dict[int, Counter[Decimal]] = {index: Counter() for index in indexes}
     total = Decimal(0)
+    if not turns:
+        return {}, None
     for turn, names, shared in _holdings(turns):
         split = turn.split
         price = split and rates(turn.snapshot.model, split.total, terms_of(turn.snapshot))
@@ -130,7 +132,7 @@ def _holdings(turns: Sequence[TurnReport]) -> Iterator[tuple[TurnReport, set[_Na
     """Backwards: each turn, its opening layers, and the messages that it shares with the last."""
     later: Snapshot | None = None
     names: set[_Name] = set()
-    shared = turns[-1].snapshot.messages.length if turns else 0
+    shared = turns[-1].snapshot.messages.length
     for turn in reversed(turns):
         snapshot = turn.snapshot
         common = snapshot.messages.shared_length(later.messages) if later else shared

@@ -128,7 +128,15 @@ def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spen
 class SessionCost(Struct, frozen=True):
     own: Spend  # the main conversation
     subagents: tuple[tuple[Session, Spend], ...]
-    total: Spend
+
+    @property
+    def total(self) -> Spend:
+        return sum((spend for _, spend in self.subagents), self.own)
+
+    def without(self, lost_usd: Decimal) -> Decimal | None:
+        """The total, had this not been lost to misses."""
+        total = self.total.usd
+        return None if total is None else total - lost_usd
 
 
 def session_cost(session: Session, model_id: str | None = None) -> SessionCost:
@@ -136,7 +144,7 @@ def session_cost(session: Session, model_id: str | None = None) -> SessionCost:
     seen: set[object] = set()
     own = _new_spend(session.replies, seen, model_id)
     agents = tuple((a, _new_spend(a.replies, seen, model_id)) for a in session.subagents)
-    return SessionCost(own, agents, sum((spend for _, spend in agents), own))
+    return SessionCost(own, agents)
 
 
 def sessions_cost(sessions: Iterable[Session], model_id: str | None = None) -> Spend:

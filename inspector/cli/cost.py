@@ -1,0 +1,210 @@
+"""`cost`: the price of a cache hit against a miss."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from inspector.analysis.cache.ledger import Ledger
+from inspector.analysis.cache.report import CacheReport
+from inspector.analysis.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
+from inspector.analysis.layer_costs import LayerCost
+from inspector.analysis.pricing import SessionCost, session_cost
+from inspector.catalogue import catalogue, full_id, require_good_prices
+from inspector.cli import options
+from inspector.cli.output import print_json, print_table, say
+from inspector.cli.sessions import conversation_answer
+from inspector.cli.turns import miss_answer
+from inspector.model.blocks import Json
+from inspector.model.errors import InputError
+from inspector.model.host import Host
+from inspector.model.timeline import Timeline
+from inspector.sources.sessions import SessionFinder
+from inspector.wording import cache as of_cache
+from inspector.wording import cost as of_cost
+from inspector.wording import forecast as wording
+from inspector.wording.formats import number, one_line, usd
+from inspector.workspace.costing import request_cost
+
+_CONTROLS = ("turns", "growth", "output", "ttl", "gap")
+_MAX_GAP = 365 * 24 * 3600
+_LAYERS_SHOWN, _MISSES_SHOWN = 15, 5
+
+
+class _Session(NamedTuple):
+    timeline: Timeline
+    report: CacheReport
+    cost: SessionCost
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return parse
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_source(parser)
+    options.add_json(parser)
+    add, tokens, own = parser.add_argument, _whole(0, MAX_TOKENS), "default: the session's own"
+    add("--tokens", type=tokens, metavar="N", help="price this much input, with no source")
+    add("--turns", type=_whole(1, MAX_TURNS), metavar="N", help="of the forecast (default: 20)")
+    add("--growth", type=tokens, metavar="TOKENS", help=f"rise in input per turn ({own})")
+    add("--output", type=tokens, metavar="TOKENS", help=f"output per turn ({own})")
+    add("--ttl", choices=("5m", "1h"), help=f"how long the cache lives ({own})")
+    add("--gap", type=_whole(0, _MAX_GAP), metavar="SECONDS", help="between turns (default: 0)")
+
+
+def run(args: Namespace) -> int:
+    require_good_prices()
+    layers: list[LayerCost] = []
+    session, notices, login, sized = None, [], False, True
+    if args.tokens is not None:
+        if args.source or args.demo:
+            raise InputError("--tokens takes the place of a source; give one or the other")
+        host = Host.current()
+        scenario = Scenario(model=full_id(args.model or "default"), tokens=args.tokens)
+    else:
+        workspace, meter = options.workspace(args), options.meter(args)
+        timeline, host = workspace.read(), workspace.host
+        snapshot, report = timeline.turn(args.turn), Ledger(meter).update(timeline)
+        turn = args.turn or len(timeline.snapshots)
+        cost = request_cost(timeline, report, turn, meter.measure(snapshot), meter)
+        scenario = cost.scenario or Scenario(model=snapshot.model, tokens=0)
+        layers, login, sized = cost.layers, timeline.login, cost.scenario is not None
+        session = _session(timeline, report, host, args.model)
+        notices = [*of_cache.notices(timeline, report), *timeline.notices]
+    chosen = {name: value for name in _CONTROLS if (value := getattr(args, name)) is not None}
+    scenario = replace(scenario, **chosen)
+    ahead = forecast(scenario) if sized else None
+    models = {scenario.model, *(session.cost.total.unpriced if session else ())}
+    notices += of_cost.price_notices(models, host.home)
+    if args.json:
+        answer = _answer(scenario, ahead, layers) | {"notices": notices}
+        answer["tokens"] = scenario.tokens if sized else None
+        print_json(answer | {"session": session and _session_answer(session, host.home)})
+        return 0
+    if not sized:
+        raise InputError("with --count none and no recorded usage, there is no size to price")
+    _show_request(scenario, ahead, layers, login)
+    if session:
+        _show_session(session)
+    say()
+    for notice in notices:
+        say(one_line(notice))
+    return 0
+
+
+def _session(
+    timeline: Timeline, report: CacheReport, host: Host, model: str | None
+) -> _Session | None:
+    if len(report.turns) == 1 and report.turns[0].usage is None:
+        return None
+    finder = SessionFinder(timeline.cwd or timeline.path, host)
+    listed = finder.session(timeline.path) if timeline.kind == "transcript" else None
+    agents = session_cost(listed, model).subagents if listed else ()
+    return _Session(timeline, report, SessionCost(report.spend, agents))
+
+
+def _show_request(
+    scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost], login: bool
+) -> None:
+    title, detail = wording.headline(scenario, ahead and ahead.per_token, login)
+    say(f"{title}{'.' if ahead else ''} {detail}")
+    if ahead:
+        prices = ahead.prices(scenario.tokens)[:3]
+        captions = wording.price_captions(scenario.ttl)
+        say()
+        rows = ((c.title, usd(price), c.detail) for c, price in zip(captions, prices, strict=True))
+        print_table(("This request's input", "Price", ""), rows, right=(1,))
+        say(f"\n{wording.outlook(scenario, ahead)}\n{wording.assumptions(scenario)}")
+    if layers:
+        say()
+        header = ("Layer", "Tokens", "Hit", "Miss", "No caching", f"{scenario.turns:,} turns")
+        print_table(header, _layer_rows(layers[:_LAYERS_SHOWN], ahead), right=range(1, 6))
+        if more := len(layers[_LAYERS_SHOWN:]):
+            say(f"… and {more:,} smaller; --json has them all.")
+
+
+def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator[tuple[str, ...]]:
+    for layer in layers:
+        prices = ahead.prices(layer.tokens) if ahead else (None,) * 4
+        yield one_line(layer.name, 50), number(layer.tokens, layer.estimated), *map(usd, prices)
+
+
+def _show_session(session: _Session) -> None:
+    timeline, report, cost = session
+    say(f"\nThe session: {of_cost.session_summary(report, timeline.login)}\n")
+    rows = [
+        (title, number(spend.tokens + spend.output), usd(price))
+        for title, spend, price in (
+            ("Main conversation", cost.own, cost.own.usd),
+            *((one_line(agent.title, 50), spend, spend.usd) for agent, spend in cost.subagents),
+            ("Total", cost.total, cost.total.usd),
+            ("With no miss", cost.total, cost.without(report.lost_usd)),
+            ("With no caching", cost.total, cost.total.no_cache_usd),
+        )
+    ]
+    print_table(("", "Tokens", "Cost"), rows if cost.subagents else rows[1:], right=(1, 2))
+    if report.misses:
+        say()
+    for turn in report.misses[:_MISSES_SHOWN]:
+        lost = turn.miss and of_cache.loss(turn.miss, timeline.login)
+        say(f"Turn {turn.turn}: {of_cache.in_brief(turn)}{lost and f'; {lost}'}.")
+    now, last = datetime.now(UTC), report.turns[-1]
+    if warmth := of_cost.warmth(last, now):
+        say(f"\n{warmth} {of_cost.resuming(last, now, timeline.login)}")
+
+
+def _prices(tokens: int, ahead: Forecast | None) -> Json:
+    # A request that is not cached at all pays the plain price, which scripts know as `miss_usd`.
+    names = ("hit_usd", "write_usd", "miss_usd")
+    return dict(zip(names, ahead.prices(tokens) if ahead else (None,) * 3, strict=False))
+
+
+def _answer(scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost]) -> Json:
+    def of_layer(layer: LayerCost) -> Json:
+        return {
+            "name": layer.name,
+            "file": layer.key[1],
+            "tokens": layer.tokens,
+            **_prices(layer.tokens, ahead),
+            "forecast_usd": ahead and ahead.carrying * layer.tokens,
+            "session_usd": layer.so_far,
+            "layers": list(map(of_layer, layer.members)),
+        }
+
+    return {
+        "model": scenario.model,
+        "tokens": scenario.tokens,
+        **_prices(scenario.tokens, ahead),
+        **{name: getattr(scenario, name) for name in _CONTROLS},
+        "series": {
+            "cached": ahead.cached if ahead else (),
+            "uncached": ahead.uncached if ahead else (),
+        },
+        "break_even": ahead and ahead.break_even,
+        "prices_as_of": catalogue().as_of,
+        "layers": list(map(of_layer, layers)),
+    }
+
+
+def _session_answer(session: _Session, home: str) -> Json:
+    timeline, report, cost = session
+    return {
+        "usd": cost.total.usd,
+        "main_usd": cost.own.usd,
+        "no_cache_usd": cost.total.no_cache_usd,
+        "no_miss_usd": cost.without(report.lost_usd),
+        "warm_until": report.turns[-1].warm_until,
+        "misses": [
+            {"turn": turn.turn, **(miss_answer(turn, home, timeline.cwd) or {})}
+            for turn in report.misses
+        ],
+        "subagents": [conversation_answer(*pair) for pair in cost.subagents],
+    }

@@ -1,0 +1,151 @@
+"""What is said of a request's price, of the turns to come, and of what-ifs."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.forecast import Forecast, Quote, Scenario
+from inspector.analysis.what_if import Edit, WhatIf
+from inspector.catalogue import find_model
+from inspector.wording import differences
+from inspector.wording.cache import TTLS
+from inspector.wording.formats import counted, duration, one_line, short_path, signed, usd
+
+
+class Caption(NamedTuple):
+    title: str
+    detail: str
+
+
+def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
+    """In the order of `Quote`."""
+    return (
+        Caption("Cache hit", "all read from cache"),
+        Caption("Cache miss", f"all written, for {TTLS[ttl]}"),
+        Caption("No caching", "plain input price"),
+    )
+
+
+def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
+    """For `hit_and_miss`. `alone`: the source has no other turn."""
+    fact = "what happened" if turn.usage else "expected"
+    hit, miss = {
+        "hit": (fact, "if it had expired"),
+        "miss": ("if nothing were lost", fact),
+        "cold": ("if sent again", "the first time" if alone and not turn.usage else fact),
+        "uncached": ("if it were cached", fact),
+    }[turn.outcome]
+    title = {"uncached": "No caching", "cold": "First write"}.get(turn.outcome, "Cache miss")
+    return Caption("Cache hit", hit), Caption(title, miss)
+
+
+def ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
+    if hit <= 0 or miss < hit * Decimal("1.05"):
+        return ""
+    times = miss / hit
+    return f"{subject} costs {times:.{0 if times >= Decimal('9.95') else 1}f} times as much."
+
+
+def headline(scenario: Scenario, quote: Quote | None, login: bool) -> Caption:
+    tokens, model = counted(scenario.tokens, "token"), one_line(find_model(scenario.model).name, 60)
+    if quote is None:
+        return Caption(tokens, f"of input to {model}, which has no price here.")
+    hit, miss = usd(quote.hit * scenario.tokens), usd(quote.miss * scenario.tokens)
+    if login:
+        return Caption(tokens, f"At API prices, {hit} as a hit and {miss} as a miss.")
+    return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
+
+
+def outlook(scenario: Scenario, forecast: Forecast) -> str:
+    cached, uncached = forecast.cached[-1], forecast.uncached[-1]
+    said = f"{counted(scenario.turns, 'turn')}: {usd(cached)} cached, {usd(uncached)} uncached."
+    model, last = find_model(scenario.model), scenario.size(scenario.turns)
+    if last < model.min_cacheable:
+        said += f" Nothing under {model.min_cacheable:,} tokens is cached."
+    elif scenario.expires:
+        said += f" Each pause of {duration(scenario.gap)} outlasts the cache, so every turn misses."
+    elif forecast.break_even:
+        said += f" Caching pays from turn {forecast.break_even:,}."
+    else:
+        said += " Caching has not paid by then."
+    if last > model.context_window:
+        said += f" The prompt outgrows the {model.context_window:,}-token context window."
+    return said
+
+
+def assumptions(scenario: Scenario) -> str:
+    return (
+        f"From a cold cache, with a TTL of {TTLS[scenario.ttl]}; per turn a pause of "
+        f"{duration(scenario.gap)}, {scenario.growth:,} more tokens of input and "
+        f"{scenario.output:,} of output."
+    )
+
+
+def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forecast) -> str:
+    change = varied.cached[-1] - usual.cached[-1]
+    effect = "saves" if change < 0 else "adds"
+    effect = f"{effect} {usd(abs(change))}" if change else "changes nothing"
+    effect += f" over {counted(scenario.turns, 'turn')}"
+    layer, other = question.layer, question.applied_to(scenario)
+    if question.kind == "ttl" or layer is None:
+        why = {
+            (True, False): "it outlasts the pauses",
+            (False, True): "it runs out in each pause",
+        }.get((scenario.expires, other.expires))
+        dearer = "writes cost more" if other.ttl == "1h" else "writes cost less"
+        return f"A TTL of {TTLS[other.ttl]} {effect}: {why or dearer}."
+    name = one_line(layer.name, 40)
+    if question.kind == "off":
+        return (
+            f"Without {name}, each turn is {counted(layer.tokens, 'token')} shorter. That {effect}."
+        )
+    if question.arrival == "frozen":
+        return f"A running session keeps {name} as it was, so a change to it breaks no cache."
+    if question.arrival == "appended":
+        return (
+            f"An edit to {name} is appended and breaks no cache. "
+            f"If all of it is sent again, that {effect}."
+        )
+    lost = counted(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
+    return f"A change to {name} at turn {question.turn:,} writes {lost} anew. That {effect}."
+
+
+def edit_effect(
+    edit: Edit, scenario: Scenario, forecast: Forecast | None, home: str, cwd: str | None
+) -> Caption:
+    if edit.difference:
+        what = differences.in_brief(edit.difference)
+    else:
+        what = f"{short_path(edit.file or '', home, cwd)} changed after the last turn"
+    return Caption(
+        f"On disk, {one_line(what)}.",
+        f"{_to_running(edit, forecast)} {_to_next(edit, scenario, forecast)}",
+    )
+
+
+def _to_running(edit: Edit, forecast: Forecast | None) -> str:
+    if edit.arrival == "appended":
+        return "A running session keeps the old text, is told of the edit, and loses no cache."
+    if edit.arrival == "frozen":
+        return "A running session keeps the old text and loses no cache."
+    if edit.difference is None:
+        return "This client rewrites the first message when it resumes, which is a miss."
+    if not edit.lost:
+        return "It lies in no cached prefix, so a running session loses nothing."
+    said = f"A running session misses once, and writes at least {counted(edit.lost, 'token')} anew"
+    if forecast is None:
+        return f"{said}."
+    return f"{said} ({usd(edit.lost * (forecast.per_token.miss - forecast.per_token.hit))} more)."
+
+
+def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
+    if edit.added is None:
+        return "The next session starts with the new text."
+    if not edit.added:
+        return "The next session's prompt keeps its size."
+    said = f"The next session: {signed(edit.added)} tokens a turn"
+    if forecast is None:
+        return f"{said}."
+    price = usd(abs(edit.added) * forecast.carrying)
+    more = "more" if edit.added > 0 else "less"
+    return f"{said}, {price} {more} over {counted(scenario.turns, 'turn')}."

@@ -1,0 +1,116 @@
+"""The cost of one request of what is open, and of an edit to it."""
+
+import os
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.analysis.cache.report import CacheReport
+from inspector.analysis.difference import first_difference
+from inspector.analysis.forecast import Scenario, own_scenario
+from inspector.analysis.layer_costs import LayerCost, layer_costs
+from inspector.analysis.what_if import Edit
+from inspector.catalogue import find_model
+from inspector.dialect.edits import Arrival, arrival
+from inspector.model.errors import InputError
+from inspector.model.layers import Layer, Sandwich
+from inspector.model.parts import Label, Tier
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.storage import MIB, read_text
+from inspector.tokens.meter import Meter
+
+_RECENTLY = timedelta(hours=1)
+
+
+class RequestCost(Struct, frozen=True, eq=False):
+    turn: int
+    scenario: Scenario | None  # the session's own; None if the request's size is not known
+    layers: list[LayerCost]
+    from_client: bool  # Claude Code built it
+
+    def arrival(self, layer: Layer, client_version: str | None) -> Arrival:
+        return _arrival(layer.label, layer.tier, self.from_client, client_version)
+
+
+def request_cost(
+    timeline: Timeline,
+    report: CacheReport,
+    number: int,
+    sandwich: Sandwich,
+    meter: Meter,
+    model: str | None = None,
+    progress: Progress = no_progress,
+) -> RequestCost:
+    """`model` prices it for another model, and counts it again if that has another tokenizer."""
+    turn, snapshot = report.turns[number - 1], sandwich.snapshot
+    model = model or snapshot.model
+    if not _counted_alike(model, snapshot.model):
+        sandwich = meter.measure(replace(snapshot, model=model), progress)
+    reported = turn.usage and _counted_alike(model, snapshot.sent_model or snapshot.model)
+    tokens = turn.tokens if reported else sandwich.total or turn.tokens
+    scenario = None
+    if tokens is not None:
+        scenario = replace(own_scenario(report.turns, turn, tokens), model=model)
+    session = report.turns[:number] if number > 1 and model == snapshot.model else ()
+    layers = layer_costs(sandwich, session)
+    return RequestCost(number, scenario, layers, _from_client(timeline, sandwich))
+
+
+def _counted_alike(one: str, other: str) -> bool:
+    """The first digit of the version names the vocabulary."""
+    return find_model(one).ctok_version[0] == find_model(other).ctok_version[0]
+
+
+def _from_client(timeline: Timeline, sandwich: Sandwich) -> bool:
+    snapshot = sandwich.snapshot
+    if timeline.kind in ("project", "transcript", "probe") or snapshot.client_version:
+        return True
+    if snapshot.provenance == "recorded":
+        return any(layer.label.kind == "instructions" for layer in sandwich.layers)
+    return timeline.kind == "snapshot" and timeline.trace is not None
+
+
+def _arrival(label: Label, tier: Tier, from_client: bool, version: str | None) -> Arrival:
+    if from_client:
+        return arrival(label, tier, version)
+    return "frozen" if "frozen" in (label.detail or "") else "rewritten"
+
+
+def edit_between(timeline: Timeline, before: Sandwich, after: Sandwich) -> Edit | None:
+    """Of a project or a registry that changed while it was open."""
+    difference = first_difference(before.snapshot, after.snapshot, same_timeline=False)
+    if difference is None or difference.label is None or difference.tier == "model":
+        return None
+    cutoffs = [cutoff for cutoff in after.cutoffs if not cutoff.too_short]
+    kept = [c.prefix_tokens or 0 for c in cutoffs if c.breakpoint.place < difference.place]
+    cached = (cutoffs[-1].prefix_tokens or 0) if cutoffs else 0
+    return Edit(
+        arrival=_arrival(difference.label, difference.tier, _from_client(timeline, after), None),
+        difference=difference,
+        added=None if before.total is None or after.total is None else after.total - before.total,
+        lost=cached - max(kept, default=0),
+    )
+
+
+def instruction_layers(sandwich: Sandwich) -> dict[str, Layer]:
+    """By file, each as it was last sent."""
+    sent = (layer for layer in sandwich.layers if layer.label.kind in ("instructions", "memory"))
+    return {layer.file: layer for layer in sent if layer.file and os.path.isabs(layer.file)}
+
+
+def edit_since(timeline: Timeline, sandwich: Sandwich, now: datetime) -> Edit | None:
+    """A recent edit to one of a session's instruction files, made after its last turn."""
+    last = timeline.turn()
+    if last.time is None:
+        return None
+    since = max(last.time, now - _RECENTLY).timestamp()
+    for file, layer in instruction_layers(sandwich).items():
+        try:
+            edited = os.path.getmtime(file) > since
+            if edited and read_text(file, 4 * MIB).strip() != (layer.span.content or "").strip():
+                how = arrival(layer.label, layer.tier, last.client_version)
+                return Edit(arrival=how, file=file)
+        except (OSError, InputError):
+            continue
+    return None
