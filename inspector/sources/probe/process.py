@@ -14,7 +14,7 @@ from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 
 _POLL = 0.05
-_GRACE = 1.0
+_GRACE = 0.3  # seconds; less than the window waits for its jobs when it quits
 _OUTPUT_KEPT = 4096
 
 
