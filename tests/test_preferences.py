@@ -9,9 +9,7 @@ from inspector.preferences import (
     save_preferences,
 )
 
-VERSION_1 = (
-    '{\n  "version": 1,\n  "client_config_folder": "~/配置",\n  "client_path": "/opt/c"\n}\n'
-)
+VERSION_1 = '{\n"version": 1,\n"client_config_folder": "~/配置",\n"client_path": "/opt/c"\n}\n'
 
 
 def stored(text, **how):

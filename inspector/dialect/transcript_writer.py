@@ -176,13 +176,9 @@ class TranscriptWriter:
         marked = {**last, "content": [*blocks, block | {"cache_control": control}]}
         system = [part | {"cache_control": control} for part in shape["system"]]
         request = {**params, **shape, "system": system, "messages": [*earlier, marked]}
-        self._line(record | {"requestDigest": self.request_digest(request)})
+        self._line(record | {"requestDigest": digest(request)})
         self._base = (name, len(self.messages))
         return name
-
-    def request_digest(self, request: Json) -> str:
-        """It takes time in proportion to the conversation, so a benchmark may leave it out."""
-        return digest(request)
 
     def _usage(self, shape: Json, reply: list[Json]) -> Usage:
         key, size, time = self._cached

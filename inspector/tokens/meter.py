@@ -24,7 +24,7 @@ PRECISE_UP_TO = 250_000  # characters
 _BATCH = 100_000
 # Claude's tokens for each o200k token, and bytes for each of Claude's, by vocabulary.
 _QUICK_SCALE = {"3.0": 1.14, "4.7": 1.54, "4.8": 1.54}
-_BYTES_PER_TOKEN = {"3.0": 3.7, "4.7": 2.8, "4.8": 2.8}
+BYTES_PER_TOKEN = {"3.0": 3.7, "4.7": 2.8, "4.8": 2.8}
 
 # Gives the API's figures for a sandwich that was counted offline.
 ApiCounts = Callable[[Sandwich, Progress], Sandwich]
@@ -125,7 +125,7 @@ class Meter:
             unknown = [text for text in charge.texts if text and text not in counts]
             guess = sum(len(text.encode(errors="replace")) for text in unknown)
             size = charge.fixed + sum(counts.get(text, 0) for text in charge.texts)
-            size += round(guess / _BYTES_PER_TOKEN[model.ctok_version])
+            size += round(guess / BYTES_PER_TOKEN[model.ctok_version])
             sizes.append((size, charge.guessed or bool(unknown), bool(unknown)))
         return sizes
 

@@ -46,6 +46,8 @@ def summary(sandwich: Sandwich, model: Model) -> str:
     if not total or sandwich.tokens is None:
         return ""
     size = model.context_window
+    if sandwich.snapshot.partial:
+        return "That is only the part of the request that the source holds."
     window = f"{share(total, size)} of the {size:,}-token context window."
     sized = zip(sandwich.layers, sandwich.tokens, strict=True)
     own = sum(tokens for layer, tokens in sized if layer.label.kind in ("instructions", "memory"))

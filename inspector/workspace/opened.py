@@ -5,7 +5,7 @@ import threading
 
 from msgspec.structs import replace
 
-from inspector.catalogue import full_id
+from inspector.catalogue import full_id, prices_file
 from inspector.model.host import Host, Options
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
@@ -39,7 +39,7 @@ class Workspace:
         """After a failed reading too, so that mending the fault is noticed."""
         tried: Watched = getattr(self._source, "watched", Watched())
         known = self.latest.watched if self.latest else Watched()
-        return known | tried | Watched(frozenset((self.path,)))
+        return known | tried | Watched(frozenset((self.path, str(prices_file()))))
 
     def _registry_stamps(self) -> list[tuple[str, int]]:
         """Layers keep the names that they were given, so an edited recogniser means a new start."""
@@ -54,7 +54,9 @@ class Workspace:
         model = full_id(self.options.model)
         # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
         snapshots = (
-            replace(s, model=model, overhead=s.overhead if timeline.redacted else {})
+            replace(
+                s, model=model, sent_model=s.model, overhead=s.overhead if timeline.redacted else {}
+            )
             for s in timeline.snapshots
         )
         return replace(timeline, snapshots=tuple(snapshots))
