@@ -29,8 +29,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.all and args.turn:
         raise InputError("--all takes the place of --turn; give one or the other")
-    if args.count == "api":
-        raise InputError("a snapshot holds offline counts; leave out --count api")
     workspace = options.workspace(args)
     choice = Choice(form=args.form, turn=args.turn, all_turns=args.all, redact=args.redact)
     export = Export(workspace.read(), choice, Meter(args.count), workspace.host, workspace.options)

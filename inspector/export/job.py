@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from inspector.export.encoding import encoded
 from inspector.export.layout import Layout
@@ -16,6 +17,7 @@ from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
 from inspector.model.layers import part_layers
 from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.verdicts import Verdicts
 from inspector.storage import write_atomically
 from inspector.tokens.meter import Meter
 from inspector.wording import sharing as wording
@@ -53,6 +55,16 @@ class Export:
     def _layout(self) -> Layout:
         return Layout(self.turns.values())
 
+    @cached_property
+    def _verdicts(self) -> Verdicts | None:
+        from inspector.workspace.proving import file_verdicts
+
+        if self.choice.form == "request":
+            return None
+        return file_verdicts(
+            self._timeline, self._host, self._meter, self._options, max(self.turns)
+        )
+
     def chunks(self, progress: Progress = no_progress) -> Iterator[bytes]:
         """What is written; the same each time, so that a preview is true."""
         if self.choice.form == "snapshot":
@@ -66,7 +78,7 @@ class Export:
 
     def _snapshot_file(self, progress: Progress) -> SnapshotFile:
         if self._file is None:
-            timeline = self._timeline
+            timeline = replace(self._timeline, verdicts=self._verdicts)
             self._file = SnapshotFile(
                 timeline, self.turns, self._layout, self._meter, self.choice.redact, progress
             )
@@ -80,8 +92,10 @@ class Export:
 
     def caveats(self) -> list[str]:
         """How what was written so far falls short of what was sent."""
-        inexact = self.turns if self.choice.form == "request" else {}
-        return list(wording.caveats(inexact, sorted(self._unverified)))
+        if self.choice.form == "request":
+            return [*wording.unverified(sorted(self._unverified)), *wording.inexact(self.turns)]
+        offline = [wording.OFFLINE_COUNTS] if self._meter.counter == "api" else []
+        return [*wording.unverified(sorted(self._unverified)), *offline]
 
     def secrets(self, progress: Progress = no_progress) -> str | None:
         """A warning, if what is written seems to hold any."""
@@ -102,3 +116,9 @@ class Export:
                 yield wording.layer_in_turn(layer.name, numbers[turn]), layer.text or ""
         for snapshot in self.turns.values():
             yield "the request's parameters", encoded(snapshot.params).decode()
+        in_layers = {span.content for _, part, _ in entries for span in part.spans()}
+        for file in self._verdicts.files if self._verdicts else ():
+            unseen = replace(file, text=None) if file.text in in_layers else file
+            yield wording.verdict_on(file.path), encoded(to_builtins(unseen)).decode()
+        if self.choice.form == "snapshot" and not self.choice.all_turns:
+            yield "the title", self._timeline.title

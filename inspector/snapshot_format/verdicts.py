@@ -9,6 +9,19 @@ from msgspec import Struct
 from inspector.snapshot_format.values import Count, FileKind, LayerKind, Provenance, Scope
 
 
+class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How the loading rules send a file: at the start, or after the read of `read`."""
+
+    path: str
+    kind: FileKind
+    scope: Scope
+    text: str
+    cut: bool = False
+    importer: str | None = None
+    line: Count | None = None
+    read: str | None = None
+
+
 class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A path that is not sent, with the code of the reason and the facts behind it."""
 
@@ -57,32 +70,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     new_turn: Count | None = None
     noted_turn: Count | None = None
     deleted: bool = False
+    unsaved: bool = False
     diff: str | None = None
-
-
-class Lookalike(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A similar passage elsewhere in the prompt."""
-
-    text: str
-    file: str | None = None
-    line: Count | None = None
-    layer: str | None = None
-    later: bool | None = None
-
-
-class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Where a file sits in the request: in layer `position` of `layers`, counted from 1."""
-
-    layer: str
-    kind: LayerKind
-    role: Literal["tool definition", "system prompt", "instruction file", "conversation"]
-    position: Count
-    layers: Count
-    tokens: Count | None = None
-    tokens_before: Count | None = None
-    tokens_after: Count | None = None
-    instruction_tokens: Count | None = None
-    lookalikes: tuple[Lookalike, ...] = ()
 
 
 class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -96,9 +85,10 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str | None = None
     importer: str | None = None
     line: Count | None = None
-    read: str | None = None
+    expected: SentFile | None = None
     skipped: SkippedFile | None = None
-    absence: Literal["added-later", "not-given", "not-recorded", "on-use"] | None = None
+    same_as: str | None = None
+    absence: Literal["added-later", "not-given", "not-recorded"] | None = None
     use: str | None = None
     cut: bool = False
     cut_line: Count | None = None
@@ -109,7 +99,6 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     opened_turn: Count | None = None
     unpredicted: bool = False
     unproven: bool = False
-    placement: Placement | None = None
 
 
 class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -123,6 +112,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     client_version: str | None = None
     partial: bool = False
     on_disk: bool = True
+    redacted: bool = False
 
 
 class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):

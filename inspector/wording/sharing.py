@@ -5,14 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from inspector.model.snapshot import Snapshot
 from inspector.wording.formats import counted, one_line
 
-PLAIN = (
-    "Holds the prompt's full text: instruction files, the conversation, tool results, "
-    "paths and perhaps your e-mail address."
+_PRIVATE = (
+    "instruction files, the conversation, tool results, paths and perhaps your e-mail address"
 )
-REDACTED = (
-    "Keeps structure, counts, times, breakpoints, verdicts and which layers changed. "
-    "Drops all text, tool inputs, titles and ids, and replaces names and paths."
-)
+OFFLINE_COUNTS = "A snapshot holds the offline counts, not those of the API."
 _NAMED = 3
 
 
@@ -29,17 +25,24 @@ def layer_in_turn(name: str, turn: int) -> str:
     return f"“{one_line(name, 60)}” (turn {turn})"
 
 
+def verdict_on(path: str) -> str:
+    return f"the verdict on {one_line(path)}"
+
+
 def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
     """Of (what it looks like, where it is)."""
     if not found:
         return None
     listed = _some([f"{what} in {place}" for what, place in found])
-    return f"This export may hold secrets: {listed}. Share a redacted snapshot instead."
+    return f"This export may hold secrets: {listed}. A redacted snapshot holds none."
 
 
-def caveats(requests: Mapping[int, Snapshot], unverified: Sequence[int]) -> Iterator[str]:
-    if unverified:
-        yield f"Unverified: the rebuild of {_turns(unverified)} does not match the client's digest."
+def unverified(turns: Sequence[int]) -> Iterator[str]:
+    if turns:
+        yield f"Unverified: the rebuild of {_turns(turns)} does not match the client's digest."
+
+
+def inexact(requests: Mapping[int, Snapshot]) -> Iterator[str]:
     if rebuilt := [n for n, request in requests.items() if request.provenance == "reconstructed"]:
         yield f"Approximate: the transcript has no request record for {_turns(rebuilt)}."
     if partial := [n for n, request in requests.items() if request.partial]:
@@ -53,7 +56,7 @@ def _has_typical_layers(request: Snapshot) -> bool:
     return any(span.label.provenance == "typical" for part in parts for span in part.spans())
 
 
-def size(byte_count: int) -> str:
+def _size(byte_count: int) -> str:
     if byte_count < 1_000_000:
         return f"{max(round(byte_count / 1000), 1):,} kB"
     return f"{byte_count / 1_000_000:,.1f} MB"
@@ -64,3 +67,18 @@ def contents(form: str, turns: Sequence[int], redacted: bool) -> str:
     if form == "request":
         return f"the request {'bodies' if turns[1:] else 'body'} of {which}"
     return f"a {'redacted ' if redacted else ''}snapshot of {which}"
+
+
+def about(form: str, redacted: bool) -> str:
+    if redacted:
+        return (
+            "Keeps structure, counts, times, breakpoints, verdicts and which layers changed. "
+            "Drops all text, tool inputs, titles and ids, and replaces your own names and paths."
+        )
+    lead = "The Messages API body" if form == "request" else "Reopens on any machine"
+    return f"{lead}, with the full text: {_PRIVATE}."
+
+
+def preview_facts(what: str, size: int, measured: bool, most_shown: int) -> str:
+    cut = f"; the first {_size(most_shown)} are shown" if size > most_shown else ""
+    return f"{what[0].upper()}{what[1:]}: {'' if measured else 'over '}{_size(size)}{cut}"

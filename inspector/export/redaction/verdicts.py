@@ -5,8 +5,8 @@ from inspector.export.redaction.aliases import Aliases, client_version
 from inspector.snapshot_format.verdicts import (
     Change,
     FileVerdict,
-    Placement,
     Presence,
+    SentFile,
     SkippedFile,
     Step,
     Subject,
@@ -25,6 +25,7 @@ def redacted_verdicts(verdicts: Verdicts, aliases: Aliases) -> Verdicts:
             client_version=client_version(subject.client_version),
             partial=subject.partial,
             on_disk=subject.on_disk,
+            redacted=True,
         ),
         files=tuple(_file(file, aliases) for file in verdicts.files),
         walk=tuple(_step(step, aliases) for step in verdicts.walk),
@@ -40,7 +41,8 @@ def _file(file: FileVerdict, aliases: Aliases) -> FileVerdict:
         tokens=file.tokens,
         importer=aliases.optional_path(file.importer),
         line=file.line,
-        read=aliases.optional_path(file.read),
+        expected=_sent(file.expected, aliases) if file.expected else None,
+        same_as=aliases.optional_path(file.same_as),
         skipped=_skipped(file.skipped, aliases) if file.skipped else None,
         absence=file.absence,
         use=_detail(file.use, aliases),
@@ -53,7 +55,19 @@ def _file(file: FileVerdict, aliases: Aliases) -> FileVerdict:
         opened_turn=file.opened_turn,
         unpredicted=file.unpredicted,
         unproven=file.unproven,
-        placement=_placement(file.placement, aliases) if file.placement else None,
+    )
+
+
+def _sent(file: SentFile, aliases: Aliases) -> SentFile:
+    return SentFile(
+        path=aliases.path(file.path),
+        kind=file.kind,
+        scope=file.scope,
+        text="",
+        cut=file.cut,
+        importer=aliases.optional_path(file.importer),
+        line=file.line,
+        read=aliases.optional_path(file.read),
     )
 
 
@@ -98,20 +112,7 @@ def _change(change: Change) -> Change:
         new_turn=change.new_turn,
         noted_turn=change.noted_turn,
         deleted=change.deleted,
-    )
-
-
-def _placement(placement: Placement, aliases: Aliases) -> Placement:
-    return Placement(
-        layer=aliases.label(placement.layer, placement.kind),
-        kind=placement.kind,
-        role=placement.role,
-        position=placement.position,
-        layers=placement.layers,
-        tokens=placement.tokens,
-        tokens_before=placement.tokens_before,
-        tokens_after=placement.tokens_after,
-        instruction_tokens=placement.instruction_tokens,
+        unsaved=change.unsaved,
     )
 
 

@@ -22,9 +22,9 @@ class _Held(Struct, frozen=True):
 
 def continued_reply(snapshot: Snapshot) -> str | None:
     """The id of the reply that this request goes on from."""
-    match snapshot.params.get("thread"):
-        case {"type": "continue"} as thread:
-            return str(thread.get("previous_message_id"))
+    thread = snapshot.params.get("thread")
+    if isinstance(thread, dict) and thread.get("type") == "continue":
+        return str(thread.get("previous_message_id"))
     return None
 
 

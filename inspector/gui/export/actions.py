@@ -1,0 +1,19 @@
+"""What the Export menu does."""
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.export.markdown_sandwich import sandwich_markdown
+from inspector.gui.export.dialog import ExportDialog
+from inspector.gui.state import State
+from inspector.gui.widgets.desktop import copy_text
+
+
+def export_dialog(state: State, parent: QWidget) -> None:
+    if state.timeline and state.turn:
+        ExportDialog(state, state.timeline, parent).open()
+
+
+def copy_markdown(state: State) -> None:
+    if state.timeline and state.picture:
+        copy_text(sandwich_markdown(state.timeline, state.picture, state.host.home))
+        state.notify("Copied the layers as Markdown, with their names and paths but no text")

@@ -1,0 +1,147 @@
+"""Choose what to export, look it over, and save it."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QWidget
+
+from inspector.export.job import Choice, Export
+from inspector.export.preview import SHOWN_BYTES, Preview, preview
+from inspector.gui.jobs import Job
+from inspector.gui.state import State
+from inspector.gui.widgets import desktop
+from inspector.gui.widgets.cards import Banner, column, row
+from inspector.gui.widgets.controls import Segmented, button
+from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.text_view import TextView
+from inspector.model.errors import InputError
+from inspector.model.timeline import Timeline
+from inspector.wording import sharing as wording
+
+
+class ExportDialog(QDialog):
+    """It keeps to the timeline that it was opened on, so the file is what the preview showed."""
+
+    def __init__(self, state: State, timeline: Timeline, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._state, self._timeline, self._turn = state, timeline, state.turn
+        self._job = Job(self, "Exporting")
+        self._export: Export | None = None
+        self._build()
+        self.form.changed.connect(self._prepare)
+        self.scope.changed.connect(self._prepare)
+        self.redact.toggled.connect(self._prepare)
+        self.finished.connect(self._job.cancel)
+        self.resize(820, 560)
+        self._prepare()
+
+    def _build(self) -> None:
+        count = len(self._timeline.snapshots)
+        self.form = Segmented("Format", {"snapshot": "Snapshot", "request": "Request body"})
+        self.scope = Segmented(
+            "Turns", {"one": f"Turn {self._turn}", "all": f"All {count:,} turns"}
+        )
+        self.redact = QCheckBox("&Redact, for a public bug report")
+        self.redact.setChecked(self._timeline.redacted)
+        self.about = Label(role="muted", wrap=True)
+        self.warning = Banner()
+        self._redact_now = self.warning.add_action("Redact", self._choose_redacted)
+        self.text = TextView("Preview of the file", numbers=False)
+        self.status = Label(role="small")
+        self._busy = QProgressBar(maximum=0, textVisible=False)
+        self._busy.setFixedWidth(90)
+        self._busy.setAccessibleName("Working")
+        self.save = button("Save…", self._save, "primary")
+        self.save.setDefault(True)
+        footer = row(self._busy, (self.status, 1), button("Cancel", self.reject), self.save)
+        self.setLayout(
+            column(
+                row(self.form, self.scope, None, self.redact, spacing=12),
+                self.about,
+                self.warning,
+                (self.text, 1),
+                footer,
+                margins=20,
+                spacing=12,
+            )
+        )
+        self.scope.setVisible(count > 1)
+
+    def _choose_redacted(self) -> None:
+        self.form.set_value("snapshot")
+        self.redact.setChecked(True)
+        self.redact.setFocus()
+
+    def _prepare(self) -> None:
+        as_request = self.form.value == "request"
+        choice = Choice(
+            form="request" if as_request else "snapshot",
+            turn=self._turn,
+            all_turns=self.scope.value == "all",
+            redact=self.redact.isChecked() and not as_request,
+        )
+        with QSignalBlocker(self.redact):
+            self.redact.setChecked(choice.redact)
+        self._allow_choices(True)
+        self.about.setText(wording.about(choice.form, choice.redact))
+        self.warning.hide()
+        self.text.set_text("")
+        self._wait("Preparing the preview…")
+        state = self._state
+        export = Export(self._timeline, choice, state.meter, state.host, state.options)
+        self._export = None
+        self._job.start(partial(preview, export), partial(self._show, export), self._fail)
+
+    def _wait(self, doing: str | None) -> None:
+        self._busy.setVisible(doing is not None)
+        self.status.setText(doing or "")
+        self.save.setEnabled(doing is None and self._export is not None)
+
+    def _show(self, export: Export, shown: Preview) -> None:
+        self._export = export
+        self._wait(None)
+        self.text.set_text(shown.start, syntax="json")
+        self.status.setText(
+            wording.preview_facts(_contents(export), shown.size, shown.measured, SHOWN_BYTES)
+        )
+        self._redact_now.setVisible(bool(shown.secrets))
+        if cautions := [*filter(None, [shown.secrets]), *shown.caveats]:
+            title = "Look before you share it" if shown.secrets else "This export is not exact"
+            self.warning.show_message(title, "\n".join(cautions), "warning")
+
+    def _save(self) -> None:
+        if (export := self._export) is None:
+            return
+        choice = export.choice
+        lines = choice.form == "request" and choice.all_turns
+        ending = "jsonl" if lines else "json"
+        turn = f"-turn-{self._turn}" if self.scope.isVisible() and not choice.all_turns else ""
+        name = f"{choice.form}{turn}{'-redacted' if choice.redact else ''}.{ending}"
+        kinds = f"{'JSON lines' if lines else 'JSON'} (*.{ending})"
+        if path := desktop.choose_save_path(self, "Export", name, kinds):
+            self._wait("Saving…")
+            self._allow_choices(False)
+            self._job.start(
+                partial(export.write, path), partial(self._saved, export, path), self._fail
+            )
+
+    def _allow_choices(self, allowed: bool) -> None:
+        self.scope.setEnabled(allowed)
+        self.form.setEnabled(allowed and not self._timeline.redacted)
+        self.redact.setEnabled(self.form.isEnabled() and self.form.value == "snapshot")
+
+    def _saved(self, export: Export, path: str, _: None) -> None:
+        self._state.notify(" ".join([f"Saved {_contents(export)} as {path}.", *export.caveats()]))
+        self.accept()
+
+    def _fail(self, error: InputError) -> None:
+        self._wait(None)
+        self._allow_choices(True)
+        self._redact_now.hide()
+        self.warning.show_message("Nothing was saved", str(error), "danger")
+
+
+def _contents(export: Export) -> str:
+    return wording.contents(export.choice.form, list(export.turns), export.choice.redact)
