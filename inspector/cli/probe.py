@@ -3,9 +3,11 @@
 import signal
 from argparse import ArgumentParser, Namespace
 
+from msgspec.structs import replace
+
 from inspector.cli import layers, options
 from inspector.cli.consent import agrees, announce, can_ask
-from inspector.cli.output import print_json
+from inspector.cli.output import print_json, say
 from inspector.model.blocks import Json
 from inspector.model.dry_run import DryRun, DryRunOptions, Plan
 from inspector.model.errors import InputError
@@ -55,12 +57,20 @@ def run(args: Namespace) -> int:
         result = perform(plan, version)
     finally:
         signal.signal(signal.SIGTERM, handler)
-    shown = picture(result.timeline, None, options.meter(args))
+    _report(result, args)
+    return 0
+
+
+def _report(result: DryRun, args: Namespace) -> None:
+    appeared = wording.new_files(result)
+    timeline = replace(result.timeline, notices=(appeared,) if appeared else ())
+    shown = picture(timeline, None, options.meter(args))
     if args.json:
         print_json({**layers.answer(shown), **_findings(result)})
     else:
-        layers.show(result.timeline, shown, host.home, as_json=False)
-    return 0
+        layers.show(timeline, shown, result.plan.host.home, as_json=False)
+        headline, details = wording.answer(result)
+        say("\n  ".join((f"\n{headline}", *details)))
 
 
 def _announcement(plan: Plan, version: str) -> str:
@@ -70,7 +80,7 @@ def _announcement(plan: Plan, version: str) -> str:
         "Unlike an interactive start:": wording.differences(plan),
     }
     listed = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
-    return "\n".join([wording.PURPOSE, *listed, wording.TRUST, ""])
+    return "\n".join([wording.PURPOSE, *listed, f"{wording.TRUST} {wording.WHY_TRUST}", ""])
 
 
 def _findings(result: DryRun) -> Json:

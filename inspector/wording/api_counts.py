@@ -14,6 +14,8 @@ HOW = (
 )
 KEY = "It uses the Anthropic SDK's own credentials. No key is stored."
 ASKED_ONCE = "You are asked once for each address."
+FAILED = "No counts came from the API"
+DONE = "Counted by the API"
 KEPT = "The offline counts are kept."
 
 _FAILURES: dict[Failure, str] = {

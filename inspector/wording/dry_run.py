@@ -12,10 +12,14 @@ PURPOSE = (
     "Starts your Claude Code with a made-up key against a listener on this machine, keeps the "
     "request that it builds, and answers it here. No model is called and nothing is billed."
 )
-TRUST = (
-    "Go on only if you trust this folder: the client skips its own trust question, obeys the "
-    "folder's settings and runs git in it."
+TRUST = "Go on only if you trust this folder."
+WHY_TRUST = (
+    "The client skips its own trust question, obeys the folder's settings and runs git in it."
 )
+DECLINED = "A dry run is not possible here"
+FAILED = "The dry run gave no request"
+CLIENT_IS_RIGHT = "The layers now show what it really sends."
+_MOST_IN_NOTICE = 3
 _QUOTE = 80
 
 
@@ -160,9 +164,8 @@ def new_files(result: DryRun) -> str | None:
 def notices(result: DryRun) -> tuple[str, ...]:
     """What stays beside the request for as long as it is shown."""
     headline, details = answer(result)
-    said = (
-        " ".join((headline, *details)),
-        new_files(result),
-        f"This is a dry run. {' '.join(differences(result.plan))}",
-    )
+    more = len(details) - _MOST_IN_NOTICE
+    rest = [f"And {more:,} more."] if more > 0 else []
+    taken = f"Dry run of {moment(result.timeline.turn().time)}; later edits are not shown."
+    said = (" ".join((headline, *details[:_MOST_IN_NOTICE], *rest)), new_files(result), taken)
     return tuple(filter(None, said))

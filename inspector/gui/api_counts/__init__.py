@@ -1,0 +1,1 @@
+"""“Count with the API”."""

@@ -1,0 +1,89 @@
+"""Asks before the prompt leaves the machine, then has the API count the turn on show."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
+
+from inspector.gui.state import State
+from inspector.gui.widgets.action_dialog import ActionDialog, bullets
+from inspector.gui.widgets.cards import holding
+from inspector.model.errors import InputError
+from inspector.model.snapshot import Snapshot
+from inspector.model.timeline import Progress
+from inspector.tokens.api_consent import has_consent, remember_consent
+from inspector.tokens.api_counter import ApiCounter
+from inspector.tokens.api_endpoint import ApiError, Endpoint
+from inspector.tokens.meter import Meter
+from inspector.wording import api_counts as wording
+
+
+def count_with_api(state: State, parent: QWidget) -> None:
+    if state.snapshot:
+        ApiCountDialog(state, state.snapshot, parent).open()
+
+
+class _Attempt(NamedTuple):
+    counter: ApiCounter
+    counted: bool  # False: it waits for the user's consent
+
+
+class ApiCountDialog(ActionDialog):
+    def __init__(self, state: State, snapshot: Snapshot, parent: QWidget) -> None:
+        super().__init__(parent, "Count with the API", 540)
+        self._state, self._snapshot = state, snapshot
+        self._asked_for: str | None = None
+        self._terms = holding(
+            bullets((wording.WHAT_IS_SENT, wording.HOW, wording.KEY, wording.ASKED_ONCE))
+        )
+        self.body.addWidget(self._terms)
+        self.proceed()
+
+    def proceed(self) -> None:
+        self._terms.hide()
+        self.go.hide()
+        self.heading.setText(self.windowTitle())
+        offline = Meter(None, self._state.engine)
+        work = partial(_attempt, self._snapshot, offline, self._asked_for)
+        self.start("Counting", work, self._attempted, measured=True)
+
+    def _attempted(self, attempt: _Attempt) -> None:
+        if attempt.counted:
+            # This meter only looks in the cache, so stepping to another turn sends nothing.
+            self._state.set_meter(Meter("api", self._state.engine, attempt.counter.known))
+            self._state.notify(wording.DONE)
+            self.accept()
+            return
+        self._asked_for = attempt.counter.endpoint.address
+        self.heading.setText(wording.question(self._asked_for))
+        self._terms.show()
+        self._offer("Send and count")
+
+    def fail(self, error: InputError) -> None:
+        self.outcome.show_message(wording.FAILED, str(error), "danger")
+        self.cancel.setText("Close")
+        self._offer("Try again")
+
+    def _offer(self, caption: str) -> None:
+        self.go.setText(caption)
+        self.go.setEnabled(True)
+        self.go.show()
+
+
+def _attempt(
+    snapshot: Snapshot, offline: Meter, agreed: str | None, progress: Progress
+) -> _Attempt:
+    """`agreed` is the address that the user has just been asked about."""
+    address = ""
+    try:
+        counter = ApiCounter(Endpoint())
+        address = counter.endpoint.address
+        if agreed == address:
+            remember_consent(address)
+        sandwich = offline.measure(snapshot, progress)
+        counter.count(sandwich, lambda: agreed == address or has_consent(address), progress)
+    except ApiError as error:
+        if error.failure == "not-allowed":
+            return _Attempt(counter, counted=False)
+        raise InputError(wording.failure(error, address)) from error
+    return _Attempt(counter, counted=True)

@@ -1,0 +1,1 @@
+"""“Ask the client”: the dry run."""

@@ -1,0 +1,148 @@
+"""Says what a dry run will do, runs it, and tells how it compares with the prediction."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from inspector.gui.state import State
+from inspector.gui.widgets.action_dialog import ActionDialog, bullets
+from inspector.gui.widgets.cards import Banner, clear, column, holding, row
+from inspector.gui.widgets.controls import CopyButton, Segmented
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.dry_run import DryRun, DryRunOptions, Plan
+from inspector.model.errors import InputError
+from inspector.model.host import Host, Options
+from inspector.model.timeline import Progress
+from inspector.preferences import load_preferences
+from inspector.wording import dry_run as wording
+from inspector.wording.formats import short_path
+from inspector.wording.window import failure
+from inspector.workspace.dry_run import client_version, perform, prepare
+
+_TONES = {"hit": "success", "miss": "warning", "unknown": "info"}
+
+
+def dry_run(state: State, parent: QWidget) -> None:
+    if state.project:
+        DryRunDialog(state, state.project, parent).open()
+
+
+class DryRunDialog(ActionDialog):
+    def __init__(self, state: State, project: str, parent: QWidget) -> None:
+        super().__init__(parent, "Ask the client", 680)
+        self._state, self._project = state, project
+        self._plan: Plan | None = None
+        session = state.session
+        self._session_id = session.id if session and not session.agent else None
+        self.subject = Segmented(
+            "Request", {"next": "Next session", "resume": "Resume this session"}
+        )
+        self.subject.set_value("resume" if self._session_id else "next")
+        self.hooks = QCheckBox("Let hooks run")
+        self.mcp = QCheckBox("Let MCP servers start")
+        self._facts = column()
+        self._result = column()
+        choices = row(self.subject, self.hooks, self.mcp, None, spacing=18)
+        purpose = Label(wording.PURPOSE, "muted", wrap=True)
+        self._before = holding(column(purpose, choices, self._facts, spacing=14))
+        self.body.addWidget(self._before)
+        self.body.addLayout(self._result)
+        self.subject.setVisible(self._session_id is not None)
+        self.go.setText("Run the dry run")
+        for changed in (self.subject.changed, self.hooks.toggled, self.mcp.toggled):
+            changed.connect(self._make_plan)
+        self._make_plan()
+        self.fit()
+
+    def _make_plan(self) -> None:
+        choices = DryRunOptions(
+            resume=self._session_id if self.subject.value == "resume" else None,
+            hooks=self.hooks.isChecked(),
+            mcp=self.mcp.isChecked(),
+        )
+        self._plan = None
+        state = self._state
+        self.start(
+            "", partial(_plan, self._project, state.host, state.options, choices), self._explain
+        )
+
+    def _explain(self, plan: Plan) -> None:
+        self._plan = plan
+        clear(self._facts)
+        lists = {
+            "Side effects": wording.side_effects(plan),
+            "Unlike an interactive start": wording.differences(plan),
+        }
+        sides = (
+            (column(Label(title, "strong"), bullets(lines), None, spacing=6), 1)
+            for title, lines in lists.items()
+        )
+        command = column(Label("What will run", "strong"), _command(plan), spacing=6)
+        self._facts.addWidget(
+            facts := holding(column(command, row(*sides, spacing=24), spacing=14))
+        )
+        facts.show()
+        self.outcome.show_message(wording.TRUST, wording.WHY_TRUST, "warning")
+        self.go.setEnabled(True)
+
+    def proceed(self) -> None:
+        if self._plan:
+            self._before.setEnabled(False)
+            self.start("Waiting for the client", partial(_perform, self._plan), self._answered)
+
+    def fail(self, error: InputError) -> None:
+        self._before.setEnabled(True)
+        if self._plan:
+            self.go.setText("Try again")
+            self.go.setEnabled(True)
+        else:
+            clear(self._facts)
+        title = wording.FAILED if self._plan else wording.DECLINED
+        self.outcome.show_message(title, failure(error, self._state.host.home), "danger")
+
+    def _answered(self, result: DryRun) -> None:
+        self._state.open_timeline(result.timeline)
+        self._state.show_view("layers")
+        self._before.hide()
+        self._result.addWidget(verdict := _verdict(result))
+        verdict.show()
+        if appeared := wording.new_files(result):
+            self.outcome.show_message("", appeared, "warning")
+        self.go.hide()
+        self.cancel.setText("Show the request")
+        self.cancel.setDefault(True)
+
+
+def _plan(project: str, host: Host, options: Options, choices: DryRunOptions, _: Progress) -> Plan:
+    return prepare(project, host, options, replace(choices, client=load_preferences().client_path))
+
+
+def _perform(plan: Plan, progress: Progress) -> DryRun:
+    return perform(plan, client_version(plan, progress), progress, borrow=True)
+
+
+def _command(plan: Plan) -> QFrame:
+    folder = ElidedLabel(f"in {short_path(plan.cwd, plan.host.home)}", "small")
+    # A label breaks lines only between words, and the settings are one long one.
+    words = Label(wording.command(plan).replace(",", ",\u200b"), "mono", wrap=True)
+    copy = CopyButton(lambda: wording.command(plan))
+    copy.setAccessibleName("Copy the command")
+    well = QFrame()
+    well.setObjectName("well")
+    well.setLayout(row((column(words, folder, spacing=6), 1), column(copy, None), margins=10))
+    return well
+
+
+def _verdict(result: DryRun) -> QWidget:
+    headline, details = wording.answer(result)
+    banner = Banner()
+    lines = column(banner, spacing=14)
+    shown = holding(lines)  # before the banner shows, or it would be a window of its own
+    if result.disagreements:
+        banner.show_message(headline, wording.CLIENT_IS_RIGHT, "warning")
+        lines.addLayout(bullets(details))
+    else:
+        tone = _TONES[result.outlook.verdict] if result.outlook else "success"
+        banner.show_message(headline, " ".join(details), tone)
+    return shown
