@@ -84,7 +84,7 @@ _GROUPS = {
     "Conversation": "rose",
     "Other": "neutral",
 }
-_SPARE_TONES = ("info", "teal", "olive", "violet", "rose", "removed")
+_SPARE_TONES = ("info", "teal", "olive", "violet", "rose")
 _MONO = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "JetBrains Mono", "Noto Sans Mono"]
 
 
@@ -176,7 +176,7 @@ def _colors(dark: bool) -> Colors:
 @cache
 def _tone(name: str, dark: bool) -> Tone:
     line = QColor(_TONES[name][2])
-    strength = (0.19 if dark else 0.12) * (2.4 if name == "match" else 1)
+    strength = 0.24 if name == "match" else 0.19 if dark else 0.12
     return Tone(QColor(_TONES[name][dark]), mix(_colors(dark).surface, line, strength), line)
 
 

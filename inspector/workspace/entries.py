@@ -89,7 +89,7 @@ def _session_entries(session: Session, opened: str) -> Iterator[Entry]:
         yield Entry(
             "session" if main else "subagent",
             one_line(one.title, 200),
-            f"{moment(one.updated) if main else one_line(one.agent or 'Subagent')} · {turns}",
+            f"{moment(one.updated) if main else 'Subagent'} · {turns}",
             price.rpartition(" · ")[2],
             price + (agents if main else ""),
             one.transcript,

@@ -51,6 +51,7 @@ class Outline(Struct, frozen=True, eq=False):
     picture: Picture
     rows: Sequence[Row]
     edits: Sequence[Edit]
+    ranked: bool
 
     def layer_with(self, key: str) -> int | None:
         keys = _keys(self.picture.sandwich.layers)
@@ -72,7 +73,7 @@ def outline(
     leaves = _leaves(shown.sandwich)
     edits = _mark_edits(leaves, shown.sandwich, before) if before else []
     rows = _ranked(leaves) if ranked else list(_Folder(timeline, shown, leaves).rows())
-    return Outline(shown, rows, edits)
+    return Outline(shown, rows, edits, ranked)
 
 
 def find_layer(

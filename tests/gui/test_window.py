@@ -56,8 +56,7 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
 ):
     start_session(host, project, "old", day=1)
     path, _ = start_session(host, project, "new", turns=5, day=2)
-    agent = path.with_suffix("") / "subagents" / "agent-1.jsonl"
-    start_session(host, project, "agent", turns=2, file=agent)
+    agent, _ = start_session(host, project, "new/subagents/agent-1", turns=2, sidechain=True)
     window = open_window(project)
     sessions = window.sidebar.list
     titles = [line.partition(",")[0] for line in listed(sessions)]

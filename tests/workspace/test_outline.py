@@ -59,13 +59,13 @@ def test_breakpoints_and_files_stay_in_sight_at_their_places(session):
 def test_a_message_folds_under_the_turn_that_first_sent_it(host, project):
     path, writer = start_session(host, project, turns=3)
     writer.compact("A summary.")
-    writer.reply("Answer 4")
+    writer.reply("answer 4")
     for turn in range(5, 9):
         writer.prompt(f"Question {turn}")
-        writer.reply(f"Answer {turn}")
+        writer.reply(f"answer {turn}")
     rows = {row.name: row for row in everything(folded(Workspace(str(path), host).read()).rows)}
     assert [row.name for row in rows["Turns 5–7"].children] == ["Turn 5", "Turn 6", "Turn 7"]
-    assert [row.detail for row in rows["Turn 6"].children] == ["Answer 5", "Question 6"]
+    assert [row.detail for row in rows["Turn 6"].children] == ["answer 5", "Question 6"]
 
 
 def test_a_new_file_does_not_mark_its_neighbour_as_edited(host, project):

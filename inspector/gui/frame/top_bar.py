@@ -46,7 +46,7 @@ class TopBar(Panel):
         state, timeline, snapshot = self.state, self.state.timeline, self.state.snapshot
         if timeline is None:
             return
-        place = state.project or timeline.path
+        place = state.project or os.path.dirname(timeline.path)
         name = short_path(place, state.host.home)
         self.source.setText(
             " "

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter
 
 from inspector.gui import theme
-from inspector.gui.layers.row_painter import MARGIN, ROW_HEIGHT, paint_headings
+from inspector.gui.layers.row_painter import MARGIN, ROW_HEIGHT
 from inspector.gui.layers.summary import headline
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.painting import draw_text
@@ -19,7 +19,7 @@ _TOP = 92
 _SCALE = 2
 
 
-def sandwich_image(tree: SandwichTree, ranked: bool) -> QImage:
+def sandwich_image(tree: SandwichTree) -> QImage:
     assert tree.outline
     shown, rows = tree.outline.picture, list(islice(tree.shown_rows(), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
@@ -35,7 +35,7 @@ def sandwich_image(tree: SandwichTree, ranked: bool) -> QImage:
         draw_text(painter, line, shown.model.name, theme.prose_font(), now.muted, right=True)
         sentence = summary(shown.sandwich, shown.model)
         draw_text(painter, line.translated(0, 24), sentence, theme.prose_font(12), now.muted)
-        paint_headings(painter, QRect(0, _TOP - 26, _WIDTH, 26), ranked)
+        tree.paint_headings(painter, QRect(0, _TOP - 26, _WIDTH, 26))
         for count, index in enumerate(rows):
             rect = QRect(0, _TOP + count * ROW_HEIGHT, _WIDTH, ROW_HEIGHT)
             tree.paint_row(painter, rect, index, previews=False)

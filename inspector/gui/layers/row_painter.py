@@ -34,10 +34,11 @@ class Columns(NamedTuple):
     provenance: QRect
 
 
-def columns(rect: QRect) -> Columns:
+def _columns(rect: QRect, mixed: bool) -> Columns:
+    """Where only one more column fits, provenance gets it if that differs between layers."""
     room = rect.width() - 2 * MARGIN
-    provenance = 76 if room > 430 else 0
-    changes = 100 if room > 530 else 0
+    provenance = 76 if room > (430 if mixed else 540) else 0
+    changes = 100 if room > (540 if mixed else 430) else 0
     bar = round(min(max((room - provenance - changes - 320) * 0.55, 0) + 48, 300))
     widths = [bar, 66, 52, changes, provenance]
     rects, x = [], rect.left() + MARGIN
@@ -47,15 +48,6 @@ def columns(rect: QRect) -> Columns:
     rects[4].adjust(16, 0, 0, 0)
     rects[5].adjust(8 if changes else 12, 0, 10, 0)
     return Columns(*rects)
-
-
-def paint_headings(painter: QPainter, rect: QRect, ranked: bool) -> None:
-    first = "Layer, largest first" if ranked else "Layer, in the order sent"
-    titles = (first, "Size", "Tokens", "Share", "Changes", "Provenance")
-    font, color = theme.prose_font(11, 500), theme.colors().muted
-    for title, cell in zip(titles, columns(rect), strict=True):
-        if cell.width() > 0:
-            draw_text(painter, cell, title, font, color, right=title in ("Tokens", "Share"))
 
 
 def _bars(rows: Sequence[Row]) -> Iterator[int]:
@@ -68,7 +60,17 @@ class RowPainter:
         sandwich = outline.picture.sandwich
         self._total = sandwich.total or 0
         self._counted = sandwich.settled and sandwich.tokens is not None
+        self._mixed = len({layer.provenance for layer in sandwich.layers}) > 1
+        self._ranked = outline.ranked
         self._largest = max(_bars(outline.rows), default=0) or 1
+
+    def paint_headings(self, painter: QPainter, rect: QRect) -> None:
+        first = "Layer, largest first" if self._ranked else "Layer, in the order sent"
+        titles = (first, "Size", "Tokens", "Share", "Changes", "Provenance")
+        font, color = theme.prose_font(11, 500), theme.colors().muted
+        for title, cell in zip(titles, _columns(rect, self._mixed), strict=True):
+            if cell.width() > 0:
+                draw_text(painter, cell, title, font, color, right=title in ("Tokens", "Share"))
 
     def paint(
         self,
@@ -84,7 +86,7 @@ class RowPainter:
         if row.kind == "breakpoint":
             self._breakpoint(painter, rect, row)
             return
-        cells, now, tone = columns(rect), theme.colors(), theme.group_tone(row.group)
+        cells, now, tone = _columns(rect, self._mixed), theme.colors(), theme.group_tone(row.group)
         heading = row.kind == "group"
         weight = 600 if heading or highlight in ("selected", "focused") else 400
         ink, quiet = (tone.text, tone.text) if heading else (now.text, now.muted)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui import theme
-from inspector.gui.layers.row_painter import MARGIN, paint_headings
+from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import Segmented
@@ -81,14 +81,14 @@ class Summary(QWidget):
 
 
 class Headings(QWidget):
-    def __init__(self, tree: SandwichTree, order: Segmented) -> None:
+    def __init__(self, tree: SandwichTree) -> None:
         super().__init__()
-        self._tree, self._order = tree, order
+        self._tree = tree
         self.setFixedHeight(26)
         tree.verticalScrollBar().rangeChanged.connect(lambda: self.update())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         rect = QRect(0, 0, self._tree.viewport().width(), self.height())
         with QPainter(self) as painter:
-            paint_headings(painter, rect, self._order.value == "size")
+            self._tree.paint_headings(painter, rect)
             painter.fillRect(0, self.height() - 1, self.width(), 1, theme.colors().grid)

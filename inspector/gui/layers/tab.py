@@ -33,7 +33,7 @@ class LayersTab(Panel):
         self.edits = Banner("match")
         self.notices = Banner("neutral")
         self.empty = EmptyState()
-        self._headings = Headings(self.tree, self.summary.order)
+        self._headings = Headings(self.tree)
         self._not_loaded = Deferred(lambda: parts.not_loaded_notice(state))
         self._messages = holding(
             column(self.edits, self.notices, margins=(12, 6, 12, 10), spacing=6)
@@ -53,12 +53,8 @@ class LayersTab(Panel):
         state.drawn.connect(self._not_loaded.show)
         state.layer_requested.connect(self._requested)
 
-    @property
-    def ranked(self) -> bool:
-        return self.summary.order.value == "size"
-
     def refresh(self) -> None:
-        state, ranked = self.state, self.ranked
+        state, ranked = self.state, self.summary.order.value == "size"
         timeline, shown, before = state.timeline, state.picture, state.previous_sandwich
         self._job.cancel()
         if timeline is None or shown is None:
@@ -77,7 +73,7 @@ class LayersTab(Panel):
         if self._pages.currentWidget() is not self._content:
             return
         try:
-            image = sandwich_image(self.tree, self.ranked)
+            image = sandwich_image(self.tree)
             if path := choose_save_path(self, "Save the sandwich", "layers.png", "PNG (*.png)"):
                 save_png(image, path)
                 self.state.notify(f"Saved {path}")

@@ -105,6 +105,10 @@ class SandwichTree(QTreeView):
             yield index
             index = self.indexBelow(index)
 
+    def paint_headings(self, painter: QPainter, rect: QRect) -> None:
+        if self._painter:
+            self._painter.paint_headings(painter, rect)
+
     def paint_row(
         self,
         painter: QPainter,

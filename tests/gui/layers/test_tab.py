@@ -94,10 +94,10 @@ def test_a_breakpoint_too_short_to_cache_is_explained(open_window, tmp_path, qtb
 def test_another_tab_can_point_at_words_deep_in_a_fold(open_window, host, project, settle):
     path, _ = start_session(host, project, turns=160)
     window = open_window(path, view="cost")
-    window.state.show_layer(text="Answer 77")
+    window.state.show_layer(text="answer 77")
     settle()
     assert window.state.view == "layers"
-    assert window.tab("layers").detail.text.text == "Answer 77"
+    assert window.tab("layers").detail.text.text == "answer 77"
     assert row_named(window, "Turn 78")
 
 

@@ -1,0 +1,243 @@
+"""Scenes that `window.py` times, each in a process of its own: `SCENE ARGUMENT`.
+
+A scene is a generator that yields conditions to wait for, and returns its figures. It runs inside
+the real application. The scenes named `empty_…` run in a bare window, and import none of ours.
+"""
+
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QLabel
+
+SAVES = 21
+IDLE_SECONDS = 5
+
+
+def memory_mb(field="VmRSS"):
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def pause(seconds):
+    end = time.perf_counter() + seconds
+    return lambda: time.perf_counter() > end
+
+
+def settled():
+    from inspector.gui.jobs import activity
+
+    for _ in range(20):
+        yield lambda: not activity().busy
+
+
+class Director(QObject):
+    """Steps a scene on a 1 ms timer, whose longest gap is the longest stall."""
+
+    def __init__(self, scene):
+        super().__init__()
+        self.stall, self._last = 0, time.perf_counter()
+        self._scene, self._ready = scene(self), lambda: True
+        self.timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self._tick)
+        self.timer.start()
+
+    def longest_stall_ms(self):
+        stall, self.stall, self._last = self.stall, 0, time.perf_counter()
+        return stall * 1000
+
+    def _tick(self):
+        now = time.perf_counter()
+        self.stall, self._last = max(self.stall, now - self._last), now
+        try:
+            if self._ready():
+                self._ready = next(self._scene)
+        except StopIteration as end:
+            print(json.dumps(end.value), flush=True)
+            os._exit(0)
+
+
+class Painted(QObject):
+    """Notes when a widget is first painted while `shows()` holds."""
+
+    def __init__(self, widget, shows):
+        super().__init__()
+        self.at = self.cpu = None
+        self._shows = shows
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint and self._shows():
+            watched.removeEventFilter(self)
+            QTimer.singleShot(0, self._note)
+        return False
+
+    def _note(self):
+        self.at, self.cpu = time.time(), time.process_time()
+
+
+def until_painted(widget, shows):
+    painted = Painted(widget, shows)
+    yield lambda: painted.at
+    return painted
+
+
+def first_paint(widget):
+    painted = yield from until_painted(widget, lambda: True)
+    return {"at": painted.at, "cpu": painted.cpu, "mb": memory_mb()}
+
+
+def time_changes(widget, change, shows):
+    """The median time from a change on disk to the paint that shows it."""
+    times = []
+    for number in range(SAVES):
+        yield pause(0.4)
+        start = time.time()
+        change(number)
+        painted = yield from until_painted(widget, lambda number=number: shows(number))
+        times.append(painted.at - start)
+    return {"ms": median(times) * 1000}
+
+
+def save(folder, number):
+    rules = "".join(f"- Rule {n} says to keep module {n} small.\n" for n in range(80))
+    Path(folder, "draft").write_text(f"{rules}Edit {number} of {os.getpid()}.")
+    Path(folder, "draft").replace(Path(folder, "CLAUDE.md"))
+
+
+def empty_start(director, label, _):
+    figures = yield from first_paint(label)
+    director.longest_stall_ms()
+    yield pause(2)
+    return figures | {"stall": director.longest_stall_ms()}
+
+
+def empty_save(director, label, folder):
+    from watchdog.events import FileSystemEventHandler
+    from watchdog.observers import Observer
+
+    class Handler(QObject, FileSystemEventHandler):
+        read = Signal(str)
+
+        def on_moved(self, event):
+            self.read.emit(Path(event.dest_path).read_text()[-30:])
+
+    handler, observer = Handler(), Observer()
+    handler.read.connect(label.setText)
+    observer.schedule(handler, folder)
+    observer.start()
+    return (
+        yield from time_changes(
+            label, lambda n: save(folder, n), lambda n: f"Edit {n} " in label.text()
+        )
+    )
+
+
+def drawn(window):
+    yield lambda: window.state.timeline
+    return window.tab("layers")
+
+
+def start(director, window, _):
+    painted = []
+    from inspector.gui.layers.tree import SandwichTree
+
+    # The tree exists only once there is a source, and is painted before the next tick.
+    original = SandwichTree.paint_row
+    SandwichTree.paint_row = lambda *given: painted.append(original(*given))
+    yield lambda: painted
+    return {"at": time.time(), "cpu": time.process_time()}
+
+
+def saving(director, window, folder):
+    tab = yield from drawn(window)
+    yield from settled()
+    return (
+        yield from time_changes(
+            tab.tree.viewport(),
+            lambda n: save(folder, n),
+            lambda n: f"Edit {n} " in tab.detail.text.text,
+        )
+    )
+
+
+def editing(director, window, folder):
+    tab, sizes = (yield from drawn(window)), []
+    for number in range(1100):
+        save(folder, number)
+        yield lambda number=number: f"Edit {number} " in tab.detail.text.text
+        if number in (99, 1099):
+            yield pause(4)
+            sizes.append(memory_mb())
+    return {"growth": sizes[1] - sizes[0]}
+
+
+def session(director, window, _):
+    state = window.state
+    yield pause(0.05)
+    director.longest_stall_ms()
+    tab = yield from drawn(window)
+    yield from settled()
+    yield pause(3.5)
+    figures = {"opening": director.longest_stall_ms()}
+    for _ in range(30):
+        state.select_turn(state.turn - 1)
+        yield pause(0.15)
+    yield from settled()
+    figures |= {"stepping": director.longest_stall_ms(), "mb": memory_mb("VmHWM")}
+    line = "x" * 5_000_000
+    director.longest_stall_ms()
+    tab.detail.text.set_text(line, syntax="markdown")
+    yield lambda: tab.detail.text.area.rows.done
+    figures["long line"] = director.longest_stall_ms()
+    yield pause(4)
+    before = time.process_time()
+    director.timer.start(IDLE_SECONDS * 1000)
+    yield lambda: True
+    return figures | {"idle": (time.process_time() - before) / IDLE_SECONDS}
+
+
+def appending(director, window, transcript):
+    """The last turns were cut off into `.rest`, a line for each, and are put back one by one."""
+    turns = json.loads(Path(f"{transcript}.rest").read_text())
+    tab = yield from drawn(window)
+    yield from settled()
+    first = window.state.turn
+
+    def append(number):
+        with open(transcript, "ab") as file:
+            file.write(turns[number].encode())
+
+    shows = lambda n: tab.tree.outline.picture.turn > first + n  # noqa: E731
+    return (yield from time_changes(tab.tree.viewport(), append, shows))
+
+
+def main(name, argument):
+    scene, directors = globals()[name], []
+
+    def direct(widget):
+        directors.append(Director(lambda director: scene(director, widget, argument)))
+
+    if name.startswith("empty"):
+        app, label = QApplication([]), QLabel("Empty")
+        label.resize(1440, 900)
+        direct(label)
+        directors[0]._tick()
+        label.show()
+        app.exec()
+        return
+    from inspector.__main__ import main as command
+    from inspector.gui.window import MainWindow
+
+    show = MainWindow.show
+    MainWindow.show = lambda window: (window.resize(1440, 900), direct(window), show(window))
+    sys.argv[1:] = [argument]
+    command()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
