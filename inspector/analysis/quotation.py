@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from inspector.analysis.words import (
@@ -21,6 +22,12 @@ _SPELLED_OTHERWISE = ("will", "shall", "not")  # as in "won't"
 _WORDS_PER_SLIP = 5
 _SHORTEST_FOR_SLIPS = 3
 _REACH = 600  # what marks and white space may add to a quotation's length
+_WORDS_IN_OPENING = 10
+# All that `words` passes over or makes optional.
+_GAP = (
+    r"(?:\]\((?=[^)\s]{0,20}[^\W_])[^)\s]*+|[\W_]|(?<=[\n\t ])\d++(?=[\t→.)、])|(?<=\[)x)"
+    rf"{{0,{_REACH}}}?"
+)
 _ENDS_SENTENCE = re.compile(r"[.!。！][\s*_`\"'”’)]*\Z")
 _GOES_ON = re.compile(r"[*_` \t]*\w")
 _CLAUSE_BREAK = re.compile(r"[.,;:!?。，；：！？\n]")
@@ -45,6 +52,7 @@ class Quotation:
         self._ends_sentence = bool(_ENDS_SENTENCE.search(self.text))
         self._is_sentence = self._ends_sentence or self.text[0].isupper()
         self._literal = _literal(self._words) or ["n"]
+        self._reach = 2 * len(self.text) + _REACH
         self.telltales = telltales_of(self.text)
 
     def matches(self, text: str, lenient: bool = False) -> Iterator[Match]:
@@ -53,7 +61,8 @@ class Quotation:
         if lenient and len(self._needed) >= _SHORTEST_FOR_SLIPS:
             slips = max(len(self._needed) // _WORDS_PER_SLIP, 1)
         done = 0
-        for low, high in self._windows(lowered(text), slips):
+        plain = lowered(text)
+        for low, high in self._windows(plain, slips) if slips else self._exact_windows(plain):
             found = words(text, low, high)
             for first in range(len(found)):
                 if found[first].start < done:
@@ -63,13 +72,35 @@ class Quotation:
                     done = match.end
                     yield match
 
+    @cached_property
+    def _opening(self) -> re.Pattern[str]:
+        """Matches where some of the words stand in a row, far quicker than aligning them."""
+        runs: list[list[str]] = [[]]
+        for word in self._words:
+            if word.text == "not":  # It and the word before may be written as one.
+                del runs[-1][-1:]
+                runs.append([])
+            elif not word.optional and word.text[0].isalnum():
+                runs[-1].append(re.escape(word.text))
+        run = max(runs, key=len)[:_WORDS_IN_OPENING]
+        return re.compile(_GAP.join(run) or re.escape(self._literal[0]))
+
+    def _exact_windows(self, text: str) -> Iterator[tuple[int, int]]:
+        if not all(word in text for word in self._literal):
+            return
+        position = 0
+        while found := self._opening.search(text, position):
+            position = found.start() + self._reach
+            low, high = max(found.start() - self._reach, 0), position + self._reach
+            yield _word_edge(text, low, -1), _word_edge(text, high, 1)
+
     def _windows(self, text: str, slips: int) -> Iterator[tuple[int, int]]:
         """The stretches, in whole lines where those are short, that hold enough of the words."""
         present = [word for word in self._literal if word in text]
         spare = slips - (len(self._literal) - len(present))
         if spare < 0 or not present:
             return
-        reach = 2 * len(self.text) + _REACH
+        reach = self._reach
         anchors = re.compile("|".join(map(re.escape, present[: spare + 1])))
         position = 0
         while anchor := anchors.search(text, position):

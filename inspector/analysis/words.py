@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # Scripts that are written without spaces, or with optional ones: each character is a word.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
-_LETTER = rf"[^\W_{_UNSPACED}]"
+_UNSPACED = (
+    ("\u0e00", "\u0e7f"),
+    ("\u3040", "\u9fff"),
+    ("\uac00", "\ufaff"),
+    ("\U00020000", "\U0003ffff"),
+)
+_LETTER = rf"[^\W_{''.join(map('-'.join, _UNSPACED))}]"
 _SILENT = (
     r"\s*_`~\\|\[\]().,;:?\"'\u00ab\u00bb\u00ad\u200b-\u201f\u2022\u2026\u2060\ufeff"
     "、。「」『』【】《》，；：！？（）"
@@ -16,17 +21,16 @@ _WORD = re.compile(
     # Numbering, quote and list marks, a link's target and a check box may or may not be quoted.
     rf"""(?P<optional>(?<![^\n\t])[ ]*\d{{1,7}}(?=[\t→]|[.)][ ]|、)|(?<![^\n\t >])[>+](?=[ >])
         |(?<=\]\()[^)\s]{{1,500}}(?=\))|(?<=\[)[xX](?=\]))
-    |(?P<negated>{_LETTER}{{2,8}}n['’]t|cannot)(?!{_LETTER})
+    |(?P<negated>(?i:[a-z]{{2,8}}n['’]t|cannot))(?![A-Za-z])
     |(?P<word>{_LETTER}+(?:(?<=\d)[.,]\d+)*)
     |(?P<dashes>(?<!\S)--?(?=\w))
     |(?P<sign>!(?=[=\w])|(?<=\w)\#|[^{_SILENT}!\#-])""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _SENTENCE_END = re.compile(
     r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]"
-    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|\d+[.)\t→]|[A-Z<]|[^\0-\u2e7f]))"
+    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
 )
 _LONGEST_SENTENCE = 400
 
@@ -60,7 +64,7 @@ def composed(text: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    return bool(_UNSPACED_CHARACTER.match(word))
+    return word >= _UNSPACED[0][0] and any(low <= word[0] <= high for low, high in _UNSPACED)
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:

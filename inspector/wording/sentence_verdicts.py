@@ -186,6 +186,12 @@ def alone(verdict: SentenceVerdict) -> str:
     }[verdict.status]
 
 
+def placement_heading(subject: Subject) -> str:
+    return (
+        "Where it will sit" if subject.turn is None else f"Where it sits in turn {subject.turn:,}"
+    )
+
+
 def placement_facts(placement: Placement, whole_file: bool = False) -> list[tuple[str, str]]:
     """For "it was sent, and the model ignored it". They are facts of position and size only."""
     role = placement.role.capitalize()

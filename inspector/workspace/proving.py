@@ -1,6 +1,7 @@
 """Questions about what reaches the model, put to the next session or to a recorded one."""
 
 import os
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -90,12 +91,19 @@ class Inquiry:
         opened = self._timeline or Workspace(self.folder or "", self.host, self._options).read()
         return self._meter.measure(opened.turn(), self._progress)
 
-    def files(self) -> Verdicts:
+    def files(self, also: Iterable[str] = ()) -> Verdicts:
+        """The candidate files and these others, as yet uncounted."""
         if saved := self._timeline and self._timeline.verdicts:
-            return replace(saved, subject=replace(saved.subject, saved=True))
-        files = self._counted(self._judge.candidates())
+            subject = replace(saved.subject, saved=True, redacted=self.subject.redacted)
+            return replace(saved, subject=subject)
+        files = self._judge.candidates()
+        listed = {file.path for file in files}
+        files += (self._judge.verdict(path) for path in also if path not in listed)
         walk = self.inspection.trace.walk if self.inspection else ()
         return Verdicts(subject=self.subject, files=tuple(files), walk=walk)
+
+    def counted(self, verdicts: Verdicts) -> Verdicts:
+        return replace(verdicts, files=tuple(self._counted(verdicts.files)))
 
     def file(self, path: str) -> FileVerdict:
         (verdict,) = self._counted([self._judge.verdict(path, anywhere=True)])
@@ -142,7 +150,7 @@ class Inquiry:
                 return self._placed(found, quotation)
         return verdict
 
-    def _counted(self, files: list[FileVerdict]) -> list[FileVerdict]:
+    def _counted(self, files: Sequence[FileVerdict]) -> Sequence[FileVerdict]:
         inspection = self.inspection
         if self._meter.counter == "none":
             return files
@@ -156,7 +164,7 @@ class Inquiry:
         model = counting_model(inspection, model) if inspection else model
         counts = self._meter.count(texts, model or "", self._progress) or []
         return [
-            replace(file, tokens=count) if text and not file.same_as else file
+            replace(file, tokens=count) if text and not (file.same_as or file.tokens) else file
             for file, text, count in zip(files, texts, counts, strict=True)
         ]
 
@@ -178,5 +186,6 @@ def file_verdicts(
     turn: int | None = None,
 ) -> Verdicts | None:
     """What a snapshot saves. None for a source that has no instruction files."""
-    verdicts = Inquiry(timeline, host, meter, options, turn).files()
+    inquiry = Inquiry(timeline, host, meter, options, turn)
+    verdicts = inquiry.counted(inquiry.files())
     return verdicts if verdicts.files or verdicts.walk else None

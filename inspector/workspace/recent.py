@@ -25,9 +25,12 @@ def latest_session(folder: str, host: Host, progress: Progress = no_progress) ->
 
 
 def outdated_sessions(
-    file: FileVerdict, inspection: Inspection, progress: Progress = no_progress
+    file: FileVerdict,
+    inspection: Inspection,
+    progress: Progress = no_progress,
+    but: str | None = None,
 ) -> list[OutdatedSession]:
-    """Those whose last turn holds an older text of the file. Newest first."""
+    """Those whose last turn holds an older text of the file, `but` one transcript. Newest first."""
     found = []
     finder = SessionFinder(inspection.trace.cwd, inspection.configuration.host)
     for head in islice(finder.beginnings(), MOST_SESSIONS):
@@ -38,7 +41,7 @@ def outdated_sessions(
             if datetime.now(UTC) - written > RECENT:
                 break
             # A session that began after the last save has nothing older, and need not be read.
-            if exists and started and not saved_since(file.path, started):
+            if head.path == but or (exists and started and not saved_since(file.path, started)):
                 continue
             record = Record(TranscriptSource(head.path).read(progress), progress=progress)
             change = change_since(file, record, inspection) if file.path in record.copies else None

@@ -1,0 +1,208 @@
+"""One file: its verdict, the fix, and its text with what is lost of it marked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from inspector.gui.instructions.pieces import PROVENANCE_TONES, facts_grid, fix_card, open_file
+from inspector.gui.instructions.problem_list import SEVERITY_TONES, Problem
+from inspector.gui.instructions.rows import status_tone
+from inspector.gui.jobs import Job
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import EmptyState, clear, column, holding, row
+from inspector.gui.widgets.controls import CopyButton, Segmented, button
+from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
+from inspector.gui.widgets.text_view import Mark, TextView
+from inspector.model.trace import MarkedSource
+from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject
+from inspector.wording import instructions as wording
+from inspector.wording.causes import Advice
+from inspector.wording.file_verdicts import file_advice, name, outdated_line
+from inspector.wording.layers import PROVENANCE
+from inspector.workspace.proving import placed
+from inspector.workspace.review import FileRow, Review
+
+_DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
+_DIFF_TONES = {"+": "added", "-": "removed", "@": "neutral"}
+_MOST_MARKS = 2000
+_MOST_SESSIONS = 3
+
+
+class Detail(QWidget):
+    read_supposed = Signal(str)
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self._path: str | None = None
+        self._loading = Job(self)
+        self._asking = Job(self)
+        self._head = column(spacing=8)
+        self._sessions = column(spacing=0)
+        self._switch = row()
+        self.text = TextView("The file's text")
+        self.diff = TextView("Changes since it was sent", numbers=False)
+        self._facts = column()
+        self._nothing = EmptyState()
+        self._pages = QStackedWidget()
+        self._pages.setMinimumHeight(130)
+        self._keyed = {
+            "text": self.text,
+            "diff": self.diff,
+            "facts": holding(column(self._facts, None, margins=(0, 4, 0, 0))),
+        }
+        for page in (*self._keyed.values(), self._nothing):
+            self._pages.addWidget(page)
+        self._page, self._has_text = "text", True
+        parts = (self._head, self._sessions, self._switch, (self._pages, 1))
+        self.setLayout(column(*parts, margins=(20, 12, 20, 12)))
+
+    def show_file(
+        self, review: Review, shown: FileRow, subject: Subject, is_open: bool, line: int | None
+    ) -> None:
+        """`is_open`: the verdict is on the request that the other tabs show."""
+        file, picture = shown.verdict, self._state.picture
+        if is_open and picture:
+            file = placed(file, picture.sandwich)
+        provenance = Pill(file.provenance, PROVENANCE_TONES.get(file.provenance, "neutral"))
+        provenance.setToolTip(tooltip(PROVENANCE[file.provenance]))
+        outcome = Pill(shown.title, status_tone(file.status, shown.attention or file.unproven))
+        copy = CopyButton(partial(_markdown, file, subject), "Copy as Markdown")
+        self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject))
+        pages = {"text": "File", "diff": "Changes", "facts": "In the prompt"}
+        if diff := file.change and file.change.diff:
+            self.diff.set_text(diff, _diff_marks(diff))
+        else:
+            del pages["diff"]
+        clear(self._facts)
+        if file.placement:
+            self._facts.addLayout(facts_grid(file.placement, subject, whole_file=True))
+        else:
+            del pages["facts"]
+        if file.path != self._path or line:
+            self._page = "diff" if diff and not line else "text"
+            clear(self._sessions)
+        self._offer(pages, self._links(file, subject))
+        self._load(review, subject, file.path, line, file.text)
+        self._asking.start(partial(review.outdated, file), self._show_sessions)
+
+    def show_problem(self, review: Review, problem: Problem, subject: Subject) -> None:
+        finding = problem.finding
+        severity = Pill(finding.severity, SEVERITY_TONES[finding.severity])
+        copy = CopyButton(lambda: f"{problem.place}: {finding.message} {finding.fix}")
+        advice = Advice(finding.message, finding.fix)
+        self._describe(problem.place, (severity, Pill(finding.rule)), copy, advice)
+        self._asking.cancel()
+        clear(self._sessions)
+        self._offer({"text": "File"}, ())
+        self._load(review, subject, finding.file or "", finding.line, None)
+
+    def _describe(self, title: str, pills: Sequence[Pill], copy: QWidget, advice: Advice) -> None:
+        clear(self._head)
+        self._head.addLayout(row((ElidedLabel(title, "title"), 1), copy))
+        self._head.addLayout(row(*pills, None, spacing=6))
+        self._head.addWidget(Label(advice.explanation, wrap=True, selectable=True))
+        if advice.remedy:
+            self._head.addWidget(fix_card(advice))
+
+    def _links(self, file: FileVerdict, subject: Subject) -> list[QWidget]:
+        state, links = self._state, list[QWidget]()
+        if file.placement:
+            index = file.placement.position - 1
+            links.append(button("Show layer", lambda: state.show_layer(index), "link"))
+        trigger = file.skipped and file.skipped.trigger
+        if trigger and file.status == "waiting" and state.project:
+            links.append(
+                button("What if it is read?", partial(self.read_supposed.emit, trigger), "link")
+            )
+            links[-1].setToolTip(tooltip(f"As if Claude had read {name(trigger, subject)}"))
+        return links
+
+    def _offer(self, pages: dict[str, str], links: Sequence[QWidget]) -> None:
+        clear(self._switch)
+        self._page = self._page if self._page in pages else "text"
+        if len(pages) > 1:
+            switch = Segmented("What to show of the file", pages)
+            switch.set_value(self._page)
+            switch.changed.connect(self._turn_to)
+            self._switch.addWidget(switch)
+        self._switch.addStretch(1)
+        for link in links:
+            self._switch.addWidget(link)
+        self._open = button("Open file", self._open_file, "link")
+        self._switch.addWidget(self._open)
+        self._turn_to(self._page)
+
+    def _turn_to(self, page: str) -> None:
+        self._page = page
+        empty = page == "text" and not self._has_text
+        self._pages.setCurrentWidget(self._nothing if empty else self._keyed[page])
+
+    def _open_file(self) -> None:
+        if self._path:
+            open_file(self._state, self._path, self.text.line)
+
+    def _load(
+        self, review: Review, subject: Subject, path: str, line: int | None, sent: str | None
+    ) -> None:
+        same, self._path = path == self._path, path
+
+        def loaded(marked: MarkedSource | None) -> None:
+            self._open.setVisible(marked is not None and not path.startswith("<"))
+            text = marked.source if marked else sent or ""
+            self._has_text = bool(text)
+            self._nothing.set("", wording.no_text(subject))
+            marks = _loss_marks(marked) if marked else []
+            start = sum(len(one) + 1 for one in text.split("\n", line)[: line - 1]) if line else 0
+            if line:
+                marks.append(Mark(start, start + 1, "match", whole_line=True))
+            self.text.set_text(text, marks, "markdown", keep_place=same)
+            cut = (one.start for one in (marked.dropped if marked else ()) if "cut" in one.reason)
+            if line or not same:
+                self.text.reveal(min(start or next(cut, 0), len(text)))
+            self._turn_to(self._page)
+
+        self._loading.start(lambda _: review.source(path) if path else None, loaded)
+
+    def _show_sessions(self, sessions: list[OutdatedSession]) -> None:
+        clear(self._sessions)
+        for session in sessions[:_MOST_SESSIONS]:
+            link = button("Open", partial(self._state.open, session.transcript), "link")
+            link.setAccessibleName(f"Open the session {session.title}")
+            label = ElidedLabel(outdated_line(session), "small")
+            label.set_tone("warning")
+            self._sessions.addLayout(row((label, 1), link))
+        if rest := sessions[_MOST_SESSIONS:]:
+            more = Label(f"and {len(rest)} more", "small")
+            more.setToolTip(tooltip("\n".join(map(outdated_line, rest))))
+            self._sessions.addWidget(more)
+
+
+def _markdown(file: FileVerdict, subject: Subject) -> str:
+    from inspector.export.markdown_verdict import file_markdown
+
+    return file_markdown(file, subject)
+
+
+def _diff_marks(diff: str) -> list[Mark]:
+    lines = zip(range(_MOST_MARKS), _DIFF_LINE.finditer(diff), strict=False)
+    return [Mark(*found.span(), _DIFF_TONES[found[0][0]], whole_line=True) for _, found in lines]
+
+
+def _loss_marks(marked: MarkedSource) -> list[Mark]:
+    return [
+        Mark(
+            one.start,
+            one.end,
+            "warning" if one.reason == "garbled" else "removed",
+            wording.loss_tip(one),
+            strike=one.reason != "garbled",
+            note=wording.loss_note(one),
+        )
+        for one in marked.dropped[:_MOST_MARKS]
+    ]

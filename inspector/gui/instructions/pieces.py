@@ -1,0 +1,53 @@
+"""The fix and the facts of a verdict, as the tab and the search's answer both show them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import Card, column, row
+from inspector.gui.widgets.controls import CopyButton
+from inspector.gui.widgets.desktop import open_in_editor
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.errors import InputError
+from inspector.model.verdicts import Placement, Subject
+from inspector.wording import sentence_verdicts as wording
+from inspector.wording.causes import Advice
+
+PROVENANCE_TONES = {"recorded": "success", "predicted": "info"}
+
+
+def fix_card(advice: Advice) -> QWidget:
+    card = Card("neutral")
+    words = column(Label(advice.remedy, wrap=True, selectable=True), spacing=4)
+    if advice.snippet:
+        words.addWidget(ElidedLabel(advice.snippet, "mono"))
+    copy = CopyButton(lambda: advice.snippet or advice.remedy)
+    copy.setAccessibleName("Copy the fix")
+    line = row(Label("Fix", "strong"), (words, 1), copy, spacing=10)
+    card.body.setContentsMargins(12, 7, 8, 7)
+    card.body.addLayout(line)
+    return card
+
+
+def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(14)
+    grid.setVerticalSpacing(5)
+    grid.setColumnStretch(1, 1)
+    facts = wording.placement_facts(placement, whole_file)
+    for index, found in enumerate(placement.lookalikes):
+        fact = f"{wording.lookalike_heading(found, subject)}: {wording.quoted(found.text)}"
+        facts.append(("" if index else "Most like it", fact))
+    for line, (label, fact) in enumerate(facts):
+        grid.addWidget(Label(label, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(Label(fact, wrap=True, selectable=True), line, 1)
+    if placement.lookalikes:
+        grid.addWidget(Label(wording.LIKENESS_NOTE, "small", wrap=True), len(facts), 1)
+    return grid
+
+
+def open_file(state: State, path: str, line: int | None) -> None:
+    try:
+        open_in_editor(path, line)
+    except InputError as error:
+        state.report(error)

@@ -1,0 +1,216 @@
+"""The Instructions tab: which files reach the model, and why the others do not."""
+
+from PySide6.QtWidgets import QPushButton, QStackedWidget
+
+from inspector.gui.instructions.detail import Detail
+from inspector.gui.instructions.file_list import FileList
+from inspector.gui.instructions.problem_list import Problem, ProblemList
+from inspector.gui.instructions.store import VerdictStore
+from inspector.gui.instructions.walk_view import WalkView
+from inspector.gui.instructions.what_if import WhatIfBar
+from inspector.gui.jobs import Job
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import (
+    Banner,
+    EmptyState,
+    column,
+    holding,
+    row,
+    scrolling,
+    splitter,
+)
+from inspector.gui.widgets.controls import Segmented, button
+from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
+from inspector.model.errors import InputError
+from inspector.model.findings import Finding
+from inspector.model.timeline import Progress
+from inspector.wording import instructions as wording
+from inspector.wording.file_verdicts import caveats
+from inspector.workspace.review import FileRow, Report, Review, suppose
+
+_LISTS = {"files": "Files", "walk": "Folder walk", "problems": "Problems"}
+
+
+class InstructionsTab(Panel):
+    def __init__(self, state: State) -> None:
+        store = VerdictStore.of(state)
+        super().__init__(state, store.changed, store.file_requested, state.picture_changed)
+        self._store = store
+        self._review: Review | None = None
+        self._report: Report | None = None
+        self._findings: list[Finding] | None = None
+        self._supposed_for: Review | None = None
+        self._path: str | None = None
+        self._problem: Problem | None = None
+        self._supposing = Job(self, "Trying another start")
+        self._checking = Job(self, "Checking the files")
+        self.headline, self.basis = Label(role="title"), ElidedLabel(role="muted")
+        self.lists = Segmented("What to list", _LISTS)
+        *_, self._problems_button = self.lists.findChildren(QPushButton)
+        self.what_if_button = button("What if…")
+        self.what_if_button.setCheckable(True)
+        self.what_if, self.notice = WhatIfBar(state), Banner("info")
+        self.files, self.walk, self.problems = FileList(), WalkView(), ProblemList()
+        self.empty, self.detail = EmptyState(), Detail(state)
+        self._lay_out()
+        self.lists.changed.connect(self._show_list)
+        self.files.chosen.connect(lambda chosen: self._choose(chosen.verdict.path))
+        self.walk.chosen.connect(lambda chosen: self._choose(chosen.row.path))
+        self.problems.chosen.connect(self._choose_problem)
+        self.what_if_button.toggled.connect(self._toggle_what_if)
+        self.what_if.changed.connect(self._suppose)
+        self.detail.read_supposed.connect(self._suppose_read)
+        state.opened.connect(self._start_afresh)
+
+    def _lay_out(self) -> None:
+        self._stack = QStackedWidget()
+        for page in (self.empty, self.files, self.walk, self.problems):
+            self._stack.addWidget(page)
+        head = column(
+            row(self.headline, (self.basis, 1), spacing=10),
+            row(self.lists, None, self.what_if_button),
+            self.what_if,
+            self.notice,
+            margins=(20, 14, 14, 2),
+        )
+        self._side = scrolling(self.detail)
+        left = holding(column(head, (self._stack, 1), spacing=2))
+        self.setLayout(column(splitter("instructions", left, self._side, (56, 44))))
+        self.what_if.hide()
+
+    def refresh(self) -> None:
+        store = self._store
+        self.what_if_button.setVisible(self.state.project is not None)
+        if store.wanted:
+            self.what_if_button.setChecked(False)
+            self.lists.set_value("files")
+        if not self.what_if.value:
+            self._show(store.review, store.report)
+        elif self._supposed_for is not store.review:
+            self._suppose()
+
+    def _start_afresh(self) -> None:
+        self._path = self._problem = None
+        self.what_if_button.setChecked(False)
+
+    def _toggle_what_if(self, on: bool) -> None:
+        self.what_if.setVisible(on)
+        if on:
+            self.what_if.folder.setFocus()
+        else:
+            self.what_if.reset()
+
+    def _suppose_read(self, path: str) -> None:
+        self.what_if_button.setChecked(True)
+        self.what_if.suppose_read(path)
+
+    def _suppose(self) -> None:
+        state, what_if, project = self.state, self.what_if.value, self.state.project
+        host, meter, options = state.host, state.meter, state.options
+        self._supposed_for = self._store.review
+        if not what_if or project is None:
+            self._supposing.cancel()
+            self.what_if.show_outcome("")
+            self.invalidate()
+            return
+
+        def work(progress: Progress) -> Review:
+            review = suppose(what_if, project, host, meter, options, progress)
+            review.count()
+            return review
+
+        def done(review: Review) -> None:
+            subject = review.report.verdicts.subject
+            self.what_if.show_outcome(wording.consequence(review.lost, review.gained, subject))
+            state.watch_also("what-if", review.watched)
+            self._show(review, review.report)
+
+        def failed(error: InputError) -> None:
+            self.what_if.show_outcome(str(error), failed=True)
+            self._show(self._store.review, self._store.report)
+
+        self._supposing.start(work, done, failed)
+
+    def _show(self, review: Review | None, report: Report | None) -> None:
+        if review is not self._review:
+            self._checking.cancel()
+            if review:
+                meter = self.state.meter
+                self._checking.start(lambda _: review.findings(meter), self._show_findings)
+        before, self._review, self._report = self._report, review, report
+        self.headline.setText(wording.headline(report.verdicts) if report else "")
+        self.basis.setText("")
+        self.notice.hide()
+        if not report:
+            self._findings = None
+            self._problems_button.setText(_LISTS["problems"])
+            self._show_list()
+            return
+        subject = report.verdicts.subject
+        supposed = review is not self._store.review
+        self.basis.setText("if the next session started so" if supposed else wording.basis(subject))
+        self.basis.setToolTip(tooltip(wording.method(subject)))
+        if notes := " ".join(caveats(subject)):
+            self.notice.show_message("", notes)
+        if report != before:
+            self.files.show_report(report)
+            self.walk.show_walk(report.walk)
+        self._show_list(reveal=before is None)
+
+    def _show_findings(self, findings: list[Finding] | None) -> None:
+        if self._report and findings != self._findings:
+            self._findings = findings
+            self.problems.show_findings(findings or (), self._report.verdicts.subject)
+            count = f" ({len(findings):,})" if findings else ""
+            self._problems_button.setText(_LISTS["problems"] + count)
+        if self.lists.value == "problems":
+            self._show_list()
+
+    def _show_list(self, *_: object, reveal: bool = True) -> None:
+        shown, report, problem = self.lists.value, self._report, self._store.problem
+        view = {"files": self.files, "walk": self.walk, "problems": self.problems}[shown]
+        filled = bool(report and view.values and (shown != "problems" or self._findings))
+        self._stack.setCurrentWidget(view if filled else self.empty)
+        self._side.setVisible(filled and bool(shown == "problems" or (report and report.rows)))
+        if not report:
+            self.empty.set(*(("The files could not be judged", str(problem)) if problem else ("",)))
+        elif not filled:
+            self.empty.set(*self._why_empty(shown, report))
+        elif shown == "problems":
+            known = self._problem in view.values
+            self._choose_problem(self._problem if known else view.values[0])
+        else:
+            (path, line), self._store.wanted = self._store.wanted or (self._path, None), None
+            self._choose(path, line, reveal or path != self._path)
+
+    def _why_empty(self, shown: str, report: Report) -> tuple[str, str]:
+        if shown == "files":
+            return wording.NO_FILES if report.walk else wording.NOT_A_PROJECT
+        if shown == "walk":
+            return wording.NO_WALK
+        if self._checking.running:
+            return "", "Checking…"
+        return wording.NOT_CHECKED if self._findings is None else wording.NO_PROBLEMS
+
+    def _choose(self, path: str | None, line: int | None = None, reveal: bool = True) -> None:
+        review, report = self._review, self._report
+        if not (review and report and report.rows):
+            return
+        chosen = next((one for one in report.rows if one.verdict.path == path), None)
+        chosen = chosen or min(report.rows, key=_urgency)
+        self._path = chosen.verdict.path
+        self.files.select_path(self._path, reveal)
+        self.walk.select_path(self._path, reveal)
+        is_open = review is self._store.review
+        self.detail.show_file(review, chosen, report.verdicts.subject, is_open, line)
+
+    def _choose_problem(self, problem: Problem | None) -> None:
+        self._problem = problem
+        if problem and self._review and self._report:
+            self.problems.select(lambda one: one == problem)
+            self.detail.show_problem(self._review, problem, self._report.verdicts.subject)
+
+
+def _urgency(shown: FileRow) -> tuple[bool, bool]:
+    return not shown.attention, shown.verdict.status == "sent" and not shown.attention

@@ -1,0 +1,79 @@
+"""The fields that try another start, with no change on disk."""
+
+import os
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from inspector.gui.icons import icon
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import Card, column, row
+from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.wording.formats import short_path
+from inspector.workspace.review import WhatIf
+
+_HINT = "Try another start for the next session. Nothing on disk changes."
+
+
+class WhatIfBar(Card):
+    changed = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__("info")
+        self._state = state
+        self.value = WhatIf()
+        self.folder = QLineEdit(placeholderText="the project's folder")
+        self.flags = QLineEdit(placeholderText="--add-dir ../shared")
+        self.read = QLineEdit(placeholderText="src/api/routes.py")
+        self.outcome = ElidedLabel(_HINT)
+        fields = row(spacing=12)
+        for caption, field in (
+            ("Start in", self.folder),
+            ("With the client's flags", self.flags),
+            ("After Claude reads", self.read),
+        ):
+            field.setAccessibleName(caption)
+            field.editingFinished.connect(self._apply)
+            fields.addLayout(column(Label(caption, "caption"), field, spacing=3), 1)
+        for field, name, choose in (
+            (self.folder, "folder", self._choose_folder),
+            (self.read, "file", self._choose_read),
+        ):
+            action = field.addAction(icon(name), QLineEdit.ActionPosition.TrailingPosition)
+            action.setToolTip(f"Choose a {name}")
+            action.triggered.connect(choose)
+        self.body.setContentsMargins(12, 8, 12, 8)
+        self.body.addLayout(fields)
+        self.body.addLayout(row((self.outcome, 1), button("Reset", self.reset, "link")))
+
+    def reset(self) -> None:
+        for field in (self.folder, self.flags, self.read):
+            field.clear()
+        self._apply()
+
+    def suppose_read(self, path: str) -> None:
+        self._fill(self.read, path)
+
+    def show_outcome(self, text: str, failed: bool = False) -> None:
+        self.outcome.setText(text or _HINT)
+        self.outcome.set_tone("danger" if failed else None)
+
+    def _apply(self) -> None:
+        value = WhatIf(*(field.text().strip() for field in (self.folder, self.flags, self.read)))
+        if value != self.value:
+            self.value = value
+            self.changed.emit()
+
+    def _fill(self, field: QLineEdit, path: str) -> None:
+        if path:
+            field.setText(short_path(os.path.normpath(path), cwd=self._state.project))
+            self._apply()
+
+    def _choose_folder(self) -> None:
+        start = self._state.project or ""
+        self._fill(self.folder, QFileDialog.getExistingDirectory(self, "Start in", start))
+
+    def _choose_read(self) -> None:
+        start = self._state.project or ""
+        self._fill(self.read, QFileDialog.getOpenFileName(self, "After Claude reads", start)[0])
