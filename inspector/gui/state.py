@@ -11,6 +11,7 @@ from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
 from inspector.gui.jobs import Job, after_paint
+from inspector.gui.listing import Listing
 from inspector.gui.watching import Watching
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
@@ -22,7 +23,6 @@ from inspector.tokens.meter import Meter
 from inspector.tokens.worker import Worker
 from inspector.workspace.browsing import (
     Measured,
-    SessionList,
     find_session,
     measured,
     project_of,
@@ -75,27 +75,32 @@ class State(QObject):
         self.picture: Picture | None = None
         self.previous_sandwich: Sandwich | None = None  # the picture's turn before that edit
         self.cache_report: CacheReport | None = None
-        self.project: str | None = None
-        self.sessions: tuple[Session, ...] = ()
-        self.listed = False  # whether `sessions` has been looked for yet
         self.view = "layers"
         self.engine = Worker()
         self.meter = Meter(counter, self.engine)
         self.watching = Watching(self)
         self.watching.changed.connect(self.refresh)
-        self._list: SessionList | None = None
+        self.listing = Listing(self, self.watching)
+        self.listing.changed.connect(self.sessions_changed)
         self._opening = Job(self, "Opening")
         self._reading = Job(self, "Reading")
         self._estimating = Job(self, "Loading the turn")
         self._counting = Job(self, "Counting tokens")
-        self._listing = Job(self, "Listing sessions")
         self._accounting = Job(self, "Following the cache")
         self._ledger: Ledger | None = None
-        self._read_again = self._list_again = self._just_opened = self._closed = False
+        self._read_again = self._just_opened = self._closed = False
 
     @property
     def snapshot(self) -> Snapshot | None:
         return self.timeline.snapshots[self.turn - 1] if self.timeline and self.turn else None
+
+    @property
+    def project(self) -> str | None:
+        return self.listing.project
+
+    @property
+    def sessions(self) -> tuple[Session, ...]:
+        return self.listing.sessions
 
     @property
     def session(self) -> Session | None:
@@ -136,7 +141,7 @@ class State(QObject):
         if self._closed:
             return
         self._reread()
-        self._list_sessions()
+        self.listing.refresh()
         self.disk_changed.emit()
 
     def select_turn(self, turn: int) -> None:
@@ -196,12 +201,9 @@ class State(QObject):
         project = project_of(timeline, self.project if host == self.host else None, self.sessions)
         self.watching.keep_only("sessions")
         if (project, host) != (self.project, self.host):
-            self._listing.cancel()
-            self.project, self.sessions, self.listed = project, (), False
-            self._list = SessionList(project, host) if project else None
-            self.watching.keep_only()
+            self.listing.turn_to(project, host)
         self.workspace, self.host = workspace, host
-        self.options = self._read_with = workspace.options if workspace else Options()
+        self.options = self._read_with = workspace.options if workspace else self.options
         self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
         self.previous = self.picture = self.problem = self.cache_report = self._ledger = None
         self._accounting.cancel()
@@ -293,7 +295,7 @@ class State(QObject):
             self._just_opened = False
             self._follow_source()
             self._account()
-            self._list_sessions()
+            self.listing.refresh()
             self.drawn.emit()
 
     def _account(self) -> None:
@@ -306,17 +308,3 @@ class State(QObject):
     def _accounted(self, report: CacheReport) -> None:
         self.cache_report = report
         self.cache_changed.emit()
-
-    def _list_sessions(self) -> None:
-        self._list_again = self._listing.running
-        if self._list and not self._list_again:
-            self._listing.start(self._list.read, self._listed)
-
-    def _listed(self, found: tuple[tuple[Session, ...], Watched]) -> None:
-        sessions, watched = found
-        self.watching.follow("sessions", watched)
-        if sessions != self.sessions or not self.listed:
-            self.sessions, self.listed = sessions, True
-            self.sessions_changed.emit()
-        if self._list_again:
-            self._list_sessions()

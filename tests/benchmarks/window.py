@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -53,7 +54,7 @@ class Stage:
                     break
         copy = self.folder / "growing.jsonl"
         copy.write_bytes(b"".join(lines[: ends[0]]))
-        rest = [b"".join(lines[a:b]).decode() for a, b in zip(ends, ends[1:], strict=False)]
+        rest = [b"".join(lines[a:b]).decode() for a, b in pairwise(ends)]
         Path(f"{copy}.rest").write_text(json.dumps(rest))
         return copy
 

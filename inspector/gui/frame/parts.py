@@ -81,10 +81,10 @@ def copy_markdown(state: State) -> None:
 def dry_run(state: State, parent: QWidget) -> None:
     from inspector.gui.probe.dialog import dry_run
 
-    dry_run(state, parent)
+    dry_run(state, parent.window())
 
 
 def count_with_api(state: State, parent: QWidget) -> None:
     from inspector.gui.api_counts.dialog import count_with_api
 
-    count_with_api(state, parent)
+    count_with_api(state, parent.window())

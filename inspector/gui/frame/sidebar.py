@@ -108,7 +108,7 @@ class Sidebar(Panel):
     def refresh(self) -> None:
         timeline, project, sessions = self.state.timeline, self.state.project, self.state.sessions
         self.ask.setVisible(project is not None)
-        self._hint.setVisible(project is not None and not sessions and self.state.listed)
+        self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
         if timeline:
             chosen = self.state.options.conversation
             self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)

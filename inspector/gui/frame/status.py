@@ -3,10 +3,13 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from inspector.gui import theme
+from inspector.gui.frame import parts
 from inspector.gui.jobs import activity
 from inspector.gui.panel import Panel
 from inspector.gui.state import State
 from inspector.gui.widgets.cards import row
+from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Label
 from inspector.wording.formats import counted
 from inspector.wording.window import count_origin
@@ -24,8 +27,12 @@ class StatusLine(Panel):
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName("Progress")
         self.facts = Label(role="small")
-        line = row(self.progress, self.work, (self.message, 1), self.facts, margins=(16, 4, 16, 4))
-        self.setLayout(line)
+        self.count = button(
+            "Count with the API…", lambda: parts.count_with_api(state, self), "link"
+        )
+        self.count.setFont(theme.prose_font(12))
+        line = self.progress, self.work, (self.message, 1), self.facts, self.count
+        self.setLayout(row(*line, margins=(16, 3, 12, 3)))
         self._forgetter = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._forgetter.timeout.connect(self.message.clear)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -38,6 +45,7 @@ class StatusLine(Panel):
         folders, shown = self.state.watching.folders, self.state.picture
         facts = [f"Watching {counted(folders, 'folder')}"] if folders else []
         facts += [count_origin(shown.sandwich)] if shown else []
+        self.count.setVisible(shown is not None and shown.sandwich.counter != "api")
         self.facts.setText("  ·  ".join(facts))
 
     def _say(self, message: str) -> None:

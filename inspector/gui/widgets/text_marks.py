@@ -27,7 +27,7 @@ _SYNTAX = {
         r"(?P<heading>^#{1,6} .*)|(?P<teal>`[^`]+`)|(?P<info>(?<!\S)@[\w./~]\S*)"
         r"|(?P<violet></?[A-Za-z][\w-]*>)"
     ),
-    "json": re.compile(r'^\s*(?P<info>"[^"]*")(?=:)|(?<=: )(?P<violet>true|false|null|[-\d.]+),?$'),
+    "json": re.compile(r'(?P<info>"[\w$.-]+")(?=:)|(?<=: )(?P<violet>true|false|null|[-\d.]+),?$'),
 }
 
 
