@@ -71,8 +71,12 @@ def comparison(
 ) -> Comparison:
     """`old` and `new` are the two sides counted alike. `report` is that of the later turn."""
     same_timeline = before.timeline is after.timeline
-    difference = first_difference(old.snapshot, new.snapshot, same_timeline=same_timeline)
     report = report if after.directly_follows(before) else None
+    difference = (
+        report.change
+        if report
+        else first_difference(old.snapshot, new.snapshot, same_timeline=same_timeline)
+    )
     return Comparison(
         before=before,
         after=after,

@@ -1,7 +1,7 @@
 """Whether two layers are alike and, if they are not, in what they differ."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -19,10 +19,11 @@ class Entry(NamedTuple):
     layer: Layer
     ends_block: bool
 
-    @property
-    def identity(self) -> tuple[str, str, str | None]:
-        """What makes it the same layer in another request, whatever its text."""
-        return self.layer.tier, self.layer.name, self.layer.file
+
+def identity(layer: Layer) -> Hashable:
+    """What makes it the same layer in another request, whatever its text and place."""
+    # A section's file is only where it is defined.
+    return layer.tier == "tools", layer.name, None if layer.label.kind == "section" else layer.file
 
 
 def entries(layers: Sequence[Layer]) -> list[Entry]:

@@ -11,6 +11,7 @@ from inspector.analysis.contrast import (
     compared_texts,
     contrast,
     entries,
+    identity,
     stand_in,
 )
 from inspector.catalogue import full_id, plain_id
@@ -183,7 +184,10 @@ def _locate(old: _Side, new: _Side, tier: Tier, same_timeline: bool) -> Differen
 
 def _differ(was: Entry, now: Entry, same_timeline: bool) -> bool:
     if was.layer.text is None and now.layer.text is None and not same_timeline:
-        return was.identity != now.identity or contrast(was, now, same_timeline) is not None
+        return (
+            identity(was.layer) != identity(now.layer)
+            or contrast(was, now, same_timeline) is not None
+        )
     return contrast(was, now, same_timeline) is not None
 
 
@@ -206,8 +210,8 @@ def _what_happened(
     was, now = old[0], new[0]
 
     def among(wanted: Entry, others: Sequence[Entry]) -> bool:
-        namesakes = (other for other in others if other.identity == wanted.identity)
-        if was.identity != now.identity and wanted.layer.label.changes != "turn":
+        namesakes = (other for other in others if identity(other.layer) == identity(wanted.layer))
+        if identity(was.layer) != identity(now.layer) and wanted.layer.label.changes != "turn":
             return any(True for _ in namesakes)
         return any(contrast(wanted, other, same_timeline) is None for other in namesakes)
 
@@ -229,7 +233,7 @@ def _difference(
     offset: int | None = 0
     excerpt = replaced = None
     if status == "changed" and was and now:
-        replaced = was.layer.label if was.identity != now.identity else None
+        replaced = was.layer.label if was.layer.name != now.layer.name else None
         offset = None
         if aspect in ("text", "key-order"):
             offset = common_prefix(was.layer.text or "", now.layer.text or "")

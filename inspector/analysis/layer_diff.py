@@ -10,13 +10,14 @@ from inspector.analysis.contrast import (
     contrast,
     core,
     entries,
+    identity,
     shown_text,
     stand_in,
 )
 from inspector.analysis.difference import comparable
 from inspector.analysis.text_diff import TextDiff
 from inspector.model.difference import LayerChange, Status
-from inspector.model.layers import CONVERSATION, Layer, Sandwich
+from inspector.model.layers import Layer, Sandwich
 from inspector.model.parts import TIERS
 
 _DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
@@ -102,8 +103,8 @@ def _partners(old: list[Entry], new: list[Entry], same_timeline: bool) -> dict[i
 
     def content(layer: Layer) -> Hashable:
         if layer.text is None:
-            return _name(layer), stand_in(layer) if same_timeline else None
-        return _name(layer), core(layer), layer.block.get("id") or layer.block.get("tool_use_id")
+            return identity(layer), stand_in(layer) if same_timeline else None
+        return identity(layer), core(layer), layer.block.get("id") or layer.block.get("tool_use_id")
 
     partners = {
         j: i
@@ -113,9 +114,11 @@ def _partners(old: list[Entry], new: list[Entry], same_timeline: bool) -> dict[i
     }
     ways: tuple[Callable[[Layer], Hashable], ...] = (
         lambda layer: None if _is_repeated(layer) else content(layer),
-        lambda layer: None if _is_repeated(layer) else _name(layer),
+        lambda layer: None if _is_repeated(layer) else identity(layer),
+        # The same project may have been opened in another folder.
+        lambda layer: layer.name if layer.file and layer.span.content is not None else None,
         # Text that no registry knows is named by its first words, which may be what changed.
-        lambda layer: (layer.place, layer.label.kind == "other" or _name(layer)),
+        lambda layer: (layer.place, layer.label.kind == "other" or identity(layer)),
     )
     for key_of in ways:
         taken = set(partners.values())
@@ -130,14 +133,12 @@ def _partners(old: list[Entry], new: list[Entry], same_timeline: bool) -> dict[i
     return partners
 
 
-def _name(layer: Layer) -> Hashable:
-    return layer.tier == "tools", layer.name, layer.file
-
-
 def is_dialogue(layer: Layer) -> bool:
     return layer.label.kind in _DIALOGUE
 
 
 def _is_repeated(layer: Layer) -> bool:
     """Any number of such layers share a name, so the name does not say that two are the same."""
-    return is_dialogue(layer) or (layer.group == CONVERSATION and not layer.file)
+    return is_dialogue(layer) or (
+        layer.tier == "messages" and layer.label.changes == "turn" and not layer.file
+    )

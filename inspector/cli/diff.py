@@ -78,13 +78,13 @@ def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
 
 
 def _answer(shown: Comparison, home: str) -> Json:
-    first = shown.difference
+    first, lead = shown.difference, wording.lead(shown, home)
     return {
         "from": shown.before.turn,
         "to": shown.after.turn,
         "first_difference": first
         and {"tier": first.tier, "layer": first.layer, "file": first.file, "offset": first.offset},
-        "explanation": wording.lead(shown, home).sentence,
+        "explanation": f"{lead.title}. {lead.sentence}",
         "layers": [_layer(change) for change in shown.changes],
         "kept_tokens": shown.loss.kept,
         "lost_tokens": shown.loss.tokens,

@@ -14,7 +14,7 @@ MAX_LINE = 1500  # characters shown of one line
 _AROUND = 160  # unchanged characters kept beside a change in a longer line
 _SIGNS = {" ": "·", "\t": "→", "\r": "\\r", "\n": "↵"}
 _NOT_PLAIN = re.compile(r"[^ -~]")
-_BLANK_ENDS = re.compile(r"\A +| +\Z| {2,}")
+_SPACES = re.compile(" +")
 _BLANK_LETTERS = re.compile(
     "[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
@@ -55,7 +55,8 @@ def pieces(line: Line, other: Line | None = None) -> list[Piece]:
             shown.append(_omitted(end - start))
             continue
         if marked:
-            text = _all_spelled(text) if twins else _BLANK_ENDS.sub(_dots, spelled(text))
+            text = _dotted(text, not start, end >= len(line.text) - line.text.endswith("\r"))
+            text = _all_spelled(line.text[start:stop]) if twins else spelled(text)
             shown.append(Piece(text, "marked"))
         else:
             shown.append(Piece(inert(text.removesuffix("\r")), "plain"))
@@ -120,8 +121,15 @@ def _all_spelled(text: str) -> str:
     return _NOT_PLAIN.sub(lambda found: f"‹{code_point(found[0])}›", text)
 
 
-def _dots(found: re.Match[str]) -> str:
-    return _SIGNS[" "] * len(found[0])
+def _dotted(text: str, opens_line: bool, ends_line: bool) -> str:
+    """A single space beside a changed word needs no sign; any other does."""
+    blank = all(map(is_invisible, text))
+
+    def dots(found: re.Match[str]) -> str:
+        at_edge = (opens_line and not found.start()) or (ends_line and found.end() == len(text))
+        return _SIGNS[" "] * len(found[0]) if blank or at_edge or len(found[0]) > 1 else " "
+
+    return _SPACES.sub(dots, text)
 
 
 def _omitted(count: int) -> Piece:

@@ -21,6 +21,7 @@ BASELINES: dict[Baseline, str] = {
     "next": "Next session",
     "source": "A file…",
 }
+_TONES = {"hit": "success", "miss": "danger"}
 _TIERS = {
     "model": "the model",
     "tools": "in the tools",
@@ -68,26 +69,28 @@ def lead(shown: Comparison, home: str | None = None) -> Lead:
         return Lead(tone, _verdict(shown), words, tuple(notices(shown)))
     own = turn_lead(report, timeline, home)
     if report.miss is None:
-        words = _joined(change, _cost(shown) if difference else "")
+        compacted = "The conversation was compacted." * report.snapshot.compacted
+        words = _joined(compacted, change, _cost(shown) if difference else "", own.sentence)
     else:
-        named = difference is None or change[1:-1] in own.sentence
-        words = own.sentence if named else _joined(own.sentence, change)
+        named = difference is None or change in own.sentence or report.miss.cause == "compaction"
+        words = own.sentence if named else _joined(change, own.sentence)
     return own._replace(sentence=words, notes=(*own.notes, *notices(shown)))
 
 
 def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -> Lead:
     """What the cache did in one turn."""
-    sentence = cache.explanation(report, home, timeline.cwd)
-    if report.miss is None:
-        return Lead(
-            "success" if report.outcome == "hit" else "neutral", cache.outcome(report), sentence
-        )
-    cause, loss = cache.CAUSES[report.miss.cause], cache.loss(report.miss, timeline.login)
-    missed = report.outcome == "miss"
-    title = f"Cache miss: {cause[0].lower()}{cause[1:]}" if missed else cause
-    fix = cache.fix(report)
-    tone = "danger" if missed else "warning"
-    return Lead(tone, title, _joined(sentence, _sentence(loss)), (fix,) if fix else ())
+    miss, title = report.miss, cache.outcome(report)
+    if report.outcome in ("hit", "miss"):
+        title = f"Cache {title.lower()}"
+    elif miss:
+        title = cache.CAUSES[miss.cause]
+    loss = cache.loss(miss, timeline.login) if miss else ""
+    return Lead(
+        _TONES.get(report.outcome, "warning" if miss else "neutral"),
+        f"{title}: {loss}" if loss else title,
+        cache.explanation(report, home, timeline.cwd),
+        (fix,) if (fix := cache.fix(report)) else (),
+    )
 
 
 def _verdict(shown: Comparison) -> str:
@@ -99,10 +102,6 @@ def _verdict(shown: Comparison) -> str:
 
 def _joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
-
-
-def _sentence(words: str) -> str:
-    return words and f"{words[0].upper()}{words[1:]}."
 
 
 def _unchanged(shown: Comparison) -> str:

@@ -23,7 +23,8 @@ def tokens(count: int) -> str:
 def callout(report: TurnReport) -> tuple[str, str]:
     """A title and a few more words, for a turn in which something happened."""
     if report.miss:
-        return f"Miss at turn {report.turn:,}", one_line(cache.in_brief(report), 90)
+        title = "Miss at turn" if report.outcome == "miss" else "Not cached at turn"
+        return f"{title} {report.turn:,}", one_line(cache.in_brief(report), 90)
     return f"Turn {report.turn:,}", ", ".join(_events(report))
 
 

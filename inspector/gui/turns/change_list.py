@@ -64,7 +64,12 @@ class ChangeList(QWidget):
         self.tree.clicked.connect(lambda i: self.tree.setExpanded(i, not self.tree.isExpanded(i)))
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.selectionModel().currentChanged.connect(self.chosen)
-        head = row(Label("Layers", "heading"), (self.tally, 1), margins=(8, 0, 0, 0))
+        head = row(
+            Label("Layers", "heading"),
+            (self.tally, 1),
+            Label("Tokens", "small"),
+            margins=(8, 0, 8, 0),
+        )
         head.addStrut(30)
         self.setLayout(column(head, (self.tree, 1), margins=(12, 8, 6, 8), spacing=4))
         self.setMinimumWidth(220)

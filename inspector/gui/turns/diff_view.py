@@ -25,7 +25,7 @@ from inspector.model.difference import Fold
 from inspector.wording import changed_lines as wording
 
 _LINE, _LINK = 19, 24  # heights
-_SIGN = 18
+_SIGN, _SCROLL_BAR = 18, 12  # widths
 _TONES = {"-": "removed", "+": "added"}
 _Index = QModelIndex | QPersistentModelIndex
 
@@ -54,8 +54,6 @@ class DiffView(QListView):
         self.setSelectionMode(QListView.SelectionMode.ContiguousSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Else the bar's coming and going would change the wrapping, and that the bar.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.clicked.connect(self._follow)
 
@@ -125,7 +123,7 @@ class _RowDelegate(QStyledItemDelegate):
         row, width = self._view.rows[index.row()], self._view.viewport().width()
         if isinstance(row, Fold | _PageLink):
             return QSize(width, _LINK)
-        return QSize(width, _LINE * max(self._lines(c, width // len(row)) for c in row if c))
+        return QSize(width, _LINE * max(self._lines(c, self._room(c, len(row))) for c in row if c))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         row, rect, colors = self._view.rows[index.row()], option.rect, theme.colors()
@@ -141,7 +139,7 @@ class _RowDelegate(QStyledItemDelegate):
             for side, cell in enumerate(row):
                 box = QRect(rect.x() + side * width, rect.y(), width, rect.height())
                 if cell:
-                    self._paint_cell(painter, box, cell)
+                    self._paint_cell(painter, box, cell, len(row))
                 else:
                     painter.fillRect(box, theme.mix(colors.sunken, colors.grid, 0.6))
                 if side:
@@ -153,16 +151,18 @@ class _RowDelegate(QStyledItemDelegate):
     def _gutter(self, cell: Cell) -> int:
         return round(self._letter * self._view.digits + 8) * len(cell.numbers) + 4
 
-    def _room(self, cell: Cell, width: int) -> int:
-        return max(width - self._gutter(cell) - _SIGN - 6, 40)
+    def _room(self, cell: Cell, sides: int) -> int:
+        """The same with and without the scroll bar, whose coming depends on the wrapping."""
+        width = (self._view.width() - _SCROLL_BAR) // sides
+        return max(width - self._gutter(cell) - _SIGN - 4, 40)
 
-    def _lines(self, cell: Cell, width: int) -> int:
-        text, room = _shown(cell), self._room(cell, width)
+    def _lines(self, cell: Cell, room: int) -> int:
+        text = _shown(cell)
         if text.isascii() and "\t" not in text and len(text) * self._letter < room:
             return 1
         return max(self._layout(cell, room).lineCount(), 1)
 
-    def _paint_cell(self, painter: QPainter, box: QRect, cell: Cell) -> None:
+    def _paint_cell(self, painter: QPainter, box: QRect, cell: Cell, sides: int) -> None:
         colors, gutter = theme.colors(), self._gutter(cell)
         if tone := _TONES.get(cell.sign):
             ink, fill, _ = theme.tone(tone)
@@ -175,7 +175,7 @@ class _RowDelegate(QStyledItemDelegate):
             ink = colors.muted if tone else colors.faint
             draw_text(painter, room, str(number or ""), theme.mono(11), ink, right=True)
         painter.setPen(colors.text)
-        layout = self._layout(cell, self._room(cell, box.width()))
+        layout = self._layout(cell, self._room(cell, sides))
         layout.draw(painter, QPointF(box.x() + gutter + _SIGN, box.y()))
 
     def _layout(self, cell: Cell, width: int) -> QTextLayout:

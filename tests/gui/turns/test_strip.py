@@ -1,0 +1,65 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog
+
+from inspector.gui import theme
+from inspector.gui.turns.strip import TurnStrip
+from tests.support.comparisons import write_session
+
+
+@pytest.fixture
+def strip(tmp_path, open_state, show, settle):
+    strip = show(TurnStrip(open_state(write_session(tmp_path / "session.jsonl"))))
+    strip.resize(700, 132)
+    settle()
+    return strip
+
+
+def over(strip, turn):
+    geometry = strip.chart.drawing.geometry
+    return QPoint(round(geometry.middle(geometry.column_of(turn))), 95)
+
+
+def test_a_click_selects_a_turn(strip, qtbot):
+    qtbot.mouseClick(strip.chart, Qt.MouseButton.LeftButton, pos=over(strip, 2))
+    assert strip.state.turn == 2
+
+
+def test_the_keys_step_through_turns_and_misses(strip, qtbot, settle):
+    keys, plain, shift = Qt.Key, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+    for key, modifier, turn in (
+        (keys.Key_Right, plain, 6),
+        (keys.Key_Home, plain, 1),
+        (keys.Key_Right, plain, 2),
+        (keys.Key_Right, shift, 3),
+        (keys.Key_Right, shift, 5),
+        (keys.Key_Right, shift, 5),
+        (keys.Key_Left, shift, 3),
+    ):
+        qtbot.keyClick(strip.chart, key, modifier)
+        assert strip.state.turn == turn
+    settle()
+    assert strip.chart.accessibleDescription().startswith("Turn 3 · Miss")
+    qtbot.keyClick(strip.chart, keys.Key_Return)
+    assert strip.state.view == "turns"
+
+
+def test_a_hit_is_drawn_as_read_and_a_miss_as_written(strip):
+    image = strip.chart.grab().toImage()
+    assert image.pixelColor(over(strip, 4)) == theme.colors().read
+    assert image.pixelColor(over(strip, 5)) == theme.colors().write
+
+
+def test_it_follows_a_session_that_is_cut_short(strip, tmp_path, settle):
+    write_session(tmp_path / "session.jsonl", turns=2)
+    strip.state.refresh()
+    settle()
+    assert strip.chart.drawing.geometry.turns == 2
+
+
+def test_it_saves_as_png(strip, tmp_path, monkeypatch):
+    path = str(tmp_path / "turns.png")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (path, ""))
+    strip.save_button.click()
+    assert QImage(path).size() == strip.chart.size() * 2
