@@ -203,6 +203,7 @@ class MainWindow(QMainWindow):
         if not self._drawn:
             self._drawn = True
             self.arrange()
+            parts.follow_verdicts(self.state)
             if self._count_with_api:
                 parts.count_with_api(self.state, self)
 

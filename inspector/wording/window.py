@@ -29,7 +29,7 @@ SHORT_BREAKPOINT = (
 COMMANDS_HINT = "The commands work without it: try `prompt-inspector layers`, or --help"
 _QT_PACKAGES = (
     "libegl1 libgl1 libfontconfig1 libdbus-1-3 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "
-    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0"
 )
 _EDITS_NAMED = 3
 

@@ -30,6 +30,13 @@ def not_loaded_notice(state: State) -> QWidget:
     return NotLoadedNotice(state)
 
 
+def follow_verdicts(state: State) -> None:
+    """They set the Instructions tab's badge, whichever tab is showing."""
+    from inspector.gui.instructions.store import VerdictStore
+
+    VerdictStore.of(state)
+
+
 def search_answer(state: State) -> SearchAnswer:
     from inspector.gui.instructions.answer import SearchAnswer
 

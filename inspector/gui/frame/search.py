@@ -1,8 +1,8 @@
 """The search box, and the sheet that its answer drops down in."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QGraphicsDropShadowEffect, QLineEdit, QWidget
 
 from inspector.gui import theme
 from inspector.gui.frame import parts
@@ -85,9 +85,11 @@ class _Sheet(Card):
         super().__init__()
         self._box = box
         self.setParent(box.window())
-        self.setProperty("floating", True)
         self.setAccessibleName("Search answer")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        shadow = QGraphicsDropShadowEffect(self, blurRadius=28, color=QColor(0, 0, 0, 70))
+        shadow.setOffset(0, 6)
+        self.setGraphicsEffect(shadow)
         self.answer = parts.search_answer(state)
         self.body.setContentsMargins(2, 2, 2, 2)
         self.body.addWidget(scrolling(self.answer))

@@ -53,8 +53,10 @@ class Tabs(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
+        self._badges: dict[str, int] = {}
         self.bar = QTabBar(drawBase=False, expanding=False)
         self.bar.setAccessibleName("Views")
+        self.bar.setFixedHeight(36)
         self.pages = QStackedWidget()
         self.pages.setObjectName("page")
         for title, question, build in VIEWS.values():
@@ -78,8 +80,14 @@ class Tabs(QWidget):
 
     def _show_badge(self, view: str, count: int) -> None:
         index, side = list(VIEWS).index(view), QTabBar.ButtonPosition.RightSide
+        if self._badges.get(view, 0) == count:
+            return
+        self._badges[view] = count
         if old := self.bar.tabButton(index, side):
             old.deleteLater()
-        self.bar.setTabButton(index, side, Pill(f"{count:,}", "warning") if count else None)
-        note = f", {count} not loaded" if count else ""
+        badge = (
+            holding(row(Pill(f"{count:,}", "warning"), margins=(0, 0, 10, 0))) if count else None
+        )
+        self.bar.setTabButton(index, side, badge)
+        note = f", {count} to look at" if count else ""
         self.bar.setAccessibleTabName(index, VIEWS[view][0] + note)

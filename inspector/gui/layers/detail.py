@@ -95,8 +95,9 @@ class Detail(QWidget):
         self.path.setText(short_path(file, state.host.home, timeline.cwd) if file else "")
         self.path.setVisible(bool(file))
         self.open.setVisible(bool(file and timeline.kind != "snapshot" and os.path.isabs(file)))
+        framed = " with framing" if layer and layer.span.content is not None else ""
         facts = [
-            shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
+            shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens{framed}",
             shown.children and counted(len(shown.layers), "layer"),
             layer and layer.label.version and f"version {layer.label.version}",
             layer and layer.label.detail,
