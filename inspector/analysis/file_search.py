@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from inspector.model.verdicts import Lookalike
 from inspector.storage import MIB
 
 LARGEST_SEARCHED = 16 * MIB
+_MOST_MATCHES = 500  # in one file
 # What the author of a file that arrives garbled may have saved it in.
 _ENCODINGS = ("utf-16", "gb18030", "big5", "cp932", "cp949", "cp1252", "cp1251")
 
@@ -52,14 +54,14 @@ class FileSearch:
 
     def hits_in(self, path: str, quotation: Quotation) -> Iterator[Hit]:
         source = self._source(path)
-        matches = list(quotation.matches(source, lenient=True))
+        matches = list(islice(quotation.matches(source, lenient=True), _MOST_MATCHES))
         marked = self._inspection.marked(path) if matches else None
         dropped = [one for one in marked.dropped if one.reason != "garbled"] if marked else []
+        firsts: dict[tuple[bool, str | None], Match] = {}
         for match in matches:
-            over = (
-                one.reason for one in dropped if one.start < match.end and one.end > match.start
-            )
-            yield _hit(path, source, match, next(over, None))
+            over = (one for one in dropped if one.start < match.end and one.end > match.start)
+            firsts.setdefault((match.exact, next((one.reason for one in over), None)), match)
+        yield from (_hit(path, source, match, loss) for (_, loss), match in firsts.items())
         if not matches and ("\ufffd" in source or "\0" in source):
             yield from self._garbled(path, quotation)
 

@@ -1,5 +1,6 @@
 """Each file's verdict: the prediction and, where there is one, the record that overrules it."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from inspector.analysis.file_changes import change_since, saved_since
 from inspector.analysis.quotation import telltales_of
 from inspector.analysis.record import FILE_KINDS, Record, Stay
-from inspector.dialect.telltales import AGENTS_WITHOUT_FILES, file_kind
+from inspector.dialect.telltales import AGENTS_WITHOUT_FILES, OUTPUT_STYLES, file_kind
 from inspector.instructions.loader import Inspection
 from inspector.model.layers import Layer
 from inspector.model.parts import Part, Tier
@@ -42,13 +43,20 @@ class FileJudge:
         record = self.record
         if not record or path not in record.copies:
             unproven = not (record and record.shows_start_files)
-            return FileVerdict(path=path, kind="project", status="never", unproven=unproven)
+            absent = FileVerdict(path=path, kind="project", status="never", unproven=unproven)
+            return replace(absent, provenance=record.snapshot.provenance) if record else absent
         kind = file_kind(record.copies[path][0].item.label)
         return _as_recorded(FileVerdict(path=path, kind=kind, status="sent"), record)
 
     @cached_property
-    def uses(self) -> dict[str, str]:
+    def _uses(self) -> dict[str, str]:
         return dict(self.inspection.on_use()) if self.inspection else {}
+
+    def _use_of(self, file: SkippedFile) -> str | None:
+        if file.reason != "not-imported" or file.missing:
+            return None
+        is_style = os.path.basename(os.path.dirname(file.path)) == OUTPUT_STYLES
+        return "output style" if is_style else self._uses.get(file.path)
 
     def _judged(self, file: SentFile | SkippedFile, anywhere: bool = False) -> FileVerdict:
         predicted, record = self._predicted(file), self.record
@@ -81,7 +89,7 @@ class FileJudge:
             return self._with_losses(
                 replace(verdict, expected=expected, text=file.text, cut=file.cut)
             )
-        if file.reason == "not-imported" and (use := self.uses.get(file.path)):
+        if use := self._use_of(file):
             return replace(verdict, status="waiting", skipped=file, use=use)
         same_as = file.other if file.reason == "duplicate" else None
         return replace(verdict, status=_status(file), skipped=file, same_as=same_as)

@@ -28,9 +28,9 @@ _GAP = (
     r"(?:\]\((?=[^)\s]{0,20}[^\W_])[^)\s]*+|[\W_]|(?<=[\n\t ])\d++(?=[\t→.)、])|(?<=\[)x)"
     rf"{{0,{_REACH}}}?"
 )
-_ENDS_SENTENCE = re.compile(r"[.!。！][\s*_`\"'”’)]*\Z")
-_GOES_ON = re.compile(r"[*_` \t]*\w")
-_CLAUSE_BREAK = re.compile(r"[.,;:!?。，；：！？\n]")
+_ENDS_SENTENCE = re.compile(r"(?<!\.)[.!。！][\s*_`\"'”’)]*\Z")
+_GOES_ON = re.compile(r"[*_` \t]*(?:\w|\r?\n[ \t]*[a-z])")
+_CLAUSE_BREAK = re.compile(r"[.,;:!?。，；：！？–—]| - ")
 _NAME_MARK = re.compile(r"[`/\\_@$-]\Z|\w\.\Z")
 
 

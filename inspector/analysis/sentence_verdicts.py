@@ -19,6 +19,13 @@ from inspector.model.verdicts import FileVerdict, Lookalike, SentenceVerdict, Su
 
 _LEAST_LIKENESS = 0.5
 _RANKS = {"sent": 0, "waiting": 1, "never": 2, "not-found": 3}
+# The kinds of layer that show that such a file was used or listed.
+_ARRIVES_AS: dict[str | None, tuple[str, ...]] = {
+    "skill": ("skills",),
+    "command": ("skills", "message"),
+    "agent": ("agents", "section"),
+    "output style": ("section",),
+}
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
 _DESCRIPTION = re.compile(r"^description:.*(?:\n[ \t].*)*", re.MULTILINE)
 _HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
@@ -107,8 +114,8 @@ class SentenceJudge:
             )
         if (on_disk := self._on_disk(quotation)) and on_disk[0].exact:
             found = on_disk[1]
-            used = found.source and found.source.use and layer.label.kind != "tool-result"
-            reason = None if used else found.reason
+            use = found.source.use if found.source else None
+            reason = None if layer.label.kind in _ARRIVES_AS.get(use, ()) else found.reason
             return replace(
                 verdict, file=found.file, line=found.line, source=found.source, reason=reason
             )
@@ -168,13 +175,14 @@ class SentenceJudge:
             return verdict
         head = marked.source[: marked.dropped[0].end]
         description = _DESCRIPTION.search(head)
-        if not description or hit.matched not in description[0] or _HIDDEN_SKILL.search(head):
+        use = verdict.source.use if verdict.source else None
+        hidden = use == "output style" or _HIDDEN_SKILL.search(head)
+        if not description or hit.matched not in description[0] or hidden:
             return replace(verdict, status="never", reason=hit.dropped)
         if self._record and not verdict.unproven:
             return replace(verdict, status="never", reason="not-listed")
-        is_agent = verdict.source and verdict.source.use == "agent"
         return replace(
-            verdict, status="sent", reason=None, carrier="agents" if is_agent else "skills"
+            verdict, status="sent", reason=None, carrier="agents" if use == "agent" else "skills"
         )
 
     def _similar(self, quotation: Quotation, on_disk: bool) -> Lookalike | None:

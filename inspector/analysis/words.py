@@ -23,8 +23,8 @@ _WORD = re.compile(
         |(?<=\]\()[^)\s]{{1,500}}(?=\))|(?<=\[)[xX](?=\]))
     |(?P<negated>(?i:[a-z]{{2,8}}n['’]t|cannot))(?![A-Za-z])
     |(?P<word>{_LETTER}+(?:(?<=\d)[.,]\d+)*)
-    |(?P<dashes>(?<!\S)--?(?=\w))
-    |(?P<sign>!(?=[=\w])|(?<=\w)\#|[^{_SILENT}!\#-])""",
+    |(?P<minus>(?<![\w-])-(?=\d))
+    |(?P<sign>!(?==)|(?<=\w)\#|[^{_SILENT}!\#-])""",
     re.VERBOSE,
 )
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
@@ -32,6 +32,7 @@ _SENTENCE_END = re.compile(
     r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]"
     r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
 )
+_LEADING_MARKS = re.compile(r"(?:\d+[\t→] *|(?:[-*+>]|#+) +)+")
 _LONGEST_SENTENCE = 400
 
 
@@ -81,7 +82,8 @@ def sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
     low = max(start - _LONGEST_SENTENCE, 0)
     ranges = [(low + a, low + b) for a, b in sentences(text[low : end + _LONGEST_SENTENCE])]
     touched = [(a, b) for a, b in ranges if a < end and b > start] or [(start, end)]
-    return touched[0][0], touched[-1][1]
+    lead = _LEADING_MARKS.match(text, touched[0][0], start)
+    return lead.end() if lead else touched[0][0], touched[-1][1]
 
 
 def line_at(text: str, offset: int) -> int:

@@ -59,30 +59,32 @@ def run(args: Namespace) -> int:
     if args.text is not None:
         _sentence(inquiry.sentence(args.text), args.json)
     else:
-        _file(inquiry, _located(args.file, folder), args.json)
+        _file(inquiry, _located(args.file, folder, inquiry), args.json)
     return 0
 
 
-def _located(path: str, folder: str) -> str:
-    """From here if it exists there, else from the project."""
+def _located(path: str, folder: str, inquiry: Inquiry) -> str:
+    """From here if it exists there, else from the start folder."""
     if not path:
         raise InputError("--file needs a path")
     if path == MANAGED_TEXT:
         return path
-    path = os.path.expanduser(path)
-    real_folder = os.path.realpath(folder)
-    path = os.path.abspath(path if os.path.lexists(path) else os.path.join(folder, path))
+    path, subject = os.path.expanduser(path), inquiry.subject
+    if not (subject.on_disk and os.path.lexists(path)):
+        path = os.path.join(subject.cwd or folder, path)
+    path = os.path.abspath(path)
     # The client knows its start folder by the real path only.
-    return real_folder + path[len(folder) :] if path.startswith(folder + os.sep) else path
+    inside = path.startswith(folder + os.sep)
+    return os.path.realpath(folder) + path[len(folder) :] if inside else path
 
 
 def _file(inquiry: Inquiry, path: str, as_json: bool) -> None:
-    from inspector.workspace.recent import outdated_sessions
+    from inspector.workspace.recent import RecentSessions
 
     verdict, subject = inquiry.file(path), inquiry.subject
     advice = files.file_advice(verdict, subject)
     inspection = None if inquiry.record else inquiry.inspection
-    outdated = outdated_sessions(verdict, inspection) if inspection else []
+    outdated = RecentSessions().outdated(verdict, inspection) if inspection else []
     if as_json:
         print_json(
             _answer(verdict, advice, subject)

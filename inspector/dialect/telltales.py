@@ -9,6 +9,7 @@ FILE_NOTES = ("changed on disk", "was modified", "no longer present")
 
 AGENTS_WITHOUT_FILES = ("Explore", "Plan")
 
+OUTPUT_STYLES = "output-styles"  # the folder of their files
 _KINDS: tuple[FileKind, ...] = ("rule", "import", "managed", "user", "local", "memory")
 
 

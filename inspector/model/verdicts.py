@@ -82,7 +82,7 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     skipped: SkippedFile | None = None  # why the rules leave it out; a record may overrule them
     same_as: str | None = None  # the path that it is sent under
     absence: Absence | None = None
-    use: str | None = None  # "skill", "command" or "agent", which load only when used
+    use: str | None = None  # "skill", "command", "agent" or "output style": loads when used
     cut: bool = False
     cut_line: int | None = None  # the first line that is lost
     garbled: bool = False
@@ -157,7 +157,6 @@ class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class OutdatedSession(Struct, frozen=True, kw_only=True):
     """A recent session that still holds an older text of a file."""
 
-    id: str
     transcript: str
     title: str
     updated: datetime | None

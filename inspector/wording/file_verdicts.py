@@ -1,5 +1,6 @@
 """What is said of a file's verdict."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -35,8 +36,10 @@ CHECK_START = "Check how that session was started, or ask the client with a dry 
 _USES = {
     "skill": "It is a skill, so its text is sent only when the skill is used.",
     "command": "It is a command, so its text is sent only when the command is run.",
+    "output style": "It is an output style, so its text is sent only while that style is chosen.",
     "agent": "It defines a subagent, so its text goes to that subagent and to no other.",
 }
+_PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
 _ALWAYS = "For text that should always apply, use CLAUDE.md."
 _CARRIERS: dict[Kind | None, str] = {
     "tool-result": "a tool result",
@@ -53,7 +56,8 @@ _CARRIERS: dict[Kind | None, str] = {
 
 
 def name(path: str, subject: Subject) -> str:
-    return short_path(path, subject.home, subject.cwd)
+    """Memory's folder is named after the project's whole path, which says nothing here."""
+    return _PROJECT_FOLDER.sub("…", short_path(path, subject.home, subject.cwd))
 
 
 def trace_of(subject: Subject) -> Trace:
@@ -99,7 +103,9 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
         return "Sent, against prediction"
     if presence and subject.turn:
         return f"Sent since turn {presence.first_turn:,}"
-    return "After the read" if file.read else STATUSES[file.status]
+    if file.expected:
+        return "Sent after the read" if file.read else "Sent at the start"
+    return STATUSES[file.status]
 
 
 def carrier_name(kind: Kind | None) -> str:

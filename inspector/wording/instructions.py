@@ -39,16 +39,22 @@ def headline(verdicts: Verdicts) -> str:
     return f"{sent:,} of {counted(len(verdicts.files), 'file')} sent"
 
 
-def basis(subject: Subject) -> str:
-    if subject.turn is None:
-        return "in the next session"
-    return f"up to turn {subject.turn:,}" + (" to this subagent" if subject.agent else "")
+def basis(verdicts: Verdicts, supposed: bool = False) -> str:
+    """What follows the headline."""
+    turn = verdicts.subject.turn
+    when = "in the next session" if turn is None else f"up to turn {turn:,}"
+    waiting = sum(file.status == "waiting" for file in verdicts.files)
+    never = sum(file.status not in ("sent", "waiting") for file in verdicts.files)
+    rest = [
+        f"{count:,} {how}" for count, how in ((waiting, "waiting"), (never, "never sent")) if count
+    ]
+    return " · ".join(["in this what-if" if supposed else when, *rest])
 
 
 def method(subject: Subject) -> str:
     if subject.turn is None:
         return measured_on()
-    return f"What was sent comes from the session's record. The causes: {measured_on()}"
+    return f"What was sent is on record; the causes are not. {measured_on()}"
 
 
 def notice_title(files: Sequence[FileVerdict], subject: Subject) -> str:

@@ -1,5 +1,7 @@
 """What is said of a sentence's verdict, and of where a text sits in the prompt."""
 
+import re
+
 from msgspec.structs import replace
 
 from inspector.model.verdicts import Lookalike, Placement, SentenceVerdict, Subject
@@ -19,6 +21,7 @@ from inspector.wording.file_verdicts import (
 from inspector.wording.formats import number, one_line, share
 
 LIKENESS_NOTE = "Alike in their words; whether they agree is for you to judge."
+_OPENING_IT = re.compile(r"\AIt ")
 _LONGEST_QUOTE = 200
 _TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
 _INSTRUCTING = ("instructions", "memory")
@@ -33,10 +36,15 @@ def location(file: str, line: int | None, subject: Subject) -> str:
     return name(file, subject) + (f":{line}" if line else "")
 
 
+def _only_seen(verdict: SentenceVerdict) -> bool:
+    """It passed by in the conversation, while any file that holds it was not sent."""
+    return verdict.carrier in _ONLY_SEEN or bool(verdict.presence and verdict.reason)
+
+
 def is_doubtful(verdict: SentenceVerdict) -> bool:
     """Sent, but not as the user would hope."""
     lost = verdict.presence is not None and not verdict.presence.held
-    return lost or verdict.outdated or verdict.unproven or verdict.carrier in _ONLY_SEEN
+    return lost or verdict.outdated or verdict.unproven or _only_seen(verdict)
 
 
 def sentence_title(verdict: SentenceVerdict) -> str:
@@ -49,8 +57,9 @@ def sentence_title(verdict: SentenceVerdict) -> str:
         return "Will be sent"
     if not presence.held:
         return "Lost at compaction" if presence.compacted else "No longer held"
-    if verdict.carrier == "tool-result":
-        return "Only as a tool result"
+    if _only_seen(verdict):
+        is_result = verdict.carrier == "tool-result"
+        return "Only as a tool result" if is_result else "Only in the conversation"
     return f"Sent since turn {presence.first_turn:,}"
 
 
@@ -102,9 +111,9 @@ def _recorded(verdict: SentenceVerdict) -> Advice:
             gone = f"The file no longer holds it{still}."
             return Advice(joined(story, gone), RELOAD if presence.held else "")
         return Advice(story, way_back(source, subject) if source and not presence.held else "")
-    if verdict.carrier in _ONLY_SEEN:
+    if _only_seen(verdict):
         carrier = carrier_name(verdict.carrier)
-        sent = f"The model has seen it{when} only in {carrier}, and not as an instruction."
+        sent = f"The model got it{when.replace('since', 'in')}, but only in {carrier}."
     else:
         sent = f"Sent{when}, in the layer “{one_line(verdict.layer or '', 60)}”."
     story = joined(sent, course(presence))
@@ -141,7 +150,9 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
     if source.use and verdict.status == "sent" and not verdict.presence:
         return Advice(f"It is the description at {where}, which the client lists at the start.")
     cause = file_advice(replace(source, presence=None) if source.carrier else source, subject)
-    return replace(cause, explanation=f"It is at {where}. {cause.explanation}")
+    return replace(
+        cause, explanation=f"It is at {where}. {_OPENING_IT.sub('That file ', cause.explanation)}"
+    )
 
 
 def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) -> str:
@@ -155,12 +166,10 @@ def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) ->
         past = "never got this"
     elif lost:
         past = "got this, then lost it"
+    elif _only_seen(session):
+        past = f"saw this only in {carrier_name(session.carrier)}"
     else:
-        past = (
-            f"saw this only in {carrier_name(session.carrier)}"
-            if session.carrier in _ONLY_SEEN
-            else "has this"
-        )
+        past = "has this"
     has_it = past == "has this"
     if upcoming.status == "sent":
         future = "so will the next one" if has_it else "the next one will get it"
@@ -207,7 +216,12 @@ def placement_facts(placement: Placement, whole_file: bool = False) -> list[tupl
     part = share(after, before + tokens + after)
     facts.append(("After it", f"{number(after, not whole_file)} tokens, {part} of the prompt"))
     if placement.role == "instruction file" and (total := placement.instruction_tokens):
-        facts.append(("Share", f"{share(tokens, total)} of the {total:,} tokens of instructions"))
+        facts.append(
+            (
+                "Share",
+                f"{share(tokens, total)} of the {total:,} tokens of instructions, with framing",
+            )
+        )
     return facts
 
 

@@ -62,6 +62,10 @@ def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
         yield from rows
 
 
+def _outcome(step: Step) -> str:
+    return "Sent already" if step.outcome == "duplicate" else reason_title(step.outcome)
+
+
 def _holds(folder: str | None, path: str | None) -> bool:
     if not folder or not path:
         return False
@@ -92,7 +96,7 @@ def _places(
             yield WalkRow(
                 kind="file",
                 text=short_path(step.path, subject.home, folder),
-                note=file_title(file, subject) if file else reason_title(step.outcome),
+                note=file_title(file, subject) if file else _outcome(step),
                 path=step.path,
                 status=file.status if file else None,
                 attention=bool(file and needs_attention(file)),

@@ -113,7 +113,11 @@ class Inquiry:
     def sentence(self, text: str) -> SentenceVerdict:
         quotation = Quotation(text)
         verdict = SentenceJudge(self._judge, self.subject, self._progress).verdict(quotation)
-        if verdict.status == "not-found" and not self.record:
+        if (
+            not self.record
+            and verdict.status != "sent"
+            and verdict.reason in (None, "not-imported")
+        ):
             return self._among_clients_layers(verdict, quotation)
         if verdict.status != "sent" or verdict.unproven:
             return verdict
@@ -144,6 +148,8 @@ class Inquiry:
                     status="sent",
                     provenance="borrowed",
                     quote=seen.quote,
+                    file=verdict.file,
+                    line=verdict.line,
                     layer=layer.name,
                     carrier=layer.label.kind,
                 )

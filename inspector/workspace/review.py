@@ -16,8 +16,10 @@ from inspector.model.verdicts import FileVerdict, OutdatedSession, Verdicts
 from inspector.model.watched import Watched
 from inspector.tokens.meter import Meter
 from inspector.wording.file_verdicts import file_advice, file_title, name, needs_attention
+from inspector.wording.instructions import consequence
 from inspector.wording.walk import WalkRow, walk_rows
 from inspector.workspace.proving import Inquiry
+from inspector.workspace.recent import RecentSessions
 
 
 class FileRow(Struct, frozen=True):
@@ -62,7 +64,8 @@ class Review:
         verdicts = inquiry.files(also=before)
         now = _sent(verdicts)
         self.lost = [path for path in before if path not in now]
-        self.gained = [path for path in now if path not in before] if baseline else []
+        gained = [path for path in now if path not in before]
+        self.consequence = consequence(self.lost, gained, baseline.subject) if baseline else ""
         self.report = _report(verdicts)
         self.watched = inspection.trace.watched if inspection else Watched()
 
@@ -76,15 +79,15 @@ class Review:
             inspection = self._inquiry.inspection
             return inspection.marked(path) if inspection else None
 
-    def outdated(self, file: FileVerdict, progress: Progress) -> list[OutdatedSession]:
+    def outdated(
+        self, file: FileVerdict, recent: RecentSessions, progress: Progress
+    ) -> list[OutdatedSession]:
         """The open session aside, whose verdict says so already."""
-        from inspector.workspace.recent import outdated_sessions
-
         inspection, record = self._inquiry.inspection, self._inquiry.record
         if not inspection:
             return []
         with self._lock:
-            return outdated_sessions(file, inspection, progress, record and record.timeline.path)
+            return recent.outdated(file, inspection, progress, record and record.timeline.path)
 
     def findings(self, meter: Meter) -> list[Finding] | None:
         """None where there are no files to check."""

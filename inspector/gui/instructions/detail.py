@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inspector.gui.instructions.pieces import PROVENANCE_TONES, facts_grid, fix_card, open_file
 from inspector.gui.instructions.problem_list import SEVERITY_TONES, Problem
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.jobs import Job
 from inspector.gui.state import State
-from inspector.gui.widgets.cards import EmptyState, clear, column, holding, row
+from inspector.gui.widgets.cards import clear, column, holding, row, scrolling
 from inspector.gui.widgets.controls import CopyButton, Segmented, button
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
 from inspector.gui.widgets.text_view import Mark, TextView
@@ -25,6 +25,7 @@ from inspector.wording.causes import Advice
 from inspector.wording.file_verdicts import file_advice, name, outdated_line
 from inspector.wording.layers import PROVENANCE
 from inspector.workspace.proving import placed
+from inspector.workspace.recent import RecentSessions
 from inspector.workspace.review import FileRow, Review
 
 _DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
@@ -42,19 +43,22 @@ class Detail(QWidget):
         self._path: str | None = None
         self._loading = Job(self)
         self._asking = Job(self)
+        self._recent = RecentSessions()
         self._head = column(spacing=8)
         self._sessions = column(spacing=0)
         self._switch = row()
         self.text = TextView("The file's text")
         self.diff = TextView("Changes since it was sent", numbers=False)
         self._facts = column()
-        self._nothing = EmptyState()
+        self._nothing = Label(role="muted")
+        self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(130)
+        self._pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self._keyed = {
             "text": self.text,
             "diff": self.diff,
-            "facts": holding(column(self._facts, None, margins=(0, 4, 0, 0))),
+            "facts": scrolling(holding(column(self._facts, None, margins=(0, 4, 0, 0)))),
         }
         for page in (*self._keyed.values(), self._nothing):
             self._pages.addWidget(page)
@@ -84,12 +88,16 @@ class Detail(QWidget):
             self._facts.addLayout(facts_grid(file.placement, subject, whole_file=True))
         else:
             del pages["facts"]
-        if file.path != self._path or line:
+        path = file.path
+        if file.skipped and file.skipped.missing and file.importer and not file.text:
+            path, line = file.importer, file.line
+        if path != self._path or line:
             self._page = "diff" if diff and not line else "text"
             clear(self._sessions)
         self._offer(pages, self._links(file, subject))
-        self._load(review, subject, file.path, line, file.text)
-        self._asking.start(partial(review.outdated, file), self._show_sessions)
+        self._caption.setText("" if path == file.path else name(path, subject))
+        self._load(review, subject, path, line, file.text)
+        self._asking.start(partial(review.outdated, file, self._recent), self._show_sessions)
 
     def show_problem(self, review: Review, problem: Problem, subject: Subject) -> None:
         finding = problem.finding
@@ -131,7 +139,8 @@ class Detail(QWidget):
             switch.set_value(self._page)
             switch.changed.connect(self._turn_to)
             self._switch.addWidget(switch)
-        self._switch.addStretch(1)
+        self._caption = ElidedLabel(role="mono")
+        self._switch.addWidget(self._caption, 1)
         for link in links:
             self._switch.addWidget(link)
         self._open = button("Open file", self._open_file, "link")
@@ -156,7 +165,7 @@ class Detail(QWidget):
             self._open.setVisible(marked is not None and not path.startswith("<"))
             text = marked.source if marked else sent or ""
             self._has_text = bool(text)
-            self._nothing.set("", wording.no_text(subject))
+            self._nothing.setText(wording.no_text(subject))
             marks = _loss_marks(marked) if marked else []
             start = sum(len(one) + 1 for one in text.split("\n", line)[: line - 1]) if line else 0
             if line:

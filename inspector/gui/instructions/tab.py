@@ -121,8 +121,9 @@ class InstructionsTab(Panel):
             return review
 
         def done(review: Review) -> None:
-            subject = review.report.verdicts.subject
-            self.what_if.show_outcome(wording.consequence(review.lost, review.gained, subject))
+            self.what_if.show_outcome(review.consequence)
+            if review.lost and self._path not in review.lost:
+                self._path = review.lost[0]
             state.watch_also("what-if", review.watched)
             self._show(review, review.report)
 
@@ -149,14 +150,14 @@ class InstructionsTab(Panel):
             return
         subject = report.verdicts.subject
         supposed = review is not self._store.review
-        self.basis.setText("if the next session started so" if supposed else wording.basis(subject))
+        self.basis.setText(wording.basis(report.verdicts, supposed))
         self.basis.setToolTip(tooltip(wording.method(subject)))
         if notes := " ".join(caveats(subject)):
             self.notice.show_message("", notes)
         if report != before:
             self.files.show_report(report)
             self.walk.show_walk(report.walk)
-        self._show_list(reveal=before is None)
+        self._show_list(reveal=before is None or supposed)
 
     def _show_findings(self, findings: list[Finding] | None) -> None:
         if self._report and findings != self._findings:

@@ -9,7 +9,7 @@ from inspector.gui.icons import icon
 from inspector.gui.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import Label
 from inspector.wording.formats import short_path
 from inspector.workspace.review import WhatIf
 
@@ -26,7 +26,7 @@ class WhatIfBar(Card):
         self.folder = QLineEdit(placeholderText="the project's folder")
         self.flags = QLineEdit(placeholderText="--add-dir ../shared")
         self.read = QLineEdit(placeholderText="src/api/routes.py")
-        self.outcome = ElidedLabel(_HINT)
+        self.outcome = Label(_HINT, wrap=True, selectable=True)
         fields = row(spacing=12)
         for caption, field in (
             ("Start in", self.folder),
