@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from inspector.bundled import resource
 from inspector.json_input import BadJson, decode
 from inspector.model.errors import InputError
-from inspector.storage import MIB, config_folder, read_text
+from inspector.storage import MIB, config_folder, read_text, write_atomically
 
 _MAX_PRICE = 1_000_000
 # What a user's new model pays for the cache if the file does not say, in multiples of its input.
@@ -87,6 +87,19 @@ class _UserPrices(Struct, forbid_unknown_fields=True):
 
 def prices_file() -> Path:
     return config_folder() / "prices.json"
+
+
+def ensure_prices_file() -> Path:
+    """With an example, if the user has none yet."""
+    path = prices_file()
+    if not path.exists():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError.from_os(error, path.parent) from error
+        example = {"models": {"my-model": {"input": 3, "output": 15}}}
+        write_atomically(path, [msgspec.json.format(msgspec.json.encode(example)), b"\n"])
+    return path
 
 
 @cache

@@ -13,6 +13,7 @@ from inspector.model.difference import Difference
 from inspector.model.usage import Usage
 
 Variation = Literal["ttl", "off", "change"]
+VARIATIONS: tuple[Variation, ...] = ("ttl", "off", "change")
 
 
 class WhatIf(Struct, frozen=True):

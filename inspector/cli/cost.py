@@ -11,7 +11,7 @@ from inspector.analysis.cache.ledger import Ledger
 from inspector.analysis.cache.report import CacheReport
 from inspector.analysis.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
 from inspector.analysis.layer_costs import LayerCost
-from inspector.analysis.pricing import SessionCost, session_cost
+from inspector.analysis.pricing import SessionCost
 from inspector.catalogue import catalogue, full_id, require_good_prices
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
@@ -26,7 +26,7 @@ from inspector.wording import cache as of_cache
 from inspector.wording import cost as of_cost
 from inspector.wording import forecast as wording
 from inspector.wording.formats import number, one_line, usd
-from inspector.workspace.costing import request_cost
+from inspector.workspace.costing import request_cost, whole_session
 
 _CONTROLS = ("turns", "growth", "output", "ttl", "gap")
 _MAX_GAP = 365 * 24 * 3600
@@ -103,12 +103,10 @@ def run(args: Namespace) -> int:
 def _session(
     timeline: Timeline, report: CacheReport, host: Host, model: str | None
 ) -> _Session | None:
-    if len(report.turns) == 1 and report.turns[0].usage is None:
-        return None
     finder = SessionFinder(timeline.cwd or timeline.path, host)
     listed = finder.session(timeline.path) if timeline.kind == "transcript" else None
-    agents = session_cost(listed, model).subagents if listed else ()
-    return _Session(timeline, report, SessionCost(report.spend, agents))
+    cost = whole_session(report, listed, model)
+    return cost and _Session(timeline, report, cost)
 
 
 def _show_request(
@@ -134,7 +132,11 @@ def _show_request(
 def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator[tuple[str, ...]]:
     for layer in layers:
         prices = ahead.prices(layer.tokens) if ahead else (None,) * 4
-        yield one_line(layer.name, 50), number(layer.tokens, layer.estimated), *map(usd, prices)
+        yield (
+            one_line(layer.name, 50),
+            number(layer.tokens, layer.estimated),
+            *map(wording.in_column, prices),
+        )
 
 
 def _show_session(session: _Session) -> None:

@@ -71,7 +71,7 @@ def in_brief(turn: TurnReport) -> str:
         case "settings":
             return _settings(miss)
         case "expiry":
-            return f"expired after a pause of {duration(miss.idle or 0)}"
+            return f"expired after {duration(miss.idle or 0)} idle"
         case "below-minimum":
             return "the prefix is too short to cache"
         case "lookback":

@@ -4,14 +4,32 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from inspector.analysis.cache.report import CacheReport, TurnReport
-from inspector.analysis.pricing import Spend, rates, terms_of
+from inspector.analysis.pricing import SessionCost, Spend, rates, terms_of
 from inspector.catalogue import catalogue, find_model, prices_file
 from inspector.dialect.locations import projects_folder
 from inspector.model.host import Host
 from inspector.model.timeline import Session
+from inspector.wording.forecast import Caption
 from inspector.wording.formats import counted, duration, one_line, share, short_path, usd
 
 _REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
+PRICES_UNUSED = "Your own prices are not in use."
+# Each caption with its meaning.
+SPENDER_COLUMNS = {
+    "Conversation": "Press Enter to open a subagent",
+    "Turns": "Each API response counts once",
+    "Read": "Input tokens read from cache",
+    "Written": "Input tokens written to cache",
+    "Uncached": "Input tokens at the plain price",
+    "Output": "Output tokens",
+    "Cost": "Input and output",
+}
+MISS_COLUMNS = {
+    "Cause": "Press Enter to see what changed",
+    "Turn": "Counted from 1",
+    "Tokens lost": "Those that were not read from cache",
+    "Money lost": "What they cost, less the price of reading them",
+}
 
 
 def compact(count: int) -> str:
@@ -44,6 +62,44 @@ def session_summary(report: CacheReport, login: bool) -> str:
     if not lost and report.lost_tokens:
         lost = f" lost {counted(report.lost_tokens, 'token')}"
     return f"{said}. {counted(misses, 'cache miss', 'cache misses')}{lost}."
+
+
+def session_headline(report: CacheReport, cost: SessionCost, login: bool) -> Caption:
+    total, misses = cost.total, counted(len(report.misses), "cache miss", "cache misses")
+    tokens = counted(total.tokens + total.output, "token")
+    said = f"{share(total.read, total.tokens)} of input was read from cache."
+    if report.lost_tokens:
+        in_dollars = report.lost_usd and not login
+        lost = usd(report.lost_usd) if in_dollars else counted(report.lost_tokens, "token")
+        said = f"{misses} lost {lost}. {said}"
+    if total.usd is None or login:
+        return Caption(tokens, said)
+    at_least = "At least " * bool(total.unpriced)
+    return Caption(f"{at_least}{usd(total.usd)} for {counted(len(report.turns), 'turn')}", said)
+
+
+def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, Caption, Caption]:
+    recorded = any(turn.usage for turn in report.turns)
+    agents = f"with {counted(len(cost.subagents), 'subagent')}" if cost.subagents else ""
+    return (
+        Caption("What it cost", agents or "input and output")
+        if recorded
+        else Caption("Expected cost", "input only"),
+        Caption("With no miss", "in the main conversation" if agents else "had each turn hit"),
+        Caption("With no caching", "plain input price"),
+    )
+
+
+def spender_figures(spend: Spend) -> list[str]:
+    """For `SPENDER_COLUMNS`."""
+    counts = (spend.read, spend.write, spend.uncached, spend.output)
+    return [f"{spend.requests:,}", *map(compact, counts), usd(spend.usd)]
+
+
+def misses_heading(count: int, shown: int) -> str:
+    if count > shown:
+        return f"The {shown:,} dearest of {count:,} misses"
+    return "Misses, the dearest first" if count > 1 else "One miss"
 
 
 def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:

@@ -1,12 +1,15 @@
 """What is said of a request's price, of the turns to come, and of what-ifs."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
 from inspector.analysis.forecast import Forecast, Quote, Scenario
+from inspector.analysis.layer_costs import LayerCost
 from inspector.analysis.what_if import Edit, WhatIf
 from inspector.catalogue import find_model
+from inspector.model.timeline import Timeline
 from inspector.wording import differences
 from inspector.wording.cache import TTLS
 from inspector.wording.formats import counted, duration, one_line, short_path, signed, usd
@@ -39,11 +42,34 @@ def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
     return Caption("Cache hit", hit), Caption(title, miss)
 
 
-def ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
+def turn_heading(in_dollars: bool) -> str:
+    return "Input price of this turn" if in_dollars else "Tokens not read from cache"
+
+
+def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], login: bool) -> str:
+    """`dollars` are the prices of `hit_and_miss`; none if the model has no price."""
+    if not dollars:
+        return "This model has no price; the Cost tab says how to add one."
+    hit, miss = dollars
+    if login:
+        return f"At API prices, {usd(hit)} against {usd(miss)}."
+    subject = {"uncached": "Not caching", "cold": "The first write"}.get(turn.outcome, "A miss")
+    return _ratio(hit, miss, subject)
+
+
+def _ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
     if hit <= 0 or miss < hit * Decimal("1.05"):
         return ""
     times = miss / hit
-    return f"{subject} costs {times:.{0 if times >= Decimal('9.95') else 1}f} times as much."
+    return f"{subject} costs {times:.{0 if times >= Decimal('9.95') else 1}f}× as much."
+
+
+def nothing_to_price(timeline: Timeline | None, counted: bool) -> Caption:
+    if timeline and not timeline.snapshots:
+        return Caption("Nothing to price yet", "This source holds no answered request.")
+    if counted:
+        return Caption("Nothing to price", "Counting is off, and this turn has no recorded usage.")
+    return Caption("Counting…", "")
 
 
 def headline(scenario: Scenario, quote: Quote | None, login: bool) -> Caption:
@@ -56,29 +82,76 @@ def headline(scenario: Scenario, quote: Quote | None, login: bool) -> Caption:
     return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
 
 
+def verdict(scenario: Scenario, forecast: Forecast) -> str:
+    saved, turns = forecast.uncached[-1] - forecast.cached[-1], counted(scenario.turns, "turn")
+    if saved > 0:
+        return f"Over {turns}, caching saves {usd(saved)} ({saved / forecast.uncached[-1]:.0%})"
+    return f"Over {turns}, caching " + (f"adds {usd(-saved)}" if saved else "changes nothing")
+
+
+def break_even(turn: int) -> str:
+    return f"Caching pays from turn {turn:,}"
+
+
 def outlook(scenario: Scenario, forecast: Forecast) -> str:
-    cached, uncached = forecast.cached[-1], forecast.uncached[-1]
-    said = f"{counted(scenario.turns, 'turn')}: {usd(cached)} cached, {usd(uncached)} uncached."
-    model, last = find_model(scenario.model), scenario.size(scenario.turns)
-    if last < model.min_cacheable:
-        said += f" Nothing under {model.min_cacheable:,} tokens is cached."
-    elif scenario.expires:
-        said += f" Each pause of {duration(scenario.gap)} outlasts the cache, so every turn misses."
-    elif forecast.break_even:
-        said += f" Caching pays from turn {forecast.break_even:,}."
-    else:
-        said += " Caching has not paid by then."
+    cached, uncached, turn = forecast.cached[-1], forecast.uncached[-1], forecast.break_even
+    said = f"{verdict(scenario, forecast)}: {usd(cached)} against {usd(uncached)}."
+    return " ".join(filter(None, (said, turn and f"{break_even(turn)}.", caveats(scenario))))
+
+
+def caveats(scenario: Scenario) -> str:
+    model, last, said = find_model(scenario.model), scenario.size(scenario.turns), []
+    if scenario.tokens < model.min_cacheable:
+        said.append(f"Nothing under {model.min_cacheable:,} tokens is cached.")
+    if scenario.expires:
+        said.append(
+            f"A pause of {duration(scenario.gap)} outlasts the cache, so every turn misses."
+        )
     if last > model.context_window:
-        said += f" The prompt outgrows the {model.context_window:,}-token context window."
-    return said
+        said.append(f"The prompt outgrows the {model.context_window:,}-token context window.")
+    return " ".join(said)
 
 
 def assumptions(scenario: Scenario) -> str:
     return (
-        f"From a cold cache, with a TTL of {TTLS[scenario.ttl]}; per turn a pause of "
-        f"{duration(scenario.gap)}, {scenario.growth:,} more tokens of input and "
-        f"{scenario.output:,} of output."
+        f"From a cold cache; each turn adds {counted(scenario.growth, 'token')} and "
+        f"has {scenario.output:,} of output."
     )
+
+
+def axis_labels(ticks: Sequence[Decimal]) -> list[str]:
+    """With the decimals that the step needs."""
+    places = max(-int(tick.normalize().as_tuple().exponent) for tick in ticks)
+    return [f"${tick:,.{max(places, 2) if places > 0 and tick else 0}f}" for tick in ticks]
+
+
+def in_column(amount: Decimal | None) -> str:
+    """With a fixed number of decimals, so that a column lines up."""
+    if amount is None or 0 < amount < Decimal("0.00005"):
+        return usd(amount)
+    return f"${amount:,.4f}"
+
+
+def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
+    """Each caption with its meaning."""
+    columns = {"Layer": "Press Enter to read one", "Tokens": "In this request"}
+    if forecast:
+        columns |= {
+            "Hit": "In one turn, read from cache",
+            "Miss": "In one turn, written anew",
+            "No cache": "In one turn, with no caching",
+            counted(len(forecast.cached), "turn"): "Cached, over the turns of the forecast",
+        }
+    if so_far:
+        columns["So far"] = "In this session up to this turn, at the layer's present size"
+    return columns
+
+
+def what_if_choices(scenario: Scenario, layer: LayerCost | None) -> tuple[str, str, str, str]:
+    """No question, and then those of `VARIATIONS`."""
+    name = one_line(layer.name, 40) if layer else "a layer"
+    other = TTLS[WhatIf("ttl").applied_to(scenario).ttl]
+    return "nothing changes", f"the TTL is {other}", f"{name} is switched off", f"{name} changes"
 
 
 def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forecast) -> str:

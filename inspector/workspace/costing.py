@@ -10,13 +10,14 @@ from inspector.analysis.cache.report import CacheReport
 from inspector.analysis.difference import first_difference
 from inspector.analysis.forecast import Scenario, own_scenario
 from inspector.analysis.layer_costs import LayerCost, layer_costs
+from inspector.analysis.pricing import SessionCost, session_cost
 from inspector.analysis.what_if import Edit
 from inspector.catalogue import find_model
 from inspector.dialect.edits import Arrival, arrival
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer, Sandwich
 from inspector.model.parts import Label, Tier
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import Progress, Session, Timeline, no_progress
 from inspector.storage import MIB, read_text
 from inspector.tokens.meter import Meter
 
@@ -24,13 +25,13 @@ _RECENTLY = timedelta(hours=1)
 
 
 class RequestCost(Struct, frozen=True, eq=False):
-    turn: int
     scenario: Scenario | None  # the session's own; None if the request's size is not known
     layers: list[LayerCost]
     from_client: bool  # Claude Code built it
+    client_version: str | None
 
-    def arrival(self, layer: Layer, client_version: str | None) -> Arrival:
-        return _arrival(layer.label, layer.tier, self.from_client, client_version)
+    def arrival(self, layer: Layer) -> Arrival:
+        return _arrival(layer.label, layer.tier, self.from_client, self.client_version)
 
 
 def request_cost(
@@ -54,7 +55,16 @@ def request_cost(
         scenario = replace(own_scenario(report.turns, turn, tokens), model=model)
     session = report.turns[:number] if number > 1 and model == snapshot.model else ()
     layers = layer_costs(sandwich, session)
-    return RequestCost(number, scenario, layers, _from_client(timeline, sandwich))
+    return RequestCost(scenario, layers, _from_client(timeline, sandwich), snapshot.client_version)
+
+
+def whole_session(
+    report: CacheReport, listed: Session | None, model: str | None
+) -> SessionCost | None:
+    """With the subagents of the listed session. None for one request that was never sent."""
+    if len(report.turns) == 1 and report.turns[0].usage is None:
+        return None
+    return SessionCost(report.spend, session_cost(listed, model).subagents if listed else ())
 
 
 def _counted_alike(one: str, other: str) -> bool:
@@ -77,8 +87,18 @@ def _arrival(label: Label, tier: Tier, from_client: bool, version: str | None) -
     return "frozen" if "frozen" in (label.detail or "") else "rewritten"
 
 
-def edit_between(timeline: Timeline, before: Sandwich, after: Sandwich) -> Edit | None:
-    """Of a project or a registry that changed while it was open."""
+def edit_on_disk(
+    timeline: Timeline, before: Sandwich | None, sandwich: Sandwich, now: datetime
+) -> Edit | None:
+    """`before` is the same turn as it was before the source last changed."""
+    if timeline.kind == "transcript":
+        return _edit_since(timeline, sandwich, now)
+    if before and timeline.kind in ("project", "registry"):
+        return _edit_between(timeline, before, sandwich)
+    return None
+
+
+def _edit_between(timeline: Timeline, before: Sandwich, after: Sandwich) -> Edit | None:
     difference = first_difference(before.snapshot, after.snapshot, same_timeline=False)
     if difference is None or difference.label is None or difference.tier == "model":
         return None
@@ -99,7 +119,7 @@ def instruction_layers(sandwich: Sandwich) -> dict[str, Layer]:
     return {layer.file: layer for layer in sent if layer.file and os.path.isabs(layer.file)}
 
 
-def edit_since(timeline: Timeline, sandwich: Sandwich, now: datetime) -> Edit | None:
+def _edit_since(timeline: Timeline, sandwich: Sandwich, now: datetime) -> Edit | None:
     """A recent edit to one of a session's instruction files, made after its last turn."""
     last = timeline.turn()
     if last.time is None:

@@ -86,7 +86,3 @@ class CacheReport(Struct, frozen=True, eq=False):
     @property
     def lost_usd(self) -> Decimal:
         return sum((turn.miss.lost_usd or 0 for turn in self.turns if turn.miss), Decimal(0))
-
-    @property
-    def no_miss_usd(self) -> Decimal | None:
-        return None if self.spend.usd is None else self.spend.usd - self.lost_usd

@@ -80,7 +80,7 @@ class Simulator:
         if base and marks and difference is None:
             lookup = _across_gaps(base, prefixes, marks) or lookup
         reached_back = None
-        if base and lookup.hit and (usage is None or usage.read < lookup.hit.entry.tokens):
+        if base and lookup.hit and (usage is None or _falls_short(usage, lookup.hit)):
             reached_back = break_by_new_messages(base.snapshot, snapshot)
             if reached_back and lookup.hit.entry.turn <= base.turn:
                 lookup = self._store.look_up(prefixes, marks, before=reached_back.place)
@@ -196,6 +196,11 @@ def _breakpoints(prefixes: Prefixes, usage: Usage | None) -> list[Breakpoint]:
         # The endpoint caches unasked, or a proxy on the way adds breakpoints.
         return [Breakpoint("messages", snapshot.messages.length - 1, 0, automatic=True)]
     return marks
+
+
+def _falls_short(usage: Usage, hit: Found) -> bool:
+    """Only then are messages worth loading, to look for the cause."""
+    return usage.write > 0 and hit.place[0] == 2 and usage.read < hit.entry.tokens
 
 
 def _granted_ttl(mark: Breakpoint, size: Size, usage: Usage | None) -> str:

@@ -1,0 +1,1 @@
+"""The Cost tab, and the price card of the Layers tab."""

@@ -1,0 +1,24 @@
+"""Keeps a countdown of the cache's warmth true, and is idle once it has run out."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QObject, QTimer
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.wording.cost import is_warm
+
+_TICK_MS = 15_000
+
+
+class WarmthClock(QTimer):
+    def __init__(self, parent: QObject, tick: Callable[[], object]) -> None:
+        super().__init__(parent, singleShot=True, interval=_TICK_MS)
+        self.timeout.connect(tick)
+
+    def now_for(self, last: TurnReport) -> datetime:
+        """The time. While this turn's entry lives, a tick will follow."""
+        now = datetime.now(UTC)
+        if is_warm(last, now):
+            self.start()
+        return now

@@ -1,0 +1,109 @@
+"""The forecast's controls. Each follows the session until the user sets it."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWidget
+
+from inspector.analysis.forecast import MAX_TURNS, Scenario
+from inspector.catalogue import catalogue, find_model
+from inspector.gui.widgets.controls import Segmented
+from inspector.gui.widgets.labels import Label, tooltip
+from inspector.wording.cache import TTLS
+from inspector.wording.formats import one_line
+
+_MINUTE = 60
+_MOST_PER_TURN = 1_000_000
+# Name, caption, meaning, least, most and step.
+_NUMBERS = (
+    ("turns", "Turns", "Turns to forecast", 1, MAX_TURNS, 5),
+    ("gap", "Pause", "Minutes from one turn to the next", 0, 7 * 24 * 60, 1),
+    ("growth", "Growth", "Rise in input tokens per turn, reply included", 0, _MOST_PER_TURN, 500),
+    ("output", "Output", "Output tokens per turn", 0, _MOST_PER_TURN, 100),
+)
+
+
+def spin_box(name: str, least: int, most: int, step: int = 1) -> QSpinBox:
+    box = QSpinBox(minimum=least, maximum=most, singleStep=step)
+    box.setAccessibleName(name)
+    box.setToolTip(tooltip(name))
+    box.setGroupSeparatorShown(True)
+    box.setKeyboardTracking(False)
+    return box
+
+
+def combo_box(name: str) -> QComboBox:
+    """One that a long entry does not widen."""
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(6)
+    return box
+
+
+class Controls(QWidget):
+    changed = Signal()
+    model_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chosen: dict[str, int | str] = {}
+        self.model = combo_box("Model to forecast for")
+        self.model.activated.connect(self._choose_model)
+        self.ttl = Segmented("Lifetime of the cache", TTLS)
+        self.ttl.changed.connect(partial(self._choose, "ttl"))
+        self.numbers: dict[str, QSpinBox] = {}
+        fields: list[tuple[str, QWidget, int]] = [("Model", self.model, 11), ("TTL", self.ttl, 0)]
+        for name, caption, meaning, *limits in _NUMBERS:
+            box = self.numbers[name] = spin_box(meaning, *limits)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.setMinimumWidth(58)
+            box.valueChanged.connect(partial(self._choose_number, name))
+            fields.append((caption, box, 6 if name == "turns" else 8))
+        self.numbers["gap"].setSuffix(" min")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(6)
+        grid.setVerticalSpacing(2)
+        for number, (caption, field, stretch) in enumerate(fields):
+            grid.addWidget(Label(caption, "caption"), 0, number)
+            grid.addWidget(field, 1, number, Qt.AlignmentFlag.AlignVCenter)
+            grid.setColumnStretch(number, stretch)
+
+    @property
+    def chosen_model(self) -> str | None:
+        return str(self.chosen["model"]) if "model" in self.chosen else None
+
+    def applied_to(self, own: Scenario) -> Scenario:
+        """The session's own scenario with the user's choices, which the controls then show."""
+        choices = {name: value for name, value in self.chosen.items() if name != "model"}
+        scenario = replace(own, **choices)
+        self.ttl.set_value(scenario.ttl)
+        for name, box in self.numbers.items():
+            value = getattr(scenario, name) // (_MINUTE if name == "gap" else 1)
+            if box.value() != value:
+                with QSignalBlocker(box):
+                    box.setValue(value)
+        self._show_model(scenario.model)
+        return scenario
+
+    def _show_model(self, model_id: str) -> None:
+        own = find_model(model_id).name
+        ids = {model.name: key for key, model in catalogue().models.items()} | {own: model_id}
+        if list(ids.values()) != [self.model.itemData(n) for n in range(self.model.count())]:
+            self.model.clear()
+            for name, key in ids.items():
+                self.model.addItem(one_line(name, 40), key)
+        self.model.setCurrentIndex(list(ids).index(own))
+
+    def _choose_number(self, name: str, value: int) -> None:
+        self._choose(name, value * (_MINUTE if name == "gap" else 1))
+
+    def _choose(self, name: str, value: int | str) -> None:
+        self.chosen[name] = value
+        self.changed.emit()
+
+    def _choose_model(self) -> None:
+        self.chosen["model"] = self.model.currentData()
+        self.model_changed.emit()

@@ -1,0 +1,64 @@
+"""The selected turn's input price, against what the other outcome would have cost."""
+
+from PySide6.QtCore import Qt
+
+from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.pricing import rates, terms_of, ttl_of
+from inspector.analysis.what_if import hit_and_miss
+from inspector.gui.cost.bars import Price, PriceBars, parts_of
+from inspector.gui.cost.clock import WarmthClock
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import column, holding, row
+from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.usage import Usage
+from inspector.wording import cost as of_cost
+from inspector.wording import forecast as wording
+from inspector.wording.formats import number, usd
+
+
+class PriceSummary(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, state.cache_changed, state.turn_changed)
+        self._clock = WarmthClock(self, self.invalidate)
+        self.heading = Label(role="strong")
+        self.bars = PriceBars(2)
+        self.remark = ElidedLabel(role="small")
+        self.forecast = button("Forecast →", lambda: state.show_view("cost"), "link")
+        top = row(self.heading, None, self.forecast)
+        body = column(top, None, self.bars, None, self.remark, margins=(20, 10, 20, 8), spacing=2)
+        self._content = holding(body)
+        self.setLayout(column(self._content))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def refresh(self) -> None:
+        state, turns = self.state, self.state.cache_report.turns if self.state.cache_report else ()
+        turn = turns[state.turn - 1] if 0 < state.turn <= len(turns) else None
+        self._content.setVisible(bool(turn and turn.split))
+        if turn and turn.split and state.timeline:
+            self._show(turn, turn.split, len(turns), state.timeline.login)
+
+    def _show(self, turn: TurnReport, split: Usage, turns: int, login: bool) -> None:
+        price = rates(turn.snapshot.model, split.total, terms_of(turn.snapshot))
+        ttl, outcomes = turn.ttl or ttl_of(turn.snapshot), hit_and_miss(turn, split)
+        dollars = [price.of(usage, ttl) for usage in outcomes] if price else []
+        in_dollars = bool(dollars) and not login
+        figures = (
+            [usd(amount) for amount in dollars]
+            if in_dollars
+            else [number(usage.write + usage.uncached) for usage in outcomes]
+        )
+        captions, actual = wording.turn_captions(turn, turns == 1), turn.outcome != "hit"
+        self.bars.show_prices(
+            [
+                Price(captions[n], figures[n], parts_of(usage, price, ttl), faint=n != actual)
+                for n, usage in enumerate(outcomes)
+            ]
+        )
+        self.heading.setText(wording.turn_heading(in_dollars))
+        said = wording.turn_remark(turn, dollars, login)
+        if turn.turn == turns:
+            now = self._clock.now_for(turn)
+            said += f" {of_cost.warmth(turn, now)}" if of_cost.is_warm(turn, now) else ""
+        self.remark.setText(said.strip())

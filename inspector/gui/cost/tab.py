@@ -1,0 +1,150 @@
+"""The Cost tab: what a hit and a miss cost, in one request and over a session."""
+
+from datetime import UTC, datetime
+
+from PySide6.QtWidgets import QStackedWidget
+
+from inspector.analysis.pricing import SessionCost
+from inspector.analysis.what_if import Edit
+from inspector.catalogue import catalogue, ensure_prices_file
+from inspector.gui.cost.request_page import RequestPage
+from inspector.gui.cost.session_page import SessionPage
+from inspector.gui.jobs import Job
+from inspector.gui.panel import Panel
+from inspector.gui.state import State
+from inspector.gui.widgets.cards import Banner, EmptyState, column, divider, holding, row
+from inspector.gui.widgets.controls import Segmented, button
+from inspector.gui.widgets.desktop import open_in_editor
+from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress
+from inspector.model.watched import Watched
+from inspector.wording import cache as of_cache
+from inspector.wording import cost as of_cost
+from inspector.wording import forecast as wording
+from inspector.workspace.costing import (
+    RequestCost,
+    edit_on_disk,
+    instruction_layers,
+    request_cost,
+    whole_session,
+)
+
+_Costs = tuple[RequestCost, SessionCost | None, Edit | None]
+
+
+class CostTab(Panel):
+    def __init__(self, state: State) -> None:
+        signals = (state.cache_changed, state.picture_changed, state.sessions_changed)
+        super().__init__(state, *signals, state.disk_changed)
+        self._job = Job(self, "Pricing")
+        self._costs: _Costs | None = None
+        self.title, self.detail = Label(role="title"), ElidedLabel(role="muted")
+        self.scope = Segmented(
+            "What to price", {"request": "This request", "session": "This session"}
+        )
+        self.problem, self.edit = Banner("danger"), Banner("info")
+        self.request, self.session = RequestPage(state), SessionPage(state)
+        self.empty = EmptyState()
+        self.notices = ElidedLabel(role="small")
+        self._pages = QStackedWidget()
+        for page in (self.empty, self.request, self.session):
+            self._pages.addWidget(page)
+
+        self.scope.changed.connect(self._show_page)
+        self.request.changed.connect(self._show_page)
+        self.request.recount_needed.connect(self.invalidate)
+        state.opened.connect(self._forget)
+
+        self.detail.setContentsMargins(0, 3, 0, 0)
+        words = row(self.title, (self.detail, 1), self.scope, spacing=12)
+        self._head = holding(column(words, self.problem, self.edit, margins=(20, 8, 16, 8)))
+        foot = row(
+            (self.notices, 1),
+            button("Edit prices…", self._edit_prices, "link"),
+            margins=(20, 3, 16, 3),
+        )
+        self.setLayout(column(self._head, divider(), (self._pages, 1), divider(), foot, spacing=0))
+        self.setFocusProxy(self.request.layers.view)
+        self._show_page()
+
+    def _forget(self) -> None:
+        self._job.cancel()
+        self._costs = None
+        self.request.controls.chosen.clear()
+        self._show_page()
+
+    def refresh(self) -> None:
+        state = self.state
+        timeline, report, picture = state.timeline, state.cache_report, state.picture
+        if not (timeline and report and picture and picture.turn <= len(report.turns)):
+            self._show_page()
+            return
+        sandwich, before, listed = picture.sandwich, state.previous_sandwich, state.session
+        meter, model, priced_as = (
+            state.meter,
+            self.request.controls.chosen_model,
+            state.options.model,
+        )
+        if timeline.kind == "transcript":
+            state.watch_also("cost", Watched(frozenset(instruction_layers(sandwich))))
+
+        def work(progress: Progress) -> _Costs:
+            return (
+                request_cost(timeline, report, picture.turn, sandwich, meter, model, progress),
+                whole_session(report, listed, priced_as),
+                edit_on_disk(timeline, before, sandwich, datetime.now(UTC)),
+            )
+
+        self._job.start(work, self._show)
+
+    def _show(self, costs: _Costs) -> None:
+        self._costs = cost, session, _ = costs
+        report, timeline = self.state.cache_report, self.state.timeline
+        if session and report and timeline:
+            self.session.show_session(report, session, timeline.login)
+        self.request.show_cost(cost)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        state, page = self.state, self.request
+        timeline, report = state.timeline, state.cache_report
+        cost, session, edit = self._costs or (None, None, None)
+        scenario = page.scenario if cost and cost.scenario else None
+        self._head.setVisible(scenario is not None)
+        if not (timeline and report and scenario):
+            self.empty.set(*wording.nothing_to_price(timeline, counted=cost is not None))
+            self.notices.setText(of_cost.prices_date(()))
+            self._pages.setCurrentWidget(self.empty)
+            return
+        self.scope.setVisible(session is not None)
+        if session and self.scope.value == "session":
+            headline = of_cost.session_headline(report, session, timeline.login)
+            models = {turn.snapshot.model for turn in report.turns} | session.total.unpriced
+            self._pages.setCurrentWidget(self.session)
+        else:
+            headline = wording.headline(
+                scenario, page.ahead and page.ahead.per_token, timeline.login
+            )
+            models = {scenario.model}
+            self._pages.setCurrentWidget(page)
+        self.title.setText(headline.title)
+        self.detail.setText(headline.detail)
+        notices = (
+            *of_cost.price_notices(models, state.host.home),
+            *of_cache.notices(timeline, report),
+        )
+        self.notices.setText(" ".join(notices))
+        self.edit.setVisible(edit is not None)
+        if edit:
+            said = wording.edit_effect(edit, scenario, page.ahead, state.host.home, timeline.cwd)
+            self.edit.show_message(*said)
+        self.problem.setVisible((problem := catalogue().problem) is not None)
+        if problem:
+            self.problem.show_message(of_cost.PRICES_UNUSED, str(problem))
+
+    def _edit_prices(self) -> None:
+        try:
+            open_in_editor(str(ensure_prices_file()))
+        except InputError as error:
+            self.state.report(error)

@@ -1,0 +1,45 @@
+"""The question that the chart's third line answers."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from inspector.analysis.forecast import MAX_TURNS, Scenario
+from inspector.analysis.layer_costs import LayerCost
+from inspector.analysis.what_if import VARIATIONS, WhatIf
+from inspector.gui.cost.controls import combo_box, spin_box
+from inspector.gui.widgets.cards import row
+from inspector.gui.widgets.labels import Label, tooltip
+from inspector.wording import forecast as wording
+from inspector.workspace.costing import RequestCost
+
+_FIRST_TURN_OFFERED = 10
+
+
+class WhatIfRow(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.choice = combo_box("What if")
+        self.choice.addItems([""] * (len(VARIATIONS) + 1))
+        self.choice.setToolTip(tooltip("The layer is the one selected in the table"))
+        self.turn = spin_box("Turn at which the layer changes", 2, MAX_TURNS)
+        self.turn.setPrefix("at turn ")
+        self.turn.setValue(_FIRST_TURN_OFFERED)
+        self.choice.currentIndexChanged.connect(self.changed)
+        self.turn.valueChanged.connect(self.changed)
+        self.setLayout(row(Label("What if", "strong"), (self.choice, 1), self.turn))
+
+    def question(
+        self, cost: RequestCost, scenario: Scenario, layer: LayerCost | None
+    ) -> WhatIf | None:
+        """Words the choices for this scenario and layer, and gives the one that is chosen."""
+        for number, text in enumerate(wording.what_if_choices(scenario, layer)):
+            self.choice.setItemText(number, text)
+        kind = (None, *VARIATIONS)[self.choice.currentIndex()]
+        self.turn.setVisible(kind == "change")
+        self.turn.setMaximum(max(scenario.turns, 2))
+        if kind is None or (kind != "ttl" and layer is None):
+            return None
+        arrival = cost.arrival(layer.layer) if layer else "rewritten"
+        return WhatIf(kind, layer, self.turn.value(), arrival)
