@@ -88,6 +88,7 @@ def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = Non
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
     said = [_cause(turn, miss, changed)]
     if miss.cause == "expiry" and changed:
+        changed = "The conversation was compacted." if turn.snapshot.compacted else changed
         said.append(f"It would have missed in part anyway. {changed}")
     if miss.settings and miss.cause != "settings" and not _is_model_switch(miss.difference):
         said.append(f"Besides, {_settings(miss)}.")

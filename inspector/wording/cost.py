@@ -143,7 +143,7 @@ def resuming(turn: TurnReport, now: datetime, login: bool) -> str:
         return f"{when} writes {tokens} anew."
     cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
     return (
-        f"{when} writes {tokens} anew: {cold}{' at API prices' * login}, against {warm} while warm."
+        f"{when} writes {tokens} anew: {cold}{' at API prices' * login}, where a hit costs {warm}."
     )
 
 

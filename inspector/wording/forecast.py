@@ -139,11 +139,11 @@ def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
         columns |= {
             "Hit": "In one turn, read from cache",
             "Miss": "In one turn, written anew",
-            "No cache": "In one turn, with no caching",
-            counted(len(forecast.cached), "turn"): "Cached, over the turns of the forecast",
+            "No caching": "In one turn, with no caching",
+            f"Over {counted(len(forecast.cached), 'turn')}": "Cached, as in the forecast",
         }
     if so_far:
-        columns["So far"] = "In this session up to this turn, at the layer's present size"
+        columns["This session so far"] = "Up to this turn, at the layer's present size"
     return columns
 
 

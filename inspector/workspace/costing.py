@@ -16,9 +16,9 @@ from inspector.catalogue import find_model
 from inspector.dialect.edits import Arrival, arrival
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer, Sandwich
-from inspector.model.parts import Label, Tier
+from inspector.model.parts import Label, Span, Tier
 from inspector.model.timeline import Progress, Session, Timeline, no_progress
-from inspector.storage import MIB, read_text
+from inspector.storage import MIB, read_bytes
 from inspector.tokens.meter import Meter
 
 _RECENTLY = timedelta(hours=1)
@@ -127,10 +127,16 @@ def _edit_since(timeline: Timeline, sandwich: Sandwich, now: datetime) -> Edit |
     since = max(last.time, now - _RECENTLY).timestamp()
     for file, layer in instruction_layers(sandwich).items():
         try:
-            edited = os.path.getmtime(file) > since
-            if edited and read_text(file, 4 * MIB).strip() != (layer.span.content or "").strip():
+            if os.path.getmtime(file) > since and not _is_as_sent(file, layer.span):
                 how = arrival(layer.label, layer.tier, last.client_version)
                 return Edit(arrival=how, file=file)
         except (OSError, InputError):
             continue
     return None
+
+
+def _is_as_sent(file: str, span: Span) -> bool:
+    from inspector.instructions.document import Document, trim
+
+    text, sent = trim(Document.decode(read_bytes(file, 4 * MIB)).text), trim(span.content or "")
+    return text.startswith(sent) if span.cut else text == sent

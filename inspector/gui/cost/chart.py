@@ -48,7 +48,7 @@ class Scale:
 
     @property
     def ticks(self) -> list[Decimal]:
-        lines = max(self.plot.height() // 34, 2)
+        lines = max(self.plot.height() // 22, 2)
         step = Decimal(round_step(float(self.highest) * _MICRO / lines)) / _MICRO
         return [step * n for n in range(int(self.highest / step) + 1)]
 

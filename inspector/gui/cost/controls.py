@@ -58,7 +58,8 @@ class Controls(QWidget):
         for name, caption, meaning, *limits in _NUMBERS:
             box = self.numbers[name] = spin_box(meaning, *limits)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            box.setMinimumWidth(58)
+            box.setMinimumWidth(52)
+            box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)  # They would crowd out digits.
             box.valueChanged.connect(partial(self._choose_number, name))
             fields.append((caption, box, 6 if name == "turns" else 8))
         self.numbers["gap"].setSuffix(" min")

@@ -10,13 +10,16 @@ from inspector.analysis.forecast import Forecast
 from inspector.analysis.layer_costs import LayerCost
 from inspector.gui import theme
 from inspector.gui.cost.tables import cells, figure_table, set_header
-from inspector.gui.widgets.cards import column
+from inspector.gui.widgets.cards import column, row
+from inspector.gui.widgets.controls import Segmented
+from inspector.gui.widgets.labels import Label
 from inspector.gui.widgets.painting import fill_rounded
 from inspector.wording import forecast as wording
 from inspector.wording.formats import number
 
 _NUMBER = Qt.ItemDataRole.UserRole
 _SWATCH = 9
+_PER_TURN = range(2, 5)  # columns; those after them are per session
 
 
 class LayerTable(QWidget):
@@ -31,7 +34,10 @@ class LayerTable(QWidget):
         self.view.selectionModel().currentRowChanged.connect(self._select)
         self.view.activated.connect(lambda index: self.activated.emit(self._at(index).index))
         self.view.setExpandsOnDoubleClick(False)
-        self.setLayout(column(self.view))
+        self.period = Segmented("Period", {"turn": "Per turn", "session": "Per session"})
+        self.period.changed.connect(self._show_period)
+        heading = row(Label("By layer", "heading"), None, self.period, margins=(12, 0, 12, 0))
+        self.setLayout(column(heading, (self.view, 1), spacing=0))
         self.current: LayerCost | None = None
         self._rows: list[tuple[LayerCost, QStandardItem]] = []
         self._filling = False
@@ -42,7 +48,7 @@ class LayerTable(QWidget):
         unfolded = {cost.key for cost, item in self._rows if view.isExpanded(item.index())}
         scrolled, self._rows = view.verticalScrollBar().value(), []
         self.model.removeRows(0, self.model.rowCount())
-        so_far = any(layer.so_far is not None for layer in layers)
+        so_far = ahead is not None and any(layer.so_far is not None for layer in layers)
         set_header(view, self.model, wording.layer_columns(ahead, so_far))
         for items in self._items(layers, ahead, so_far):
             self.model.appendRow(items)
@@ -51,15 +57,22 @@ class LayerTable(QWidget):
         wanted = self.current and self.current.key
         chosen = max(
             self._rows,
-            key=lambda row: (row[0].key == wanted, row[0].layer.label.kind == "instructions"),
+            key=lambda one: (one[0].key == wanted, one[0].layer.label.kind == "instructions"),
             default=None,
         )
         self.current = chosen[0] if chosen else None
         if chosen:
             view.setCurrentIndex(chosen[1].index())
+        self.period.setVisible(ahead is not None)
+        self._show_period()
         view.doItemsLayout()
         view.verticalScrollBar().setValue(scrolled)
         self._filling = False
+
+    def _show_period(self) -> None:
+        per_turn = self.period.value == "turn"
+        for at in range(_PER_TURN.start, self.model.columnCount()):
+            self.view.setColumnHidden(at, (at in _PER_TURN) != per_turn)
 
     def _items(
         self, layers: Sequence[LayerCost], ahead: Forecast | None, so_far: bool

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from inspector.analysis.pricing import SessionCost
@@ -65,7 +66,7 @@ class CostTab(Panel):
             margins=(20, 3, 16, 3),
         )
         self.setLayout(column(self._head, divider(), (self._pages, 1), divider(), foot, spacing=0))
-        self.setFocusProxy(self.request.layers.view)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._show_page()
 
     def _forget(self) -> None:
