@@ -62,6 +62,9 @@ class _Tap(httpx2.SyncByteStream, httpx2.AsyncByteStream):
         self._finish = finish
         self._raw = bytearray()
 
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)  # A response asks its stream how long it took.
+
     def __iter__(self) -> Iterator[bytes]:
         for chunk in self._stream:
             self._raw += chunk

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
@@ -72,7 +73,10 @@ class Session:
                 cause = f'the locked section "{one.section.name}" has changed to {one.broken_lock}'
                 raise InputError(cause, self._registry.path, one.section.line)
         settings = {"model": self._model, "max_tokens": self._registry.max_tokens}
-        return cast(Arguments, settings | request.body())
+        body = request.body()
+        if "tools" in body:
+            body["tools"] = deepcopy(body["tools"])  # Their schemas are the registry's own.
+        return cast(Arguments, settings | body)
 
     def stale(self) -> list[str]:
         """The names of the frozen sections that a new session would render otherwise."""

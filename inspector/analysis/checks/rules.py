@@ -27,10 +27,26 @@ _MORE_THAN_A_BAN = re.compile(
 _INVERTING = re.compile(
     r"\b(?:not|never|avoid|bad|wrong|anti|forbidden)\b|n['’]t|❌", re.IGNORECASE
 )
-_FILLERS = re.compile(
-    r"^\W*(?:important|note|rule|do)\b"
-    r"|\b(?:an?|the|any|all|ever|always|your?|please|must|should|shall)\b"
+_WORD = re.compile(r"[\w+#]+")
+_OPENERS = ("important", "note", "rule", "do")
+_FILLERS = frozenset(
+    (
+        "a",
+        "an",
+        "the",
+        "any",
+        "all",
+        "ever",
+        "always",
+        "you",
+        "your",
+        "please",
+        "must",
+        "should",
+        "shall",
+    )
 )
+_NEGATIONS = ("not", "never", "n't", "n’t", "avoid")  # every ban holds one; far quicker to look for
 
 
 class _Rule(NamedTuple):
@@ -49,32 +65,44 @@ def rule_notes(texts: Iterable[Passage]) -> list[Finding]:
             if len(statement.text) > _LONGEST_RULE or statement.text.endswith(":"):
                 continue
             line, sentences = passage.line_after(statement.lines_before), statement.sentences()
-            if all(map(_is_bare_ban, sentences)):
+            bans = [_ban(sentence) for sentence in sentences]
+            if all(map(_is_bare, bans)):
                 bare.append(_Rule(passage, line, statement.text))
-            inverted = _INVERTING.search(statement.heading[:_LONGEST_RULE])
-            for sentence in sentences:
-                words, banned = _sense(sentence)
-                if len(words) < 2 or (inverted and not banned) or (words, banned) in said:
+            for sentence, ban in zip(sentences, bans, strict=True):
+                words, banned = _gist(sentence, ban), ban is not None
+                if len(words) < 2 or (words, banned) in said:
                     continue
-                rule = said[words, banned] = _Rule(passage, line, sentence)
-                if earlier := said.get((words, not banned)):
-                    findings.append(_opposites(rule, earlier))
+                if banned or not _inverts(statement.heading):
+                    rule = said[words, banned] = _Rule(passage, line, sentence)
+                    if earlier := said.get((words, not banned)):
+                        findings.append(_opposites(rule, earlier))
         if bare:
             findings.append(_bare_bans(bare))
     return findings
 
 
-def _is_bare_ban(sentence: str) -> bool:
-    ban = _BAN.match(sentence)
-    return ban is not None and not _MORE_THAN_A_BAN.search(sentence, ban.end())
+def _ban(sentence: str) -> re.Match[str] | None:
+    if any(map(sentence.lower().__contains__, _NEGATIONS)):
+        return _BAN.match(sentence) or _INNER_BAN.search(sentence)
+    return None
 
 
-def _sense(sentence: str) -> tuple[tuple[str, ...], bool]:
-    """What is demanded or banned, and whether it is banned."""
-    ban = _BAN.match(sentence) or _INNER_BAN.search(sentence)
-    gist = sentence[: ban.start()] + sentence[ban.end() :] if ban else sentence
-    words = re.findall(r"[\w+#]+", _FILLERS.sub("", gist.lower()))
-    return tuple(map(_stem, words)), ban is not None
+def _is_bare(ban: re.Match[str] | None) -> bool:
+    return ban is not None and ban.re is _BAN and not _MORE_THAN_A_BAN.search(ban.string, ban.end())
+
+
+@lru_cache(maxsize=1)
+def _inverts(heading: str) -> bool:
+    return bool(_INVERTING.search(heading))
+
+
+def _gist(sentence: str, ban: re.Match[str] | None) -> tuple[str, ...]:
+    """What is demanded or banned."""
+    rest = sentence[: ban.start()] + sentence[ban.end() :] if ban else sentence
+    words = _WORD.findall(rest.lower())
+    if words and words[0] in _OPENERS and not (ban and ban.re is _BAN):
+        del words[0]
+    return tuple([_stem(word) for word in words if word not in _FILLERS])
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,94 @@
+import pytest
+
+from tests.support.registries import CORE, LONG, findings, rules, section, tool, turns, write
+
+VARIABLES = {"v": "a", "role": "main"}
+VOLATILE, MID_SESSION = "volatile-before-breakpoint", "changes-mid-session"
+BEHIND = "stable-behind-volatile"
+CLOCK = section("clock", "Step {{v}}", changes="turn")
+VALUE = section("value", "It is {{v}}")
+MARK = section("mark", breakpoint=True)
+READER = tool("stock", when={"role": "reader"})
+FULL = "Counts {{v}}. Use it when asked. Not for prices. Returns a number."
+
+
+def marks(*ttls):
+    return [section(f"s{n}", f"Part {n}", breakpoint={"ttl": ttl}) for n, ttl in enumerate(ttls)]
+
+
+CASES = {
+    "healthy": ([CORE, CLOCK], []),
+    "declared volatile": ([CLOCK, CORE], [VOLATILE, BEHIND]),
+    "the clock, undeclared": ([CORE, section("now", provider="time"), MARK], [VOLATILE]),
+    "seen to be volatile": ([CORE, VALUE, MARK, turns({}, {"v": "b"})], [VOLATILE]),
+    "against its declaration": (
+        [CORE, VALUE + 'changes = "never"\n', MARK, turns({}, {"v": "b"}, {"v": "c"})],
+        [VOLATILE],
+    ),
+    "frozen": ([CORE, CLOCK + "freeze = true\n", MARK, turns({}, {"v": "b"})], []),
+    "sent as news": ([CORE, CLOCK + 'place = "latest-message"\n', turns({}, {"v": "b"})], []),
+    "one change": ([CORE, VALUE, MARK, turns({}, {}, {"v": "b"})], [MID_SESSION]),
+    "one switch": (
+        [CORE, section("s", "S", when={"v": "b"}), MARK, turns({}, {"v": "b"})],
+        [MID_SESSION],
+    ),
+    "a tool arrives": ([READER, CORE, turns({}, {"role": "reader"})], [MID_SESSION]),
+    "a deferred tool arrives": (
+        [READER + "deferred = true\n", CORE, turns({}, {"role": "reader"})],
+        [],
+    ),
+    "a volatile tool": ([tool("t", description=FULL), CORE, turns({}, {"v": "b"})], [VOLATILE]),
+    "order": ([section("a", "A", changes="session"), CORE], [BEHIND]),
+    "a date": ([section("day", provider="date"), section("rest", LONG), MARK], ["stamp-in-prefix"]),
+    "a date behind the breakpoint": ([CORE, section("day", provider="date")], []),
+    "too short": (marks("5m"), ["below-cache-minimum"]),
+    "four": ([CORE, *marks("5m", "5m", "5m")], []),
+    "five": ([CORE, *marks("5m", "5m", "5m", "5m")], ["too-many-breakpoints"]),
+    "1h first": ([section("long", LONG), *marks("1h", "5m")], []),
+    "1h last": ([CORE, *marks("1h")], ["ttl-order"]),
+    "duplicated": ([CORE, section("again", LONG[:200])], ["duplicated-text"]),
+    "variants may agree": ([CORE, section("again", LONG, when={"v": "b"})], []),
+    "a disabled tool": ([READER, section("s", "Call `stock` first.")], ["guide-for-disabled-tool"]),
+    "its name as a word": ([READER, section("s", "Keep stock low.")], []),
+    "an enabled variant": ([READER, tool("stock"), section("s", "Call `stock` first.")], []),
+    "no gatherer": ([tool("t", guide="Count twice.")], ["guide-not-sent"]),
+    "notes": (
+        [
+            tool("t", description="Do it."),
+            section("a", "Use tabs."),
+            section("b", "Never use tabs."),
+        ],
+        ["tool-description-incomplete", "opposite-rules", "bare-prohibition"],
+    ),
+}
+
+
+@pytest.mark.parametrize(("entries", "expected"), CASES.values(), ids=CASES)
+def test_what_is_found(project, host, entries, expected):
+    assert rules(findings(write(project, *entries, variables=VARIABLES), host)) == expected
+
+
+def test_a_cached_conversation_puts_the_whole_system_prompt_in_the_prefix(project, host):
+    (found,) = findings(write(project, CORE, CLOCK, variables=VARIABLES, cache_messages=True), host)
+    assert (found.rule, found.severity) == (VOLATILE, "error")
+    assert "latest-message" in found.fix
+
+
+def test_a_conversation_that_is_still_short_is_only_noted(project, host):
+    (found,) = findings(write(project, section("a", "A"), cache_messages=True), host)
+    assert (found.rule, found.severity, found.line) == ("below-cache-minimum", "note", 2)
+
+
+def test_a_stamp_that_is_written_out_is_only_noted(project, host):
+    def severity(text):
+        path = write(project, section("day", text), CORE, variables={"day": "2026-12-01"})
+        return [finding.severity for finding in findings(path, host)]
+
+    assert severity("Today is {{day}}") == ["warning"]
+    assert severity("Today is 2026-12-01") == ["note"]
+
+
+def test_findings_point_into_a_sections_file(project, host):
+    (project / "a.md").write_text("# Rules\n\nNever rebase.")
+    (found,) = findings(write(project, section("a", file="a.md")), host)
+    assert (found.file, found.line) == (str(project / "a.md"), 3)

@@ -1,0 +1,56 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from inspector.registry.git import git_summary
+from tests.support.registries import section, system, write
+
+pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+
+
+@pytest.fixture
+def git(project):
+    def git(*arguments):
+        who = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+        subprocess.run(["git", "-C", project, *who, *arguments], check=True, capture_output=True)
+
+    git("init", "-b", "main")
+    return git
+
+
+def test_the_branch_changes_and_commits(project, git):
+    assert git_summary(str(project))[0] == "Git branch: main\nChanges: none"
+    git("commit", "--allow-empty", "-m", "Open the shop")
+    git("switch", "-c", "fix/rounding")
+    (project / "new.py").touch()
+    text, watched = git_summary(str(project))
+    assert text.startswith("Git branch: fix/rounding\nChanges:\n?? new.py\nLatest commits:\n")
+    assert text.endswith(" Open the shop")
+    assert str(project / ".git" / "HEAD") in watched.files
+
+
+def test_outside_a_repository_the_section_is_left_out(project):
+    assert system(write(project, section("git", provider="git"), section("a", "A"))) == ["A"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the helper is a shell script")
+@pytest.mark.parametrize("setting", ["core.fsmonitor", "filter.tidy.clean", "core.hooksPath"])
+def test_nothing_that_the_repository_names_is_run(project, git, tmp_path, setting):
+    (project / ".gitattributes").write_text("*.txt filter=tidy")
+    (project / "a.txt").write_text("a")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    ran, helper = tmp_path / "ran", tmp_path / "post-index-change"
+    helper.write_text(f"#!/bin/sh\ntouch '{ran}'\n")
+    helper.chmod(0o755)
+    git("config", setting, str(tmp_path if setting == "core.hooksPath" else helper))
+    os.utime(project / "a.txt", (1, 1))
+    index = (project / ".git" / "index").read_bytes()
+
+    assert "Git branch: main" in git_summary(str(project))[0]
+    assert not ran.exists()
+    assert (project / ".git" / "index").read_bytes() == index
+    git("status")
+    assert ran.exists()
