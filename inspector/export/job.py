@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from inspector.export.encoding import encoded
 from inspector.export.layout import Layout
+from inspector.export.redaction.requests import Redactor
 from inspector.export.requests import request_line
 from inspector.export.secrets import likely_secrets
 from inspector.export.snapshot import SnapshotFile
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
-from inspector.model.layers import part_layers
+from inspector.model.layers import Layer, part_layers
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import Verdicts
 from inspector.storage import write_atomically
@@ -42,12 +43,13 @@ class Export:
             raise InputError("it is redacted, so it holds no request to export", timeline.path)
         chosen = {choice.turn or len(timeline.snapshots): timeline.turn(choice.turn)}
         self.turns = dict(enumerate(timeline.snapshots, 1)) if choice.all_turns else chosen
-        self.choice = choice
+        self.choice = replace(choice, redact=choice.redact or timeline.redacted)
         self._timeline = timeline
         # Without its text, a layer has nothing but its count.
         self._meter = Meter() if choice.redact and meter.counter == "none" else meter
         self._host = host
         self._options = options
+        self._redactor = Redactor() if choice.redact and not timeline.redacted else None
         self._file: SnapshotFile | None = None
         self._unverified: set[int] = set()
 
@@ -80,7 +82,7 @@ class Export:
         if self._file is None:
             timeline = replace(self._timeline, verdicts=self._verdicts)
             self._file = SnapshotFile(
-                timeline, self.turns, self._layout, self._meter, self.choice.redact, progress
+                timeline, self.turns, self._layout, self._meter, self._redactor, progress
             )
             self._unverified = {turn.number for turn in self._file.turns if turn.verified is False}
         return self._file
@@ -99,7 +101,7 @@ class Export:
 
     def secrets(self, progress: Progress = no_progress) -> str | None:
         """A warning, if what is written seems to hold any."""
-        if self.choice.redact or self._timeline.redacted:
+        if self.choice.redact:
             return None
         found = {
             (what, place): None
@@ -108,17 +110,39 @@ class Export:
         }
         return wording.secrets_warning(list(found))
 
-    def _texts(self, progress: Progress) -> Iterator[tuple[str, str]]:
+    def outline(self, progress: Progress = no_progress) -> Iterator[str]:
+        """A line for each distinct layer and verdict, with names, paths and text as written."""
+        for turn, layer in self._layers(progress):
+            name, file, text = layer.name, layer.file, layer.span.content or layer.text
+            if self._redactor:
+                aliases = self._redactor.aliases
+                name, file = aliases.label(name, layer.label.kind), aliases.optional_path(file)
+            yield wording.outline_line(turn, name, file, None if self.choice.redact else text)
+        for verdict in self._verdicts.files if self._verdicts else ():
+            path = self._redactor.aliases.path(verdict.path) if self._redactor else verdict.path
+            yield wording.outline_verdict(verdict.status, path)
+
+    def _layers(self, progress: Progress) -> Iterator[tuple[int, Layer]]:
+        """Each once, with the first turn that holds it."""
         numbers, entries = list(self.turns), self._layout.entries
         for done, (tier, part, turn) in enumerate(entries):
             progress(done, len(entries))
-            for layer in part_layers(part, tier, 0, "recorded"):
-                yield wording.layer_in_turn(layer.name, numbers[turn]), layer.text or ""
+            yield from ((numbers[turn], layer) for layer in part_layers(part, tier, 0, "recorded"))
+
+    def _texts(self, progress: Progress) -> Iterator[tuple[str, str]]:
+        """(where, text). A layer may be named by its first words, which may be the secret."""
+        in_layers = set()
+        for turn, layer in self._layers(progress):
+            quotes = layer.label.kind == "other" or any(likely_secrets(layer.name))
+            yield (
+                wording.place_in_turn(None if quotes else layer.name, layer.tier, turn),
+                layer.text or "",
+            )
+            in_layers.add(layer.span.content)
         for snapshot in self.turns.values():
-            yield "the request's parameters", encoded(snapshot.params).decode()
-        in_layers = {span.content for _, part, _ in entries for span in part.spans()}
+            yield wording.PARAMETERS, encoded(snapshot.params).decode()
         for file in self._verdicts.files if self._verdicts else ():
             unseen = replace(file, text=None) if file.text in in_layers else file
             yield wording.verdict_on(file.path), encoded(to_builtins(unseen)).decode()
-        if self.choice.form == "snapshot" and not self.choice.all_turns:
-            yield "the title", self._timeline.title
+        if self.choice.form == "snapshot":
+            yield wording.TITLE, self._timeline.title

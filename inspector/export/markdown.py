@@ -7,7 +7,7 @@ from inspector.wording.formats import inert, one_line
 
 # Forges link a mention, an issue number or an address even if it is escaped, but not in code.
 _LINKED = re.compile(r"(\S*(?:@\w|#\d|://|www\.)\S*)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|#$|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_\[\]<>~&$]|^[#+=-]|#$|(?<=\d)[.)](?= |$)")
 
 
 def text(words: str) -> str:
@@ -38,7 +38,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collectio
     """Cells are Markdown already: pass users' text through `text` or `code`."""
     rule = ["--:" if column in right else "---" for column in range(len(header))]
     return "\n".join(
-        "| " + " | ".join(re.sub(r"\\?\|", r"\\|", cell) for cell in row) + " |"
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
         for row in (header, rule, *rows)
     )
 

@@ -31,12 +31,12 @@ class SnapshotFile:
         turns: Mapping[int, Snapshot],
         layout: Layout,
         meter: Meter,
-        redact: bool,
+        redactor: Redactor | None,
         progress: Progress,
     ) -> None:
         self._timeline = timeline
         self._layout = layout
-        self._redactor = Redactor() if redact and not timeline.redacted else None
+        self._redactor = redactor
         self._tally = Tally(layout, meter)
         self.turns: list[saved.Turn] = []
         checks = self._checks(list(turns.values()), progress)
@@ -70,7 +70,7 @@ class SnapshotFile:
         return checks[::-1]
 
     def chunks(self, progress: Progress) -> Iterator[bytes]:
-        """One JSON object, with a line for each turn, prompt and part."""
+        """One JSON object, with a line for each turn, prompt, part and verdict."""
         timeline, redactor = self._timeline, self._redactor
         source = saved.Source(
             title=timeline.title,
@@ -88,14 +88,17 @@ class SnapshotFile:
             "source": redactor.source(source) if redactor else source,
         }
         yield encoded(to_builtins(head)).removesuffix(b"}")
-        if timeline.verdicts:
-            verdicts = convert(timeline.verdicts, Verdicts, from_attributes=True)
-            shown = redacted_verdicts(verdicts, redactor.aliases) if redactor else verdicts
-            yield b',\n"verdicts":' + encoded(to_builtins(shown))
         yield from _listed("turns", map(redactor.turn, self.turns) if redactor else self.turns)
         yield from _listed("prompts", self._layout.prompts)
         parts = self._parts(progress)
         yield from _listed("parts", map(redactor.part, parts) if redactor else parts)
+        if timeline.verdicts:
+            verdicts = convert(timeline.verdicts, Verdicts, from_attributes=True)
+            shown = redacted_verdicts(verdicts, redactor.aliases) if redactor else verdicts
+            yield b',\n"verdicts":{"subject":' + encoded(to_builtins(shown.subject))
+            yield from _listed("files", shown.files)
+            yield from _listed("walk", shown.walk)
+            yield b"}"
         yield b"}\n"
 
     def _parts(self, progress: Progress) -> Iterator[saved.Part]:
@@ -127,6 +130,7 @@ def _turn(number: int, snapshot: Snapshot, prompt: int, messages: saved.Messages
         params=snapshot.params,
         markers=tuple(saved.Marker(path=m.path, value=m.value) for m in snapshot.markers),
         markers_inferred=snapshot.markers_inferred,
+        sent_model=snapshot.sent_model,
         time=snapshot.time.astimezone(UTC).isoformat() if snapshot.time else None,
         client_version=snapshot.client_version,
         usage=convert(usage, saved.Usage, from_attributes=True) if usage else None,

@@ -102,6 +102,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One request. `number` is its turn in the source, and `prompt` an index into `prompts`.
 
     `params` is the rest of the body, and `overhead` what that costs. `time` is ISO 8601.
+    `sent_model` is the source's own model, where `model` was put in its place.
     `verified` says whether a rebuild matched the client's digest, where that was checked.
     """
 
@@ -113,6 +114,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     params: dict[str, Any] = {}
     markers: tuple[Marker, ...] = ()
     markers_inferred: bool = False
+    sent_model: str | None = None
     time: str | None = None
     client_version: str | None = None
     usage: Usage | None = None
@@ -146,7 +148,7 @@ class Document(Struct, frozen=True, kw_only=True, omit_defaults=True):
     written_by: str
     redacted: bool
     source: Source
-    verdicts: Verdicts | None = None
     turns: Annotated[tuple[Turn, ...], Meta(min_length=1)]
     prompts: tuple[Prompt, ...]
     parts: tuple[Part, ...]
+    verdicts: Verdicts | None = None

@@ -20,6 +20,7 @@ class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     importer: str | None = None
     line: Count | None = None
     read: str | None = None
+    spelled: str | None = None
 
 
 class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -40,6 +41,9 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     folder: str | None = None
     patterns: tuple[str, ...] = ()
     trigger: str | None = None
+    taken: bool = False
+    instead: str | None = None
+    searched: bool = False
     also: SkippedFile | None = None
 
 

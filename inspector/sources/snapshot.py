@@ -149,6 +149,7 @@ class _Assembly:
             messages=self._history(turn.messages),
             markers=tuple(Marker(marker.path, marker.value) for marker in turn.markers),
             markers_inferred=turn.markers_inferred,
+            sent_model=turn.sent_model,
             time=time,
             client_version=turn.client_version,
             usage=convert(turn.usage, Usage, from_attributes=True) if turn.usage else None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from inspector.model.parts import Tier
 from inspector.model.snapshot import Snapshot
 from inspector.wording.formats import counted, one_line
 
@@ -9,6 +10,11 @@ _PRIVATE = (
     "instruction files, the conversation, tool results, paths and perhaps your e-mail address"
 )
 OFFLINE_COUNTS = "A snapshot holds the offline counts, not those of the API."
+PARAMETERS = "the request's parameters"
+TITLE = "the title"
+MORE_LAYERS = "… and more"
+_TIERS = {"tools": "a tool", "system": "the system prompt", "messages": "a message"}
+_QUOTED = 60
 _NAMED = 3
 
 
@@ -21,8 +27,18 @@ def _turns(numbers: Sequence[int]) -> str:
     return f"{'turns' if numbers[1:] else 'turn'} {_some([str(number) for number in numbers])}"
 
 
-def layer_in_turn(name: str, turn: int) -> str:
-    return f"“{one_line(name, 60)}” (turn {turn})"
+def place_in_turn(layer: str | None, tier: Tier, turn: int) -> str:
+    return f"{f'“{one_line(layer, 60)}”' if layer else _TIERS[tier]} (turn {turn})"
+
+
+def outline_line(turn: int, name: str, file: str | None, text: str | None) -> str:
+    words = f"“{one_line(text[: 4 * _QUOTED], _QUOTED)}”" if text else "no text"
+    place = f"\n{'':11}{one_line(file)}" if file else ""
+    return f"{f'turn {turn}':9}{one_line(name, 60):28} {words}{place}"
+
+
+def outline_verdict(status: str, path: str) -> str:
+    return f"verdict  {status:9}{one_line(path)}"
 
 
 def verdict_on(path: str) -> str:
@@ -80,5 +96,5 @@ def about(form: str, redacted: bool) -> str:
 
 
 def preview_facts(what: str, size: int, measured: bool, most_shown: int) -> str:
-    cut = f"; the first {_size(most_shown)} are shown" if size > most_shown else ""
+    cut = f"; File shows the first {_size(most_shown)}" if size > most_shown else ""
     return f"{what[0].upper()}{what[1:]}: {'' if measured else 'over '}{_size(size)}{cut}"

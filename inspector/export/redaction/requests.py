@@ -68,6 +68,7 @@ class Redactor:
                 if all(isinstance(step, int) or step in _MARKER_STEPS for step in marker.path)
             ),
             markers_inferred=turn.markers_inferred,
+            sent_model=turn.sent_model and self.aliases.model(turn.sent_model),
             time=turn.time,
             client_version=client_version(turn.client_version),
             usage=self._usage(turn.usage) if turn.usage else None,
@@ -106,25 +107,28 @@ class Redactor:
         return value
 
     def part(self, part: Part) -> Part:
-        by_block: dict[int, list[Span]] = defaultdict(list)
-        for span in part.spans:
-            by_block[span.block].append(span)
-        blocks, spans = [], list[Span]()
-        originals = part.body["content"] if part.tier == "messages" else [part.body]
-        for index, original in enumerate(originals):
-            own = by_block[index]
-            marks = self._marks(original, own)
-            blocks.append(self._block(original, "".join(marks)))
-            ends: list[int | None] = [*accumulate(map(len, marks[:-1])), None]
-            starts = [0, *(end or 0 for end in ends)]
-            spans += map(self._span, own, starts, ends)
-        if part.tier == "messages":
-            envelope = {key: value for key, value in part.body.items() if key != "content"}
-            body = self._value(envelope) | {"content": blocks}
+        if part.tier == "tools":
+            body, spans = self._named(part.body), [self._span(s, 0, None) for s in part.spans]
+        elif part.tier == "system":
+            (body,), spans = self._blocks([part.body], part.spans)
         else:
-            body = blocks[0]
+            blocks, spans = self._blocks(part.body["content"], part.spans)
+            body = self._keeping(part.body, {"content": blocks})
         digest = self.aliases.digest(part.digest)
         return Part(tier=part.tier, digest=digest, spans=tuple(spans), body=body)
+
+    def _blocks(self, blocks: list[Json], spans: Sequence[Span]) -> tuple[list[Json], list[Span]]:
+        """A block's text becomes a mark for each of its spans, so each can still be compared."""
+        by_block: dict[int, list[Span]] = defaultdict(list)
+        for span in spans:
+            by_block[span.block].append(span)
+        redacted, moved = [], list[Span]()
+        for index, block in enumerate(blocks):
+            marks = self._marks(block, by_block[index])
+            redacted.append(self._block(block, "".join(marks)))
+            edges = list(accumulate(map(len, marks[:-1])))
+            moved += map(self._span, by_block[index], [0, *edges], [*edges, None])
+        return redacted, moved
 
     def _marks(self, block: Json, spans: Sequence[Span]) -> list[str]:
         """A layer does not change because another comes to follow it, after a blank line."""
@@ -136,21 +140,27 @@ class Redactor:
         ]
 
     def _block(self, block: Json, marks: str) -> Json:
-        kind, kept = block.get("type"), Json()
-        if kind in ("text", "thinking"):
-            kept[kind] = marks
-        elif kind == "tool_result":
-            others = [self._value(b) for b in inner_blocks(block) if b.get("type") != "text"]
-            kept["content"] = [{"type": "text", "text": marks}, *others]
-        elif isinstance(block.get("name"), str):
-            kept["name"] = self.aliases.tool(block["name"])
-        rest: Json = self._value({key: value for key, value in block.items() if key not in kept})
-        # These two are shown and compared by one key alone.
-        if kind == "tool_use":
-            kept["input"] = {_REST: rest.pop(_REST, "")}
-        elif kind in ("image", "document"):
-            kept["source"] = {_REST: rest.pop(_REST, "")}
-        return rest | kept
+        match block.get("type"):
+            case "text" | "thinking" as kind:
+                return self._keeping(block, {kind: marks})
+            case "tool_result":
+                others = [self._value(b) for b in inner_blocks(block) if b["type"] != "text"]
+                return self._keeping(block, {"content": [{"type": "text", "text": marks}, *others]})
+            case "tool_use" | "image" | "document" as kind:
+                # Only this key is shown and compared, so the digest has to stand there.
+                key = "input" if kind == "tool_use" else "source"
+                named = self._named(block)
+                named[key] = {_REST: named.pop(_REST, "")}
+                return named
+        return self._named(block)
+
+    def _named(self, block: Json) -> Json:
+        name = block.get("name")
+        return self._keeping(block, {"name": self.aliases.tool(name)} if type(name) is str else {})
+
+    def _keeping(self, original: Json, replaced: Json) -> Json:
+        rest: Json = self._value({k: v for k, v in original.items() if k not in replaced})
+        return rest | replaced
 
     def _span(self, span: Span, start: int, end: int | None) -> Span:
         return Span(

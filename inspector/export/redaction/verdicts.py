@@ -68,6 +68,7 @@ def _sent(file: SentFile, aliases: Aliases) -> SentFile:
         importer=aliases.optional_path(file.importer),
         line=file.line,
         read=aliases.optional_path(file.read),
+        spelled=aliases.optional_path(file.spelled),
     )
 
 
@@ -88,6 +89,9 @@ def _skipped(file: SkippedFile, aliases: Aliases) -> SkippedFile:
         folder=aliases.optional_path(file.folder),
         patterns=tuple(map(aliases.path, file.patterns)),
         trigger=aliases.optional_path(file.trigger),
+        taken=file.taken,
+        instead=aliases.optional_path(file.instead),
+        searched=file.searched,
         also=_skipped(file.also, aliases) if file.also else None,
     )
 

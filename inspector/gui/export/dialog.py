@@ -29,12 +29,14 @@ class ExportDialog(QDialog):
         self._state, self._timeline, self._turn = state, timeline, state.turn
         self._job = Job(self, "Exporting")
         self._export: Export | None = None
+        self._shown: Preview | None = None
         self._build()
         self.form.changed.connect(self._prepare)
         self.scope.changed.connect(self._prepare)
         self.redact.toggled.connect(self._prepare)
+        self.view.changed.connect(self._show_text)
         self.finished.connect(self._job.cancel)
-        self.resize(820, 560)
+        self.resize(880, 600)
         self._prepare()
 
     def _build(self) -> None:
@@ -48,7 +50,8 @@ class ExportDialog(QDialog):
         self.about = Label(role="muted", wrap=True)
         self.warning = Banner()
         self._redact_now = self.warning.add_action("Redact", self._choose_redacted)
-        self.text = TextView("Preview of the file", numbers=False)
+        self.view = Segmented("Preview", {"layers": "Layers", "file": "File"})
+        self.text = TextView("Preview", numbers=False)
         self.status = Label(role="small")
         self._busy = QProgressBar(maximum=0, textVisible=False)
         self._busy.setFixedWidth(90)
@@ -61,6 +64,7 @@ class ExportDialog(QDialog):
                 row(self.form, self.scope, None, self.redact, spacing=12),
                 self.about,
                 self.warning,
+                row(Label("What will be written", "strong"), None, self.view),
                 (self.text, 1),
                 footer,
                 margins=20,
@@ -87,11 +91,11 @@ class ExportDialog(QDialog):
         self._allow_choices(True)
         self.about.setText(wording.about(choice.form, choice.redact))
         self.warning.hide()
-        self.text.set_text("")
+        self._export = self._shown = None
+        self._show_text()
         self._wait("Preparing the preview…")
         state = self._state
         export = Export(self._timeline, choice, state.meter, state.host, state.options)
-        self._export = None
         self._job.start(partial(preview, export), partial(self._show, export), self._fail)
 
     def _wait(self, doing: str | None) -> None:
@@ -100,9 +104,9 @@ class ExportDialog(QDialog):
         self.save.setEnabled(doing is None and self._export is not None)
 
     def _show(self, export: Export, shown: Preview) -> None:
-        self._export = export
+        self._export, self._shown = export, shown
         self._wait(None)
-        self.text.set_text(shown.start, syntax="json")
+        self._show_text()
         self.status.setText(
             wording.preview_facts(_contents(export), shown.size, shown.measured, SHOWN_BYTES)
         )
@@ -110,6 +114,12 @@ class ExportDialog(QDialog):
         if cautions := [*filter(None, [shown.secrets]), *shown.caveats]:
             title = "Look before you share it" if shown.secrets else "This export is not exact"
             self.warning.show_message(title, "\n".join(cautions), "warning")
+
+    def _show_text(self) -> None:
+        if self._shown and self.view.value == "file":
+            self.text.set_text(self._shown.start)
+        else:
+            self.text.set_text(self._shown.outline if self._shown else "")
 
     def _save(self) -> None:
         if (export := self._export) is None:

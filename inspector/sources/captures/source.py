@@ -136,14 +136,17 @@ class _Capture:
             home = conversations.pool("side", origin) if aside else self._by_reply[previous]
             home.joined += 1
             return whole, home
-        messages = self._threads.recognised(request.messages.parts())
-        if messages != request.messages.parts():
-            request = replace(request, messages=History().extended(messages))
+        sent = request.messages.parts()
+        if (known := self._threads.recognised(sent)) != sent:
+            request = replace(request, messages=History().extended(known))
+            return request, conversations.home_of(request, origin)
         home = conversations.home_of(request, origin)
-        return replace(request, messages=home.history.continued_as(messages)), home
+        return replace(request, messages=home.history.continued_as(sent)), home
 
     def notices(self, shown: Conversation) -> Iterator[str]:
         yield from self._openings.problems
+        if shown.kind == "failed":
+            yield "The API answered these requests with an error."
         if shown.joined:
             yield (
                 f"{shown.joined:,} of these requests held only the new messages of a server-side "

@@ -1,0 +1,15 @@
+import pytest
+
+from inspector.model.host import Options
+from inspector.sources.captures.source import CaptureSource
+
+
+@pytest.fixture
+def conversations():
+    """Every timeline of a capture, in order."""
+
+    def conversations(path):
+        count = len(CaptureSource(str(path), Options()).read().conversations) or 1
+        return [CaptureSource(str(path), Options(conversation=n + 1)).read() for n in range(count)]
+
+    return conversations
