@@ -227,7 +227,9 @@ class State(QObject):
         before = self.timeline
         assert before
         same = same_requests(before, timeline)
-        if not (same and timeline.kind == "transcript" and timeline.title == before.title):
+        if self.problem or not (
+            same and timeline.kind == "transcript" and timeline.title == before.title
+        ):
             count, turn = len(timeline.snapshots), self.turn
             if self._read_with != self.options:
                 self.previous = None  # Another way of reading is no edit.
@@ -277,7 +279,8 @@ class State(QObject):
         after_paint(self, partial(self._go_on, self.picture))
 
     def _not_estimated(self, error: InputError) -> None:
-        self.report(error)
+        if self.problem is None:
+            self.report(error)
         self._go_on(self.picture)
 
     def _show(self, result: Measured) -> None:

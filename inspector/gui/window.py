@@ -101,7 +101,7 @@ class MainWindow(QMainWindow):
     def show_view(self, view: str) -> None:
         self._show_workbench()
         self.state.show_view(view)
-        self.tab(view).setFocus()
+        (self.tab(view).focusProxy() or self.tabs.bar).setFocus()
 
     def show_start_page(self) -> None:
         from inspector.gui.frame.start_page import StartPage
@@ -139,7 +139,7 @@ class MainWindow(QMainWindow):
         widget = QApplication.focusWidget()
         while widget and not isinstance(widget, TextView):
             widget = widget.parentWidget()
-        if widget:
+        if isinstance(widget, TextView):
             widget.start_find()
         else:
             self.focus_search()

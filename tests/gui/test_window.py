@@ -1,7 +1,8 @@
 import json
+import traceback
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from inspector.gui import theme
 from inspector.workspace.demo import prepare_demo
+from inspector.workspace.designing import example_copy
 from tests.support.window import choose, row_named, start_session
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -177,6 +179,33 @@ def test_the_layers_are_copied_as_markdown(demo, settle):
     choose(demo, "Copy Layers as Markdown")
     settle()
     assert "Project CLAUDE.md" in QGuiApplication.clipboard().text()
+
+
+def test_no_part_flashes_up_as_a_window_of_its_own(open_window, qapp, settle):
+    strays = []
+
+    class Lookout(QObject):
+        def eventFilter(self, watched, event):
+            if (
+                event.type() == QEvent.Type.Show
+                and isinstance(watched, QWidget)
+                and watched.isWindow()
+            ):
+                strays.append(f"{type(watched).__name__} from {traceback.format_stack()[-2]}")
+            return False
+
+    demo, lookout = prepare_demo(), Lookout()
+    window = open_window(None)
+    qapp.installEventFilter(lookout)
+    for path in (demo.transcript, demo.project, example_copy("six-layer")):
+        window.state.open(path, demo.host)
+        for view in VIEWS:
+            settle()
+            window.show_view(view)
+        window.state.search("Keep money in whole cents")
+    settle()
+    qapp.removeEventFilter(lookout)
+    assert not strays, "".join(strays)
 
 
 def test_every_tab_fits_a_small_screen_names_its_controls_and_shows_text_as_text(

@@ -24,14 +24,18 @@ class Messages(QWidget):
         self.hide()
         self.error.dismissed.connect(self._fit)
         state.reported.connect(self._report)
-        activity().failed.connect(self._report)
-        state.opened.connect(self.error.hide)
+        activity().failed.connect(self._failed)
+        state.problem_changed.connect(self.error.hide)
         state.problem_changed.connect(self._show_problems)
         state.watching.status_changed.connect(self._show_problems)
 
     def _report(self, error: InputError) -> None:
         self.error.show_message("", wording.failure(error, self._state.host.home))
         self._fit()
+
+    def _failed(self, error: InputError) -> None:
+        if self._state.problem is None:  # Else that is the cause, and it has been said.
+            self._report(error)
 
     def _show_problems(self) -> None:
         state, problem = self._state, self._state.problem

@@ -20,7 +20,8 @@ VIEWS = {
 class TurnStepper(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state, state.timeline_changed, state.turn_changed)
-        self.number = QSpinBox(minimum=1, keyboardTracking=False)
+        self.number = QSpinBox(minimum=1)
+        self.number.setKeyboardTracking(False)
         self.number.setObjectName("turn")
         self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.number.setAccessibleName("Turn")

@@ -69,8 +69,8 @@ class TopBar(Panel):
 
     def _fill_models(self, menu: QMenu) -> None:
         group, chosen = QActionGroup(menu), self.state.options.model
-        names = {key: model.name for key, model in catalogue().models.items()}
-        for key, name in {None: "The source's own", **names}.items():
+        models = [(key, model.name) for key, model in catalogue().models.items()]
+        for key, name in ((None, "The source's own"), *models):
             action = group.addAction(menu.addAction(name, self._choosing(key)))
             action.setCheckable(True)
             action.setChecked(name == find_model(chosen).name if chosen else key is None)

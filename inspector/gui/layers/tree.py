@@ -144,15 +144,14 @@ class SandwichTree(QTreeView):
         return super().viewportEvent(event)
 
     def _fill(self, parent: QStandardItem, rows: Sequence[Row], depth: int) -> None:
-        items = [QStandardItem(describe(row)) for row in rows]
-        for row, item in zip(rows, items, strict=True):
+        parent.removeRows(0, parent.rowCount())
+        for row in rows:
+            item = QStandardItem(describe(row))
             item.setData(row.key, _KEY)
             self._placed[row.key] = row, depth, item
             if row.children:
-                item.setRowCount(1)  # so that the view offers to open it
-        parent.setRowCount(0)
-        parent.appendRows(items)
-        for row, item in zip(rows, items, strict=True):
+                item.appendRow(QStandardItem())  # so that the view offers to open it
+            parent.appendRow(item)
             if row.children and self._unfolded.get(row.key, row.unfolded):
                 self._fill_fold(row.key)
                 self.expand(item.index())

@@ -42,10 +42,12 @@ def test_a_typical_layer_says_why_it_has_no_text(window, qtbot, shown_text):
     assert row_named(window, "Built-in tools").estimated
 
 
+@pytest.mark.qt_log_level_fail("WARNING")
+@pytest.mark.qt_log_ignore("This plugin does not support")
 def test_folds_open_by_mouse_and_by_keyboard(window, qtbot):
     tree = window.tab("layers").tree
     QAbstractItemModelTester(
-        tree.model(), QAbstractItemModelTester.FailureReportingMode.Fatal, tree
+        tree.model(), QAbstractItemModelTester.FailureReportingMode.Warning, tree
     )
     assert not row_named(window, "Bash")
     click(qtbot, window, "Built-in tools", x=24)
