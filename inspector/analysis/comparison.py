@@ -1,6 +1,7 @@
 """Two requests set side by side: what differs, and what that does to the cache."""
 
 from decimal import Decimal
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -19,10 +20,15 @@ from inspector.model.timeline import Timeline
 Baseline = Literal["before", "turn", "edit", "revision", "next", "source"]
 
 
+def is_next_session(snapshot: Snapshot) -> bool:
+    """A registry's requests are predicted too, but they state their own breakpoints."""
+    return snapshot.provenance == "predicted" and snapshot.markers_inferred
+
+
 class Side(Struct, frozen=True, eq=False):
     timeline: Timeline
     turn: int
-    when: str | None = None  # for an earlier state of a source: "at HEAD~1"
+    when: str | None = None  # for an earlier state of a source: "At HEAD~1"
 
     @property
     def snapshot(self) -> Snapshot:
@@ -53,17 +59,17 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
     estimated: bool = False  # some of the counts are guesses
 
     @property
-    def predicted(self) -> bool:
-        """Whether either request is that of a session which has not started."""
-        return any(side.snapshot.provenance == "predicted" for side in (self.before, self.after))
+    def has_next_session(self) -> bool:
+        return any(is_next_session(side.snapshot) for side in (self.before, self.after))
 
     @property
     def leading_change(self) -> LayerChange | None:
-        """The layer of the first difference, else the first that is not the same."""
+        """That of the first difference, else a file that differs, else any layer that does."""
         differing = [change for change in self.changes if change.status != "same"]
         label = self.difference.label if self.difference else None
         named = (change for change in differing if change.layer.label == label)
-        return next(named, differing[0] if differing else None)
+        files = (change for change in differing if change.layer.file)
+        return next(chain(named, files, differing), None)
 
 
 def comparison(
@@ -101,7 +107,7 @@ def _expected_loss(old: Sandwich, new: Sandwich, difference: Difference | None) 
     if old.total is None or new.total is None:
         return Loss()
     # A new session's messages end in a prompt of its own, so no other request's entry serves them.
-    shares_messages = "predicted" not in (old.snapshot.provenance, new.snapshot.provenance)
+    shares_messages = not (is_next_session(old.snapshot) or is_next_session(new.snapshot))
 
     def longest_entry(sandwich: Sandwich, before: Difference | None = None) -> int:
         return max(

@@ -10,6 +10,7 @@ from inspector.model.difference import Aspect
 from inspector.model.layers import Layer
 
 _CHUNK = 4096
+_PIECED = ("predicted", "borrowed")
 _TEXT_KEYS = ("text", "thinking", "content")
 
 
@@ -47,6 +48,8 @@ def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
     was, now = old.layer, new.layer
     if was.text is None or now.text is None:
         return "unseen" if _withheld_differ(old, new, same_timeline) else None
+    if not framed_alike(was, now) and was.span.content is not None and was.file == now.file:
+        return None if was.span.content == now.span.content else "text"
     is_json = was.tier == "tools" or was.block.get("type") == "tool_use"
     if is_json and was.text != now.text and was.block == now.block:
         # Only the keys of a schema or an input are read in the order written.
@@ -59,6 +62,11 @@ def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
     if was.role != now.role or (opens_block and _fields(was) != _fields(now)):
         return "fields"
     return None
+
+
+def framed_alike(was: Layer, now: Layer) -> bool:
+    """False beside a prediction, which has the files' text right but only guesses what wraps it."""
+    return (was.provenance in _PIECED) == (now.provenance in _PIECED)
 
 
 def core(layer: Layer) -> str:

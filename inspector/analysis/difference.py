@@ -11,6 +11,7 @@ from inspector.analysis.contrast import (
     compared_texts,
     contrast,
     entries,
+    framed_alike,
     identity,
     stand_in,
 )
@@ -22,7 +23,7 @@ from inspector.model.parts import TIERS, Label, Part, Tier
 from inspector.model.snapshot import Snapshot
 
 _DATE = re.compile(r"\d{8}")
-_LEAD, _TAIL = 24, 40  # characters of an excerpt before and after the difference
+_LEAD, _TAIL = 24, 32  # characters of an excerpt before and after the difference
 
 
 class _Side(NamedTuple):
@@ -173,6 +174,10 @@ def _locate(old: _Side, new: _Side, tier: Tier, same_timeline: bool) -> Differen
             start = index if recut is None else recut
             status, aspect = _what_happened(old.entries[index:], new.entries[index:], same_timeline)
             places = old.place(start), new.place(start)
+            if status == "added":
+                now = _behind_framing(new.entries, index)
+            elif status == "removed":
+                was = _behind_framing(old.entries, index)
             return _difference(tier, status, aspect, was, now, places)
         if recut is None and _recut(was, now):
             recut = index
@@ -180,6 +185,13 @@ def _locate(old: _Side, new: _Side, tier: Tier, same_timeline: bool) -> Differen
         return None
     was, now = old.entries[recut], new.entries[recut]
     return _difference(tier, "changed", "boundary", was, now, (old.place(recut), new.place(recut)))
+
+
+def _behind_framing(side: Sequence[Entry], index: int) -> Entry:
+    """A preamble comes and goes with the first of its files, which is the one to name."""
+    entry = side[index]
+    introduces = entry.layer.label.kind == "framing" and not entry.ends_block
+    return side[index + 1] if introduces and side[index + 1].layer.file else entry
 
 
 def _differ(was: Entry, now: Entry, same_timeline: bool) -> bool:
@@ -193,7 +205,7 @@ def _differ(was: Entry, now: Entry, same_timeline: bool) -> bool:
 
 def _recut(was: Entry, now: Entry) -> bool:
     old, new = was.layer, now.layer
-    if old.text is None or new.text is None:
+    if old.text is None or new.text is None or not framed_alike(old, new):
         return False
     if was.ends_block != now.ends_block or old.text != new.text:
         return old.tier != "tools"
@@ -257,8 +269,10 @@ def _excerpt(old: str, new: str) -> Excerpt:
     line_start = new.rfind("\n", 0, at) + 1
 
     def rest(text: str) -> str:
-        tail = text[at : at + _TAIL]
-        return tail.partition("\n")[0] or tail[:1]
+        tail = text[at : at + _TAIL + 1].partition("\n")[0]
+        if len(tail) > _TAIL:
+            return (tail.rpartition(" ")[0] if " " in tail[_TAIL // 2 :] else tail) + "…"
+        return tail or text[at : at + 1]
 
     lead = new[max(line_start, at - _LEAD) : at]
     return Excerpt(new.count("\n", 0, at) + 1, at - line_start + 1, lead, rest(old), rest(new))

@@ -18,7 +18,7 @@ from inspector.analysis.difference import comparable
 from inspector.analysis.text_diff import TextDiff
 from inspector.model.difference import LayerChange, Status
 from inspector.model.layers import Layer, Sandwich
-from inspector.model.parts import TIERS
+from inspector.model.parts import TIERS, Tier
 
 _DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
 
@@ -68,7 +68,7 @@ def text_diff(change: LayerChange) -> TextDiff | None:
 
 
 class _Request:
-    def __init__(self, sandwich: Sandwich, tiers: set[str]) -> None:
+    def __init__(self, sandwich: Sandwich, tiers: set[Tier]) -> None:
         kept = [n for n, layer in enumerate(sandwich.layers) if layer.tier in tiers]
         self.entries = entries([sandwich.layers[n] for n in kept])
         self.tokens = [sandwich.tokens[n] if sandwich.tokens else None for n in kept]

@@ -10,7 +10,8 @@ from inspector.model.difference import Fold, Line, LinePair, Marks
 
 CONTEXT = 3
 MAX_WORD_DIFF = 200_000  # characters; a longer changed stretch of one line is marked whole
-_LOOK_AHEAD = 8  # lines searched for the counterpart of a changed line
+_MOST_HELD = 300  # lines with no counterpart, so that a first page never waits for a whole text
+_LOOK_AHEAD = 24  # lines searched for the counterpart of a changed line
 _SAMPLE = 400
 # Scripts that are written without spaces are compared character by character.
 _WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff]{1,80}|\\.|.", re.DOTALL)
@@ -79,28 +80,22 @@ class TextDiff:
             yield LinePair(Line(i + 1, self._old[i]), Line(j + 1, self._new[j]), same=True)
 
     def _changed_rows(self, run: Run) -> Iterator[LinePair]:
+        """A removed and an added line share a row, with marks, if they are one line edited."""
         i, j = run.old.start, run.new.start
-        for x, y in self._counterparts(run):
-            yield from self._unrelated(range(i, x), range(j, y))
-            old_marks, new_marks = changed_words(self._old[x], self._new[y])
-            yield LinePair(
-                Line(x + 1, self._old[x], old_marks), Line(y + 1, self._new[y], new_marks)
-            )
-            i, j = x + 1, y + 1
-        yield from self._unrelated(range(i, run.old.stop), range(j, run.new.stop))
-
-    def _counterparts(self, run: Run) -> Iterator[tuple[int, int]]:
-        """The removed and added lines that are one line, edited."""
-        if len(run.old) == len(run.new) == 1:
-            yield run.old.start, run.new.start
-            return
-        j = run.new.start
-        for i in run.old:
+        only_pair = len(run.old) == len(run.new) == 1
+        for x in run.old:
             near = range(j, min(j + _LOOK_AHEAD, run.new.stop))
-            match = next((y for y in near if _alike(self._old[i], self._new[y])), None)
-            if match is not None:
-                yield i, match
-                j = match + 1
+            y = next((y for y in near if only_pair or _alike(self._old[x], self._new[y])), None)
+            if y is not None:
+                yield from self._unrelated(range(i, x), range(j, y))
+                old, new = self._old[x], self._new[y]
+                old_marks, new_marks = changed_words(old, new)
+                yield LinePair(Line(x + 1, old, old_marks), Line(y + 1, new, new_marks))
+                i, j = x + 1, y + 1
+            elif x - i == _MOST_HELD:
+                yield from self._unrelated(range(i, x + 1), range(0))
+                i = x + 1
+        yield from self._unrelated(range(i, run.old.stop), range(j, run.new.stop))
 
     def _unrelated(self, old: range, new: range) -> Iterator[LinePair]:
         for i, j in zip_longest(old, new):

@@ -69,7 +69,7 @@ def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
     after = Side(later, to or counterpart(later, earlier))
     if args.start or args.other or args.rev is not None:
         earlier.turn(args.start)
-        when = args.rev and f"at {args.rev}"
+        when = args.rev and f"At {args.rev}"
         return Side(earlier, args.start or counterpart(earlier, later), when), after
     if after.turn == 1:
         cause = "turn 1 has none before it" if len(later.snapshots) > 1 else wording.ONE_REQUEST

@@ -56,5 +56,5 @@ def _lines(shown: Comparison) -> str | None:
     lines = text_diff(change)
     return document(
         *map(text, differences.remarks(change)),
-        lines and block("\n".join(unified_lines(lines, _MAX_ROWS)), "diff"),
+        block("\n".join(unified_lines(lines, _MAX_ROWS)), "diff") if lines else None,
     ).strip()

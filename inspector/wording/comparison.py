@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.comparison import Baseline, Comparison, Side
+from inspector.analysis.comparison import Baseline, Comparison, Side, is_next_session
 from inspector.analysis.difference import comparable
 from inspector.catalogue import find_model
 from inspector.model.timeline import Timeline
@@ -22,12 +22,6 @@ BASELINES: dict[Baseline, str] = {
     "source": "A file…",
 }
 _TONES = {"hit": "success", "miss": "danger"}
-_TIERS = {
-    "model": "the model",
-    "tools": "in the tools",
-    "system": "in the system prompt",
-    "messages": "in the messages",
-}
 USAGE_COLUMNS = ("Tokens", "Read", "Written", "Uncached")
 ONE_REQUEST = "it has only one turn; name a second source, or a git revision with --rev"
 
@@ -44,9 +38,10 @@ def side_name(side: Side, other: Side) -> str:
     if timeline is other.timeline:
         return f"Turn {side.turn:,}"
     title = one_line(timeline.title, 48)
+    if side.when or other.when:
+        title = one_line(side.when or "Now", 48)
     if timeline.title == other.timeline.title and timeline.path != other.timeline.path:
         title += f" ({one_line(_own_end(timeline.path, other.timeline.path), 48)})"
-    title = " ".join(filter(None, (title, side.when and one_line(side.when, 48))))
     return f"{title}, turn {side.turn:,}" if len(timeline.snapshots) > 1 else title
 
 
@@ -95,7 +90,7 @@ def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -
 
 def _verdict(shown: Comparison) -> str:
     if shown.difference:
-        return f"First difference: {_TIERS[shown.difference.tier]}"
+        return f"First difference: {one_line(shown.difference.layer or 'the model', 60)}"
     grew = any(change.status == "added" for change in shown.changes)
     return "Only additions" if grew else "No difference"
 
@@ -116,7 +111,7 @@ def _unchanged(shown: Comparison) -> str:
 
 def _cost(shown: Comparison) -> str:
     loss = shown.loss
-    if shown.predicted and shown.difference and shown.difference.tier == "messages":
+    if shown.has_next_session and shown.difference and shown.difference.tier == "messages":
         return _next_session(shown)
     if loss.tokens is None:
         return ""
@@ -130,13 +125,13 @@ def _cost(shown: Comparison) -> str:
 
 
 def _next_session(shown: Comparison) -> str:
-    if shown.before.snapshot.provenance != shown.after.snapshot.provenance:
+    if is_next_session(shown.before.snapshot) != is_next_session(shown.after.snapshot):
         return "A new session writes its first message anew in any case, so this costs no miss."
     size, delta = "", shown.token_delta
     if delta and shown.before.when:
         tokens = f"{number(abs(delta), shown.estimated)} {'more' if delta > 0 else 'fewer'}"
         size = f"The next session starts with {tokens} token{'s' * (abs(delta) > 1)}."
-    return _joined(size, "An edited instruction file breaks no running session's cache.")
+    return _joined(size, "That breaks no running session's cache.")
 
 
 def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[str, str]:
@@ -174,7 +169,7 @@ def notices(shown: Comparison) -> Iterator[str]:
     explained = shown.report and shown.report.miss
     if "reconstructed" in (before.provenance, after.provenance) and not explained:
         yield "Reconstructed from a transcript with no request records, so this is approximate."
-    if shown.predicted and before.provenance != after.provenance:
+    if is_next_session(before) != is_next_session(after):
         yield "The next session has no prompt yet, so the other's own messages show as differences."
     names = {find_model(snapshot.model).ctok_version for snapshot in (before, after)}
     if len(names) > 1 and shown.token_delta is not None:

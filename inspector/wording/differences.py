@@ -38,8 +38,9 @@ def what_changed(difference: Difference, home: str | None = None, cwd: str | Non
     """One sentence: the layer, its file, and the place in it."""
     if difference.models:
         return "The model changed from {} to {}.".format(*_model_names(*difference.models))
-    file = f" ({one_line(short_path(difference.file, home, cwd))})" if difference.file else ""
-    if difference.tier == "messages" and not file and difference.place[1]:
+    path = one_line(short_path(difference.file or "", home, cwd))
+    file = f" ({path})" if path and not _name(difference.label).endswith(f" {path}") else ""
+    if difference.tier == "messages" and not path and difference.place[1]:
         file = f" (message {difference.place[1] + 1:,})"
     event = _event(difference, file)
     if difference.status == "changed" and not difference.replaced:

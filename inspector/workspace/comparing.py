@@ -1,12 +1,13 @@
 """Choose and count the two sides of a comparison."""
 
+import os
 from collections.abc import Sequence
 from copy import copy
 
 from msgspec.structs import replace
 
 from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.comparison import Baseline, Comparison, Side, comparison
+from inspector.analysis.comparison import Baseline, Comparison, Side, comparison, is_next_session
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.tokens.meter import Meter
@@ -35,14 +36,12 @@ def compare(
 
 def counterpart(timeline: Timeline, other: Timeline) -> int:
     """The turn to set beside another source: the first beside a next session, else the last."""
-    last = timeline.turn()
-    starting = other.turn().provenance == "predicted" and last.provenance != "predicted"
-    return 1 if starting else len(timeline.snapshots)
+    return 1 if is_next_session(other.turn()) else len(timeline.snapshots)
 
 
 def at_revision(workspace: Workspace, revision: str) -> Workspace:
-    """A project that has been read, as it was at a git revision."""
-    if workspace.latest is None or workspace.latest.kind != "project":
+    """The project as it was at a git revision."""
+    if workspace.options.requests or not os.path.isdir(workspace.path):
         raise InputError("only a project folder can be compared with a revision", workspace.path)
     options = replace(workspace.options, revision=revision)
     return Workspace(workspace.path, workspace.host, options)
@@ -71,7 +70,7 @@ def sides(
     if other is None or not other.snapshots:
         return None
     if baseline == "edit":
-        return Side(other, min(shown.turn, len(other.snapshots)), "before the edit"), shown
-    side = Side(other, turn, f"at {revision}" if baseline == "revision" else None)
+        return Side(other, min(shown.turn, len(other.snapshots)), "Before the edit"), shown
+    side = Side(other, turn, f"At {revision}" if baseline == "revision" else None)
     later = baseline == "next" or (baseline == "turn" and turn > shown.turn)
     return (shown, side) if later else (side, shown)

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tests.support.comparisons import LONG, MARK, dialogue, request, text, tool, write_session
+from tests.support.sessions import chat, new_session
 
 QUICK = ("--count", "quick")
 
@@ -146,3 +147,28 @@ def test_refusals(cli, session, arguments, cause):
 def test_a_project_needs_something_to_be_compared_with(cli, repository):
     assert "--rev" in cli.run("diff", repository, status=2)
     assert "nowhere" in cli.run("diff", repository, "--rev", "nowhere", status=2)
+
+
+def test_a_first_instruction_file_is_named_and_not_its_preamble(cli, project, tmp_path):
+    (bare := tmp_path / "bare").mkdir()
+    (project / "CLAUDE.md").write_text("Use tabs.")
+    for pair in ((bare, project), (project, bare)):
+        first = cli.json("diff", *pair, *QUICK)["first_difference"]
+        assert first["file"] == str(project / "CLAUDE.md")
+
+
+def test_a_registry_loses_its_cached_messages_as_a_next_session_does_not(cli, tmp_path):
+    for name in "ab":
+        section = f'[[section]]\nname = "notes"\nplace = "first-message"\ntext = "{name} {LONG}"'
+        (tmp_path / f"{name}.toml").write_text(f"cache_messages = true\n{section}")
+    assert cli.json("diff", tmp_path / "a.toml", tmp_path / "b.toml", *QUICK)["lost_tokens"] > 1000
+
+
+def test_a_session_and_the_next_differ_only_in_the_prompt(cli, host, project):
+    (project / "CLAUDE.md").write_text("Use tabs.")
+    writer, path = new_session(host, project)
+    writer.instructions([(str(project / "CLAUDE.md"), "project", "Use tabs.")])
+    chat(writer, 3)
+    answer = cli.json("diff", path, project, *QUICK)
+    assert (answer["from"], differing(answer)) == (1, [("User message", "removed")])
+    assert answer["lost_tokens"] == 0

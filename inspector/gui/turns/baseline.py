@@ -3,6 +3,7 @@
 import os
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSpinBox, QWidget
 
@@ -13,6 +14,7 @@ from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label, literal
 from inspector.model.errors import InputError
+from inspector.model.host import Options
 from inspector.model.timeline import Timeline
 from inspector.model.watched import Watched
 from inspector.wording.comparison import BASELINES
@@ -39,7 +41,8 @@ class BaselinePicker(QWidget):
         self.button = button("", kind="menu")
         self.button.setAccessibleName("Compare with")
         self.button.setMenu(self.menu)
-        self.turn = QSpinBox(prefix="Turn ", minimum=1, keyboardTracking=False)
+        self.turn = QSpinBox(prefix="Turn ", minimum=1)
+        self.turn.setKeyboardTracking(False)
         self.turn.setAccessibleName("Turn to compare with")
         self.turn.valueChanged.connect(self.changed)
         self.revision = QLineEdit("HEAD", placeholderText="Branch, tag or commit")
@@ -48,6 +51,7 @@ class BaselinePicker(QWidget):
         self.revision.returnPressed.connect(self.choose_revision)
         self.setLayout(row(Label("Compare with", "muted"), self.button, self.turn, self.revision))
         state.opened.connect(self._reset)
+        state.timeline_changed.connect(self._follow_model)
         state.disk_changed.connect(self._read_other)
 
     @property
@@ -84,7 +88,14 @@ class BaselinePicker(QWidget):
         self.changed.emit()
 
     def choose_source(self, path: str, baseline: Baseline = "source") -> None:
-        self.choose(baseline, Workspace(path, self._state.host, self._state.options))
+        options = Options(model=self._state.options.model)
+        self.choose(baseline, Workspace(path, self._state.host, options))
+
+    def choose_next_session(self) -> None:
+        """It has one turn, which is most like this session's first."""
+        if project := self._state.project:
+            self._state.select_turn(1)
+            self.choose_source(project, "next")
 
     def choose_file(self) -> None:
         title, start = "Compare with a transcript, snapshot or request", os.path.expanduser("~")
@@ -98,6 +109,13 @@ class BaselinePicker(QWidget):
 
     def _reset(self) -> None:
         self.choose(None)
+
+    def _follow_model(self) -> None:
+        """A model chosen for the window holds for both sides."""
+        other, model = self._workspace, self._state.options.model
+        if other and other.options.model != model:
+            self._workspace = Workspace(other.path, other.host, replace(other.options, model=model))
+            self._read_other()
 
     def _set_turn(self, most: int, turn: int) -> None:
         self.turn.blockSignals(True)
@@ -139,7 +157,7 @@ class BaselinePicker(QWidget):
         if timeline.kind == "project":
             menu.addAction(BASELINES["revision"], self.choose_revision)
         elif state.project:
-            menu.addAction(BASELINES["next"], partial(self.choose_source, state.project, "next"))
+            menu.addAction(BASELINES["next"], self.choose_next_session)
         menu.addSeparator()
         if others := [s for s in state.sessions if s.transcript != timeline.path and s.turns]:
             sessions = menu.addMenu("A recorded session")

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from inspector.analysis.layer_diff import text_diff
@@ -19,6 +20,7 @@ from inspector.model.timeline import Progress
 from inspector.wording import differences as wording
 
 _SETTING = "diff-layout"
+_PATIENCE_MS = 200
 
 
 class ChangePane(QWidget):
@@ -30,6 +32,9 @@ class ChangePane(QWidget):
         self._starts = [0]  # of each page up to the one shown
         self._end: int | None = None
         self._job = Job(self, "Comparing the text")
+        # The last layer's text stays for a moment, which spares a flicker, but no longer.
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._show_waiting)
         self.name = ElidedLabel(role="heading")
         self.status = Pill()
         self.file = ElidedLabel(role="small")
@@ -43,7 +48,8 @@ class ChangePane(QWidget):
         self.view.unfold_requested.connect(self._unfold)
         self.view.page_requested.connect(self._turn_page)
         self.empty = EmptyState()
-        well = QFrame(objectName="well")
+        well = QFrame()
+        well.setObjectName("well")
         self._pages = QStackedLayout()
         self._pages.addWidget(self.view)
         self._pages.addWidget(self.empty)
@@ -62,6 +68,7 @@ class ChangePane(QWidget):
         if known is None or _texts(known) != _texts(change):
             self._diff, self._unfolded, self._starts = None, frozenset(), [0]
             self._load()
+            self._patience.start()
 
     def show_nothing(self, title: str, detail: str = "") -> None:
         self._job.cancel()
@@ -76,6 +83,10 @@ class ChangePane(QWidget):
         self.status.setVisible(self._change is not None)
         self.remarks.setText(words)
         self.remarks.setVisible(bool(words))
+
+    def _show_waiting(self) -> None:
+        if self._job.running and self._diff is None:
+            self._show_empty("Comparing the text…", "")
 
     def _show_empty(self, title: str, detail: str) -> None:
         self._diff = None
@@ -92,7 +103,7 @@ class ChangePane(QWidget):
 
         def work(progress: Progress) -> tuple[TextDiff, Page] | None:
             diff = known or text_diff(change)
-            return diff and (diff, page_of(diff, start, unfolded, split))
+            return (diff, page_of(diff, start, unfolded, split)) if diff else None
 
         self._job.start(work, partial(self._loaded, change, keep_place))
 

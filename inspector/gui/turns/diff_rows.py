@@ -9,7 +9,7 @@ from inspector.wording.changed_lines import MAX_LINE, Piece, one_column, pieces
 
 # What Qt lays out in a few milliseconds.
 PAGE_ROWS = 250
-_PAGE_CHARACTERS = 30_000
+_PAGE_BYTES = 24_000  # a measure in which other scripts, slower to shape, weigh more
 
 
 class Cell(NamedTuple):
@@ -32,12 +32,12 @@ def page_of(diff: TextDiff, start: int, unfolded: Collection[int], split: bool) 
     for index, row in enumerate(diff.rows(unfolded)):
         if index < start:
             continue
-        if len(taken) == PAGE_ROWS or size > _PAGE_CHARACTERS:
+        if len(taken) == PAGE_ROWS or size > _PAGE_BYTES:
             end = index
             break
         taken.append(row)
         if isinstance(row, LinePair):
-            size += sum(min(len(line.text), MAX_LINE) for line in (row.old, row.new) if line)
+            size += sum(len(line.text[:MAX_LINE].encode()) for line in (row.old, row.new) if line)
     rows = _side_by_side(taken) if split else _unified(taken, diff.has_both)
     return Page(list(rows), start, end)
 
@@ -49,8 +49,8 @@ def _side_by_side(rows: list[LinePair | Fold]) -> Iterator[tuple[Cell | None, ..
             continue
         old, new = row.old, row.new
         yield (
-            old and _cell(" " if row.same else "-", (old.number,), old, new),
-            new and _cell(" " if row.same else "+", (new.number,), new, old),
+            _cell(" " if row.same else "-", (old.number,), old, new) if old else None,
+            _cell(" " if row.same else "+", (new.number,), new, old) if new else None,
         )
 
 

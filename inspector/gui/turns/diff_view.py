@@ -8,6 +8,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
     QPainter,
+    QResizeEvent,
     QStandardItem,
     QStandardItemModel,
     QTextCharFormat,
@@ -45,9 +46,12 @@ class DiffView(QListView):
         super().__init__()
         self.rows: list[_Row] = []
         self.digits = 2
+        self._fitted = 0  # the width that the rows were wrapped for
+        self._items: list[QStandardItem] = []
         self._model = QStandardItemModel(self)
         self.setModel(self._model)
-        self.setItemDelegate(_RowDelegate(self))
+        self._delegate = _RowDelegate(self)
+        self.setItemDelegate(self._delegate)
         self.setAccessibleName("Text of the layer, before and after")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -67,13 +71,26 @@ class DiffView(QListView):
         numbers = (n or 0 for row in self.rows for cell in _cells(row) for n in cell.numbers)
         self.digits = max(len(str(max(numbers, default=0))), 2)
         self._model.clear()
-        self._model.invisibleRootItem().appendRows([QStandardItem(_spoken(r)) for r in self.rows])
+        self._items = [QStandardItem(_spoken(row)) for row in self.rows]
+        self._fit()
+        self._model.invisibleRootItem().appendRows(self._items)
         self.doItemsLayout()
         if keep_place and current >= 0:
             self.setCurrentIndex(self._model.index(current, 0))
             self.clearSelection()
         self.verticalScrollBar().setValue(place if keep_place else 0)
         self.verticalScrollBar().setSingleStep(_LINE)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._fitted:
+            self._fit()
+
+    def _fit(self) -> None:
+        """The items hold their heights: a call from Qt for each would wait for the GIL."""
+        self._fitted = self.width()
+        for item, row in zip(self._items, self.rows, strict=True):
+            item.setSizeHint(QSize(1, self._delegate.height(row)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -119,11 +136,10 @@ class _RowDelegate(QStyledItemDelegate):
         self._font = theme.mono()
         self._letter = QFontMetricsF(self._font).horizontalAdvance("0")
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        row, width = self._view.rows[index.row()], self._view.viewport().width()
+    def height(self, row: _Row) -> int:
         if isinstance(row, Fold | _PageLink):
-            return QSize(width, _LINK)
-        return QSize(width, _LINE * max(self._lines(c, self._room(c, len(row))) for c in row if c))
+            return _LINK
+        return _LINE * max(self._lines(cell, self._room(cell, len(row))) for cell in row if cell)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         row, rect, colors = self._view.rows[index.row()], option.rect, theme.colors()
@@ -160,7 +176,7 @@ class _RowDelegate(QStyledItemDelegate):
         text = _shown(cell)
         if text.isascii() and "\t" not in text and len(text) * self._letter < room:
             return 1
-        return max(self._layout(cell, room).lineCount(), 1)
+        return max(self._layout(cell, room, marked=False).lineCount(), 1)
 
     def _paint_cell(self, painter: QPainter, box: QRect, cell: Cell, sides: int) -> None:
         colors, gutter = theme.colors(), self._gutter(cell)
@@ -178,13 +194,13 @@ class _RowDelegate(QStyledItemDelegate):
         layout = self._layout(cell, self._room(cell, sides))
         layout.draw(painter, QPointF(box.x() + gutter + _SIGN, box.y()))
 
-    def _layout(self, cell: Cell, width: int) -> QTextLayout:
+    def _layout(self, cell: Cell, width: int, marked: bool = True) -> QTextLayout:
         layout = QTextLayout(_shown(cell), self._font)
         wrapping = QTextOption()
         wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         wrapping.setTabStopDistance(self._letter * 4)
         layout.setTextOption(wrapping)
-        layout.setFormats(_formats(cell))
+        layout.setFormats(_formats(cell) if marked else [])
         layout.beginLayout()
         while (line := layout.createLine()).isValid():
             line.setLineWidth(width)
@@ -204,7 +220,6 @@ def _formats(cell: Cell) -> list[QTextLayout.FormatRange]:
                 style.setBackground(theme.mix(fill, line, 0.3))
             else:
                 style.setForeground(theme.colors().muted)
-                style.setFontItalic(True)
             stretch = QTextLayout.FormatRange()
             stretch.start, stretch.length, stretch.format = at, length, style
             ranges.append(stretch)

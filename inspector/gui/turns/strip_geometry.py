@@ -1,6 +1,6 @@
 """Where each turn lies in the strip. Nothing here paints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from math import ceil
@@ -37,7 +37,7 @@ def bar_of(report: TurnReport) -> Bar:
 
 def round_step(least: float) -> int:
     """The smallest of 1, 2, 5, 10, 20, 50, … that is at least this."""
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    steps: Iterator[int] = (digit * 10**power for power in count() for digit in (1, 2, 5))
     return next(step for step in steps if step >= least)
 
 

@@ -55,6 +55,9 @@ class TurnsTab(Panel):
         self._with_commit = self.empty.add_action(
             "Compare with the last commit", self.picker.choose_revision
         )
+        self._with_session = self.empty.add_action(
+            "Compare with the latest session", self._choose_latest_session
+        )
         self.empty.add_action("Compare with a file…", self.picker.choose_file)
         self._pages = QStackedLayout()
         self._pages.addWidget(self.empty)
@@ -156,7 +159,11 @@ class TurnsTab(Panel):
         self.empty.set(title, detail)
         is_project = self.state.timeline is not None and self.state.timeline.kind == "project"
         self._with_commit.setVisible(is_project and self.picker.baseline != "revision")
+        self._with_session.setVisible(is_project and bool(self.state.sessions))
         self._pages.setCurrentIndex(0)
+
+    def _choose_latest_session(self) -> None:
+        self.picker.choose_source(self.state.sessions[0].transcript)
 
     def _show_misses(self) -> None:
         missed = [report.turn for report in self._reports if report.miss]
