@@ -238,10 +238,10 @@ class State(QObject):
             self.timeline = timeline
             self.turn = count if turn == len(before.snapshots) else min(turn, count)
             self._measure()
-            self._account()
             self.timeline_changed.emit()
             if self.turn != turn:
                 self.turn_changed.emit()
+        self._account()  # The prices may have changed, if nothing else has.
         self._read_with = self.options
         self._after_reading(None)
 

@@ -89,7 +89,7 @@ class Sidebar(Panel):
     """Only the open session shows its subagents, of which it may have hundreds."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.sessions_changed, state.timeline_changed)
+        super().__init__(state, state.sessions_changed, state.timeline_changed, state.cache_changed)
         self._job = Job(self)
         self._entries: Sequence[Entry] = ()
         self._showing = False
