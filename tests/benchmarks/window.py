@@ -1,2 +1,109 @@
-def rows(w):
-    return ()
+"""The window against a bare PySide6 one. Linux only, as it reads memory from /proc."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from bisect import bisect
+from itertools import accumulate, pairwise
+from pathlib import Path
+from statistics import median
+
+from tests.benchmarks.measuring import RUNS, bound, excess, ratio
+
+SCENES = Path(__file__).with_name("window_scenes.py")
+SMALL_BYTES = 1_000_000
+APPENDED = 21
+
+
+class Stage:
+    """A made-up home with one project. It draws on $DISPLAY if there is one."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.project = self.folder / "app"
+        self.project.mkdir()
+        (self.project / "CLAUDE.md").write_text("# Rules\n\nKeep functions short.\n")
+        screen = {
+            name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY") if name in os.environ
+        }
+        self._env = {"HOME": str(folder), "LANG": "C.UTF-8", "PATH": os.defpath}
+        self._env |= screen or {"QT_QPA_PLATFORM": "offscreen"}
+
+    def play(self, scene, argument=None):
+        began = time.time()
+        command = [sys.executable, "-P", SCENES, scene, argument or self.project]
+        done = subprocess.run(command, env=self._env, capture_output=True, text=True, timeout=900)
+        if done.returncode or "Traceback" in done.stderr:
+            raise RuntimeError(done.stderr)
+        figures = json.loads(done.stdout)
+        return figures | {"wall": figures.get("at", began) - began}
+
+    def without_last_turns(self, transcript, size=None):
+        """A copy that lacks them, and beside it the lines that each one adds."""
+        lines = Path(transcript).read_bytes().splitlines(keepends=True)
+        if size:  # The turns to be appended come on top of the size.
+            kept = bisect(list(accumulate(map(len, lines))), size)
+            replies = [at for at, line in enumerate(lines) if b'"type":"assistant"' in line]
+            lines = lines[: replies[bisect(replies, kept) + APPENDED] + 1]
+        ends, seen = [], None
+        for at in reversed(range(len(lines))):
+            row = json.loads(lines[at])
+            if row.get("type") == "assistant" and row["message"]["id"] != seen:
+                seen = row["message"]["id"]
+                ends.insert(0, at + 1)
+                if len(ends) > APPENDED:
+                    break
+        copy = self.folder / "growing.jsonl"
+        copy.write_bytes(b"".join(lines[: ends[0]]))
+        rest = [b"".join(lines[a:b]).decode() for a, b in pairwise(ends)]
+        Path(f"{copy}.rest").write_text(json.dumps(rest))
+        return copy
+
+
+def start(stage, _):
+    pairs = [(stage.play("start"), stage.play("empty_start")) for _ in range(RUNS)]
+    for clock, name in (("wall", "elapsed"), ("cpu", "CPU time")):
+        ours, bare = (
+            median(run[clock] * 1000 for run in runs) for runs in zip(*pairs, strict=True)
+        )
+        yield ratio(f"first sandwich, {name}", ours, "empty window", bare, 2.5)
+
+
+def save(stage, _):
+    ours, bare = stage.play("saving")["ms"], stage.play("empty_save")["ms"]
+    yield excess("save to redrawn sandwich", ours, "bare loop", bare, 100)
+
+
+def session(stage, large):
+    ours, bare = stage.play("session", large), stage.play("empty_start")
+    for work in ("opening 100 MB", "stepping through turns", "showing a 5 MB line"):
+        yield excess(f"longest stall, {work}", ours[work], "idle window", bare["stall"], 50)
+    yield excess("window on 100 MB: peak memory", ours["mb"], "empty window", bare["mb"], 80, "MB")
+    yield bound("window on 100 MB: CPU time in an idle second", ours["idle"] * 1000, 1, "ms")
+
+
+def append(stage, large):
+    ours, small = (
+        stage.play("appending", stage.without_last_turns(large, size))["ms"]
+        for size in (None, SMALL_BYTES)
+    )
+    yield ratio("a turn appended to 100 MB", ours, "to 1 MB", small, 2)
+
+
+def edits(stage, _):
+    yield bound("memory gained over 1,000 edits", stage.play("editing")["growth"], 5, "MB")
+
+
+def measure(large, works=(start, save, session, append, edits)):
+    with tempfile.TemporaryDirectory() as folder:
+        stage = Stage(folder)
+        for work in works:
+            yield from work(stage, large)
+
+
+def rows(workloads):
+    site, transcript = workloads.session()
+    return measure(next(site.root.rglob(Path(transcript).name)))

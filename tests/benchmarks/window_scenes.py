@@ -183,17 +183,17 @@ def session(director, window, _):
     tab = yield from drawn(window)
     yield from settled()
     yield pause(3.5)
-    figures = {"opening": director.longest_stall_ms()}
+    figures = {"opening 100 MB": director.longest_stall_ms()}
     for _ in range(30):
         state.select_turn(state.turn - 1)
         yield pause(0.15)
     yield from settled()
-    figures |= {"stepping": director.longest_stall_ms(), "mb": memory_mb("VmHWM")}
+    figures |= {"stepping through turns": director.longest_stall_ms(), "mb": memory_mb("VmHWM")}
     line = "x" * 5_000_000
     director.longest_stall_ms()
     tab.detail.text.set_text(line, syntax="markdown")
     yield lambda: tab.detail.text.area.rows.done
-    figures["long line"] = director.longest_stall_ms()
+    figures["showing a 5 MB line"] = director.longest_stall_ms()
     yield pause(4)
     before = time.process_time()
     director.timer.start(IDLE_SECONDS * 1000)
