@@ -26,21 +26,17 @@ class Endpoint:
 
     def __init__(self) -> None:
         import anthropic
-        import httpx2
 
         try:
             # The SDK would obey a `retry-after` of any length, with no way to cancel.
             self._client = anthropic.Anthropic(timeout=TIMEOUT, max_retries=0)
-        except (
-            anthropic.AnthropicError,
-            httpx2.InvalidURL,
-            ValueError,
-            OSError,
-            ImportError,
-        ) as error:
+        except Exception as error:  # It reads profiles, URLs, proxies and certificates.
             raise ApiError("set-up", str(error)) from error
         client = self._client
-        self.has_key = bool(client.api_key or client.auth_token or client.credentials)
+        self._key = client.api_key or client.auth_token or ""
+        if not all("!" <= letter <= "~" for letter in self._key):
+            raise ApiError("set-up", "the key holds a space, a line end or a letter outside ASCII")
+        self.has_key = bool(self._key or client.credentials)
         # It is shown and stored, so any password in it is left out.
         self.address = str(client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
 
@@ -60,10 +56,6 @@ class Endpoint:
             raise ApiError("status", self._explanation(error.body), error.status_code) from error
         except anthropic.AnthropicError as error:
             raise ApiError("set-up", str(error)) from error
-        except UnicodeError as error:
-            raise ApiError(
-                "set-up", "the key or a header holds a character outside ASCII"
-            ) from error
         except ValueError as error:
             raise ApiError("reply") from error
         tokens = getattr(reply, "input_tokens", None)
@@ -74,8 +66,7 @@ class Endpoint:
     def _explanation(self, body: object) -> str:
         match body:
             case {"error": {"message": str(message)}}:
-                key = self._client.api_key or self._client.auth_token
-                return message.replace(key, "[key]") if key else message
+                return message.replace(self._key, "[key]") if self._key else message
         return ""
 
 
