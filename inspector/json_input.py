@@ -75,6 +75,24 @@ def is_complete(line: bytes) -> bool:
     return True
 
 
+def is_cut_short(line: bytes) -> bool:
+    """Whether this is the start of a JSON value whose writer stopped in mid-line."""
+    try:
+        _ANY.decode(line.rstrip())
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        return "truncated" in str(error)
+    return False
+
+
+def passed_over(line_numbers: list[int], fault: str) -> list[str]:
+    """The notice, if any is due, of lines that could not be read."""
+    if not line_numbers:
+        return []
+    first, more = line_numbers[0], len(line_numbers) - 1
+    others = f", as were {more:,} more" if more else ""
+    return [f"Line {first:,} is {fault} and was passed over{others}."]
+
+
 def timestamp(text: object) -> datetime | None:
     """An ISO 8601 time; UTC if it names no zone."""
     try:

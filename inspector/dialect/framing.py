@@ -13,7 +13,9 @@ CLOSE = "\n</system-reminder>"
 BILLING_HEADER = "x-anthropic-billing-header:"
 DYNAMIC_BOUNDARY = "__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__"
 MCP_PREFIX = "mcp__"
-NESTED_AGENTS_HOOK = "tool.call hook additional context: Contents of "
+NESTED_AGENTS_HOOK = re.compile(
+    r"tool\.call hook additional context: (?:<persisted-output>\n.*\n\n.*\n)?Contents of "
+)
 
 SCOPE_LABELS = {
     "managed": "organization-managed policy instructions",
@@ -66,7 +68,14 @@ _HEADER = re.compile(
 )
 _REMOVED = re.compile(r"\n\nInstructions no longer present: ([^\n]+)")
 _OLD_CONTEXT = re.compile(r"\n# (?:currentDate|userEmail)\n")
-_CUT_NOTICE = re.compile(r"\n+(?:> \n)?> (?:WARNING: |Only the start )[^\n]*\n?\Z")
+_CUT_NOTICE = re.compile(
+    r"(?:(?<!\n)\n+(?:> \n)?> (?:WARNING: |Only the start )[^\n]*|\n\.\.\.\n</persisted-output>)\n?\Z"
+)
+# What could pass for the client's own framing is marked: a header at the start, a tag later on.
+_LOOK_ALIKE = re.compile(r"^(?=[ #]*(?:contents of|instructions no longer present))", re.I | re.M)
+_LOOK_ALIKE_MARK = "[text of this file, not a heading from Claude Code] "
+_TAG = re.compile(r"<(?=/?system-reminder>)")
+_ESCAPED_TAG = re.compile(r"<\\(?=/?system-reminder>)")
 _QUOTING_NOTE = re.compile(r"Each line's [^\n]*\n\n")
 _CHANGED_PATH = re.compile(rf"Note: ({_PATH}) (?:changed on disk|was modified)")
 _SKILL_FOLDER = re.compile(rf"Base directory for this skill: ({_PATH})(?:\n|$)")
@@ -98,8 +107,21 @@ def file_header(path: str, scope: str | None) -> str:
     return f"Contents of {path}{f' ({SCOPE_LABELS[scope]})' if scope else ''}:\n\n"
 
 
+def escaped(text: str, scope: str | None) -> str:
+    """A file's text with the marks that keep it apart from its framing."""
+    if scope in (None, "memory"):
+        return _TAG.sub(r"<\\", text)
+    return _LOOK_ALIKE.sub(_LOOK_ALIKE_MARK, text)
+
+
+def _unescaped(text: str, scope: str | None) -> str:
+    if scope in (None, "memory"):
+        return _ESCAPED_TAG.sub("<", text)
+    return re.sub(f"(?m)^{re.escape(_LOOK_ALIKE_MARK)}", "", text)
+
+
 def quoted(memory: str) -> str:
-    lines = memory.replace("\r\n", "\n").split("\n")
+    lines = escaped(memory, "memory").replace("\r\n", "\n").split("\n")
     return "\n".join(line if line.startswith("> ") else f"> {line}" for line in lines)
 
 
@@ -137,7 +159,8 @@ def framed_files(piece: str, paths: Sequence[str] = ()) -> list[FramedFile]:
         body, notices = _CUT_NOTICE.subn("", body)
         if scope == "memory" and (note := _QUOTING_NOTE.match(body)):
             body = re.sub(r"(?m)^> ", "", body[note.end() :])
-        files.append(FramedFile(header.start(), file_label(header[1], scope), body, bool(notices)))
+        label = file_label(header[1], scope)
+        files.append(FramedFile(header.start(), label, _unescaped(body, scope), bool(notices)))
     for notice in removed:
         label = Label("Removed instructions", "file-change", file=notice[1], changes="project")
         files.append(FramedFile(notice.start(), label, None))

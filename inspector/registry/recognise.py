@@ -113,6 +113,9 @@ class Recogniser:
         return self._attachments.at(text, start) if self._attachments else None
 
     def _among_reminders(self, text: str, own: Label) -> list[Cut]:
+        opening = self._openings.messages.first_in(text) if own.kind == "message" else None
+        if opening and opening.label.kind == "summary":
+            return [Cut(0, opening.label)]  # The reminders inside it are part of it.
         cuts: list[Cut] = []
         position = 0
         for start, end, attachment in self._reminders(text, in_result=own.kind == "tool-result"):
@@ -171,7 +174,7 @@ class Recogniser:
         """One reminder or attachment, with its wrapper if it has one."""
         inner = framing.unwrapped(piece)
         label = self._piece_label(inner, attachment)
-        if label.kind == "framing" or inner.startswith(framing.NESTED_AGENTS_HOOK):
+        if label.kind == "framing" or framing.NESTED_AGENTS_HOOK.match(inner):
             if files := framing.framed_files(piece, attachment.paths if attachment else ()):
                 cuts = [Cut(file.start, file.label, file.content, file.cut) for file in files]
                 shared = label.name in ("Instructions preamble", "Session context")

@@ -133,7 +133,9 @@ def _start_block(files: Sequence[SentFile], preamble: Piece) -> Block:
         _piece(
             file,
             framing.file_label(file.path, file.scope),
-            framing.file_header(file.path, file.scope) + file.text + end,
+            framing.file_header(file.path, file.scope)
+            + framing.escaped(file.text, file.scope)
+            + end,
         )
         for file, end in zip(files, ends, strict=True)
     ]
@@ -149,7 +151,8 @@ def _memory_block(file: SentFile, client: ClientLayers) -> Block:
 
 
 def _on_demand_block(file: SentFile) -> Block:
-    text = framing.OPEN + framing.file_header(file.path, None) + file.text + framing.CLOSE
+    inner = framing.file_header(file.path, None) + framing.escaped(file.text, None)
+    text = framing.OPEN + inner + framing.CLOSE
     label = replace(framing.file_label(file.path, None), group=CONVERSATION)
     return Block("user", (_piece(file, label, text),))
 

@@ -3,7 +3,15 @@
 import os
 from typing import Any
 
-from inspector.json_input import MAX_DOCUMENT, BadJson, LineCursor, decode, timestamp
+from inspector.json_input import (
+    MAX_DOCUMENT,
+    BadJson,
+    LineCursor,
+    decode,
+    is_cut_short,
+    passed_over,
+    timestamp,
+)
 from inspector.model.errors import InputError
 from inspector.model.snapshot import Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
@@ -27,6 +35,7 @@ class RequestsSource:
         self._builder = SnapshotBuilder(Recogniser(self._openings))
         self._cursor = LineCursor(self._path)
         self._snapshots: list[Snapshot] = []
+        self._cut_lines: list[int] = []  # left by a recorder that crashed, and was started again
 
     def read(self, progress: Progress = no_progress) -> Timeline:
         try:
@@ -42,7 +51,7 @@ class RequestsSource:
             path=self._path,
             title=os.path.basename(self._path),
             snapshots=tuple(self._snapshots),
-            notices=tuple(self._openings.problems),
+            notices=(*self._openings.problems, *passed_over(self._cut_lines, "half-written")),
             watched=Watched(frozenset((self._path, *self._extensions))),
         )
 
@@ -51,7 +60,14 @@ class RequestsSource:
             if not self._cursor.still_valid(file):
                 self._restart()
             for _, line in self._cursor.lines(file, progress):
-                self._add(decode(line))
+                try:
+                    entry = decode(line)
+                except BadJson:
+                    if not (self._snapshots and line.startswith(b"{") and is_cut_short(line)):
+                        raise
+                    self._cut_lines.append(self._cursor.line_number)
+                else:
+                    self._add(entry)
 
     def _add(self, entry: Any) -> None:
         if not (isinstance(entry, dict) and "request" in entry):

@@ -104,3 +104,35 @@ def test_a_request_as_windows_saves_it_reads_the_same(tmp_path, cli, indent):
     text = "\n" + json.dumps(request("项目"), indent=indent, ensure_ascii=False) + "\n\n"
     saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert cli.json("layers", saved, "--count=none") == cli.json("layers", clean, "--count=none")
+
+
+def test_a_line_that_a_crash_left_half_written_is_named_and_passed_over(tmp_path, host):
+    line, path = json.dumps(request("a")), tmp_path / "requests.jsonl"
+    path.write_text(f"{line}\n{line[:40]}\n{line}\n")
+    timeline = Workspace(str(path), host).read()
+    assert len(timeline.snapshots) == 2
+    assert timeline.notices == ("Line 2 is half-written and was passed over.",)
+
+
+@pytest.mark.parametrize("scope", ["project", "memory", None])
+def test_a_file_that_looks_like_framing_comes_back_as_it_was(scope):
+    text = "# contents of the box\n<system-reminder>\nInstructions no longer present: x\nEnd."
+    body = framing.escaped(text, scope)
+    lead = {"project": "Codebase and user instructions\n\n", "memory": "Auto-memory\n\n", None: ""}
+    block = framing.OPEN + lead[scope] + framing.file_header("/a.md", scope) + body + framing.CLOSE
+    assert body != text
+    assert [la.span.content for la in layers_of(snapshot_of(request(block))) if la.file] == [text]
+
+
+def test_a_preview_of_a_large_nested_file_is_that_file_cut():
+    added = (
+        "tool.call hook additional context: <persisted-output>\nToo large.\n\nPreview:\n"
+        "Contents of /a/AGENTS.md:\n\nIts start.\n...\n</persisted-output>"
+    )
+    (layer,) = layers_of(snapshot_of({"messages": [{"role": "system", "content": added}]}))
+    assert (layer.file, layer.span.content, layer.span.cut) == ("/a/AGENTS.md", "Its start.", True)
+
+
+def test_a_summary_is_one_layer_with_the_reminders_inside_it():
+    text = f"This session is being continued.\n{framing.OPEN}Tools used.{framing.CLOSE}\nSummary."
+    assert [layer.name for layer in layers_of(snapshot_of(request(text)))] == ["Compaction summary"]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 from msgspec.structs import replace
 
-from inspector.json_input import BadJson, decode
+from inspector.json_input import BadJson, decode, passed_over
 from inspector.model.errors import InputError
 from inspector.model.snapshot import Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
@@ -48,7 +48,7 @@ class TranscriptSource:
             cwd=index.cwd,
             agent=agent,
             login=index.login,
-            notices=(*self._turns.openings.problems, *_skipped_lines(index)),
+            notices=(*self._turns.openings.problems, *passed_over(index.unreadable, "malformed")),
             watched=Watched(frozenset((self._path, *extensions))),
         )
 
@@ -116,11 +116,3 @@ def subagent_facts(transcript: str) -> tuple[str | None, str | None]:
         case {"agentType": str(agent)}:
             return agent, None
     return "subagent", None
-
-
-def _skipped_lines(index: Index) -> list[str]:
-    if not index.unreadable:
-        return []
-    first, more = index.unreadable[0], len(index.unreadable) - 1
-    others = f", as were {more:,} more" if more else ""
-    return [f"Line {first:,} of the transcript is malformed and was passed over{others}."]
