@@ -1,0 +1,87 @@
+"""The transcripts, trees and peers to measure with. Each is made once."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.benchmarks.measuring import Site
+from tests.support.shared import record
+
+PYTHON_PEERS = ("claude-session-diagnostics==1.1.0", "whyrule==0.1.0")
+NPM_PEER = "ccusage@20.0.24"
+# Request records, rows and replies; the text of messages holds none of these.
+_IDS = re.compile(
+    rb'("(?:id|base|uuid|parentUuid|requestRef)":")(?:[0-9a-f]{2}(?=[0-9a-f]{6}-)|ms(?=g_))'
+)
+
+
+class Workloads:
+    def __init__(self, folder):
+        self._folder = folder
+
+    def _once(self, name, make):
+        path, done = self._folder / name, self._folder / f"{name}.done"
+        if not done.exists():
+            shutil.rmtree(path, ignore_errors=True)
+            path.mkdir(parents=True)
+            make(path)
+            done.touch()
+        return path
+
+    def peers(self):
+        """The folder of their commands."""
+        return self._once("peers", _install_peers) / "bin"
+
+    def session(self):
+        """Some 100 MB that the real client wrote: a site, and the transcript's path in it."""
+        recorded = record(self._folder, "huge")
+        site = Site(recorded.root, recorded.truth["cwd"], (self.peers().parent,))
+        return site, recorded.truth["transcript"]
+
+    def tenfold_session(self):
+        """That session ten times over, with new ids each time."""
+
+        def repeat(folder):
+            data = Path(record(self._folder, "huge").transcript).read_bytes()
+            with (folder / "session.jsonl").open("wb") as file:
+                for copy in range(10):
+                    file.write(_IDS.sub(rb"\g<1>%02d" % copy, data))
+
+        folder = self._once("tenfold", repeat)
+        return self.session()[0]._replace(shown=(folder,)), str(folder / "session.jsonl")
+
+    def tree(self, packages):
+        """100,000 files, with a CLAUDE.md and a path-scoped rule for each package."""
+        root = self._once(f"tree-{packages}", lambda root: _plant(root / "w/tree", packages))
+        return Site(root, "/w/tree", (self.peers().parent,))
+
+
+def _install_peers(folder):
+    def run(*command):
+        subprocess.run(command, check=True, capture_output=True)
+
+    run("/usr/bin/python3", "-m", "venv", folder)  # A Python that the sandbox can see.
+    run(folder / "bin/pip", "install", *PYTHON_PEERS)
+    run("npm", "install", "--ignore-scripts", "--prefix", folder, NPM_PEER)
+    (folder / "bin/ccusage").symlink_to(folder / "node_modules/.bin/ccusage")
+    for native in folder.glob("node_modules/@ccusage/*/bin/ccusage"):
+        native.chmod(0o755)
+
+
+def _plant(top, packages):
+    rules = top / ".claude/rules"
+    rules.mkdir(parents=True)
+    for number in range(packages):
+        name = f"p{number}"
+        package = top / "packages" / name
+        for count in range(100_000 // packages):
+            file = package / f"src/d{count // 20}/f{count % 20}.ts"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text("export {};\n")
+        scope = f'---\npaths: ["packages/{name}/**/*.ts"]\n---\n'
+        (rules / f"{name}.md").write_text(f"{scope}- Prefix exports with {name}.\n")
+        (package if number else top).joinpath("CLAUDE.md").write_text(
+            f"# {name}\n\n- Test {name} on its own.\n"
+        )
+    subprocess.run(["git", "init", "--quiet", top], check=True)
