@@ -31,9 +31,17 @@ class LayerCost(Struct, frozen=True, kw_only=True, eq=False):
     so_far: Decimal | None = None  # in the session up to this turn
 
     @property
+    def group(self) -> str:
+        return CONVERSATION if _is_talk(self.layer) else self.layer.group
+
+    @property
+    def file(self) -> str | None:
+        return None if self.members or _is_talk(self.layer) else self.layer.file
+
+    @property
     def key(self) -> _Name:
         """The same in other turns."""
-        return self.name, self.layer.file if not self.members else None
+        return self.name, self.file
 
 
 def layer_costs(sandwich: Sandwich, turns: Sequence[TurnReport]) -> list[LayerCost]:

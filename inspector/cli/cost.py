@@ -130,10 +130,10 @@ def _show_request(
 
 
 def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator[tuple[str, ...]]:
-    for layer in layers:
+    for layer, title in zip(layers, wording.layer_titles(layers), strict=True):
         prices = ahead.prices(layer.tokens) if ahead else (None,) * 4
         yield (
-            one_line(layer.name, 50),
+            one_line(title, 50),
             number(layer.tokens, layer.estimated),
             *map(wording.in_column, prices),
         )
@@ -173,7 +173,7 @@ def _answer(scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCo
     def of_layer(layer: LayerCost) -> Json:
         return {
             "name": layer.name,
-            "file": layer.key[1],
+            "file": layer.file,
             "tokens": layer.tokens,
             **_prices(layer.tokens, ahead),
             "forecast_usd": ahead and ahead.carrying * layer.tokens,

@@ -1,7 +1,10 @@
 """What is said of a turn's use of the cache: what happened, why, and what to do."""
 
+from math import ceil
+
 from inspector.analysis.cache.report import CacheReport, Cause, Miss, TurnReport
 from inspector.analysis.cache.store import LOOKBACK
+from inspector.analysis.pricing import TTL_SECONDS
 from inspector.catalogue import find_model
 from inspector.model.difference import Difference
 from inspector.model.timeline import Timeline
@@ -19,6 +22,7 @@ CAUSES: dict[Cause, str] = {
     "unknown": "Unknown",
 }
 TTLS = {"5m": "5 min", "1h": "1 h"}
+_SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
 _SETTINGS = {
     "images": "the first image was added",
     "citations": "citations were switched on",
@@ -71,7 +75,7 @@ def in_brief(turn: TurnReport) -> str:
         case "settings":
             return _settings(miss)
         case "expiry":
-            return f"expired after {duration(miss.idle or 0)} idle"
+            return f"expired after {_pause(miss)} idle"
         case "below-minimum":
             return "the prefix is too short to cache"
         case "lookback":
@@ -93,7 +97,7 @@ def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = Non
     if miss.settings and miss.cause != "settings" and not _is_model_switch(miss.difference):
         said.append(f"Besides, {_settings(miss)}.")
     if miss.expired and miss.cause != "expiry":
-        said.append(f"The cache had also expired, after a pause of {duration(miss.idle or 0)}.")
+        said.append(f"The cache had also expired, after a pause of {_pause(miss)}.")
     if miss.unexplained:
         spared = counted(miss.unexplained, "token")
         said.append(f"About {spared} should have been read all the same; why not is unknown.")
@@ -119,7 +123,7 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             return f"The cached text is the same, but {_settings(miss)}."
         case "expiry":
             return (
-                f"The cache expired: {duration(miss.idle or 0)} passed after turn {miss.since:,}, "
+                f"The cache expired: {_pause(miss)} passed after turn {miss.since:,}, "
                 f"and its entry lived for {TTLS[miss.ttl]}."
             )
         case "below-minimum":
@@ -144,6 +148,14 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
         case "not-caching":
             return _not_caching(turn, miss)
     return _unknown(turn, miss)
+
+
+def _pause(miss: Miss) -> str:
+    """To the second, where rounding would make it seem no longer than the TTL."""
+    idle, ttl = miss.idle or 0, TTLS[miss.ttl]
+    if duration(idle) == ttl:
+        return f"{ttl} {ceil(idle - TTL_SECONDS[miss.ttl])} s"
+    return duration(idle)
 
 
 def _not_caching(turn: TurnReport, miss: Miss) -> str:
@@ -203,7 +215,7 @@ def fix(turn: TurnReport) -> str:
             return 'Keep it with a "clear_thinking" edit in context_management, set to keep "all".'
         case "settings" if not {"images", "citations"}.intersection(miss.settings):
             return "Choose this setting at the start of a session, and keep it."
-        case "expiry" if miss.ttl == "5m" and (miss.idle or 0) <= 3600:
+        case "expiry" if miss.ttl == "5m" and (miss.idle or 0) <= TTL_SECONDS["1h"]:
             how = "set ENABLE_PROMPT_CACHING_1H=1" if in_client else 'set "ttl": "1h"'
             return f"If such pauses are usual, {how}: entries last an hour and cost more to write."
         case "expiry":
@@ -265,8 +277,5 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
             "Tokens are as recorded for the model that answered, priced for the chosen one."
         )
     if timeline.login:
-        said.append(SUBSCRIPTION)
+        said.append(_SUBSCRIPTION)
     return said
-
-
-SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."

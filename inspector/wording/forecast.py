@@ -1,7 +1,9 @@
 """What is said of a request's price, of the turns to come, and of what-ifs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
+from pathlib import PurePath
 from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
@@ -132,6 +134,17 @@ def in_column(amount: Decimal | None) -> str:
     return f"${amount:,.4f}"
 
 
+def layer_titles(layers: Sequence[LayerCost]) -> list[str]:
+    """Namesakes are told apart by their folders."""
+    names = Counter(layer.name for layer in layers)
+    return [
+        f"{layer.name} in {PurePath(layer.file).parent.name}"
+        if layer.file and names[layer.name] > 1
+        else layer.name
+        for layer in layers
+    ]
+
+
 def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
     """Each caption with its meaning."""
     columns = {"Layer": "Press Enter to read one", "Tokens": "In this request"}
@@ -185,20 +198,18 @@ def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forec
 
 def edit_effect(
     edit: Edit, scenario: Scenario, forecast: Forecast | None, home: str, cwd: str | None
-) -> Caption:
+) -> str:
     if edit.difference:
         what = differences.in_brief(edit.difference)
     else:
         what = f"{short_path(edit.file or '', home, cwd)} changed after the last turn"
-    return Caption(
-        f"On disk, {one_line(what)}.",
-        f"{_to_running(edit, forecast)} {_to_next(edit, scenario, forecast)}",
-    )
+    effects = _to_running(edit, forecast), _to_next(edit, scenario, forecast)
+    return f"On disk, {one_line(what)}. {' '.join(effects)}"
 
 
 def _to_running(edit: Edit, forecast: Forecast | None) -> str:
     if edit.arrival == "appended":
-        return "A running session keeps the old text, is told of the edit, and loses no cache."
+        return "A running session is told of it in a note, and loses no cache."
     if edit.arrival == "frozen":
         return "A running session keeps the old text and loses no cache."
     if edit.difference is None:
@@ -213,7 +224,7 @@ def _to_running(edit: Edit, forecast: Forecast | None) -> str:
 
 def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
     if edit.added is None:
-        return "The next session starts with the new text."
+        return "The next starts with the new text."
     if not edit.added:
         return "The next session's prompt keeps its size."
     said = f"The next session: {signed(edit.added)} tokens a turn"

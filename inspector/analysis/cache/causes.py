@@ -62,7 +62,7 @@ def _shortfall(miss: Miss, base: Step, entry: Entry, step: Step) -> Miss | None:
         difference=step.difference if changed and not expected else None,
         settings=() if expected else _settings(base, entry, step),
         ttl=entry.ttl,
-        expired=not entry.alive(step.snapshot.time),
+        expired=not expected and not entry.alive(step.snapshot.time),
     )
     slack = max(_SLACK_TOKENS, due * _SLACK_SHARE) if step.usage else 0
     if due - read <= slack and not miss.difference:

@@ -6,18 +6,20 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWidget
 
-from inspector.analysis.forecast import MAX_TURNS, Scenario
+from inspector.analysis.forecast import Scenario
 from inspector.catalogue import catalogue, find_model
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import Label, tooltip
 from inspector.wording.cache import TTLS
 from inspector.wording.formats import one_line
 
+MOST_TURNS = 2000  # few enough to work out between two keystrokes
+_FIELD_HEIGHT = 28
 _MINUTE = 60
 _MOST_PER_TURN = 1_000_000
 # Name, caption, meaning, least, most and step.
 _NUMBERS = (
-    ("turns", "Turns", "Turns to forecast", 1, MAX_TURNS, 5),
+    ("turns", "Turns", "Turns to forecast", 1, MOST_TURNS, 5),
     ("gap", "Pause", "Minutes from one turn to the next", 0, 7 * 24 * 60, 1),
     ("growth", "Growth", "Rise in input tokens per turn, reply included", 0, _MOST_PER_TURN, 500),
     ("output", "Output", "Output tokens per turn", 0, _MOST_PER_TURN, 100),
@@ -27,6 +29,7 @@ _NUMBERS = (
 def spin_box(name: str, least: int, most: int, step: int = 1) -> QSpinBox:
     box = QSpinBox(minimum=least, maximum=most, singleStep=step)
     box.setAccessibleName(name)
+    box.setFixedHeight(_FIELD_HEIGHT)
     box.setToolTip(tooltip(name))
     box.setGroupSeparatorShown(True)
     box.setKeyboardTracking(False)
@@ -37,6 +40,7 @@ def combo_box(name: str) -> QComboBox:
     """One that a long entry does not widen."""
     box = QComboBox()
     box.setAccessibleName(name)
+    box.setFixedHeight(_FIELD_HEIGHT)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setMinimumContentsLength(6)
     return box

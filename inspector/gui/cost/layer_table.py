@@ -1,6 +1,7 @@
 """What each layer costs, the largest first."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QStandardItem
@@ -77,12 +78,12 @@ class LayerTable(QWidget):
     def _items(
         self, layers: Sequence[LayerCost], ahead: Forecast | None, so_far: bool
     ) -> Iterator[list[QStandardItem]]:
-        for cost in layers:
+        for cost, title in zip(layers, wording.layer_titles(layers), strict=True):
             prices = [*(ahead.prices(cost.tokens) if ahead else ()), *[cost.so_far] * so_far]
             figures = [number(cost.tokens, cost.estimated), *map(wording.in_column, prices)]
-            items = cells(cost.name, figures, "\n".join(filter(None, cost.key)))
+            items = cells(title, figures, "\n".join(filter(None, cost.key)))
             items[0].setData(len(self._rows), _NUMBER)
-            items[0].setIcon(_swatch(cost.layer.group))
+            items[0].setIcon(_swatch(cost.group))
             self._rows.append((cost, items[0]))
             for member in self._items(cost.members, ahead, so_far):
                 items[0].appendRow(member)
@@ -98,6 +99,7 @@ class LayerTable(QWidget):
             self.selected.emit()
 
 
+@cache
 def _swatch(group: str) -> QIcon:
     picture = QPixmap(_SWATCH * 3, _SWATCH * 3)
     picture.fill(Qt.GlobalColor.transparent)

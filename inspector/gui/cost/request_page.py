@@ -1,6 +1,6 @@
 """The selected request: its price, its layers' prices, and the turns to come."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from inspector.analysis.forecast import Forecast, Scenario, forecast
@@ -35,6 +35,7 @@ class RequestPage(QWidget):
         self.outlook = ElidedLabel(role="heading")
         self.answer = Label(role="small", wrap=True, selectable=True)
         self.unpriced = EmptyState("No price for this model")
+        self.unpriced.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reset = button("Reset", self._reset, "link")
         self.save = icon_button("image", "Save the chart as a picture", self._save)
 

@@ -25,6 +25,7 @@ class SessionPage(QWidget):
         super().__init__()
         self._state = state
         self._report: CacheReport | None = None
+        self._cost: SessionCost | None = None
         self._login = False
         self._filling = False
         self._clock = WarmthClock(self, self._show_warmth)
@@ -60,7 +61,9 @@ class SessionPage(QWidget):
         self.setLayout(column(splitter("session-cost", holding(left), holding(right), (54, 50))))
 
     def show_session(self, report: CacheReport, cost: SessionCost, login: bool) -> None:
-        self._report, self._login = report, login
+        if (report, cost) == (self._report, self._cost):
+            return
+        self._report, self._cost, self._login = report, cost, login
         self._show_totals(report, cost)
         self._show_spenders(cost)
         self._show_misses(report)
@@ -98,7 +101,7 @@ class SessionPage(QWidget):
         self.spenders.verticalScrollBar().setValue(scrolled)
 
     def _show_misses(self, report: CacheReport) -> None:
-        missed, wanted = report.misses, (self._state.turn, self._selected())
+        missed, wanted = report.misses, (self._selected(), self._state.turn)
         self._filling = True
         self._misses.removeRows(0, self._misses.rowCount())
         for turn in missed[:_MOST_MISSES]:

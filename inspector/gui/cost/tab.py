@@ -40,11 +40,12 @@ class CostTab(Panel):
         super().__init__(state, *signals, state.disk_changed)
         self._job = Job(self, "Pricing")
         self._costs: _Costs | None = None
+        self._told = ""  # of an edit; once dismissed, it is not told again
         self.title, self.detail = Label(role="title"), ElidedLabel(role="muted")
         self.scope = Segmented(
             "What to price", {"request": "This request", "session": "This session"}
         )
-        self.problem, self.edit = Banner("danger"), Banner("info")
+        self.problem, self.edit = Banner("danger"), Banner("info", closable=True)
         self.request, self.session = RequestPage(state), SessionPage(state)
         self.empty = EmptyState()
         self.notices = ElidedLabel(role="small")
@@ -100,11 +101,8 @@ class CostTab(Panel):
         self._job.start(work, self._show)
 
     def _show(self, costs: _Costs) -> None:
-        self._costs = cost, session, _ = costs
-        report, timeline = self.state.cache_report, self.state.timeline
-        if session and report and timeline:
-            self.session.show_session(report, session, timeline.login)
-        self.request.show_cost(cost)
+        self._costs = costs
+        self.request.show_cost(costs[0])
         self._show_page()
 
     def _show_page(self) -> None:
@@ -122,6 +120,7 @@ class CostTab(Panel):
         if session and self.scope.value == "session":
             headline = of_cost.session_headline(report, session, timeline.login)
             models = {turn.snapshot.model for turn in report.turns} | session.total.unpriced
+            self.session.show_session(report, session, timeline.login)
             self._pages.setCurrentWidget(self.session)
         else:
             headline = wording.headline(
@@ -136,10 +135,14 @@ class CostTab(Panel):
             *of_cache.notices(timeline, report),
         )
         self.notices.setText(" ".join(notices))
-        self.edit.setVisible(edit is not None)
-        if edit:
+        if edit is None:
+            self.edit.hide()
+            self._told = ""
+        else:
             said = wording.edit_effect(edit, scenario, page.ahead, state.host.home, timeline.cwd)
-            self.edit.show_message(*said)
+            if said != self._told:
+                self.edit.show_message("", said)
+                self._told = said
         self.problem.setVisible((problem := catalogue().problem) is not None)
         if problem:
             self.problem.show_message(of_cost.PRICES_UNUSED, str(problem))

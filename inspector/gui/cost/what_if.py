@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forecast import MAX_TURNS, Scenario
+from inspector.analysis.forecast import Scenario
 from inspector.analysis.layer_costs import LayerCost
 from inspector.analysis.what_if import VARIATIONS, WhatIf
-from inspector.gui.cost.controls import combo_box, spin_box
+from inspector.gui.cost.controls import MOST_TURNS, combo_box, spin_box
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.labels import Label, tooltip
 from inspector.wording import forecast as wording
@@ -23,7 +23,7 @@ class WhatIfRow(QWidget):
         self.choice = combo_box("What if")
         self.choice.addItems([""] * (len(VARIATIONS) + 1))
         self.choice.setToolTip(tooltip("The layer is the one selected in the table"))
-        self.turn = spin_box("Turn at which the layer changes", 2, MAX_TURNS)
+        self.turn = spin_box("Turn at which the layer changes", 2, MOST_TURNS)
         self.turn.setPrefix("at turn ")
         self.turn.setValue(_FIRST_TURN_OFFERED)
         self.choice.currentIndexChanged.connect(self.changed)
