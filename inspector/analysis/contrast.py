@@ -10,7 +10,7 @@ from inspector.model.difference import Aspect
 from inspector.model.layers import Layer
 
 _CHUNK = 4096
-_PIECED = ("predicted", "borrowed")
+_DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
 _TEXT_KEYS = ("text", "thinking", "content")
 
 
@@ -48,8 +48,8 @@ def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
     was, now = old.layer, new.layer
     if was.text is None or now.text is None:
         return "unseen" if _withheld_differ(old, new, same_timeline) else None
-    if not framed_alike(was, now) and was.span.content is not None and was.file == now.file:
-        return None if was.span.content == now.span.content else "text"
+    if not framed_alike(was, now) and (was.file, gist(was)) == (now.file, gist(now)):
+        return None
     is_json = was.tier == "tools" or was.block.get("type") == "tool_use"
     if is_json and was.text != now.text and was.block == now.block:
         # Only the keys of a schema or an input are read in the order written.
@@ -65,8 +65,17 @@ def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
 
 
 def framed_alike(was: Layer, now: Layer) -> bool:
-    """False beside a prediction, which has the files' text right but only guesses what wraps it."""
-    return (was.provenance in _PIECED) == (now.provenance in _PIECED)
+    """A prediction or a reconstruction has the text right, but only guesses what wraps it."""
+    return was.provenance == now.provenance
+
+
+def gist(layer: Layer) -> str:
+    """What a layer says, however it is wrapped."""
+    return (shown_text(layer) or "").rstrip("\n")
+
+
+def is_dialogue(layer: Layer) -> bool:
+    return layer.label.kind in _DIALOGUE
 
 
 def core(layer: Layer) -> str:

@@ -11,6 +11,7 @@ from inspector.analysis.contrast import (
     core,
     entries,
     identity,
+    is_dialogue,
     shown_text,
     stand_in,
 )
@@ -19,8 +20,6 @@ from inspector.analysis.text_diff import TextDiff
 from inspector.model.difference import LayerChange, Status
 from inspector.model.layers import Layer, Sandwich
 from inspector.model.parts import TIERS, Tier
-
-_DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
 
 
 def layer_changes(before: Sandwich, after: Sandwich, same_timeline: bool) -> list[LayerChange]:
@@ -131,10 +130,6 @@ def _partners(old: list[Entry], new: list[Entry], same_timeline: bool) -> dict[i
             if j not in partners and (waiting := free.get(key_of(layer))):
                 partners[j] = waiting.popleft()
     return partners
-
-
-def is_dialogue(layer: Layer) -> bool:
-    return layer.label.kind in _DIALOGUE
 
 
 def _is_repeated(layer: Layer) -> bool:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from inspector.analysis.cache.ledger import Ledger
 from inspector.analysis.comparison import Comparison, Side
-from inspector.analysis.layer_diff import is_dialogue, text_diff
+from inspector.analysis.contrast import is_dialogue
+from inspector.analysis.layer_diff import text_diff
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
 from inspector.model.blocks import Json

@@ -133,6 +133,17 @@ def test_what_a_source_lacks_is_no_change():
     assert first_difference(replace(bare, partial=True), full) is None
 
 
+def test_beside_a_reconstruction_only_what_is_gone_counts():
+    rough, exact, rewound = timeline(
+        request(messages=dialogue([text("Hello."), text("More.")], "Hi.")),
+        request(messages=dialogue([text("Hello.\n"), text("More.")], "Hi.", "Go on.")),
+        request(messages=dialogue([text("Hello.\n"), text("More.")], "Other.")),
+    ).snapshots
+    rough = replace(rough, provenance="reconstructed")
+    assert first_difference(rough, exact) is None
+    assert first_difference(rough, rewound).place == (2, 1, 0)
+
+
 def test_an_appending_turn_loads_nothing():
     class Unloadable(Part):
         def body(self):
