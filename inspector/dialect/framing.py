@@ -69,7 +69,8 @@ _HEADER = re.compile(
 _REMOVED = re.compile(r"\n\nInstructions no longer present: ([^\n]+)")
 _OLD_CONTEXT = re.compile(r"\n# (?:currentDate|userEmail)\n")
 _CUT_NOTICE = re.compile(
-    r"(?:(?<!\n)\n+(?:> \n)?> (?:WARNING: |Only the start )[^\n]*|\n\.\.\.\n</persisted-output>)\n?\Z"
+    r"(?:(?<!\n)\n+(?:> \n)?> (?:WARNING: |Only the start )[^\n]*"
+    r"|\n\.\.\.\n</persisted-output>)\n?\Z"
 )
 # What could pass for the client's own framing is marked: a header at the start, a tag later on.
 _LOOK_ALIKE = re.compile(r"^(?=[ #]*(?:contents of|instructions no longer present))", re.I | re.M)
