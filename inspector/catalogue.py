@@ -147,12 +147,13 @@ def _with_user_prices(known: Catalogue, path: Path) -> Catalogue:
         user = msgspec.convert(decode(text.encode()) if text.strip() else {}, _UserPrices)
     except (BadJson, msgspec.ValidationError) as error:
         raise InputError(str(error), path) from error
-    models = dict(known.models)
+    models, named = dict(known.models), set[str]()
     for model_id, entry in user.models.items():
         key = _key(known, model_id)
         try:
-            if key in models and models[key].priced_by_user:
+            if key in named:
                 raise ValueError("another entry names the same model")
+            named.add(key)
             base = models.get(key) or _guess(known, model_id)
             models[key] = _overridden(base, msgspec.convert(entry, _UserModel))
         except ValueError as error:
@@ -174,7 +175,7 @@ def _overridden(model: Model, user: _UserModel) -> Model:
         facts["inferred"] = tuple(f"usd_per_mtok.{name}" for name in usual.keys() - stated)
     else:
         raise ValueError('it is not in the bundled table, so it needs "input" and "output"')
-    model = replace(model, usd_per_mtok=prices, priced_by_user=True, **facts)
+    model = replace(model, usd_per_mtok=prices, priced_by_user=bool(stated), **facts)
     given = {f"usd_per_mtok.{name}" for name in stated} | facts.keys()
     return replace(
         model,

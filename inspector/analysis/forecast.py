@@ -94,7 +94,7 @@ def forecast(scenario: Scenario) -> Forecast | None:
         cached.append(cached[-1] + price.of(usage, scenario.ttl))
         uncached.append(uncached[-1] + price.without_cache(usage))
         carrying += price.read if read else price.write(scenario.ttl if stored else None)
-    return quote and Forecast(quote, tuple(cached[1:]), tuple(uncached[1:]), carrying)
+    return Forecast(quote, tuple(cached[1:]), tuple(uncached[1:]), carrying) if quote else None
 
 
 def own_scenario(turns: Sequence[TurnReport], turn: TurnReport, tokens: int) -> Scenario:

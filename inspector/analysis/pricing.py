@@ -81,7 +81,7 @@ def ttl_of(snapshot: Snapshot) -> str | None:
 def loss_usd(snapshot: Snapshot, tokens: int, total: int) -> Decimal | None:
     """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
     price = rates(snapshot.model, total, terms_of(snapshot))
-    return price and tokens * (price.write(ttl_of(snapshot)) - price.read)
+    return tokens * (price.write(ttl_of(snapshot)) - price.read) if price else None
 
 
 class Spend(Struct, frozen=True):

@@ -106,13 +106,13 @@ def _session(
     finder = SessionFinder(timeline.cwd or timeline.path, host)
     listed = finder.session(timeline.path) if timeline.kind == "transcript" else None
     cost = whole_session(report, listed, model)
-    return cost and _Session(timeline, report, cost)
+    return _Session(timeline, report, cost) if cost else None
 
 
 def _show_request(
     scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost], login: bool
 ) -> None:
-    title, detail = wording.headline(scenario, ahead and ahead.per_token, login)
+    title, detail = wording.headline(scenario, ahead, login)
     say(f"{title}{'.' if ahead else ''} {detail}")
     if ahead:
         prices = ahead.prices(scenario.tokens)[:3]

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.forecast import Forecast, Quote, Scenario
+from inspector.analysis.forecast import Forecast, Scenario
 from inspector.analysis.layer_costs import LayerCost
 from inspector.analysis.what_if import Edit, WhatIf
 from inspector.catalogue import find_model
@@ -74,11 +74,11 @@ def nothing_to_price(timeline: Timeline | None, counted: bool) -> Caption:
     return Caption("Counting…", "")
 
 
-def headline(scenario: Scenario, quote: Quote | None, login: bool) -> Caption:
+def headline(scenario: Scenario, forecast: Forecast | None, login: bool) -> Caption:
     tokens, model = counted(scenario.tokens, "token"), one_line(find_model(scenario.model).name, 60)
-    if quote is None:
+    if forecast is None:
         return Caption(tokens, f"of input to {model}, which has no price here.")
-    hit, miss = usd(quote.hit * scenario.tokens), usd(quote.miss * scenario.tokens)
+    hit, miss = map(usd, forecast.prices(scenario.tokens)[:2])
     if login:
         return Caption(tokens, f"At API prices, {hit} as a hit and {miss} as a miss.")
     return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
@@ -98,7 +98,7 @@ def break_even(turn: int) -> str:
 def outlook(scenario: Scenario, forecast: Forecast) -> str:
     cached, uncached, turn = forecast.cached[-1], forecast.uncached[-1], forecast.break_even
     said = f"{verdict(scenario, forecast)}: {usd(cached)} against {usd(uncached)}."
-    return " ".join(filter(None, (said, turn and f"{break_even(turn)}.", caveats(scenario))))
+    return " ".join(filter(None, (said, f"{break_even(turn)}." if turn else "", caveats(scenario))))
 
 
 def caveats(scenario: Scenario) -> str:

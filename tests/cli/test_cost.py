@@ -74,7 +74,7 @@ def test_an_unknown_model_gets_tokens_and_a_way_to_add_a_price(cli):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["--tokens -1", "--tokens 1,5", "--turns 0", "--turns 10001", "--demo --tokens 1"]
+    "arguments", ["--tokens -1", "--tokens 1,5", "--turns 0", "--turns 10001", "--tokens 1 --demo"]
 )
 def test_bad_figures_are_refused(cli, arguments):
     assert arguments.split()[0] in cli.run("cost", *arguments.split(), status=2)

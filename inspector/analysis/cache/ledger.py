@@ -56,7 +56,7 @@ class Ledger:
         if step.since:
             miss = find_miss(simulator.steps[step.since - 1], step, simulator.guesser)
         entry = step.entry if step.state == "caching" else None
-        ttl = entry and entry.ttl
+        ttl = entry.ttl if entry else None
         sized = step.usage is not None or self._meter.counter != "none"
         spend = spend_of(snapshot.model, step.split, ttl, terms_of(snapshot)) if sized else Spend()
         if miss:
@@ -72,7 +72,7 @@ class Ledger:
             change=step.change,
             miss=miss,
             ttl=ttl,
-            warm_until=entry and entry.expires,
+            warm_until=entry.expires if entry else None,
         )
         self._spent.append(self._spent[-1] + spend)
         self._reports.append(report)

@@ -85,4 +85,5 @@ class CacheReport(Struct, frozen=True, eq=False):
 
     @property
     def lost_usd(self) -> Decimal:
-        return sum((turn.miss.lost_usd or 0 for turn in self.turns if turn.miss), Decimal(0))
+        losses = (turn.miss.lost_usd for turn in self.turns if turn.miss)
+        return sum(filter(None, losses), Decimal(0))

@@ -114,7 +114,7 @@ class Simulator:
     def _sizes(self, prefixes: Prefixes, marks: list[Breakpoint], usage: Usage | None) -> Sizes:
         def known(place: Place) -> Size | None:
             entry = self._store.get(prefixes.key(place))
-            return entry and Size(entry.tokens, entry.rough)
+            return Size(entry.tokens, entry.rough) if entry else None
 
         snapshot = prefixes.snapshot
         if usage:
@@ -183,7 +183,7 @@ class Simulator:
             key = prefixes.key(mark.place)
             old = self._store.get(key)
             renewed = old and old.alive(now) and hit and mark.place <= hit.place
-            ttl = old.ttl if old and renewed else _granted_ttl(mark, size, usage)
+            ttl = old.ttl if old and renewed else "1h" if mark.ttl == "1h" else "5m"
             entry = Entry(key, mark.place, size.tokens, size.rough, ttl, now, turn)
             self._store.put(entry)
         return entry
@@ -194,20 +194,18 @@ def _breakpoints(prefixes: Prefixes, usage: Usage | None) -> list[Breakpoint]:
     marks = [mark for mark in snapshot.breakpoints() if prefixes.key(mark.place) is not None]
     if not marks and usage and usage.read + usage.write and snapshot.messages.length:
         # The endpoint caches unasked, or a proxy on the way adds breakpoints.
-        return [Breakpoint("messages", snapshot.messages.length - 1, 0, automatic=True)]
+        marks = [Breakpoint("messages", snapshot.messages.length - 1, 0, automatic=True)]
+    if marks and usage and usage.write and usage.write_1h in (0, usage.write):
+        granted = "1h" if usage.write_1h else "5m"
+        if granted != marks[-1].ttl and len({mark.ttl for mark in marks}) == 1:
+            # A gateway changed the TTL that was asked for.
+            return [replace(mark, ttl=granted) for mark in marks]
     return marks
 
 
 def _falls_short(usage: Usage, hit: Found) -> bool:
     """Only then are messages worth loading, to look for the cause."""
     return usage.write > 0 and hit.place[0] == 2 and usage.read < hit.entry.tokens
-
-
-def _granted_ttl(mark: Breakpoint, size: Size, usage: Usage | None) -> str:
-    """What the usage says wins, since a gateway may change what was asked for."""
-    if usage and usage.write and usage.write_1h in (0, usage.write) and size.tokens > usage.read:
-        return "1h" if usage.write_1h else "5m"
-    return "1h" if mark.ttl == "1h" else "5m"
 
 
 def _difference(before: Snapshot, after: Snapshot) -> Difference | None:

@@ -56,12 +56,12 @@ class _Bar(QWidget):
 
 
 class PriceBars(QWidget):
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, spacing: int = 7) -> None:
         super().__init__()
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(16)
-        grid.setVerticalSpacing(4)
+        grid.setVerticalSpacing(spacing)
         grid.setColumnStretch(2, 1)
         self._rows = [
             (Label(role="strong"), Label(role="small"), Label(role="figure"), _Bar())

@@ -102,7 +102,7 @@ class RequestPage(QWidget):
         if not (cost and scenario and ahead):
             return
         question = self.what_if.question(cost, scenario, self.layers.current)
-        varied = question and forecast(question.applied_to(scenario))
+        varied = forecast(question.applied_to(scenario)) if question else None
         self.chart.show_forecast(ahead, varied)
         if question and varied:
             self.answer.setText(wording.what_if(question, scenario, ahead, varied))

@@ -23,7 +23,7 @@ class PriceSummary(Panel):
         super().__init__(state, state.cache_changed, state.turn_changed)
         self._clock = WarmthClock(self, self.invalidate)
         self.heading = Label(role="strong")
-        self.bars = PriceBars(2)
+        self.bars = PriceBars(2, spacing=4)
         self.remark = ElidedLabel(role="small")
         self.forecast = button("Forecast →", lambda: state.show_view("cost"), "link")
         top = row(self.heading, None, self.forecast)

@@ -123,9 +123,7 @@ class CostTab(Panel):
             self.session.show_session(report, session, timeline.login)
             self._pages.setCurrentWidget(self.session)
         else:
-            headline = wording.headline(
-                scenario, page.ahead and page.ahead.per_token, timeline.login
-            )
+            headline = wording.headline(scenario, page.ahead, timeline.login)
             models = {scenario.model}
             self._pages.setCurrentWidget(page)
         self.title.setText(headline.title)

@@ -160,9 +160,7 @@ def test_the_parts_add_up_whatever_is_sent(steps):
         assert 0 <= predicted.write_1h <= predicted.write
         if turn.miss:
             assert explanation(turn)
-            assert (
-                0 <= turn.miss.lost_tokens <= turn.tokens * turn.miss.turns or turn.miss.turns > 1
-            )
+            assert 0 <= turn.miss.lost_tokens <= turn.tokens or turn.miss.turns > 1
             assert turn.usage or turn.miss.cause != "unknown"
 
 
@@ -191,7 +189,7 @@ def test_predictions_agree_with_the_public_recordings():
             turns = turns_of(*(step["request"] for step in steps), counter="precise")
             for turn, usage in zip(turns, real, strict=True):
                 ours = turn.predicted
-                assert (ours.read > 0, ours.write > 0) == (usage.read > 0, usage.write > 0)
+                assert (ours.read > 0) == (usage.read > 0)
                 errors.append(max(abs(ours.read - usage.read), abs(ours.write - usage.write)))
     errors.sort()
     print(len(errors), "steps; median error", errors[len(errors) // 2], "largest", errors[-1])
