@@ -1,5 +1,7 @@
 """Line icons on a 16-unit grid, drawn in the theme's colours at any scale."""
 
+from functools import cache
+
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -35,11 +37,16 @@ _PATHS = {
 
 
 def draw_icon(painter: QPainter, name: str, rect: QRect | QRectF, color: QColor) -> None:
+    _renderer(name, color.name()).render(painter, QRectF(rect))
+
+
+@cache
+def _renderer(name: str, color: str) -> QSvgRenderer:
     svg = (
-        f'<svg viewBox="0 0 16 16"><path d="{_PATHS[name]}" fill="none" stroke="{color.name()}"'
+        f'<svg viewBox="0 0 16 16"><path d="{_PATHS[name]}" fill="none" stroke="{color}"'
         ' stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round"/></svg>'
     )
-    QSvgRenderer(svg.encode()).render(painter, QRectF(rect))
+    return QSvgRenderer(svg.encode())
 
 
 class _Engine(QIconEngine):
@@ -63,10 +70,6 @@ class _Engine(QIconEngine):
         return pixmap
 
 
-_icons: dict[tuple[str, str | None], QIcon] = {}
-
-
+@cache
 def icon(name: str, tone: str | None = None) -> QIcon:
-    if (name, tone) not in _icons:
-        _icons[name, tone] = QIcon(_Engine(name, tone))
-    return _icons[name, tone]
+    return QIcon(_Engine(name, tone))

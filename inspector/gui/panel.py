@@ -1,7 +1,6 @@
 """Widgets that do no work until they are seen."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
@@ -45,17 +44,19 @@ class Panel(QWidget):
 class Deferred(QWidget):
     """Builds its content when it is first shown."""
 
-    def __init__(self, build: Callable[[], QWidget]) -> None:
+    def __init__(self, make: Callable[[], QWidget]) -> None:
         super().__init__()
-        self._build = build
+        self._make = make
+        self._content: QWidget | None = None
         self._box = QVBoxLayout(self)
         self._box.setContentsMargins(0, 0, 0, 0)
 
-    @cached_property
-    def content(self) -> QWidget:
-        self._box.addWidget(content := self._build())
-        return content
+    def build(self) -> QWidget:
+        if self._content is None:
+            self._content = self._make()
+            self._box.addWidget(self._content)
+        return self._content
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.content.show()
+        self.build().show()

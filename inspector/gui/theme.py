@@ -130,28 +130,23 @@ def mix(base: QColor, other: QColor, amount: float) -> QColor:
 
 def font(size: int = 13, weight: int = 400) -> QFont:
     """The size is in pixels. Digits are all one width, so that columns of figures line up."""
-    chosen = QFont(_family(False))
-    chosen.setPixelSize(size)
-    chosen.setWeight(QFont.Weight(weight))
-    chosen.setFeature(QFont.Tag("tnum"), 1)
-    return chosen
+    return QFont(_font(size, weight, tabular=True))
 
 
 def prose_font(size: int = 13, weight: int = 400) -> QFont:
     """As `font`, for words: tabular figures widen hyphens and colons too."""
-    chosen = font(size, weight)
-    chosen.clearFeatures()
-    return chosen
+    return QFont(_font(size, weight))
 
 
 def mono(size: int = 12) -> QFont:
-    chosen = QFont(_family(True))
-    chosen.setPixelSize(size)
-    return chosen
+    return QFont(_font(size, 400, fixed=True))
 
 
 def apply(scheme: Scheme | None) -> None:
-    """Style the whole application. None follows the system."""
+    """Style the whole application. None follows the system.
+
+    Widgets are put together several times as fast before the first call as after it.
+    """
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -178,6 +173,16 @@ def _tone(name: str, dark: bool) -> Tone:
     line = QColor(_TONES[name][2])
     strength = 0.24 if name == "match" else 0.19 if dark else 0.12
     return Tone(QColor(_TONES[name][dark]), mix(_colors(dark).surface, line, strength), line)
+
+
+@cache
+def _font(size: int, weight: int, tabular: bool = False, fixed: bool = False) -> QFont:
+    chosen = QFont(_family(fixed))
+    chosen.setPixelSize(size)
+    chosen.setWeight(QFont.Weight(weight))
+    if tabular:
+        chosen.setFeature(QFont.Tag("tnum"), 1)
+    return chosen
 
 
 @cache

@@ -96,7 +96,7 @@ class MainWindow(QMainWindow):
         self.state.open(launch.path, launch.host, launch.options, launch.turn)
 
     def tab(self, view: str) -> QWidget:
-        return self.tabs.page(view).content
+        return self.tabs.page(view).build()
 
     def show_view(self, view: str) -> None:
         self._show_workbench()

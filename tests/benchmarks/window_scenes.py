@@ -9,7 +9,6 @@ import os
 import sys
 import time
 from pathlib import Path
-from statistics import median
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QLabel
@@ -100,7 +99,7 @@ def time_changes(widget, change, shows):
         change(number)
         painted = yield from until_painted(widget, lambda number=number: shows(number))
         times.append(painted.at - start)
-    return {"ms": median(times) * 1000}
+    return {"ms": sorted(times)[SAVES // 2] * 1000}
 
 
 def save(folder, number):

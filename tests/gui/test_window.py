@@ -144,7 +144,7 @@ def test_layout_theme_and_recent_sources_are_remembered(open_window, project, se
     settle()
     first.findChild(QSplitter, "layers").moveSplitter(520, 1)
     choose(first, "Turn Strip")
-    choose(first, "Dark")
+    pick(submenu(first, "Appearance"), "Dark")
     assert theme.changes().dark
     first.close()
     second = open_window(None)

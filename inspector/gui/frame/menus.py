@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inspector.gui import theme
@@ -101,11 +101,7 @@ class Menus(QObject):
         for switch in (self.sidebar, self.strip):
             switch.setCheckable(True)
             switch.setChecked(True)
-        looks, group = menu.addMenu("&Appearance"), QActionGroup(self)
-        for scheme, title in _SCHEMES.items():
-            action = group.addAction(_add(looks, title, partial(_choose_scheme, scheme)))
-            action.setCheckable(True)
-            action.setChecked(scheme == theme.changes().chosen)
+        menu.addMenu(filled_on_demand("&Appearance", _fill_schemes, self._window))
         menu.addSeparator()
         self._need_source.append(_add(menu, "&Refresh", self._state.refresh, "F5", "Ctrl+R"))
 
@@ -147,6 +143,13 @@ class Menus(QObject):
         for action in self._need_turn:
             action.setEnabled(self._state.turn > 0)
         self._dry_run.setEnabled(self._state.project is not None)
+
+
+def _fill_schemes(menu: QMenu) -> None:
+    for scheme, title in _SCHEMES.items():
+        action = _add(menu, title, partial(_choose_scheme, scheme))
+        action.setCheckable(True)
+        action.setChecked(scheme == theme.changes().chosen)
 
 
 def _choose_scheme(scheme: theme.Scheme | None) -> None:
