@@ -4,7 +4,7 @@ import json
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from inspector.model.errors import InputError
 
@@ -26,6 +26,53 @@ class PluginConfig(Struct, frozen=True):
     options: dict[str, Any] = {}
 
 
+class _Command(Struct, frozen=True, tag="command"):
+    command: str
+    timeout: float = 0
+
+
+class _Prompt(Struct, frozen=True, tag="prompt"):
+    prompt: str
+
+
+class _Agent(_Prompt, frozen=True, tag="agent"):
+    pass
+
+
+class _Http(Struct, frozen=True, tag="http"):
+    url: str
+
+
+class _McpTool(Struct, frozen=True, tag="mcp_tool"):
+    pass
+
+
+class _Matcher(Struct, frozen=True):
+    hooks: tuple[_Command | _Prompt | _Agent | _Http | _McpTool, ...]
+    matcher: str = ""
+
+
+class _GuardingHooks(Struct, frozen=True, rename="pascal"):
+    """A malformed hook of any other event is dropped alone."""
+
+    pre_tool_use: tuple[_Matcher, ...] | None = None
+    permission_request: tuple[_Matcher, ...] | None = None
+
+
+class _Script(Struct, frozen=True):
+    type: Literal["command"]
+    command: str
+
+
+class _Attribution(Struct, frozen=True):
+    commit: str = ""
+    pr: str = ""
+
+
+class _Sandbox(Struct, frozen=True):
+    enabled: bool = False
+
+
 class Settings(Struct, frozen=True, rename="camel"):
     """The keys that decide what loads, then those whose wrong type is known to void the file."""
 
@@ -34,22 +81,37 @@ class Settings(Struct, frozen=True, rename="camel"):
     permissions: Permissions = Permissions()
     env: dict[str, Any] = {}
     model: str = ""
-    auto_memory_enabled: bool | msgspec.UnsetType = msgspec.UNSET
+    auto_memory_enabled: bool | UnsetType = UNSET
     auto_memory_directory: str = ""
     enabled_plugins: dict[str, bool | list[str]] = {}
     plugin_configs: dict[str, PluginConfig] = {}
 
+    agent: str = ""
     always_thinking_enabled: bool = False
     api_key_helper: str = ""
-    cleanup_period_days: Annotated[int, Meta(gt=0)] = 30
+    attribution: _Attribution | bool = True
+    auto_updates_channel: Literal["latest", "stable", "rc"] = "latest"
+    available_models: tuple[str, ...] = ()
+    aws_auth_refresh: str = ""
+    company_announcements: tuple[str, ...] = ()
+    fast_mode: bool = False
+    file_suggestion: _Script | UnsetType = UNSET
+    hooks: _GuardingHooks | str | list[Any] | None = None
+    include_git_instructions: bool = False
+    plans_directory: str = ""
+    schema: str = field(default="", name="$schema")
+    skip_dangerous_mode_permission_prompt: bool = False
+    spinner_tips_enabled: bool = False
+    worktree: dict[str, Any] = {}
+    cleanup_period_days: Annotated[float, Meta(gt=0, multiple_of=1)] = 30
     disable_all_hooks: bool = False
     enable_all_project_mcp_servers: bool = False
     include_co_authored_by: bool = False
     language: str = ""
     output_style: str = ""
     respect_gitignore: bool = False
-    sandbox: dict[str, Any] = {}
-    status_line: dict[str, Any] = {}
+    sandbox: _Sandbox = _Sandbox()
+    status_line: _Script | UnsetType = UNSET
 
 
 def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:

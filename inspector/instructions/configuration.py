@@ -4,21 +4,18 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from msgspec import Struct
-
 from inspector.dialect import instruction_files as names
 from inspector.dialect import locations
 from inspector.dialect.flags import parse_flags
 from inspector.dialect.settings import (
-    Settings,
     is_approved,
     is_off,
     is_on,
-    line_of_key,
     parse_settings,
 )
-from inspector.instructions import globs
-from inspector.instructions.filesystem import FileSystem, forward_slashes, is_inside
+from inspector.instructions.fault import Fault
+from inspector.instructions.filesystem import FileSystem, forward_slashes
+from inspector.instructions.filters import Filters, Source
 from inspector.instructions.repository import Checkout
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
@@ -28,30 +25,9 @@ from inspector.storage import MIB
 _LARGEST_SETTINGS = 4 * MIB
 _LARGEST_STATE = 256 * MIB
 _DISABLING = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+_NOT_FROM_PROJECTS = (*_DISABLING[:2], names.ON_DEMAND_SWITCH, "CLAUDE_CONFIG_DIR")
 _MEMORY_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 _MODES = (names.EITHER_MODE, names.BOTH_MODE, names.CLAUDE_MODE, names.MANAGED_MODE)
-
-
-class Fault(Struct, frozen=True):
-    """A reason code, with the fields of `SkippedFile` that say whose fault it is."""
-
-    reason: str
-    detail: str | None = None
-    settings: str | None = None
-    other: str | None = None
-
-
-class _Source(Struct, frozen=True):
-    name: str  # user, project, local, flag or managed
-    path: str | None  # None for JSON on the command line
-    values: Settings
-    text: str = ""
-
-
-class _DenyRule(Struct, frozen=True):
-    base: str | None  # None: anywhere
-    pattern: str
-    fault: Fault
 
 
 class Configuration:
@@ -61,15 +37,21 @@ class Configuration:
         self.cwd, self.checkout, self.host, self._files = cwd, checkout, host, files
         self.key = checkout.main if checkout else cwd
         self.flags = parse_flags(options.flags)
-        self.user_folder = self.absolute(locations.config_folder(host))
+        self.user_folder = self._literal(locations.config_folder(host))
         self.managed_folder = locations.managed_folder(host)
-        self.state_file = self.absolute(locations.state_file(host))
+        self.state_file = self._literal(locations.state_file(host))
         self.drop_ins = os.path.join(self.managed_folder, "managed-settings.d")
         self.added_folders = [self.absolute(folder) for folder in self.flags.added_folders]
         self.tried = [self.state_file]
         self.ignored: list[IgnoredSettings] = []
         self._sources = list(self._read_sources())[::-1]  # strongest first
-        self._deny_rules = list(self._read_deny_rules())
+        moved = self._literal(self.variable("CLAUDE_CONFIG_DIR")[0] or self.user_folder)
+        if moved != self.user_folder:
+            self.user_folder = moved
+            self._sources = list(self._read_sources())[::-1]
+        self.filters = Filters(
+            self._sources, self.flags.denied_tools, cwd, self.user_folder, host, files
+        )
         self.model = (
             self.flags.model
             or self.variable("ANTHROPIC_MODEL")[0]
@@ -82,7 +64,11 @@ class Configuration:
             path = self.host.home + path[1:]
         return os.path.normpath(os.path.join(base or self.cwd, path))
 
-    def _read_sources(self) -> Iterator[_Source]:
+    def _literal(self, path: str) -> str:
+        """The client expands no `~` in a variable."""
+        return os.path.normpath(os.path.join(self.cwd, path))
+
+    def _read_sources(self) -> Iterator[Source]:
         local = os.path.join(".claude", "settings.local.json")
         own = [
             ("user", os.path.join(self.user_folder, "settings.json")),
@@ -106,13 +92,13 @@ class Configuration:
             if name.endswith(".json") and not name.startswith("."):
                 yield from self._read_source("managed", os.path.join(self.drop_ins, name))
 
-    def _given_source(self, text: str) -> Iterator[_Source]:
+    def _given_source(self, text: str) -> Iterator[Source]:
         try:
-            yield _Source("flag", None, parse_settings(text, "--settings"))
+            yield Source("flag", None, parse_settings(text, "--settings"))
         except InputError as error:
             self.ignored.append(IgnoredSettings("--settings", error.cause))
 
-    def _read_source(self, name: str, path: str) -> Iterator[_Source]:
+    def _read_source(self, name: str, path: str) -> Iterator[Source]:
         self.tried.append(path)
         if self._files.state(path) == "absent":
             return
@@ -121,7 +107,7 @@ class Configuration:
             if content is None:
                 raise InputError("it is not a readable file of at most 4 MiB")
             text = content.decode(errors="replace")
-            yield _Source(name, path, parse_settings(text, path, managed=name == "managed"), text)
+            yield Source(name, path, parse_settings(text, path, managed=name == "managed"), text)
         except InputError as error:
             if all(ignored.path != path for ignored in self.ignored):
                 self.ignored.append(IgnoredSettings(path, error.cause, error.line))
@@ -129,7 +115,8 @@ class Configuration:
     def variable(self, name: str) -> tuple[str, str | None]:
         """Its value, and the settings file that sets it, if one does."""
         for source in self._sources:
-            if name in source.values.env:
+            barred = source.name in ("project", "local") and name in _NOT_FROM_PROJECTS
+            if name in source.values.env and not barred:
                 return str(source.values.env[name]), source.path
         return self.host.env.get(name, ""), None
 
@@ -215,57 +202,3 @@ class Configuration:
     def approved(self) -> bool:
         state = self._files.content(self.state_file, _LARGEST_STATE)
         return is_approved(state or b"", forward_slashes(self.key))
-
-    def excludes(self) -> Iterator[tuple[str, str | None, int | None]]:
-        """Each pattern of `claudeMdExcludes`, with its file and the line of the key."""
-        for source in self._sources:
-            for pattern in source.values.claude_md_excludes:
-                yield pattern, source.path, line_of_key(source.text, "claudeMdExcludes")
-
-    def exclusion(self, *paths: str) -> Fault | None:
-        for source in self._sources:
-            for pattern in source.values.claude_md_excludes:
-                if any(globs.excludes(pattern, forward_slashes(path)) for path in paths):
-                    return Fault("excluded", pattern, source.path)
-        return None
-
-    def denial(self, *paths: str) -> Fault | None:
-        for rule in self._deny_rules:
-            for path in paths:
-                if rule.base is None:
-                    below = rooted(path, self.host.platform)
-                elif is_inside(path, rule.base):
-                    below = forward_slashes(path[len(rule.base) :])
-                else:
-                    continue
-                if globs.selects([rule.pattern], below.lstrip("/")):
-                    return rule.fault
-        return None
-
-    def _read_deny_rules(self) -> Iterator[_DenyRule]:
-        for source in self._sources:
-            base = self.user_folder if source.name == "user" else self.cwd
-            for rule in source.values.permissions.deny:
-                if rule in ("Read", "Read(*)", "Read()"):
-                    yield _DenyRule(None, "**", Fault("read-denied", rule, source.path))
-                elif isinstance(rule, str):
-                    yield from self._deny_rule(rule, base, source.path)
-        for rule in self.flags.denied_tools:
-            yield from self._deny_rule(rule, self.cwd, None)
-
-    def _deny_rule(self, rule: str, own_base: str, path: str | None) -> Iterator[_DenyRule]:
-        if not (rule.startswith("Read(") and rule.endswith(")")):
-            return
-        pattern = rule[len("Read(") : -1]
-        base: str | None = own_base if pattern.startswith("/") else self.cwd
-        if pattern.startswith(("//", "~/")):
-            base, pattern = None if pattern[0] == "/" else self.host.home, pattern[1:]
-        pattern = pattern.removeprefix("./").removesuffix("/**") or "**"
-        yield _DenyRule(base, pattern, Fault("read-denied", rule, path))
-
-
-def rooted(path: str, platform: str) -> str:
-    """As a `//` deny rule sees it: on Windows, `C:\\Users` is `/c/Users`."""
-    if platform == "win32" and path[1:2] == ":":
-        return "/" + path[0].lower() + path[2:].replace("\\", "/")
-    return forward_slashes(path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -18,6 +19,12 @@ _FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
 _YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
 _INDICATOR = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
+# By YAML 1.2, in which dates and words like `on` are strings.
+_NO_STRING = re.compile(
+    r"|~|null|Null|NULL|true|True|TRUE|false|False|FALSE|0o[0-7]+|0x[0-9a-fA-F]+"
+    r"|[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?"
+)
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _MOST_PATTERNS = 1000
 _LONGEST_FOR_C = 4096  # libyaml's composer recurses without a limit
 
@@ -51,7 +58,8 @@ def scoping(source: str) -> Scoping:
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)
     if "paths" not in fields:
-        meant = name in fields and not _selects_all(_flat(_patterns(fields[name])))
+        always = "alwaysApply" in fields and fields["alwaysApply"].value == "true"
+        meant = name in fields and not always and not _selects_all(_flat(_patterns(fields[name])))
         return Scoping((), "key" if meant else None, name, line)
     patterns = _flat(written := _patterns(fields["paths"]))
     if _selects_all(patterns):
@@ -79,12 +87,13 @@ def text_fields(source: str) -> dict[str, str]:
 
 
 def _forgiven(text: str) -> dict[str, Node] | None:
+    text = text.replace("\r\n", "\n")
     fields = _fields(text)
     return _fields(_repaired(text)) if fields is None else fields
 
 
 def _selects_all(patterns: tuple[str, ...]) -> bool:
-    return set(patterns) <= {"**"}
+    return set(patterns) <= {"**", "**/**"}
 
 
 def _misplaced(head: str) -> Scoping:
@@ -99,14 +108,25 @@ def _fields(text: str) -> dict[str, Node] | None:
     """None for broken YAML. Only nodes are built, so no tag or alias can cost anything."""
     import yaml
 
+    text = _UNPRINTABLE.sub("?", text).replace("-\t", "- ").replace(":\t", ": ")
     quick = yaml.__with_libyaml__ and len(text) < _LONGEST_FOR_C
     try:
-        root = yaml.compose(text, yaml.CSafeLoader if quick else yaml.SafeLoader)
+        root = yaml.compose(text, yaml.CBaseLoader if quick else yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError, ValueError):
         return None
     if not isinstance(root, yaml.MappingNode):
         return None
-    return {key.value: value for key, value in root.value if isinstance(key.value, str)}
+    fields = {key.value: value for key, value in root.value if isinstance(key.value, str)}
+    lines = text.split("\n")
+    for value in fields.values():
+        items = value.value if isinstance(value, yaml.SequenceNode) else [value]
+        if any(item.tag.startswith("!*") for item in items):
+            return None  # An unquoted `!**/x` is a tag to PyYAML, and an error to the client.
+        # PyYAML lets a quoted text go on in the first column; YAML and the client do not.
+        continued = lines[value.start_mark.line + 1 : value.end_mark.line + 1]
+        if getattr(value, "style", None) in ("'", '"') and any(at[:1].strip() for at in continued):
+            return None
+    return fields
 
 
 def _repaired(text: str) -> str:
@@ -125,23 +145,27 @@ def _flat(groups: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
 
 
 def _patterns(node: Node) -> tuple[tuple[str, ...], ...]:
-    items = node.value if node.tag.endswith(":seq") and isinstance(node.value, list) else [node]
-    texts = dict.fromkeys(item.value for item in items if _is_string(item))
     groups = (
-        tuple(filter(None, (pattern.removesuffix("/**") for pattern in _expanded(part))))
-        for text in texts
+        tuple(pattern for pattern in _expanded(part) if pattern.removesuffix("/**"))
+        for text in dict.fromkeys(_strings(node))
         for part in _parts(text)
     )
     return tuple(filter(None, groups))
 
 
-def _is_string(node: Node) -> bool:
-    """By YAML 1.2, in which dates and words like `on` are strings."""
-    if not isinstance(node.value, str):
-        return False
-    if node.tag.endswith(":bool"):
-        return node.value.lower() not in ("true", "false")
-    return node.tag.endswith((":str", ":timestamp"))
+def _strings(root: Node) -> Iterator[str]:
+    """Of a scalar, or of lists within lists. An alias is followed once."""
+    pending, seen = [root], set()
+    while pending:
+        if id(node := pending.pop()) in seen:
+            continue
+        seen.add(id(node))
+        if node.tag.endswith(":seq") and isinstance(node.value, list):
+            pending += (item for item in reversed(node.value) if not isinstance(item, tuple))
+        elif isinstance(node.value, str) and (
+            getattr(node, "style", None) or not _NO_STRING.fullmatch(node.value)
+        ):
+            yield node.value
 
 
 def _parts(text: str) -> list[str]:

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 _PIECE = re.compile(r"\\.|\[[^\]]+\]|.", re.DOTALL)
 _WILDCARD = re.compile(r"\\|\[.*\]|[*?]+")
+_ABSOLUTE_START = re.compile(r"(?:\./)?(?:\*{0,2}[/\\]|\*\*$|[!{]|[@+*?]?\(|[A-Za-z]:)")
 _ANY_FOLDERS = "**"
 
 
 class Line(Struct, frozen=True):
-    """One gitignore line, in lower case."""
+    """One gitignore line, in lower case and without a final `/**`, which the client drops."""
 
     negated: bool
     folders_only: bool
@@ -39,7 +40,7 @@ class Line(Struct, frozen=True):
         reached = {0}
         for place, segment in enumerate(self.segments, 1):
             if segment == _ANY_FOLDERS:
-                least = min(reached) + (place == len(self.segments))
+                least = min(reached) + (place == len(self.segments) and not self.folders_only)
                 reached = set(range(least, len(names) + 1))
             else:
                 reached = {
@@ -52,7 +53,7 @@ class Line(Struct, frozen=True):
 
 @lru_cache(maxsize=8192)
 def parse_line(pattern: str) -> Line:
-    body = pattern.lower().removeprefix("!")
+    body = pattern.lower().removesuffix("/**").removeprefix("!")
     # A leading `#` makes a comment, which no name matches.
     segments = [""] if pattern.startswith("#") else body.removesuffix("/").split("/")
     if len(segments) == 1:
@@ -98,10 +99,7 @@ def _as_fnmatch(segment: str) -> str:
 
 def can_exclude(pattern: str) -> bool:
     """False for an entry of `claudeMdExcludes` that fits no absolute path of a file."""
-    return (
-        bool(re.match(r"[/\\!{(]|\*\*(?:[/\\]|$)|[@+*?]\(|[A-Za-z]:", pattern))
-        and pattern[-1] != "/"
-    )
+    return bool(_ABSOLUTE_START.match(pattern)) and not pattern.endswith("/")
 
 
 def excludes(pattern: str, path: str) -> bool:
@@ -110,8 +108,14 @@ def excludes(pattern: str, path: str) -> bool:
 
     style = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
     negated = pattern.startswith("!") and not pattern.startswith("!(")
-    body = pattern.removeprefix("!") if negated else pattern
+    body = (pattern.removeprefix("!") if negated else pattern).replace("\\", "/").removeprefix("./")
+    if body == path:
+        return not negated
+    # Where the client's matcher differs: `[!a]` lists `!`, brackets group, `*` may be the empty
+    # name before the first slash, and a final `/**` may be nothing.
+    body = re.sub(r"(?<![@!?*+])\(", "@(", body.replace("[!", "[\\!"))
+    body = body.removeprefix("*") if body.startswith("*/") else body
     try:
-        return glob.globmatch(path, body.replace("\\", "/"), flags=style) != negated
+        return glob.globmatch(path, [body, body.removesuffix("/**")], flags=style) != negated
     except Exception:  # wcmatch exports no type for a pattern past its limits.
         return False

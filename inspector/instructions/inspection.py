@@ -84,7 +84,7 @@ class Inspection:
     @cached_property
     def _mentions(self) -> dict[str, SkippedFile]:
         first: dict[str, SkippedFile] = {}
-        for sent in self._ledger.sent.values():
+        for sent in self._ledger.sent:
             for mention in () if sent.scope == "memory" else self.mentions(sent.path):
                 known = first.setdefault(mention.path, mention)
                 if RANK[mention.reason] < RANK[known.reason]:
@@ -108,7 +108,7 @@ class Inspection:
     def _trace(self, surveyed: bool) -> Trace:
         configuration = self.configuration
         skipped = self._ledger.skipped()
-        sent = self._ledger.sent.values()
+        sent = self._ledger.sent
         return Trace(
             cwd=configuration.cwd,
             home=configuration.host.home,
@@ -129,7 +129,7 @@ class Inspection:
         for name in (*names.PROJECT_NAMES, *names.AGENTS_NAMES):
             if self.is_sent(path := os.path.join(cwd, name)):
                 return self.files.real(path)
-        sent = self._ledger.sent.values()
+        sent = self._ledger.sent
         agents = any(file.path.endswith("AGENTS.md") and not file.importer for file in sent)
         return self.files.real(os.path.join(cwd, "AGENTS.md" if agents else "CLAUDE.md"))
 
@@ -193,7 +193,7 @@ class Inspection:
         path = self.configuration.absolute(path)
         if not (document := self.document(path)):
             return None
-        text, sent = document.text, self._ledger.sent.get(self.files.real(path))
+        text, sent = document.text, self._ledger.sent_file(path)
         if path == self.configuration.memory_file:
             lead = len(text) - len(text.lstrip(SPACES))
             return document.marked(path, lead + len(cut_memory(trim(text))), "memory-cut")
@@ -209,7 +209,7 @@ class Inspection:
         skipped = sorted(self._ledger.skipped(), key=lambda file: not file.waiting)
         walk = self._session.places.folders
         paths = [
-            *(file.path for file in self._ledger.sent.values()),
+            *(file.path for file in self._ledger.sent),
             *(file.path for file in skipped if file.reason != "duplicate"),
             *self._mentions,
             *filter(near_misses.could_be_one, self._near_misses.usual_places(walk)),

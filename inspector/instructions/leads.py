@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from inspector.dialect import instruction_files as names
 from inspector.instructions.document import Document, trim
 from inspector.instructions.filesystem import forward_slashes, is_inside
-from inspector.instructions.mentions import named_file
+from inspector.instructions.mentions import mentions
 from inspector.instructions.near_misses import owner
 from inspector.instructions.session import Session
 from inspector.instructions.tree import Tree
@@ -24,6 +24,7 @@ class Leads:
         self._reader = session.reader
         self._files = session.reader.files
         self._configuration = session.configuration
+        self._mentions_by_line: dict[str, dict[int | None, list[SkippedFile]]] = {}
 
     @cached_property
     def tree(self) -> Tree:
@@ -72,11 +73,24 @@ class Leads:
         instead = forward_slashes(os.path.relpath(meant, base) if near else meant)
         return replace(file, other=meant, instead=instead, prose=False)
 
+    def _mentions(self, importer: str) -> dict[int | None, list[SkippedFile]]:
+        if importer not in self._mentions_by_line:
+            lines = self._mentions_by_line[importer] = {}
+            document = self._reader.document(importer)
+            for mention in (
+                mentions(self._reader, importer, document) if isinstance(document, Document) else ()
+            ):
+                lines.setdefault(mention.line, []).append(mention)
+        return self._mentions_by_line[importer]
+
     def _guesses(self, missing: SkippedFile, importer: str) -> Iterator[str]:
         configuration = self._configuration
         written = (missing.written or "").partition("#")[0].replace("\\ ", " ")
-        if named := named_file(self._reader, importer, written):
-            yield self._reader.target(importer, named[0])
+        for mention in self._mentions(importer).get(missing.line, ()):
+            if (mention.written or "").startswith(written) or written.startswith(
+                mention.instead or ""
+            ):
+                yield mention.path
         if missing.prose:
             if "/" in written:
                 yield missing.path + ".md"

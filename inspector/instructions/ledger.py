@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from inspector.dialect.instruction_files import REASONS, has_text_ending
-from inspector.instructions.configuration import Fault
+from inspector.instructions.fault import Fault
 from inspector.instructions.reader import ABSENT, REPEATED, Found, Reader
 from inspector.model.trace import SentFile, SkippedFile, Step
 
@@ -17,7 +17,9 @@ class Ledger:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._files = reader.files
-        self.sent: dict[str, SentFile] = {}  # by real path, in the order sent
+        self.sent: list[SentFile] = []  # in order; a read may bring a file a second time
+        self._sent_as: dict[str, SentFile] = {}
+        self._sent_from: dict[str, SentFile] = {}  # by real path
         self.walk: list[Step] = []
         self.failed_imports: list[SkippedFile] = []  # each one, in files sent or waiting
         self._skipped: dict[str, SkippedFile] = {}
@@ -25,10 +27,19 @@ class Ledger:
         self._repeats: dict[str, SkippedFile] = {}
 
     def is_sent(self, path: str) -> bool:
-        return self._files.real(path) in self.sent
+        return self._files.real(path) in self._sent_from
+
+    def sent_file(self, path: str) -> SentFile | None:
+        """Under this path or else under another."""
+        return self._sent_as.get(path) or self._sent_from.get(self._files.real(path))
+
+    def add(self, file: SentFile) -> None:
+        self.sent.append(file)
+        self._sent_as.setdefault(file.path, file)
+        self._sent_from.setdefault(self._files.real(file.path), file)
 
     def send(self, found: Found, text: str, cut: bool = False, read: str | None = None) -> None:
-        self.sent[self._files.real(found.path)] = SentFile(
+        file = SentFile(
             path=self._reader.sent_as(found),
             kind=found.kind,
             scope=found.place.scope,
@@ -39,6 +50,7 @@ class Ledger:
             read=read,
             spelled=self._reader.spelled(found),
         )
+        self.add(file)
         self.step(found, "sent", read)
 
     def step(self, found: Found, outcome: str, read: str | None = None) -> None:
@@ -87,7 +99,7 @@ class Ledger:
         self._by_real.setdefault(self._files.real(skipped.path), skipped.path)
         if known := self._skipped.get(skipped.path):
             first, second = sorted((known, skipped), key=lambda one: (RANK[one.reason], one.prose))
-            if second.waiting and not first.waiting:
+            if second.waiting and not first.waiting and first.reason != "already-read":
                 first = replace(first, waiting=True, also=second)
             elif second.importer and not (first.importer or first.also):
                 first = replace(first, also=second)
@@ -98,7 +110,7 @@ class Ledger:
         """Also by another path to the same file."""
         real = self._files.real(path)
         known = self._skipped.get(path) or self._repeats.get(path)
-        if sent := self.sent.get(real):
+        if sent := self.sent_file(path):
             if sent.path == path:
                 return sent
             kind = known.kind if known else sent.kind

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 # White space as JavaScript has it, which is not quite Python's.
@@ -91,7 +92,20 @@ def _parser() -> MarkdownIt:
     """Parses blocks only: `_inline` takes the few paragraphs that need more."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"maxNesting": 60}).disable(["inline", "text_join", "entity"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 60}).disable(["inline", "text_join", "entity"])
+    parser.block.ruler.at(
+        "html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]}
+    )
+    return parser
+
+
+def _html_block(state: StateBlock, first: int, last: int, interrupting: bool) -> bool:
+    """Unlike in CommonMark, indented HTML does not end a paragraph outside a list."""
+    from markdown_it.rules_block import html_block
+
+    if interrupting and state.sCount[first] and state.listIndent < 0:
+        return False
+    return html_block(state, first, last, interrupting)
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
@@ -150,7 +164,7 @@ def _inline(
         return line + text.count("\n", 0, max(text.find(part), 0))
 
     runs = [""]
-    for token in _flat(_parser().inline.parse(text, _parser(), references, [])):
+    for token in _parser().inline.parse(text, _parser(), references, []):
         # A backslash that escapes nothing, as in `my\ notes.md`, does not end a run.
         if token.type == "text" or (token.type == "text_special" and token.content == token.markup):
             runs[-1] += token.content
@@ -165,14 +179,6 @@ def _inline(
     for found in dict.fromkeys(_imports(text) if in_item else ()) | parsed:
         markup.imports.append(Import(*found, line_of("@" + found[0]), found not in parsed))
     markup.passages.append(Passage("import-syntax", text, line))
-
-
-def _flat(tokens: list[Token]) -> Iterator[Token]:
-    for token in tokens:
-        yield token
-        if token.children:  # an image's description
-            yield from _flat(token.children)
-            yield token
 
 
 def _imports(run: str) -> Iterator[tuple[str, str]]:

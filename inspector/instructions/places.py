@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from inspector.dialect import instruction_files as names
-from inspector.instructions.configuration import Configuration, Fault
+from inspector.instructions.configuration import Configuration
+from inspector.instructions.fault import Fault
 from inspector.instructions.filesystem import is_inside, parents
 from inspector.instructions.reader import Place
 from inspector.model.trace import FileKind, Scope

@@ -1,14 +1,15 @@
 """Reads one place as the client does: the file or rules folder there, and what they import."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.dialect.instruction_files import DEEPEST_IMPORT, LARGEST_FILE, has_text_ending
-from inspector.instructions.configuration import Configuration, Fault
+from inspector.instructions.configuration import Configuration
 from inspector.instructions.document import Document, trim
+from inspector.instructions.fault import Fault
 from inspector.instructions.filesystem import MOST_LINKS, FileSystem, is_inside
 from inspector.instructions.markdown import Import
 from inspector.instructions.near_misses import as_markdown
@@ -58,6 +59,9 @@ class Reader:
         for path, fault in listing:
             found = Found(place, path, "rule", fault=fault)
             yield from [found] if fault else self._follow(found, seen, 0)
+
+    def at_each(self, places: Iterable[Place], seen: set[str]) -> list[Found]:
+        return [found for place in places for found in self.at(place, seen)]
 
     def sent_as(self, found: Found) -> str:
         return self.files.real(found.path) if found.kind == "rule" else found.path
@@ -146,8 +150,10 @@ class Reader:
         if scope in ("managed", "memory"):
             return None
         paths = (found.path, real) if found.kind == "rule" else (found.path,)
-        fault = configuration.exclusion(*paths)
-        return fault or (None if scope == "user" else configuration.denial(found.path, real))
+        fault = configuration.filters.exclusion(*paths)
+        return fault or (
+            None if scope == "user" else configuration.filters.denial(found.path, real)
+        )
 
     def external(self, found: Found) -> Fault | None:
         """For an import or a linked rule that leaves the start folder without leave to.
@@ -159,15 +165,21 @@ class Reader:
         leaves = not is_inside(real, configuration.cwd)
         if found.importer and (leaves or not is_inside(found.path, configuration.cwd)):
             fault = Fault("import-external")
-        elif found.kind == "rule" and place.scope == "project" and leaves and real != found.path:
+        elif found.kind == "rule" and leaves and real != self._unlinked(found):
             fault = Fault("link-external", other=real)
         else:
             return None
-        if place.scope == "user" or (not place.on_demand and configuration.approved):
+        can_be_approved = not place.on_demand or place.path.endswith("AGENTS.md")
+        if place.scope == "user" or (can_be_approved and configuration.approved):
             return None
-        if place.on_demand:
+        if not can_be_approved:
             return fault
         return replace(fault, detail=configuration.key, settings=configuration.state_file)
+
+    def _unlinked(self, found: Found) -> str:
+        """Where it would really be if no link lay below its place's folder."""
+        folder = found.place.folder
+        return os.path.join(self.files.real(folder), found.path[len(os.path.join(folder, "")) :])
 
     def _usable(self, found: Found, real: str) -> Document | Fault:
         named = real if found.kind == "rule" else found.path

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from inspector.instructions import globs
-from inspector.instructions.configuration import Fault
 from inspector.instructions.document import Document
+from inspector.instructions.fault import Fault
 from inspector.instructions.filesystem import is_inside
 from inspector.instructions.ledger import RANK
 from inspector.instructions.reader import ABSENT, REPEATED, Found, Place
@@ -58,7 +58,7 @@ class Survey:
         seen: set[str] = set()
         for place in session.places.claude_files(folder, on_demand=True):
             self._consider(self._reader.at(place, seen))
-        self._consider(session.nested_agents(folder))
+        self._consider(session.agents.nested([folder]))
 
     def _consider(self, candidates: Iterable[Found]) -> None:
         for found in candidates:

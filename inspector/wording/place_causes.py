@@ -11,7 +11,10 @@ def _moved(file: SkippedFile, scene: Scene, cause: str, verb: str = "Move") -> A
     if file.taken or not file.other:
         return Advice(cause, f"Move its text into {target}, which exists already.")
     command = None if file.missing else scene.move(file.path, file.other)
-    return Advice(cause, f"{verb} it to {target}.", command)
+    hides = scene.paths.basename(file.other).startswith("CLAUDE") and scene.is_below(file.other)
+    uses_agents = (scene.trace.import_host or "").endswith("AGENTS.md")
+    care = ", and add @AGENTS.md to it, which it would else hide" if hides and uses_agents else ""
+    return Advice(cause, f"{verb} it to {target}{care}.", command)
 
 
 def _config_moved(file: SkippedFile, scene: Scene) -> Advice:

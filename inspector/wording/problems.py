@@ -16,12 +16,17 @@ _SENTENCES = {
         "Mend that; until then none of them applies, deny rules and excludes included.",
     ),
     ("exclude-matches-nothing", ""): Advice(
-        '"{detail}" under claudeMdExcludes can match nothing, as it must fit a whole absolute path.',
+        '"{detail}" in claudeMdExcludes matches nothing, as it must fit a whole absolute path.',
         "Begin it with **/ or /, and end it with a file's name or /**.",
     ),
     ("paths-match-nothing", "all"): Advice(
         "No file matches this rule's paths: ({detail}), so it loads only if Claude creates one.",
         "Correct the patterns, which start at the folder that holds .claude, or remove paths:.",
+    ),
+    ("paths-match-nothing", "brackets"): Advice(
+        "No file matches this rule's paths: ({detail}), where [ ] stands for one of its letters.",
+        "For a folder with brackets in its name, put a backslash before each, in single quotes.",
+        r"paths: 'app/\[id\]/**'",
     ),
     ("paths-match-nothing", "one"): Advice(
         "No file matches {detail} in this rule's paths:, though others of its patterns match.",

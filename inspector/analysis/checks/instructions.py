@@ -1,6 +1,7 @@
 """Where a project's instruction files do not reach the model as their author meant."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -71,7 +72,7 @@ class InstructionChecks:
         for one in self._trace.ignored_settings:
             file = one.path if os.path.isabs(one.path) else None
             yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
-        for pattern, path, line in configuration.excludes():
+        for pattern, path, line in configuration.filters.excludes():
             if not globs.can_exclude(pattern):
                 yield Problem("exclude-matches-nothing", "warning", path, line, detail=pattern)
         if off := configuration.on_demand_disabled:
@@ -128,7 +129,7 @@ class InstructionChecks:
         return any(map(near_misses.is_prose, self._inspection.files.names(folder.path)))
 
     def _is_slip(self, file: SkippedFile) -> bool:
-        """`docs/agents.md` is as a rule a page about agents, and `~/CLAUDE.md` not this project's."""
+        """`docs/agents.md` is mostly a page on agents, and `~/CLAUDE.md` not this project's."""
         folder, name = os.path.split(file.path)
         configuration = self._inspection.configuration
         if folder == configuration.user_folder:
@@ -144,24 +145,27 @@ class InstructionChecks:
         document = self._inspection.document(rule.path) if rule.patterns else None
         if not document or not rule.folder:
             return
-        line, tree = document.scoping.line, self._inspection.tree
+
+        def problem(severity: Severity, variant: str, patterns: tuple[str, ...]) -> Problem:
+            place = (rule.path, document.scoping.line, None)
+            return Problem("paths-match-nothing", severity, *place, variant, ", ".join(patterns))
+
         # A personal rule serves many projects, so it need not match in this one.
-        certain = rule.searched and is_inside(rule.path, rule.folder)
-        if not rule.waiting or (certain and not rule.trigger):
-            variant = "all" if rule.waiting else "never"
-            detail = ", ".join(rule.patterns)
-            yield Problem("paths-match-nothing", "warning", rule.path, line, None, variant, detail)
+        certain = rule.searched and is_inside(rule.path, os.path.join(rule.folder, ".claude"))
+        if not any(map(globs.can_match, rule.patterns)):
+            yield problem("warning", "never", rule.patterns)
+            return
+        if certain and not rule.trigger:
+            has_class = re.search(r"(?<!\\)\[\.*\w+\]+(?:/|$)", "/".join(rule.patterns))
+            yield problem("warning", "brackets" if has_class else "all", rule.patterns)
             return
         for choices in document.scoping.written:
-            detail = ", ".join(choices)
             if all(pattern.startswith("!") for pattern in choices):
                 continue
             if not any(map(globs.can_match, choices)):
-                yield Problem(
-                    "paths-match-nothing", "warning", rule.path, line, None, "never", detail
-                )
-            elif certain and not tree.first_match(rule.folder, choices):
-                yield Problem("paths-match-nothing", "note", rule.path, line, None, "one", detail)
+                yield problem("warning", "never", choices)
+            elif certain and not self._inspection.tree.first_match(rule.folder, choices):
+                yield problem("note", "one", choices)
 
     def _front_matter(self, file: File, document: Document) -> Iterator[Problem]:
         if lost := swallowed(document.source, file.path):

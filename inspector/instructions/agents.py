@@ -1,0 +1,98 @@
+"""AGENTS.md files, which a built-in plugin of the client adds by rules of its own."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from inspector.dialect.instruction_files import EITHER_MODE
+from inspector.instructions.document import trim
+from inspector.instructions.fault import Fault
+from inspector.instructions.places import Places
+from inspector.instructions.reader import REPEATED, Found, Reader
+
+_SAME_TEXT = Fault("duplicate", "text")
+
+
+class AgentsFiles:
+    def __init__(self, reader: Reader, places: Places) -> None:
+        self._reader = reader
+        self._places = places
+        self._shadow: Fault | None = None  # what hides every AGENTS.md
+        self._paths: set[str] = set()  # of all that the start sent
+        self._texts: set[str] = set()  # of the project's own files among those
+
+    def at_start(
+        self, claude_files: list[Found], given: list[Found], personal: set[str]
+    ) -> list[list[Found]]:
+        """For each folder of the walk. `given` are the project's other files, `personal` the
+        paths of the managed and user files."""
+        self._shadow = self._shadow_of(claude_files)
+        self._paths = personal | self._paths_of(given)
+        self._texts = _texts_of(given)
+        seen: set[str] = set()
+        stops = [
+            list(self._new(folder, False, self._shadow, [], seen))
+            for folder in self._places.folders
+        ]
+        added = [found for stop in stops for found in stop]
+        self._paths |= self._paths_of(added)
+        self._texts |= _texts_of(added)
+        return stops
+
+    def nested(self, folders: list[str]) -> Iterator[Found]:
+        """What a read adds for the folders between the start folder and its file."""
+        reader, places = self._reader, self._places
+        own = [reader.at_each(places.claude_files(at, True)[:-1], set()) for at in folders]
+        known = [found for files in own for found in files]
+        seen: set[str] = set()
+        for folder, files in zip(folders, own, strict=True):
+            yield from self._new(folder, True, self._shadow or self._shadow_of(files), known, seen)
+
+    def _new(
+        self, folder: str, on_demand: bool, shadow: Fault | None, known: list[Found], seen: set[str]
+    ) -> Iterator[Found]:
+        for place in self._places.agents_files(folder, on_demand):
+            first, *imports = self._reader.at(place, set() if shadow else seen)
+            if shadow and first.document:
+                yield replace(first, fault=shadow, document=None)
+                continue
+            for found in (first, *imports):
+                fault = self._repetition(found, known)
+                yield replace(found, fault=fault, document=None) if fault else found
+
+    def _repetition(self, found: Found, known: list[Found]) -> Fault | None:
+        if not found.document:
+            return None
+        if found.path in self._paths or found.path in self._paths_of(known):
+            return REPEATED
+        text = trim(found.document.text)
+        return _SAME_TEXT if text in self._texts or text in _texts_of(known) else None
+
+    def _paths_of(self, files: Iterable[Found]) -> set[str]:
+        return {self._reader.sent_as(found) for found in files if found.document}
+
+    def _shadow_of(self, claude_files: Iterable[Found]) -> Fault | None:
+        if self._reader.configuration.mode.detail != EITHER_MODE:
+            return None
+        for found in claude_files:
+            if found.kind in ("project", "ancestor", "local") and self._gives_text(found):
+                return Fault("agents-md-shadowed", other=found.path)
+        return None
+
+    def _gives_text(self, found: Found) -> bool:
+        """Whether it would load, were its source on and it not the user's own file."""
+        if not found.fault:
+            return True
+        configuration = self._reader.configuration
+        folders = (configuration.user_folder, configuration.managed_folder)
+        personal = {os.path.join(folder, "CLAUDE.md") for folder in folders}
+        if personal & {found.path, self._reader.files.real(found.path)}:
+            return False
+        if found.fault.reason != "source-disabled":
+            return found.fault is REPEATED
+        return not next(self._reader.at(replace(found.place, blocked=None), set())).fault
+
+
+def _texts_of(files: Iterable[Found]) -> set[str]:
+    return {trim(found.document.text) for found in files if found.document}

@@ -1,0 +1,12 @@
+"""What keeps a file from loading."""
+
+from msgspec import Struct
+
+
+class Fault(Struct, frozen=True):
+    """A reason code, with the fields of `SkippedFile` that say whose fault it is."""
+
+    reason: str
+    detail: str | None = None
+    settings: str | None = None
+    other: str | None = None
