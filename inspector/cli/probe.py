@@ -75,7 +75,7 @@ def _report(result: DryRun, args: Namespace) -> None:
 
 def _announcement(plan: Plan, version: str) -> str:
     sections = {
-        f"Runs Claude Code {version} in {plan.cwd}:": [wording.command(plan)],
+        f"Runs Claude Code {version} {wording.setting(plan)}:": [wording.command(plan)],
         "Side effects:": wording.side_effects(plan),
         "Unlike an interactive start:": wording.differences(plan),
     }

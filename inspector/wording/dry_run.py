@@ -4,6 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from inspector.catalogue import find_model
+from inspector.model.difference import Difference
 from inspector.model.dry_run import Disagreement, DryRun, Outlook, Plan
 from inspector.wording.differences import what_changed
 from inspector.wording.formats import counted, inert, moment, one_line, short_path
@@ -38,6 +39,11 @@ def title(plan: Plan) -> str:
 
 def command(plan: Plan) -> str:
     return inert(shlex.join([plan.client, *plan.arguments]))
+
+
+def setting(plan: Plan) -> str:
+    """What goes with the command."""
+    return f"in {_path(plan.cwd, plan)}, with variables that point it at the listener"
 
 
 def side_effects(plan: Plan) -> list[str]:
@@ -131,16 +137,8 @@ def _reasons(outlook: Outlook, plan: Plan) -> list[str]:
         said = [f"The request keeps the last one's {size}, which stay cached until {until}."]
         mcp = "That holds if its MCP servers, which were not started, offer the same tools."
         return [*said, mcp] if outlook.assumes_mcp else said
-    if difference := outlook.difference:
-        said = [what_changed(difference, plan.host.home, plan.cwd)]
-        if difference.models:
-            said.append(
-                f"Resume with --model {one_line(difference.models[0], 80)} to keep the cache."
-            )
-        if outlook.verdict == "unknown":
-            mcp = " Allow MCP servers for a surer answer." * outlook.assumes_mcp
-            said.append(f"That may come from the way a dry run starts the client.{mcp}")
-        return said
+    if outlook.difference:
+        return _change(outlook.difference, outlook, plan)
     causes = {
         "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
         "compaction": "The session is full, so the client compacts it first. The summary in this "
@@ -151,6 +149,20 @@ def _reasons(outlook: Outlook, plan: Plan) -> list[str]:
         None: "The transcript does not hold enough of the session's last request.",
     }
     return [causes[outlook.cause]]
+
+
+def _change(difference: Difference, outlook: Outlook, plan: Plan) -> list[str]:
+    sure = outlook.verdict == "miss"
+    if difference.models:
+        was, now = (one_line(find_model(model).name, 60) for model in difference.models)
+        doubt = "" if sure else ", though your login may have another default"
+        return [
+            f"The session ran on {was}, but the client now picks {now}{doubt}.",
+            f"Resume with --model {one_line(difference.models[0], 80)} to stay on its cache.",
+        ]
+    mcp = " Allow MCP servers for a surer answer." * outlook.assumes_mcp
+    doubts = [] if sure else [f"That may come from the way a dry run starts the client.{mcp}"]
+    return [what_changed(difference, plan.host.home, plan.cwd), *doubts]
 
 
 def new_files(result: DryRun) -> str | None:

@@ -1,5 +1,6 @@
 """Says what a dry run will do, runs it, and tells how it compares with the prediction."""
 
+import textwrap
 from functools import partial
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from inspector.gui.state import State
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
 from inspector.gui.widgets.cards import Banner, clear, column, holding, row
-from inspector.gui.widgets.controls import CopyButton, Segmented
+from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, Label
 from inspector.model.dry_run import DryRun, DryRunOptions, Plan
 from inspector.model.errors import InputError
@@ -16,10 +17,10 @@ from inspector.model.host import Host, Options
 from inspector.model.timeline import Progress
 from inspector.preferences import load_preferences
 from inspector.wording import dry_run as wording
-from inspector.wording.formats import short_path
 from inspector.wording.window import failure
 from inspector.workspace.dry_run import client_version, perform, prepare
 
+_COMMAND_COLUMNS = 82
 _TONES = {"hit": "success", "miss": "warning", "unknown": "info"}
 
 
@@ -49,7 +50,7 @@ class DryRunDialog(ActionDialog):
         self.body.addWidget(self._before)
         self.body.addLayout(self._result)
         self.subject.setVisible(self._session_id is not None)
-        self.go.setText("Run the dry run")
+        self.go.setText("Start the dry run")
         for changed in (self.subject.changed, self.hooks.toggled, self.mcp.toggled):
             changed.connect(self._make_plan)
         self._make_plan()
@@ -123,14 +124,12 @@ def _perform(plan: Plan, progress: Progress) -> DryRun:
 
 
 def _command(plan: Plan) -> QFrame:
-    folder = ElidedLabel(f"in {short_path(plan.cwd, plan.host.home)}", "small")
-    # A label breaks lines only between words, and the settings are one long one.
-    words = Label(wording.command(plan).replace(",", ",\u200b"), "mono", wrap=True)
-    copy = CopyButton(lambda: wording.command(plan))
-    copy.setAccessibleName("Copy the command")
+    folder = ElidedLabel(wording.setting(plan), "small")
+    # Not for copying: without the variables that go with it, this command would call a model.
+    lines = textwrap.fill(wording.command(plan), _COMMAND_COLUMNS, break_on_hyphens=False)
     well = QFrame()
     well.setObjectName("well")
-    well.setLayout(row((column(words, folder, spacing=6), 1), column(copy, None), margins=10))
+    well.setLayout(column(Label(lines, "mono", wrap=True), folder, margins=10, spacing=6))
     return well
 
 

@@ -49,7 +49,9 @@ class ActionDialog(QDialog):
         self._page = holding(column(self.heading, self.body, None, margins=(20, 18, 20, 0)))
         buttons = row(self.bar, (self.status, 1), self.cancel, self.go, spacing=10)
         self._foot = holding(column(self.outcome, buttons, margins=(20, 14, 20, 18), spacing=14))
-        self.setLayout(column((scrolling(self._page), 1), self._foot, spacing=0))
+        area = scrolling(self._page)
+        area.setMinimumHeight(1)
+        self.setLayout(column((area, 1), self._foot, spacing=0))
         self.finished.connect(self._job.cancel)
         activity().changed.connect(self._advance)
 
@@ -101,7 +103,14 @@ class ActionDialog(QDialog):
             self.bar.setValue(round(fraction * 100))
 
     def fit(self) -> None:
-        parts = (self._page, self._foot)
         for layout in self.findChildren(QLayout):
             layout.invalidate()
-        self.setFixedHeight(min(sum(p.heightForWidth(self.width()) for p in parts), _TALLEST))
+        page, foot = (_height(part, self.width()) for part in (self._page, self._foot))
+        self._foot.setFixedHeight(foot)
+        self.setFixedHeight(min(page + foot, _TALLEST))
+
+
+def _height(widget: QWidget, width: int) -> int:
+    layout = widget.layout()
+    assert layout
+    return layout.totalHeightForWidth(width)

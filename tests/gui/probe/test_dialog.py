@@ -35,7 +35,8 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
     (project / "CLAUDE.md").write_text("Use tabs.\n")
     fake = client(request((project / "<b>NEW.md", "Something.")))
     state, dialog = ask(project)
-    for subject in (fake.path, "Side effects", "trust this folder", "Unlike an interactive"):
+    assert fake.path in shown_text(dialog).replace("\n", "")
+    for subject in ("Side effects", "trust this folder", "Unlike an interactive"):
         assert subject in shown_text(dialog)
     assert not dialog.go.isDefault()
     dialog.hooks.click()
@@ -80,7 +81,7 @@ def test_an_open_session_is_offered_for_resuming(ask, client, project, host, set
     chat(writer, 1)
     client(request())
     _, dialog = ask(path)
-    assert "--resume one" in shown_text(dialog)
+    assert dialog.subject.value == "resume"
     dialog.go.click()
     settle()
     assert "will miss the cache" in shown_text(dialog)
