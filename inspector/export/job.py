@@ -94,10 +94,13 @@ class Export:
 
     def caveats(self) -> list[str]:
         """How what was written so far falls short of what was sent."""
+        said = list(wording.unverified(sorted(self._unverified)))
         if self.choice.form == "request":
-            return [*wording.unverified(sorted(self._unverified)), *wording.inexact(self.turns)]
-        offline = [wording.OFFLINE_COUNTS] if self._meter.counter == "api" else []
-        return [*wording.unverified(sorted(self._unverified)), *offline]
+            said += wording.inexact(self.turns)
+        elif self._meter.counter == "api":
+            said.append(wording.OFFLINE_COUNTS)
+        # A capture's notices say what was left out of its timeline, or joined into it.
+        return [*said, *(self._timeline.notices if self._timeline.kind == "requests" else ())]
 
     def secrets(self, progress: Progress = no_progress) -> str | None:
         """A warning, if what is written seems to hold any."""

@@ -112,7 +112,7 @@ class ExportDialog(QDialog):
         )
         self._redact_now.setVisible(bool(shown.secrets))
         if cautions := [*filter(None, [shown.secrets]), *shown.caveats]:
-            title = "Look before you share it" if shown.secrets else "This export is not exact"
+            title = "Look before you share it" if shown.secrets else "About this export"
             self.warning.show_message(title, "\n".join(cautions), "warning")
 
     def _show_text(self) -> None:
@@ -143,7 +143,9 @@ class ExportDialog(QDialog):
         self.redact.setEnabled(self.form.isEnabled() and self.form.value == "snapshot")
 
     def _saved(self, export: Export, path: str, _: None) -> None:
-        self._state.notify(" ".join([f"Saved {_contents(export)} as {path}.", *export.caveats()]))
+        seen = self._shown.caveats if self._shown else ()
+        unseen = [caveat for caveat in export.caveats() if caveat not in seen]
+        self._state.notify(" ".join([f"Saved {_contents(export)} as {path}.", *unseen]))
         self.accept()
 
     def _fail(self, error: InputError) -> None:

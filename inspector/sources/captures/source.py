@@ -29,6 +29,8 @@ from inspector.sources.captures.files import file_reader
 from inspector.sources.captures.folders import folder_reader
 from inspector.sources.captures.threads import Threads, continued_reply
 
+_OTHERS_NAMED = 4
+
 
 class CaptureSource:
     def __init__(self, path: str, options: Options) -> None:
@@ -83,9 +85,12 @@ class CaptureSource:
 
 
 def _choice_notice(number: int, listed: list[Conversation]) -> str:
+    others = [(n, one) for n, one in enumerate(listed, 1) if n != number]
+    earlier = "…, " if len(others) > _OTHERS_NAMED else ""
+    named = ", ".join(f"{n} “{one.title}”" for n, one in others[-_OTHERS_NAMED:])
     return (
-        f"This is conversation {number} of the {len(listed):,} in this capture; "
-        "--conversation N opens another."
+        f"This is conversation {number} of the {len(listed):,} in this capture. Open another from "
+        f"the window's list or with --conversation N: {earlier}{named}."
     )
 
 
