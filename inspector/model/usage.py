@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from inspector.model.blocks import Json
 
@@ -53,7 +53,11 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 def _count(value: Any) -> int:
-    return value if type(value) is int and value > 0 else 0
+    """Tools that pass usage on may write 9 as 9.0 or "9"."""
+    try:
+        return max(convert(value or 0, int, strict=False), 0)
+    except ValidationError:
+        return 0
 
 
 def _word(value: Any) -> str | None:

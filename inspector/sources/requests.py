@@ -78,4 +78,6 @@ class RequestsSource:
         if entry.get("timestamp") is not None and time is None:
             raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
         reported = Usage.from_api(usage) if usage else None
+        if usage and "input_tokens" not in usage and reported == Usage():
+            raise BadJson('"usage" must be that of the reply, with "input_tokens"')
         self._snapshots.append(self._builder.snapshot(entry["request"], reported, time))

@@ -136,3 +136,16 @@ def test_a_preview_of_a_large_nested_file_is_that_file_cut():
 def test_a_summary_is_one_layer_with_the_reminders_inside_it():
     text = f"This session is being continued.\n{framing.OPEN}Tools used.{framing.CLOSE}\nSummary."
     assert [layer.name for layer in layers_of(snapshot_of(request(text)))] == ["Compaction summary"]
+
+
+@pytest.mark.parametrize("written", [9, 9.0, "9"])
+def test_usage_is_read_however_its_numbers_are_written(tmp_path, cli, written):
+    path = tmp_path / "requests.jsonl"
+    path.write_text(json.dumps({"request": request("a"), "usage": {"input_tokens": written}}))
+    assert cli.json("layers", path, "--count=none")["reported_tokens"] == 9
+
+
+def test_usage_in_another_apis_terms_is_refused(tmp_path, cli):
+    path = tmp_path / "requests.jsonl"
+    path.write_text(json.dumps({"request": request("a"), "usage": {"prompt_tokens": 9}}))
+    assert '"input_tokens"' in cli.run("layers", path, status=2)
