@@ -1,17 +1,15 @@
 """How a file on disk differs from the copies of it that a session was sent."""
 
 import os
-import re
 from datetime import datetime
 
 from inspector.analysis.record import Record, Stay
 from inspector.analysis.text_diff import TextDiff
+from inspector.dialect.telltales import unquoted
 from inspector.instructions.document import trim
 from inspector.instructions.loader import Inspection
 from inspector.model.layers import Layer
 from inspector.model.verdicts import Change, FileVerdict, Held
-
-_QUOTE_MARK = re.compile(r"^(?:> )+", re.MULTILINE)
 
 
 def saved_since(path: str, time: datetime) -> bool:
@@ -35,7 +33,8 @@ def change_since(file: FileVerdict, record: Record, inspection: Inspection) -> C
     if not old:
         return None
     new = [stay for stay in copies if _is_copy_of(stay.item, now)]
-    was, now = _plain(old[-1].item.span.content or ""), _plain(file.text or now)
+    memory = old[-1].item.label.kind == "memory"
+    was, now = _plain(old[-1].item.span.content or "", memory), _plain(file.text or now, memory)
     added = {line.strip() for line in now.split("\n")} - {line.strip() for line in was.split("\n")}
     notes = [
         note
@@ -68,13 +67,12 @@ def _held(old: list[Stay[Layer]], new: list[Stay[Layer]]) -> Held | None:
     return "new" if holds_new else None
 
 
-def _plain(text: str) -> str:
-    return trim(text.replace("\r\n", "\n"))
+def _plain(text: str, memory: bool) -> str:
+    text = trim(text.replace("\r\n", "\n"))
+    return unquoted(text) if memory else text
 
 
 def _is_copy_of(layer: Layer, text: str) -> bool:
-    sent, text = _plain(layer.span.content or ""), _plain(text)
-    if layer.label.kind == "memory":
-        # Memory is sent quoted, which hides the quote marks that it had of its own.
-        sent, text = _QUOTE_MARK.sub("", sent), _QUOTE_MARK.sub("", text)
+    memory = layer.label.kind == "memory"
+    sent, text = _plain(layer.span.content or "", memory), _plain(text, memory)
     return text.startswith(sent) if layer.span.cut else text == sent

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from inspector.analysis.file_changes import change_since, saved_since
 from inspector.analysis.quotation import telltales_of
 from inspector.analysis.record import FILE_KINDS, Record, Stay
-from inspector.dialect.telltales import AGENTS_WITHOUT_FILES, OUTPUT_STYLES, file_kind
+from inspector.dialect.telltales import AGENTS_WITHOUT_FILES, OUTPUT_STYLES, file_kind, unquoted
 from inspector.instructions.loader import Inspection
 from inspector.model.layers import Layer
 from inspector.model.parts import Part, Tier
@@ -31,8 +31,8 @@ class FileJudge:
         known: dict[str, SentFile | SkippedFile] = {}
         if self.inspection:
             trace = self.inspection.trace
-            listed = [file for file in trace.skipped if not file.prose]
-            known = {file.path: file for file in (*trace.start, *trace.after_reads, *listed)}
+            known |= {file.path: file for file in (*trace.start, *trace.after_reads)}
+            known |= {file.path: file for file in trace.skipped if not file.prose}
         paths = dict.fromkeys((*(self.record.copies if self.record else ()), *known))
         return [self._judged(known[p]) if p in known else self.verdict(p) for p in paths]
 
@@ -194,8 +194,8 @@ def _as_recorded(verdict: FileVerdict, record: Record) -> FileVerdict:
 
 def _first_lost_line(source: str, sent: str) -> int | None:
     """Follows the lines that were sent through the source, which also has those dropped."""
-    lines = enumerate(source.split("\n"), 1)
+    lines = enumerate(unquoted(source).split("\n"), 1)
     last = None
-    for kept in filter(None, map(str.strip, sent.split("\n"))):
-        last = next(((n, line.strip() == kept) for n, line in lines if kept in line), None)
+    for kept in filter(None, map(str.strip, unquoted(sent).split("\n"))):
+        last = next(((n, line.rstrip().endswith(kept)) for n, line in lines if kept in line), None)
     return last and last[0] + last[1]

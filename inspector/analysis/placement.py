@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from inspector.analysis.likeness import Likeness
 from inspector.analysis.record import FILE_KINDS
-from inspector.model.layers import Layer, Sandwich
+from inspector.model.layers import CONVERSATION, Layer, Sandwich
 from inspector.model.verdicts import Lookalike, Placement, Role
 
 _MOST_LOOKALIKES = 3
 _LEAST_LIKENESS = 0.4
+_LEAST_IN_CONVERSATION = 0.6  # which is long, so that chance likenesses abound
 _MODELS_OWN = ("thinking", "tool-call")
 
 
@@ -56,7 +57,8 @@ def _lookalikes(sandwich: Sandwich, own: int, sentence: str) -> Iterator[tuple[f
         if index == own or layer.label.kind in _MODELS_OWN or layer.role == "assistant":
             continue
         text = layer.span.content or layer.text or ""
-        if found := likeness.best_in(text, _LEAST_LIKENESS):
+        chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
+        if found := likeness.best_in(text, _LEAST_IN_CONVERSATION if chatter else _LEAST_LIKENESS):
             passage = text[found.start : found.end]
             yield (
                 found.score,

@@ -30,7 +30,7 @@ _WORD = re.compile(
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(
     r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]"
-    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
+    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|---|[a-z-]{1,30}: |\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
 )
 _LEADING_MARKS = re.compile(r"(?:\d+[\t→] *|(?:[-*+>]|#+) +)+")
 _LONGEST_SENTENCE = 400

@@ -1,5 +1,7 @@
 """What shows, in a recorded session, which files the client sent."""
 
+import re
+
 from inspector.model.parts import Label
 from inspector.model.trace import FileKind
 
@@ -10,7 +12,13 @@ FILE_NOTES = ("changed on disk", "was modified", "no longer present")
 AGENTS_WITHOUT_FILES = ("Explore", "Plan")
 
 OUTPUT_STYLES = "output-styles"  # the folder of their files
+_QUOTE_MARKS = re.compile(r"^(?:> )+", re.MULTILINE)
 _KINDS: tuple[FileKind, ...] = ("rule", "import", "managed", "user", "local", "memory")
+
+
+def unquoted(memory: str) -> str:
+    """Without what the client's quoting of memory adds or hides, so that two texts compare."""
+    return _QUOTE_MARKS.sub("", memory).replace("<\\/", "</")
 
 
 def file_kind(label: Label) -> FileKind:

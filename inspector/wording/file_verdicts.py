@@ -86,6 +86,8 @@ def needs_attention(file: FileVerdict) -> bool:
 def file_title(file: FileVerdict, subject: Subject) -> str:
     """The outcome in a few words."""
     presence, change = file.presence, file.change
+    if file.status == "not-found":
+        return STATUSES[file.status]
     if file.use and not presence:
         return "Loads when used"
     if file.reason:
@@ -135,9 +137,12 @@ def file_advice(file: FileVerdict, subject: Subject) -> Advice:
     else:
         advice = _predicted(file, subject)
     if file.unproven:
-        doubt = "This transcript does not show what was sent at the start, so it proves nothing."
-        then = "By the files as they are now:" if file.expected or file.skipped else None
-        return replace(advice, explanation=joined(doubt, then, then and advice.explanation))
+        doubt = "The transcript cannot prove it either way."
+        if file.expected or file.skipped:
+            return replace(
+                advice, explanation=f"{advice.explanation} That is a prediction. {doubt}"
+            )
+        return Advice(doubt)
     return advice
 
 
@@ -202,7 +207,8 @@ def _sent(file: FileVerdict, subject: Subject) -> Advice:
     presence = file.presence
     assert presence
     since = "in" if presence.lost_turn else "since"
-    route = f", as {name(file.importer, subject)} imports it" if file.importer else ""
+    route = f", after Claude opened {name(file.read, subject)}" if file.read else ""
+    route = f", as {name(file.importer, subject)} imports it" if file.importer else route
     advice = Advice(joined(f"Sent {since} turn {presence.first_turn:,}{route}.", course(presence)))
     for more in _faults(file, subject):
         advice = _adding(advice, more)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inspector.model.trace import Dropped
-from inspector.model.verdicts import FileVerdict, Subject, Verdicts
+from inspector.model.verdicts import Subject, Verdicts
 from inspector.wording.advice import line_range
 from inspector.wording.causes import measured_on
 from inspector.wording.file_verdicts import name
@@ -57,14 +57,9 @@ def method(subject: Subject) -> str:
     return f"What was sent is on record; the causes are not. {measured_on()}"
 
 
-def notice_title(files: Sequence[FileVerdict], subject: Subject) -> str:
-    """Of files that are not sent, or not as they are."""
-    many, one = counted(len(files), "instruction file"), len(files) == 1
-    if any(file.status == "sent" for file in files):
-        return f"{many} {'is' if one else 'are'} missing or differ{'s' if one else ''}"
-    if subject.turn is None:
-        return f"{many} will not load at the start"
-    return f"{many} {'was' if one else 'were'} not loaded"
+def notice_title(flawed: int, waiting: int) -> str:
+    many, one = counted(flawed or waiting, "instruction file"), (flawed or waiting) == 1
+    return f"{many} need{'s' * one} a look" if flawed else f"{many} wait{'s' * one} for a read"
 
 
 def no_text(subject: Subject) -> str:

@@ -69,7 +69,7 @@ def sentence_advice(verdict: SentenceVerdict) -> Advice:
     else:
         advice = _recorded(verdict) if verdict.presence else _from_file(verdict)
     misquote = verdict.corrected and f"The exact words are {quoted(verdict.corrected)}."
-    similar = verdict.similar and _offer(verdict.similar, verdict.subject)
+    similar = _offer(verdict.similar, verdict.subject) if verdict.similar else None
     return replace(advice, explanation=joined(misquote, advice.explanation, similar))
 
 

@@ -164,9 +164,9 @@ class Inquiry:
             file.text or (trim(inspection.text(file.path) or "") if inspection else "")
             for file in files
         ]
-        model = self._options.model or (self.record and self.record.snapshot.model)
+        model = self._options.model
         if not model and self._timeline:
-            model = self._timeline.turn().model
+            model = (self.record.snapshot if self.record else self._timeline.turn()).model
         model = counting_model(inspection, model) if inspection else model
         counts = self._meter.count(texts, model or "", self._progress) or []
         return [

@@ -35,12 +35,6 @@ class Report(Struct, frozen=True):
     rows: tuple[FileRow, ...]
     walk: tuple[WalkRow, ...]
 
-    @property
-    def unloaded(self) -> list[FileRow]:
-        """The files that are not sent, those that never will be first."""
-        rows = [row for row in self.rows if row.verdict.status != "sent"]
-        return sorted(rows, key=lambda row: row.verdict.status == "waiting")
-
 
 class WhatIf(Struct, frozen=True):
     """As the user typed them. Relative paths start at the project's folder."""
@@ -87,7 +81,9 @@ class Review:
         if not inspection:
             return []
         with self._lock:
-            return recent.outdated(file, inspection, progress, record and record.timeline.path)
+            return recent.outdated(
+                file, inspection, progress, record.timeline.path if record else None
+            )
 
     def findings(self, meter: Meter) -> list[Finding] | None:
         """None where there are no files to check."""

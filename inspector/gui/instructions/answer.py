@@ -104,7 +104,7 @@ class SearchAnswer(QWidget):
             links.append(button("Show in the prompt", show, "link"))
         if found := next(filter(_is_on_disk, answer.verdicts), None):
             links.append(
-                button("Open file", partial(open_file, state, found.file, found.line), "link")
+                button("Open file", partial(open_file, state, found.file or "", found.line), "link")
             )
         return links
 

@@ -41,6 +41,9 @@ class Detail(QWidget):
         super().__init__()
         self._state = state
         self._path: str | None = None
+        self._file: FileVerdict | None = None
+        self._subject: Subject | None = None
+        self._marked: list[Mark] = []  # the line that the user came for
         self._loading = Job(self)
         self._asking = Job(self)
         self._recent = RecentSessions()
@@ -73,34 +76,40 @@ class Detail(QWidget):
         file, picture = shown.verdict, self._state.picture
         if is_open and picture:
             file = placed(file, picture.sandwich)
+        path, before = file.path, self._file
+        fresh = before is None or before.path != path
+        if file.skipped and file.skipped.missing and file.importer and not file.text:
+            path, line = file.importer, file.line if fresh else line
+        if fresh:
+            self._path = None
+            self._page = "diff" if file.change and not line else "text"
+            clear(self._sessions)
+        # Building it anew would take the keyboard's focus away.
+        if file != before or subject != self._subject:
+            self._file, self._subject = file, subject
+            self._present(file, shown, subject)
+            self._caption.setText("" if path == file.path else name(path, subject))
+        self._load(review, subject, path, line, file.text)
+        self._asking.start(partial(review.outdated, file, self._recent), self._show_sessions)
+
+    def _present(self, file: FileVerdict, shown: FileRow, subject: Subject) -> None:
         provenance = Pill(file.provenance, PROVENANCE_TONES.get(file.provenance, "neutral"))
         provenance.setToolTip(tooltip(PROVENANCE[file.provenance]))
         outcome = Pill(shown.title, status_tone(file.status, shown.attention or file.unproven))
         copy = CopyButton(partial(_markdown, file, subject), "Copy as Markdown")
         self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject))
-        pages = {"text": "File", "diff": "Changes", "facts": "In the prompt"}
-        if diff := file.change and file.change.diff:
+        pages = {"text": "File"}
+        if file.change and (diff := file.change.diff):
+            pages["diff"] = "Changes"
             self.diff.set_text(diff, _diff_marks(diff))
-        else:
-            del pages["diff"]
         clear(self._facts)
         if file.placement:
+            pages["facts"] = "In the prompt"
             self._facts.addLayout(facts_grid(file.placement, subject, whole_file=True))
-        else:
-            del pages["facts"]
-        path = file.path
-        if file.skipped and file.skipped.missing and file.importer and not file.text:
-            path, line = file.importer, file.line
-        if path != self._path or line:
-            self._page = "diff" if diff and not line else "text"
-            clear(self._sessions)
         self._offer(pages, self._links(file, subject))
-        self._caption.setText("" if path == file.path else name(path, subject))
-        self._load(review, subject, path, line, file.text)
-        self._asking.start(partial(review.outdated, file, self._recent), self._show_sessions)
 
     def show_problem(self, review: Review, problem: Problem, subject: Subject) -> None:
-        finding = problem.finding
+        finding, self._file = problem.finding, None
         severity = Pill(finding.severity, SEVERITY_TONES[finding.severity])
         copy = CopyButton(lambda: f"{problem.place}: {finding.message} {finding.fix}")
         advice = Advice(finding.message, finding.fix)
@@ -168,8 +177,9 @@ class Detail(QWidget):
             self._nothing.setText(wording.no_text(subject))
             marks = _loss_marks(marked) if marked else []
             start = sum(len(one) + 1 for one in text.split("\n", line)[: line - 1]) if line else 0
-            if line:
-                marks.append(Mark(start, start + 1, "match", whole_line=True))
+            if line or not same:
+                self._marked = [Mark(start, start + 1, "match", whole_line=True)] if line else []
+            marks += self._marked
             self.text.set_text(text, marks, "markdown", keep_place=same)
             cut = (one.start for one in (marked.dropped if marked else ()) if "cut" in one.reason)
             if line or not same:

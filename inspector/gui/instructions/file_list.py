@@ -40,6 +40,10 @@ class FileList(RowList):
             self.add(band, _BAND, f"{STATUSES[status]}: {counted(len(rows), 'file')}", False)
             for row in rows:
                 words = f"{row.name} ({row.verdict.kind}): {row.title}\n{row.cause}"
+                if row.verdict.tokens is not None:
+                    words += (
+                        f"\n{counted(row.verdict.tokens, 'token')}, without the client's framing"
+                    )
                 self.add(row, _LINE + _CAUSE * _needs_cause(row), words)
         self.commit()
 

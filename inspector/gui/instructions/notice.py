@@ -19,6 +19,7 @@ class NotLoadedNotice(Panel):
         self._store = store
         self._first = ""
         self.card = Card("warning")
+        self._symbol = Symbol("warning")
         self.title = ElidedLabel(role="strong")
         self.link = button("See why →", lambda: store.show_file(self._first), "link")
         self._files = QGridLayout()
@@ -27,7 +28,7 @@ class NotLoadedNotice(Panel):
         self._files.setVerticalSpacing(3)
         self._files.setColumnStretch(1, 1)
         self.card.body.setContentsMargins(12, 9, 12, 10)
-        self.card.body.addLayout(row(Symbol("warning"), (self.title, 1), self.link))
+        self.card.body.addLayout(row(self._symbol, (self.title, 1), self.link))
         self.card.body.addLayout(self._files)
         self.setLayout(column(self.card))
         self.card.hide()
@@ -35,15 +36,17 @@ class NotLoadedNotice(Panel):
     def refresh(self) -> None:
         report = self._store.report
         flawed = [one for one in report.rows if one.attention] if report else []
-        unloaded = report.unloaded if report else []
-        rows = list({one.verdict.path: one for one in (*flawed, *unloaded)}.values())
+        waiting = [one for one in report.rows if one.verdict.status == "waiting"] if report else []
+        rows = flawed or waiting
         self.card.setVisible(bool(rows))
-        if not report or not rows:
+        if not rows:
             return
         from inspector.wording.instructions import notice_title
 
         self._first = rows[0].verdict.path
-        self.title.setText(notice_title([one.verdict for one in rows], report.verdicts.subject))
+        self.title.setText(notice_title(len(flawed), len(waiting)))
+        self._symbol.tone = "warning" if flawed else "neutral"
+        self.card.set_tone(self._symbol.tone)
         clear(self._files)
         for line, one in enumerate(rows[:_MOST_LISTED]):
             cause = ElidedLabel(one.title, "small")

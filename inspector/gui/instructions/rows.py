@@ -79,6 +79,15 @@ class RowList(QListView):
         self.blockSignals(False)
         return row >= 0
 
+    def moveCursor(self, action: QListView.CursorAction, keys: Qt.KeyboardModifier) -> QModelIndex:
+        """Qt would stay put where Home, End or a page key lands on a heading."""
+        target = super().moveCursor(action, keys)
+        if not target.isValid() or target.flags() & Qt.ItemFlag.ItemIsEnabled:
+            return target
+        rows = (*range(target.row(), len(self.values)), *range(target.row(), -1, -1))
+        enabled = (row for row in rows if self._model.item(row).isEnabled())
+        return self._model.index(next(enabled, -1), 0)
+
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and self.values:
             self.chosen.emit(self.values[index.row()])

@@ -25,6 +25,7 @@ from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.timeline import Progress
+from inspector.model.watched import Watched
 from inspector.wording import instructions as wording
 from inspector.wording.file_verdicts import caveats
 from inspector.workspace.review import FileRow, Report, Review, suppose
@@ -111,6 +112,7 @@ class InstructionsTab(Panel):
         self._supposed_for = self._store.review
         if not what_if or project is None:
             self._supposing.cancel()
+            state.watch_also("what-if", Watched())
             self.what_if.show_outcome("")
             self.invalidate()
             return
