@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from inspector.analysis.text_diff import TextDiff
 from inspector.model.difference import Fold, Line, LinePair
 from inspector.wording.formats import counted, inert
+
+if TYPE_CHECKING:
+    from inspector.analysis.text_diff import TextDiff
 
 MAX_LINE = 1500  # characters shown of one line
 _AROUND = 160  # unchanged characters kept beside a change in a longer line
@@ -81,7 +83,7 @@ def one_column(rows: Iterable[LinePair | Fold]) -> Iterator[tuple[str, LinePair]
         yield from (("+", pair) for pair in pairs if pair.new)
 
 
-def unified_lines(diff: TextDiff, limit: int) -> Iterator[str]:
+def unified_lines(diff: "TextDiff", limit: int) -> Iterator[str]:
     """For people to read, in plain text; `TextDiff.unified` is exact."""
     rows = diff.rows()
     for row in one_column(islice(rows, limit)):

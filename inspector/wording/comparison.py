@@ -92,6 +92,8 @@ def _verdict(shown: Comparison) -> str:
     if shown.difference:
         return f"First difference: {one_line(shown.difference.layer or 'the model', 60)}"
     grew = any(change.status == "added" for change in shown.changes)
+    if any(_gaps(shown)):
+        return "No difference in what can be compared"
     return "Only additions" if grew else "No difference"
 
 
@@ -182,4 +184,4 @@ def _gaps(shown: Comparison) -> Iterator[str]:
         yield "Only one of the two holds its tools and system prompt, so those are not compared."
     redacted = before.timeline.redacted or after.timeline.redacted
     if redacted and before.timeline is not after.timeline:
-        yield "Redacted text cannot be compared with another source's; only names and sizes are."
+        yield "Redacted text cannot be compared with another source's, so changes may not show."

@@ -6,6 +6,7 @@ from inspector.wording import cache
 from inspector.wording.formats import moment, one_line, usd
 
 TITLE = "Tokens per turn"
+SHORT_TITLE = "Tokens"
 SAVE = "Save the chart as PNG…"
 SHARES = ("Read", "Written", "Uncached")
 EVENTS = {"miss": "Miss", "compaction": "Compaction", "model": "Model switch", "resume": "Resume"}

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
+from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from inspector.analysis.layer_diff import text_diff
 from inspector.analysis.text_diff import TextDiff
@@ -50,7 +50,7 @@ class ChangePane(QWidget):
         self.empty = EmptyState()
         well = QFrame()
         well.setObjectName("well")
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.view)
         self._pages.addWidget(self.empty)
         well.setLayout(column(self._pages, margins=(1, 5, 1, 5)))

@@ -15,7 +15,8 @@ _AXIS_WIDTH = 34
 _HEADER = QRect(_MARGIN, 8, 0, 24)
 _TOP, _BOTTOM = 48, 24  # of the plot, from the widget's edges
 _BUTTON_ROOM = 40
-_CALLOUT_ROOM = 190
+_CALLOUT_ROOM = 290
+_ROOMY = 700  # a header that fits the whole title beside a callout
 _TONES: dict[Event, str] = {
     "miss": "danger",
     "compaction": "violet",
@@ -139,9 +140,8 @@ class StripPainter:
         colors, font = theme.colors(), theme.prose_font(12)
         room = QRect(_HEADER)
         room.setRight(self.size.width() - _BUTTON_ROOM)
-        x = room.x() + draw_text(
-            painter, room, wording.TITLE, theme.prose_font(13, 600), colors.text
-        )
+        title = wording.SHORT_TITLE if self._events and room.width() < _ROOMY else wording.TITLE
+        x = room.x() + draw_text(painter, room, title, theme.prose_font(13, 600), colors.text)
         limit = room.right() - _CALLOUT_ROOM * bool(self._events)
         for index, (key, name) in enumerate(self._keys()):
             width = 14 + 15 + QFontMetrics(font).horizontalAdvance(name)

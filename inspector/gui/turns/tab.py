@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from inspector.analysis.cache.report import TurnReport
 from inspector.analysis.comparison import Comparison, Side
@@ -59,7 +59,7 @@ class TurnsTab(Panel):
             "Compare with the latest session", self._choose_latest_session
         )
         self.empty.add_action("Compare with a file…", self.picker.choose_file)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(splitter("turns", self.list, self.pane, (34, 66)))
         bar = row(self.picker, (self.title, 1), self._stepper, self.copy, spacing=14)
