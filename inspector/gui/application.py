@@ -36,6 +36,7 @@ def run_application(launch: Launch) -> int:
     app.setDesktopFileName("prompt-inspector")
     app.setWindowIcon(QIcon(str(resource("icons", "app.png"))))
     remembered.use_defaults(launch.screenshot is not None)
+    theme.prepare()
     window = MainWindow(launch)
     theme.apply(launch.theme or remembered.scheme())
     _Collector(window)

@@ -22,6 +22,7 @@ from inspector.model.watched import Watched
 from inspector.tokens.meter import Meter
 from inspector.tokens.worker import Worker
 from inspector.workspace.browsing import (
+    Accounts,
     Measured,
     find_session,
     measured,
@@ -32,7 +33,6 @@ from inspector.workspace.counting import Picture
 from inspector.workspace.opened import Workspace
 
 if TYPE_CHECKING:
-    from inspector.analysis.cache.ledger import Ledger
     from inspector.analysis.cache.report import CacheReport
 
 
@@ -87,7 +87,7 @@ class State(QObject):
         self._estimating = Job(self, "Loading the turn")
         self._counting = Job(self, "Counting tokens")
         self._accounting = Job(self, "Following the cache")
-        self._ledger: Ledger | None = None
+        self._accounts: Accounts | None = None
         self._read_again = self._just_opened = self._closed = False
 
     @property
@@ -133,7 +133,7 @@ class State(QObject):
     def set_options(self, options: Options) -> None:
         """Read the open source in another way. The selection stays."""
         if self.workspace and options != self.options:
-            self.options, self._ledger = options, None
+            self.options, self._accounts = options, None
             self.workspace = Workspace(self.workspace.path, self.host, options)
             self._reading.start(self.workspace.read, self._update, self._fail)
 
@@ -151,7 +151,7 @@ class State(QObject):
             self.turn_changed.emit()
 
     def set_meter(self, meter: Meter) -> None:
-        self.meter, self._ledger = meter, None
+        self.meter, self._accounts = meter, None
         if self.timeline:
             self._measure()
             self._account()
@@ -205,7 +205,7 @@ class State(QObject):
         self.workspace, self.host = workspace, host
         self.options = self._read_with = workspace.options if workspace else self.options
         self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
-        self.previous = self.picture = self.problem = self.cache_report = self._ledger = None
+        self.previous = self.picture = self.problem = self.cache_report = self._accounts = None
         self._accounting.cancel()
         self._just_opened = True
         self._measure()
@@ -302,11 +302,9 @@ class State(QObject):
             self.drawn.emit()
 
     def _account(self) -> None:
-        from inspector.analysis.cache.ledger import Ledger
-
         assert self.timeline
-        self._ledger = self._ledger or Ledger(self.meter)
-        self._accounting.start(partial(self._ledger.update, self.timeline), self._accounted)
+        self._accounts = self._accounts or Accounts(self.meter)
+        self._accounting.start(partial(self._accounts.update, self.timeline), self._accounted)
 
     def _accounted(self, report: CacheReport) -> None:
         self.cache_report = report

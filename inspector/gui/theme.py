@@ -142,10 +142,16 @@ def mono(size: int = 12) -> QFont:
     return QFont(_font(size, 400, fixed=True))
 
 
+def prepare() -> None:
+    """Before any widget is made."""
+    QApplication.setStyle("Fusion")
+    QApplication.setFont(prose_font())
+
+
 def apply(scheme: Scheme | None) -> None:
     """Style the whole application. None follows the system.
 
-    Widgets are put together several times as fast before the first call as after it.
+    Widgets are put together about twice as fast before the first call as after it.
     """
     app = QApplication.instance()
     assert isinstance(app, QApplication)
@@ -155,9 +161,6 @@ def apply(scheme: Scheme | None) -> None:
     if app.styleSheet() and dark == changes().dark:
         return
     changes().dark = dark
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        app.setFont(prose_font())
     app.setPalette(_palette())
     app.setStyleSheet(_style_sheet())
     changes().changed.emit()

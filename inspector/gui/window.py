@@ -17,6 +17,7 @@ from inspector.gui.frame.sidebar import Sidebar
 from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
+from inspector.gui.jobs import Job, after_paint
 from inspector.gui.layers.tab import LayersTab
 from inspector.gui.panel import Deferred
 from inspector.gui.remembered import remembered
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 TITLE = "Prompt Inspector"
 _FOOT_HEIGHT = 136
+_PRICE_WIDTHS = (320, 760)
 _FIRST_SIZE = QSize(1440, 900)
 
 
@@ -43,7 +45,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 560)
         self._remembers = launch.screenshot is None
-        self._drawn = False
         self._count_with_api = launch.counter == "api" and not launch.screenshot
         self.state = state = State(launch.host, None if launch.counter == "api" else launch.counter)
         state.setParent(self)
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self._start_page: StartPage | None = None
         self._waiting = EmptyState()
         self._workbench = self._build_workbench()
+        self._unbuilt = [self._strip, self._registry, self._price_side]
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(self._workbench)
@@ -79,7 +81,8 @@ class MainWindow(QMainWindow):
         self._strip = Deferred(lambda: parts.turn_strip(state))
         self._price = Deferred(lambda: parts.price_summary(state))
         self._price_side = holding(row(divider(vertical=True), (self._price, 1), spacing=0))
-        foot = row((self._strip, 3), (self._price_side, 2), spacing=0)
+        foot = row((self._strip, 1), self._price_side, spacing=0)
+        self._layers().pane_resized.connect(self._align_price)
         self._foot = holding(column(divider(), (foot, 1), spacing=0), "page")
         self._foot.setFixedHeight(_FOOT_HEIGHT)
         main = holding(column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0))
@@ -130,9 +133,7 @@ class MainWindow(QMainWindow):
 
     def save_sandwich(self) -> None:
         self.show_view("layers")
-        tab = self.tab("layers")
-        assert isinstance(tab, LayersTab)
-        tab.save_picture()
+        self._layers().save_picture()
 
     def find_text(self) -> None:
         """In the text that has the focus, else in the whole prompt."""
@@ -158,12 +159,12 @@ class MainWindow(QMainWindow):
         registry = timeline.kind == "registry"
         listed = state.project is not None or len(timeline.conversations) > 1
         self.sidebar.setVisible(listed)
-        self._registry.setVisible(registry and self._drawn)
+        self._registry.setVisible(registry and self._registry not in self._unbuilt)
         self._side.setMinimumWidth(320 if registry else 180)
         self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
         self._foot.setVisible(self.menus.strip.isChecked() and len(timeline.snapshots) > 1)
-        self._strip.setVisible(self._drawn)
-        self._price_side.setVisible(self._drawn and state.view == "layers")
+        self._strip.setVisible(self._strip not in self._unbuilt)
+        self._price_side.setVisible(state.view == "layers" and not self._unbuilt)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -190,6 +191,15 @@ class MainWindow(QMainWindow):
         self.menus.sidebar.setChecked(bool(settings.value("sidebar", True, bool)))
         self.menus.strip.setChecked(bool(settings.value("strip", True, bool)))
 
+    def _layers(self) -> LayersTab:
+        tab = self.tab("layers")
+        assert isinstance(tab, LayersTab)
+        return tab
+
+    def _align_price(self, pane_width: int) -> None:
+        narrowest, widest = _PRICE_WIDTHS
+        self._price_side.setFixedWidth(min(max(pane_width + 1, narrowest), widest))
+
     def _show_workbench(self) -> None:
         self.top_bar.show()
         self._pages.setCurrentWidget(self._workbench)
@@ -200,12 +210,19 @@ class MainWindow(QMainWindow):
             self.show_view(self.state.view)
 
     def _first_drawn(self) -> None:
-        if not self._drawn:
-            self._drawn = True
+        self.state.drawn.disconnect(self._first_drawn)
+        Job(self).start(lambda _: parts.preload(), lambda _: self._build_next())
+        if self._count_with_api:
+            parts.count_with_api(self.state, self)
+
+    def _build_next(self) -> None:
+        """The side panels come one at a time, with a paint between, so that none is a stall."""
+        if self._unbuilt:
+            self._unbuilt.pop(0)
             self.arrange()
+            after_paint(self, self._build_next, 1)
+        else:
             parts.follow_verdicts(self.state)
-            if self._count_with_api:
-                parts.count_with_api(self.state, self)
 
     def _leave_waiting(self) -> None:
         if self._pages.currentWidget() is self._waiting:

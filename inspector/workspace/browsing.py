@@ -1,7 +1,10 @@
 """Moving between a project and its sessions, and from one reading to the next."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from inspector.model.host import Host
 from inspector.model.layers import Sandwich
@@ -10,6 +13,10 @@ from inspector.model.timeline import Progress, Session, Timeline
 from inspector.model.watched import Watched
 from inspector.tokens.meter import Meter
 from inspector.workspace.counting import Picture, picture
+
+if TYPE_CHECKING:
+    from inspector.analysis.cache.ledger import Ledger
+    from inspector.analysis.cache.report import CacheReport
 
 # A turn, and the same turn before the last edit.
 Measured = tuple[Picture | None, Sandwich | None]
@@ -27,6 +34,20 @@ class SessionList:
         # Only the newest sessions are likely to start more subagents.
         subagents = (os.path.splitext(one.transcript)[0] + "/subagents" for one in sessions[:3])
         return sessions, self._finder.watched() | Watched(folders=frozenset(subagents))
+
+
+class Accounts:
+    """A source's cache ledger, imported and made on the thread that first asks for a report."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._ledger: Ledger | None = None
+
+    def update(self, timeline: Timeline, progress: Progress) -> CacheReport:
+        from inspector.analysis.cache.ledger import Ledger
+
+        self._ledger = self._ledger or Ledger(self._meter)
+        return self._ledger.update(timeline, progress)
 
 
 def find_session(sessions: Iterable[Session], transcript: str) -> Session | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from inspector.workspace.counting import Picture
 _RANKED = 200
 # These stay in sight, though they lie deep in the conversation.
 _NEVER_FOLDED = ("instructions", "memory", "summary")
-_PREVIEWED = ("message", "thinking", "tool-result")
+_PREVIEWED = ("message", "thinking", "tool-call", "tool-result")
 _NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file", "section": "section"}
 
 
@@ -130,6 +131,14 @@ def _detail(layer: Layer) -> str:
     if layer.span.cut:
         return "cut short"
     preview = layer.text if layer.label.kind in _PREVIEWED else None
+    if layer.label.kind == "tool-call":
+        given = (
+            layer.block.get("input")
+            if preview and isinstance(layer.block.get("input"), dict)
+            else None
+        )
+        preview = next((value for value in (given or {}).values() if isinstance(value, str)), "")
+        preview = os.path.basename(preview) if preview.startswith("/") else preview
     return one_line((layer.label.detail or preview or "")[:120])
 
 

@@ -16,8 +16,13 @@ def _settle():
     assert jobs.settle(60), "the window did not settle"
 
 
+@pytest.fixture(scope="session")
+def styled(qapp):
+    theme.prepare()
+
+
 @pytest.fixture(autouse=True)
-def gui(qtbot, host, monkeypatch):
+def gui(styled, qtbot, host, monkeypatch):
     """Jobs and counting run in place, unless a test uses `threads`. Nothing may be left running."""
     monkeypatch.setattr(jobs.Job, "serial", True)
     monkeypatch.setattr(Worker, "__call__", lambda _, *question: count_here(*question))

@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from inspector.gui.instructions.answer import SearchAnswer
 
 
+def preload() -> None:
+    """What the side panels import besides Qt, for a job to load while the window stays live."""
+    import inspector.analysis.what_if
+    import inspector.wording.forecast
+    import inspector.wording.turn_strip
+    import inspector.workspace.comparing  # noqa: F401
+
+
 def layers_tab(state: State) -> QWidget:
     from inspector.gui.layers.tab import LayersTab
 

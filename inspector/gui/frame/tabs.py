@@ -69,8 +69,6 @@ class Tabs(QWidget):
         state.view_changed.connect(self._show_view)
         state.badge_changed.connect(self._show_badge)
         self._show_view()
-        if state.view == "layers":
-            self.page(state.view).build()  # Now, while no reading competes with it.
 
     def page(self, view: str) -> Deferred:
         page = self.pages.widget(list(VIEWS).index(view))

@@ -1,6 +1,8 @@
 """The Layers tab."""
 
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from inspector.gui.frame import parts
 from inspector.gui.jobs import Job
@@ -21,7 +23,16 @@ from inspector.workspace.outline import Outline, find_layer, first_choice, outli
 _FOLDED_IN_PLACE = 300
 
 
+class _Pane(QWidget):
+    resized = Signal(int)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit(self.width())
+
+
 class LayersTab(Panel):
+    pane_resized = Signal(int)  # the width of the text's side
+
     def __init__(self, state: State) -> None:
         super().__init__(state, state.picture_changed)
         self._job = Job(self)
@@ -41,7 +52,10 @@ class LayersTab(Panel):
         left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
         left.insertSpacing(2, 3)
         right = column((self.detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10))
-        self._content = splitter("layers", holding(left), holding(right), (630, 420))
+        pane = _Pane()
+        pane.setLayout(right)
+        pane.resized.connect(self.pane_resized)
+        self._content = splitter("layers", holding(left), pane, (630, 420))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
