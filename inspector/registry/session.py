@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.model.blocks import THINKING, Json, as_blocks
-from inspector.registry.format import Caching, Registry, Section, Variables
+from inspector.registry.format import Caching, Place, Registry, Section, Variables
 from inspector.registry.render import Rendered, RenderedTool, Renderer
 from inspector.registry.request import Block, Message, Request
 
@@ -65,7 +65,7 @@ class SessionState:
 
     def _places(
         self, tools: list[RenderedTool], sections: list[Rendered]
-    ) -> dict[str, list[Rendered]]:
+    ) -> dict[Place, list[Rendered]]:
         enabled = [one for one in sections if one.enabled]
         marks = [
             index
@@ -74,7 +74,7 @@ class SessionState:
         ]
         marks[:0] = [-1 for tool in tools if tool.tool.breakpoint and not tool.reason]
         last_to_stay = marks[-1] if self._to_user and marks else len(enabled)
-        places = defaultdict(list)
+        places = defaultdict[Place, list[Rendered]](list)
         for index, one in enumerate(enabled):
             moved = one.section.place == "system" and index > last_to_stay
             places["first-message" if moved else one.section.place].append(one)

@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec.structs import replace
 
 from inspector.analysis.checks.breakpoints import Locate, breakpoint_findings
-from inspector.analysis.checks.duplicates import duplicate_findings
 from inspector.analysis.checks.registry import RegistryChecks
-from inspector.analysis.checks.rules import rule_notes
-from inspector.analysis.checks.tools import tool_notes
 from inspector.analysis.ordering import suggest_order
 from inspector.analysis.sharing import sharing
 from inspector.model.design import LeftOut, Outline, Review, Sharing, Variable
@@ -73,24 +70,18 @@ class Design:
 
     def findings(self, measure: Measure) -> list[Finding]:
         """Each fault once, from the first turn that has it."""
-        checks, trial = self._checks, self._trial
         found: dict[tuple[object, ...], Finding] = {}
-        layouts = set()
-        for request, snapshot in zip(trial.requests, trial.timeline.snapshots, strict=True):
-            if (layout := _layout(request)) in layouts:
-                continue
-            layouts.add(layout)
-            passages = checks.passages(request)
-            for finding in (
-                *checks.findings(request),
-                *breakpoint_findings(measure(snapshot), _locator(self._registry, request)),
-                *duplicate_findings(passages),
-                *tool_notes(checks.passage(one) for one in request.all_tools if not one.reason),
-                *rule_notes(passages),
-            ):
-                key = (finding.rule, finding.file, finding.line or finding.message)
-                found.setdefault(key, finding)
+        for finding in (*self._on_layout(measure), *self._checks.on_wording()):
+            found.setdefault((finding.rule, finding.file, finding.line or finding.message), finding)
         return sorted(found.values(), key=lambda one: _SEVERITIES.index(one.severity))
+
+    def _on_layout(self, measure: Measure) -> Iterator[Finding]:
+        trial, layouts = self._trial, set()
+        for request, snapshot in zip(trial.requests, trial.timeline.snapshots, strict=True):
+            if (layout := _layout(request)) not in layouts:
+                layouts.add(layout)
+                yield from self._checks.findings(request)
+                yield from breakpoint_findings(measure(snapshot), _locator(self._registry, request))
 
     def _index(self, turn: int) -> int:
         return min(turn, len(self._trial.requests)) - 1

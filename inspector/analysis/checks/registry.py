@@ -1,11 +1,15 @@
 """What only a registry's declarations can reveal, across the turns that it is tried for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
+from inspector.analysis.checks.duplicates import duplicate_findings
 from inspector.analysis.checks.passages import Passage
+from inspector.analysis.checks.rules import rule_notes
 from inspector.analysis.checks.stamps import stamp_findings
+from inspector.analysis.checks.tools import tool_notes
 from inspector.analysis.ordering import RANKS
 from inspector.model.findings import Finding, Severity
 from inspector.model.parts import Changes
@@ -14,6 +18,8 @@ from inspector.registry.render import Rendered, RenderedTool
 from inspector.registry.request import Request
 from inspector.registry.template import names_in
 
+# The other providers write lists and facts.
+_PROSE = (None, "instructions", "minimal-instructions", "tool-guides")
 _HOW_OFTEN = {"project": "with the project", "session": "each session", "turn": "each turn"}
 
 
@@ -21,14 +27,21 @@ class RegistryChecks:
     def __init__(self, registry: Registry, requests: Sequence[Request]) -> None:
         self._registry = registry
         self._requests = requests
-        # By turn; empty while it is left out.
-        self._texts: dict[Section | Tool, list[str]] = {}
+        texts: dict[Section | Tool, list[str]] = {}  # by turn; empty while it is left out
         for request in requests:
             for one in request.all_sections:
-                self._texts.setdefault(one.section, []).append(one.text)
+                texts.setdefault(one.section, []).append(one.text)
             for tool in request.all_tools:
                 text = "" if tool.reason else tool.body.get("description") or tool.tool.name
-                self._texts.setdefault(tool.tool, []).append(text)
+                texts.setdefault(tool.tool, []).append(text)
+        self._always = {owner for owner, by_turn in texts.items() if all(by_turn)}
+        self._changing_turns = {
+            owner: [turn for turn, (old, new) in enumerate(pairwise(by_turn), 2) if old != new]
+            for owner, by_turn in texts.items()
+        }
+        # Turns share most of their texts, which are searched once.
+        self._stamps = cache(stamp_findings)
+        self._tools_named = cache(_tools_named)
 
     def findings(self, request: Request) -> Iterator[Finding]:
         """For one of the turns."""
@@ -37,13 +50,27 @@ class RegistryChecks:
         yield from self._order(request)
         yield from self._guides(request)
 
-    def passages(self, request: Request) -> list[Passage]:
-        """The sections that are sent. Providers of lists and facts write no prose to judge."""
-        prose = (None, "instructions", "minimal-instructions", "tool-guides")
-        sent = (one for one in request.all_sections if one.text)
-        return [self.passage(one) for one in sent if one.section.provider in prose]
+    def on_wording(self) -> Iterator[Finding]:
+        """For all turns. A section that arrives later is held against those that never leave."""
+        tools: dict[Tool, RenderedTool] = {}
+        sections: dict[Section, Rendered] = {}
+        for request in self._requests:
+            for tool in request.all_tools:
+                if not tool.reason:
+                    tools.setdefault(tool.tool, tool)
+            for one in request.all_sections:
+                if one.text and one.section.provider in _PROSE:
+                    sections.setdefault(one.section, one)
+        yield from tool_notes(map(self._passage, tools.values()))
+        at_first = set(self._requests[0].all_sections)
+        opening = [self._passage(one) for one in sections.values() if one in at_first]
+        later = [self._passage(one) for one in sections.values() if one not in at_first]
+        always = [self._passage(one) for one in sections.values() if one.section in self._always]
+        for check in (duplicate_findings, rule_notes):
+            yield from check(opening)
+            yield from check(always, later) if later else ()
 
-    def passage(self, one: Rendered | RenderedTool) -> Passage:
+    def _passage(self, one: Rendered | RenderedTool) -> Passage:
         if isinstance(one, RenderedTool):
             text = one.body.get("description", "")
             return Passage(one.tool.name, text, self._registry.path, one.tool.line, verbatim=False)
@@ -67,14 +94,10 @@ class RegistryChecks:
                 fix = f'Restore it or, if the change is meant, set locked = "{one.broken_lock}".'
                 yield self._finding("locked-section-changed", "error", one.section, message, fix)
 
-    def _changing_turns(self, owner: Section | Tool) -> list[int]:
-        steps = enumerate(pairwise(self._texts[owner]), 2)
-        return [turn for turn, (before, after) in steps if before != after]
-
     def _changes_each_turn(self, owner: Section | Tool, declared: bool) -> bool:
         """One change proves little if it is a switch, or against a declaration."""
-        needed = 2 if declared or not all(self._texts[owner]) else 1
-        return needed <= len(self._changing_turns(owner)) == len(self._requests) - 1
+        needed = 2 if declared or owner not in self._always else 1
+        return needed <= len(self._changing_turns[owner]) == len(self._requests) - 1
 
     def changes(self, one: Rendered) -> Changes | None:
         """As declared, unless the turns show otherwise."""
@@ -95,11 +118,11 @@ class RegistryChecks:
         fix = "Keep the tools the same for a whole session, and say what varies in a message."
         if self._changes_each_turn(tool, declared=False):
             yield self._volatile(tool, fix)
-        elif self._changing_turns(tool):
+        elif self._changing_turns[tool]:
             yield self._mid_session(tool, fix)
         else:
             literal = not names_in(tool.description or "")
-            yield from stamp_findings(self.passage(one), "literal" if literal else "unknown")
+            yield from self._stamps(self._passage(one), "literal" if literal else "unknown")
 
     def _cached_section(self, one: Rendered, in_first_prefix: bool) -> Iterator[Finding]:
         section = one.section
@@ -110,19 +133,19 @@ class RegistryChecks:
                 else "Move it behind the last breakpoint"
             )
             yield self._volatile(section, f"{move}, or set freeze = true to keep its first value.")
-        elif self._changing_turns(section):
+        elif self._changing_turns[section]:
             fix = 'Set freeze = true, or place = "latest-message" to send it as news.'
             yield self._mid_session(section, fix)
         elif not one.variable:
-            yield from stamp_findings(self.passage(one), "literal")
+            yield from self._stamps(self._passage(one), "literal")
         elif not section.freeze:
-            yield from stamp_findings(self.passage(one), "unknown")
+            yield from self._stamps(self._passage(one), "unknown")
         elif in_first_prefix:
-            yield from stamp_findings(self.passage(one), "session")
+            yield from self._stamps(self._passage(one), "session")
 
     def _mid_session(self, owner: Section | Tool, fix: str) -> Finding:
         message = (
-            f'"{owner.name}" changes in turn {self._changing_turns(owner)[0]}, inside a cached '
+            f'"{owner.name}" changes in turn {self._changing_turns[owner][0]}, inside a cached '
             "prefix, so that turn pays again for all that follows it."
         )
         return self._finding("changes-mid-session", "warning", owner, message, fix)
@@ -162,7 +185,7 @@ class RegistryChecks:
         texts: list[tuple[Section | Tool, str]] = [(one.tool, one.guide) for one in enabled]
         texts += [(s.section, s.text) for s in request.all_sections if not s.section.provider]
         for owner, text in texts if absent else ():
-            if name := next((name for name in _tools_named(text) if name in absent), None):
+            if name := next((name for name in self._tools_named(text) if name in absent), None):
                 subject = "The guide of " if isinstance(owner, Tool) else ""
                 message = (
                     f'{subject}"{owner.name}" speaks of the tool "{name}", which is not enabled: '
@@ -184,5 +207,5 @@ _TOOL_NAME = re.compile(
 )
 
 
-def _tools_named(text: str) -> Iterator[str]:
-    return (next(filter(None, found.groups())) for found in _TOOL_NAME.finditer(text))
+def _tools_named(text: str) -> Collection[str]:
+    return dict.fromkeys(next(filter(None, found.groups())) for found in _TOOL_NAME.finditer(text))

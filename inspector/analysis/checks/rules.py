@@ -1,7 +1,7 @@
 """Heuristic notes on how rules are worded. They read English only, and prefer silence to noise."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,30 +55,36 @@ class _Rule(NamedTuple):
     text: str
 
 
-def rule_notes(texts: Iterable[Passage]) -> list[Finding]:
-    """For texts that reach the model together."""
-    findings = []
-    said: dict[tuple[tuple[str, ...], bool], _Rule] = {}
-    for passage in texts:
-        bare = []
-        for statement in statements(passage.text):
-            if len(statement.text) > _LONGEST_RULE or statement.text.endswith(":"):
+_Said = dict[tuple[tuple[str, ...], bool], _Rule]  # by gist, and whether it is banned
+
+
+def rule_notes(texts: Iterable[Passage], later: Iterable[Passage] = ()) -> list[Finding]:
+    """`texts` reach the model together. Each of `later` may join them, but not one another."""
+    said: _Said = {}
+    notes = [note for passage in texts for note in _notes(passage, said, said)]
+    return notes + [note for passage in later for note in _notes(passage, said, {})]
+
+
+def _notes(passage: Passage, before: _Said, own: _Said) -> Iterator[Finding]:
+    """New rules are added to `own`."""
+    bare = []
+    for statement in statements(passage.text):
+        if len(statement.text) > _LONGEST_RULE or statement.text.endswith(":"):
+            continue
+        line, sentences = passage.line_after(statement.lines_before), statement.sentences()
+        bans = [_ban(sentence) for sentence in sentences]
+        if all(map(_is_bare, bans)):
+            bare.append(_Rule(passage, line, statement.text))
+        for sentence, ban in zip(sentences, bans, strict=True):
+            words, banned = _gist(sentence, ban), ban is not None
+            if len(words) < 2 or (words, banned) in own:
                 continue
-            line, sentences = passage.line_after(statement.lines_before), statement.sentences()
-            bans = [_ban(sentence) for sentence in sentences]
-            if all(map(_is_bare, bans)):
-                bare.append(_Rule(passage, line, statement.text))
-            for sentence, ban in zip(sentences, bans, strict=True):
-                words, banned = _gist(sentence, ban), ban is not None
-                if len(words) < 2 or (words, banned) in said:
-                    continue
-                if banned or not _inverts(statement.heading):
-                    rule = said[words, banned] = _Rule(passage, line, sentence)
-                    if earlier := said.get((words, not banned)):
-                        findings.append(_opposites(rule, earlier))
-        if bare:
-            findings.append(_bare_bans(bare))
-    return findings
+            if banned or not _inverts(statement.heading):
+                rule = own[words, banned] = _Rule(passage, line, sentence)
+                if earlier := before.get((words, not banned)) or own.get((words, not banned)):
+                    yield _opposites(rule, earlier)
+    if bare:
+        yield _bare_bans(bare)
 
 
 def _ban(sentence: str) -> re.Match[str] | None:
@@ -100,7 +106,7 @@ def _gist(sentence: str, ban: re.Match[str] | None) -> tuple[str, ...]:
     """What is demanded or banned."""
     rest = sentence[: ban.start()] + sentence[ban.end() :] if ban else sentence
     words = _WORD.findall(rest.lower())
-    if words and words[0] in _OPENERS and not (ban and ban.re is _BAN):
+    while words and words[0] in _OPENERS and not (ban and ban.re is _BAN):
         del words[0]
     return tuple([_stem(word) for word in words if word not in _FILLERS])
 

@@ -32,7 +32,8 @@ class ComparisonView(QWidget):
         pairs = list(zip_longest(sharing.first.prefixes, sharing.second.prefixes))
         for number, pair in enumerate(pairs):
             names = " / ".join(dict.fromkeys(prefix.after for prefix in pair if prefix))
-            self._add(number, f"Prefix to {names}", *(prefix and prefix.hash for prefix in pair))
+            first, second = (prefix.hash if prefix else None for prefix in pair)
+            self._add(number, f"Prefix to {names}", first, second)
         self._add(len(pairs), "Full request", sharing.first.full, sharing.second.full)
 
     def show_error(self, error: InputError) -> None:

@@ -48,6 +48,14 @@ CASES = {
     "1h last": ([CORE, *marks("1h")], ["ttl-order"]),
     "duplicated": ([CORE, section("again", LONG[:200])], ["duplicated-text"]),
     "variants may agree": ([CORE, section("again", LONG, when={"v": "b"})], []),
+    "so may those that take turns": (
+        [*(section("s", LONG, when={"v": v}) for v in "ab"), turns({}, {"v": "b"})],
+        [],
+    ),
+    "a late duplicate": (
+        [CORE, section("again", LONG, when={"v": "b"}), turns({}, {"v": "b"})],
+        ["duplicated-text"],
+    ),
     "a disabled tool": ([READER, section("s", "Call `stock` first.")], ["guide-for-disabled-tool"]),
     "its name as a word": ([READER, section("s", "Keep stock low.")], []),
     "an enabled variant": ([READER, tool("stock"), section("s", "Call `stock` first.")], []),

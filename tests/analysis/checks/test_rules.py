@@ -85,6 +85,15 @@ def test_no_opposite_rules(first, second):
     assert notes("opposite-rules", first, second) == []
 
 
+def test_later_texts_are_not_compared_with_each_other():
+    first, *later = (
+        Passage(t, t, t)
+        for t in ("Use tabs.", "Use mocks.", "Avoid using mocks.", "Never use tabs.")
+    )
+    found = [note.file for note in rule_notes([first], later) if note.rule == "opposite-rules"]
+    assert found == ["Never use tabs."]
+
+
 @given(
     st.lists(
         st.sampled_from(
