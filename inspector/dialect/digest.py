@@ -1,7 +1,7 @@
 """The hashes in a transcript: SHA-256 of JSON as JavaScript writes it, with sorted keys."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -9,7 +9,9 @@ from inspector.model.blocks import Json
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(_canonical(value)).hexdigest()
+    running = hashlib.sha256()
+    _write(value, running.update)
+    return running.hexdigest()
 
 
 def growing_digests(role: str, rows: Iterable[list[Json]]) -> Iterator[str]:
@@ -17,10 +19,11 @@ def growing_digests(role: str, rows: Iterable[list[Json]]) -> Iterator[str]:
     running, separator = hashlib.sha256(b'{"content":['), b""
     for blocks in rows:
         for block in blocks:
-            running.update(separator + _canonical(block))
+            running.update(separator)
+            _write(block, running.update)
             separator = b","
         closed = running.copy()
-        closed.update(b'],"role":' + _canonical(role) + b"}")
+        closed.update(b'],"role":' + _scalar(role) + b"}")
         yield closed.hexdigest()
 
 
@@ -31,22 +34,32 @@ def without_markers(value: Any) -> Any:
     return [without_markers(item) for item in value] if isinstance(value, list) else value
 
 
-def _canonical(value: Any) -> bytes:
-    # A lone surrogate cannot be encoded, and its backslash form is the one JavaScript writes.
-    return _text(value).encode(errors="backslashreplace")
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return encode_basestring(value)
+def _write(value: Any, emit: Callable[[bytes], None]) -> None:
+    """Piece by piece, since a request may hold many megabytes."""
     if isinstance(value, dict):
+        emit(b"{")
         keys = sorted(value, key=lambda key: key.encode("utf-16-be", "surrogatepass"))
-        return "{" + ",".join(f"{encode_basestring(key)}:{_text(value[key])}" for key in keys) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_text, value)) + "]"
+        for index, key in enumerate(keys):
+            emit(b"," * bool(index) + _scalar(key) + b":")
+            _write(value[key], emit)
+        emit(b"}")
+    elif isinstance(value, list):
+        emit(b"[")
+        for index, item in enumerate(value):
+            emit(b"," * bool(index))
+            _write(item, emit)
+        emit(b"]")
+    else:
+        emit(_scalar(value))
+
+
+def _scalar(value: object) -> bytes:
+    if isinstance(value, str):
+        # A lone surrogate cannot be encoded, and its backslash form is the one JavaScript writes.
+        return encode_basestring(value).encode(errors="backslashreplace")
     if isinstance(value, float):
-        return _number(value)
-    return "null" if value is None else str(value).lower()
+        return _number(value).encode()
+    return b"null" if value is None else str(value).lower().encode()
 
 
 def _number(value: float) -> str:
