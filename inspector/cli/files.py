@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from typing import Any
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
 from inspector.instructions.loader import inspect_project
-from inspector.model.blocks import Json
 from inspector.model.trace import SentFile, SkippedFile
 from inspector.wording.causes import TITLES, measured_on
 from inspector.wording.formats import counted, inert, number, one_line, short_path
@@ -21,7 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     path, host = options.target(args)
     inspection = inspect_project(path, host, options.options(args, path))
-    listing = list_files(inspection, options.meter(args), args.model)
+    meter = None if args.count == "none" else options.meter(args)
+    listing = list_files(inspection, meter, args.model)
     if args.json:
         print_json(_answer(listing))
     else:
@@ -29,9 +30,8 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _answer(listing: Listing) -> Json:
+def _answer(listing: Listing) -> dict[str, Any]:
     return {
-        "model": listing.model,
         "counter": listing.counter,
         "notices": listing.notices,
         "start": list(map(_entry, listing.start)),
@@ -40,9 +40,9 @@ def _answer(listing: Listing) -> Json:
     }
 
 
-def _entry(row: Row) -> Json:
+def _entry(row: Row) -> dict[str, Any]:
     file = row.file
-    entry: Json = {"path": file.path, "kind": file.kind, "tokens": row.tokens}
+    entry: dict[str, Any] = {"path": file.path, "kind": file.kind, "tokens": row.tokens}
     if isinstance(file, SentFile):
         entry |= {"text": file.text, "cut": file.cut}
     else:

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from inspector.dialect.instruction_files import EITHER_MODE
+from inspector.dialect.instruction_files import AGENTS_NAMES, EITHER_MODE
 from inspector.instructions.document import trim
 from inspector.instructions.fault import Fault
+from inspector.instructions.filesystem import is_inside
 from inspector.instructions.places import Places
 from inspector.instructions.reader import REPEATED, Found, Reader
+from inspector.model.trace import SentFile
 
+Chain = list[Found]  # a file, then its imports
 _SAME_TEXT = Fault("duplicate", "text")
 
 
@@ -24,18 +27,17 @@ class AgentsFiles:
 
     def at_start(
         self, claude_files: list[Found], given: list[Found], personal: set[str]
-    ) -> list[list[Found]]:
-        """For each folder of the walk. `given` are the project's other files, `personal` the
-        paths of the managed and user files."""
+    ) -> list[list[Chain]]:
+        """For each folder of the walk.
+
+        `given` are the project's other files, `personal` the paths of managed and user files.
+        """
         self._shadow = self._shadow_of(claude_files)
         self._paths = personal | self._paths_of(given)
         self._texts = _texts_of(given)
         seen: set[str] = set()
-        stops = [
-            list(self._new(folder, False, self._shadow, [], seen))
-            for folder in self._places.folders
-        ]
-        added = [found for stop in stops for found in stop]
+        stops = [list(self._new(at, False, self._shadow, [], seen)) for at in self._places.folders]
+        added = [found for stop in stops for chain in stop for found in chain]
         self._paths |= self._paths_of(added)
         self._texts |= _texts_of(added)
         return stops
@@ -43,23 +45,28 @@ class AgentsFiles:
     def nested(self, folders: list[str]) -> Iterator[Found]:
         """What a read adds for the folders between the start folder and its file."""
         reader, places = self._reader, self._places
-        own = [reader.at_each(places.claude_files(at, True)[:-1], set()) for at in folders]
+        paths = (os.path.join(folder, name) for folder in folders for name in AGENTS_NAMES)
+        present = any(reader.files.state(path) != "absent" for path in paths)
+        own = [
+            reader.at_each(places.claude_files(at, True)[:-1], set()) if present else []
+            for at in folders
+        ]
         known = [found for files in own for found in files]
         seen: set[str] = set()
         for folder, files in zip(folders, own, strict=True):
-            yield from self._new(folder, True, self._shadow or self._shadow_of(files), known, seen)
+            shadow = self._shadow or self._shadow_of(files)
+            for chain in self._new(folder, True, shadow, known, seen):
+                yield from chain
 
     def _new(
         self, folder: str, on_demand: bool, shadow: Fault | None, known: list[Found], seen: set[str]
-    ) -> Iterator[Found]:
+    ) -> Iterator[Chain]:
         for place in self._places.agents_files(folder, on_demand):
-            first, *imports = self._reader.at(place, set() if shadow else seen)
-            if shadow and first.document:
-                yield replace(first, fault=shadow, document=None)
-                continue
-            for found in (first, *imports):
-                fault = self._repetition(found, known)
-                yield replace(found, fault=fault, document=None) if fault else found
+            chain = list(self._reader.at(place, set() if shadow else seen))
+            if shadow and chain[0].document:
+                yield [_refused(chain[0], shadow)]
+            else:
+                yield [_refused(found, self._repetition(found, known)) for found in chain]
 
     def _repetition(self, found: Found, known: list[Found]) -> Fault | None:
         if not found.document:
@@ -96,3 +103,23 @@ class AgentsFiles:
 
 def _texts_of(files: Iterable[Found]) -> set[str]:
     return {trim(found.document.text) for found in files if found.document}
+
+
+def _refused(found: Found, fault: Fault | None) -> Found:
+    return replace(found, fault=fault, document=None) if fault else found
+
+
+def place_among(sent: list[SentFile], file: SentFile) -> int:
+    """An AGENTS.md goes before the first project file of a deeper folder, or else last."""
+    folder = _folder_of(file.importer or file.path)
+    for index, other in enumerate(sent):
+        if other.scope in ("project", "local") and not other.importer:
+            theirs = _folder_of(other.path)
+            if theirs != folder and is_inside(theirs, folder):
+                return index
+    return len(sent)
+
+
+def _folder_of(path: str) -> str:
+    head, found, _ = path.rpartition(f"{os.sep}.claude{os.sep}")
+    return head if found else os.path.dirname(path)

@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Literal
 
 State = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
@@ -71,12 +72,13 @@ class FileSystem(ABC):
         return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else "special"
 
     def real(self, path: str) -> str:
-        if not os.path.isabs(path):
-            return path  # a text that is no file
         if path not in self._reals:
             folder, name = os.path.split(path)
+            if not folder:
+                return path  # a text that is no file
             if folder not in self._reals:
-                self._reals[folder] = self.resolve(folder)
+                known = os.path.dirname(folder) in self._reals
+                self._reals[folder] = self.real(folder) if known else self.resolve(folder)
             plain = self.link_target(path) is None
             self._reals[path] = (
                 os.path.join(self._reals[folder], name) if plain else self.resolve(path)
@@ -89,6 +91,11 @@ class FileSystem(ABC):
             return self.entries(folder)
         except (OSError, ValueError):
             return {}
+
+    def children(self, folder: str) -> tuple[list[str], list[str]]:
+        """The names of what is no folder, then those of the folders. Takes a final separator."""
+        names = self.names(os.path.normpath(folder))
+        return [name for name in names if not names[name]], [name for name in names if names[name]]
 
     def content(self, path: str, limit: int) -> bytes | None:
         """As `read`, but None for anything other than a readable regular file."""
@@ -115,6 +122,7 @@ class Disk(FileSystem):
         """Nothing outside `root` exists, if it is given."""
         super().__init__()
         self._root = root and os.path.realpath(root)
+        self._targets: dict[str, str | None] = {}
 
     def _confined(self, path: str) -> str:
         if self._root and not is_inside(self.real(path), self._root):
@@ -125,10 +133,12 @@ class Disk(FileSystem):
         return os.stat(self._confined(path)).st_mode
 
     def link_target(self, path: str) -> str | None:
-        try:
-            return os.readlink(path)
-        except (OSError, ValueError):
-            return None
+        if path not in self._targets:
+            try:
+                self._targets[path] = os.readlink(path)
+            except (OSError, ValueError):
+                self._targets[path] = None
+        return self._targets[path]
 
     def resolve(self, path: str) -> str:
         try:
@@ -139,6 +149,20 @@ class Disk(FileSystem):
     def entries(self, folder: str) -> dict[str, bool]:
         with os.scandir(self._confined(folder)) as listing:
             return {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+
+    def children(self, folder: str) -> tuple[list[str], list[str]]:
+        """Written out, as a large project's time goes here."""
+        if self._root:
+            return super().children(folder)
+        names: list[str] = []
+        folders: list[str] = []
+        with suppress(OSError), os.scandir(folder) as listing:
+            for entry in listing:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.name)
+                else:
+                    names.append(entry.name)
+        return names, folders
 
     def read(self, path: str, limit: int) -> bytes | None:
         with open(self._confined(path), "rb", opener=_without_blocking) as file:

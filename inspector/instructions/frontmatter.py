@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 FRONT_MATTER = re.compile(r"\ufeff?---\s*\n(.*?)---\s*\n?", re.DOTALL)
 
 _SCOPING_KEY = re.compile(r"""^\W{0,9}(paths?|globs?|applyTo)["']?[ \t]*:(.*)""", re.I | re.M)
+# The two documented forms, which spare most projects the import of the YAML library.
+_QUOTED = re.compile(r""""([ !#-\[\]-~]+)"|'([ -&(-~]+)'""")
+_ITEM = f"(?:{_QUOTED.pattern})"
+_PLAIN_LIST = re.compile(rf"paths:(?: \[{_ITEM}(?:, ?{_ITEM})*\]|(?:\n  - {_ITEM})+)\n")
 _PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)$", re.MULTILINE)
 _FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
 _YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
@@ -54,17 +58,28 @@ def scoping(source: str) -> Scoping:
     name, line = "paths", 1
     if key:
         name, line = key[1], source.count("\n", 0, found.start(1) + key.start(1)) + 1
+    if _PLAIN_LIST.fullmatch(found[1]):
+        texts = [double or single for double, single in _QUOTED.findall(found[1])]
+        return _scoped(_patterns(texts), line)
     fields = _forgiven(found[1])
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)
     if "paths" not in fields:
         always = "alwaysApply" in fields and fields["alwaysApply"].value == "true"
-        meant = name in fields and not always and not _selects_all(_flat(_patterns(fields[name])))
+        meant = (
+            name in fields
+            and not always
+            and not _selects_all(_flat(_patterns(_strings(fields[name]))))
+        )
         return Scoping((), "key" if meant else None, name, line)
-    patterns = _flat(written := _patterns(fields["paths"]))
+    return _scoped(_patterns(_strings(fields["paths"])), line)
+
+
+def _scoped(written: tuple[tuple[str, ...], ...], line: int) -> Scoping:
+    patterns = _flat(written)
     if _selects_all(patterns):
-        return Scoping((), None if patterns else "value", name, line)
-    return Scoping(patterns, None, name, line, written)
+        return Scoping((), None if patterns else "value", line=line)
+    return Scoping(patterns, line=line, written=written)
 
 
 def swallowed(source: str, path: str) -> tuple[Literal["text", "early"], int] | None:
@@ -144,10 +159,10 @@ def _flat(groups: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     return tuple(pattern for group in groups for pattern in group)
 
 
-def _patterns(node: Node) -> tuple[tuple[str, ...], ...]:
+def _patterns(texts: Iterable[str]) -> tuple[tuple[str, ...], ...]:
     groups = (
         tuple(pattern for pattern in _expanded(part) if pattern.removesuffix("/**"))
-        for text in dict.fromkeys(_strings(node))
+        for text in dict.fromkeys(texts)
         for part in _parts(text)
     )
     return tuple(filter(None, groups))

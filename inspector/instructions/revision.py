@@ -9,7 +9,7 @@ from pathlib import PurePath
 from msgspec import Struct
 
 from inspector.dialect.instruction_files import LOCAL_NAME
-from inspector.instructions.filesystem import MOST_LINKS, Disk, is_inside
+from inspector.instructions.filesystem import MOST_LINKS, Disk, FileSystem, is_inside
 from inspector.model.errors import InputError
 
 _SECONDS = 30
@@ -134,6 +134,9 @@ class Revision(Disk):
         order = {name: place for place, name in enumerate(Disk().names(real))}
         listing = self._listings.get(stored, {})
         return dict(sorted(listing.items(), key=lambda item: order.get(item[0], len(order))))
+
+    def children(self, folder: str) -> tuple[list[str], list[str]]:
+        return FileSystem.children(self, folder)
 
     def read(self, path: str, limit: int) -> bytes | None:
         if (stored := self._stored(self.real(path))) is None:

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from inspector.dialect import instruction_files as names
-from inspector.dialect.framing import file_header
 from inspector.instructions import globs
-from inspector.instructions.agents import AgentsFiles
+from inspector.instructions.agents import AgentsFiles, place_among
 from inspector.instructions.document import cut, cut_memory, trim
 from inspector.instructions.fault import Fault
 from inspector.instructions.filesystem import forward_slashes, is_inside, parents
@@ -52,9 +51,18 @@ class Session:
         claude_files = [found for stop in stops for found in stop]
         given = [found for found in (*claude_files, *extra) if not patterns_of(found)]
         agents = self.agents.at_start(claude_files, given, self._given)
+        chains: list[list[SentFile]] = []
         for stop, agents_files in zip(stops, agents, strict=True):
-            self._take((*stop, *agents_files))
+            self._take(stop)
+            for chain in agents_files:
+                first = len(self.ledger.sent)
+                self._take(chain)
+                chains.append(self.ledger.sent[first:])
+                del self.ledger.sent[first:]
         self._take(extra)
+        for files in filter(None, chains):
+            at = place_among(self.ledger.sent, files[0])
+            self.ledger.sent[at:at] = files
         self._take_memory()
 
     def read(self, path: str) -> None:
@@ -129,9 +137,11 @@ class Session:
     def on_demand_part(self, found: Found, text: str) -> str:
         if not found.place.path.endswith("AGENTS.md"):
             return cut(text, self.configuration.on_demand_length)
-        header = file_header(found.path, None)
-        fits = cut(text, names.NESTED_AGENTS_LENGTH) == text
-        return text if fits else cut(text, names.NESTED_AGENTS_PREVIEW - len(header))
+        if cut(text, names.NESTED_AGENTS_LENGTH) == text:
+            return text
+        from inspector.dialect.framing import file_header
+
+        return cut(text, max(names.NESTED_AGENTS_PREVIEW - len(file_header(found.path, None)), 0))
 
     def _take_managed_text(self) -> None:
         configuration, path = self.configuration, names.MANAGED_TEXT

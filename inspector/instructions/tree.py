@@ -1,9 +1,10 @@
 """One walk of everything below the start folder."""
 
 import os
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from inspector.instructions import globs
 from inspector.instructions.filesystem import FileSystem, forward_slashes
@@ -14,45 +15,37 @@ _PASSED_OVER = (".git", "node_modules")
 class Tree:
     def __init__(self, files: FileSystem, top: str) -> None:
         self._top = os.path.join(top, "")
-        # Each folder's path with a final separator, and the names in it that are not folders.
-        self._names: dict[str, list[str]] = {}
-        # The same in lower case and as one text each, so that most folders are sifted out at once.
-        self._texts: list[tuple[str, str, str]] = []
         self._matches: dict[tuple[str, tuple[str, ...]], str | None] = {}
+        # Each folder's path with a final separator, and its files' names parted by slashes.
+        self._names: dict[str, str] = {}
         pending = [self._top]
         while pending:
             folder = pending.pop()
-            entries = files.names(folder.rstrip(os.sep) or folder)
-            names = self._names[folder] = [name for name, below in entries.items() if not below]
-            key = forward_slashes(folder).lower()
-            self._texts.append((key, "/".join(names).lower(), folder))
-            if len(names) < len(entries):
-                skipped = (
-                    (*_PASSED_OVER, "worktrees") if key.endswith("/.claude/") else _PASSED_OVER
-                )
-                pending += (
-                    folder + name + os.sep
-                    for name, below in entries.items()
-                    if below and name not in skipped
-                )
-        self._texts.sort()
+            names, folders = files.children(folder)
+            self._names[folder] = "/".join(names)
+            if folders:
+                is_claude = folder.endswith(f"{os.sep}.claude{os.sep}")
+                skipped = (*_PASSED_OVER, "worktrees") if is_claude else _PASSED_OVER
+                pending += (folder + name + os.sep for name in folders if name not in skipped)
+        self._folders = sorted(self._names, key=_key)
+        self._keys = list(map(_key, self._folders))
+        # All of it as one text, a row for each folder, in which `str.find` sifts at once.
+        names_by_row = (self._names[folder].lower() for folder in self._folders)
+        start = len(self._top) - 1
+        rows = [
+            f"{k[start:]}\0{names}\0" for k, names in zip(self._keys, names_by_row, strict=True)
+        ]
+        self._text = "".join(rows)
+        self._starts = [0, *accumulate(map(len, rows))]
 
     def files(self, in_name: tuple[str, ...], in_folder: tuple[str, ...] = ()) -> Iterator[str]:
         """The files whose name, or whose folder below the top, holds one of these in lower case."""
-        start = len(self._top) - 1
-        for key, text, folder in self._texts:
-            for part in in_folder:
-                if key.find(part, start) >= 0:
-                    yield from (folder + name for name in sorted(self._names[folder]))
-                    break
-            else:
-                for part in in_name:
-                    if part in text:
-                        names = sorted(self._names[folder])
-                        yield from (
-                            folder + n for n in names if any(p in n.lower() for p in in_name)
-                        )
-                        break
+        every = range(len(self._folders))
+        for row in sorted({row for part in in_name + in_folder for row in self._rows(part, every)}):
+            whole = any(part in self._keys[row][len(self._top) - 1 :] for part in in_folder)
+            for name in self._names_in(row):
+                if whole or any(map(name.lower().__contains__, in_name)):
+                    yield self._folders[row] + name
 
     def named(self, name: str) -> list[str]:
         """The files of this name in any letter case."""
@@ -61,8 +54,8 @@ class Tree:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for folder, names in self._names.items():
-            for name in names:
+        for row, folder in enumerate(self._folders):
+            for name in self._names_in(row):
                 index.setdefault(name.lower(), []).append(folder + name)
         return index
 
@@ -87,20 +80,30 @@ class Tree:
         return self._matches[base, patterns]
 
     def _sifted(self, base: str, line: globs.Line) -> Iterator[str]:
-        lead = forward_slashes(os.path.join(base, ""))
-        prefix = lead.lower() + line.prefix
-        first = bisect_left(self._texts, (prefix,))
-        rows = self._texts[
-            first : bisect_left(self._texts, (prefix[:-1] + "0",))
-        ]  # "0" follows "/"
-        literals = line.literals
-        for literal in literals:
-            rows = [row for row in rows if literal in row[1] or literal in row[0]]
-        for key, _, folder in rows:
-            if not folder.startswith(base):
-                continue
-            wanted = [literal for literal in literals if literal not in key]
-            for name in sorted(self._names[folder]):
-                lowered = name.lower()
-                if all(literal in lowered for literal in wanted):
-                    yield folder + name
+        """The files whose path has the line's leading folders and all its literal parts."""
+        prefix = _key(os.path.join(base, "")) + line.prefix
+        after = prefix[:-1] + chr(ord("/") + 1)
+        below = range(bisect_left(self._keys, prefix), bisect_left(self._keys, after))
+        literals = [literal for literal in line.literals if literal not in _key(self._top)]
+        for row in self._rows(max(literals, key=len, default=""), below):
+            text = self._text[self._starts[row] : self._starts[row + 1]]
+            if self._folders[row].startswith(base) and all(map(text.__contains__, literals)):
+                wanted = [literal for literal in literals if literal not in self._keys[row]]
+                for name in self._names_in(row):
+                    if all(map(name.lower().__contains__, wanted)):
+                        yield self._folders[row] + name
+
+    def _rows(self, part: str, among: range) -> Iterator[int]:
+        """Those that hold this text."""
+        row, end = among.start, self._starts[among.stop]
+        while row < among.stop and (at := self._text.find(part, self._starts[row], end)) >= 0:
+            row = bisect_right(self._starts, at)
+            yield row - 1
+
+    def _names_in(self, row: int) -> list[str]:
+        names = self._names[self._folders[row]]
+        return sorted(names.split("/")) if names else []
+
+
+def _key(folder: str) -> str:
+    return forward_slashes(folder).lower()

@@ -59,7 +59,7 @@ def _on_wording(
         counts = meter.count([text], counting_model(inspection, model))
         return counts[0] if counts else None
 
-    yield from duplicate_findings(sent)
+    yield from duplicate_findings(sent, waiting, tokens)
     for together in (sent, *([passage] for passage in waiting)):
         yield from rule_notes(together)
 

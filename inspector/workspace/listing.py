@@ -1,18 +1,23 @@
 """A project's instruction files, each with its cause and its tokens."""
 
+from __future__ import annotations
+
 import os
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from inspector.dialect.locations import projects_folder
 from inspector.instructions.document import trim
 from inspector.instructions.loader import Inspection
-from inspector.model.layers import Counter
-from inspector.model.timeline import Progress, no_progress
 from inspector.model.trace import SentFile, SkippedFile, Trace
-from inspector.tokens.meter import Meter
 from inspector.wording.advice import Scene
 from inspector.wording.causes import Advice, advise, version_notice
+
+if TYPE_CHECKING:
+    from inspector.model.layers import Counter
+    from inspector.model.timeline import Progress
+    from inspector.tokens.meter import Meter
 
 
 class Row(Struct, frozen=True):
@@ -23,7 +28,6 @@ class Row(Struct, frozen=True):
 
 class Listing(Struct, frozen=True, kw_only=True):
     trace: Trace
-    model: str
     counter: Counter
     start: tuple[Row, ...]
     after_reads: tuple[Row, ...]
@@ -38,15 +42,18 @@ def counting_model(inspection: Inspection, model: str | None) -> str:
 
 
 def list_files(
-    inspection: Inspection, meter: Meter, model: str | None = None, progress: Progress = no_progress
+    inspection: Inspection,
+    meter: Meter | None,
+    model: str | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> Listing:
+    """With no meter nothing is counted, and nothing that counts is imported."""
     trace = inspection.trace
     texts = {file.path: file.text for file in (*trace.start, *trace.after_reads)}
     for file in trace.skipped:
         if file.waiting:
             texts[file.path] = trim(inspection.text(file.path) or "")
-    model = counting_model(inspection, model)
-    counts = meter.count(list(texts.values()), model, progress)
+    counts = meter and meter.count([*texts.values()], counting_model(inspection, model), progress)
     tokens = dict(zip(texts, counts, strict=True)) if counts else {}
 
     def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[Row, ...]:
@@ -58,8 +65,7 @@ def list_files(
     )
     return Listing(
         trace=trace,
-        model=model,
-        counter=meter.counter_for(sum(map(len, texts.values()))),
+        counter=meter.counter_for(sum(map(len, texts.values()))) if meter else "none",
         start=rows(trace.start),
         after_reads=rows(trace.after_reads),
         skipped=rows(trace.skipped),
