@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
 
 from inspector import __version__
 from inspector.gui.frame import parts
+from inspector.gui.frame.focus import move_focus
 from inspector.gui.frame.menus import Menus
 from inspector.gui.frame.messages import Messages
 from inspector.gui.frame.opener import Opener
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 TITLE = "Prompt Inspector"
 _FOOT_HEIGHT = 136
 _PRICE_WIDTHS = (320, 760)
+_LOWEST_WITH_FOOT = 620
 _FIRST_SIZE = QSize(1440, 900)
 
 
@@ -43,7 +45,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle(TITLE)
         self.setAcceptDrops(True)
-        self.setMinimumSize(900, 560)
+        self.setMinimumSize(980, 540)
         self._remembers = launch.screenshot is None
         self._count_with_api = launch.counter == "api" and not launch.screenshot
         self.state = state = State(launch.host, None if launch.counter == "api" else launch.counter)
@@ -162,9 +164,17 @@ class MainWindow(QMainWindow):
         self._registry.setVisible(registry and self._registry not in self._unbuilt)
         self._side.setMinimumWidth(320 if registry else 180)
         self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
-        self._foot.setVisible(self.menus.strip.isChecked() and len(timeline.snapshots) > 1)
+        strip = self.menus.strip.isChecked() and self.height() >= _LOWEST_WITH_FOOT
+        self._foot.setVisible(strip and len(timeline.snapshots) > 1)
         self._strip.setVisible(self._strip not in self._unbuilt)
         self._price_side.setVisible(state.view == "layers" and not self._unbuilt)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self.centralWidget(), forward) or super().focusNextPrevChild(forward)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.arrange()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

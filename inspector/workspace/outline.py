@@ -18,10 +18,11 @@ from inspector.wording.formats import counted, one_line
 from inspector.workspace.counting import Picture
 
 _RANKED = 200
+_NAMED = 8
 # These stay in sight, though they lie deep in the conversation.
 _NEVER_FOLDED = ("instructions", "memory", "summary")
 _PREVIEWED = ("message", "thinking", "tool-call", "tool-result")
-_NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file", "section": "section"}
+_NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
 
 
 class Row(Struct, kw_only=True, eq=False):
@@ -257,8 +258,10 @@ class _Folder:
         for bundle, run in groupby(leaves, self._bundle):
             rows = list(run)
             if bundle and len(rows) > 1:
-                noun = _NOUNS.get(self._layer(rows[0]).label.kind, "layer")
-                yield _fold(one_line(bundle), rows, counted(len(rows), noun), self._key(bundle))
+                noun = _NOUNS.get(self._layer(rows[0]).label.kind)
+                names = ", ".join(row.name for row in rows[:_NAMED])
+                detail = counted(len(rows), noun) if noun else names
+                yield _fold(one_line(bundle), rows, detail, self._key(bundle))
             else:
                 yield from rows
 

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
     QComboBox,
+    QDialog,
+    QFileDialog,
     QHeaderView,
     QLabel,
     QLineEdit,
@@ -21,7 +23,7 @@ from PySide6.QtWidgets import (
 from inspector.gui import theme
 from inspector.workspace.demo import prepare_demo
 from inspector.workspace.designing import example_copy
-from tests.support.window import choose, row_named, start_session
+from tests.support.window import choose, row_named, rows, start_session
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 VIEWS = ("layers", "instructions", "turns", "cost")
@@ -179,6 +181,34 @@ def test_the_layers_are_copied_as_markdown(demo, settle):
     choose(demo, "Copy Layers as Markdown")
     settle()
     assert "Project CLAUDE.md" in QGuiApplication.clipboard().text()
+
+
+def test_tab_moves_through_the_window_from_top_to_bottom(demo, qtbot, settle):
+    demo.show_view("turns")
+    settle()
+    demo.top_bar.source.setFocus()
+    names = []
+    while not names or demo.focusWidget() is not demo.top_bar.source:
+        qtbot.keyClick(demo.focusWidget(), Qt.Key.Key_Tab)
+        names.append(demo.focusWidget().accessibleName())
+        assert len(names) < 40
+    landmarks = ["Sessions", "Views", "Turn", "Layers that differ", "Tokens per turn"]
+    assert [name for name in names if name in landmarks] == landmarks
+
+
+def test_an_export_reopens_with_the_same_rows(demo, qtbot, settle, tmp_path, monkeypatch):
+    path = tmp_path / "snapshot.json"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    before = [(row.name, row.tokens) for row in rows(demo) if row.kind in ("group", "breakpoint")]
+    qtbot.keyClick(demo, Qt.Key.Key_E, CONTROL)
+    settle()
+    demo.findChild(QDialog).save.click()
+    settle()
+    drop(demo, path)
+    settle()
+    assert demo.state.timeline.kind == "snapshot"
+    after = [(row.name, row.tokens) for row in rows(demo) if row.kind in ("group", "breakpoint")]
+    assert after == before
 
 
 def test_no_part_flashes_up_as_a_window_of_its_own(open_window, qapp, settle):
