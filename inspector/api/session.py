@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 from inspector.catalogue import full_id
 from inspector.model.errors import InputError
 from inspector.model.host import Host
+from inspector.registry.files import Files
 from inspector.registry.format import FILE_NAME
 from inspector.registry.parse import load_registry
 from inspector.registry.render import Renderer, with_values
@@ -84,7 +85,7 @@ class Session:
         return [one.section.name for one in stale]
 
     def _renderer(self) -> Renderer:
-        return Renderer(self._registry, Host.current(), self._cwd)
+        return Renderer(self._registry, Host.current(), Files(self._registry, self._cwd))
 
 
 def _spelled(variables: Values | None) -> dict[str, str]:

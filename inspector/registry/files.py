@@ -1,11 +1,18 @@
 """The files that a registry may read, and a record of those that it tried."""
 
-import os
+from __future__ import annotations
 
+import os
+from typing import TYPE_CHECKING
+
+from inspector.instructions.filesystem import Disk, is_inside
 from inspector.model.errors import InputError
 from inspector.model.watched import Watched
 from inspector.registry.format import Registry
 from inspector.storage import MIB, read_text
+
+if TYPE_CHECKING:
+    from inspector.registry.past import Past
 
 MAX_FILE_BYTES = 4 * MIB
 MAX_RENDERED = 64 * MIB  # characters, so that variables and includes cannot multiply unchecked
@@ -14,10 +21,15 @@ MAX_RENDERED = 64 * MIB  # characters, so that variables and includes cannot mul
 class Files:
     """Each file is read once, so that every turn rendered with these sees the same text."""
 
-    def __init__(self, registry: Registry, cwd: str | None = None) -> None:
+    def __init__(
+        self, registry: Registry, cwd: str | None = None, past: Past | None = None
+    ) -> None:
         self.cwd = os.path.abspath(cwd or registry.folder)  # where providers look
         self._registry = registry
-        self._roots = [os.path.join(os.path.realpath(f), "") for f in (registry.folder, self.cwd)]
+        self.revision = past.revision if past else None
+        self._disk = past.disk if past else Disk()
+        self._read_text = past.read_text if past else read_text
+        self._roots = [self.real(folder) for folder in (registry.folder, self.cwd)]
         self._texts: dict[str, str] = {}
         self._files = {registry.path}
         self._folders: set[str] = set()
@@ -31,20 +43,23 @@ class Files:
         self._files |= watched.files
         self._folders |= watched.folders
 
+    def real(self, path: str) -> str:
+        """Where its symlinks lead."""
+        return self._disk.resolve(path)
+
     def allows(self, path: str) -> bool:
-        """Judged by where its symlinks lead."""
-        real = os.path.join(os.path.realpath(path), "")
-        return self._registry.allow_outside or real.startswith(tuple(self._roots))
+        real = self.real(path)
+        return self._registry.allow_outside or any(is_inside(real, root) for root in self._roots)
 
     def exists(self, path: str) -> bool:
         self._files.add(os.path.abspath(path))
-        return os.path.isfile(path)
+        return self._disk.state(path) == "file"
 
     def listing(self, folder: str) -> list[str]:
         """The paths in a folder, by name; none if it is missing."""
         self._folders.add(folder)
         try:
-            return [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
+            return [os.path.join(folder, name) for name in sorted(self._disk.entries(folder))]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
@@ -56,7 +71,7 @@ class Files:
             cause = "it lies outside the registry's folder; pass --allow-outside if you trust it"
             raise InputError(cause, path)
         if path not in self._texts:
-            self._texts[path] = read_text(path, MAX_FILE_BYTES)
+            self._texts[path] = self._read_text(path, MAX_FILE_BYTES)
         return self._texts[path]
 
     def spend(self, characters: int) -> None:

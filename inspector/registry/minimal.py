@@ -39,7 +39,7 @@ class MinimalInstructions:
     def _expanded(self, path: str, chain: tuple[str, ...]) -> str:
         text = self._files.read(path)
         self._files.spend(len(text))
-        chain = (*chain, os.path.realpath(path))
+        chain = (*chain, self._files.real(path))
         return _INCLUDE.sub(lambda line: self._included(line[1].strip(), path, chain), text).strip()
 
     def _included(self, name: str, parent: str, chain: tuple[str, ...]) -> str:
@@ -50,7 +50,7 @@ class MinimalInstructions:
         path = os.path.normpath(os.path.join(base, name.removeprefix("~/")))
         if not self._admits(path):
             return f"<!-- include outside the registry's folder: {name} -->"
-        if os.path.realpath(path) in chain:
+        if self._files.real(path) in chain:
             return f"<!-- circular include: {name} -->"
         if len(chain) > MAX_DEPTH:
             return f"<!-- include deeper than {MAX_DEPTH} levels: {name} -->"

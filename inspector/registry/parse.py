@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from inspector.model.blocks import Json
 from inspector.model.parts import Changes, Kind
@@ -36,10 +36,12 @@ SECTION_KEYS = tuple(key for key in Section.__struct_fields__ if key != "line")
 _SOURCES = ("text", "file", "provider")
 
 
-def load_registry(path: str, *, allow_outside: bool = False) -> Registry:
+def load_registry(
+    path: str, *, allow_outside: bool = False, read: Callable[[str, int], str] = read_text
+) -> Registry:
     """`allow_outside` lets the files that it names lie outside its folder, once they are read."""
     path = os.path.abspath(path)
-    top = Table.parse(read_text(path, MAX_BYTES), path)
+    top = Table.parse(read(path, MAX_BYTES), path)
     if (number := top.get("format", int)) not in (None, 1):
         cause = f"it has format {number}, and this release reads format 1; upgrade Prompt Inspector"
         raise top.error(cause, "format")

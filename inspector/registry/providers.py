@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from inspector.model.errors import InputError
-from inspector.model.host import Host
+from inspector.model.host import Host, Options
 from inspector.registry.files import Files
 from inspector.registry.format import Provider
 
@@ -62,7 +62,9 @@ def _quoted(
 def _loaded(around: Surroundings, memory: bool, lack: str) -> Provided:
     from inspector.instructions.loader import load
 
-    trace = load(around.files.cwd, around.host, survey=False)
+    trace = load(
+        around.files.cwd, around.host, Options(revision=around.files.revision), survey=False
+    )
     around.files.watch(trace.watched)
     found = [file for file in trace.start if (file.kind == "memory") == memory]
     # Policy text has a made-up name in place of a path, and counts as outside.

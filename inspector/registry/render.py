@@ -68,9 +68,9 @@ def _unmet(condition: Condition, values: Variables) -> str | None:
 class Renderer:
     """Renders any number of turns from one reading of the disk."""
 
-    def __init__(self, registry: Registry, host: Host, cwd: str | None = None) -> None:
+    def __init__(self, registry: Registry, host: Host, files: Files) -> None:
         self.registry = registry
-        self.files = Files(registry, cwd)
+        self.files = files
         self._around = Surroundings(self.files, host)
         self._names: dict[str, list[str]] = {}
         self._filled: dict[tuple[object, ...], str] = {}

@@ -15,6 +15,13 @@ T = TypeVar("T")
 
 _TYPE_NAMES = {str: "text in quotes", bool: "true or false", int: "a whole number", dict: "a table"}
 _SYNTAX_ERROR = re.compile(r"(.*?)(?: \(at (?:line (\d+), column \d+|end of document)\))?", re.S)
+# What pasting and other editors leave in a line.
+_HINTS = (
+    (r"\r", "save it with LF or CRLF line ends"),
+    (r"^```", "remove the Markdown fence"),
+    (r"^[^\"'#]*[“”‘’]", "use straight quotes"),
+    (r"^[^\"'#]*[\xa0\u3000]", "this line holds a no-break or wide space"),
+)
 
 
 class Table:
@@ -35,10 +42,11 @@ class Table:
             found = _SYNTAX_ERROR.fullmatch(str(error))
             assert found  # Every part of the pattern is optional.
             line = int(found[2]) if found[2] else text.rstrip().count("\n") + 1
-            cause = f"it is not valid TOML: {found[1]}"
-            if "Unescaped '\\'" in cause:
-                cause += "; double the backslash, or put the text in single quotes"
-            raise InputError(cause, path, line) from error
+            written = "".join(text.split("\n")[line - 1 : line])
+            hint = next((f"; {hint}" for mark, hint in _HINTS if re.search(mark, written)), "")
+            if "Unescaped '\\'" in found[1]:
+                hint = "; double the backslash, or put the text in single quotes"
+            raise InputError(f"it is not valid TOML: {found[1]}{hint}", path, line) from error
 
     def line(self, *keys: str) -> int | None:
         return self._positions.line((*self._keys, *keys))

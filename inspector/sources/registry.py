@@ -14,11 +14,13 @@ from inspector.model.parts import HeldPart, History, Label, Span
 from inspector.model.snapshot import Marker, Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
+from inspector.registry.files import Files
 from inspector.registry.format import Registry, Section
 from inspector.registry.parse import load_registry
 from inspector.registry.render import Rendered, RenderedTool, Renderer, with_values
 from inspector.registry.request import Block, Message, Request
 from inspector.registry.session import SessionState
+from inspector.storage import read_text
 
 _BETWEEN_TURNS = timedelta(minutes=1)
 # One clock for every reading, so that a `time` section differs between turns, not between saves.
@@ -51,11 +53,8 @@ class RegistrySource:
         return self.trial(progress).timeline
 
     def trial(self, progress: Progress = no_progress) -> Trial:
-        options = self._options
-        registry = load_registry(self._path, allow_outside=options.allow_outside)
-        if not (registry.tools or registry.sections):
-            raise InputError("it has no [[section]] and no [[tool]]", self._path)
-        renderer = self._renderer = Renderer(registry, self._host)
+        options, renderer = self._options, self._open()
+        registry = renderer.registry
         state = SessionState(registry, options.dynamic_to_user)
         values = with_values(registry, options.variables)
         named = options.model or registry.model
@@ -81,6 +80,19 @@ class RegistrySource:
             watched=self.watched,
         )
         return Trial(registry, requests, stale, timeline)
+
+    def _open(self) -> Renderer:
+        options, past = self._options, None
+        if options.revision is not None:
+            from inspector.registry.past import Past
+
+            past = Past(os.path.dirname(self._path), options.revision, self._host.root)
+        read = past.read_text if past else read_text
+        registry = load_registry(self._path, allow_outside=options.allow_outside, read=read)
+        if not (registry.tools or registry.sections):
+            raise InputError("it has no [[section]] and no [[tool]]", self._path)
+        self._renderer = Renderer(registry, self._host, Files(registry, past=past))
+        return self._renderer
 
 
 def _staleness(

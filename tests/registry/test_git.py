@@ -4,8 +4,11 @@ import subprocess
 
 import pytest
 
+from inspector.model.errors import InputError
+from inspector.model.host import Options
 from inspector.registry.git import git_summary
-from tests.support.registries import section, system, write
+from inspector.workspace.opened import Workspace
+from tests.support.registries import NAME, section, system, write
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -33,6 +36,25 @@ def test_the_branch_changes_and_commits(project, git):
 
 def test_outside_a_repository_the_section_is_left_out(project):
     assert system(write(project, section("git", provider="git"), section("a", "A"))) == ["A"]
+
+
+def test_a_registry_is_read_with_its_files_as_they_were(project, host, git):
+    def texts(revision):
+        timeline = Workspace(str(project / NAME), host, Options(revision=revision)).read()
+        return [part.body()["text"].split("\n")[-1] for part in timeline.turn().system]
+
+    git("commit", "--allow-empty", "-m", "Start")
+    for word in ("Old", "New"):
+        (project / "CLAUDE.md").write_text(word)
+        providers = (
+            section(name, provider=name) for name in ("instructions", "minimal-instructions")
+        )
+        write(project, section("text", word), section("file", file="CLAUDE.md"), *providers)
+        git("add", ".")
+        git("commit", "-m", word)
+    assert (texts("HEAD~1"), texts(None)) == (["Old"] * 4, ["New"] * 4)
+    with pytest.raises(InputError, match="at HEAD~2 it is missing"):
+        texts("HEAD~2")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the helper is a shell script")
