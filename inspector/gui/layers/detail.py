@@ -37,7 +37,7 @@ class Detail(QWidget):
         self.note = Label(role="small", wrap=True, selectable=True)
         self.text = TextView("Text of the selected layer")
         self.framing = QCheckBox("Framing")
-        self.framing.setToolTip(tooltip("Show the words that the client wraps around this file"))
+        self.framing.setToolTip(tooltip(wording.FRAMING))
         self.framing.toggled.connect(self._show_again)
         self._find = icon_button("search", "Find in this text", self.text.start_find)
         self.copy = CopyButton(lambda: self.text.text)
@@ -95,9 +95,8 @@ class Detail(QWidget):
         self.path.setText(short_path(file, state.host.home, timeline.cwd) if file else "")
         self.path.setVisible(bool(file))
         self.open.setVisible(bool(file and timeline.kind != "snapshot" and os.path.isabs(file)))
-        framed = " with framing" if layer and layer.span.content is not None else ""
         facts = [
-            shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens{framed}",
+            shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
             shown.children and counted(len(shown.layers), "layer"),
             layer and layer.label.version and f"version {layer.label.version}",
             layer and layer.label.detail,

@@ -39,7 +39,7 @@ def _columns(rect: QRect, mixed: bool) -> Columns:
     room = rect.width() - 2 * MARGIN
     provenance = 76 if room > (430 if mixed else 540) else 0
     changes = 100 if room > (540 if mixed else 430) else 0
-    bar = round(min(max((room - provenance - changes - 320) * 0.55, 0) + 48, 300))
+    bar = round(min(max((room - provenance - changes - 350) * 0.5, 0) + 48, 300))
     widths = [bar, 66, 52, changes, provenance]
     rects, x = [], rect.left() + MARGIN
     for width in (room - sum(widths), *widths):
