@@ -21,7 +21,8 @@ notices for the code of others within Qt are at https://doc.qt.io/qt-6/licenses-
 
 def write_notices(target: Path, contents: Iterable[tuple[str, str | None, str]]) -> None:
     """`contents` are PyInstaller's (name, source, kind)."""
-    sources = {Path(source).resolve() for _, source, _ in contents if source}
+    files = (source for _, source, kind in contents if kind != "SYMLINK")
+    sources = {Path(source).resolve() for source in files if source}
     packages = sorted(_packages(sources), key=lambda package: package.name.lower())
     sections = [
         _python(),
