@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         help="the earlier turn (default: the one before; with OTHER, SOURCE's last)",
     )
     add("--to", type=options.positive, metavar="N", help="the later turn (default: the last)")
-    add("--rev", metavar="GIT_REVISION", help="compare a project then with the project now")
+    add("--rev", metavar="GIT_REVISION", help="compare a project or registry then and now")
     options.add_json(parser)
 
 

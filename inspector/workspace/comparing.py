@@ -40,9 +40,11 @@ def counterpart(timeline: Timeline, other: Timeline) -> int:
 
 
 def at_revision(workspace: Workspace, revision: str) -> Workspace:
-    """The project as it was at a git revision."""
-    if workspace.options.requests or not os.path.isdir(workspace.path):
-        raise InputError("only a project folder can be compared with a revision", workspace.path)
+    """The project or registry as it was at a git revision."""
+    is_project = os.path.isdir(workspace.path) and not workspace.options.requests
+    if not (is_project or (workspace.latest and workspace.latest.kind == "registry")):
+        cause = "only a project folder or a registry can be compared with a revision"
+        raise InputError(cause, workspace.path)
     options = replace(workspace.options, revision=revision)
     return Workspace(workspace.path, workspace.host, options)
 

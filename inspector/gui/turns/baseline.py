@@ -154,9 +154,9 @@ class BaselinePicker(QWidget):
             menu.addAction(BASELINES["turn"], partial(self.choose, "turn"))
         if timeline.kind in ("project", "registry") or usual_baseline(timeline, None) == "edit":
             menu.addAction(BASELINES["edit"], partial(self.choose, "edit"))
-        if timeline.kind == "project":
+        if timeline.kind in ("project", "registry"):
             menu.addAction(BASELINES["revision"], self.choose_revision)
-        elif state.project:
+        if timeline.kind != "project" and state.project:
             menu.addAction(BASELINES["next"], self.choose_next_session)
         menu.addSeparator()
         if others := [s for s in state.sessions if s.transcript != timeline.path and s.turns]:
