@@ -174,12 +174,12 @@ def test_the_inspector_follows_the_file(client, log, host):
     assert first.time < second.time
 
 
-def test_a_line_cut_short_by_a_crash_spoils_no_other(client, log):
+def test_a_line_cut_short_by_a_crash_spoils_no_other(client, log, host):
     whole(client)
     with log.open("a") as file:
         file.write('{"request": {"mod')
     whole(client)
-    assert json.loads(log.read_text().splitlines()[2])["request"] == ASK
+    assert len(Workspace(str(log), host).read().snapshots) == 2
 
 
 def test_an_unwritable_path_is_refused_at_once(client, project):

@@ -38,7 +38,7 @@ def test_outside_a_repository_the_section_is_left_out(project):
     assert system(write(project, section("git", provider="git"), section("a", "A"))) == ["A"]
 
 
-def test_a_registry_is_read_with_its_files_as_they_were(project, host, git):
+def test_a_registry_is_read_with_its_files_as_they_were(project, host, git, cli):
     def texts(revision):
         timeline = Workspace(str(project / NAME), host, Options(revision=revision)).read()
         return [part.body()["text"].split("\n")[-1] for part in timeline.turn().system]
@@ -53,6 +53,9 @@ def test_a_registry_is_read_with_its_files_as_they_were(project, host, git):
         git("add", ".")
         git("commit", "-m", word)
     assert (texts("HEAD~1"), texts(None)) == (["Old"] * 4, ["New"] * 4)
+    assert (
+        cli.json("diff", project / NAME, "--rev", "HEAD~1")["first_difference"]["layer"] == "text"
+    )
     with pytest.raises(InputError, match="at HEAD~2 it is missing"):
         texts("HEAD~2")
 
