@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -30,6 +31,7 @@ from inspector.workspace.review import FileRow, Review
 
 _DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
 _DIFF_TONES = {"+": "added", "-": "removed", "@": "neutral"}
+_LONGEST_TITLE = 28
 _MOST_MARKS = 2000
 _MOST_SESSIONS = 3
 
@@ -121,8 +123,10 @@ class Detail(QWidget):
 
     def _describe(self, title: str, pills: Sequence[Pill], copy: QWidget, advice: Advice) -> None:
         clear(self._head)
-        self._head.addLayout(row((ElidedLabel(title, "title"), 1), copy))
-        self._head.addLayout(row(*pills, None, spacing=6))
+        short = os.path.basename(title) if len(title) > _LONGEST_TITLE else title
+        whole = ElidedLabel(title if short != title else "", "mono")
+        self._head.addLayout(row((ElidedLabel(short, "title"), 1), copy))
+        self._head.addLayout(row(*pills, (whole, 1), spacing=6))
         self._head.addWidget(Label(advice.explanation, wrap=True, selectable=True))
         if advice.remedy:
             self._head.addWidget(fix_card(advice))

@@ -7,7 +7,7 @@ from inspector.gui.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import CopyButton
 from inspector.gui.widgets.desktop import open_in_editor
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import Label
 from inspector.model.errors import InputError
 from inspector.model.verdicts import Placement, Subject
 from inspector.wording import sentence_verdicts as wording
@@ -20,7 +20,7 @@ def fix_card(advice: Advice) -> QWidget:
     card = Card("neutral")
     words = column(Label(advice.remedy, wrap=True, selectable=True), spacing=4)
     if advice.snippet:
-        words.addWidget(ElidedLabel(advice.snippet, "mono"))
+        words.addWidget(Label(advice.snippet, "mono", wrap=True, selectable=True))
     copy = CopyButton(lambda: advice.snippet or advice.remedy)
     copy.setAccessibleName("Copy the fix")
     line = row(Label("Fix", "strong"), (words, 1), copy, spacing=10)
