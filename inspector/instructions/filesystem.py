@@ -104,6 +104,15 @@ class FileSystem(ABC):
         except OSError:
             return None
 
+    def ignores_case(self, folder: str) -> bool:
+        """Whether an existing folder also opens under its name in another letter case."""
+        for path in reversed(parents(folder)):
+            above, name = os.path.split(path)
+            if name.swapcase() != name:
+                other = os.path.join(above, name.swapcase())
+                return self.state(other) == "folder" and name.swapcase() not in self.names(above)
+        return False
+
     def spelled(self, path: str, base: str) -> str:
         """With the names below `base` in the letter case that is stored."""
         folder, name = os.path.split(path)

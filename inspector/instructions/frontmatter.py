@@ -30,7 +30,8 @@ _NO_STRING = re.compile(
 )
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _MOST_PATTERNS = 1000
-_LONGEST_FOR_C = 4096  # libyaml's composer recurses without a limit
+_LONGEST_PATTERN = 4096
+_DEEPEST_YAML = 100
 
 
 class Scoping(Struct, frozen=True):
@@ -124,10 +125,17 @@ def _fields(text: str) -> dict[str, Node] | None:
     import yaml
 
     text = _UNPRINTABLE.sub("?", text).replace("-\t", "- ").replace(":\t", ": ")
-    quick = yaml.__with_libyaml__ and len(text) < _LONGEST_FOR_C
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
-        root = yaml.compose(text, yaml.CBaseLoader if quick else yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError, ValueError):
+        # libyaml's composer recurses without a limit, so the depth is measured first.
+        depth = 0
+        for event in yaml.parse(text, loader) if len(text) > _DEEPEST_YAML else ():
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST_YAML:
+                return None
+        root = yaml.compose(text, loader)
+    except (yaml.YAMLError, ValueError):
         return None
     if not isinstance(root, yaml.MappingNode):
         return None
@@ -203,7 +211,10 @@ def _expanded(pattern: str) -> list[str]:
             return done
         if braces := _BRACES.fullmatch(current := pending.pop()):
             before, choices, after = braces.groups()
-            if len(pending) + choices.count(",") > _MOST_PATTERNS or len(current) > _LONGEST_FOR_C:
+            if (
+                len(pending) + choices.count(",") > _MOST_PATTERNS
+                or len(current) > _LONGEST_PATTERN
+            ):
                 break
             pending += [before + choice.strip() + after for choice in choices.split(",")[::-1]]
         else:

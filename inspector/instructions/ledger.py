@@ -17,6 +17,7 @@ class Ledger:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._files = reader.files
+        self._ignores_case = reader.files.ignores_case(reader.configuration.cwd)
         self.sent: list[SentFile] = []  # in order; a read may bring a file a second time
         self._sent_as: dict[str, SentFile] = {}
         self._sent_from: dict[str, SentFile] = {}  # by real path
@@ -26,17 +27,21 @@ class Ledger:
         self._by_real: dict[str, str] = {}
         self._repeats: dict[str, SkippedFile] = {}
 
+    def _identity(self, path: str) -> str:
+        real = self._files.real(path)
+        return real.lower() if self._ignores_case else real
+
     def is_sent(self, path: str) -> bool:
-        return self._files.real(path) in self._sent_from
+        return self._identity(path) in self._sent_from
 
     def sent_file(self, path: str) -> SentFile | None:
         """Under this path or else under another."""
-        return self._sent_as.get(path) or self._sent_from.get(self._files.real(path))
+        return self._sent_as.get(path) or self._sent_from.get(self._identity(path))
 
     def add(self, file: SentFile) -> None:
         self.sent.append(file)
         self._sent_as.setdefault(file.path, file)
-        self._sent_from.setdefault(self._files.real(file.path), file)
+        self._sent_from.setdefault(self._identity(file.path), file)
 
     def send(self, found: Found, text: str, cut: bool = False, read: str | None = None) -> None:
         file = SentFile(
@@ -96,7 +101,7 @@ class Ledger:
 
     def skip(self, skipped: SkippedFile) -> None:
         """Of two reasons for one path the earlier code stays; a route that would work is kept."""
-        self._by_real.setdefault(self._files.real(skipped.path), skipped.path)
+        self._by_real.setdefault(self._identity(skipped.path), skipped.path)
         if known := self._skipped.get(skipped.path):
             first, second = sorted((known, skipped), key=lambda one: (RANK[one.reason], one.prose))
             if second.waiting and not first.waiting and first.reason != "already-read":
@@ -108,10 +113,10 @@ class Ledger:
 
     def lookup(self, path: str) -> SentFile | SkippedFile | None:
         """Also by another path to the same file."""
-        real = self._files.real(path)
+        real = self._identity(path)
         known = self._skipped.get(path) or self._repeats.get(path)
         if sent := self.sent_file(path):
-            if sent.path == path:
+            if sent.path == path or (self._ignores_case and sent.path.lower() == path.lower()):
                 return sent
             kind = known.kind if known else sent.kind
             return SkippedFile(path=path, kind=kind, reason="duplicate", other=sent.path)

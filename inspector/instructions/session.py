@@ -37,6 +37,8 @@ class Session:
         # plugin that reads AGENTS.md keeps a list of its own.
         self._given: set[str] = set()
         self._given_by_plugin: set[str] = set()
+        self._unmatched: list[Found] = []  # the scoped rules that the latest read passed by
+        self._unmatched_in: dict[str, list[Found]] = {}  # the same, by the folder of the read
 
     def start(self) -> None:
         places, configuration, reader = self.places, self.configuration, self.reader
@@ -74,8 +76,9 @@ class Session:
         succeeds = reader.files.state(path) == "file"
         if succeeds:
             self._read_by_model.add(path)
-        if not is_inside(path, configuration.cwd):
+        if not is_inside(path, configuration.cwd) or self._adds_nothing(path):
             return
+        self._unmatched = []
         seen: set[str] = set()
         folders = self.folders_down_to(os.path.dirname(path))
         self.visited.update(folders)
@@ -92,6 +95,19 @@ class Session:
             self._take(self._matching(place, path, seen), path)
         if succeeds:
             self._take(self.agents.nested(folders), path, by_plugin=True)
+            self._unmatched_in[os.path.dirname(path)] = self._unmatched
+
+    def _adds_nothing(self, path: str) -> bool:
+        """After a read in the same folder, only a scoped rule that it did not match can be new."""
+        unmatched = self._unmatched_in.get(os.path.dirname(path))
+        return unmatched is not None and not any(
+            self._selects(found, path) and self.reader.sent_as(found) not in self._given
+            for found in unmatched
+        )
+
+    def _selects(self, found: Found, read: str) -> bool:
+        below = read[len(self.base_of(found.place)) :]
+        return globs.selects(patterns_of(found), forward_slashes(below).lstrip("/"))
 
     def folders_down_to(self, folder: str) -> list[str]:
         return parents(folder)[len(parents(self.configuration.cwd)) :]
@@ -101,9 +117,10 @@ class Session:
         return place.folder if place.scope == "project" else self.configuration.cwd
 
     def _matching(self, place: Place, read: str, seen: set[str]) -> Iterator[Found]:
-        relative = forward_slashes(os.path.relpath(read, self.base_of(place)))
-        for found in self.reader.at(place, seen):
-            if globs.selects(patterns_of(found), relative):
+        for found in filter(patterns_of, self.reader.at(place, seen)):
+            if not self._selects(found, read):
+                self._unmatched.append(found)
+            else:
                 # Having matched, it is as good as a file that no pattern scopes.
                 yield replace(found, place=replace(place, kind="project"))
 

@@ -57,6 +57,10 @@ _SENTENCES = {
         "paths: scopes only the files in a rules folder, so this file loads regardless of it.",
         "Move the scoped text to a file in .claude/rules.",
     ),
+    ("front-matter-ignored", "imported"): Advice(
+        "This import sends {path} in every session, regardless of its paths:.",
+        "Remove the import, and keep that file in .claude/rules.",
+    ),
     ("front-matter-eats-text", "text"): Advice(
         "The --- on its first line opens front matter, so Claude Code removes {lines}.",
         "Delete that first line.",
@@ -65,6 +69,10 @@ _SENTENCES = {
         "A --- inside a line ends its front matter there, so Claude Code removes {lines} and "
         "sends the rest as text.",
         "Take the three hyphens out of that line, or close the front matter above it.",
+    ),
+    ("letter-case", ""): Advice(
+        "{path} is stored in another letter case, so it loads here but will not load on Linux.",
+        "Use the same letter case on disk, in git and in any import.",
     ),
     ("import-not-scoped", ""): Advice(
         "This rule is scoped, but {path}, which it imports, is sent in every session.",

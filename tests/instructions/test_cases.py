@@ -2,13 +2,8 @@
 
 import pytest
 
-from tests.support.loading import case_files, casekit, inspect_case, predicted, read_case
-from tests.support.shared import needs_shared
-
-pytestmark = [
-    needs_shared,
-    pytest.mark.parametrize("file", case_files(), ids=lambda f: f"{f.parent.name}/{f.stem}"),
-]
+from tests.support.loading import OWN_CASES, casekit, inspect_case, predicted, read_case
+from tests.support.shared import SHARED, needs_shared
 
 # Files left out for these reasons are explained when asked about, and need not be listed.
 ON_REQUEST = {
@@ -19,16 +14,28 @@ ON_REQUEST = {
 }
 
 
-@pytest.mark.parametrize("survey", [True, False])
-def test_files_order_text_and_reasons(file, survey):
-    case = read_case(file)
-    got = predicted(inspect_case(case, survey=survey), case["expect"].get("skipped", ()))
-    assert casekit().compare(case["expect"], got) == []
+def each(files):
+    return pytest.mark.parametrize("file", sorted(files), ids=lambda f: f"{f.parent.name}/{f.stem}")
 
 
-def test_skipped_files_are_listed_unasked(file):
+@needs_shared
+@each(SHARED.glob("loading/*/*.json"))
+def test_reference_case(file):
     case = read_case(file)
-    listed = {skipped.path: skipped.reason for skipped in inspect_case(case).trace.skipped}
-    expected = case["expect"].get("skipped", {})
-    due = {path: why for path, why in expected.items() if path in listed or why not in ON_REQUEST}
+    reasons = case["expect"].get("skipped", {})
+    quick, surveyed = (inspect_case(case, survey=survey) for survey in (False, True))
+    listed = {skipped.path: skipped.reason for skipped in surveyed.trace.skipped}
+    due = {path: why for path, why in reasons.items() if path in listed or why not in ON_REQUEST}
     assert {path: listed.get(path) for path in due} == due
+    for inspection in (quick, surveyed):
+        assert casekit().compare(case["expect"], predicted(inspection, reasons)) == []
+
+
+@each(OWN_CASES.glob("*.json"))
+def test_own_case(file):
+    """Recorded with `casekit.py record`, which sorts the rules of one folder."""
+    case = read_case(file)
+    got = predicted(inspect_case({**case, "files": dict(sorted(case["files"].items()))}))
+    for key in ("start", "after_reads"):
+        assert got[key] == case["expect"][key]
+    assert {path: got["text"][path] for path in case["expect"]["text"]} == case["expect"]["text"]

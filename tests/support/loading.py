@@ -1,4 +1,4 @@
-"""Loading cases (see ../shared/loading/RULES.md, section 1), laid out in memory."""
+"""Loading cases (see ../shared/loading/RULES.md, section 1), laid out in memory or on disk."""
 
 import base64
 import errno
@@ -7,6 +7,7 @@ import json
 import os
 import posixpath
 import stat
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -28,8 +29,15 @@ def casekit():
     return module
 
 
-def case_files():
-    return [*sorted(SHARED.glob("loading/*/*.json")), *sorted(OWN_CASES.glob("*.json"))]
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+
+
+def git(folder, *arguments):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", "-C", folder, *author, *arguments], check=True, capture_output=True)
 
 
 def read_case(file):

@@ -41,6 +41,7 @@ SEVERITIES: dict[str, Severity] = {
     "empty": "note",
     "other-tool": "note",
 }
+_LONGEST_POINTER = 500
 
 
 class InstructionChecks:
@@ -118,6 +119,10 @@ class InstructionChecks:
         if file.missing:
             # The documented way to let each member of a team add instructions of their own.
             return (file.written or "").startswith("~/")
+        if file.reason == "agents-md-shadowed":
+            # A few lines that send other tools on to CLAUDE.md.
+            text = self._inspection.text(file.path) or ""
+            return len(text) < _LONGEST_POINTER and "CLAUDE.md" in text
         if file.reason == "not-a-file":
             # `@src/` is a common way to point the model at a folder.
             return bool(file.importer and file.detail == "folder" and not self._has_prose(file))
@@ -178,15 +183,20 @@ class InstructionChecks:
             )
         elif file.kind not in ("rule", "import") and scoping.patterns:
             yield Problem(rule, "warning", file.path, scoping.line, None, "no-rule")
-        if isinstance(file, SentFile) and not file.read and file.importer in self._waiting:
+        if not isinstance(file, SentFile) or file.read or not file.importer:
+            return
+        if scoping.patterns:
+            yield Problem(rule, "warning", file.importer, file.line, None, "imported", file.path)
+        elif file.importer in self._waiting:
             yield Problem(
                 "import-not-scoped", "warning", file.importer, file.line, detail=file.path
             )
 
     def _content(self, file: File, marked: MarkedSource) -> Iterator[Problem]:
-        if isinstance(file, SentFile) and file.spelled:
-            place = (file.importer, file.line) if file.importer else (file.spelled, None)
-            yield Problem("letter-case", "warning", *place, subject=file)
+        stored = self._inspection.files.spelled(file.path, self._trace.cwd)
+        if stored != file.path:
+            place = (file.importer, file.line) if file.importer else (stored, None)
+            yield Problem("letter-case", "warning", *place, detail=file.path)
         if garbled := [one for one in marked.dropped if one.reason == "garbled"]:
             yield Problem(
                 "garbled", "error", file.path, garbled[0].first_line, garbled[-1].last_line
