@@ -10,6 +10,7 @@ from inspector.wording.formats import counted, one_line, usd
 DYNAMIC_TO_USER = "Moves the system sections behind the last breakpoint into the first message."
 ALLOW_OUTSIDE = "Only for a registry that you trust: it can then put any of your files in a prompt."
 NO_VARIABLES = "This registry has none. Declare them under [variables], and use them as {{name}}."
+ALL_CLEAR = ("The checks found nothing", "They cover every turn, under the variables now set.")
 GOOD_ORDER = "No other order of the system sections would keep more in the cache."
 _NAME = 40
 _QUOTE = 90

@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from inspector.analysis.checks.breakpoints import MOST_BREAKPOINTS
 from inspector.gui.widgets.cards import Banner, clear, column, row
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
 from inspector.model.design import Sharing
@@ -29,7 +30,9 @@ class ComparisonView(QWidget):
         verdict = wording.sharing_verdict(sharing)
         self._verdict.show_message(verdict.title, verdict.detail, _TONES[verdict.shared])
         clear(self._grid)
-        pairs = list(zip_longest(sharing.first.prefixes, sharing.second.prefixes))
+        pairs = list(zip_longest(sharing.first.prefixes, sharing.second.prefixes))[
+            :MOST_BREAKPOINTS
+        ]
         for number, pair in enumerate(pairs):
             names = " / ".join(dict.fromkeys(prefix.after for prefix in pair if prefix))
             first, second = (prefix.hash if prefix else None for prefix in pair)

@@ -15,7 +15,7 @@ from inspector.gui.registry.entries import EntryList, heading
 from inspector.gui.registry.order import OrderView
 from inspector.gui.registry.variables import VariableForm
 from inspector.gui.state import State
-from inspector.gui.widgets.cards import Item, column, divider, holding, row, scrolling
+from inspector.gui.widgets.cards import Banner, Item, column, divider, holding, row, scrolling
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import Label, Pill
@@ -88,12 +88,16 @@ class RegistryPanel(Panel):
         self._pair = VariableForm("in set A", "in set B")
         self._pair.edited.connect(self._set_variable)
         titles = [(Label(title, "strong"), 1) for title in ("A (shown)", "B")]
-        return _page(self._comparison, row(*titles, margins=(0, 8, 0, 0)), self._pair)
+        # The answer stays in view while the variables scroll.
+        answer = column(self._comparison, margins=(_MARGIN, 8, _MARGIN, 10))
+        form = _page(row(*titles), self._pair)
+        return holding(column(answer, divider(), (form, 1), spacing=0))
 
     def _checks_page(self) -> QWidget:
         self._findings = EntryList("", partial(entries.finding_entry, self._edit))
         self._order = OrderView()
-        return _page(self._findings, self._order)
+        self._all_clear = Banner("success")
+        return _page(self._all_clear, self._findings, self._order)
 
     def show_page(self, name: str) -> None:
         self._choice.set_value(name)
@@ -147,7 +151,9 @@ class RegistryPanel(Panel):
         findings = review.findings
         tone = entries.SEVERITY_TONES[findings[0].severity] if findings else "success"
         self._tally.set(wording.tally(findings), tone)
-        self._findings.show_entries(review.findings)
+        self._all_clear.show_message(*wording.ALL_CLEAR)
+        self._all_clear.setHidden(bool(findings))
+        self._findings.show_entries(findings)
         self._order.show_suggestion(review.suggestion, self.state.meter.counter != "none")
 
     def _compare(self) -> None:

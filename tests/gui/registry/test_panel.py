@@ -200,6 +200,7 @@ def test_long_names_fit_and_every_control_is_named(user, project, page):
     me.press(page)
     (area,) = [area for area in me.panel.findChildren(QScrollArea) if area.isVisible()]
     assert me.panel.width() < 400
+    assert me.window.height() == 720
     assert area.widget().width() <= area.viewport().width()
     for kind in (QLineEdit, QComboBox, QAbstractButton):
         for control in me.panel.findChildren(kind):
