@@ -47,7 +47,7 @@ class LayerRequest(Struct, frozen=True):
 
 class State(QObject):
     opened = Signal()  # another source; `timeline_changed` follows
-    drawn = Signal()  # its first picture is on screen
+    drawn = Signal()  # the picture of the latest reading is on screen
     timeline_changed = Signal()
     turn_changed = Signal()
     picture_changed = Signal()
@@ -88,7 +88,7 @@ class State(QObject):
         self._counting = Job(self, "Counting tokens")
         self._accounting = Job(self, "Following the cache")
         self._accounts: Accounts | None = None
-        self._read_again = self._just_opened = self._closed = False
+        self._read_again = self._just_read = self._uncounted = self._closed = False
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -135,13 +135,12 @@ class State(QObject):
         if self.workspace and options != self.options:
             self.options, self._accounts = options, None
             self.workspace = Workspace(self.workspace.path, self.host, options)
-            self._reading.start(self.workspace.read, self._update, self._fail)
+            self._reading.start(self.workspace.read, self._update, self._after_reading)
 
     def refresh(self) -> None:
         if self._closed:
             return
         self._reread()
-        self.listing.refresh()
         self.disk_changed.emit()
 
     def select_turn(self, turn: int) -> None:
@@ -207,7 +206,7 @@ class State(QObject):
         self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
         self.previous = self.picture = self.problem = self.cache_report = self._accounts = None
         self._accounting.cancel()
-        self._just_opened = True
+        self._just_read = True
         self._measure()
         self.opened.emit()
         self.timeline_changed.emit()
@@ -218,51 +217,44 @@ class State(QObject):
         self.problem_changed.emit()
 
     def _reread(self) -> None:
-        # A transcript that never stops growing would starve a reading that each change restarted.
-        self._read_again = self._reading.running
-        if self.workspace and not self._read_again:
-            self._reading.start(self.workspace.read, self._update, self._fail)
+        # A transcript that never stops growing would starve work that each change restarted.
+        self._read_again = self._reading.running or self._estimating.running
+        if self.workspace is None:
+            self.listing.refresh()
+        elif not self._read_again:
+            self._reading.start(self.workspace.read, self._update, self._after_reading)
 
     def _update(self, timeline: Timeline) -> None:
-        before = self.timeline
+        before, turn = self.timeline, self.turn
         assert before
         same = same_requests(before, timeline)
-        if self.problem or not (
-            same and timeline.kind == "transcript" and timeline.title == before.title
-        ):
-            count, turn = len(timeline.snapshots), self.turn
-            if self._read_with != self.options:
-                self.previous = None  # Another way of reading is no edit.
-            elif not same:
-                self.previous = before
+        if self._read_with != self.options:
+            self._read_with, self.previous = self.options, None  # That is no edit.
+        elif not same:
+            self.previous = before
+        idle = same and timeline.kind == "transcript" and timeline.title == before.title
+        if self.problem or not idle:
+            count = len(timeline.snapshots)
             self.timeline = timeline
             self.turn = count if turn == len(before.snapshots) else min(turn, count)
             self._measure()
             self.timeline_changed.emit()
             if self.turn != turn:
                 self.turn_changed.emit()
-        self._account()  # The prices may have changed, if nothing else has.
-        self._read_with = self.options
         self._after_reading(None)
-
-    def _fail(self, error: InputError) -> None:
-        self._after_reading(error)
 
     def _after_reading(self, problem: InputError | None) -> None:
         if problem or self.problem:
             self.problem = problem
             self.problem_changed.emit()
-        self._follow_source()
-        if self._read_again:
-            self._reread()
-
-    def _follow_source(self) -> None:
-        if self.workspace:
-            self.watching.follow("source", self.workspace.watched)
+        self._just_read = True
+        if not self._estimating.running:
+            self._go_on()
 
     def _measure(self) -> None:
         """An estimate at once, and the counts when that has been drawn."""
         self._counting.cancel()
+        self._uncounted = False
         if not self.turn:
             self._estimating.cancel()
             self._estimated((None, None))
@@ -276,30 +268,37 @@ class State(QObject):
 
     def _estimated(self, result: Measured) -> None:
         self._show(result)
-        after_paint(self, partial(self._go_on, self.picture))
+        shown = self.picture
+        self._uncounted = bool(
+            shown and (not shown.sandwich.settled or self.meter.counter == "api")
+        )
+        after_paint(self, self._go_on)
 
     def _not_estimated(self, error: InputError) -> None:
         if self.problem is None:
             self.report(error)
-        self._go_on(self.picture)
+        self._go_on()
 
     def _show(self, result: Measured) -> None:
         self.picture, self.previous_sandwich = result
         self.picture_changed.emit()
 
-    def _go_on(self, shown: Picture | None) -> None:
+    def _go_on(self) -> None:
         """Start the work that would have held up the picture."""
-        if self._closed:
+        if self._closed or self._estimating.running:
             return
-        rough = shown and (not shown.sandwich.settled or self.meter.counter == "api")
-        if rough and shown is self.picture and not self._estimating.running:
+        if self._uncounted:
+            self._uncounted = False
             self._counting.start(self._measuring(), self._show)
-        if self._just_opened:
-            self._just_opened = False
-            self._follow_source()
-            self._account()
+        if self._just_read:
+            self._just_read = False
+            if self.workspace:
+                self.watching.follow("source", self.workspace.watched)
+            self._account()  # The prices may have changed, if nothing else has.
             self.listing.refresh()
             self.drawn.emit()
+        if self._read_again:
+            self._reread()
 
     def _account(self) -> None:
         assert self.timeline

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 
+from inspector.catalogue import catalogue
 from inspector.model.host import Host
 from inspector.model.timeline import Session, Timeline
 from inspector.registry.format import FILE_NAME
 from inspector.wording.formats import counted, moment, one_line, short_path
+from inspector.workspace.browsing import find_session
 
 
 class Entry(Struct, frozen=True):
@@ -25,25 +28,43 @@ class Entry(Struct, frozen=True):
     open: bool = False
 
 
-def entries(
-    timeline: Timeline, project: str | None, sessions: Sequence[Session], conversation: int | None
-) -> list[Entry]:
-    """What belongs beside this timeline."""
-    if project is None:
-        return [Entry("heading", "Conversations"), *_conversations(timeline, conversation)]
-    predicted = timeline.kind == "project"
-    found = [
-        Entry("next", "Next session", "Predicted from the files", path=project, open=predicted)
-    ]
-    if timeline.kind == "probe":
-        found.append(Entry("probe", one_line(timeline.title, 200), "From the client", open=True))
-    if os.path.isfile(registry := os.path.join(project, FILE_NAME)):
-        found.append(Entry("registry", "Section registry", FILE_NAME, path=registry))
-    if sessions:
-        found.append(Entry("heading", counted(len(sessions), "session")))
-    for session in sessions:
-        found += _session_entries(session, timeline.path)
-    return found
+class Neighbours:
+    """Lists what belongs beside a timeline. A session is priced again only when it has changed."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[object, list[Entry]]] = {}
+
+    def entries(
+        self,
+        timeline: Timeline,
+        project: str | None,
+        sessions: Sequence[Session],
+        conversation: int | None,
+    ) -> list[Entry]:
+        if project is None:
+            return [Entry("heading", "Conversations"), *_conversations(timeline, conversation)]
+        predicted = timeline.kind == "project"
+        found = [
+            Entry("next", "Next session", "Predicted from the files", path=project, open=predicted)
+        ]
+        if timeline.kind == "probe":
+            found.append(
+                Entry("probe", one_line(timeline.title, 200), "From the client", open=True)
+            )
+        if os.path.isfile(registry := os.path.join(project, FILE_NAME)):
+            found.append(Entry("registry", "Section registry", FILE_NAME, path=registry))
+        if sessions:
+            found.append(Entry("heading", counted(len(sessions), "session")))
+        known, self._known = self._known, {}
+        for session in sessions:
+            own = find_session([session], timeline.path)
+            facts = session, own and own.transcript, catalogue(), date.today()
+            before, lines = known.get(session.transcript, (None, []))
+            if facts != before:
+                lines = list(_session_entries(session, timeline.path))
+            self._known[session.transcript] = facts, lines
+            found += lines
+        return found
 
 
 def project_entries(host: Host) -> list[Entry]:

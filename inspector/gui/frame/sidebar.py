@@ -18,7 +18,7 @@ from inspector.gui.widgets.controls import button, tree_view
 from inspector.gui.widgets.labels import Label, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 from inspector.wording.window import NO_SESSIONS
-from inspector.workspace.entries import Entry, entries
+from inspector.workspace.entries import Entry, Neighbours
 
 Index = QModelIndex | QPersistentModelIndex
 _ENTRY = Qt.ItemDataRole.UserRole
@@ -92,6 +92,7 @@ class Sidebar(Panel):
         super().__init__(state, state.sessions_changed, state.timeline_changed, state.cache_changed)
         self._job = Job(self)
         self._entries: Sequence[Entry] = ()
+        self._neighbours = Neighbours()
         self._showing = False
         self._items = QStandardItemModel(self)
         self.list = entry_list("Sessions", self._items)
@@ -110,7 +111,7 @@ class Sidebar(Panel):
         self.ask.setVisible(project is not None)
         self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
         if timeline:
-            chosen = self.state.options.conversation
+            entries, chosen = self._neighbours.entries, self.state.options.conversation
             self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)
 
     def _show(self, found: Sequence[Entry]) -> None:

@@ -1,7 +1,9 @@
 """Shapes that painted widgets and delegates share."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QStaticText
 
 from inspector.gui import theme
 
@@ -45,10 +47,19 @@ def draw_text(
     painter: QPainter, rect: QRect, text: str, font: QFont, color: QColor, right: bool = False
 ) -> int:
     """One line, shortened to fit. Returns the width that it took."""
-    metrics = QFontMetrics(font)
-    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
-    side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+    line, width, height = _shaped(text, font, rect.width())
     painter.setFont(font)
     painter.setPen(color)
-    painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter, shown)
-    return metrics.horizontalAdvance(shown)
+    x = rect.left() + (rect.width() - width if right else 0)
+    painter.drawStaticText(x, rect.top() + (rect.height() - height + 1) // 2, line)
+    return width
+
+
+@lru_cache(maxsize=1024)
+def _shaped(text: str, font: QFont, room: int) -> tuple[QStaticText, int, int]:
+    """Shaping is most of what a row costs to paint."""
+    metrics = QFontMetrics(font)
+    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    line = QStaticText(shown)
+    line.setTextFormat(Qt.TextFormat.PlainText)
+    return line, metrics.horizontalAdvance(shown), metrics.height()
