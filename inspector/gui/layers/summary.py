@@ -19,9 +19,14 @@ from inspector.workspace.counting import Picture
 
 def headline(shown: Picture) -> str:
     sandwich = shown.sandwich
-    if sandwich.total is None:
+    if sandwich.total is None or sandwich.tokens is None:
         return f"{len(sandwich.layers):,} layers"
-    guessed = sum(sandwich.tokens[n] for n in sandwich.estimated) if sandwich.tokens else 0
+    # The API's total is exact, even where its split among the layers is an estimate.
+    guessed = sum(
+        sandwich.tokens[n]
+        for n in sandwich.estimated
+        if sandwich.counter != "api" or sandwich.layers[n].provenance == "typical"
+    )
     return f"{number(sandwich.total, guessed * 50 > sandwich.total)} tokens"
 
 
