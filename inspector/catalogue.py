@@ -75,7 +75,7 @@ class _UserModel(Struct, forbid_unknown_fields=True):
     write_5m: Decimal | None = None
     write_1h: Decimal | None = None
     read: Decimal | None = None
-    name: str | None = None
+    name: Annotated[str, Meta(min_length=1)] | None = None
     context_window: Annotated[int, Meta(gt=0)] | None = None
     min_cacheable: Annotated[int, Meta(ge=0)] | None = None
 

@@ -123,8 +123,8 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             return f"The cached text is the same, but {_settings(miss)}."
         case "expiry":
             return (
-                f"The cache expired: {_pause(miss)} passed after turn {miss.since:,}, "
-                f"and its entry lived for {TTLS[miss.ttl]}."
+                f"The cache expired: its TTL was {TTLS[miss.ttl]}, "
+                f"and {_pause(miss)} passed after turn {miss.since:,}."
             )
         case "below-minimum":
             model = find_model(turn.snapshot.sent_model or turn.snapshot.model)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from inspector.analysis.cache.report import CacheReport, TurnReport
 from inspector.analysis.pricing import SessionCost, Spend, rates, terms_of
@@ -9,7 +10,6 @@ from inspector.catalogue import catalogue, find_model, prices_file
 from inspector.dialect.locations import projects_folder
 from inspector.model.host import Host
 from inspector.model.timeline import Session
-from inspector.wording.forecast import Caption
 from inspector.wording.formats import counted, duration, one_line, share, short_path, usd
 
 _REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
@@ -30,6 +30,11 @@ MISS_COLUMNS = {
     "Tokens lost": "Those that were not read from cache",
     "Money lost": "What they cost, less the price of reading them",
 }
+
+
+class Caption(NamedTuple):
+    title: str
+    detail: str
 
 
 def compact(count: int) -> str:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import PurePath
-from typing import NamedTuple
 
 from inspector.analysis.cache.report import TurnReport
 from inspector.analysis.forecast import Forecast, Scenario
@@ -14,12 +13,8 @@ from inspector.catalogue import find_model
 from inspector.model.timeline import Timeline
 from inspector.wording import differences
 from inspector.wording.cache import TTLS
+from inspector.wording.cost import Caption
 from inspector.wording.formats import counted, duration, one_line, short_path, signed, usd
-
-
-class Caption(NamedTuple):
-    title: str
-    detail: str
 
 
 def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:

@@ -12,7 +12,7 @@ from inspector.gui import theme
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.labels import Label, restyle
 from inspector.model.usage import Usage
-from inspector.wording.forecast import Caption
+from inspector.wording.cost import Caption
 
 _THINNEST = 2  # pixels, so that a part that is there can be seen
 

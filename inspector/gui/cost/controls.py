@@ -42,7 +42,7 @@ def combo_box(name: str) -> QComboBox:
     box.setAccessibleName(name)
     box.setFixedHeight(_FIELD_HEIGHT)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(6)
+    box.setMinimumContentsLength(3)
     return box
 
 
@@ -62,7 +62,7 @@ class Controls(QWidget):
         for name, caption, meaning, *limits in _NUMBERS:
             box = self.numbers[name] = spin_box(meaning, *limits)
             box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            box.setMinimumWidth(52)
+            box.setMinimumWidth(44 if name == "turns" else 58)
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)  # They would crowd out digits.
             box.valueChanged.connect(partial(self._choose_number, name))
             fields.append((caption, box, 6 if name == "turns" else 8))

@@ -19,7 +19,6 @@ def figure_table(name: str) -> tuple[QTreeView, QStandardItemModel]:
     """Its first column holds words and takes the spare room."""
     view = tree_view(name)
     view.setModel(model := QStandardItemModel(view))
-    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     view.header().setStretchLastSection(False)
     view.header().setResizeContentsPrecision(50)
     return view, model
