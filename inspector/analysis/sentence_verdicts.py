@@ -91,6 +91,8 @@ class SentenceJudge:
         in_files = [stay for stay in stays if stay.item.layer.label.kind in FILE_KINDS]
         chosen = (in_files or stays)[0]
         layer = chosen.item.layer
+        presence = replace(record.presence(in_files or stays), first_turn=stays[0].first_turn)
+        remaining = (stay.item.layer.label.kind for stay in stays if stay.lost_turn is None)
         verdict = SentenceVerdict(
             subject=self._subject,
             status="sent",
@@ -99,7 +101,8 @@ class SentenceJudge:
             file=layer.file,
             layer=layer.name,
             carrier=layer.label.kind,
-            presence=record.presence(stays),
+            presence=presence,
+            echo=None if presence.held else next(remaining, None),
             layer_turn=chosen.first_turn,
         )
         if in_files and layer.file:

@@ -146,7 +146,8 @@ class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: FileVerdict | None = None  # of `file`
     layer: str | None = None  # the first instruction file that held it, else the first layer
     carrier: Kind | None = None  # the kind of that layer
-    presence: Presence | None = None  # in any layer
+    presence: Presence | None = None  # first in any layer; lost once no file that had it is held
+    echo: Kind | None = None  # the kind of layer that still holds its words, though it is lost
     layer_turn: int | None = None  # when `layer` arrived
     outdated: bool = False  # it was sent as part of a file that no longer holds it
     unproven: bool = False

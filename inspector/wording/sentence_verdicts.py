@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from inspector.model.verdicts import Lookalike, Placement, SentenceVerdict, Subject
+from inspector.model.verdicts import Lookalike, Placement, Presence, SentenceVerdict, Subject
 from inspector.wording.causes import Advice, advise_text
 from inspector.wording.file_verdicts import (
     CHECK_START,
@@ -67,7 +67,7 @@ def sentence_advice(verdict: SentenceVerdict) -> Advice:
     if verdict.status == "not-found":
         advice = _not_found(verdict)
     else:
-        advice = _recorded(verdict) if verdict.presence else _from_file(verdict)
+        advice = _recorded(verdict, verdict.presence) if verdict.presence else _from_file(verdict)
     misquote = verdict.corrected and f"The exact words are {quoted(verdict.corrected)}."
     similar = _offer(verdict.similar, verdict.subject) if verdict.similar else None
     return replace(advice, explanation=joined(misquote, advice.explanation, similar))
@@ -94,30 +94,39 @@ def _not_found(verdict: SentenceVerdict) -> Advice:
     return Advice(f"No request here holds this text{nor}.", add)
 
 
-def _recorded(verdict: SentenceVerdict) -> Advice:
-    subject, presence, source = verdict.subject, verdict.presence, verdict.source
-    assert presence
-    when = ""
-    if subject.turn is not None:
-        when = f" {'in' if presence.lost_turn else 'since'} turn {verdict.layer_turn or 0:,}"
+def _when(verdict: SentenceVerdict, lasting: bool) -> str:
+    if verdict.subject.turn is None or not verdict.layer_turn:
+        return ""
+    return f" {'since' if lasting else 'in'} turn {verdict.layer_turn:,}"
+
+
+def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advice:
+    subject, source = verdict.subject, verdict.source
+    earlier = presence.first_turn != verdict.layer_turn
+    story = joined(
+        f"Sent{_when(verdict, not presence.lost_turn)}, in {location(file, verdict.line, subject)}.",
+        f"The conversation held it from turn {presence.first_turn:,}." if earlier else None,
+        course(presence),
+        verdict.echo and f"Its words remain only in {carrier_name(verdict.echo)}.",
+    )
+    if verdict.outdated and presence.held:
+        return Advice(f"{story} The file no longer holds it, but the model still does.", RELOAD)
+    if verdict.outdated:
+        return Advice(f"{story} The file no longer holds it.")
+    return Advice(story, way_back(source, subject) if source and not presence.held else "")
+
+
+def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
     if verdict.carrier in _INSTRUCTING and verdict.file:
-        sent = f"Sent{when}, in {location(verdict.file, verdict.line, subject)}."
-        earlier = f"The conversation held it from turn {presence.first_turn:,}."
-        story = joined(
-            sent, earlier * (presence.first_turn != verdict.layer_turn), course(presence)
-        )
-        if verdict.outdated:
-            still = ", but the model still does" if presence.held else ""
-            gone = f"The file no longer holds it{still}."
-            return Advice(joined(story, gone), RELOAD if presence.held else "")
-        return Advice(story, way_back(source, subject) if source and not presence.held else "")
+        return _in_a_file(verdict, verdict.file, presence)
     if _only_seen(verdict):
         carrier = carrier_name(verdict.carrier)
-        sent = f"The model got it{when.replace('since', 'in')}, but only in {carrier}."
+        sent = f"The model got it{_when(verdict, False)}, but only in {carrier}."
     else:
-        sent = f"Sent{when}, in the layer “{one_line(verdict.layer or '', 60)}”."
+        layer = one_line(verdict.layer or "", 60)
+        sent = f"Sent{_when(verdict, not presence.lost_turn)}, in the layer “{layer}”."
     story = joined(sent, course(presence))
-    if not (source and verdict.reason):
+    if not (verdict.source and verdict.reason):
         return Advice(story)
     cause = _from_file(verdict)
     return replace(cause, explanation=joined(story, cause.explanation))

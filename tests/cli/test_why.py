@@ -1,11 +1,14 @@
 import json
 import shutil
+from typing import get_args
 
 import pytest
 
 from inspector.dialect.locations import folder_name
+from inspector.model.verdicts import Absence
+from inspector.wording.file_verdicts import SESSION_TITLES
 from tests.support.proving import Played, put
-from tests.support.shared import needs_client
+from tests.support.shared import REPOSITORY, needs_client
 
 FILES = {
     "CLAUDE.md": "# App\n\nIndent with tabs.\nDeploy on Tuesdays only.\n\n@docs/style.md\n",
@@ -140,6 +143,23 @@ def test_a_nested_file_waits_arrives_is_lost_and_comes_back(why, play, records):
         assert "api/routes.py" in lost["fix"]
         assert "came back in turn 6" in back["explanation"]
     assert why("--file", "CLAUDE.md", session=session)["explanation"] == "Sent since turn 1."
+
+
+def test_words_that_outlive_their_file_in_a_summary_are_still_lost(why, play):
+    session = play()
+    session.read("api/routes.py")
+    session.writer.compact("Every endpoint returns JSON.")
+    session.say("Go on.")
+    answer = why("--text", "Every endpoint returns JSON.", session=session)
+    assert (answer["first_turn"], answer["held"]) == (3, False)
+    assert "remain only in the compaction summary" in answer["explanation"]
+
+
+def test_the_manual_has_each_reason_that_a_record_adds():
+    manual = (REPOSITORY / "docs/why.md").read_text(encoding="utf-8")
+    assert [
+        code for code in {*SESSION_TITLES, *get_args(Absence)} if f"| `{code}` |" not in manual
+    ] == []
 
 
 def test_an_edited_file_is_held_old_then_both_then_new(why, project, play):
