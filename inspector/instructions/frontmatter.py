@@ -18,7 +18,7 @@ _SCOPING_KEY = re.compile(r"""^\W{0,9}(paths?|globs?|applyTo)["']?[ \t]*:(.*)"""
 _QUOTED = re.compile(r""""([ !#-\[\]-~]+)"|'([ -&(-~]+)'""")
 _ITEM = f"(?:{_QUOTED.pattern})"
 _PLAIN_LIST = re.compile(rf"paths:(?: \[{_ITEM}(?:, ?{_ITEM})*\]|(?:\n  - {_ITEM})+)\n")
-_PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)$", re.MULTILINE)
+_PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)(\r?)$", re.MULTILINE)
 _FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
 _YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
 _INDICATOR = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
@@ -103,7 +103,6 @@ def text_fields(source: str) -> dict[str, str]:
 
 
 def _forgiven(text: str) -> dict[str, Node] | None:
-    text = text.replace("\r\n", "\n")
     fields = _fields(text)
     return _fields(_repaired(text)) if fields is None else fields
 
@@ -154,7 +153,9 @@ def _fields(text: str) -> dict[str, Node] | None:
 
 def _repaired(text: str) -> str:
     def quoted(pair: re.Match[str]) -> str:
-        key, value = pair.groups()
+        key, value, carriage_return = pair.groups()
+        if carriage_return and " #" in value:
+            return pair[0]  # With CRLF, the client repairs no line that has a comment.
         if not _INDICATOR.search(value) or (value[0] in "\"'" and value[0] == value[-1]):
             return pair[0]
         escaped = value.replace("\\", "\\\\").replace('"', '\\"')

@@ -61,6 +61,8 @@ class Leads:
         if not folder or not is_inside(folder, self._configuration.cwd):
             return file
         bridge = shadow if owner(shadow) == folder else os.path.join(folder, "CLAUDE.md")
+        if self._files.real(bridge) == self._files.real(file.path):
+            return replace(file, other=bridge, taken=True, waiting=True, folder=folder)
         return replace(file, instead=self._files.real(bridge))
 
     def _with_meant_file(self, file: SkippedFile, importer: str) -> SkippedFile:

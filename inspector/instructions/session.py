@@ -65,7 +65,7 @@ class Session:
         for files in filter(None, chains):
             at = place_among(self.ledger.sent, files[0])
             self.ledger.sent[at:at] = files
-        self._take_memory()
+        self._take_memory(seen)
 
     def read(self, path: str) -> None:
         configuration, reader, places = self.configuration, self.reader, self.places
@@ -180,8 +180,9 @@ class Session:
         folder = configuration.managed_folder
         self.ledger.walk.append(Step(path=path, scope="managed", folder=folder, outcome=outcome))
 
-    def _take_memory(self) -> None:
-        (found,) = self.reader.at(self.places.memory(), set())
+    def _take_memory(self, seen: set[str]) -> None:
+        place = self.places.memory()
+        (found,) = self.reader.at(place, seen & {place.path})
         if found.document and found.path not in self._given:
             whole = trim(found.document.text)
             text = cut_memory(whole)

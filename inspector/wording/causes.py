@@ -110,6 +110,10 @@ def advise(file: SentFile | SkippedFile, trace: Trace) -> Advice:
     scene = Scene(trace)
     if isinstance(file, SentFile):
         return _sent(file, scene)
+    if file.reason not in _FILE_CAUSES:  # from a snapshot that a later release saved
+        return Advice(
+            f"It is not sent, for a reason that this release does not know: {file.reason}."
+        )
     advice = _FILE_CAUSES[file.reason](file, scene)
     if not file.also:
         return advice

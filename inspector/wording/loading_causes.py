@@ -150,6 +150,11 @@ def _empty(file: SkippedFile, scene: Scene) -> Advice:
 
 def _shadowed(file: SkippedFile, scene: Scene) -> Advice:
     other = scene.name(file.other)
+    if file.taken:
+        return Advice(
+            f"It is the same file as {other}, and loads under that name when that one does.",
+            "Nothing needs to change.",
+        )
     if file.detail:
         return Advice(
             f'{other} hides it, and holds only the text "{file.detail}", as a link does that '

@@ -60,8 +60,7 @@ def _on_wording(
         return counts[0] if counts else None
 
     yield from duplicate_findings(sent, waiting, tokens)
-    for together in (sent, *([passage] for passage in waiting)):
-        yield from rule_notes(together)
+    yield from rule_notes(sent, waiting)
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -7,6 +7,7 @@ import argparse
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,7 +40,13 @@ def disagreements(case):
         "cut": [path for path, _, cut in start + later if cut],
     }
     in_order = {**case, "files": {path: case["files"][path] for path in listed}}
-    return kit.compare(sent, predicted(inspect_case(in_order)))
+    ours = predicted(inspect_case(in_order))
+    for path in ours["text"]:
+        if path.endswith("/memory/MEMORY.md") and path in ours["start"][-1:]:
+            # In a request, a memory line's own `> ` looks like the one that the client adds.
+            for texts in (ours["text"], sent["text"]):
+                texts[path] = re.sub(r"(?m)^> ", "", texts.get(path, ""))
+    return kit.compare(sent, ours)
 
 
 def _listing_order(root, path):

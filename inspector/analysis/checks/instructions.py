@@ -93,7 +93,7 @@ class InstructionChecks:
             if not inspection.is_sent(mention.path) and mention.path not in self._waiting
         ]
         # One slip is both a mention and a failed import; the import's finding says more.
-        said = {(one.importer, one.line, one.other) for one in failed if not one.prose}
+        said = {(one.importer, one.line, one.other) for one in failed if one.missing}
         for one in (*failed, *mentions):
             place = (one.importer, one.line, one.path)
             if place not in said and (severity := self._severity(one)):
@@ -112,8 +112,9 @@ class InstructionChecks:
         return "note" if self._may_be_meant(file) else severity
 
     def _is_copy(self, file: SkippedFile) -> bool:
-        text, other = (self._inspection.text(path or "") for path in (file.path, file.other))
-        return trim(text or "") == trim(other or "")
+        paths = filter(None, (file.path, file.other, file.instead))
+        text, *others = (trim(self._inspection.text(path) or "") for path in paths)
+        return text in others
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:

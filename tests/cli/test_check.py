@@ -1,0 +1,49 @@
+import json
+
+from tests.support.loading import write
+
+
+def test_a_project_without_faults_passes(cli, project):
+    write(project, {"CLAUDE.md": "Use tabs."})
+    assert cli.run("check", project) == "No problems found.\n"
+
+
+def test_an_error_fails_with_file_line_and_fix(cli, project, monkeypatch):
+    write(project, {"CLAUDE.md": "Hello.\n@docs/stlye.md", "docs/style.md": "Tabs."})
+    monkeypatch.chdir(project)
+    place, _, fix, _, summary = cli.run("check", status=1).splitlines()
+    assert place == "CLAUDE.md:2: error [import-missing]"
+    assert fix.endswith("@docs/style.md")
+    assert summary == "1 error"
+    (finding,) = cli.json("check", status=1)["findings"]
+    assert list(finding) == ["rule", "severity", "file", "line", "message", "fix"]
+    assert finding["file"] == f"{project}/CLAUDE.md"
+
+
+def test_a_warning_fails_only_if_strict_and_not_ignored(cli, project):
+    write(project, {"CLAUDE.md.txt": "Use tabs."})
+    assert "1 warning" in cli.run("check", project)
+    cli.run("check", project, "--strict", status=1)
+    assert cli.json("check", project, "--strict", "--ignore", "wrong-name") == {"findings": []}
+
+
+def test_sarif_names_files_from_the_current_folder(cli, project, monkeypatch):
+    write(project, {"my docs/CLAUDE.md": "@gone.md"})
+    monkeypatch.chdir(project)
+    (run,) = json.loads(cli.run("check", "--sarif", status=1))["runs"]
+    location = run["results"][0]["locations"][0]["physicalLocation"]
+    assert location["artifactLocation"]["uri"] == "my%20docs/CLAUDE.md"
+    assert "not both" in cli.run("check", "--sarif", "--json", status=2)
+
+
+def test_a_registry_and_a_request_get_their_own_checks(cli, project):
+    block = {"type": "text", "text": "Hi.", "cache_control": {"type": "ephemeral"}}
+    request = {"model": "claude-sonnet-4-5", "messages": [{"role": "user", "content": [block] * 5}]}
+    section = '[[section]]\nname = "now"\ntext = "a"\nchanges = "turn"\nbreakpoint = true\n'
+    write(project, {"a.json": json.dumps(request), "a.toml": section})
+    for name, rule in (
+        ("a.json", "too-many-breakpoints"),
+        ("a.toml", "volatile-before-breakpoint"),
+    ):
+        findings = cli.json("check", project / name, "--count", "none", status=1)["findings"]
+        assert findings[0]["rule"] == rule

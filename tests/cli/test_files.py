@@ -1,0 +1,72 @@
+from inspector.dialect.locations import MEASURED_VERSION
+from tests.support.loading import write
+from tests.support.sessions import chat, new_session
+
+FILES = {
+    "CLAUDE.md": "<!-- aside -->\nUse tabs, @alice. @docs/style.md\n",
+    "docs/style.md": "Keep functions short.\n",
+    "api/CLAUDE.md": "Validate input.\n",
+    "web/CLAUDE.md": "Use hooks.\n",
+    "AGENTS.md": "For every tool.\n",
+}
+
+
+def test_json_has_the_three_lists(cli, project):
+    write(project, FILES)
+    answer = cli.json("files", project, "--count", "quick", "--read", "api/new.py")
+    start = [(row["path"], row["kind"], row["text"], row["cut"]) for row in answer["start"]]
+    assert start == [
+        (f"{project}/CLAUDE.md", "project", "Use tabs, @alice. @docs/style.md", False),
+        (f"{project}/docs/style.md", "import", "Keep functions short.", False),
+    ]
+    assert [row["text"] for row in answer["after_reads"]] == ["Validate input.\n"]
+    skipped = {row["reason"]: row for row in answer["skipped"]}
+    assert skipped.keys() == {"nested-not-read", "agents-md-shadowed", "import-missing"}
+    assert skipped["nested-not-read"]["waiting"]
+    assert "@AGENTS.md" in skipped["agents-md-shadowed"]["fix"]
+    assert skipped["agents-md-shadowed"]["tokens"] is None
+    assert all(2 < row["tokens"] < 30 for row in (*answer["start"], skipped["nested-not-read"]))
+
+
+def test_no_counting_gives_null_tokens(cli, project):
+    write(project, FILES)
+    answer = cli.json("files", project, "--count", "none")
+    assert answer["counter"] == "none"
+    assert {row["tokens"] for row in answer["start"]} == {None}
+
+
+def test_client_flags_follow_two_hyphens(cli, project):
+    write(project, FILES)
+    answer = cli.json("files", project, "--count", "none", "--", "--setting-sources", "user")
+    assert answer["start"] == []
+    assert answer["skipped"][0]["reason"] == "source-disabled"
+
+
+def test_the_table_gives_cause_fix_and_measured_version(cli, project):
+    write(project, FILES | {".claude/settings.json": "{,}", ".claude/rules/\x1b[2J.txt": "A"})
+    shown = cli.run("files", project, "--count", "none")
+    for words in (
+        "Sent at the start: 2 files",
+        "Waiting for a read: 2 files",
+        "AGENTS.md: Hidden by a CLAUDE file [agents-md-shadowed]",
+        f"@AGENTS.md >> {project}/CLAUDE.md",
+        "probably not meant so: @alice.",
+        "ignores all of .claude/settings.json",
+        MEASURED_VERSION,
+    ):
+        assert words in shown
+    assert "\x1b" not in shown
+
+
+def test_a_last_session_of_an_old_client_brings_a_notice(cli, project, host):
+    writer, transcript = new_session(host, project)
+    chat(writer, 1)
+    assert cli.json("files", project)["notices"] == []
+    transcript.write_text(transcript.read_text().replace(MEASURED_VERSION, "2.1.200"))
+    (notice,) = cli.json("files", project)["notices"]
+    assert "ran on Claude Code 2.1.200" in notice
+
+
+def test_bad_input_is_refused(cli, project):
+    assert "no such folder" in cli.run("files", project / "gone", status=2)
+    assert "--settings" in cli.run("files", project, "--", "--settings", "gone.json", status=2)
