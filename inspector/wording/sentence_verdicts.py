@@ -102,9 +102,10 @@ def _when(verdict: SentenceVerdict, lasting: bool) -> str:
 
 def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advice:
     subject, source = verdict.subject, verdict.source
+    where = location(file, verdict.line, subject)
     earlier = presence.first_turn != verdict.layer_turn
     story = joined(
-        f"Sent{_when(verdict, not presence.lost_turn)}, in {location(file, verdict.line, subject)}.",
+        f"Sent{_when(verdict, not presence.lost_turn)}, in {where}.",
         f"The conversation held it from turn {presence.first_turn:,}." if earlier else None,
         course(presence),
         verdict.echo and f"Its words remain only in {carrier_name(verdict.echo)}.",
