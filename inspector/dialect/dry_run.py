@@ -63,7 +63,7 @@ def arguments(
     return (
         *("-p", PROMPT, "--no-session-persistence"),
         *(() if choices.mcp else ("--strict-mcp-config",)),
-        *("--settings", json.dumps(settings, separators=(",", ":"))),
+        *("--settings", json.dumps(settings)),
         *(("--resume", session, "--fork-session") if session else ()),
         *flags,
         *(("--model", model) if model else ()),

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
-from multiprocessing import TimeoutError as NotYet
-from multiprocessing.pool import ThreadPool
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -80,29 +80,39 @@ class ApiCounter:
     ) -> Iterator[dict[int, int]]:
         """Each size as it comes, and nothing in between, so that the caller can give up."""
 
-        def ask(end: int) -> dict[int, int]:
-            question = self._question(prefixes, end)
-            try:
-                tokens = self.endpoint.count(json.loads(question.text))
-            except ApiError as error:
-                if not (refusable and error.status == 400):
-                    raise
-                tokens = _REFUSED
-            self._cache.put({question.key: tokens})
-            return {end: tokens - question.padding}
+        answers: SimpleQueue[dict[int, int] | Exception] = SimpleQueue()
 
-        if not ends:
-            return
-        # Unlike an executor's, its threads do not hold up quitting.
-        with ThreadPool(min(_AT_ONCE, len(ends))) as pool:
-            answers = pool.imap_unordered(ask, ends)
-            while True:
-                try:
-                    yield answers.next(_POLL)
-                except NotYet:
-                    yield {}
-                except StopIteration:
-                    return
+        def ask(end: int) -> None:
+            try:
+                answers.put({end: self._ask(self._question(prefixes, end), refusable)})
+            except Exception as error:
+                answers.put(error)
+
+        waiting, under_way = list(ends), 0
+        while waiting or under_way:
+            while waiting and under_way < _AT_ONCE:
+                # An executor's threads would hold up quitting until the API had answered.
+                Thread(target=ask, args=(waiting.pop(),), daemon=True).start()
+                under_way += 1
+            try:
+                answer = answers.get(timeout=_POLL)
+            except Empty:
+                yield {}
+                continue
+            if isinstance(answer, Exception):
+                raise answer
+            under_way -= 1
+            yield answer
+
+    def _ask(self, question: _Question, refusable: bool) -> int:
+        try:
+            tokens = self.endpoint.count(json.loads(question.text))
+        except ApiError as error:
+            if not (refusable and error.status == 400):
+                raise
+            tokens = _REFUSED
+        self._cache.put({question.key: tokens})
+        return tokens - question.padding
 
 
 def _apportioned(sandwich: Sandwich, covered: Sequence[int], sizes: dict[int, int]) -> Sandwich:

@@ -73,4 +73,4 @@ class Endpoint:
 def _system_error(error: BaseException | None) -> str:
     while error and not isinstance(error, OSError):
         error = error.__cause__ or error.__context__
-    return (error.strerror or "") if error else ""
+    return (error.strerror or "") if isinstance(error, OSError) else ""

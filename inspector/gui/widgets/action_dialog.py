@@ -111,6 +111,5 @@ class ActionDialog(QDialog):
 
 
 def _height(widget: QWidget, width: int) -> int:
-    layout = widget.layout()
-    assert layout
-    return layout.totalHeightForWidth(width)
+    wrapped = widget.heightForWidth(width)
+    return wrapped if wrapped >= 0 else widget.sizeHint().height()
