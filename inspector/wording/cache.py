@@ -220,9 +220,9 @@ def fix(turn: TurnReport) -> str:
             return f"If such pauses are usual, {how}: entries last an hour and cost more to write."
         case "expiry":
             return "Before a long break, compact; after one, start afresh if the history can go."
-        case "below-minimum":
+        case "below-minimum" if not in_client:
             return "Put the breakpoint after more of the text that stays the same."
-        case "lookback":
+        case "lookback" if not in_client:
             return "Keep a breakpoint where the turn before had its last, as well as the new one."
         case "not-caching" if miss.ignored:
             switch = "DISABLE_PROMPT_CACHING is not set, and that " * turn.snapshot.markers_inferred

@@ -75,13 +75,14 @@ class Store:
                 entry = self.get(key)
                 if entry is None or (before and place >= before):
                     continue
-                if outlived_by(marks, place, entry):
+                alive = entry.alive(snapshot.time)
+                if (expired and not alive) or outlived_by(marks, place, entry):
                     continue
                 if not in_reach(snapshot, place, mark.place):
                     break
-                if entry.alive(snapshot.time):
+                if alive:
                     return Lookup(Found(place, entry), expired)
-                expired = expired or entry
+                expired = entry
         return Lookup(None, expired)
 
 

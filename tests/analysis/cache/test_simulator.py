@@ -139,6 +139,16 @@ def test_without_counts_there_are_causes_and_no_figures():
     assert (turn.miss.cause, turn.miss.lost_tokens, turn.tokens) == ("expiry", None, None)
 
 
+def test_a_very_long_session_is_sized_by_length(monkeypatch):
+    steps = [request(*["Count the crates. " * 50] * n) for n in (1, 3, 5, 7)]
+    counted = turns_of(*steps)[-1]
+    monkeypatch.setattr("inspector.analysis.cache.simulator._COUNT_UP_TO", 1)
+    turns = turns_of(*steps)
+    assert [turn.rough for turn in turns] == [False, False, True, True]
+    assert causes(turns) == [None] * 4
+    assert turns[-1].tokens == pytest.approx(counted.tokens, rel=0.25)
+
+
 _WORDS = st.sampled_from(["a", "b " * 40, LONG])
 _ANY_REQUEST = st.builds(
     lambda said, ttl, rules, more: request(*said, ttl=ttl, rules=rules, **more),
