@@ -17,6 +17,8 @@ def resume_outlook(last: Snapshot, following: Snapshot, doubtful: Collection[str
     """A difference in one of the `doubtful` tiers may not be there in a real resume."""
     usage, ttl = last.usage, ttl_of(last)
     tokens = usage.total if usage else None
+    if tokens and usage and usage.uncached == tokens:
+        return Outlook(verdict="miss", cause="not-caching")
     if ttl is None:
         # A transcript without request records may not say whether it asked for caching.
         unsaid = last.provenance != "recorded"

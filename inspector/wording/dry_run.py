@@ -143,7 +143,7 @@ def _reasons(outlook: Outlook, plan: Plan) -> list[str]:
         "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
         "compaction": "The session is full, so the client compacts it first. The summary in this "
         "request is a placeholder.",
-        "not-caching": "The session's last request asked for no caching.",
+        "not-caching": "The session's last request left nothing in the cache.",
         "settings": f"The text is the same, but {' and '.join(outlook.settings)} differs. Resume "
         "with the session's own setting to keep the cache.",
         None: "The transcript does not hold enough of the session's last request.",

@@ -12,6 +12,7 @@ from functools import partial
 
 import pytest
 
+from inspector.model.usage import Usage
 from inspector.sources.transcript.source import TranscriptSource
 from tests.support.fake_client import FakeClient, request
 from tests.support.sessions import chat, new_session
@@ -243,6 +244,12 @@ class TestResume:
         found = outlook({**body, "tools": body["tools"][:1]})
         assert found["cache"] == "hit"
         assert "MCP" in found["explanation"]
+
+    def test_an_endpoint_that_cached_nothing(self, host, project, outlook):
+        writer, _ = new_session(host, project, "abc", start=datetime.now(UTC))
+        writer.prompt("question")
+        writer.reply(usage=Usage(uncached=9000))
+        assert outlook(request())["cause"] == "not-caching"
 
     def test_an_unknown_session(self, session, refusal, client):
         assert "no session here has the id" in refusal(client(session()), "--resume", "abd")

@@ -40,6 +40,10 @@ def mcp_server(name):
     return {"mcpServers": {name: {"command": "touch", "args": [f"/out/ran-{name}"]}}}
 
 
+def reply_that_cached(tokens):
+    return ["Done.", {"usage": {"cache_creation_input_tokens": tokens}}]
+
+
 class Sandbox:
     def __init__(self, root):
         self.root = root
@@ -124,11 +128,13 @@ def test_the_users_key_and_login_are_not_used(sandbox):
     noting = (
         "import sys; from inspector.sources.probe.listener import _Handler as H; post = H.do_POST;"
         "H.do_POST = lambda h: (print(h.headers, file=sys.stderr), post(h));"
+        "H.log_message = lambda h, *_: print(h.requestline, h.headers, file=sys.stderr);"
         "from inspector.__main__ import main; sys.exit(main())"
     )
     env = {"ANTHROPIC_API_KEY": secret, "CLAUDE_CODE_OAUTH_TOKEN": secret}
     done = sandbox.run(sys.executable, "-Pc", noting, "probe", "--count", "none", env=env)
     assert "dry-run" in done.stderr
+    assert "CONNECT" in done.stderr  # Its telemetry stops at the listener too.
     assert secret not in done.stderr + done.stdout
     assert sandbox.ran() == []
 
@@ -185,7 +191,8 @@ def test_the_request_is_the_one_that_a_real_run_sends(sandbox):
 
 
 def test_resuming_a_direct_session_hits_even_after_an_edit(sandbox):
-    session = sandbox.session(env={"_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL": "1"})
+    direct = {"_CLAUDE_CODE_ASSUME_FIRST_PARTY_BASE_URL": "1"}
+    session = sandbox.session(reply_that_cached(20_000), env=direct)
     sandbox.put({"w/style.md": "Be thorough.\n"})
     answer = sandbox.probe("--resume", session)
     assert answer["resume"]["cache"] == "hit"
@@ -195,7 +202,7 @@ def test_resuming_a_direct_session_hits_even_after_an_edit(sandbox):
 
 def test_resuming_a_full_session_compacts_it(sandbox):
     read = {"tool": "Read", "input": {"file_path": "/w/style.md"}}
-    session = sandbox.session([read], ["Done.", {"usage": {"input_tokens": 995_000}}])
+    session = sandbox.session([read], reply_that_cached(995_000))
     answer = sandbox.probe("--resume", session)
     assert answer["resume"]["cause"] == "compaction"
     assert "summary" in [layer["kind"] for layer in answer["layers"]]
