@@ -6,15 +6,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from bisect import bisect
-from itertools import accumulate, pairwise
+from itertools import count
 from pathlib import Path
 from statistics import median
 
+from inspector.dialect.transcript_writer import TranscriptWriter
 from tests.benchmarks.measuring import RUNS, bound, excess, ratio
 
 SCENES = Path(__file__).with_name("window_scenes.py")
-SMALL_BYTES = 1_000_000
 APPENDED = 21
 
 
@@ -41,26 +40,29 @@ class Stage:
         figures = json.loads(done.stdout)
         return figures | {"wall": figures.get("at", began) - began}
 
-    def without_last_turns(self, transcript, size=None):
-        """A copy that lacks them, and beside it the lines that each one adds."""
-        lines = Path(transcript).read_bytes().splitlines(keepends=True)
-        if size:  # The turns to be appended come on top of the size.
-            kept = bisect(list(accumulate(map(len, lines))), size)
-            replies = [at for at, line in enumerate(lines) if b'"type":"assistant"' in line]
-            lines = lines[: replies[bisect(replies, kept) + APPENDED] + 1]
-        ends, seen = [], None
-        for at in reversed(range(len(lines))):
-            row = json.loads(lines[at])
-            if row.get("type") == "assistant" and row["message"]["id"] != seen:
-                seen = row["message"]["id"]
-                ends.insert(0, at + 1)
-                if len(ends) > APPENDED:
-                    break
-        copy = self.folder / "growing.jsonl"
-        copy.write_bytes(b"".join(lines[: ends[0]]))
-        rest = [b"".join(lines[a:b]).decode() for a, b in pairwise(ends)]
-        Path(f"{copy}.rest").write_text(json.dumps(rest))
-        return copy
+    def growing_session(self, megabytes):
+        """A made-up session of this size, with the lines of its next turns beside it.
+
+        It ends in a compaction, so the turns to be appended are the same at any size.
+        """
+        path, lines = self.folder / f"{megabytes}.jsonl", []
+        writer = TranscriptWriter(lines.append, str(self.project))
+        numbers = count()
+
+        def turn():
+            writer.call("Read", {"file_path": "a.py"}, f"value = {next(numbers)}\n" * 2500)
+            added = b"".join(lines)
+            lines.clear()
+            return added
+
+        with path.open("wb") as file:
+            writer.prompt("Read everything.")
+            while file.tell() < megabytes * 1_000_000:
+                file.writelines(turn() for _ in range(8))
+                writer.compact("Much was read.")
+            file.write(turn())
+        Path(f"{path}.rest").write_text(json.dumps([turn().decode() for _ in range(APPENDED)]))
+        return path
 
 
 def start(stage, _):
@@ -85,11 +87,8 @@ def session(stage, large):
     yield bound("window on 100 MB: CPU time in an idle second", ours["idle"] * 1000, 1, "ms")
 
 
-def append(stage, large):
-    ours, small = (
-        stage.play("appending", stage.without_last_turns(large, size))["ms"]
-        for size in (None, SMALL_BYTES)
-    )
+def append(stage, _):
+    ours, small = (stage.play("appending", stage.growing_session(size))["ms"] for size in (100, 1))
     yield ratio("a turn appended to 100 MB", ours, "to 1 MB", small, 2)
 
 

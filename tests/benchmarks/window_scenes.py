@@ -201,7 +201,7 @@ def session(director, window, _):
 
 
 def appending(director, window, transcript):
-    """The last turns were cut off into `.rest`, a line for each, and are put back one by one."""
+    """The turns in `.rest` are appended one by one."""
     turns = json.loads(Path(f"{transcript}.rest").read_text())
     tab = yield from drawn(window)
     yield from settled()
