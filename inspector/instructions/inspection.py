@@ -202,7 +202,8 @@ class Inspection:
         if not self.trace.surveyed:
             self._survey_around(path)
         found = self._survey.waiting.get(path)
-        return document.marked(path, found and len(self._session.on_demand_part(found, text)))
+        kept = len(self._session.on_demand_part(found, text)) if found else None
+        return document.marked(path, kept)
 
     def candidates(self) -> list[str]:
         """Existing files: those sent, those waiting, those never sent, then memory's topics."""

@@ -24,6 +24,7 @@ class Leads:
         self._reader = session.reader
         self._files = session.reader.files
         self._configuration = session.configuration
+        self._listings: dict[str, dict[str, list[str]]] = {}
         self._mentions_by_line: dict[str, dict[int | None, list[SkippedFile]]] = {}
 
     @cached_property
@@ -85,6 +86,13 @@ class Leads:
                 lines.setdefault(mention.line, []).append(mention)
         return self._mentions_by_line[importer]
 
+    def _names_by_initial(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for name in self._files.names(folder):
+                listing.setdefault(name[0], []).append(name)
+        return self._listings[folder]
+
     def _guesses(self, missing: SkippedFile, importer: str) -> Iterator[str]:
         configuration = self._configuration
         written = (missing.written or "").partition("#")[0].replace("\\ ", " ")
@@ -106,7 +114,7 @@ class Leads:
         yield from (path for path in namesakes if path.lower() == missing.path.lower())
         if len(namesakes) == 1:
             yield namesakes[0]
-        if siblings := [other for other in self._files.names(folder) if other[:1] == name[:1]]:
+        if siblings := self._names_by_initial(folder).get(name[:1]):
             from rapidfuzz.distance import OSA
             from rapidfuzz.process import extractOne
 
