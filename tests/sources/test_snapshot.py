@@ -1,10 +1,15 @@
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 
 from inspector.cli.main import guarded, run_command
+from inspector.dialect.instruction_files import REASONS
+from inspector.export.markdown_verdict import file_markdown
+from inspector.model.errors import InputError
+from inspector.sources.snapshot import SnapshotSource
 from tests.support.damage import damaged
 
 SAVED = Path(__file__).parents[1] / "snapshot_format" / "version_1.json"
@@ -85,3 +90,25 @@ def test_any_damage_gives_an_answer_or_a_refusal(cli, tmp_path, document):
     for command, *more in (("layers", "--turn=4"), ("turns",), ("export", "--all", "--redact")):
         arguments = [str(path), "--count=quick", *more]
         assert guarded(lambda c=command, a=arguments: run_command(c, a)) in (0, 2)
+
+
+def _said_of_each_file(path):
+    verdicts = SnapshotSource(str(path)).read().verdicts
+    return [file_markdown(file, verdicts.subject) for file in verdicts.files]
+
+
+@pytest.mark.parametrize("reason", [*REASONS, "a-later-code"])
+def test_a_saved_reason_is_explained_even_without_its_facts(tmp_path, reason):
+    file = {"path": "/app/CLAUDE.md", "kind": "project"}
+    verdict = file | {"status": "never", "skipped": file | {"reason": reason}}
+    verdicts = {"subject": {}, "files": [verdict]}
+    (path := tmp_path / "saved.json").write_text(json.dumps(DOCUMENT | {"verdicts": verdicts}))
+    [said] = _said_of_each_file(path)
+    assert "CLAUDE.md" in said
+
+
+@given(damaged({"subject": {"turn": 5}, "files": DOCUMENT["verdicts"]["files"]}))
+def test_any_damage_to_the_verdicts_is_refused_or_can_be_shown(tmp_path, verdicts):
+    (path := tmp_path / "fuzzed.json").write_text(json.dumps(DOCUMENT | {"verdicts": verdicts}))
+    with suppress(InputError):
+        assert all(_said_of_each_file(path))

@@ -29,8 +29,6 @@ from inspector.sources.captures.files import file_reader
 from inspector.sources.captures.folders import folder_reader
 from inspector.sources.captures.threads import Threads, continued_reply
 
-_OTHERS_NAMED = 4
-
 
 class CaptureSource:
     def __init__(self, path: str, options: Options) -> None:
@@ -67,7 +65,7 @@ class CaptureSource:
             snapshots=tuple(shown.snapshots),
             agent=shown.origin.agent if shown.origin else None,
             notices=(
-                *([_choice_notice(number, listed)] if several else []),
+                *([_choice_notice(number, len(listed))] if several else []),
                 *capture.notices(shown),
                 *reader.notices(),
             ),
@@ -84,13 +82,11 @@ class CaptureSource:
         return self._wanted or max(ranks)[1]
 
 
-def _choice_notice(number: int, listed: list[Conversation]) -> str:
-    others = [(n, one) for n, one in enumerate(listed, 1) if n != number]
-    earlier = "…, " if len(others) > _OTHERS_NAMED else ""
-    named = ", ".join(f"{n} “{one.title}”" for n, one in others[-_OTHERS_NAMED:])
+def _choice_notice(number: int, count: int) -> str:
+    """It names no other conversation, since it is exported and copied with this one."""
     return (
-        f"This is conversation {number} of the {len(listed):,} in this capture. Open another from "
-        f"the window's list or with --conversation N: {earlier}{named}."
+        f"This is conversation {number} of the capture's {count:,}. "
+        "The window lists them, and --conversation N opens one."
     )
 
 

@@ -139,9 +139,9 @@ def test_the_clients_sessions_subagents_and_asides_part(har, conversations, cli)
         ["refused"],
     ]
     assert (found[0].turn().compacted, found[0].turn().client_version) == (True, "2.1.9")
-    assert "conversation 5 of the 7" in cli.run("layers", path, "--count", "none")
-    cli.run("export", path, "--count", "none")
-    assert "…, 3 “subagent: task”, 4 “subagent: task”, 6 " in cli.errors
+    assert "conversation 5 of the capture's 7" in cli.run("layers", path, "--count", "none")
+    assert "Title it." not in cli.run("export", path, "--count", "none")
+    assert "conversation 5 of the capture's 7" in cli.errors
     assert "no conversation 8" in cli.run("layers", path, "--conversation", 8, status=2)
 
 
