@@ -28,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.json and args.sarif:
         raise InputError("give --json or --sarif, not both")
+    args.wants_folder = args.demo  # The demo's faults are in its project, not in its session.
     path, host = options.target(args)
     found = check(path, host, options.options(args, path), options.meter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]

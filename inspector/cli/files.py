@@ -12,6 +12,8 @@ from inspector.wording.causes import TITLES, measured_on
 from inspector.wording.formats import counted, inert, number, one_line, short_path
 from inspector.workspace.listing import Listing, Row, list_files
 
+_WIDEST_NAME = 60
+
 
 def configure(parser: ArgumentParser) -> None:
     options.add_source(parser, folder=True)
@@ -82,7 +84,7 @@ def _table(title: str, rows: Sequence[Row], listing: Listing) -> None:
     tokens = "" if listing.counter == "none" else f", {total:,} tokens"
     say(f"{title}: {counted(len(rows), 'file')}{tokens}")
     cells = (
-        (_name(row.file.path, listing), row.file.kind, number(row.tokens), _note(row))
+        (_elided(_name(row.file.path, listing)), row.file.kind, number(row.tokens), _note(row))
         for row in rows
     )
     print_table(("File", "Kind", "Tokens", "Note"), cells, right=(2,))
@@ -91,6 +93,12 @@ def _table(title: str, rows: Sequence[Row], listing: Listing) -> None:
 
 def _name(path: str, listing: Listing) -> str:
     return inert(short_path(path, listing.trace.home, listing.trace.cwd)).replace("\n", "\\n")
+
+
+def _elided(name: str) -> str:
+    """One long path, as memory's is, would push every row's note off the screen."""
+    half = _WIDEST_NAME // 2
+    return name if len(name) <= _WIDEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def _note(row: Row) -> str:

@@ -82,7 +82,8 @@ class AgentsFiles:
     def _shadow_of(self, claude_files: Iterable[Found]) -> Fault | None:
         if self._reader.configuration.mode.detail != EITHER_MODE:
             return None
-        for found in claude_files:
+        # The nearest is named, as it is the one that a user would think of.
+        for found in sorted(claude_files, key=lambda found: -len(found.place.folder)):
             if found.kind in ("project", "ancestor", "local") and self._gives_text(found):
                 return Fault("agents-md-shadowed", other=found.path)
         return None

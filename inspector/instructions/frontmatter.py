@@ -37,7 +37,7 @@ _DEEPEST_YAML = 100
 class Scoping(Struct, frozen=True):
     patterns: tuple[str, ...] = ()  # none: the rule is always on
     # Why a rule that looks scoped is always on.
-    fault: Literal["yaml", "key", "value", "place"] | None = None
+    fault: Literal["yaml", "key", "value", "place", "breaks"] | None = None
     key: str = "paths"
     line: int = 1  # of the key
     written: tuple[tuple[str, ...], ...] = ()  # `patterns`, by the one whose braces gave them
@@ -112,7 +112,9 @@ def _selects_all(patterns: tuple[str, ...]) -> bool:
 
 
 def _misplaced(head: str) -> Scoping:
-    """Front matter that is unclosed, or has something before it."""
+    """Front matter that is unclosed, has something before it, or has no line feeds."""
+    if re.match(r"\ufeff?---\r(?!\n)", head) and "\rpaths:" in head:
+        return Scoping((), "breaks")
     opening = re.search(r"^\ufeff? *---\s*\n(?:[\w-]+:.*\n){0,5}?(?=paths:)", head, re.MULTILINE)
     if not opening or "```" in head[: opening.start()]:
         return Scoping()

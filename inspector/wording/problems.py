@@ -53,6 +53,10 @@ _SENTENCES = {
         f"Its front matter is unclosed or does not start on the first line, {_ALWAYS_ON}.",
         "Make --- the very first line, and close the block with another.",
     ),
+    ("front-matter-ignored", "breaks"): Advice(
+        f"Its lines end in CR alone, which hides its front matter, {_ALWAYS_ON}.",
+        "Save it with LF or CRLF line ends.",
+    ),
     ("front-matter-ignored", "no-rule"): Advice(
         "paths: scopes only the files in a rules folder, so this file loads regardless of it.",
         "Move the scoped text to a file in .claude/rules.",

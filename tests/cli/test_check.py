@@ -20,6 +20,10 @@ def test_an_error_fails_with_file_line_and_fix(cli, project, monkeypatch):
     assert finding["file"] == f"{project}/CLAUDE.md"
 
 
+def test_the_demo_has_faults_to_show(cli):
+    assert "[import-missing]" in cli.run("check", "--demo", "--count", "none", status=1)
+
+
 def test_a_warning_fails_only_if_strict_and_not_ignored(cli, project):
     write(project, {"CLAUDE.md.txt": "Use tabs."})
     assert "1 warning" in cli.run("check", project)

@@ -62,6 +62,7 @@ FAULTS = [
     ),
     ({RULE: "---\nglobs: src/**\n---\nA"}, f"front-matter-ignored warning {RULE}:2 key globs"),
     ({RULE: "---\npaths:\n- *.py\n---\nA"}, f"front-matter-ignored warning {RULE}:2 valid YAML"),
+    ({RULE: scoped("src").replace("\n", "\r")}, f"front-matter-ignored warning {RULE}:1 CR alone"),
     ({"CLAUDE.md": scoped("src")}, "front-matter-ignored warning CLAUDE.md:2 rules folder"),
     (
         {"CLAUDE.md": f"@{RULE}", RULE: scoped("src")},
