@@ -1,10 +1,13 @@
 """Choose between the window, a command and the counting process."""
 
+import gc
 import io
 import sys
 
 
 def main() -> int:
+    # Start-up makes many objects and next to no garbage.
+    gc.set_threshold(100_000)
     argv = sys.argv[1:]
     if argv == ["--count-worker"]:
         from inspector.tokens.worker import serve
@@ -16,7 +19,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     command, rest = split_command(argv)
-    return guarded(lambda: run_command(command, rest) if command else _open_window(rest))
+    status = guarded(lambda: run_command(command, rest) if command else _open_window(rest))
+    gc.freeze()  # The process is ending, so a last collection would gain nothing.
+    return status
 
 
 def _open_window(argv: list[str]) -> int:

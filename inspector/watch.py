@@ -43,6 +43,7 @@ class Watcher(events.FileSystemEventHandler):
         self._paths: frozenset[str] = frozenset()
         self._folders: frozenset[str] = frozenset()
         self._gone: set[str] = set()
+        self._resolved: Watched | None = None  # None once a path may lead somewhere else
         self._stirred = threading.Event()
         self._closed = False
         self._lock = threading.Lock()
@@ -57,6 +58,9 @@ class Watcher(events.FileSystemEventHandler):
 
     def watch(self, watched: Watched) -> None:
         """Follow these paths in place of the earlier ones."""
+        if watched == self._resolved and not self.problem:
+            return
+        self._resolved = watched
         files = {alias for path in watched.files for alias in _aliases(path)}
         folders = {os.path.realpath(path) for path in watched.folders}
         files.update(alias for path in watched.folders for alias in _aliases(path))
@@ -80,20 +84,26 @@ class Watcher(events.FileSystemEventHandler):
                 with suppress(KeyError, OSError):
                     self._observer.unschedule(self._watches.pop(folder))
         self.problem = None
+        known = len(self._watches)
         for folder in wanted - self._watches.keys():
             try:
                 self._watches[folder] = self._observer.schedule(self, folder, event_filter=_EVENTS)
-                self._stirred.set()  # It may have changed between the reading and now.
             except (OSError, RuntimeError) as error:
                 code = getattr(error, "errno", errno.EMFILE)
                 if code in (errno.ENOSPC, errno.EMFILE):
                     self.problem = (
                         "The system has run out of file watches, so some changes will be missed."
                     )
+        if len(self._watches) > known:
+            # The new folders may have changed between the reading and now.
+            self._resolved = None
+            self._stirred.set()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
         if isinstance(event, events.EventsLostEvent) or any(map(self._matters, paths)):
+            if not isinstance(event, events.FileModifiedEvent):
+                self._resolved = None
             if event.is_directory:
                 self._gone.update(paths)  # A watch does not survive its folder's replacement.
             self._stirred.set()

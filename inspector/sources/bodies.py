@@ -88,6 +88,14 @@ class SnapshotBuilder:
         return self._parts[tier, digest]
 
 
+def continued_reply(snapshot: Snapshot) -> str | None:
+    """The id of the reply that this request goes on from."""
+    thread = snapshot.params.get("thread")
+    if isinstance(thread, dict) and thread.get("type") == "continue":
+        return str(thread.get("previous_message_id"))
+    return None
+
+
 def checked_message(message: Any, where: str) -> Json:
     """A copy whose content is a list of well-formed blocks."""
     if not isinstance(message, dict) or not isinstance(message.get("role"), str):

@@ -2,11 +2,13 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Protocol
 
 import msgspec
 from msgspec import Raw
 
+from inspector.dialect.wire import INDEX_FILE, REQUEST_ENDING
 from inspector.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, decode_as
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
@@ -76,7 +78,7 @@ def source_for(path: str, host: Host, options: Options) -> Source:
 
 def _kind(path: str, options: Options) -> str:
     if os.path.isdir(path):
-        return "capture" if options.requests else "project"
+        return "capture" if options.requests or _holds_raw_bodies(path) else "project"
     with open_file(path) as file:
         head = file.read(_HEAD).removeprefix(BOM)
         if not head:
@@ -95,6 +97,12 @@ def _kind(path: str, options: Options) -> str:
     if ending == ".toml" or _TOML_LINE.search(head):
         return "registry"
     raise InputError(f"it is not {_EXPECTED}", path)
+
+
+def _holds_raw_bodies(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, INDEX_FILE)) and any(
+        Path(folder).glob(f"*{REQUEST_ENDING}")
+    )
 
 
 def _json_kind(path: str) -> str:

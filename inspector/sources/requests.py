@@ -3,6 +3,8 @@
 import os
 from typing import Any
 
+from msgspec.structs import replace
+
 from inspector.json_input import (
     MAX_DOCUMENT,
     BadJson,
@@ -19,7 +21,7 @@ from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.registry.openings import Openings, extension_files
 from inspector.registry.recognise import Recogniser
-from inspector.sources.bodies import SnapshotBuilder
+from inspector.sources.bodies import SnapshotBuilder, continued_reply
 from inspector.storage import open_file, read_bytes
 
 
@@ -80,4 +82,5 @@ class RequestsSource:
         reported = Usage.from_api(usage) if usage else None
         if usage and "input_tokens" not in usage and reported == Usage():
             raise BadJson('"usage" must be that of the reply, with "input_tokens"')
-        self._snapshots.append(self._builder.snapshot(entry["request"], reported, time))
+        snapshot = self._builder.snapshot(entry["request"], reported, time)
+        self._snapshots.append(replace(snapshot, partial=continued_reply(snapshot) is not None))

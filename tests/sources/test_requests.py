@@ -149,3 +149,16 @@ def test_usage_in_another_apis_terms_is_refused(tmp_path, cli):
     path = tmp_path / "requests.jsonl"
     path.write_text(json.dumps({"request": request("a"), "usage": {"prompt_tokens": 9}}))
     assert '"input_tokens"' in cli.run("layers", path, status=2)
+
+
+def test_a_body_that_continues_a_thread_is_partial(tmp_path, cli):
+    path, thread = tmp_path / "r.json", {"type": "continue", "previous_message_id": "msg_1"}
+    path.write_text(json.dumps(request("a", thread=thread)))
+    assert cli.json("layers", path, "--count=none")["notices"][0].startswith("Partial")
+
+
+def test_a_raw_body_folder_is_told_from_a_project(project, host):
+    (project / "a.request.json").write_text(json.dumps(request("a")))
+    assert Workspace(str(project), host).read().kind == "project"
+    (project / "index.jsonl").write_text(json.dumps({"request_file": "a.request.json"}) + "\n")
+    assert Workspace(str(project), host).read().kind == "requests"

@@ -17,7 +17,7 @@ from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.registry.openings import Openings, extension_files
 from inspector.registry.recognise import Recogniser
-from inspector.sources.bodies import SnapshotBuilder
+from inspector.sources.bodies import SnapshotBuilder, continued_reply
 from inspector.sources.captures.conversations import (
     KINDS,
     Conversation,
@@ -27,7 +27,7 @@ from inspector.sources.captures.conversations import (
 from inspector.sources.captures.exchange import Exchange, Reader, Unreadable
 from inspector.sources.captures.files import file_reader
 from inspector.sources.captures.folders import folder_reader
-from inspector.sources.captures.threads import Threads, continued_reply
+from inspector.sources.captures.threads import Threads
 
 
 class CaptureSource:

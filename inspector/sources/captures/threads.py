@@ -20,14 +20,6 @@ class _Held(Struct, frozen=True):
     reply: list[Json]
 
 
-def continued_reply(snapshot: Snapshot) -> str | None:
-    """The id of the reply that this request goes on from."""
-    thread = snapshot.params.get("thread")
-    if isinstance(thread, dict) and thread.get("type") == "continue":
-        return str(thread.get("previous_message_id"))
-    return None
-
-
 class Threads:
     def __init__(self, recogniser: Recogniser) -> None:
         self._recogniser = recogniser

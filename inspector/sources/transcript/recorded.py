@@ -40,6 +40,7 @@ class Recordings:
         self._messages: dict[str, Part] = {}
         self._runs: dict[str, list[Extent]] = {}
         self._hashed: dict[int, int] = {}  # a run's first row → how many of its rows are hashed
+        self._all_hashed_before = 0  # so that each missing message is not sought from the start
         self._lock = threading.Lock()
 
     def catch_up(self) -> None:
@@ -116,8 +117,10 @@ class Recordings:
             return blob
         with self._lock:
             end = request.rows_before
-            while hash_ not in self._runs and end > 0:
+            while hash_ not in self._runs and end > self._all_hashed_before:
                 end = self._hash_run_before(end)
+            if hash_ not in self._runs:
+                self._all_hashed_before = max(self._all_hashed_before, request.rows_before)
         messages = [self.lines.message(extent) for extent in self._runs.get(hash_, ())]
         if not messages or not messages[0]:
             return None
