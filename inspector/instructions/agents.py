@@ -113,9 +113,10 @@ def _refused(found: Found, fault: Fault | None) -> Found:
 def place_among(sent: list[SentFile], file: SentFile) -> int:
     """An AGENTS.md goes before the first project file of a deeper folder, or else last."""
     folder = _folder_of(file.importer or file.path)
+    paths = {other.path for other in sent}
     for index, other in enumerate(sent):
-        if other.scope in ("project", "local") and not other.importer:
-            theirs = _folder_of(other.path)
+        if other.scope in ("project", "local") and other.importer not in paths:
+            theirs = _folder_of(other.importer or other.path)
             if theirs != folder and is_inside(theirs, folder):
                 return index
     return len(sent)
