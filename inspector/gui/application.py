@@ -26,10 +26,8 @@ _BAD_INPUT = 2
 
 
 def run_application(launch: Launch) -> int:
-    # On a job's thread the collector would free Qt objects, which crashes; see `_Collector`.
-    gc.disable()
     # Each Python callback of the GUI thread waits this long for a busy job to give way.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = _start_qt(quiet=launch.screenshot is not None)
     app.setApplicationName(TITLE)

@@ -6,10 +6,10 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+from msgspec import Struct
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
@@ -24,8 +24,7 @@ class _Superseded(BaseException):
     """Not an `Exception`, so that no handler inside the work swallows it."""
 
 
-@dataclass(eq=False)
-class _Run:
+class _Run(Struct, eq=False):
     job: Job
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]

@@ -1,5 +1,6 @@
 """Start the window, or say why it cannot start."""
 
+import gc
 import os
 import sys
 
@@ -17,6 +18,9 @@ def run(launch: Launch) -> int:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     elif sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
         raise InputError(wording.no_display())
+    # On a job's thread the collector would free Qt objects, which crashes. The application
+    # collects on the GUI thread instead.
+    gc.disable()
     try:
         from inspector.gui.application import run_application
     except ImportError as error:

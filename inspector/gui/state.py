@@ -287,6 +287,8 @@ class State(QObject):
         """Start the work that would have held up the picture."""
         if self._closed or self._estimating.running:
             return
+        if self._just_read:
+            self.drawn.emit()  # What this builds is quicker before the jobs below compete with it.
         if self._uncounted:
             self._uncounted = False
             self._counting.start(self._measuring(), self._show)
@@ -296,7 +298,6 @@ class State(QObject):
                 self.watching.follow("source", self.workspace.watched)
             self._account()  # The prices may have changed, if nothing else has.
             self.listing.refresh()
-            self.drawn.emit()
         if self._read_again:
             self._reread()
 

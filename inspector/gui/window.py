@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from inspector import __version__
 from inspector.gui.frame import parts
@@ -14,7 +14,6 @@ from inspector.gui.frame.focus import move_focus
 from inspector.gui.frame.menus import Menus
 from inspector.gui.frame.messages import Messages
 from inspector.gui.frame.opener import Opener
-from inspector.gui.frame.sidebar import Sidebar
 from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
@@ -24,7 +23,6 @@ from inspector.gui.panel import Deferred
 from inspector.gui.remembered import remembered
 from inspector.gui.state import State
 from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
-from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.model.launch import Launch
 from inspector.wording.formats import one_line
@@ -59,7 +57,7 @@ class MainWindow(QMainWindow):
         self._start_page: StartPage | None = None
         self._waiting = EmptyState()
         self._workbench = self._build_workbench()
-        self._unbuilt = [self._strip, self._registry, self._price_side]
+        self._unbuilt = [self.sidebar, self._strip, self._registry, self._price_side]
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(self._workbench)
@@ -77,7 +75,7 @@ class MainWindow(QMainWindow):
     def _build_workbench(self) -> QWidget:
         state = self.state
         self.tabs = Tabs(state)
-        self.sidebar = Sidebar(state)
+        self.sidebar = Deferred(lambda: parts.sidebar(state))
         self._registry = Deferred(lambda: parts.registry_panel(state))
         self._side = holding(column(self.sidebar, self._registry, spacing=0))
         self._strip = Deferred(lambda: parts.turn_strip(state))
@@ -131,6 +129,8 @@ class MainWindow(QMainWindow):
         dialog.open()
 
     def show_about(self) -> None:
+        from PySide6.QtWidgets import QMessageBox
+
         QMessageBox.about(self, TITLE, f"{TITLE} {__version__}\n\n{TAGLINE}")
 
     def save_sandwich(self) -> None:
@@ -139,6 +139,8 @@ class MainWindow(QMainWindow):
 
     def find_text(self) -> None:
         """In the text that has the focus, else in the whole prompt."""
+        from inspector.gui.widgets.text_view import TextView
+
         widget = QApplication.focusWidget()
         while widget and not isinstance(widget, TextView):
             widget = widget.parentWidget()
@@ -160,7 +162,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{one_line(timeline.title, 80)} – {TITLE}")
         registry = timeline.kind == "registry"
         listed = state.project is not None or len(timeline.conversations) > 1
-        self.sidebar.setVisible(listed)
+        self.sidebar.setVisible(listed and self.sidebar not in self._unbuilt)
         self._registry.setVisible(registry and self._registry not in self._unbuilt)
         self._side.setMinimumWidth(320 if registry else 180)
         self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))

@@ -14,6 +14,35 @@ from inspector.dialect.transcript_writer import TranscriptWriter
 from tests.benchmarks.measuring import RUNS, bound, excess, ratio
 
 SCENES = Path(__file__).with_name("window_scenes.py")
+# The two starts import nothing that they do not need, and end when their first paint has.
+_STOP = """
+import os, time
+from PySide6.QtCore import QTimer
+def stop():
+    os.write(1, b'{"at": %f, "cpu": %f}' % (time.time(), time.process_time()))
+    os._exit(0)
+"""
+EMPTY_START = f"""{_STOP}
+from PySide6.QtWidgets import QApplication, QLabel
+class Empty(QLabel):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        QTimer.singleShot(0, stop)
+app, window = QApplication([]), Empty("Empty")
+window.resize(1440, 900)
+window.show()
+app.exec()
+"""
+OUR_START = f"""
+import gc
+gc.disable()  # As the command does before it imports Qt.
+{_STOP}
+from inspector.__main__ import main
+from inspector.gui.layers.tree import SandwichTree
+paint = SandwichTree.paint_row
+SandwichTree.paint_row = lambda *given: (paint(*given), QTimer.singleShot(0, stop))
+main()
+"""
 APPENDED = 21
 
 
@@ -32,8 +61,10 @@ class Stage:
         self._env |= screen or {"QT_QPA_PLATFORM": "offscreen"}
 
     def play(self, scene, argument=None):
-        began = time.time()
-        command = [sys.executable, "-P", SCENES, scene, argument or self.project]
+        return self.run(SCENES, scene, argument or self.project)
+
+    def run(self, *arguments):
+        began, command = time.time(), [sys.executable, "-P", *arguments]
         done = subprocess.run(command, env=self._env, capture_output=True, text=True, timeout=900)
         if done.returncode or "Traceback" in done.stderr:
             raise RuntimeError(done.stderr)
@@ -66,7 +97,10 @@ class Stage:
 
 
 def start(stage, _):
-    pairs = [(stage.play("start"), stage.play("empty_start")) for _ in range(RUNS)]
+    pairs = [
+        (stage.run("-c", OUR_START, stage.project), stage.run("-c", EMPTY_START))
+        for _ in range(2 * RUNS + 1)
+    ]
     for clock, name in (("wall", "elapsed"), ("cpu", "CPU time")):
         ours, bare = (
             median(run[clock] * 1000 for run in runs) for runs in zip(*pairs, strict=True)
@@ -80,7 +114,7 @@ def save(stage, _):
 
 
 def session(stage, large):
-    ours, bare = stage.play("session", large), stage.play("empty_start")
+    ours, bare = stage.play("session", large), stage.play("empty_idle")
     for work in ("opening 100 MB", "stepping through turns", "showing a 5 MB line"):
         yield excess(f"longest stall, {work}", ours[work], "idle window", bare["stall"], 50)
     yield excess("window on 100 MB: peak memory", ours["mb"], "empty window", bare["mb"], 80, "MB")

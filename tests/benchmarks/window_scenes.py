@@ -65,7 +65,7 @@ class Painted(QObject):
 
     def __init__(self, widget, shows):
         super().__init__()
-        self.at = self.cpu = None
+        self.at = None
         self._shows = shows
         widget.installEventFilter(self)
 
@@ -76,18 +76,13 @@ class Painted(QObject):
         return False
 
     def _note(self):
-        self.at, self.cpu = time.time(), time.process_time()
+        self.at = time.time()
 
 
 def until_painted(widget, shows):
     painted = Painted(widget, shows)
     yield lambda: painted.at
     return painted
-
-
-def first_paint(widget):
-    painted = yield from until_painted(widget, lambda: True)
-    return {"at": painted.at, "cpu": painted.cpu, "mb": memory_mb()}
 
 
 def time_changes(widget, change, shows):
@@ -108,11 +103,11 @@ def save(folder, number):
     Path(folder, "draft").replace(Path(folder, "CLAUDE.md"))
 
 
-def empty_start(director, label, _):
-    figures = yield from first_paint(label)
+def empty_idle(director, label, _):
+    yield pause(0.5)
     director.longest_stall_ms()
     yield pause(2)
-    return figures | {"stall": director.longest_stall_ms()}
+    return {"stall": director.longest_stall_ms(), "mb": memory_mb("VmHWM")}
 
 
 def empty_save(director, label, folder):
@@ -139,17 +134,6 @@ def empty_save(director, label, folder):
 def drawn(window):
     yield lambda: window.state.timeline
     return window.tab("layers")
-
-
-def start(director, window, _):
-    painted = []
-    from inspector.gui.layers.tree import SandwichTree
-
-    # The tree exists only once there is a source, and is painted before the next tick.
-    original = SandwichTree.paint_row
-    SandwichTree.paint_row = lambda *given: painted.append(original(*given))
-    yield lambda: painted
-    return {"at": time.time(), "cpu": time.process_time()}
 
 
 def saving(director, window, folder):
@@ -225,7 +209,6 @@ def main(name, argument):
         app, label = QApplication([]), QLabel("Empty")
         label.resize(1440, 900)
         direct(label)
-        directors[0]._tick()
         label.show()
         app.exec()
         return

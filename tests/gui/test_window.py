@@ -62,7 +62,7 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
     path, _ = start_session(host, project, "new", turns=5, day=2)
     agent, _ = start_session(host, project, "new/subagents/agent-1", turns=2, sidechain=True)
     window = open_window(project)
-    sessions = window.sidebar.list
+    sessions = window.sidebar.build().list
     titles = [line.partition(",")[0] for line in listed(sessions)]
     assert titles == ["Next session", "2 sessions", "Session new", "Session old"]
     assert "5 turns, $" in listed(sessions)[2]

@@ -20,10 +20,22 @@ def preload() -> None:
     import inspector.workspace.comparing  # noqa: F401
 
 
+def sidebar(state: State) -> QWidget:
+    from inspector.gui.frame.sidebar import Sidebar
+
+    return Sidebar(state)
+
+
 def layers_tab(state: State) -> QWidget:
     from inspector.gui.layers.tab import LayersTab
 
     return LayersTab(state)
+
+
+def layer_detail(state: State) -> QWidget:
+    from inspector.gui.layers.detail import Detail
+
+    return Detail(state)
 
 
 def instructions_tab(state: State) -> QWidget:

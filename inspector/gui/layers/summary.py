@@ -90,10 +90,10 @@ class Headings(QWidget):
         super().__init__()
         self._tree = tree
         self.setFixedHeight(26)
-        tree.verticalScrollBar().rangeChanged.connect(lambda: self.update())
+        tree.header().sectionResized.connect(lambda: self.update())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rect = QRect(0, 0, self._tree.viewport().width(), self.height())
+        rect = QRect(0, 0, self._tree.columnWidth(0), self.height())
         with QPainter(self) as painter:
             self._tree.paint_headings(painter, rect)
             painter.fillRect(0, self.height() - 1, self.width(), 1, theme.colors().grid)

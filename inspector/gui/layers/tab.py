@@ -1,12 +1,15 @@
 """The Layers tab."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from inspector.gui.frame import parts
-from inspector.gui.jobs import Job
-from inspector.gui.layers.detail import Detail
+from inspector.gui.jobs import Job, after_paint
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.summary import Headings, Summary
 from inspector.gui.layers.tree import SandwichTree
@@ -18,6 +21,9 @@ from inspector.model.errors import InputError
 from inspector.wording import window as wording
 from inspector.wording.layers import UNVERIFIED
 from inspector.workspace.outline import Outline, find_layer, first_choice, outline
+
+if TYPE_CHECKING:
+    from inspector.gui.layers.detail import Detail
 
 # So few take less time to fold than a job takes to start and report.
 _FOLDED_IN_PLACE = 300
@@ -40,7 +46,8 @@ class LayersTab(Panel):
         self._request: LayerRequest | None = None
         self.summary = Summary()
         self.tree = SandwichTree()
-        self.detail = Detail(state)
+        self._detail = Deferred(lambda: parts.layer_detail(state))
+        self._drawn = False
         self.edits = Banner("match")
         self.notices = Banner("neutral")
         self.empty = EmptyState()
@@ -51,21 +58,29 @@ class LayersTab(Panel):
         )
         left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
         left.insertSpacing(2, 3)
-        right = column((self.detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10))
+        right = column(
+            (self._detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10)
+        )
         pane = _Pane()
+        pane.setMinimumWidth(320)
         pane.setLayout(right)
         pane.resized.connect(self.pane_resized)
         self._content = splitter("layers", holding(left), pane, (630, 420))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
+        self._detail.hide()
         self._not_loaded.hide()
         self.setFocusProxy(self.tree)
         self.tree.chosen.connect(self._show_detail)
         self.summary.order.changed.connect(self.invalidate)
         state.opened.connect(self._forget)
-        state.drawn.connect(self._not_loaded.show)
+        state.drawn.connect(self._complete)
         state.layer_requested.connect(self._requested)
+
+    @property
+    def detail(self) -> Detail:
+        return cast("Detail", self._detail.build())
 
     def refresh(self) -> None:
         state, ranked = self.state, self.summary.order.value == "size"
@@ -93,6 +108,13 @@ class LayersTab(Panel):
                 self.state.notify(f"Saved {path}")
         except InputError as error:
             self.state.report(error)
+
+    def _complete(self) -> None:
+        """The text's side is built only once the first sandwich is on screen."""
+        if not self._drawn:
+            self._drawn = True
+            self._show_detail()
+            after_paint(self, self._not_loaded.show)
 
     def _forget(self) -> None:
         self._afresh, self._request = True, None
@@ -141,6 +163,6 @@ class LayersTab(Panel):
 
     def _show_detail(self) -> None:
         row, folded = self.tree.current, self.tree.outline
-        self.detail.setVisible(row is not None)
-        if row and folded:
+        self._detail.setVisible(self._drawn and row is not None)
+        if self._drawn and row and folded:
             self.detail.show_row(row, folded.picture)

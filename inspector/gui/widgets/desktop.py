@@ -2,7 +2,7 @@
 
 import os
 
-from PySide6.QtCore import QBuffer, QProcess, QStandardPaths
+from PySide6.QtCore import QBuffer, QStandardPaths
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -10,7 +10,6 @@ from inspector.gui.remembered import remembered
 from inspector.gui.state import State
 from inspector.model.errors import InputError
 from inspector.storage import write_atomically
-from inspector.workspace.editor import editor_command
 
 _PICTURE_SCALE = 2
 
@@ -20,6 +19,10 @@ def copy_text(text: str) -> None:
 
 
 def open_in_editor(path: str, line: int | None = None) -> None:
+    from PySide6.QtCore import QProcess
+
+    from inspector.workspace.editor import editor_command
+
     program, *arguments = editor_command(path, line, str(remembered().value("editor", "")))
     started, _pid = QProcess.startDetached(program, arguments, os.path.expanduser("~"))
     if not started:

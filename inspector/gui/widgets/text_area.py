@@ -74,8 +74,10 @@ class TextArea(QPlainTextEdit):
         self._after_batch()
 
     def set_marks(self, marks: Sequence[Mark]) -> None:
-        self._marks = marks
-        self._restyle()
+        # The first call of `viewport` loads every widget class, which a start can do without.
+        if marks or self._marks:
+            self._marks = marks
+            self._restyle()
 
     def select(self, start: int, end: int) -> None:
         """Scroll to this stretch, as soon as it is loaded."""
@@ -89,9 +91,9 @@ class TextArea(QPlainTextEdit):
     def visible_blocks(self) -> Iterator[tuple[QTextBlock, QRectF]]:
         block = self.firstVisibleBlock()
         top = self.blockBoundingGeometry(block).translated(self.contentOffset()).top()
-        while block.isValid() and top < self.viewport().height():
+        while block.isValid() and top < self.height():
             height = self.blockBoundingRect(block).height()
-            yield block, QRectF(0, top, self.viewport().width(), height)
+            yield block, QRectF(0, top, self.width(), height)
             block, top = block.next(), top + height
 
     def createMimeDataFromSelection(self) -> QMimeData:
@@ -124,9 +126,10 @@ class TextArea(QPlainTextEdit):
         for block in blocks:
             if block.userState() != self._styling:
                 self._colour(block, near)
-        with QPainter(self.viewport()) as painter:
-            for block, box in self.visible_blocks():
-                self._paint_behind(painter, block, box, near)
+        if near:
+            with QPainter(self.viewport()) as painter:
+                for block, box in self.visible_blocks():
+                    self._paint_behind(painter, block, box, near)
         super().paintEvent(event)
 
     def _paint_behind(
@@ -142,7 +145,7 @@ class TextArea(QPlainTextEdit):
         if notes and layout.lineCount():
             line = layout.lineAt(layout.lineCount() - 1).naturalTextRect()
             room = line.translated(line.width() + 12, box.top()).toRect()
-            room.setRight(round(box.right()) - 6)
+            room.setRight(self.viewport().width() - 6)
             words = one_line(" · ".join(mark.note for mark in notes))
             draw_text(painter, room, words, theme.prose_font(11), theme.tone(notes[0].tone).text)
 
@@ -169,7 +172,8 @@ class TextArea(QPlainTextEdit):
 
     def _restyle(self) -> None:
         self._styling += 1
-        self.viewport().update()
+        if self.isVisible():
+            self.viewport().update()
 
     def _scrolled(self) -> None:
         self._gutter.update()
