@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from inspector.bundled import resource
 from inspector.dialect import framing
 from inspector.model.errors import InputError
-from inspector.model.parts import Label, Tier
+from inspector.model.parts import Changes, Kind, Label, Tier
 from inspector.registry.format import FILE_NAME, Section
-from inspector.registry.parse import load_registry
 from inspector.storage import config_folder
+
+BUNDLED = resource("registries", "claude-code.toml")
 
 
 class Opening(Struct, frozen=True):
@@ -23,6 +24,20 @@ class Opening(Struct, frozen=True):
     tier: str | None = None
     one_paragraph: bool = False
     custom: bool = False  # the user's own, so trusted at the start of any line
+
+
+class _Recognised(Struct, frozen=True):
+    """As much of a `Section` as the bundled registry uses."""
+
+    name: str
+    match: tuple[str, ...]
+    kind: Kind = "section"
+    changes: Changes | None = None
+    tier: str | None = None
+    one_paragraph: bool = False
+    group: None = None
+    version: None = None
+    note: None = None
 
 
 class Finder:
@@ -58,6 +73,8 @@ class Openings:
         openings: list[Opening] = []
         problems = []
         for path in filter(os.path.lexists, self._extensions):
+            from inspector.registry.parse import load_registry
+
             try:
                 openings += _from_sections(load_registry(path).sections, custom=True)
             except InputError as error:
@@ -102,14 +119,18 @@ def extension_files(project: str | None) -> tuple[str, ...]:
 
 @cache
 def _bundled() -> list[Opening]:
-    sections = load_registry(str(resource("registries", "claude-code.toml"))).sections
+    import tomllib
+
+    # A test validates this file, which spares every command the parser of users' registries.
+    entries = tomllib.loads(BUNDLED.read_text(encoding="utf-8"))["section"]
+    sections = convert(entries, list[_Recognised])
     variable = [
         Opening(pattern, label, "messages") for pattern, label in framing.VARIABLE_OPENINGS.items()
     ]
     return [*_from_sections(sections, custom=False), *variable]
 
 
-def _from_sections(sections: Iterable[Section], custom: bool) -> list[Opening]:
+def _from_sections(sections: Iterable[Section | _Recognised], custom: bool) -> list[Opening]:
     matches = [(match, section) for section in sections for match in section.match if match]
     return [
         Opening(

@@ -30,7 +30,7 @@ def main():
         parser.error(f"no such group: {', '.join(unknown)}")
     if not SHARED.is_dir():
         parser.error("the workloads are recorded with ../shared, which is not here")
-    # As an installed copy has it; the sandbox cannot write bytecode.
+    # The window is run from the checkout, and an installed copy would have its bytecode.
     compileall.compile_dir(REPOSITORY / "inspector", quiet=1)
     workloads, all_met = Workloads(args.folder.resolve()), True
     print("| Work | Ours | Against | Result | Target | Met |\n|---|--:|--:|--:|--:|---|")

@@ -1,7 +1,8 @@
 """The commands beside their peers, and at ten times the size."""
 
-from tests.benchmarks.measuring import OURS, bound, costs, ratio
+from tests.benchmarks.measuring import bound, costs, ratio
 
+OURS = "prompt-inspector"
 FILES = (OURS, "files", "--count", "none")
 CHECK = (OURS, "check", "--count", "none")
 
@@ -16,13 +17,12 @@ def _on_a_session(transcript):
 
 
 def against_peers(workloads):
-    peers = workloads.peers()
     site, transcript = workloads.session()
     turns, layers, why, csd, ccusage = costs(
         site,
         *_on_a_session(transcript),
-        (peers / "csd", "summary"),
-        (peers / "ccusage", "claude", "session", "--offline"),
+        ("csd", "summary"),
+        ("ccusage", "claude", "session", "--offline"),
     )
     yield ratio("`turns`, 100 MB", turns.milliseconds, "`csd`", csd.milliseconds, 1)
     yield ratio("`turns`, 100 MB", turns.milliseconds, "`ccusage`", ccusage.milliseconds, 2)
@@ -30,9 +30,8 @@ def against_peers(workloads):
     yield ratio("`layers`, last turn", layers.milliseconds, "`turns`", turns.milliseconds, 1.5)
     yield ratio("`why --text --session`", why.milliseconds, "`turns`", turns.milliseconds, 3)
 
-    whyrule = peers / "whyrule"
-    files, listing = costs(workloads.tree(100), FILES, (whyrule, "list"))
-    check, linting = costs(workloads.tree(100), CHECK, (whyrule,), runs=3)
+    files, listing = costs(workloads.tree(100), FILES, ("whyrule", "list"))
+    check, linting = costs(workloads.tree(100), CHECK, ("whyrule",), runs=3)
     work = "`{}`, 100,000 files".format
     yield ratio(work("files"), files.milliseconds, "`whyrule list`", listing.milliseconds, 1)
     yield ratio(work("check"), check.milliseconds, "`whyrule`", linting.milliseconds, 0.1)

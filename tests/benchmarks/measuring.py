@@ -8,10 +8,9 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tests.support.shared import REPOSITORY, SEALED
+from tests.support.shared import SEALED
 
 RUNS = 7
-OURS = str(Path(sys.executable).with_name("prompt-inspector"))
 
 
 class Site(NamedTuple):
@@ -19,11 +18,13 @@ class Site(NamedTuple):
 
     root: Path
     cwd: str
+    programs: Path
     shown: tuple[Path, ...] = ()
 
     def run(self, *command):
-        folders = {sys.prefix, sys.base_prefix, str(REPOSITORY), "/etc/fonts"} - {"/usr"}
-        bind = " ".join([*sorted(folders), *map(str, self.shown)])
+        bind = " ".join(map(str, (self.programs.parent, *self.shown)))
+        # The cache is on the sandbox's own /tmp, so every run is cold.
+        command = ("env", f"PATH={self.programs}:/usr/bin", "XDG_CACHE_HOME=/tmp/cache", *command)
         done = subprocess.run(
             [SEALED, self.root, self.cwd, *command],
             env=os.environ | {"SEALED_BIND": bind},
@@ -48,8 +49,7 @@ def costs(site, *commands, runs=RUNS):
     samples = [[] for _ in commands]
     for _ in range(runs):
         for taken, command in zip(samples, commands, strict=True):
-            cold = ("env", "XDG_CACHE_HOME=/tmp/cache")
-            site.run(*cold, "/usr/bin/time", "-o", "/out/time", "-f", "%U %S %M", *command)
+            site.run("/usr/bin/time", "-o", "/out/time", "-f", "%U %S %M", *command)
             user, system, kilobytes = (site.root / "out/time").read_text().split()[-3:]
             taken.append(((float(user) + float(system)) * 1000, int(kilobytes) / 1000))
     return [Cost(*map(median, zip(*taken, strict=True))) for taken in samples]

@@ -3,10 +3,11 @@
 import re
 import shutil
 import subprocess
+from functools import cached_property
 from pathlib import Path
 
 from tests.benchmarks.measuring import Site
-from tests.support.shared import record
+from tests.support.shared import REPOSITORY, record
 
 PYTHON_PEERS = ("claude-session-diagnostics==1.1.0", "whyrule==0.1.0")
 NPM_PEER = "ccusage@20.0.24"
@@ -29,14 +30,18 @@ class Workloads:
             done.touch()
         return path
 
-    def peers(self):
-        """The folder of their commands."""
-        return self._once("peers", _install_peers) / "bin"
+    @cached_property
+    def programs(self):
+        """The folder of the peers' commands and ours, installed on one Python to be fair."""
+        folder = self._once("programs", _install_peers)
+        _run(folder / "bin/pip", "uninstall", "--yes", "prompt-inspector")
+        _run(folder / "bin/pip", "install", REPOSITORY)
+        return folder / "bin"
 
     def session(self):
         """Some 100 MB that the real client wrote: a site, and the transcript's path in it."""
         recorded = record(self._folder, "huge")
-        site = Site(recorded.root, recorded.truth["cwd"], (self.peers().parent,))
+        site = Site(recorded.root, recorded.truth["cwd"], self.programs)
         return site, recorded.truth["transcript"]
 
     def tenfold_session(self):
@@ -54,16 +59,17 @@ class Workloads:
     def tree(self, packages):
         """100,000 files, with a CLAUDE.md and a path-scoped rule for each package."""
         root = self._once(f"tree-{packages}", lambda root: _plant(root / "w/tree", packages))
-        return Site(root, "/w/tree", (self.peers().parent,))
+        return Site(root, "/w/tree", self.programs)
+
+
+def _run(*command):
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def _install_peers(folder):
-    def run(*command):
-        subprocess.run(command, check=True, capture_output=True)
-
-    run("/usr/bin/python3", "-m", "venv", folder)  # A Python that the sandbox can see.
-    run(folder / "bin/pip", "install", *PYTHON_PEERS)
-    run("npm", "install", "--ignore-scripts", "--prefix", folder, NPM_PEER)
+    _run("/usr/bin/python3", "-m", "venv", folder)  # A Python that the sandbox can see.
+    _run(folder / "bin/pip", "install", *PYTHON_PEERS)
+    _run("npm", "install", "--ignore-scripts", "--prefix", folder, NPM_PEER)
     (folder / "bin/ccusage").symlink_to(folder / "node_modules/.bin/ccusage")
     for native in folder.glob("node_modules/@ccusage/*/bin/ccusage"):
         native.chmod(0o755)
@@ -84,4 +90,4 @@ def _plant(top, packages):
         (package if number else top).joinpath("CLAUDE.md").write_text(
             f"# {name}\n\n- Test {name} on its own.\n"
         )
-    subprocess.run(["git", "init", "--quiet", top], check=True)
+    _run("git", "init", top)

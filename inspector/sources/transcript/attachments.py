@@ -11,6 +11,7 @@ from inspector.sources.transcript.index import Index
 from inspector.sources.transcript.lines import Lines
 
 _KEY_LENGTH = 24
+_FIRST_ROWS = 32
 
 
 def rendered_texts(row: Json) -> list[str]:
@@ -49,18 +50,27 @@ class KnownTexts:
         self._lock = threading.Lock()
 
     def at(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
+        # A wrapper shows where its text ends, so no later row can hold a longer one that fits.
+        wrapped = text.startswith(framing.OPEN, start)
         with self._lock:
-            self._catch_up()
-            lengths = sorted(self._lengths.get(text[start : start + _KEY_LENGTH], ()), reverse=True)
-        for length in lengths:
+            while not (wrapped and self._longest(text, start)) and self._take_more():
+                pass
+            return self._longest(text, start)
+
+    def _longest(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
+        for length in sorted(
+            self._lengths.get(text[start : start + _KEY_LENGTH], ()), reverse=True
+        ):
             end = start + length
             ends_a_line = end == len(text) or (end < len(text) and "\n" in text[end - 1 : end + 1])
             if ends_a_line and (meaning := self._meanings.get(hash(text[start:end]))):
                 return length, meaning
         return None
 
-    def _catch_up(self) -> None:
-        for row in self._index.rows[self._rows_seen :]:
+    def _take_more(self) -> bool:
+        """Read as many rows again as have been read. False if there are none left."""
+        rows = self._index.rows[self._rows_seen : 2 * self._rows_seen + _FIRST_ROWS]
+        for row in rows:
             if row.type == "attachment" and row.subject != "prompt_snapshot":
                 entry = self._lines.entry(row.extent)
                 meaning = _meaning(_object(entry.get("attachment")))
@@ -69,6 +79,7 @@ class KnownTexts:
                         self._lengths[text[:_KEY_LENGTH]].add(len(text))
                         self._meanings[hash(text)] = meaning
             self._rows_seen += 1
+        return bool(rows)
 
     def parts_of(self, block: Json) -> Sequence[str]:
         """The pieces that were joined into this system block; none if no snapshot fits."""

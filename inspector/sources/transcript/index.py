@@ -1,12 +1,13 @@
 """One forward pass over a transcript that keeps offsets and small facts, and no text."""
 
 import re
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from inspector.json_input import BadJson, LineCursor, decode_as
+from inspector.json_input import BadJson, LineCursor, decode, decode_as
 from inspector.model.blocks import Json, positions, well_formed
 from inspector.model.snapshot import Marker
 from inspector.model.timeline import Progress
@@ -40,7 +41,7 @@ class _Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     content: str | list[_Block] | None = None
-    usage: Json | None = None
+    usage: Raw = Raw()
     diagnostics: Any = None
 
 
@@ -241,8 +242,7 @@ class Index:
             self._compacted = False
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
         turn.rows.append(len(self.rows))
-        if message.usage:
-            turn.usage = Usage.from_api(message.usage)
+        turn.usage = _usage(bytes(message.usage)) or turn.usage
         if isinstance(message.diagnostics, dict):
             reason = message.diagnostics.get("cache_miss_reason")
             turn.miss_reason = reason if isinstance(reason, dict) else turn.miss_reason
@@ -250,6 +250,12 @@ class Index:
             path = block.input.file_path if isinstance(block.input, _Input) else None
             if block.name in _FILE_TOOLS and isinstance(path, str):
                 turn.reads += (well_formed(path),)
+
+
+@lru_cache(maxsize=1)  # Each row of a reply repeats it.
+def _usage(raw: bytes) -> Usage | None:
+    usage = decode(raw) if raw else None
+    return Usage.from_api(usage) if usage and isinstance(usage, dict) else None
 
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:
