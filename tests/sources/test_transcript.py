@@ -258,3 +258,14 @@ def test_a_damaged_transcript_gives_an_answer_or_a_clear_error(host, project, re
         assert len(sandwich.tokens) == len(sandwich.layers)
         assert len(sandwich.hashes()[1]) == len(sandwich.cutoffs)
         assert sandwich.snapshot.verify is None or sandwich.snapshot.verify() in (True, False)
+
+
+def test_sifting_passes_over_the_copy_of_a_result_that_is_never_sent(session):
+    writer, path = session
+    writer.prompt("Look.")
+    writer.call("Search", {}, "The Sent Text")
+    writer.reply()
+    copy = b'Text"}]},"toolUseResult":"unsent"'
+    path.write_bytes(path.read_bytes().replace(b'Text"}]}', copy))
+    result = read(path).turn().messages.last
+    assert (result.may_hold(["sent text"]), result.may_hold(["unsent"])) == (True, False)

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
@@ -14,7 +16,7 @@ from inspector.sources.transcript.index import Extent
 from inspector.storage import MIB, open_file
 
 _CACHE_BYTES = 12 * MIB
-_SIFT_CHUNK = 4 * MIB
+_HEAD = 512
 _ESCAPED_LETTER = re.compile(rb"\\u(?!00[0-7])")  # The client writes none, but other tools do.
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ class Lines:
         self._cache: dict[Extent, Json] = {}
         self._cached_bytes = 0
         self._lock = threading.Lock()
-        self._sifted: dict[tuple[Extent, str], bool] = {}
+        self._holds = lru_cache(maxsize=256)(self._sift)
 
     def _raw(self, extent: Extent) -> bytes:
         with open_file(self._path, buffering=0) as file:
@@ -72,25 +74,20 @@ class Lines:
         except BadJson:
             return None
 
-    def hold(self, extent: Extent, words: tuple[str, ...]) -> bool:
-        """Whether these bytes hold each lower-case word, in any case. They may span many lines."""
-        key = (extent, "\n".join(words))
-        if key not in self._sifted:
-            if len(self._sifted) > 8:
-                self._sifted.clear()
-            self._sifted[key] = self._sift(extent, {word.encode() for word in words})
-        return self._sifted.get(key, True)
+    def hold(self, extents: tuple[Extent, ...], words: Sequence[str]) -> bool:
+        """Whether these lines hold each lower-case word, in any case."""
+        return all(self._holds(extents, word) for word in words)
 
-    def _sift(self, extent: Extent, missing: set[bytes]) -> bool:
-        start, end = extent[0], extent[0] + extent[1]
-        overlap = max(map(len, missing), default=0)
-        while missing and start < end:
-            chunk = self._raw((start, min(_SIFT_CHUNK + overlap, end - start))).lower()
-            if not all(map(bytes.isascii, missing)) and _ESCAPED_LETTER.search(chunk):
-                missing = {word for word in missing if word.isascii()}
-            # One absent word settles it, so the others are sought only where they may matter.
-            if end - extent[0] <= _SIFT_CHUNK:
-                return all(word in chunk for word in missing)
-            missing = {word for word in missing if word not in chunk}
-            start += _SIFT_CHUNK
-        return not missing
+    def _sift(self, extents: tuple[Extent, ...], word: str) -> bool:
+        wanted, escapable = word.encode(), not word.isascii()
+        with open_file(self._path, buffering=0) as file:
+            for offset, length in extents:
+                file.seek(offset)
+                line = file.read(length)
+                # Half of a tool result's line is a second copy, which is never sent.
+                copy = line.find(b',"toolUseResult":')
+                if copy > 0 and b'"role":"user"' in line[: min(copy, _HEAD)]:
+                    line = line[:copy]
+                if wanted in line.lower() or (escapable and _ESCAPED_LETTER.search(line)):
+                    return True
+        return False

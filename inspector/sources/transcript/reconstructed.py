@@ -223,7 +223,7 @@ class _PiecedMessage(Part):
         # The words that we add ourselves, in framing, are in no row.
         if any(row.subject == "nested_memory" for row in self._rows):
             return True
-        return any(self._source.lines.hold(row.extent, tuple(words)) for row in self._rows)
+        return self._source.lines.hold(tuple(row.extent for row in self._rows), words)
 
 
 def _usual_markers(

@@ -191,8 +191,8 @@ class _RecordedMessage(Part):
     def may_hold(self, words: Sequence[str]) -> bool:
         index, lines = self._source.index, self._source.lines
         if self.digest in index.blobs:
-            return lines.hold(index.blobs[self.digest][0], tuple(words))
+            return lines.hold((index.blobs[self.digest][0],), words)
         if (recent := self._recent_rows()) is None:
             return True
-        first, last = index.rows[recent[0]], index.rows[recent[-1]]
-        return lines.hold((first.offset, last.offset + last.length - first.offset), tuple(words))
+        rows = index.rows[recent.start : recent.stop]
+        return lines.hold(tuple(row.extent for row in rows if row.block_types), words)
