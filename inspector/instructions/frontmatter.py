@@ -22,6 +22,7 @@ _PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)(\r?)$", re.MULTILINE)
 _FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
 _YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
 _INDICATOR = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_UNREPAIRED_WITH_CRLF = re.compile(r"""^[&|>!"']|^\[.*[^\]]$| #""")
 _BRACES = re.compile(r"([^{]*)\{([^}]+)\}(.*)")
 # By YAML 1.2, in which dates and words like `on` are strings.
 _NO_STRING = re.compile(
@@ -156,8 +157,8 @@ def _fields(text: str) -> dict[str, Node] | None:
 def _repaired(text: str) -> str:
     def quoted(pair: re.Match[str]) -> str:
         key, value, carriage_return = pair.groups()
-        if carriage_return and " #" in value:
-            return pair[0]  # With CRLF, the client repairs no line that has a comment.
+        if carriage_return and _UNREPAIRED_WITH_CRLF.search(value):
+            return pair[0]
         if not _INDICATOR.search(value) or (value[0] in "\"'" and value[0] == value[-1]):
             return pair[0]
         escaped = value.replace("\\", "\\\\").replace('"', '\\"')

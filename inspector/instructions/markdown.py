@@ -163,6 +163,7 @@ def _inline(
     def line_of(part: str) -> int:
         return line + text.count("\n", 0, max(text.find(part), 0))
 
+    text = text.replace("\ufeff", " ")  # It is white space to the client's parser.
     runs = [""]
     for token in _parser().inline.parse(text, _parser(), references, []):
         # A backslash that escapes nothing, as in `my\ notes.md`, does not end a run.

@@ -83,7 +83,7 @@ class Session:
         succeeds = reader.files.state(path) == "file"
         if succeeds:
             self._read_by_model.add(path)
-        if not is_inside(path, configuration.cwd) or self._adds_nothing(path):
+        if not any(is_inside(path, at) for at in allowed) or self._adds_nothing(path):
             return
         self._unmatched = []
         seen: set[str] = set()
@@ -113,11 +113,14 @@ class Session:
         )
 
     def _selects(self, found: Found, read: str) -> bool:
-        below = read[len(self.base_of(found.place)) :]
-        return globs.selects(patterns_of(found), forward_slashes(below).lstrip("/"))
+        base = self.base_of(found.place)
+        below = forward_slashes(read[len(base) :]).lstrip("/")
+        return is_inside(read, base) and globs.selects(patterns_of(found), below)
 
     def folders_down_to(self, folder: str) -> list[str]:
-        return parents(folder)[len(parents(self.configuration.cwd)) :]
+        """Empty for a folder that was added from outside."""
+        cwd = self.configuration.cwd
+        return parents(folder)[len(parents(cwd)) :] if is_inside(folder, cwd) else []
 
     def base_of(self, place: Place) -> str:
         """The folder to which a rule's patterns are relative."""
