@@ -51,6 +51,11 @@ class Files:
         real = self.real(path)
         return self._registry.allow_outside or any(is_inside(real, root) for root in self._roots)
 
+    def allows_above(self, path: str) -> bool:
+        """For an instruction file in a folder above ours, which may link to a file beside it."""
+        beside = os.path.dirname(self.real(path)) == self.real(os.path.dirname(path))
+        return beside or self.allows(path)
+
     def exists(self, path: str) -> bool:
         self._files.add(os.path.abspath(path))
         return self._disk.state(path) == "file"
@@ -65,9 +70,10 @@ class Files:
         except OSError as error:
             raise InputError.from_os(error, folder) from error
 
-    def read(self, path: str) -> str:
+    def read(self, path: str, *, vetted: bool = False) -> str:
+        """`vetted`: a provider has found that it may be read, wherever it lies."""
         self._files.add(os.path.abspath(path))
-        if not self.allows(path):
+        if not (vetted or self.allows(path)):
             cause = "it lies outside the registry's folder; pass --allow-outside if you trust it"
             raise InputError(cause, path)
         if path not in self._texts:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from inspector.model.errors import InputError
@@ -25,19 +26,23 @@ class MinimalInstructions:
         """(path, text): CLAUDE.md from the root down, then the rules by name."""
         cwd = Path(self._files.cwd)
         folders = [f for f in (*reversed(cwd.parents), cwd) if f.is_relative_to(self._root or f)]
-        rules = self._files.listing(str(cwd / ".claude" / "rules"))
-        paths = [str(folder / "CLAUDE.md") for folder in folders]
-        paths += [path for path in rules if path.endswith(".md")]
-        found = [path for path in paths if self._files.exists(path)]
-        return [(path, self._expanded(path, ())) for path in found if self._admits(path)]
+        files = self._files
+        rules = files.listing(str(cwd / ".claude" / "rules"))
+        tests = {str(folder / "CLAUDE.md"): files.allows_above for folder in folders}
+        tests |= {path: files.allows for path in rules if path.endswith(".md")}
+        return [
+            (path, self._expanded(path, ()))
+            for path, allows in tests.items()
+            if files.exists(path) and self._admits(path, allows)
+        ]
 
-    def _admits(self, path: str) -> bool:
-        if not (allowed := self._files.allows(path)):
+    def _admits(self, path: str, allows: Callable[[str], bool]) -> bool:
+        if not (allowed := allows(path)):
             self.withheld.append(path)
         return allowed
 
     def _expanded(self, path: str, chain: tuple[str, ...]) -> str:
-        text = self._files.read(path)
+        text = self._files.read(path, vetted=True)
         self._files.spend(len(text))
         chain = (*chain, self._files.real(path))
         return _INCLUDE.sub(lambda line: self._included(line[1].strip(), path, chain), text).strip()
@@ -48,7 +53,7 @@ class MinimalInstructions:
             raise InputError(f"more includes than the limit of {MAX_INCLUDES}", parent)
         base = self._home if name.startswith("~") else os.path.dirname(parent)
         path = os.path.normpath(os.path.join(base, name.removeprefix("~/")))
-        if not self._admits(path):
+        if not self._admits(path, self._files.allows):
             return f"<!-- include outside the registry's folder: {name} -->"
         if self._files.real(path) in chain:
             return f"<!-- circular include: {name} -->"

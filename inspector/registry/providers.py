@@ -6,8 +6,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from inspector.dialect.locations import config_folder
+from inspector.instructions.filesystem import is_inside
 from inspector.model.errors import InputError
 from inspector.model.host import Host, Options
+from inspector.model.trace import SentFile
 from inspector.registry.files import Files
 from inspector.registry.format import Provider
 
@@ -16,7 +19,7 @@ class Provided(Struct, frozen=True):
     text: str
     lack: str  # why there is no text, should there be none
     file: str | None = None  # the one file that it all comes from
-    withheld: tuple[str, ...] = ()  # files that were found outside the registry's folder
+    withheld: tuple[str, ...] = ()  # files outside the registry's folder that the project names
 
 
 class Surroundings:
@@ -67,10 +70,20 @@ def _loaded(around: Surroundings, memory: bool, lack: str) -> Provided:
     )
     around.files.watch(trace.watched)
     found = [file for file in trace.start if (file.kind == "memory") == memory]
-    # Policy text has a made-up name in place of a path, and counts as outside.
-    withheld = [f.path for f in found if not around.files.allows(os.path.join(os.sep, f.path))]
+    withheld = [file.path for file in found if not _may_quote(around, file)]
     texts = [(file.path, file.text) for file in found if file.path not in withheld]
     return _quoted(around, texts, lack, withheld)
+
+
+def _may_quote(around: Surroundings, file: SentFile) -> bool:
+    """The user's own files, yes. What a project's imports, links or settings lead to, if inside."""
+    if file.scope in ("managed", "user"):
+        return True
+    if file.kind == "memory" and is_inside(file.path, config_folder(around.host)):
+        return True
+    if file.kind in ("ancestor", "local"):
+        return around.files.allows_above(file.path)
+    return around.files.allows(file.path)
 
 
 def _minimal_instructions(around: Surroundings) -> Provided:
@@ -82,18 +95,17 @@ def _minimal_instructions(around: Surroundings) -> Provided:
 
 def _catalogued(around: Surroundings, what: str, inner: str | None) -> Provided:
     """Names and descriptions from the front matter in `.claude/skills` or `.claude/agents`."""
-    from inspector.dialect.locations import config_folder
-
     files, entries, withheld = around.files, dict[str, str](), []
-    for base in (os.path.join(files.cwd, ".claude"), config_folder(around.host)):
+    users_own = config_folder(around.host)
+    for base in (os.path.join(files.cwd, ".claude"), users_own):
         for entry in files.listing(os.path.join(base, what)):
             path = os.path.join(entry, inner) if inner else entry
             if not path.endswith(".md") or not files.exists(path):
                 continue
-            if not files.allows(path):
+            if base != users_own and not files.allows(path):
                 withheld.append(path)
                 continue
-            name, description = _described(files.read(path))
+            name, description = _described(files.read(path, vetted=True))
             name = name or os.path.basename(entry).removesuffix(".md")
             entries.setdefault(name, f"{name}: {description}" if description else name)
     text = _listed(f"Available {what}:", list(entries.values()))

@@ -42,21 +42,49 @@ def test_the_clock_and_the_environment(provide, project):
     assert f"Working folder: {project}\n" in provide("environment")
 
 
-def test_instructions_load_as_in_the_client_but_stay_inside(provide, project, home):
+def test_instructions_load_as_in_the_client(provide, project, home):
     put(project, {"CLAUDE.md": "Ours.<!-- x -->\n@more.md", "more.md": "Imported."})
-    put(home, {".claude/CLAUDE.md": "Personal."})
-    text = provide("instructions")
-    assert ("Imported." in text, "Personal." in text) == (True, False)
-    assert "--allow-outside" in provide.timeline.notices[0]
+    put(project.parent, {"CLAUDE.md": "Above."})
+    put(home, {".claude/CLAUDE.md": "Personal.\n@~/notes.md", "notes.md": "Noted."})
+    words = re.findall(r"^\w+(?=\.)", provide("instructions"), re.MULTILINE)
+    assert words == ["Personal", "Noted", "Above", "Ours", "Imported"]
+    assert provide.timeline.notices == ()
     assert str(project / "more.md") in provide.timeline.watched.files
-    assert "Personal." in provide("instructions", allow_outside=True)
 
 
-def test_memory_lies_outside(provide, project, home):
+def test_the_users_own_memory_and_skills_need_no_flag(provide, project, home):
     key = re.sub(r"[^A-Za-z0-9]", "-", str(project))
-    put(home, {f".claude/projects/{key}/memory/MEMORY.md": "Likes tabs."})
+    files = {f"projects/{key}/memory/MEMORY.md": "Likes tabs.", "skills/mine/SKILL.md": "Steps"}
+    put(home / ".claude", files)
+    assert provide("memory").endswith("Likes tabs.")
+    assert provide("skills").endswith("- mine")
+
+
+@pytest.mark.parametrize(
+    ("provider", "link"),
+    [
+        ("instructions", "CLAUDE.md"),
+        ("instructions", "CLAUDE.local.md"),
+        ("instructions", "../CLAUDE.md"),
+        ("minimal-instructions", "../CLAUDE.md"),
+        ("minimal-instructions", ".claude/rules/a.md"),
+        ("agents", ".claude/agents/a.md"),
+    ],
+)
+def test_a_link_that_leads_outside_needs_the_flag(provide, project, home, provider, link):
+    put(home, {".claude/private.md": "---\nname: Private\n---\nPrivate"})
+    (project / link).parent.mkdir(parents=True, exist_ok=True)
+    (project / link).symlink_to(home / ".claude/private.md")
+    assert provide(provider) == ""
+    assert "--allow-outside" in provide.timeline.notices[0]
+    assert "Private" in provide(provider, allow_outside=True)
+
+
+def test_a_project_cannot_move_the_memory_to_a_file_outside(provide, project, home):
+    put(home, {"diary/MEMORY.md": "Private"})
+    put(project, {".claude/settings.json": '{"autoMemoryDirectory": "~/diary"}'})
     assert provide("memory") == ""
-    assert provide("memory", allow_outside=True).endswith("Likes tabs.")
+    assert provide("memory", allow_outside=True).endswith("Private")
 
 
 def test_skills_and_agents_are_listed_by_their_front_matter(provide, project):
@@ -75,12 +103,7 @@ def test_minimal_instructions_go_from_the_root_down_then_rules_by_name(provide, 
     put(project.parent, {"CLAUDE.md": "1"})
     rules = {"b.md": "4", "a.md": "3", "c.txt": "5", "deep/d.md": "6"}
     put(project, {"CLAUDE.md": "2"} | {f".claude/rules/{name}": t for name, t in rules.items()})
-
-    def order(text):
-        return "".join(re.findall(r"^\d$", text, re.MULTILINE))
-
-    assert order(provide("minimal-instructions", allow_outside=True)) == "1234"
-    assert order(provide("minimal-instructions")) == "234"
+    assert re.findall(r"^\d$", provide("minimal-instructions"), re.MULTILINE) == [*"1234"]
 
 
 def test_whole_line_includes_are_expanded_in_place(provide, project, home):

@@ -170,7 +170,8 @@ def test_a_broken_file_keeps_the_last_picture_until_it_is_mended(user, project):
 
 
 def test_files_outside_are_read_only_once_the_user_allows_it(user, project):
-    (project.parent / "CLAUDE.md").write_text("From above.")
+    (project.parent / "private.md").write_text("From above.")
+    (project / "CLAUDE.md").symlink_to("../private.md")
     write(project, CORE, section("rules", provider="minimal-instructions"))
     me = user()
     assert "its files lie outside" in me.text
