@@ -101,11 +101,18 @@ class TranscriptWriter:
         self._waiting.append((0, "user", block))
         return call_id
 
-    def reply(self, content: str | list[Json] = "Done.", usage: Usage | None = None) -> None:
+    def reply(
+        self, content: str | list[Json] = "Done.", usage: Usage | None = None, **fields: Any
+    ) -> None:
         """A turn: the request for all that has gathered, and its answer."""
         self._flush()
-        shape = self._shape()
-        fields = {"requestRef": self._record(shape)} if self.records else {}
+        shape, known = self._shape(), self._shape_hash
+        if (shape_hash := digest(shape)) != known:
+            self._shape_hash = shape_hash
+            self._line({"type": "api-request-shape", "shapeHash": shape_hash, "shape": shape})
+        if not known:
+            self._note_prompt()
+        fields |= {"requestRef": self._record(shape)} if self.records else {}
         blocks = as_blocks(content)
         reported = (usage or self._usage(shape, blocks)).as_api()
         message = {"id": f"msg_{self._name()}", "role": "assistant", "model": self.model}
@@ -114,6 +121,8 @@ class TranscriptWriter:
             row = {"message": {**message, "content": [block], "usage": reported}}
             self._row("assistant", row, {**fields, "promptCacheRequested": self.ttl})
         self._add({"role": "assistant", "content": blocks}, blob=False)
+        if shape_hash != known:
+            self._note_prompt(cliPrefix=self.system[0], tools=[{"schema": t} for t in self.tools])
 
     def compact(self, summary: str) -> None:
         self._parent = None
@@ -123,6 +132,7 @@ class TranscriptWriter:
         self.prompt(f"This session is being continued: {summary}", isCompactSummary=True)
 
     def resume(self) -> None:
+        self._line({"type": "cost-state"})
         self._base = None
 
     def _flush(self) -> None:
@@ -142,16 +152,11 @@ class TranscriptWriter:
     def _shape(self) -> Json:
         first, *rest = self.system
         texts = [first, "\n\n".join(rest)] if rest else [first]
-        shape = {"system": [{"type": "text", "text": text} for text in texts], "tools": self.tools}
-        if (shape_hash := digest(shape)) != self._shape_hash:
-            self._shape_hash = shape_hash
-            snapshot = {"type": "prompt_snapshot", "cliPrefix": first, "systemPrompt": rest}
-            tools = [{"schema": tool} for tool in self.tools]
-            self._row(
-                "attachment", {"attachment": {**snapshot, "tools": tools, "systemTurns": True}}
-            )
-            self._line({"type": "api-request-shape", "shapeHash": shape_hash, "shape": shape})
-        return shape
+        return {"system": [{"type": "text", "text": text} for text in texts], "tools": self.tools}
+
+    def _note_prompt(self, **more: Any) -> None:
+        snapshot = {"type": "prompt_snapshot", "systemPrompt": self.system[1:], "systemTurns": True}
+        self._row("attachment", {"attachment": snapshot | more})
 
     def _record(self, shape: Json) -> str:
         control = {"type": "ephemeral"} | ({"ttl": self.ttl} if self.ttl != "5m" else {})

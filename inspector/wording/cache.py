@@ -1,5 +1,6 @@
 """What is said of a turn's use of the cache: what happened, why, and what to do."""
 
+from collections.abc import Iterator
 from math import ceil
 
 from inspector.analysis.cache.report import CacheReport, Cause, Miss, TurnReport
@@ -29,6 +30,17 @@ _SETTINGS = {
     "old thinking": "this model drops earlier thinking blocks at each new prompt",
     "ttl": "a one-hour breakpoint cannot build on a five-minute entry",
     "web search": "web search was switched",
+    "output_config.effort": "the effort changed",
+    "speed": "fast mode was switched",
+    "thinking": "the thinking settings changed",
+}
+_API_REASONS = {
+    "model_changed": "the model changed",
+    "tools_changed": "the tools changed",
+    "system_changed": "the system prompt changed",
+    "messages_changed": "an earlier message changed",
+    "previous_message_not_found": "it did not find the earlier request to compare with",
+    "unavailable": "it has none for this request",
 }
 _AT_ONCE = 3  # seconds within which the earlier reply may not have begun
 _LOST_WITH = {
@@ -69,7 +81,7 @@ def in_brief(turn: TurnReport) -> str:
         case "change" if miss.difference:
             return differences.in_brief(miss.difference)
         case "change":
-            return f"the API reports {_api_reason(turn)}"
+            return f"the API reports that {_api_reason(turn)}"
         case "compaction":
             return "the conversation was compacted"
         case "settings":
@@ -88,7 +100,7 @@ def in_brief(turn: TurnReport) -> str:
 def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = None) -> str:
     miss = turn.miss
     if miss is None:
-        return ""
+        return _api_diagnosis(turn)
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
     said = [_cause(turn, miss, changed)]
     if miss.cause == "expiry" and changed:
@@ -101,8 +113,8 @@ def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = Non
     if miss.unexplained:
         spared = counted(miss.unexplained, "token")
         said.append(f"About {spared} should have been read all the same; why not is unknown.")
-    if reason := _api_reason(turn):
-        said.append(f"The API's own diagnosis: {reason}.")
+    if diagnosis := _api_diagnosis(turn):
+        said.append(diagnosis)
     if turn.snapshot.provenance == "reconstructed":
         said.append(
             "This rests on usage, times and a reconstruction: the turn has no request record."
@@ -172,15 +184,31 @@ def _not_caching(turn: TurnReport, miss: Miss) -> str:
 
 
 def _unknown(turn: TurnReport, miss: Miss) -> str:
-    said = f"The cause is unknown: the prefix of turn {miss.since:,} shows no change"
+    said = f"The cause is unknown: this source shows no change since turn {miss.since:,}"
     if miss.idle is None:
-        return f"{said}. The source has no times, so the cache may have expired."
+        return f"{said}. It has no times, so the cache may have expired."
     said += f", and only {duration(max(miss.idle, 0))} had passed."
-    if miss.idle < _AT_ONCE:
-        return f"{said} An entry cannot be read until its writer's reply has begun."
-    if turn.snapshot.provenance == "reconstructed":
-        return f"{said} A change of effort or thinking would not show here."
-    return f"{said} The API does not promise a hit."
+    return " ".join((said, *(list(_clues(turn, miss)) or ["The API does not promise a hit."])))
+
+
+def _clues(turn: TurnReport, miss: Miss) -> Iterator[str]:
+    snapshot = turn.snapshot
+    if miss.shrunk:
+        fewer = counted(miss.shrunk, "token")
+        yield f"Yet the API counted {fewer} fewer, so something was probably taken out."
+    if snapshot.provenance == "reconstructed" or snapshot.partial:
+        if miss.versions:
+            was, now = (one_line(version, 30) for version in miss.versions)
+            yield f"Claude Code went from {was} to {now}, which can change its tools and prompt."
+        elif snapshot.resumed:
+            yield "The session was resumed here, which can change its tools and prompt."
+        yield (
+            "Its tools and system prompt are not recorded, so a change there would not show."
+            if snapshot.partial
+            else "A removed tool, a rewritten message or a thinking setting would not show."
+        )
+    elif (miss.idle or 0) < _AT_ONCE:
+        yield "An entry cannot be read until its writer's reply has begun."
 
 
 def _settings(miss: Miss) -> str:
@@ -192,11 +220,17 @@ def _is_model_switch(difference: Difference | None) -> bool:
 
 
 def _api_reason(turn: TurnReport) -> str:
+    kind = str((turn.snapshot.miss_reason or {}).get("type"))
+    return _API_REASONS.get(kind) or one_line(kind.replace("_", " "), 60)
+
+
+def _api_diagnosis(turn: TurnReport) -> str:
     reason = turn.snapshot.miss_reason or {}
     kind, tokens = reason.get("type"), reason.get("cache_missed_input_tokens")
     if not isinstance(kind, str):
         return ""
-    return one_line(kind, 60) + (f" ({counted(tokens, 'token')})" if type(tokens) is int else "")
+    size = f", {counted(tokens, 'token')}" if type(tokens) is int else ""
+    return f"The API's own diagnosis: {_api_reason(turn)} ({one_line(kind, 60)}{size})."
 
 
 def fix(turn: TurnReport) -> str:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from inspector.analysis.cache.report import Cause, Miss
+from inspector.analysis.cache.settings import answered_in_passes
 from inspector.analysis.cache.simulator import ROUGHNESS, Step, changed_settings
 from inspector.analysis.cache.sizes import Guesser
 from inspector.analysis.cache.store import Entry, distance, outlived_by
@@ -69,10 +70,9 @@ def _shortfall(miss: Miss, base: Step, entry: Entry, step: Step) -> Miss | None:
         return None
     cause = "unknown" if expected else _cause(miss, step)
     if cause == "unknown":
-        told = str((step.snapshot.miss_reason or {}).get("type")).endswith("_changed")
-        return replace(miss, cause="change") if told else miss
+        return _unknown(miss, base, step)
     if cause == "lookback":
-        return _out_of_reach(miss, entry, step)
+        return _out_of_reach(miss, entry, step) or _unknown(miss, base, step)
     return replace(miss, cause=cause, unexplained=_unexplained(miss, step, slack))
 
 
@@ -96,10 +96,21 @@ def _cause(miss: Miss, step: Step) -> Cause:
     return "settings" if miss.settings else "lookback"
 
 
-def _out_of_reach(miss: Miss, entry: Entry, step: Step) -> Miss:
-    """The entry is alive, and no breakpoint finds it; or else nothing explains the miss."""
+def _unknown(miss: Miss, base: Step, step: Step) -> Miss | None:
+    if str((step.snapshot.miss_reason or {}).get("type")).endswith("_changed"):
+        return replace(miss, cause="change")
+    shrunk = max(base.split.total - step.split.total, 0)
+    if shrunk and step.split.read and answered_in_passes(base.snapshot, step.snapshot):
+        return None
+    was, now = base.snapshot.client_version, step.snapshot.client_version
+    updated = (was, now) if was and now and was != now else None
+    return replace(miss, shrunk=0 if step.difference else shrunk, versions=updated)
+
+
+def _out_of_reach(miss: Miss, entry: Entry, step: Step) -> Miss | None:
+    """The entry is alive, and no breakpoint finds it."""
     if step.prefixes.key(entry.place) != entry.key:
-        return miss
+        return None
     after = next((mark.place for mark in step.marks if mark.place >= entry.place), None)
     positions = after and distance(step.snapshot, entry.place, after)
     return replace(miss, cause="lookback", positions=positions)

@@ -42,6 +42,8 @@ class Miss(Struct, frozen=True, kw_only=True):
     positions: int | None = None  # lookback: how far back the entry lay; None if it lay ahead
     prefix_tokens: int | None = None  # below-minimum: the prefix that was too short
     ignored: bool = False  # not-caching: there were breakpoints, and the endpoint ignored them
+    shrunk: int = 0  # unknown: by how many tokens a prompt that seems only to grow is shorter
+    versions: tuple[str, str] | None = None  # unknown: the client's, if they differ
     turns: int = 1  # not-caching: how many turns in a row this one finding stands for
 
 

@@ -44,6 +44,15 @@ def settings_of(snapshot: Snapshot) -> Settings:
     return Settings(_values(system), _values(messages))
 
 
+def is_known(name: str, snapshot: Snapshot) -> bool:
+    """A reconstruction holds only the settings that its reply tells of."""
+    if snapshot.provenance != "reconstructed":
+        return True
+    return name == "speed" or (
+        name == "output_config.effort" and "output_config" in snapshot.params
+    )
+
+
 def is_web_search(tool: Json) -> bool:
     """The API's own, which it describes in the system tier."""
     return str(tool.get("type")).startswith("web_search_")
@@ -69,7 +78,8 @@ def break_by_new_messages(before: Snapshot, after: Snapshot) -> Break | None:
     for name, place, holds in (("citations", (1, 0, 0), _cites), ("images", (2, 0, 0), _has_image)):
         if any(map(holds, new)) and not any(holds(old) for _, old in _backwards(before.messages)):
             return Break(name, place)
-    if keeps_thinking(after, find_model(after.model)) or not any(map(_is_prompt, new)):
+    kept_thinking = keeps_thinking(after, find_model(after.model))
+    if kept_thinking or not is_known("context_management", after) or not any(map(_is_prompt, new)):
         return None
     first: Place | None = None
     for index, message in _backwards(kept):
@@ -78,6 +88,12 @@ def break_by_new_messages(before: Snapshot, after: Snapshot) -> Break | None:
         blocks = enumerate(message.body()["content"])
         first = next(((2, index, n) for n, block in blocks if block.get("type") in THINKING), first)
     return first and Break("old thinking", first)
+
+
+def answered_in_passes(before: Snapshot, after: Snapshot) -> bool:
+    """The earlier reply ran tools on the API's side, so its usage is a sum over several passes."""
+    reply = after.messages.parts(before.messages.length)[:1]
+    return any(block.get("type") == "server_tool_use" for m in reply for block in _blocks(m))
 
 
 def _backwards(history: History) -> Iterator[tuple[int, Part]]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.analysis.cache.prefixes import Namer, Prefixes
-from inspector.analysis.cache.settings import Break, break_by_new_messages
+from inspector.analysis.cache.settings import Break, break_by_new_messages, is_known
 from inspector.analysis.cache.sizes import Guesser, Size, Sizes, counted
 from inspector.analysis.cache.store import Entry, Found, Lookup, Store
 from inspector.analysis.difference import first_difference
@@ -21,6 +21,7 @@ from inspector.tokens.meter import Meter
 ROUGHNESS = 1.5
 # Counting a request takes time in proportion to its history, so a long session's is guessed.
 _COUNT_UP_TO = 400  # turns, and messages
+_MESSAGES_PER_TURN = 3  # a reply, a prompt and a system message
 
 # "ignored": it had breakpoints that were long enough, and its usage shows no caching.
 State = Literal["caching", "unmarked", "short", "ignored"]
@@ -155,10 +156,15 @@ class Simulator:
         if change and entry and entry.place[0] == 2:
             # A log may interleave conversations, each of which goes on from its own last request.
             other, history = self.steps[entry.turn - 1], snapshot.messages
-            if history.shared_length(other.snapshot.messages) > history.shared_length(
-                before.snapshot.messages
-            ):
+            shared = history.shared_length(before.snapshot.messages)
+            if history.shared_length(other.snapshot.messages) > shared:
                 return change, other, _difference(other.snapshot, snapshot)
+            # After a rewind, a new prompt follows the reply to the turn that wrote the entry.
+            sent = entry.place[1] + 1
+            if sent < shared and history.length <= sent + _MESSAGES_PER_TURN:
+                writer = self.steps[entry.written - 1]
+                if writer.asked == entry.place and _has_later_reply(before.snapshot, sent):
+                    return change, writer, _difference(writer.snapshot, snapshot)
         return change, before, change
 
     def _write(
@@ -184,7 +190,7 @@ class Simulator:
             old = self._store.get(key)
             renewed = old and old.alive(now) and hit and mark.place <= hit.place
             ttl = old.ttl if old and renewed else "1h" if mark.ttl == "1h" else "5m"
-            entry = Entry(key, mark.place, size.tokens, size.rough, ttl, now, turn)
+            entry = Entry(key, mark.place, size.tokens, size.rough, ttl, now, turn, turn)
             self._store.put(entry)
         return entry
 
@@ -201,6 +207,10 @@ def _breakpoints(prefixes: Prefixes, usage: Usage | None) -> list[Breakpoint]:
             # A gateway changed the TTL that was asked for.
             return [replace(mark, ttl=granted) for mark in marks]
     return marks
+
+
+def _has_later_reply(snapshot: Snapshot, reply: int) -> bool:
+    return any(m.body()["role"] == "assistant" for m in snapshot.messages.parts(reply + 1))
 
 
 def _falls_short(usage: Usage, hit: Found) -> bool:
@@ -226,11 +236,12 @@ def _across_gaps(base: Step, prefixes: Prefixes, marks: list[Breakpoint]) -> Loo
 
 
 def changed_settings(base: Step, prefixes: Prefixes) -> tuple[str, ...]:
-    """Those that bear on the earlier turn's last entry. A reconstruction knows of none."""
-    known = "reconstructed" not in (base.snapshot.provenance, prefixes.snapshot.provenance)
-    if not (base.entry and known):
+    """Those that bear on the earlier turn's last entry."""
+    if base.entry is None:
         return ()
-    return prefixes.settings.changed_since(base.prefixes.settings, base.entry.place[0])
+    names = prefixes.settings.changed_since(base.prefixes.settings, base.entry.place[0])
+    both = base.snapshot, prefixes.snapshot
+    return tuple(name for name in names if all(is_known(name, snapshot) for snapshot in both))
 
 
 def _prediction(read: int, marks: list[tuple[Breakpoint, Size]], total: int) -> Usage:

@@ -25,6 +25,7 @@ class Entry(Struct, frozen=True, gc=False):
     ttl: str
     used: datetime | None
     turn: int  # that last used it
+    written: int  # the last turn that had a breakpoint there
 
     @property
     def expires(self) -> datetime | None:

@@ -61,6 +61,7 @@ class _Line(Struct, rename="camel", gc=False):
     message: _Message | str | None = None
     request_ref: str | None = None
     prompt_cache_requested: Any = None
+    effort: Any = None
     attachment: _Attachment | None = None
     subtype: str | None = None
     hash: str | None = None
@@ -117,7 +118,9 @@ class Turn(Struct, kw_only=True, gc=False):
     ttl: str | None
     time: str | None
     version: str | None
+    effort: str | None
     compacted: bool
+    after_exit: bool
     usage: Usage | None = None
     miss_reason: Json | None = None
     reads: tuple[str, ...] = ()
@@ -147,7 +150,7 @@ class Index:
         self.login = False
         self._titles: dict[str, str] = {}
         self._sidechain: bool | None = None
-        self._compacted = False
+        self._compacted = self._exited = False
         self._rows_at_last_request = 0
 
     @property
@@ -183,6 +186,8 @@ class Index:
                 self.shapes[entry.shape_hash] = (offset, len(line))
             case "api-request-blob" if entry.hash:
                 self.blobs[entry.hash] = ((offset, len(line)), positions(_block_types(entry)))
+            case "cost-state":
+                self._exited = True
             case "api-request-route":
                 self.login = entry.credential == "login"
             case "custom-title" | "ai-title" | "summary":
@@ -236,10 +241,12 @@ class Index:
                 ttl=ttl if isinstance(ttl, str) else None,
                 time=entry.timestamp,
                 version=entry.version,
+                effort=well_formed(entry.effort) if isinstance(entry.effort, str) else None,
                 compacted=self._compacted,
+                after_exit=self._exited and bool(self.turns),
             )
             self.turns.append(turn)
-            self._compacted = False
+            self._compacted = self._exited = False
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
         turn.rows.append(len(self.rows))
         turn.usage = _usage(bytes(message.usage)) or turn.usage

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from inspector.sources.transcript.recorded import Prompt, Recordings
 class _Links(Struct, rename="camel", gc=False):
     uuid: str | None = None
     parent_uuid: str | None = None
+    timestamp: str | None = None
 
 
 _LINKS = msgspec.json.Decoder(_Links)
@@ -45,12 +47,13 @@ class Reconstruction:
         self._index = source.index
         self._row_of: dict[str, int] = {}
         self._parents: list[int | None] = []
+        self._times: list[str | None] = []
         self._setups: dict[int, _Setup] = {}
 
     def snapshot(self, turn: Turn, history_of: Callable[[Turn], History]) -> Snapshot:
         """`history_of` gives the messages that an earlier turn sent."""
         self._link_rows(turn.rows[0])
-        setup = self._setup_at(turn.rows[0])
+        setup = self._setup_of(turn)
         earlier, rows = self._since_last_reply(turn)
         history = history_of(earlier) if earlier else History()
         history = history.extended(self._messages(rows, setup.system_turns))
@@ -58,12 +61,13 @@ class Reconstruction:
         return Snapshot(
             model=turn.model,
             provenance="reconstructed",
+            params=_known_params(turn),
             tools=tools,
             system=system,
             messages=history,
             markers=_usual_markers(turn, len(system), setup.direct, history),
             markers_inferred=True,
-            time=timestamp(turn.time),
+            time=self._sent_at(turn, rows),
             client_version=turn.version,
             partial=not setup.has_tools,
         )
@@ -77,6 +81,13 @@ class Reconstruction:
                 number - 1 if parent is None and links.parent_uuid and number else parent
             )
             self._row_of.setdefault(links.uuid or f"row {number}", number)
+            self._times.append(links.timestamp)
+
+    def _sent_at(self, turn: Turn, rows: list[int]) -> datetime | None:
+        """A reply's first row is written only when its thinking ends, which can take minutes."""
+        times = [time for row in rows if (time := timestamp(self._times[row]))]
+        answered = timestamp(turn.time)
+        return min(max(times), answered) if times and answered else answered
 
     def _since_last_reply(self, turn: Turn) -> tuple[Turn | None, list[int]]:
         """The reply that this turn follows, and the rows from that reply on."""
@@ -150,14 +161,15 @@ class Reconstruction:
         by_role = (("user", [*results, *reminders, *typed]), ("system", system))
         return [_PiecedMessage(role, members, self._source) for role, members in by_role if members]
 
-    def _setup_at(self, row: int) -> _Setup:
-        """The client adds the tools to its snapshot only after the first reply."""
-        prompt_rows = self._index.prompt_rows
-        at = bisect(prompt_rows, row)
-        if not at:
-            return _NO_SETUP
-        nearby = [self._setup(number) for number in prompt_rows[at - 1 : at + 1]]
-        return next((setup for setup in nearby if setup.has_tools), nearby[0])
+    def _setup_of(self, turn: Turn) -> _Setup:
+        """The client notes a request's tools only after the reply to it."""
+        prompt_rows, turns = self._index.prompt_rows, self._index.turns
+        at = bisect(prompt_rows, turn.rows[0])
+        before = self._setup(prompt_rows[at - 1]) if at else _NO_SETUP
+        if at == len(prompt_rows) or not (after := self._setup(prompt_rows[at])).has_tools:
+            return before
+        is_own = turn is turns[-1] or prompt_rows[at] < turns[turn.number + 1].rows[0]
+        return after if is_own or (at and not before.has_tools) else before
 
     def _setup(self, number: int) -> _Setup:
         if number not in self._setups:
@@ -224,6 +236,12 @@ class _PiecedMessage(Part):
         if any(row.subject == "nested_memory" for row in self._rows):
             return True
         return self._source.lines.hold(tuple(row.extent for row in self._rows), words)
+
+
+def _known_params(turn: Turn) -> Json:
+    """Those that the reply tells of."""
+    params: Json = {"output_config": {"effort": turn.effort}} if turn.effort else {}
+    return params | ({"speed": "fast"} if turn.usage and turn.usage.speed == "fast" else {})
 
 
 def _usual_markers(

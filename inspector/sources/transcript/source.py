@@ -70,9 +70,10 @@ class _Turns:
         index = self._index
         self._recordings.catch_up()
         start = min(index.first_changed_turn, len(self.snapshots))
-        if len(index.prompt_rows) > self._prompts_seen and self._prompts_seen:
-            # A new prompt snapshot may bring the tools of the turns since the one before.
-            row = index.prompt_rows[self._prompts_seen - 1]
+        if len(index.prompt_rows) > self._prompts_seen and start:
+            # A new prompt snapshot tells of the last turn, and of earlier ones that lack tools.
+            start -= self.snapshots[start - 1].provenance == "reconstructed"
+            row = index.prompt_rows[max(self._prompts_seen - 1, 0)]
             since = bisect_left(index.turns, row, key=lambda turn: turn.rows[0])
             start = min([start, *(n for n in range(since, start) if self.snapshots[n].partial)])
         del self.snapshots[start:]
@@ -89,15 +90,17 @@ class _Turns:
             snapshot = self._reconstruction.snapshot(
                 turn, lambda t: self.snapshots[t.number].messages
             )
-        afresh = request is not None and request.record.keep == 0 and turn.number > 0
+        resumed = turn.after_exit
+        if request and request.record.keep == 0 and turn.number:
+            # Only a new process starts its records afresh and yet sends the same first message.
+            resumed |= snapshot.messages.shared_length(self.snapshots[-1].messages) > 0
         return replace(
             snapshot,
             usage=turn.usage,
             reply_id=turn.id,
             miss_reason=turn.miss_reason,
             compacted=turn.compacted,
-            # Only a new process starts its records afresh and yet sends the same first message.
-            resumed=afresh and snapshot.messages.shared_length(self.snapshots[-1].messages) > 0,
+            resumed=resumed,
             reads=turn.reads,
         )
 

@@ -61,7 +61,7 @@ def test_the_apis_own_reason_is_shown(told, cause):
     diagnosed = replace(second, miss_reason={"type": told, "cache_missed_input_tokens": 19_990})
     turn = Ledger(Meter()).update(replace(timeline, snapshots=(first, diagnosed))).turns[1]
     assert turn.miss.cause == cause
-    assert f"{told} (19,990 tokens)" in explanation(turn)
+    assert f"({told}, 19,990 tokens)" in explanation(turn)
 
 
 def test_an_endpoint_that_never_caches_is_one_finding():
@@ -94,3 +94,32 @@ def test_usage_of_zeros_is_no_usage():
     turn = turns_of((ONE, 0, Usage()))[0]
     assert turn.usage is None
     assert turn.tokens > 1024
+
+
+def test_the_apis_own_reason_is_shown_on_a_turn_that_lost_nothing():
+    timeline = timeline_of(COLD)
+    diagnosed = replace(timeline.turn(), miss_reason={"type": "system_changed"})
+    turn = Ledger(Meter()).update(replace(timeline, snapshots=(diagnosed,))).turns[0]
+    assert turn.miss is None
+    assert "the system prompt changed (system_changed)" in explanation(turn)
+
+
+@pytest.mark.parametrize(
+    ("said", "minute", "read", "cause"),
+    [
+        (("one", "a", "instead"), 3, 20_000, None),
+        (("one", "a", "instead"), 6.5, 0, "expiry"),
+        (("one", "b", "three"), 3, 20_000, "change"),  # The middle was cut out.
+    ],
+)
+def test_a_rewind_goes_on_from_the_turn_that_it_returns_to(said, minute, read, cause):
+    steps = COLD, (TWO, 1, Usage(3, 20_000, 5000)), (THREE, 2, Usage(3, 25_000, 5000))
+    turn = turns_of(*steps, (request(*said), minute, Usage(3, read, 24_000 - read)))[3]
+    assert (turn.change.tier, turn.miss and turn.miss.cause) == ("messages", cause)
+
+
+def test_usage_that_sums_the_passes_of_a_server_tool_is_no_prefix_to_lose():
+    searched = [{"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}}]
+    first, later = (ONE, 0, Usage(9, 40_000, 21_000)), Usage(3, 20_000, 3000)
+    assert turns_of(first, (request("one", searched, "two"), 1, later))[1].miss is None
+    assert "38,006 tokens fewer" in explanation(turns_of(first, (TWO, 1, later))[1])

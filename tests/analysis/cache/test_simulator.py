@@ -37,7 +37,7 @@ def test_an_appended_turn_is_an_expected_hit():
         (request(*MORE, tool_choice={"type": "any"}), "settings", True, "tool_choice"),
         (request(*MORE, thinking={"type": "adaptive"}), "settings", True, "thinking"),
         (request(*MORE, output_config={"effort": "low"}), "settings", True, "effort"),
-        (request(*MORE, speed="fast"), "settings", False, "speed"),
+        (request(*MORE, speed="fast"), "settings", False, "fast mode"),
         (request(*MORE[:2], [IMAGE, text("two")]), "settings", True, "first image"),
         (request(*MORE, ttl="1h"), "settings", False, "one-hour"),
         (request(*MORE[:2], [text(str(n)) for n in range(19)]), "lookback", True, "20 blocks"),
