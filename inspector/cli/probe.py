@@ -1,6 +1,7 @@
 """`probe`: the request that the installed client really builds."""
 
 import signal
+import sys
 from argparse import ArgumentParser, Namespace
 
 from msgspec.structs import replace
@@ -51,7 +52,10 @@ def run(args: Namespace) -> int:
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         version = client_version(plan)
-        announce(_announcement(plan, version))
+        # Where it can, standard error is kept for the one line of a failure.
+        tell = announce if can_ask() or args.json else say
+        tell(_announcement(plan, version))
+        sys.stdout.flush()
         if can_ask() and not args.yes and not agrees("Start it?"):
             raise InputError("the dry run was not started")
         result = perform(plan, version)

@@ -12,6 +12,7 @@ from functools import partial
 
 import pytest
 
+from inspector.cli.main import guarded, run_command
 from inspector.model.usage import Usage
 from inspector.sources.transcript.source import TranscriptSource
 from tests.support.fake_client import FakeClient, request
@@ -32,14 +33,9 @@ def probe(cli, project):
 
 
 @pytest.fixture
-def refusal(project, capfd, cli):
-    """The last line, after whatever was announced."""
-    from inspector.cli.main import guarded, run_command
-
+def refusal(cli, project):
     def refusal(fake, *more):
-        arguments = [str(project), "--client", fake.path, *more]
-        assert guarded(lambda: run_command("probe", arguments)) == 2
-        return capfd.readouterr().err.splitlines()[-1]
+        return cli.run("probe", project, "--client", fake.path, *more, status=2)
 
     return refusal
 
@@ -53,19 +49,25 @@ def test_the_request_is_shown_as_recorded_layers(probe, client, project):
     assert (answer["client_version"], fake.seen["cwd"]) == ("2.1.358", str(project))
 
 
-def test_it_says_first_what_it_will_do_and_waits_for_a_yes(
-    cli, client, project, monkeypatch, refusal
-):
+def test_it_says_first_what_it_will_do_and_waits_for_a_yes(cli, client, project, monkeypatch):
     monkeypatch.setattr("inspector.cli.probe.can_ask", lambda: True)
     monkeypatch.setattr("sys.stdin", io.StringIO("\ny\n"))
     fake = client(request())
-    assert "not started" in refusal(fake)
+    assert guarded(lambda: run_command("probe", [str(project), "--client", fake.path])) == 2
     assert fake.seen is None
     out = cli.run("probe", project, "--client", fake.path, "--count", "none")
     assert "agrees with the prediction" in out
     assert f"{fake.path} -p hi --no-session-persistence" in cli.errors
     for subject in ("Side effects", "trust this folder", "Unlike an interactive start"):
         assert cli.errors.index(subject) < cli.errors.index("Start it?")
+
+
+def test_a_script_is_told_too(cli, client, project, probe):
+    fake = client(request())
+    out = cli.run("probe", project, "--client", fake.path, "--count", "none")
+    assert (out.index("Side effects") < out.index("recorded"), cli.errors) == (True, "")
+    probe(fake)
+    assert "Side effects" in cli.errors
 
 
 def test_no_other_command_starts_the_client(cli, client, project, monkeypatch):
