@@ -152,9 +152,9 @@ def _tool(entry: Table, variables: Variables) -> Tool:
 
 
 def _schema(entry: Table) -> Json:
-    schema = entry.get("input_schema", dict) or {"type": "object"}
+    written = entry.get("input_schema", dict) or {"type": "object"}
     try:
-        json.dumps(schema, allow_nan=False)
+        schema: Json = json.loads(json.dumps(written, allow_nan=False))
     except (TypeError, ValueError) as error:
         cause = "input_schema holds a date, a time, inf or nan, which JSON lacks; put it in quotes"
         raise entry.error(cause, "input_schema") from error

@@ -24,6 +24,16 @@ _HINTS = (
 )
 
 
+class _Decimal(float):
+    """Keeps its spelling, since `python = 3.10` does not mean 3.1."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+
+    def __str__(self) -> str:
+        return self._written
+
+
 class Table:
     def __init__(
         self, values: dict[str, Any], path: str, positions: Positions, keys: KeyPath = ()
@@ -37,7 +47,7 @@ class Table:
     def parse(cls, text: str, path: str) -> Table:
         positions = Positions(text, path)
         try:
-            return cls(tomllib.loads(text), path, positions)
+            return cls(tomllib.loads(text, parse_float=_Decimal), path, positions)
         except ValueError as error:
             found = _SYNTAX_ERROR.fullmatch(str(error))
             assert found  # Every part of the pattern is optional.

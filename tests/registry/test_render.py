@@ -91,3 +91,8 @@ def test_the_fix_for_a_lock_mends_it(project, host):
     (finding,) = findings(write(project, section("a", "Hi", locked="sha256:")), host)
     lock = finding.fix.split('"')[1]
     assert findings(write(project, section("a", "Hi", locked=lock)), host) == []
+
+
+def test_a_decimal_variable_keeps_its_spelling(project):
+    path = write(project, section("s", "Python {{python}}"), "[variables]\npython = 3.10\n")
+    assert system(path) == ["Python 3.10"]
