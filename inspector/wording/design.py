@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from inspector.model.design import LeftOut, Saving, Sharing, Stale, Suggestion, Variable
+from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.wording.formats import counted, one_line, usd
 
@@ -94,3 +95,14 @@ def _money(saving: Saving, unit: str) -> str:
 
 def _quoted(text: str, limit: int = _NAME) -> str:
     return f"“{one_line(text[: 10 * limit], limit)}”"
+
+
+def unreadable_registry(error: InputError, path: str) -> Finding:
+    return Finding(
+        rule="registry-unreadable",
+        severity="error",
+        file=error.path or path,
+        line=error.line,
+        message=f"The section registry cannot be used: {error.cause}",
+        fix="Correct it: no prompt is rendered from it until then.",
+    )

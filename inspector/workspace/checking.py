@@ -8,9 +8,11 @@ from inspector.analysis.checks.instructions import InstructionChecks, received
 from inspector.analysis.checks.passages import Passage
 from inspector.analysis.checks.rules import rule_notes
 from inspector.instructions.loader import Inspection, inspect_project
+from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.host import Host, Options
 from inspector.model.trace import SentFile
+from inspector.registry.format import FILE_NAME
 from inspector.tokens.meter import Meter
 from inspector.wording.advice import Scene
 from inspector.wording.problems import finding
@@ -24,7 +26,8 @@ def check(
 ) -> list[Finding]:
     """Errors first. The other sources' readers are imported late, to keep a project's quick."""
     if os.path.isdir(path) and not options.requests:
-        return project_findings(inspect_project(path, host, options), meter, options.model)
+        found = project_findings(inspect_project(path, host, options), meter, options.model)
+        return _in_order((*found, *_on_own_registry(path, host, options, meter)))
     from inspector.analysis.checks.requests import request_findings
     from inspector.workspace.designing import registry_findings
     from inspector.workspace.opened import Workspace
@@ -33,6 +36,20 @@ def check(
     if timeline.kind == "registry":
         return _in_order(registry_findings(path, host, options, meter.measure))
     return _in_order(request_findings(timeline, meter.measure(timeline.turn(turn))))
+
+
+def _on_own_registry(folder: str, host: Host, options: Options, meter: Meter) -> list[Finding]:
+    """A registry that cannot be read is one more of the project's faults."""
+    path = os.path.join(folder, FILE_NAME)
+    if not os.path.lexists(path):
+        return []
+    from inspector.wording.design import unreadable_registry
+    from inspector.workspace.designing import registry_findings
+
+    try:
+        return registry_findings(path, host, options, meter.measure)
+    except InputError as error:
+        return [unreadable_registry(error, path)]
 
 
 def project_findings(

@@ -51,3 +51,15 @@ def test_a_registry_and_a_request_get_their_own_checks(cli, project):
     ):
         findings = cli.json("check", project / name, "--count", "none", status=1)["findings"]
         assert findings[0]["rule"] == rule
+
+
+def test_a_projects_own_registry_is_checked_with_it(cli, project):
+    def places():
+        findings = cli.json("check", project, "--count", "none", status=1)["findings"]
+        return [(one["rule"], one["line"]) for one in findings]
+
+    clock = '[[section]]\nname = "now"\nprovider = "time"\nbreakpoint = true\n'
+    write(project, {"CLAUDE.md": "@docs/gone.md", "prompt-sections.toml": clock})
+    assert places()[1:] == [("volatile-before-breakpoint", 1)]
+    write(project, {"prompt-sections.toml": clock.replace("break", "brake")})
+    assert places() == [("import-missing", 1), ("registry-unreadable", 4)]

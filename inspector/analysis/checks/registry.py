@@ -46,6 +46,7 @@ class RegistryChecks:
     def findings(self, request: Request) -> Iterator[Finding]:
         """For one of the turns."""
         yield from self._locks(request)
+        yield from self._refused_tools(request)
         yield from self._cached_prefix(request)
         yield from self._order(request)
         yield from self._guides(request)
@@ -93,6 +94,18 @@ class RegistryChecks:
                 message = f'The text of the locked section "{one.section.name}" has changed.'
                 fix = f'Restore it or, if the change is meant, set locked = "{one.broken_lock}".'
                 yield self._finding("locked-section-changed", "error", one.section, message, fix)
+
+    def _refused_tools(self, request: Request) -> Iterator[Finding]:
+        tools = [one.tool for one in request.all_tools if not one.reason]
+        for tool in tools:
+            if not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
+                message = f'The API refuses a tool with the name "{tool.name}".'
+                fix = "Use only ASCII letters, digits, _ and - in it."
+                yield self._finding("tool-refused", "error", tool, message, fix)
+        if tools and all(tool.deferred for tool in tools):
+            message = "Every enabled tool is deferred, and the API refuses such a request."
+            fix = "Add one that is not deferred, through which the model loads the others."
+            yield self._finding("tool-refused", "error", tools[0], message, fix)
 
     def _changes_each_turn(self, owner: Section | Tool, declared: bool) -> bool:
         """One change proves little if it is a switch, or against a declaration."""

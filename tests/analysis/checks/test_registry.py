@@ -34,9 +34,11 @@ CASES = {
     ),
     "a tool arrives": ([READER, CORE, turns({}, {"role": "reader"})], [MID_SESSION]),
     "a deferred tool arrives": (
-        [READER + "deferred = true\n", CORE, turns({}, {"role": "reader"})],
+        [tool("load"), READER + "deferred = true\n", CORE, turns({}, {"role": "reader"})],
         [],
     ),
+    "all tools deferred": ([tool("t", deferred=True), READER], ["tool-refused"]),
+    "a space in a tool's name": ([tool("count stock")], ["tool-refused"]),
     "a volatile tool": ([tool("t", description=FULL), CORE, turns({}, {"v": "b"})], [VOLATILE]),
     "order": ([section("a", "A", changes="session"), CORE], [BEHIND]),
     "a date": ([section("day", provider="date"), section("rest", LONG), MARK], ["stamp-in-prefix"]),
