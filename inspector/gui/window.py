@@ -62,7 +62,8 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(self._workbench)
         stack = (self.top_bar, self.messages, (self._pages, 1), divider(), self.status)
-        self.setCentralWidget(holding(column(*stack, spacing=0)))
+        self._body = holding(column(*stack, spacing=0))
+        self.setCentralWidget(self._body)
         self.top_bar.hide()
         self._restore()
         state.opened.connect(self._opened)
@@ -172,7 +173,7 @@ class MainWindow(QMainWindow):
         self._price_side.setVisible(state.view == "layers" and not self._unbuilt)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self.centralWidget(), forward) or super().focusNextPrevChild(forward)
+        return move_focus(self._body, forward) or super().focusNextPrevChild(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

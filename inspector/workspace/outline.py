@@ -27,7 +27,7 @@ _NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
 
 class Row(Struct, kw_only=True, eq=False):
     kind: Literal["group", "fold", "layer", "breakpoint"]
-    key: str  # the same in the next reading, so that selection and folding can stay
+    key: str  # plain ASCII; the same in the next reading, so that selection and folds stay
     name: str
     detail: str = ""
     quotes: bool = False  # the detail may be the start of a message
@@ -104,7 +104,7 @@ def _keys(layers: Sequence[Layer]) -> Iterator[str]:
     seen = Counter[tuple[str, str | None]]()
     for layer in layers:
         seen[layer.name, layer.file] += 1
-        yield f"{layer.name}\0{layer.file}\0{seen[layer.name, layer.file]}"
+        yield ascii((layer.name, layer.file, seen[layer.name, layer.file]))
 
 
 def _leaves(sandwich: Sandwich) -> list[Row]:
@@ -160,14 +160,14 @@ def _own_text(layer: Layer) -> str | None:
     return (layer.span.content or layer.text or "").strip()
 
 
-def _fold(name: str, rows: Sequence[Row], detail: str = "", key: str | None = None) -> Row:
+def _fold(name: str, rows: Sequence[Row], detail: str, key: str) -> Row:
     parts = [row for row in rows if row.layers]
     deltas = [row.delta for row in parts if row.delta is not None]
     changes = {row.changes for row in parts}
     sources = {row.provenance for row in parts}
     return Row(
         kind="fold",
-        key=key or f"{name}\0{parts[0].key}",
+        key=key,
         name=name,
         detail=detail,
         group=parts[0].group,
@@ -184,7 +184,7 @@ def _fold(name: str, rows: Sequence[Row], detail: str = "", key: str | None = No
 def _ranked(leaves: list[Row]) -> list[Row]:
     rows = sorted(leaves, key=lambda row: -(row.tokens or 0))
     rest = rows[_RANKED:]
-    smaller = [_fold(counted(len(rest), "smaller layer"), rest, key="smaller")] if rest else []
+    smaller = [_fold(counted(len(rest), "smaller layer"), rest, "", "smaller")] if rest else []
     return rows[:_RANKED] + smaller
 
 
@@ -221,14 +221,14 @@ class _Folder:
                     stretch = []
                     if leaf is not leaves[-1]:
                         children += breakpoints[leaf.layers[0]]
-            group = _fold(one_line(name), children, key=self._key(f"group {name}"))
+            group = _fold(one_line(name), children, "", self._key(f"group {name}"))
             group.kind, group.unfolded = "group", True
             yield group
             yield from breakpoints.get(leaves[-1].layers[0], ())
 
     def _key(self, name: str) -> str:
         self._taken[name] += 1
-        return f"{name}\0{self._taken[name]}"
+        return ascii((name, self._taken[name]))
 
     def _breakpoints(self) -> dict[int, list[Row]]:
         found: dict[int, list[Row]] = {}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 def preload() -> None:
     """What the side panels import besides Qt, for a job to load while the window stays live."""
     import inspector.analysis.what_if
+    import inspector.wording.cost
     import inspector.wording.forecast
     import inspector.wording.turn_strip
     import inspector.workspace.comparing  # noqa: F401

@@ -11,7 +11,7 @@ from inspector.gui.layers.summary import headline
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.painting import draw_text
 from inspector.model.errors import InputError
-from inspector.wording.layers import summary
+from inspector.wording.layers import UNVERIFIED, summary
 
 MOST_ROWS = 400
 _WIDTH = 900
@@ -33,7 +33,7 @@ def sandwich_image(tree: SandwichTree) -> QImage:
         line = QRect(MARGIN, 14, _WIDTH - 2 * MARGIN, 28)
         draw_text(painter, line, headline(shown), theme.prose_font(20, 600), now.text)
         draw_text(painter, line, shown.model.name, theme.prose_font(), now.muted, right=True)
-        sentence = summary(shown.sandwich, shown.model)
+        sentence = UNVERIFIED if shown.verified is False else summary(shown.sandwich, shown.model)
         draw_text(painter, line.translated(0, 24), sentence, theme.prose_font(12), now.muted)
         tree.paint_headings(painter, QRect(0, _TOP - 26, _WIDTH, 26))
         for count, index in enumerate(rows):

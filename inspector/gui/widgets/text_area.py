@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QMimeData, QRect, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QResizeEvent,
@@ -12,9 +15,10 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextLayout,
 )
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit, QToolTip, QWidget
 
 from inspector.gui import theme
+from inspector.gui.widgets.desktop import copy_text
 from inspector.gui.widgets.labels import tooltip
 from inspector.gui.widgets.painting import draw_text
 from inspector.gui.widgets.text_marks import Mark, mark_format, syntax_formats
@@ -27,7 +31,7 @@ class _Gutter(QWidget):
         area = self.parent()
         assert isinstance(area, TextArea)
         with QPainter(self) as painter:
-            height = area.fontMetrics().height() + 1
+            height = area.fontMetrics().height() - 1
             for block, box in area.visible_blocks():
                 if area.rows.begins_line(row := block.blockNumber()):
                     rect = QRect(0, round(box.top()), self.width() - 2, height)
@@ -96,11 +100,26 @@ class TextArea(QPlainTextEdit):
             yield block, QRectF(0, top, self.width(), height)
             block, top = block.next(), top + height
 
-    def createMimeDataFromSelection(self) -> QMimeData:
-        cursor, data = self.textCursor(), QMimeData()
+    def copy(self) -> None:
+        # Not by `createMimeDataFromSelection`: data made in Python and left on the clipboard
+        # crashes the interpreter on its way out.
+        cursor = self.textCursor()
         start, end = self.offset_of(cursor.selectionStart()), self.offset_of(cursor.selectionEnd())
-        data.setText(self.rows.text[start:end])
-        return data
+        if start < end:
+            copy_text(self.rows.text[start:end])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("&Copy", lambda: self.copy()).setEnabled(self.textCursor().hasSelection())
+        menu.addAction("Select &All", self.selectAll)
+        menu.popup(event.globalPos())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

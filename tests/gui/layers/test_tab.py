@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -111,3 +112,12 @@ def test_the_sandwich_is_saved_whole_as_a_picture(window, tmp_path, monkeypatch,
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "no/s.png"), ""))
     choose(window, "Save Layers as PNG…")
     assert "could not be written" in window.messages.error.detail.text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_text_is_spelled_out(open_window, project, qtbot):
+    (project / ".claude/rules").mkdir(parents=True)
+    (project / ".claude/rules/caf\udce9\x1b.md").write_text("Be kind.")
+    window = open_window(project)
+    assert window.tab("layers").detail.text.text == "Be kind."
+    assert window.tab("layers").detail.title.text().endswith("\\x1b.md")

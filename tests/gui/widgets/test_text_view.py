@@ -36,10 +36,10 @@ def test_rows_tile_the_text_and_offsets_survive_the_round_trip(pieces):
 
 
 @pytest.mark.parametrize("text", [AWKWARD, "y" * 4500 + "\n😀"], ids=["awkward", "long line"])
-def test_copying_gives_the_text_as_it_is(view, text):
+def test_copying_gives_the_text_as_it_is(view, text, qtbot):
     view.set_text(text, syntax="markdown")
     view.area.selectAll()
-    view.area.copy()
+    qtbot.keyClick(view.area, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QGuiApplication.clipboard().text() == text
 
 
