@@ -30,6 +30,7 @@ class Rendered(Struct, frozen=True, kw_only=True, eq=False):
     text: str = ""  # as sent; empty if it is left out
     reason: str | None = None  # why it is left out
     enabled: bool = True  # False: its breakpoint is left out with it
+    lost_conflict: bool = False
     variable: bool = False  # a variable or a provider has a part in its text
     file: str | None = None
     withheld: tuple[str, ...] = ()

@@ -126,7 +126,7 @@ def _without_losers(sections: list[Rendered]) -> list[Rendered]:
         if winner := barred.get(section.name) or next(rivals, None):
             why = "has a higher priority" if winner.priority > section.priority else "comes later"
             reason = f'it conflicts with "{winner.name}", which {why}'
-            losers[one] = replace(one, text="", reason=reason, enabled=False)
+            losers[one] = replace(one, text="", reason=reason, enabled=False, lost_conflict=True)
         else:
             sent[section.name] = section
             barred |= {name: section for name in section.conflicts if name not in barred}

@@ -121,6 +121,8 @@ def _notices(
         name = one.section.name
         if one.broken_lock:
             notices[f'The locked section "{name}" has changed.'] = None
+        if one.lost_conflict:
+            notices[f'"{name}" is skipped: {one.reason}.'] = None
         if one.withheld:
             more = f" and {len(one.withheld) - 1} more" if one.withheld[1:] else ""
             notices[

@@ -102,7 +102,7 @@ def test_other_encodings_are_refused_by_name(project):
 def test_as_windows_saves_it(project, host):
     def hashes():
         timeline = Workspace(str(project / NAME), host, Options(variables={"time_at": "no"})).read()
-        assert not timeline.notices  # The lock still holds.
+        assert not [notice for notice in timeline.notices if "locked" in notice]
         return [part.digest for part in timeline.turn().system]
 
     sources = list(resource("examples", "four-tier").iterdir())

@@ -47,3 +47,9 @@ def test_what_is_assumed_or_amiss_is_said(project, cli):
 def test_a_registry_of_recognisers_alone_can_be_checked(project, cli):
     assert cli.json("check", write(project, section("a", match="# A")))["findings"] == []
     assert "no [[section]]" in cli.run("check", write(project), status=2)
+
+
+def test_the_loser_of_a_conflict_is_shown_as_skipped(project, cli):
+    path = write(project, section("a", "A", priority=1, conflicts="b"), section("b", "B"))
+    said = '"b" is skipped: it conflicts with "a", which has a higher priority.'
+    assert said in cli.run("layers", path, "--count", "none")
