@@ -7,26 +7,31 @@ from pathlib import Path
 
 from inspector.dialect import framing
 
+# A shell answers for the version, and the rest imports little: most tests start it twice.
+_LAUNCHER = """\
+#!/bin/sh
+[ "$1" = --version ] && echo '{version}' && exit
+exec '{python}' -IS "${{0%/*}}/client.py" "$@"
+"""
 _PROGRAM = """\
-#!{python} -IS
-import http.client, json, os, pathlib, subprocess, sys, time
-here = pathlib.Path(__file__).resolve().parent
-script = json.loads((here / "script.json").read_text())
-if sys.argv[1:] == ["--version"]:
-    print(script["version"])
-    sys.exit()
+import json, os, socket, sys, time
+here = os.path.dirname(__file__)
+script = json.load(open(f"{here}/script.json"))
 pids = [os.getpid()]
 if script["hang"]:
-    pids.append(subprocess.Popen([sys.executable, "-ISc", "import time; time.sleep(60)"]).pid)
-seen = dict(arguments=sys.argv[1:], env=dict(os.environ), cwd=os.getcwd(), pids=pids)
-(here / "draft").write_text(json.dumps(seen))
-(here / "draft").rename(here / "seen.json")
+    sleeper = [sys.executable, "-ISc", "import time; time.sleep(60)"]
+    pids.append(os.spawnv(os.P_NOWAIT, sys.executable, sleeper))
+with open(f"{here}/draft", "w") as draft:
+    json.dump(dict(arguments=sys.argv[1:], env=dict(os.environ), cwd=os.getcwd(), pids=pids), draft)
+os.rename(f"{here}/draft", f"{here}/seen.json")
 for name in script["touch"]:
-    pathlib.Path(name).touch()
-for body in script["bodies"]:
-    connection = http.client.HTTPConnection(os.environ["ANTHROPIC_BASE_URL"].split("//")[1])
-    connection.request("POST", "/v1/messages?beta=true", json.dumps(body))
-    connection.getresponse().read()
+    open(name, "w").close()
+for body in map(json.dumps, script["bodies"]):
+    address, port = os.environ["ANTHROPIC_BASE_URL"].split("//")[1].split(":")
+    with socket.create_connection((address, port)) as connection:
+        head = f"POST /v1/messages?beta=true HTTP/1.0\\r\\ncontent-length: {len(body)}"
+        connection.sendall(f"{head}\\r\\n\\r\\n{body}".encode())
+        connection.makefile("rb").read()
 if script["hang"]:
     time.sleep(60)
 sys.exit(script["complaint"])
@@ -55,11 +60,12 @@ class FakeClient:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         program = self.folder / "claude"
-        program.write_text(_PROGRAM.format(python=os.path.realpath(sys.executable)))
+        said = version and f"{version} (Claude Code)"
+        program.write_text(_LAUNCHER.format(version=said, python=os.path.realpath(sys.executable)))
+        (self.folder / "client.py").write_text(_PROGRAM)
         program.chmod(0o755)
         self.path = str(program)
         script = {"bodies": bodies, "hang": hang, "complaint": complaint, "touch": touch}
-        script["version"] = version and f"{version} (Claude Code)"
         (self.folder / "script.json").write_text(json.dumps(script))
 
     @property

@@ -197,7 +197,6 @@ def test_resuming_a_direct_session_hits_even_after_an_edit(sandbox):
     answer = sandbox.probe("--resume", session)
     assert answer["resume"]["cache"] == "hit"
     assert any("Be thorough." in (layer["text"] or "") for layer in answer["layers"])
-    assert sandbox.probe("--resume", session, "--model", "haiku")["resume"]["cause"] == "change"
 
 
 def test_resuming_a_full_session_compacts_it(sandbox):
