@@ -35,7 +35,7 @@ class AgentsFiles:
         self._shadow = self._shadow_of(claude_files)
         self._paths = personal | self._paths_of(given)
         self._texts = _texts_of(given)
-        seen: set[str] = set()
+        seen = self._personal_files()
         stops = [list(self._new(at, False, self._shadow, [], seen)) for at in self._places.folders]
         added = [found for stop in stops for chain in stop for found in chain]
         self._paths |= self._paths_of(added)
@@ -88,14 +88,16 @@ class AgentsFiles:
                 return Fault("agents-md-shadowed", other=found.path)
         return None
 
+    def _personal_files(self) -> set[str]:
+        configuration = self._reader.configuration
+        folders = (configuration.user_folder, configuration.managed_folder)
+        return {os.path.join(folder, "CLAUDE.md") for folder in folders}
+
     def _gives_text(self, found: Found) -> bool:
         """Whether it would load, were its source on and it not the user's own file."""
         if not found.fault:
             return True
-        configuration = self._reader.configuration
-        folders = (configuration.user_folder, configuration.managed_folder)
-        personal = {os.path.join(folder, "CLAUDE.md") for folder in folders}
-        if personal & {found.path, self._reader.files.real(found.path)}:
+        if self._personal_files() & {found.path, self._reader.files.real(found.path)}:
             return False
         if found.fault.reason != "source-disabled":
             return found.fault is REPEATED

@@ -49,8 +49,14 @@ class Configuration:
         if moved != self.user_folder:
             self.user_folder = moved
             self._sources = list(self._read_sources())[::-1]
+        self.working_folders = [cwd, *self.added_folders, *self.permitted_folders]
         self.filters = Filters(
-            self._sources, self.flags.denied_tools, cwd, self.user_folder, host, files
+            self._sources,
+            self.flags.denied_tools,
+            self.working_folders,
+            self.user_folder,
+            host,
+            files,
         )
         self.model = (
             self.flags.model

@@ -28,12 +28,14 @@ class Filters:
         self,
         sources: Sequence[Source],
         denied_tools: Sequence[str],
-        cwd: str,
+        working_folders: Sequence[str],
         user_folder: str,
         host: Host,
         files: FileSystem,
     ) -> None:
-        self._sources, self._cwd, self._home = sources, cwd, host.home
+        """`working_folders` are the start folder, then those added to it."""
+        self._sources, self._folders, self._home = sources, working_folders, host.home
+        cwd = working_folders[0]
         self._excludes = [
             (form, Fault("excluded", pattern, path))
             for pattern, path, _ in self.excludes()
@@ -80,11 +82,12 @@ class Filters:
         if not (rule.startswith("Read(") and rule.endswith(")")):
             return
         pattern = rule[len("Read(") : -1]
-        base = own_base if pattern.startswith("/") else self._cwd
+        bases = [own_base] if pattern.startswith("/") else self._folders
         if pattern.startswith(("//", "~/")):
-            base, pattern = _ANYWHERE if pattern[0] == "/" else self._home, pattern[1:]
+            bases, pattern = [_ANYWHERE if pattern[0] == "/" else self._home], pattern[1:]
         pattern = "**" if pattern == "/**" else pattern.removeprefix("./")
-        self._denials.setdefault((base, path), {})[pattern] = rule
+        for base in bases:
+            self._denials.setdefault((base, path), {})[pattern] = rule
 
 
 def _resolved(pattern: str, files: FileSystem) -> str:

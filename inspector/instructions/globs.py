@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -19,16 +20,7 @@ class Line(Struct, frozen=True):
     negated: bool
     folders_only: bool
     segments: tuple[str, ...]  # from the base down
-
-    @property
-    def prefix(self) -> str:
-        """The leading folders that hold no wildcard, each with its slash."""
-        prefix = ""
-        for segment in self.segments[:-1]:
-            if _WILDCARD.search(segment):
-                break
-            prefix += segment + "/"
-        return prefix
+    prefix: str  # the leading folders that hold no wildcard, each with its slash
 
     @property
     def literals(self) -> list[str]:
@@ -60,7 +52,9 @@ def parse_line(pattern: str) -> Line:
         segments.insert(0, _ANY_FOLDERS)
     elif not segments[0]:
         del segments[0]
-    return Line(pattern.startswith("!"), body.endswith("/"), tuple(segments))
+    plain = takewhile(lambda segment: not _WILDCARD.search(segment), segments[:-1])
+    prefix = "".join(f"{segment}/" for segment in plain)
+    return Line(pattern.startswith("!"), body.endswith("/"), tuple(segments), prefix)
 
 
 def can_match(pattern: str) -> bool:
@@ -71,11 +65,12 @@ def can_match(pattern: str) -> bool:
 
 def selects(patterns: Iterable[str], relative_path: str) -> bool:
     """Whether the lines select a file or a folder above it. The path has forward slashes."""
-    names = relative_path.lower().split("/")
+    path = relative_path.lower()
     selected: set[int] = set()
     for line in map(parse_line, patterns):
-        depths = line.depths(names)
-        selected = selected - depths if line.negated else selected | depths
+        if path.startswith(line.prefix):
+            depths = line.depths(path.split("/"))
+            selected = selected - depths if line.negated else selected | depths
     return bool(selected)
 
 

@@ -100,10 +100,11 @@ def _parser() -> MarkdownIt:
 
 
 def _html_block(state: StateBlock, first: int, last: int, interrupting: bool) -> bool:
-    """Unlike in CommonMark, indented HTML does not end a paragraph outside a list."""
+    """Unlike in CommonMark, indented HTML does not end a paragraph outside a list or quote."""
     from markdown_it.rules_block import html_block
 
-    if interrupting and state.sCount[first] and state.listIndent < 0:
+    plain = state.listIndent < 0 and state.parentType != "blockquote"
+    if interrupting and plain and state.sCount[first]:
         return False
     return html_block(state, first, last, interrupting)
 

@@ -73,11 +73,7 @@ class Session:
             self.refused_reads[path] = denial
             return
         reader.watch(path)
-        allowed = (
-            configuration.cwd,
-            *configuration.added_folders,
-            *configuration.permitted_folders,
-        )
+        allowed = configuration.working_folders
         if not any(is_inside(reader.files.real(path), reader.files.real(at)) for at in allowed):
             return
         succeeds = reader.files.state(path) == "file"
