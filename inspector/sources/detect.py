@@ -109,6 +109,9 @@ def _json_kind(path: str) -> str:
     with open_file(path) as file:
         tried = 0
         while tried < _LINES_TRIED and (line := file.readline(MAX_LINE)):
+            if len(line) == MAX_LINE:
+                tried += 1
+                break  # Only a whole document may be this long.
             if line.removeprefix(BOM).strip():
                 tried += 1
                 # An indented line lies inside a document, whatever it may look like alone.
