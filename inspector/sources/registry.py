@@ -1,6 +1,10 @@
 """A section registry as a timeline: a turn for each `[[turn]]`, around made-up messages."""
 
 import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -15,7 +19,7 @@ from inspector.model.snapshot import Marker, Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.registry.files import Files
-from inspector.registry.format import Registry, Section
+from inspector.registry.format import Registry, Section, Variables
 from inspector.registry.parse import load_registry
 from inspector.registry.render import Rendered, RenderedTool, Renderer, with_values
 from inspector.registry.request import Block, Message, Request
@@ -57,6 +61,7 @@ class RegistrySource:
         registry = renderer.registry
         state = SessionState(registry, options.dynamic_to_user)
         values = with_values(registry, options.variables)
+        slips = list(_near_misses(registry, values))
         named = options.model or registry.model
         builder = _Snapshots(registry, full_id(named or "default"))
         messages: list[Json] = []
@@ -76,7 +81,7 @@ class RegistrySource:
             title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
             snapshots=tuple(snapshots),
             cwd=registry.folder,
-            notices=_notices(registry, requests, None if named else builder.model),
+            notices=(*_notices(registry, requests, None if named else builder.model), *slips),
             watched=self.watched,
         )
         return Trial(registry, requests, stale, timeline)
@@ -114,22 +119,41 @@ def _notices(
 ) -> tuple[str, ...]:
     if not (registry.tools or any(section.produced for section in registry.sections)):
         return ("This registry only names sections of recorded requests: it renders none.",)
-    notices = {}
+    notices: dict[str, None] = {}
     if assumed_model:
         notices[f"The registry names no model, so the figures are for {assumed_model}."] = None
     for one in dict.fromkeys(one for request in requests for one in request.all_sections):
         name = one.section.name
         if one.broken_lock:
             notices[f'The locked section "{name}" has changed.'] = None
-        if one.lost_conflict:
-            notices[f'"{name}" is skipped: {one.reason}.'] = None
         if one.withheld:
             more = f" and {len(one.withheld) - 1} more" if one.withheld[1:] else ""
             notices[
                 f'"{name}" leaves out {one.withheld[0]}{more}, outside the registry\'s folder. '
                 "Pass --allow-outside to read there."
             ] = None
-    return tuple(notices)
+    return (*notices, *_skipped(requests))
+
+
+def _skipped(requests: list[Request]) -> Iterator[str]:
+    sections = (one for request in requests for one in request.all_sections if one.lost_conflict)
+    for (section, reason), turns in Counter((one.section, one.reason) for one in sections).items():
+        when = "" if turns == len(requests) else f" in {turns} of the {len(requests)} turns"
+        yield f'"{section.name}" is skipped{when}: {reason}.'
+
+
+def _near_misses(registry: Registry, values: Variables) -> Iterator[str]:
+    """Values that a `when` would accept but for letter case or punctuation."""
+
+    def letters(value: str) -> str:
+        return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", value)).casefold()
+
+    conditions = [one.when for one in registry.tools] + [one.when for one in registry.sections]
+    asked = {(name, value) for when in conditions for name in when for value in when[name]}
+    unmet = {name: letters(v) for name, v in values.items() if (name, v) not in asked}
+    for name, wanted in sorted(asked):
+        if unmet.get(name) and unmet[name] == letters(wanted):
+            yield f'{name} is "{values[name]}", so a when that asks for "{wanted}" is not met.'
 
 
 class _Snapshots:

@@ -53,3 +53,13 @@ def test_the_loser_of_a_conflict_is_shown_as_skipped(project, cli):
     path = write(project, section("a", "A", priority=1, conflicts="b"), section("b", "B"))
     said = '"b" is skipped: it conflicts with "a", which has a higher priority.'
     assert said in cli.run("layers", path, "--count", "none")
+
+
+def test_a_value_that_misses_a_condition_by_its_spelling_is_named(project, cli):
+    path = write(project, CORE, section("s", "S", when={"role": "main"}), variables={"role": "x"})
+
+    def notices(role):
+        return cli.json("layers", path, "--count", "none", "--set", f"role={role}")["notices"]
+
+    assert notices("Main") == ['role is "Main", so a when that asks for "main" is not met.']
+    assert notices("main") == notices("reader") == []
