@@ -64,6 +64,8 @@ class Session:
 
         `variables` hold from this turn on. A locked section that has changed raises `InputError`.
         """
+        if isinstance(messages, str):
+            raise TypeError('messages must be a list, such as [{"role": "user", "content": "Hi"}]')
         conversation = [dict(message) for message in messages]
         if not any(message["role"] == "user" for message in conversation):
             raise ValueError("messages must hold at least one from the user")
