@@ -53,7 +53,7 @@ class InstructionChecks:
     @cached_property
     def loaded(self) -> list[tuple[File, MarkedSource]]:
         """The files that are sent, then those that a read would send."""
-        files = (*self._trace.start, *self._trace.after_reads, *self._waiting.values())
+        files: list[File] = [*self._trace.start, *self._trace.after_reads, *self._waiting.values()]
         return [(file, marked) for file in files if (marked := self._inspection.marked(file.path))]
 
     def problems(self) -> Iterator[Problem]:
