@@ -128,15 +128,16 @@ def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spen
 class SessionCost(Struct, frozen=True):
     own: Spend  # the main conversation
     subagents: tuple[tuple[Session, Spend], ...]
+    lost_usd: tuple[Decimal, ...] = ()  # to misses, if worked out: its own, then each subagent's
 
     @property
     def total(self) -> Spend:
         return sum((spend for _, spend in self.subagents), self.own)
 
-    def without(self, lost_usd: Decimal) -> Decimal | None:
-        """The total, had this not been lost to misses."""
+    @property
+    def no_miss_usd(self) -> Decimal | None:
         total = self.total.usd
-        return None if total is None else total - lost_usd
+        return None if total is None else total - sum(self.lost_usd)
 
 
 def session_cost(session: Session, model_id: str | None = None) -> SessionCost:

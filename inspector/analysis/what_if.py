@@ -1,5 +1,7 @@
 """The cost of things done otherwise: another TTL, a layer less, an edit, a hit for a miss."""
 
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
@@ -8,6 +10,7 @@ from msgspec.structs import replace
 from inspector.analysis.cache.report import TurnReport
 from inspector.analysis.forecast import Rewrite, Scenario
 from inspector.analysis.layer_costs import LayerCost
+from inspector.analysis.pricing import TTL_SECONDS, rates, terms_of
 from inspector.dialect.edits import Arrival
 from inspector.model.difference import Difference
 from inspector.model.usage import Usage
@@ -57,3 +60,24 @@ def hit_and_miss(turn: TurnReport, split: Usage) -> tuple[Usage, Usage]:
         return Usage(split.total - split.read - lost - write, split.read + lost, write), happened
     read = cached or split.total
     return Usage(uncached=split.total - read, read=read), happened
+
+
+def extra_with_ttl(turns: Sequence[TurnReport], ttl: str) -> Decimal | None:
+    """How much more these turns would have cost. None without their usage, times and prices."""
+    extra, last = Decimal(0), None
+    for turn in turns:
+        usage, time, miss = turn.usage, turn.snapshot.time, turn.miss
+        if usage is None:
+            continue
+        price = rates(turn.snapshot.model, usage.total, terms_of(turn.snapshot))
+        if not (time and price and turn.usd is not None):
+            return None
+        read = usage.read
+        if last and (time - last).total_seconds() > TTL_SECONDS[ttl]:
+            read = read if ttl == "1h" else 0
+        elif miss and miss.cause == "expiry" and not (miss.difference or miss.settings):
+            read += min(miss.lost_tokens or 0, usage.write)
+        varied = replace(usage, read=read, write=usage.read + usage.write - read, write_1h=None)
+        extra += price.of(varied, ttl) - turn.usd
+        last = time
+    return extra if last else None

@@ -141,18 +141,17 @@ def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator
 
 def _show_session(session: _Session) -> None:
     timeline, report, cost = session
-    say(f"\nThe session: {of_cost.session_summary(report, timeline.login)}\n")
+    whose = "The main conversation" if cost.subagents else "The session"
+    say(f"\n{whose}: {of_cost.session_summary(report, timeline.login)}\n")
     rows = [
-        (title, number(spend.tokens + spend.output), usd(price))
-        for title, spend, price in (
-            ("Main conversation", cost.own, cost.own.usd),
-            *((one_line(agent.title, 50), spend, spend.usd) for agent, spend in cost.subagents),
-            ("Total", cost.total, cost.total.usd),
-            ("With no miss", cost.total, cost.without(report.lost_usd)),
-            ("With no caching", cost.total, cost.total.no_cache_usd),
-        )
+        (one_line(title, 50), number(spend.tokens + spend.output), usd(spend.usd), lost)
+        for title, spend, lost in of_cost.spenders(cost)
     ]
-    print_table(("", "Tokens", "Cost"), rows if cost.subagents else rows[1:], right=(1, 2))
+    rows.append(("With no miss", "", usd(cost.no_miss_usd), ""))
+    rows.append(("With no caching", "", usd(cost.total.no_cache_usd), ""))
+    print_table(("", "Tokens", "Cost", "Lost to misses"), rows, right=(1, 2, 3))
+    if other := wording.other_ttl(report):
+        say(f"\n{other}")
     if report.misses:
         say()
     for turn in report.misses[:_MISSES_SHOWN]:
@@ -202,11 +201,14 @@ def _session_answer(session: _Session, home: str) -> Json:
         "usd": cost.total.usd,
         "main_usd": cost.own.usd,
         "no_cache_usd": cost.total.no_cache_usd,
-        "no_miss_usd": cost.without(report.lost_usd),
+        "no_miss_usd": cost.no_miss_usd,
         "warm_until": report.turns[-1].warm_until,
         "misses": [
             {"turn": turn.turn, **(miss_answer(turn, home, timeline.cwd) or {})}
             for turn in report.misses
         ],
-        "subagents": [conversation_answer(*pair) for pair in cost.subagents],
+        "subagents": [
+            conversation_answer(*pair) | {"lost_usd": lost}
+            for pair, lost in zip(cost.subagents, cost.lost_usd[1:], strict=True)
+        ],
     }

@@ -84,7 +84,7 @@ def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -
         _TONES.get(report.outcome, "warning" if miss else "neutral"),
         f"{title}: {loss}" if loss else title,
         cache.explanation(report, home, timeline.cwd),
-        (fix,) if (fix := cache.fix(report)) else (),
+        (f"Fix: {fix}",) if (fix := cache.fix(report)) else (),
     )
 
 

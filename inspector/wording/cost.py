@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from inspector.analysis.cache.report import CacheReport, TurnReport
@@ -23,6 +24,7 @@ SPENDER_COLUMNS = {
     "Uncached": "Input tokens at the plain price",
     "Output": "Output tokens",
     "Cost": "Input and output",
+    "Lost": "The part of the cost that went to cache misses",
 }
 MISS_COLUMNS = {
     "Cause": "Press Enter to see what changed",
@@ -77,6 +79,8 @@ def session_headline(report: CacheReport, cost: SessionCost, login: bool) -> Cap
         in_dollars = report.lost_usd and not login
         lost = usd(report.lost_usd) if in_dollars else counted(report.lost_tokens, "token")
         said = f"{misses} lost {lost}. {said}"
+    if in_agents := sum(cost.lost_usd[1:], Decimal(0)):
+        said += f" Subagents' misses lost {usd(in_agents)}{' at API prices' * login}."
     if total.usd is None or login:
         return Caption(tokens, said)
     at_least = "At least " * bool(total.unpriced)
@@ -90,13 +94,22 @@ def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, C
         Caption("What it cost", agents or "input and output")
         if recorded
         else Caption("Expected cost", "input only"),
-        Caption("With no miss", "in the main conversation" if agents else "had each turn hit"),
+        Caption("With no miss", "had each turn hit"),
         Caption("With no caching", "plain input price"),
     )
 
 
+def spenders(cost: SessionCost) -> list[tuple[str, Spend, str]]:
+    """The conversation, any subagents and their total, each with what it lost to misses."""
+    named = [("Main conversation", cost.own), *((a.title, spend) for a, spend in cost.subagents)]
+    rows = [(*pair, lost) for pair, lost in zip(named, cost.lost_usd, strict=True)]
+    if cost.subagents:
+        rows.append(("Total", cost.total, sum(cost.lost_usd, Decimal(0))))
+    return [(title, spend, usd(lost or None)) for title, spend, lost in rows]
+
+
 def spender_figures(spend: Spend) -> list[str]:
-    """For `SPENDER_COLUMNS`."""
+    """For `SPENDER_COLUMNS`, from the turns to the cost."""
     counts = (spend.read, spend.write, spend.uncached, spend.output)
     return [f"{spend.requests:,}", *map(compact, counts), usd(spend.usd)]
 
@@ -112,6 +125,9 @@ def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
     said += f", {usd(total.usd)}." if total.usd is not None else "."
     if any(session.subagents for session in sessions):
         said += " A session's figures include its subagents'."
+    ids = [(reply.id, reply.time) for session in sessions for reply in session.replies]
+    if len(set(ids)) < len(ids):
+        said += " A fork includes the turns that it started from; the total has them once."
     if any(session.login for session in sessions):
         said += " For sessions paid by subscription, dollars are API equivalents."
     return said

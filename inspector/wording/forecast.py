@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import PurePath
 
-from inspector.analysis.cache.report import TurnReport
+from inspector.analysis.cache.report import CacheReport, TurnReport
 from inspector.analysis.forecast import Forecast, Scenario
 from inspector.analysis.layer_costs import LayerCost
-from inspector.analysis.what_if import Edit, WhatIf
+from inspector.analysis.what_if import Edit, WhatIf, extra_with_ttl
 from inspector.catalogue import find_model
 from inspector.model.timeline import Timeline
 from inspector.wording import differences
@@ -189,6 +189,17 @@ def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forec
         )
     lost = counted(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
     return f"A change to {name} at turn {question.turn:,} writes {lost} anew. That {effect}."
+
+
+def other_ttl(report: CacheReport) -> str:
+    """Of the conversation as it went, pauses included."""
+    used = report.turns[-1].ttl
+    ttl = "5m" if used == "1h" else "1h"
+    extra = extra_with_ttl(report.turns, ttl) if used else None
+    if not extra:
+        return ""
+    change = f"{usd(abs(extra))} {'more' if extra > 0 else 'less'}"
+    return f"With a TTL of {TTLS[ttl]}, this conversation would have cost about {change}."
 
 
 def edit_effect(

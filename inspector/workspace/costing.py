@@ -2,15 +2,18 @@
 
 import os
 from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inspector.analysis.cache.ledger import Ledger
 from inspector.analysis.cache.report import CacheReport
 from inspector.analysis.difference import first_difference
 from inspector.analysis.forecast import Scenario, own_scenario
 from inspector.analysis.layer_costs import LayerCost, layer_costs
-from inspector.analysis.pricing import SessionCost, session_cost
+from inspector.analysis.pricing import SessionCost, Spend, session_cost
 from inspector.analysis.what_if import Edit
 from inspector.catalogue import find_model
 from inspector.dialect.edits import Arrival, arrival
@@ -18,8 +21,10 @@ from inspector.model.errors import InputError
 from inspector.model.layers import Layer, Sandwich
 from inspector.model.parts import Label, Span, Tier
 from inspector.model.timeline import Progress, Session, Timeline, no_progress
+from inspector.sources.transcript.source import TranscriptSource
 from inspector.storage import MIB, read_bytes
 from inspector.tokens.meter import Meter
+from inspector.workspace.opened import with_model
 
 _RECENTLY = timedelta(hours=1)
 
@@ -59,12 +64,30 @@ def request_cost(
 
 
 def whole_session(
-    report: CacheReport, listed: Session | None, model: str | None
+    report: CacheReport,
+    listed: Session | None,
+    model: str | None,
+    progress: Progress = no_progress,
 ) -> SessionCost | None:
     """With the subagents of the listed session. None for one request that was never sent."""
     if len(report.turns) == 1 and report.turns[0].usage is None:
         return None
-    return SessionCost(report.spend, session_cost(listed, model).subagents if listed else ())
+    agents, lost = session_cost(listed, model).subagents if listed else (), [report.lost_usd]
+    for done, (agent, spend) in enumerate(agents):
+        progress(done, len(agents))
+        lost.append(_lost_usd(agent.transcript, spend, model))
+    return SessionCost(report.spend, agents, tuple(lost))
+
+
+@lru_cache(maxsize=4096)
+def _lost_usd(transcript: str, spend: Spend, model: str | None) -> Decimal:
+    """`spend` tells whether the replies or the prices have changed, and how many are its own."""
+    if spend.requests < 2:
+        return Decimal(0)
+    timeline = with_model(TranscriptSource(transcript).read(), model)
+    # A fork's file starts with replies that are its parent's.
+    own = Ledger(Meter("none")).update(timeline).turns[-spend.requests :]
+    return CacheReport(own, spend).lost_usd
 
 
 def _counted_alike(one: str, other: str) -> bool:

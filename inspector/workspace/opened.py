@@ -30,7 +30,7 @@ class Workspace:
         with self._lock:
             if self._source is None or self._registry_stamps() != self._registries:
                 self._source = source_for(self.path, self.host, self.options)
-            self.latest = self._with_model(self._source.read(progress))
+            self.latest = with_model(self._source.read(progress), self.options.model)
             self._registries = self._registry_stamps()
             return self.latest
 
@@ -48,15 +48,16 @@ class Workspace:
         paths = sorted(path for path in self.latest.watched.files if path.endswith(FILE_NAME))
         return [(path, os.stat(path).st_mtime_ns) for path in paths if os.path.exists(path)]
 
-    def _with_model(self, timeline: Timeline) -> Timeline:
-        if self.options.model is None:
-            return timeline
-        model = full_id(self.options.model)
-        # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
-        snapshots = (
-            replace(
-                s, model=model, sent_model=s.model, overhead=s.overhead if timeline.redacted else {}
-            )
-            for s in timeline.snapshots
+
+def with_model(timeline: Timeline, model: str | None) -> Timeline:
+    if model is None:
+        return timeline
+    model = full_id(model)
+    # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
+    snapshots = (
+        replace(
+            s, model=model, sent_model=s.model, overhead=s.overhead if timeline.redacted else {}
         )
-        return replace(timeline, snapshots=tuple(snapshots))
+        for s in timeline.snapshots
+    )
+    return replace(timeline, snapshots=tuple(snapshots))

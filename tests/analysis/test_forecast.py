@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from inspector.analysis.forecast import Rewrite, Scenario, forecast, own_scenario
-from inspector.analysis.what_if import hit_and_miss
+from inspector.analysis.what_if import extra_with_ttl, hit_and_miss
 from inspector.model.usage import Usage
 from tests.support.caching import SONNET, request, turns_of
 
@@ -52,3 +52,18 @@ def test_a_miss_is_set_against_the_hit_that_it_might_have_been():
     first = (request("a"), 0, Usage(3, 0, 5000))
     turn = turns_of(first, (request("a", "b", "c"), 9, Usage(3, 0, 5400, output=50)))[1]
     assert hit_and_miss(turn, turn.split) == (Usage(3, 5000, 400), Usage(3, 0, 5400))
+
+
+@pytest.mark.parametrize(
+    ("ttl", "minutes", "read", "other", "extra"),
+    [
+        ("5m", 10, 0, "1h", "-0.0120"),  # 0.06 + 0.003 for 0.0375 + 0.0375
+        ("5m", 61, 0, "1h", "0.045"),
+        ("1h", 10, 10_000, "5m", "0.0120"),
+        ("1h", 2, 10_000, "5m", "-0.0225"),
+    ],
+)
+def test_a_session_is_priced_with_the_other_ttl(ttl, minutes, read, other, extra):
+    body = request("one", ttl=ttl)
+    steps = (body, 0, Usage(write=10_000)), (body, minutes, Usage(0, read, 10_000 - read))
+    assert extra_with_ttl(turns_of(*steps), other) == Decimal(extra)

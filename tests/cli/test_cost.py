@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.model.usage import Usage
 from tests.support.caching import LONG, SONNET, request
 from tests.support.prices import own_prices
-from tests.support.sessions import chat, new_session
+from tests.support.sessions import appending_to, chat, new_session
 
 QUICK = ("--count", "quick")
 REGISTRY = f"""
@@ -120,3 +122,17 @@ def test_a_subscription_leads_with_tokens(cli, host, project):
 def test_a_project_without_sessions_says_where_it_looked(cli, project):
     assert cli.json("sessions", project)["sessions"] == []
     assert "projects" in cli.run("sessions", project)
+
+
+def test_with_no_miss_takes_off_the_subagents_misses_too(cli, host, project):
+    writer, path = new_session(host, project, model=SONNET)
+    chat(writer, 2, LONG)
+    file = appending_to(path.with_suffix("") / "subagents" / "agent-1.jsonl")
+    agent = TranscriptWriter(file, str(project), model=SONNET, sidechain=True)
+    for _ in range(2):
+        agent.wait(600)
+        agent.prompt("Go on.")
+        agent.reply(usage=Usage(write=20_000))
+    session = cli.json("cost", path, *QUICK)["session"]
+    assert session["subagents"][0]["lost_usd"] == 0.069
+    assert session["usd"] - session["no_miss_usd"] == pytest.approx(0.069)

@@ -14,6 +14,7 @@ from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label
 from inspector.wording import cache as of_cache
 from inspector.wording import cost as wording
+from inspector.wording.forecast import other_ttl
 from inspector.wording.formats import number, usd
 
 _TARGET = Qt.ItemDataRole.UserRole
@@ -30,6 +31,7 @@ class SessionPage(QWidget):
         self._filling = False
         self._clock = WarmthClock(self, self._show_warmth)
         self.bars, self.warmth = PriceBars(3), Banner("info")
+        self.ttl = Label(role="muted", wrap=True)
         self.spenders, self._spenders = figure_table("Cost of the conversation and its subagents")
         self.misses, self._misses = figure_table("Cache misses, the dearest first")
         for view in (self.spenders, self.misses):
@@ -41,7 +43,7 @@ class SessionPage(QWidget):
         self.misses.activated.connect(self._show_diff)
         self.heading = Label(role="heading")
         self.no_miss = EmptyState(
-            "No cache miss", "Each turn read all that the one before had left."
+            "No cache miss", "Each turn of this conversation read all that the one before had left."
         )
         self.cause = Label(role="strong")
         self.explanation = Label(wrap=True, selectable=True)
@@ -53,7 +55,7 @@ class SessionPage(QWidget):
         self.card.body.addWidget(self.explanation)
         self.card.body.addWidget(self.fix)
 
-        top = holding(column(self.bars, self.warmth, margins=(12, 0, 12, 4), spacing=10))
+        top = holding(column(self.bars, self.ttl, self.warmth, margins=(12, 0, 12, 4), spacing=10))
         left = column(top, (self.spenders, 1), margins=(8, 10, 8, 0), spacing=4)
         right = column(
             self.heading, (self.misses, 1), (self.no_miss, 1), self.card, margins=(16, 12, 16, 10)
@@ -70,8 +72,10 @@ class SessionPage(QWidget):
         self._show_warmth()
 
     def _show_totals(self, report: CacheReport, cost: SessionCost) -> None:
-        total, no_miss = cost.total, cost.without(report.lost_usd)
+        total, no_miss = cost.total, cost.no_miss_usd
         self.bars.setVisible(total.usd is not None)
+        self.ttl.setText(said := other_ttl(report))
+        self.ttl.setVisible(bool(said))
         paid, kept, plain = (
             float(amount or 0) for amount in (total.usd, no_miss, total.no_cache_usd)
         )
@@ -87,15 +91,11 @@ class SessionPage(QWidget):
     def _show_spenders(self, cost: SessionCost) -> None:
         scrolled = self.spenders.verticalScrollBar().value()
         self._spenders.removeRows(0, self._spenders.rowCount())
-        rows = [
-            ("Main conversation", cost.own, None),
-            *((agent.title, spend, agent.transcript) for agent, spend in cost.subagents),
-            *([("Total", cost.total, None)] if cost.subagents else []),
-        ]
-        for count, (title, spend, transcript) in enumerate(rows):
-            is_total = count > 0 and transcript is None
-            items = cells(title, wording.spender_figures(spend), strong=is_total)
-            items[0].setData(transcript, _TARGET)
+        files = {row: agent.transcript for row, (agent, _) in enumerate(cost.subagents, 1)}
+        for count, (title, spend, lost) in enumerate(wording.spenders(cost)):
+            figures = [*wording.spender_figures(spend), lost]
+            items = cells(title, figures, strong=count > len(files))
+            items[0].setData(files.get(count), _TARGET)
             self._spenders.appendRow(items)
         self.spenders.doItemsLayout()
         self.spenders.verticalScrollBar().setValue(scrolled)

@@ -94,7 +94,7 @@ class CostTab(Panel):
         def work(progress: Progress) -> _Costs:
             return (
                 request_cost(timeline, report, picture.turn, sandwich, meter, model, progress),
-                whole_session(report, listed, priced_as),
+                whole_session(report, listed, priced_as, progress),
                 edit_on_disk(timeline, before, sandwich, datetime.now(UTC)),
             )
 

@@ -14,6 +14,7 @@ _MARGIN = 20
 _AXIS_WIDTH = 34
 _HEADER = QRect(_MARGIN, 8, 0, 24)
 _TOP, _BOTTOM = 48, 24  # of the plot, from the widget's edges
+_LINE = 18  # of the legend
 _BUTTON_ROOM = 40
 _CALLOUT_ROOM = 290
 _ROOMY = 700  # a header that fits the whole title beside a callout
@@ -42,7 +43,10 @@ class StripPainter:
         self._events = {event for bar in bars for event in bar.events}
         self._most = axis_top(max((bar.total for bar in bars), default=0))
         self._floor = size.height() - _BOTTOM
-        self._legend_end = 0
+        self._title, self.keys = self._place_legend()
+        boxes = [box for _, _, box in self.keys]
+        self._legend_end = max((b.right() for b in boxes if b.y() == _HEADER.y()), default=0) + 16
+        self._top = _TOP + boxes[-1].y() - _HEADER.y()
 
     def covers(self, point: QPoint) -> bool:
         """Whether this lies among the bars."""
@@ -55,7 +59,7 @@ class StripPainter:
         half = max(geometry.pitch / 2, 3.5)
         middle = geometry.middle(geometry.column_of(turn))
         bottom = self.size.height() - 4 if geometry.pitch >= 22 else self._floor + 3
-        box = QRect(round(middle - half), _TOP - 13, round(half * 2), bottom - _TOP + 13)
+        box = QRect(round(middle - half), self._top - 13, round(half * 2), bottom - self._top + 13)
         fill_rounded(painter, box, fill, min(half, 5), line)
 
     def chart(self, painter: QPainter) -> None:
@@ -120,7 +124,7 @@ class StripPainter:
         return box
 
     def _y(self, tokens: int) -> int:
-        return round(self._floor - (self._floor - _TOP) * tokens / self._most)
+        return round(self._floor - (self._floor - self._top) * tokens / self._most)
 
     def _bar(self, painter: QPainter, column: int, bar: Bar) -> None:
         left, right = self.geometry.edges(column)
@@ -136,34 +140,40 @@ class StripPainter:
                 painter.fillRect(left, top, right - left, floor - top, color)
                 floor = top
 
+    def _place_legend(self) -> tuple[str, list[tuple[QColor | Event, str, QRect]]]:
+        """The title, and the keys: beside it, and on a second line those that do not fit."""
+        right = self.size.width() - _BUTTON_ROOM
+        narrow = self._events and right - _MARGIN < _ROOMY
+        title = wording.SHORT_TITLE if narrow else wording.TITLE
+        x = _MARGIN + QFontMetrics(theme.prose_font(13, 600)).horizontalAdvance(title)
+        y, keys = _HEADER.y(), []
+        for index, (key, name) in enumerate(self._keys()):
+            width = 14 + 15 + QFontMetrics(theme.prose_font(12)).horizontalAdvance(name)
+            if y == _HEADER.y() and x + width > right - _CALLOUT_ROOM * (index > 2):
+                if key == "miss":
+                    break  # The callout names it.
+                x, y = _MARGIN - 14, y + _LINE
+            keys.append((key, name, QRect(x, y, width, _HEADER.height())))
+            x += width
+        return title, keys
+
     def _legend(self, painter: QPainter) -> None:
         colors, font = theme.colors(), theme.prose_font(12)
-        room = QRect(_HEADER)
-        room.setRight(self.size.width() - _BUTTON_ROOM)
-        title = wording.SHORT_TITLE if self._events and room.width() < _ROOMY else wording.TITLE
-        x = room.x() + draw_text(painter, room, title, theme.prose_font(13, 600), colors.text)
-        limit = room.right() - _CALLOUT_ROOM * bool(self._events)
-        for index, (key, name) in enumerate(self._keys()):
-            width = 14 + 15 + QFontMetrics(font).horizontalAdvance(name)
-            if x + width > (limit if index > 2 else room.right()):
-                break
-            middle = QPointF(x + 19, room.y() + room.height() / 2)
+        room = _HEADER.adjusted(0, 0, self.size.width(), 0)
+        draw_text(painter, room, self._title, theme.prose_font(13, 600), colors.text)
+        for key, name, box in self.keys:
+            middle = QPointF(box.x() + 19, box.y() + box.height() / 2)
             if isinstance(key, QColor):
                 fill_rounded(painter, QRectF(middle.x() - 5, middle.y() - 5, 10, 10), key, 2)
             else:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 _symbol(painter, key, middle)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            draw_text(
-                painter, QRect(x + 29, room.y(), width, room.height()), name, font, colors.muted
-            )
-            x += width
-        self._legend_end = x + 16
+            draw_text(painter, box.adjusted(29, 0, 29, 0), name, font, colors.muted)
 
     def _keys(self) -> Iterator[tuple[QColor | Event, str]]:
         colors = theme.colors()
         yield from zip((colors.read, colors.write, colors.uncached), wording.SHARES, strict=True)
-        # The callout names a miss, so its symbol is the first to give way.
         yield from ((e, wording.EVENTS[e]) for e in (*EVENTS[1:], "miss") if e in self._events)
 
 

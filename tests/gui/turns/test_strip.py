@@ -1,10 +1,12 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
 from inspector.gui import theme
 from inspector.gui.turns.strip import TurnStrip
+from inspector.gui.turns.strip_geometry import EVENTS, Bar
+from inspector.gui.turns.strip_painter import StripPainter
 from tests.support.comparisons import write_session
 
 
@@ -63,3 +65,10 @@ def test_it_saves_as_png(strip, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (path, ""))
     strip.save_button.click()
     assert QImage(path).size() == strip.chart.size() * 2
+
+
+@pytest.mark.parametrize("width", [440, 630, 1200])
+def test_every_mark_is_in_the_legend_at_any_width(strip, width):
+    keys = StripPainter([Bar(1, 1, 1, EVENTS)], QSize(width, 132)).keys
+    assert {"Uncached", "Compaction", "Model switch", "Resume"} <= {name for _, name, _ in keys}
+    assert max(box.right() for _, _, box in keys) < width
