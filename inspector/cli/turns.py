@@ -46,6 +46,8 @@ def run(args: Namespace) -> int:
             say(f"  {wording.explanation(turn, home, cwd)}")
             if fix := wording.fix(turn):
                 say(f"  Fix: {fix}")
+        elif diagnosis := wording.explanation(turn):
+            say(f"\nTurn {turn.turn}: {diagnosis}")
     say()
     for notice in notices:
         say(one_line(notice))

@@ -184,7 +184,7 @@ def _not_caching(turn: TurnReport, miss: Miss) -> str:
 
 
 def _unknown(turn: TurnReport, miss: Miss) -> str:
-    said = f"The cause is unknown: this source shows no change since turn {miss.since:,}"
+    said = f"The cause is unknown: this source shows no change to the prefix of turn {miss.since:,}"
     if miss.idle is None:
         return f"{said}. It has no times, so the cache may have expired."
     said += f", and only {duration(max(miss.idle, 0))} had passed."

@@ -19,9 +19,8 @@ PRICES_UNUSED = "Your own prices are not in use."
 SPENDER_COLUMNS = {
     "Conversation": "Press Enter to open a subagent",
     "Turns": "Each API response counts once",
-    "Read": "Input tokens read from cache",
-    "Written": "Input tokens written to cache",
-    "Uncached": "Input tokens at the plain price",
+    "Input": "Input tokens",
+    "Read": "The share of them read from cache",
     "Output": "Output tokens",
     "Cost": "Input and output",
     "Lost": "The part of the cost that went to cache misses",
@@ -110,8 +109,8 @@ def spenders(cost: SessionCost) -> list[tuple[str, Spend, str]]:
 
 def spender_figures(spend: Spend) -> list[str]:
     """For `SPENDER_COLUMNS`, from the turns to the cost."""
-    counts = (spend.read, spend.write, spend.uncached, spend.output)
-    return [f"{spend.requests:,}", *map(compact, counts), usd(spend.usd)]
+    tokens = compact(spend.tokens), share(spend.read, spend.tokens), compact(spend.output)
+    return [f"{spend.requests:,}", *tokens, usd(spend.usd)]
 
 
 def misses_heading(count: int, shown: int) -> str:
