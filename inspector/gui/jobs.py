@@ -163,7 +163,7 @@ def settle(seconds: float = 120) -> bool:
     """Handle events until no job runs and no refresh is due. False if the time ran out."""
     deadline, quiet = time.monotonic() + seconds, 0
     # A result asks for a refresh, which shows a panel, which starts a job: a round for each.
-    while quiet < 16 and time.monotonic() < deadline:
+    while quiet < 20 and time.monotonic() < deadline:
         QCoreApplication.processEvents()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         quiet = 0 if activity().busy else quiet + 1

@@ -47,7 +47,7 @@ class LayerRequest(Struct, frozen=True):
 
 class State(QObject):
     opened = Signal()  # another source; `timeline_changed` follows
-    drawn = Signal()  # the picture of the latest reading is on screen
+    drawn = Signal()  # its first picture is on screen
     timeline_changed = Signal()
     turn_changed = Signal()
     picture_changed = Signal()
@@ -88,7 +88,9 @@ class State(QObject):
         self._counting = Job(self, "Counting tokens")
         self._accounting = Job(self, "Following the cache")
         self._accounts: Accounts | None = None
-        self._read_again = self._just_read = self._uncounted = self._closed = False
+        self._read_again = self._just_opened = self._just_read = self._uncounted = self._closed = (
+            False
+        )
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -206,7 +208,7 @@ class State(QObject):
         self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
         self.previous = self.picture = self.problem = self.cache_report = self._accounts = None
         self._accounting.cancel()
-        self._just_read = True
+        self._just_opened = self._just_read = True
         self._measure()
         self.opened.emit()
         self.timeline_changed.emit()
@@ -287,8 +289,12 @@ class State(QObject):
         """Start the work that would have held up the picture."""
         if self._closed or self._estimating.running:
             return
-        if self._just_read:
-            self.drawn.emit()  # What this builds is quicker before the jobs below compete with it.
+        if self._just_opened:
+            # What this builds is drawn sooner while the jobs below do not compete with it.
+            self._just_opened = False
+            self.drawn.emit()
+            after_paint(self, self._go_on)
+            return
         if self._uncounted:
             self._uncounted = False
             self._counting.start(self._measuring(), self._show)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from inspector import __version__
@@ -29,6 +29,8 @@ from inspector.wording.formats import one_line
 from inspector.wording.window import TAGLINE
 
 if TYPE_CHECKING:
+    from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+
     from inspector.gui.frame.start_page import StartPage
 
 TITLE = "Prompt Inspector"
@@ -224,7 +226,8 @@ class MainWindow(QMainWindow):
 
     def _first_drawn(self) -> None:
         self.state.drawn.disconnect(self._first_drawn)
-        Job(self).start(lambda _: parts.preload(), lambda _: self._build_next())
+        preload = partial(Job(self).start, lambda _: parts.preload(), lambda _: self._build_next())
+        after_paint(self, preload)
         if self._count_with_api:
             parts.count_with_api(self.state, self)
 

@@ -1,7 +1,5 @@
 """Labels, tooltips and captions that never take their text for markup."""
 
-import html
-
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
@@ -21,10 +19,11 @@ _FONTS = {
     "figure": (20, 600),
 }
 _LONGEST_TIP = 2000
+_AS_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>"})
 
 
 def tooltip(text: str) -> str:
-    escaped = html.escape(inert(text[:_LONGEST_TIP])).replace("\n", "<br>")
+    escaped = inert(text[:_LONGEST_TIP]).translate(_AS_HTML)
     return f"<qt>{escaped}</qt>" if text else ""
 
 
