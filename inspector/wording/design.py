@@ -8,7 +8,7 @@ from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.wording.formats import counted, one_line, usd
 
-DYNAMIC_TO_USER = "Moves the system sections behind the last breakpoint into the first message."
+DYNAMIC_TO_USER = "Makes any system section after the final breakpoint part of the first message."
 ALLOW_OUTSIDE = "Only for a registry that you trust: it can then put any of your files in a prompt."
 NO_VARIABLES = "This registry has none. Declare them under [variables], and use them as {{name}}."
 ALL_CLEAR = ("The checks found nothing", "They cover every turn, under the variables now set.")

@@ -215,7 +215,10 @@ def edit_effect(
 
 def _to_running(edit: Edit, forecast: Forecast | None) -> str:
     if edit.arrival == "appended":
-        return "A running session is told of it in a note, and loses no cache."
+        return (
+            "A running session keeps the old text and loses no cache: the change is appended, "
+            "at its next turn if it is interactive, else when it resumes."
+        )
     if edit.arrival == "frozen":
         return "A running session keeps the old text and loses no cache."
     if edit.difference is None:

@@ -10,7 +10,7 @@ from inspector.wording.formats import number, share
 PROVENANCE: dict[Provenance, str] = {
     "recorded": "From the request itself, or an exact rebuild of it.",
     "reconstructed": "Pieced together from a transcript that holds no record of this request.",
-    "predicted": "Worked out from the files on disk.",
+    "predicted": "What the client's loading rules make of the files as they are now.",
     "borrowed": "The client's own layer, taken from the latest recorded session.",
     "typical": "A typical size, measured on the client; the text is not known here.",
 }

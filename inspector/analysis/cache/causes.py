@@ -42,8 +42,8 @@ def _reusable(miss: Miss, base: Step, step: Step, guesser: Guesser) -> int:
         return 0
     tokens, difference = min(base.asked_tokens, step.split.total), step.difference
     if difference and (base.asked is None or difference.before_place <= base.asked):
-        head = guesser.head(step.snapshot) if difference.tier == "messages" else 0
-        tokens = min(tokens, head)
+        head = step.head_tokens or guesser.head(step.snapshot)
+        tokens = min(tokens, head) if difference.tier == "messages" else 0
     too_few = tokens < find_model(step.snapshot.model).min_cacheable
     return 0 if too_few and "short" not in (base.state, step.state) else tokens
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.analysis.cache.prefixes import Namer, Prefixes
 from inspector.analysis.cache.settings import Break, break_by_new_messages, is_known
-from inspector.analysis.cache.sizes import Guesser, Size, Sizes, counted
+from inspector.analysis.cache.sizes import END_OF_HEAD, Guesser, Size, Sizes, counted
 from inspector.analysis.cache.store import Entry, Found, Lookup, Store
 from inspector.analysis.difference import first_difference
 from inspector.catalogue import find_model
@@ -39,6 +39,7 @@ class Step(Struct, frozen=True, kw_only=True, eq=False):
     marks: Sequence[Breakpoint]  # those that are long enough
     asked: Place | None  # the last breakpoint, long enough or not
     asked_tokens: int  # its prefix, or the whole request if there is none
+    head_tokens: int | None  # of its tools and system prompt; None where only usage gives sizes
     entry: Entry | None  # at the last of `marks`
     lookup: Lookup
     change: Difference | None  # from the turn before
@@ -102,6 +103,7 @@ class Simulator:
             marks=marks,
             asked=asked[-1].place if asked else None,
             asked_tokens=sized[-1][1].tokens if sized else sizes.total,
+            head_tokens=None if usage else sizes.up_to(END_OF_HEAD).tokens,
             entry=self._write(prefixes, long_enough, lookup.hit, usage),
             lookup=lookup,
             change=change,

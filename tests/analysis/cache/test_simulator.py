@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.model.usage import Usage
+from inspector.tokens.meter import Meter
 from inspector.tokens.tokenizers import precise_available
 from inspector.wording.cache import explanation, fix, outcome
-from tests.support.caching import LONG, TOOL, causes, request, text, turns_of
+from tests.support.caching import LONG, TOOL, causes, request, text, timeline_of, turns_of
 from tests.support.shared import SHARED, needs_shared
 
 FIRST = request("one " * 300)
@@ -126,6 +127,12 @@ def test_a_short_prefix_is_not_cached():
     second = turns_of(*[request("one", rules="Be brief.")] * 2)[1]
     assert (second.miss.cause, second.predicted.write) == ("below-minimum", 0)
     assert "minimum of 1,024" in explanation(second)
+
+
+def test_a_short_prefix_loses_only_the_counted_part_that_stayed_the_same():
+    first, second = (request(said, rules="Be brief.") for said in ("one", "two"))
+    head = Meter("quick").measure(timeline_of(first).turn()).cutoffs[0].prefix_tokens
+    assert turns_of(first, second)[1].miss.lost_tokens == head
 
 
 def test_requests_with_no_breakpoint_are_one_finding():
