@@ -150,7 +150,8 @@ def test_an_edit_to_a_project_is_priced_for_the_next_session(project, open_state
     (project / "CLAUDE.md").write_text("Use tabs.\n" + LONG)
     tab.state.refresh()
     settle()
-    assert "loses no cache. The next session: +2," in tab.edit.detail.text()
+    assert "keeps the old text and loses no cache" in tab.edit.detail.text()
+    assert "The next session: +2," in tab.edit.detail.text()
 
 
 def test_an_edit_to_a_registry_is_a_miss(project, open_state, show, settle):
