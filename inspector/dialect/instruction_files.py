@@ -13,6 +13,8 @@ AGENTS_NAMES = ("AGENTS.md", os.path.join(".claude", "AGENTS.md"))
 MEMORY_NAME = "MEMORY.md"
 RULES_FOLDER = os.path.join(".claude", "rules")
 WORKTREES_FOLDER = os.path.join(".claude", "worktrees")
+ON_USE_FOLDERS = {"skills": "skill", "commands": "command", "agents": "agent"}
+INIT_OPENING = "This file provides guidance to Claude Code"  # /init starts every file so
 RIGHT_NAMES = ("CLAUDE.md", LOCAL_NAME, "AGENTS.md")
 
 AGENTS_PLUGIN = "agents-md@builtin"

@@ -21,7 +21,6 @@ from inspector.model.trace import MarkedSource, SentFile, SkippedFile, Trace
 from inspector.model.watched import Watched
 
 _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
-_ON_USE = {"skills": "skill", "commands": "command", "agents": "agent"}
 
 
 class Inspection:
@@ -237,7 +236,7 @@ class Inspection:
         return [
             (path, kind)
             for folder in dict.fromkeys((*folders, self.configuration.user_folder))
-            for name, kind in _ON_USE.items()
+            for name, kind in names.ON_USE_FOLDERS.items()
             for entry in sorted(self.files.names(os.path.join(folder, name)))
             for path in self._markdown_in(os.path.join(folder, name, entry))
         ]

@@ -51,9 +51,17 @@ def is_prose(name: str) -> bool:
     return name.lower().endswith((".md", ".mdc", ".mdx", ".markdown", ".txt"))
 
 
+def is_clutter(path: str) -> bool:
+    """In a rules folder: .gitkeep, .DS_Store, an editor's swap file."""
+    name = os.path.basename(path)
+    return name.startswith(".") and f"{os.sep}rules{os.sep}" in path and not is_prose(name)
+
+
 def could_be_one(path: str) -> bool:
     """Whether its name or place suggests that it is meant as instructions."""
     name = os.path.basename(path)
+    if is_clutter(path):
+        return False
     return bool(
         name in (*names.RIGHT_NAMES, names.MEMORY_NAME)
         or right_name(name)
@@ -137,7 +145,7 @@ class NearMisses:
         if tool := other_tool(path):
             rule = os.path.join(configuration.cwd, names.RULES_FOLDER, as_markdown(name))
             return "other-tool", tool, None if names.has_text_ending(name) else rule
-        if right := right_name(name):
+        if (right := right_name(name)) and not self._loads_on_use(path):
             renamed = os.path.join(folder, right)
             return "wrong-name", None, self._right_place(renamed) or renamed
         if place := self._right_place(path):
@@ -153,6 +161,14 @@ class NearMisses:
         if folder in configuration.added_folders:
             return None if configuration.loads_added_folders else names.ADDED_FOLDERS_SWITCH
         return "--add-dir" if folder in configuration.permitted_folders else None
+
+    def _loads_on_use(self, path: str) -> bool:
+        """`.claude/commands/agents.md` is a command, whatever its name is like."""
+        return any(
+            f"{base}{os.sep}{folder}{os.sep}" in path
+            for base in (f"{os.sep}.claude", self._configuration.user_folder)
+            for folder in names.ON_USE_FOLDERS
+        )
 
     def _in_rules_folder(self, path: str) -> bool:
         user_rules = os.path.join(self._configuration.user_folder, "rules")

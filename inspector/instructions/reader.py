@@ -12,7 +12,7 @@ from inspector.instructions.document import Document, trim
 from inspector.instructions.fault import Fault
 from inspector.instructions.filesystem import MOST_LINKS, FileSystem, is_inside
 from inspector.instructions.markdown import Import
-from inspector.instructions.near_misses import as_markdown
+from inspector.instructions.near_misses import as_markdown, is_clutter
 from inspector.model.trace import FileKind, Scope
 
 ABSENT = Fault("absent")
@@ -220,5 +220,5 @@ class Reader:
                 pending += (os.path.join(path, name) for name in reversed(names))
             elif path.endswith(".md") or state in ("broken-link", "unreadable"):
                 yield path, None
-            else:
+            elif not is_clutter(path):
                 yield path, Fault("rule-not-markdown", other=as_markdown(path))

@@ -9,7 +9,7 @@ from itertools import accumulate
 from inspector.instructions import globs
 from inspector.instructions.filesystem import FileSystem, forward_slashes
 
-_PASSED_OVER = (".git", "node_modules")
+_PASSED_OVER = (".git", "node_modules", "site-packages")
 
 
 class Tree:
@@ -61,7 +61,7 @@ class Tree:
 
     def covers(self, base: str, patterns: tuple[str, ...]) -> bool:
         """Whether the walk saw every file that these patterns could select."""
-        unseen = any(name in pattern for pattern in patterns for name in (".git/", "node_modules"))
+        unseen = any(f"{name}/" in f"{pattern}/" for pattern in patterns for name in _PASSED_OVER)
         return not unseen and os.path.join(base, "") in self._names
 
     def first_match(self, base: str, patterns: tuple[str, ...]) -> str | None:

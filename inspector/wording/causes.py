@@ -118,6 +118,8 @@ def advise(file: SentFile | SkippedFile, trace: Trace) -> Advice:
     if not file.also:
         return advice
     second = advise(file.also, trace)
+    if file.also.waiting and file.reason == "agents-md-shadowed":
+        return second  # it has the import that would be the fix
     if file.also.waiting:
         return replace(advice, explanation=f"{advice.explanation} {second.explanation}")
     # What is wrong with an import that is there already is the thing to mend.

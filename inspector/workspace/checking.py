@@ -1,12 +1,14 @@
 """Run the checks that suit a source."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 from inspector.analysis.checks.duplicates import duplicate_findings
 from inspector.analysis.checks.instructions import InstructionChecks, received
 from inspector.analysis.checks.passages import Passage
 from inspector.analysis.checks.rules import rule_notes
+from inspector.dialect.instruction_files import INIT_OPENING
 from inspector.instructions.loader import Inspection, inspect_project
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
@@ -19,6 +21,7 @@ from inspector.wording.problems import finding
 from inspector.workspace.listing import counting_model
 
 _SEVERITIES = ("error", "warning", "note")
+_INIT_LINE = re.compile(f"^{INIT_OPENING}[^\n]*?\\.(?=\\s|$)", re.MULTILINE)
 
 
 def check(
@@ -69,7 +72,8 @@ def _on_wording(
     for file, marked in checks.loaded:
         # Claude writes its memory itself, and `<managed-settings>` has no lines to point at.
         if file.kind != "memory" and os.path.isabs(file.path):
-            passage = Passage(scene.name(file.path), received(marked), file.path)
+            text = _INIT_LINE.sub("", received(marked))
+            passage = Passage(scene.name(file.path), text, file.path)
             (sent if isinstance(file, SentFile) else waiting).append(passage)
 
     def tokens(text: str) -> int | None:

@@ -46,6 +46,19 @@ def test_lost_text_is_explained_with_its_file_and_lines(reason):
     assert advice.fix
 
 
+def test_a_command_and_a_folders_placeholder_are_no_near_misses():
+    files = {".claude/commands/agents.md": "List them.", ".claude/rules/.gitkeep": ""}
+    assert inspect_files(files).trace.skipped == ()
+
+
+def test_a_hidden_file_that_is_imported_already_only_waits():
+    files = {"CLAUDE.md": "A", "api/CLAUDE.md": "@AGENTS.md", "api/AGENTS.md": "B"}
+    inspection = inspect_files(files)
+    advice = advise(inspection.explain("api/AGENTS.md"), inspection.trace)
+    assert advice.explanation.startswith("It is imported at api/CLAUDE.md:1")
+    assert advice.snippet.endswith("@api/AGENTS.md >> /w/app/CLAUDE.md")
+
+
 CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}
 ODD = "it's $(touch ran) `touch ran`;"
 

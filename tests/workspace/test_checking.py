@@ -5,6 +5,7 @@ import re
 import pytest
 
 from inspector.analysis.checks.instructions import SEVERITIES
+from inspector.dialect.instruction_files import INIT_OPENING
 from inspector.tokens.meter import Meter
 from inspector.workspace.checking import project_findings
 from tests.support.loading import inspect_files
@@ -33,6 +34,7 @@ def findings(files, counter="none"):
 # The files, then the one finding: its rule, severity, place, and words from its message.
 FAULTS = [
     ({"CLAUDE.md": "A\n\n@docs/a.md"}, "import-missing error CLAUDE.md:3 does not exist"),
+    ({"CLAUDE.md": "@src/b.py"}, "import-missing error CLAUDE.md:1 src/b.py"),
     ({"src/CLAUDE.md": "@a.json"}, "import-missing error src/CLAUDE.md:1 src/a.json"),
     ({"CLAUDE.md": "见 @a.md。", "a.md": "A"}, "import-missing error CLAUDE.md:1 a.md。"),
     ({"CLAUDE.md": "@a.mdc", "a.mdc": "A"}, "import-not-text error CLAUDE.md:1 .mdc"),
@@ -99,6 +101,7 @@ def test_each_fault_is_one_finding_at_its_line(files, expected):
     assert KEY not in found.message
 
 
+OPENING = f"{INIT_OPENING} (claude.ai/code), and this sentence is long enough to count."
 HEALTHY = {
     "CLAUDE.md": "\ufeff# Shop\r\n\r\n<!-- Keep it\u200b short. -->\r\n@AGENTS.md\r\n"
     "See @docs/style.md, and ask @alice or mail a@b.com.\r\n\r\n"
@@ -116,6 +119,11 @@ HEALTHY = {
     "/home/u/CLAUDE.md": "For sessions at home.",
     SETTINGS: json.dumps({"claudeMdExcludes": ["**/vendor/**"], "hooks": {"Stop": []}}),
     "vendor/CLAUDE.md": "@gone.md",
+    "third_party/x/CLAUDE.md": "@gone.md",
+    ".venv/lib/site-packages/x/CLAUDE.md": "@gone.md",
+    ".claude/skills/react/AGENTS.md": "A guide that came with the skill.",
+    "CLAUDE.local.md": f"{OPENING}\n\nUse @components/Button.tsx and @tsconfig/node/tsconfig.json",
+    "db/CLAUDE.md": f"{OPENING}\n\nName each column.",
     "api/CLAUDE.md": PASSAGE,
     "api/AGENTS.md": {"symlink": "CLAUDE.md"},
     "web/CLAUDE.md": PASSAGE,

@@ -9,7 +9,7 @@ from inspector.analysis.checks.hidden import invisible_text, secrets
 from inspector.analysis.checks.problems import Problem
 from inspector.instructions import globs, near_misses
 from inspector.instructions.document import Document, trim
-from inspector.instructions.filesystem import is_inside
+from inspector.instructions.filesystem import forward_slashes, is_inside
 from inspector.instructions.frontmatter import swallowed
 from inspector.instructions.loader import Inspection
 from inspector.model.findings import Severity
@@ -42,6 +42,7 @@ SEVERITIES: dict[str, Severity] = {
     "other-tool": "note",
 }
 _LONGEST_POINTER = 500
+_INSTALLED = re.compile(r"/(?:vendor|third[_-]party|\.(?:claude|agents)/skills)/")
 
 
 class InstructionChecks:
@@ -50,16 +51,25 @@ class InstructionChecks:
         self._trace = trace = inspection.trace
         self._waiting = {file.path: file for file in trace.skipped if file.waiting}
 
+    def _is_installed(self, path: str) -> bool:
+        """What came with a dependency or a skill is not the user's to mend, unless it is sent."""
+        cwd = self._trace.cwd
+        below = forward_slashes(path[len(cwd) :]) if is_inside(path, cwd) else ""
+        return bool(_INSTALLED.search(below)) and not self._inspection.is_sent(path)
+
     @cached_property
     def loaded(self) -> list[tuple[File, MarkedSource]]:
         """The files that are sent, then those that a read would send."""
-        files: list[File] = [*self._trace.start, *self._trace.after_reads, *self._waiting.values()]
+        waiting = (file for path, file in self._waiting.items() if not self._is_installed(path))
+        files: list[File] = [*self._trace.start, *self._trace.after_reads, *waiting]
         return [(file, marked) for file in files if (marked := self._inspection.marked(file.path))]
 
     def problems(self) -> Iterator[Problem]:
         yield from self._settings()
         yield from self._imports()
         for skipped in self._trace.skipped:
+            if self._is_installed(skipped.path):
+                continue
             if not skipped.importer and (severity := self._severity(skipped)):
                 yield Problem(skipped.reason, severity, skipped.path, subject=skipped)
             yield from self._patterns(skipped)
@@ -84,7 +94,9 @@ class InstructionChecks:
 
     def _imports(self) -> Iterator[Problem]:
         inspection = self._inspection
-        failed = inspection.failed_imports()
+        failed = [
+            one for one in inspection.failed_imports() if not self._is_installed(one.importer or "")
+        ]
         mentions = [
             mention
             for file, _ in self.loaded
@@ -119,7 +131,7 @@ class InstructionChecks:
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:
             # The documented way to let each member of a team add instructions of their own.
-            return (file.written or "").startswith("~/")
+            return (file.written or "").startswith("~/") or self._is_module_name(file)
         if file.reason == "agents-md-shadowed":
             # A few lines that send other tools on to CLAUDE.md.
             text = self._inspection.text(file.path) or ""
@@ -130,6 +142,15 @@ class InstructionChecks:
         if file.reason in ("wrong-name", "wrong-location"):
             return not self._is_slip(file)
         return False
+
+    def _is_module_name(self, file: SkippedFile) -> bool:
+        """`@components/Button.tsx` and `@tsconfig/node20/tsconfig.json` name no folder here."""
+        scope, slash, _ = (file.written or "").partition("/")
+        if not (slash and scope[:1].isalpha()) or near_misses.is_prose(file.path):
+            return False
+        folder = os.path.join(os.path.dirname(file.importer or ""), scope)
+        at_top = os.path.join(self._trace.cwd, scope)
+        return all(self._inspection.files.state(path) == "absent" for path in (folder, at_top))
 
     def _has_prose(self, folder: SkippedFile) -> bool:
         return any(map(near_misses.is_prose, self._inspection.files.names(folder.path)))
