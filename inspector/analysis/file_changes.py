@@ -1,14 +1,18 @@
 """How a file on disk differs from the copies of it that a session was sent."""
 
+import json
 import os
+from collections.abc import Iterator
 from datetime import datetime
 
+from inspector.analysis.quotation import telltales_of
 from inspector.analysis.record import Record, Stay
 from inspector.analysis.text_diff import TextDiff
 from inspector.dialect.telltales import unquoted
 from inspector.instructions.document import trim
 from inspector.instructions.loader import Inspection
 from inspector.model.layers import Layer
+from inspector.model.parts import Part, Tier
 from inspector.model.verdicts import Change, FileVerdict, Held
 
 
@@ -36,12 +40,10 @@ def change_since(file: FileVerdict, record: Record, inspection: Inspection) -> C
     memory = old[-1].item.label.kind == "memory"
     was, now = _plain(old[-1].item.span.content or "", memory), _plain(file.text or now, memory)
     added = {line.strip() for line in now.split("\n")} - {line.strip() for line in was.split("\n")}
-    notes = [
-        note
-        for note in record.notes.get(file.path, ())
-        if note.first_turn >= old[-1].first_turn
-        and all(line in (note.item.text or "") for line in added)
-    ]
+    notes = [note for note in record.notes.get(file.path, ()) if _shows(note.item, added)]
+    if not (new or notes) and any(added) and file.path in record.opened:
+        notes = _in_tool_use(record, added)
+    notes = [note for note in notes if note.first_turn >= old[-1].first_turn]
     sent_at = record.time_of(old[-1].first_turn)
     on_disk = os.path.isabs(file.path)
     return Change(
@@ -51,6 +53,24 @@ def change_since(file: FileVerdict, record: Record, inspection: Inspection) -> C
         unsaved=not new and on_disk and sent_at is not None and not saved_since(file.path, sent_at),
         diff=TextDiff(was, now).unified(),
     )
+
+
+def _shows(layer: Layer, lines: set[str]) -> bool:
+    if layer.label.kind == "tool-call":
+        lines = {json.dumps(line, ensure_ascii=False)[1:-1] for line in lines}
+    return all(line in (layer.text or "") for line in lines)
+
+
+def _in_tool_use(record: Record, added: set[str]) -> list[Stay[Layer]]:
+    """Where the model wrote the new lines itself, or read them."""
+    telltales = telltales_of(max(sorted(added), key=len))
+
+    def pick(part: Part, tier: Tier, turn: int) -> Iterator[Layer]:
+        for layer in record.layers(part, tier, turn) if part.may_hold(telltales) else ():
+            if layer.label.kind in ("tool-call", "tool-result") and _shows(layer, added):
+                yield layer
+
+    return record.stays(pick)
 
 
 def _deletion(path: str, record: Record) -> Change:

@@ -27,6 +27,7 @@ _ARRIVES_AS: dict[str | None, tuple[str, ...]] = {
     "output style": ("section",),
 }
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
+_JSON_QUOTE = re.compile(r'(?<!\\)"')
 _DESCRIPTION = re.compile(r"^description:.*(?:\n[ \t].*)*", re.MULTILINE)
 _HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
 
@@ -39,6 +40,11 @@ class Sighting(NamedTuple):
     def quote(self) -> str:
         text = _searchable(self.layer)
         start, end = sentence_around(text, self.match.start, self.match.end)
+        for mark in _JSON_QUOTE.finditer(text, start, end) if _is_json(self.layer) else ():
+            if mark.end() <= self.match.start:
+                start = mark.end()
+            elif mark.start() >= self.match.end:
+                return text[start : mark.start()]
         return text[start:end]
 
 
@@ -47,9 +53,13 @@ def sighting(layer: Layer, quotation: Quotation, lenient: bool = False) -> Sight
     return Sighting(layer, match) if match else None
 
 
+def _is_json(layer: Layer) -> bool:
+    return layer.tier == "tools" or layer.label.kind == "tool-call"
+
+
 def _searchable(layer: Layer) -> str:
     """Tools and their calls are shown as JSON, whose line breaks would cling to the next word."""
-    if layer.tier == "tools" or layer.label.kind == "tool-call":
+    if _is_json(layer):
         return _JSON_ESCAPE.sub(" \n", layer.text or "")
     return layer.text or ""
 

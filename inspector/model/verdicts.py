@@ -38,7 +38,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     held: Held | None = None  # None: neither, any more
     new_turn: int | None = None  # when the new text arrived
-    noted_turn: int | None = None  # when a note told the model of the edit or the removal
+    noted_turn: int | None = None  # when a note or its own tool use showed it the edit or removal
     deleted: bool = False
     unsaved: bool = False  # the file was not saved since, so the client treated it otherwise
     diff: str | None = None  # unified, from the text sent to the file's

@@ -31,8 +31,14 @@ SESSION_TITLES = {
     "not-recorded": "Predicted, but not sent",
     "not-listed": "Not in the list sent",
 }
-RELOAD = "Start a new session, or run /compact in this one, which reads the start files again."
-CHECK_START = "Check how that session was started, or ask the client with a dry run."
+CHECK_START = (
+    "Start a new session without such flags. To see first what the client would send, run "
+    "prompt-inspector probe."
+)
+_RELOAD = "Start a new session, or run /compact in this one"
+_UNREAD = (
+    "No read in this conversation has loaded it, and a subagent's reads count only for itself."
+)
 _USES = {
     "skill": "It is a skill, so its text is sent only when the skill is used.",
     "command": "It is a command, so its text is sent only when the command is run.",
@@ -90,6 +96,8 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
         return STATUSES[file.status]
     if file.use and not presence:
         return "Loads when used"
+    if file.status == "waiting" and file.skipped and file.skipped.also and not file.absence:
+        return TITLES["nested-not-read"]
     if file.reason:
         return reason_title(file.reason)
     if file.unproven:
@@ -103,11 +111,26 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
         return "Cut short" if file.cut else TITLES["garbled"]
     if file.unpredicted:
         return "Sent, against prediction"
+    if change and change.new_turn and subject.turn:
+        return f"New text since turn {change.new_turn:,}"
     if presence and subject.turn:
-        return f"Sent since turn {presence.first_turn:,}"
+        return held_since(presence)
     if file.expected:
         return "Sent after the read" if file.read else "Sent at the start"
     return STATUSES[file.status]
+
+
+def held_since(presence: Presence) -> str:
+    if presence.back_turn:
+        return f"Back since turn {presence.back_turn:,}"
+    return f"Sent since turn {presence.first_turn:,}"
+
+
+def reload(file: FileVerdict | None) -> str:
+    """How to have the present text of a file sent in place of an older one."""
+    if file and (file.read or (file.skipped and file.skipped.waiting)):
+        return f"{_RELOAD}; the read that loaded the file then brings its new text."
+    return f"{_RELOAD}, which reads the start files again."
 
 
 def carrier_name(kind: Kind | None) -> str:
@@ -137,11 +160,10 @@ def file_advice(file: FileVerdict, subject: Subject) -> Advice:
     else:
         advice = _predicted(file, subject)
     if file.unproven:
-        doubt = "The transcript cannot prove it either way."
+        doubt = "The transcript cannot prove whether it was sent."
         if file.expected or file.skipped:
-            return replace(
-                advice, explanation=f"{advice.explanation} That is a prediction. {doubt}"
-            )
+            guess = f"By the files as they are now: {advice.explanation}"
+            return replace(advice, explanation=f"{doubt} {guess}")
         return Advice(doubt)
     return advice
 
@@ -160,7 +182,7 @@ def _predicted(file: FileVerdict, subject: Subject) -> Advice:
     if file.cut_line:
         advice = _adding(advice, Advice(f"The loss begins at line {file.cut_line:,}."))
     if file.status == "waiting" and subject.turn and not file.unproven:
-        return _adding(advice, Advice("No such read has happened in this session."))
+        return _adding(advice, Advice(_UNREAD))
     return advice
 
 
@@ -185,7 +207,7 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
     if file.absence == "added-later":
         what = "It, or its import," if file.importer else "It"
         event = "the read that would load it" if file.read else "the session loaded its files"
-        again = f"Have Claude read {name(file.read, subject)} again." if file.read else RELOAD
+        again = f"Have Claude read {name(file.read, subject)} again." if file.read else reload(file)
         return Advice(f"{what} was saved after {event}, and has not been sent.", again)
     return Advice(
         "By the files on disk it should load, but the record shows that it was never sent. The "
@@ -228,7 +250,7 @@ def _faults(file: FileVerdict, subject: Subject) -> Iterator[Advice]:
         yield advise_text("garbled", file.path, trace_of(subject))
     if file.unpredicted and file.skipped:
         rule = _predicted(replace(file, garbled=False, cut_line=None), subject)
-        lead = "The record wins over the prediction, by which the next session will not get it:"
+        lead = "But with the files and settings as they are now, the next session will not get it."
         yield replace(rule, explanation=joined(lead, rule.explanation))
 
 
@@ -236,7 +258,7 @@ def way_back(file: FileVerdict, subject: Subject) -> str:
     """How to have a file that is no longer held sent again."""
     read = file.read or (file.skipped.trigger if file.skipped else None)
     if not read:
-        return RELOAD
+        return reload(file)
     return (
         f"Have Claude read {name(read, subject)}, which loads it again; to keep it through "
         "compaction, import it from a file that loads at the start."
@@ -249,23 +271,25 @@ def _changed(file: FileVerdict, change: Change) -> Advice:
             "The text sent is not the one predicted, though the file has not been saved since; "
             "that client may treat files otherwise."
         )
-    reload = RELOAD if change.held in ("old", "both") else ""
+    remedy = reload(file) if change.held in ("old", "both") else ""
     if change.deleted:
         held = "the model still holds its text" if change.held else "the model no longer holds it"
         told = change.noted_turn and f"It was told of the removal in turn {change.noted_turn:,}."
-        return Advice(joined(f"The file has since been deleted; {held}.", told or None), reload)
+        return Advice(joined(f"The file has since been deleted; {held}.", told or None), remedy)
     if change.new_turn:
         new = f"the new text, sent in turn {change.new_turn:,}"
     else:
-        new = f"a note of the edit, sent in turn {change.noted_turn or 0:,}"
+        new = f"the edit, which it saw in turn {change.noted_turn or 0:,}"
     holds = {
         "old": "the model still holds the old text",
         "both": f"the model holds both the old text and {new}",
         "new": f"the model holds only {new}",
         None: "the model holds neither text",
     }[change.held]
-    opened = file.opened_turn and f"It also opened the file itself in turn {file.opened_turn:,}."
-    return Advice(joined(f"The file has changed since, and {holds}.", opened or None), reload)
+    opened = None
+    if file.opened_turn and change.held == "old":
+        opened = f"It opened the file in turn {file.opened_turn:,}, so it may know of the change."
+    return Advice(joined(f"The file has changed since, and {holds}.", opened), remedy)
 
 
 def caveats(subject: Subject) -> Iterator[str]:

@@ -8,13 +8,14 @@ from inspector.model.verdicts import Lookalike, Placement, Presence, SentenceVer
 from inspector.wording.causes import Advice, advise_text
 from inspector.wording.file_verdicts import (
     CHECK_START,
-    RELOAD,
     STATUSES,
     carrier_name,
     course,
     file_advice,
+    held_since,
     joined,
     name,
+    reload,
     trace_of,
     way_back,
 )
@@ -60,7 +61,7 @@ def sentence_title(verdict: SentenceVerdict) -> str:
     if _only_seen(verdict):
         is_result = verdict.carrier == "tool-result"
         return "Only as a tool result" if is_result else "Only in the conversation"
-    return f"Sent since turn {presence.first_turn:,}"
+    return held_since(presence)
 
 
 def sentence_advice(verdict: SentenceVerdict) -> Advice:
@@ -111,7 +112,8 @@ def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advic
         verdict.echo and f"Its words remain only in {carrier_name(verdict.echo)}.",
     )
     if verdict.outdated and presence.held:
-        return Advice(f"{story} The file no longer holds it, but the model still does.", RELOAD)
+        stale = "The file no longer holds it, but the model still does."
+        return Advice(f"{story} {stale}", reload(source))
     if verdict.outdated:
         return Advice(f"{story} The file no longer holds it.")
     return Advice(story, way_back(source, subject) if source and not presence.held else "")
@@ -148,7 +150,8 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
             reason, source.path, trace_of(subject), line if "-cut" not in reason else None
         )
         lead = f"It is at {where}." if "-cut" in reason else None
-        return replace(advice, explanation=joined(lead, advice.explanation))
+        remedy = reload(source) if reason == "added-later" else advice.remedy
+        return Advice(joined(lead, advice.explanation), remedy)
     if reason == "not-listed":
         return Advice(
             f"It is the description at {where}, but no list that this session was sent holds it.",

@@ -194,6 +194,28 @@ def test_a_note_of_an_edit_counts_only_if_it_shows_the_present_text(why, project
     assert why("--file", "CLAUDE.md", session=session)["change"]["held"] == held
 
 
+def test_the_model_holds_an_edit_that_it_made_or_read_itself(why, project, play):
+    editing, reading = play(), play(name="two")
+    new = 'Deploy on "Thursdays" only.'
+    put(project, {"CLAUDE.md": FILES["CLAUDE.md"].replace("Deploy on Tuesdays only.", new)})
+    editing.writer.prompt("Change the day.")
+    editing.writer.call("Edit", {"file_path": str(project / "CLAUDE.md"), "new_string": new}, "Ok")
+    editing.writer.reply()
+    reading.read("CLAUDE.md")
+    for session in (editing, reading):
+        change = why("--file", "CLAUDE.md", session=session)["change"]
+        assert (change["held"], change["noted_turn"]) == ("both", 3)
+    assert "file_path" not in why("--text", "Thursdays", session=editing)["quote"]
+
+
+def test_an_edited_nested_file_needs_its_read_again(why, project, play):
+    session = play()
+    session.read("api/routes.py")
+    put(project, {"api/CLAUDE.md": "Every endpoint returns XML."})
+    for question in (("--file", "api/CLAUDE.md"), ("--text", "returns XML"), ("--text", "JSON")):
+        assert "the read that loaded the file" in why(*question, session=session)["fix"]
+
+
 def test_an_edit_that_changes_nothing_sent_is_no_change(why, home, project, play):
     memory = f".claude/projects/{folder_name(str(project))}/memory/MEMORY.md"
     put(home, {memory: "> Quoted.\r\nPlain.\r\n"})
