@@ -29,6 +29,7 @@ _ARRIVES_AS: dict[str | None, tuple[str, ...]] = {
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
 _JSON_QUOTE = re.compile(r'(?<!\\)"')
 _DESCRIPTION = re.compile(r"^description:.*(?:\n[ \t].*)*", re.MULTILINE)
+_NAME = re.compile(r"^name:", re.MULTILINE)
 _HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
 
 
@@ -184,15 +185,16 @@ class SentenceJudge:
             return replace(verdict, status="never", reason=hit.dropped)
         inspection = self._files.inspection
         marked = inspection.marked(hit.path) if inspection else None
-        if hit.dropped != "in-frontmatter" or not marked:
+        if hit.dropped != "in-frontmatter" or not (inspection and marked):
             return verdict
         head = marked.source[: marked.dropped[0].end]
         description = _DESCRIPTION.search(head)
         use = verdict.source.use if verdict.source else None
-        hidden = use == "output style" or _HIDDEN_SKILL.search(head)
+        hidden = use in ("output style", "skill's file") or _HIDDEN_SKILL.search(head)
         if not description or hit.matched not in description[0] or hidden:
             return replace(verdict, status="never", reason=hit.dropped)
-        if self._record and not verdict.unproven:
+        listed = inspection.lists_at_start(hit.path) and (use != "agent" or _NAME.search(head))
+        if not listed or (self._record and not verdict.unproven):
             return replace(verdict, status="never", reason="not-listed")
         return replace(
             verdict, status="sent", reason=None, carrier="agents" if use == "agent" else "skills"

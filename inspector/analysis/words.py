@@ -29,7 +29,7 @@ _WORD = re.compile(
 )
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(
-    r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]"
+    r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]|(?m:^#{1,6} [^\n]*)"
     r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|---|[a-z-]{1,30}: |\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
 )
 _LEADING_MARKS = re.compile(r"(?:\d+[\t→] *|(?:[-*+>]|#+) +)+")

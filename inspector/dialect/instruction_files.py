@@ -14,6 +14,7 @@ MEMORY_NAME = "MEMORY.md"
 RULES_FOLDER = os.path.join(".claude", "rules")
 WORKTREES_FOLDER = os.path.join(".claude", "worktrees")
 ON_USE_FOLDERS = {"skills": "skill", "commands": "command", "agents": "agent"}
+SKILL_NAME = "SKILL.md"
 INIT_OPENING = "This file provides guidance to Claude Code"  # /init starts every file so
 RIGHT_NAMES = ("CLAUDE.md", LOCAL_NAME, "AGENTS.md")
 

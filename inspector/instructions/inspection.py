@@ -234,15 +234,28 @@ class Inspection:
         for path in self.tree.files((), ("/.claude/",)):
             folders.append(os.path.join(path.rpartition(f"{os.sep}.claude{os.sep}")[0], ".claude"))
         return [
-            (path, kind)
+            (path, "skill's file" if kind == "skill" and not _is_skill(path) else kind)
             for folder in dict.fromkeys((*folders, self.configuration.user_folder))
             for name, kind in names.ON_USE_FOLDERS.items()
             for entry in sorted(self.files.names(os.path.join(folder, name)))
             for path in self._markdown_in(os.path.join(folder, name, entry))
         ]
 
+    def lists_at_start(self, path: str) -> bool:
+        """Whether the start looks in the folder of this skill, command or agent."""
+        configuration = self.configuration
+        is_own = is_inside(path, configuration.user_folder)
+        if configuration.source_disabled("user" if is_own else "project"):
+            return False
+        folders = (os.path.join(at, ".claude") for at in self._session.places.folders)
+        return is_own or any(is_inside(path, folder) for folder in folders)
+
     def _markdown_in(self, path: str) -> list[str]:
         """Below a folder, which may be a link, or the file itself."""
         is_folder = self.files.state(path) == "folder"
         found = Tree(self.files, path).files((".md",)) if is_folder else [path]
         return [file for file in found if file.endswith(".md")]
+
+
+def _is_skill(path: str) -> bool:
+    return os.path.basename(path).lower() == names.SKILL_NAME.lower()

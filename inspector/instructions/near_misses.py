@@ -145,6 +145,12 @@ class NearMisses:
         if tool := other_tool(path):
             rule = os.path.join(configuration.cwd, names.RULES_FOLDER, as_markdown(name))
             return "other-tool", tool, None if names.has_text_ending(name) else rule
+        if skill := self._as_skill(path):
+            return (
+                "wrong-name" if os.path.dirname(skill) == folder else "wrong-location",
+                None,
+                skill,
+            )
         if (right := right_name(name)) and not self._loads_on_use(path):
             renamed = os.path.join(folder, right)
             return "wrong-name", None, self._right_place(renamed) or renamed
@@ -161,6 +167,20 @@ class NearMisses:
         if folder in configuration.added_folders:
             return None if configuration.loads_added_folders else names.ADDED_FOLDERS_SWITCH
         return "--add-dir" if folder in configuration.permitted_folders else None
+
+    def _as_skill(self, path: str) -> str | None:
+        """Where a would-be skill belongs: only `skills/NAME/SKILL.md` is read."""
+        for base in (f"{os.sep}.claude", self._configuration.user_folder):
+            head, skills, below = path.rpartition(os.path.join(base, "skills", ""))
+            *folders, name = below.split(os.sep)
+            if not skills or not name.endswith(".md") or name == "README.md":
+                continue
+            if not folders:
+                return os.path.join(head + skills, name.removesuffix(".md"), names.SKILL_NAME)
+            loaded = os.path.join(head + skills, folders[0], names.SKILL_NAME)
+            if name.lower() == names.SKILL_NAME.lower() and self._files.state(loaded) == "absent":
+                return os.path.join(head + skills, folders[-1], names.SKILL_NAME)
+        return None
 
     def _loads_on_use(self, path: str) -> bool:
         """`.claude/commands/agents.md` is a command, whatever its name is like."""

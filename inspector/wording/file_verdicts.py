@@ -29,7 +29,7 @@ STATUSES: dict[Status, str] = {
 SESSION_TITLES = {
     "not-given": "Not given to this subagent",
     "not-recorded": "Predicted, but not sent",
-    "not-listed": "Not in the list sent",
+    "not-listed": "Not in the list",
 }
 CHECK_START = (
     "Start a new session without such flags. To see first what the client would send, run "
@@ -41,6 +41,7 @@ _UNREAD = (
 )
 _USES = {
     "skill": "It is a skill, so its text is sent only when the skill is used.",
+    "skill's file": "It lies in a skills folder, and is sent only if Claude opens it.",
     "command": "It is a command, so its text is sent only when the command is run.",
     "output style": "It is an output style, so its text is sent only while that style is chosen.",
     "agent": "It defines a subagent, so its text goes to that subagent and to no other.",

@@ -152,6 +152,12 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         lead = f"It is at {where}." if "-cut" in reason else None
         remedy = reload(source) if reason == "added-later" else advice.remedy
         return Advice(joined(lead, advice.explanation), remedy)
+    if reason == "not-listed" and subject.turn is None:
+        return Advice(
+            f"It is the description at {where}, which the client will not list at the start.",
+            "Put the file in the start folder's .claude or your own, and keep that source in "
+            "--setting-sources. An agent also needs a name: line.",
+        )
     if reason == "not-listed":
         return Advice(
             f"It is the description at {where}, but no list that this session was sent holds it.",

@@ -102,6 +102,31 @@ def test_skills_commands_and_agents_load_when_used(why, project, play):
     assert why("--text", "Cuts a release", session=play())["reason"] == "not-listed"
 
 
+@pytest.mark.parametrize(
+    ("path", "reason", "fix"),
+    [
+        (".claude/skills/ship.md", "wrong-location", ".claude/skills/ship/SKILL.md"),
+        (".claude/skills/ops/ship/SKILL.md", "wrong-location", ".claude/skills/ship/SKILL.md"),
+        ("api/.claude/skills/ship/SKILL.md", "not-listed", "start folder"),
+        (".claude/agents/ship.md", "not-listed", "name:"),
+    ],
+)
+def test_a_description_that_the_client_does_not_list(why, project, path, reason, fix):
+    put(project, {path: SKILL.replace("name: ship\n", "")})
+    answer = why("--text", "Cuts a release")
+    assert outcome(answer) == ("never", reason, None)
+    assert fix in answer["fix"]
+
+
+def test_a_file_beside_a_skill_is_not_sent_with_it(why, project):
+    put(
+        project, {".claude/skills/a/SKILL.md": SKILL, ".claude/skills/a/b.md": "## Ops\n**Go** on."}
+    )
+    answer = why("--text", "Go on")
+    assert (answer["verdict"], answer["quote"]) == ("waiting", "**Go** on.")
+    assert "only if Claude opens it" in answer["explanation"]
+
+
 def test_the_next_session_is_likely_to_have_the_last_ones_own_layers(why, project, play):
     put(project, {".claude/output-styles/terse.md": "Use ten words at most.\n"})
     assert why("--text", "Use ten words at most.")["verdict"] == "waiting"
