@@ -92,7 +92,8 @@ def _not_text(file: SkippedFile, scene: Scene) -> Advice:
     return Advice(
         f"The import {the_import(file, scene)} is passed over, as Claude Code reads no "
         f"{ending} file.",
-        "If it is text, import a copy that ends in .md.",
+        "If it is text, make this copy, then change that import to "
+        f"{scene.import_line(f'{stem}.md', file.importer)} (the command only copies).",
         scene.copy(named, f"{stem}.md"),
     )
 
@@ -123,7 +124,7 @@ IMPORT_CAUSES = {
     "importer-skipped": _importer_skipped,
     "import-in-code": _mention(
         "is in a code span or block, where nothing is imported",
-        "Write it outside the code, on a line of its own.",
+        "Write it outside the code, on a line of its own, and close any open ``` above it.",
     ),
     "import-in-comment": _mention(
         "is in a comment or in front matter, where nothing is imported",

@@ -59,6 +59,11 @@ def test_a_hidden_file_that_is_imported_already_only_waits():
     assert advice.snippet.endswith("@api/AGENTS.md >> /w/app/CLAUDE.md")
 
 
+def test_the_fix_for_an_ending_that_is_not_read_names_the_new_import():
+    inspection = inspect_files({"CLAUDE.md": "@docs/a.mdx", "docs/a.mdx": "A"})
+    assert " @docs/a.md " in advise(inspection.explain("docs/a.mdx"), inspection.trace).remedy
+
+
 CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}
 ODD = "it's $(touch ran) `touch ran`;"
 
