@@ -98,17 +98,22 @@ class Reconstruction:
             earlier = self._index.turn_of.get(rows[number].subject or "")
             if earlier and rows[number].type == "assistant":
                 own = [row for row in earlier.rows if row < turn.rows[0]]
-                # Each result of parallel calls hangs from its own call, so the chain misses some.
-                after = range(own[0], turn.rows[0]) if earlier.number == turn.number - 1 else chain
-                results = {
-                    r
-                    for r in after
-                    if self._parents[r] in own and "tool_result" in rows[r].block_types
-                }
-                return earlier, [*own, *sorted(results.union(chain))]
+                return earlier, [*own, *sorted(self._around_calls(earlier, own).union(chain))]
             chain.append(number)
             number = self._parents[number]
         return None, self._with_preserved(chain[::-1])
+
+    def _around_calls(self, reply: Turn, own: list[int]) -> set[int]:
+        """Results and hook output hang from their own call, so one chain of parents misses some."""
+        rows = self._index.rows
+        calls = {number for number in own if "tool_use" in rows[number].block_types}
+        found: set[int] = set()
+        for number in range(own[0], self._index.turns[reply.number + 1].rows[0]):
+            row, parent = rows[number], self._parents[number]
+            added = row.type == "attachment" or "tool_result" in row.block_types
+            if added and (parent in calls or parent in found):
+                found.add(number)
+        return found
 
     def _with_preserved(self, chain: list[int]) -> list[int]:
         """Compaction keeps the last few messages, behind its summary."""
