@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -45,6 +46,7 @@ SECTION_OF_ATTACHMENT = {
     "hook_additional_context": "Hook output",
     "edited_text_file": "Changed file",
     "file": "Mentioned file",
+    "directory": "Mentioned folder",
     "plan_mode": "Permission mode",
     "auto_mode": "Permission mode",
     "invoked_skills": "Invoked skills",
@@ -57,6 +59,7 @@ SECTION_OF_ATTACHMENT = {
 USER_ATTACHMENTS = (
     "instructions",
     "file",
+    "directory",
     "session_context",
     "remote_session_change",
     "compact_file_reference",
@@ -80,6 +83,7 @@ _ESCAPED_TAG = re.compile(r"<\\(?=/?system-reminder>)")
 _QUOTING_NOTE = re.compile(r"Each line's [^\n]*\n\n")
 _CHANGED_PATH = re.compile(rf"Note: ({_PATH}) (?:changed on disk|was modified)")
 _SKILL_FOLDER = re.compile(rf"Base directory for this skill: ({_PATH})(?:\n|$)")
+_HOOK_NAME = re.compile(r"(\S{1,240}) hook ")
 _NAMED_FILES = ("claude.md", "claude.local.md", "agents.md")
 
 
@@ -134,7 +138,8 @@ def file_label(path: str, scope: str | None) -> Label:
     if path.startswith("<"):
         return Label("Managed settings text", "instructions", file=path, changes="project")
     owner = scope.capitalize() if scope else "On-demand"
-    if "rules" in folders[-4:]:
+    # The user's configuration folder may have any name.
+    if (".claude", "rules") in pairwise(folders) or (scope == "user" and "rules" in folders):
         title, bundle = f"{owner} rule {name}", f"{owner} rules"
     elif name.lower() in _NAMED_FILES:
         title, bundle = f"{owner} {name}", None
@@ -189,6 +194,12 @@ def subject_file(text: str) -> str | None:
     if skill := _SKILL_FOLDER.match(text):
         return skill[1] + ("/" if skill[1].startswith("/") else "\\") + "SKILL.md"
     return None
+
+
+def hook_name(text: str) -> str | None:
+    """The event, and any tool, that a hook's output names first: "PreToolUse:Read"."""
+    found = _HOOK_NAME.match(text)
+    return found[1] if found else None
 
 
 def tool_label(tool: Json) -> Label:

@@ -63,9 +63,7 @@ class Recogniser:
         if not parts:
             finder = self._openings.system if client else self._openings.custom_system
             cuts = _sections(text, finder, at_headings=True)
-            if client and last and len(cuts) > 1 and cuts[-1].label.group == OTHER:
-                cuts[-1] = cuts[-1]._replace(label=_APPENDED)
-            return _spans(cuts, 0)
+            return _spans(_with_appended(cuts) if client and last else cuts, 0)
         cuts, start = [], 0
         for index, part in enumerate(map(well_formed, parts)):
             found = self._system_part(part, first=index == 0, last=last and index == len(parts) - 1)
@@ -182,6 +180,8 @@ class Recogniser:
             return _sections(piece, self._openings.messages, label, merge_lead=True)
         if label.kind == "mcp" and attachment:
             return _per_server(piece, label, attachment.servers)
+        if label.kind == "hook":
+            label = replace(label, detail=framing.hook_name(inner))
         subject = attachment.paths[0] if attachment and attachment.paths else None
         label = replace(label, file=subject or framing.subject_file(inner))
         return _sections(piece, self._openings.custom_messages, label)
@@ -237,6 +237,12 @@ def _sections(
         Cut(start, labels[start] or Label(_title(text[start : start + 200]), "other", OTHER))
         for start in starts
     ]
+
+
+def _with_appended(cuts: list[Cut]) -> list[Cut]:
+    """All that follows the last of the client's own sections, whatever headings it has."""
+    end = max((n + 1 for n, cut in enumerate(cuts) if cut.label.group != OTHER), default=len(cuts))
+    return cuts[:end] + [cut._replace(label=_APPENDED) for cut in cuts[end : end + 1]]
 
 
 def _per_server(piece: str, label: Label, servers: Sequence[str]) -> list[Cut]:

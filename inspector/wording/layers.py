@@ -27,7 +27,16 @@ _COUNTERS = {
     "api": "counted by the API",
     "none": "not counted",
 }
-_ADDED_ONCE = ("message", "thinking", "tool-call", "tool-result", "media", "summary", "file-change")
+_ADDED_ONCE = (
+    "message",
+    "thinking",
+    "tool-call",
+    "tool-result",
+    "media",
+    "summary",
+    "file-change",
+    "reminder",
+)
 
 
 def changes(layer: Layer) -> str:

@@ -162,3 +162,44 @@ def test_a_raw_body_folder_is_told_from_a_project(project, host):
     assert Workspace(str(project), host).read().kind == "project"
     (project / "index.jsonl").write_text(json.dumps({"request_file": "a.request.json"}) + "\n")
     assert Workspace(str(project), host).read().kind == "requests"
+
+
+@pytest.mark.parametrize(
+    ("path", "scope", "name"),
+    [
+        ("/p/.claude/rules/a/b/c/d/x.md", "project", "Project rule x.md"),
+        ("C:\\p\\.claude\\rules\\x.md", None, "On-demand rule x.md"),
+        ("/config/rules/x.md", "user", "User rule x.md"),
+        ("/p/docs/rules/x.md", "project", "Project import x.md"),
+        ("/p/src/rules/CLAUDE.md", None, "On-demand CLAUDE.md"),
+    ],
+)
+def test_only_the_clients_rules_folders_hold_rules(path, scope, name):
+    assert framing.file_label(path, scope).name == name
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("# Harness\nx\n\n# Team\ny\n\n# Style\nz", ["Harness", "Appended prompt"]),
+        ("Be a pirate.\n\n# Rules\nx", ["Be a pirate.", "Rules"]),
+    ],
+)
+def test_an_appended_prompt_is_all_that_follows_the_clients_sections(text, names):
+    system = [{"type": "text", "text": t} for t in ("You are Claude Code", text)]
+    layers = layers_of(snapshot_of(request("Hi", system=system)))
+    assert [layer.name for layer in layers if layer.tier == "system"] == ["Identity", *names]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("# Memory\nx", "Memory guide"),
+        ("Result of calling the Bash tool:\na.py", "Mentioned folder"),
+        ("Result of calling the Read tool:\nx", "Mentioned file"),
+        ("The text below is the output of it", "Hook feedback"),
+    ],
+)
+def test_what_the_client_adds_to_a_message_is_named(text, name):
+    layers = layers_of(snapshot_of(request(framing.OPEN + text + framing.CLOSE)))
+    assert layers[-1].name == name

@@ -269,3 +269,18 @@ def test_sifting_passes_over_the_copy_of_a_result_that_is_never_sent(session):
     path.write_bytes(path.read_bytes().replace(b'Text"}]}', copy))
     result = read(path).turn().messages.last
     assert (result.may_hold(["sent text"]), result.may_hold(["unsent"])) == (True, False)
+
+
+def test_a_reconstruction_holds_hook_output_that_hangs_beside_the_result(host, project):
+    writer, path = new_session(host, project, records=False)
+    writer.prompt("Read it.")
+    writer.reply([{"type": "tool_use", "id": "t", "name": "Read", "input": {}}])
+    writer.attach("hook_additional_context", "PreToolUse:Read hook additional context: Careful.")
+    writer.prompt([{"type": "tool_result", "tool_use_id": "t", "content": "x"}])
+    writer.reply()
+    rows = [json.loads(line) for line in path.read_bytes().splitlines()]
+    *_, hook, result, _ = rows
+    result["parentUuid"] = hook["parentUuid"]
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    last = layers_of(read(path).turn(2))[-1]
+    assert (last.name, last.label.detail) == ("Hook output", "PreToolUse:Read")
