@@ -4,7 +4,7 @@ import errno
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
 
@@ -61,15 +61,14 @@ class Watcher(events.FileSystemEventHandler):
         if watched == self._resolved and not self.problem:
             return
         self._resolved = watched
-        files = {alias for path in watched.files for alias in _aliases(path)}
+        files = set(_places(watched.files))
         folders = {os.path.realpath(path) for path in watched.folders}
         files.update(alias for path in watched.folders for alias in _aliases(path))
         # A folder above a path matters too: it may appear, go or be renamed.
-        above = {
-            str(parent)
-            for folder in {os.path.dirname(f) for f in files}
-            for parent in (PurePath(folder), *PurePath(folder).parents)
-        }
+        above: set[str] = set()
+        for path in files:
+            while (path := os.path.dirname(path)) not in above:
+                above.add(path)
         with self._lock:
             if self._closed:
                 return
@@ -133,6 +132,21 @@ class Watcher(events.FileSystemEventHandler):
 def _key(path: str) -> str:
     """Letter case is ignored: on many disks it is, and elsewhere a near miss is worth a look."""
     return path.casefold()
+
+
+def _places(paths: Iterable[str]) -> Iterator[str]:
+    """The aliases of many paths, most of which share a folder and are no links."""
+    real_folders: dict[str, str] = {}
+    for path in paths:
+        folder, name = os.path.split(path)
+        if folder not in real_folders:
+            real_folders[folder] = os.path.realpath(folder)
+            if real_folders[folder] != folder:
+                yield from _aliases(folder)
+        if os.path.islink(path):
+            yield from _aliases(path)
+        else:
+            yield os.path.join(real_folders[folder], name)
 
 
 def _aliases(path: str) -> Iterator[str]:

@@ -121,3 +121,16 @@ def test_running_out_of_watches_is_reported_until_it_is_mended(project, monkeypa
         assert "run out of file watches" in watcher.problem
         watcher.watch(watched)
         assert watcher.problem is None
+
+
+def test_a_linked_folder_is_followed_when_the_link_is_moved(project, tmp_path, follow):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "rule.md").write_text(name)
+    (project / "rules").symlink_to(tmp_path / "a")
+    follower = follow(project / "rules" / "rule.md")
+    (tmp_path / "a/rule.md").write_text("edited")
+    assert follower.sees("edited")
+    (project / "rules").unlink()
+    (project / "rules").symlink_to(tmp_path / "b")
+    assert follower.sees("b")
