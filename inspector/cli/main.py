@@ -74,7 +74,13 @@ def window_arguments(argv: list[str]) -> Namespace:
     add("--screenshot", metavar="FILE.png", help="save a picture of the window and exit")
     add("--theme", choices=("light", "dark"), help="in place of the system's")
     add("--version", action="version", version=f"{PROGRAM} {__version__}")
-    return _parse(parser, argv)
+    args = _parse(parser, argv)
+    if args.source and not os.path.lexists(args.source):
+        from difflib import get_close_matches
+
+        if near := get_close_matches(args.source.lower(), COMMANDS, n=1, cutoff=0.7):
+            parser.error(f"{args.source!r} is no command, file or folder; try {near[0]!r}")
+    return args
 
 
 def guarded(work: Callable[[], int]) -> int:
