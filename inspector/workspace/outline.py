@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
@@ -107,13 +107,30 @@ def _keys(layers: Sequence[Layer]) -> Iterator[str]:
         yield ascii((layer.name, layer.file, seen[layer.name, layer.file]))
 
 
+def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
+    """For layers of one name but several files: the end of each path, which tells them apart."""
+    files = defaultdict[str, set[str]](set)
+    for layer in layers:
+        if layer.file:
+            files[layer.name].add(layer.file)
+    ends: dict[tuple[str, str | None], str] = {}
+    for name, paths in files.items():
+        if len(paths) > 1:
+            # Not `commonpath`, as the paths may be those of another system.
+            common = os.path.commonprefix(list(paths))  # noqa: RUF071
+            start = max(common.rfind("/"), common.rfind("\\")) + 1
+            ends |= {(name, path): one_line(path[start:]) for path in paths}
+    return ends
+
+
 def _leaves(sandwich: Sandwich) -> list[Row]:
+    namesakes = _namesakes(sandwich.layers)
     return [
         Row(
             kind="layer",
             key=key,
             name=one_line(layer.name[:200]),
-            detail=_detail(layer),
+            detail=_detail(layer) or namesakes.get((layer.name, layer.file), ""),
             quotes=layer.label.kind in _PREVIEWED,
             group=layer.group,
             layers=(index,),
@@ -194,7 +211,9 @@ class _Folder:
     def __init__(self, timeline: Timeline, shown: Picture, leaves: list[Row]) -> None:
         self._shown, self._layers, self._leaves = shown, shown.sandwich.layers, leaves
         self._taken = Counter[str]()
-        self._ready_made = timeline.kind in ("project", "transcript", "probe")
+        self._ready_made = timeline.kind in ("project", "transcript", "probe") or any(
+            layer.label.kind == "tool" and layer.label.bundle for layer in self._layers
+        )
         # The turns that this request grew from, back to where its history was last rewritten.
         snapshots, first = timeline.snapshots, shown.turn - 1
         history = snapshots[first].messages

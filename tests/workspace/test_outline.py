@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from inspector.tokens.meter import Meter
 from inspector.workspace.counting import picture
@@ -75,3 +76,21 @@ def test_a_new_file_does_not_mark_its_neighbour_as_edited(host, project):
     (project / "CLAUDE.local.md").write_text("Use port 9000.")
     edits = folded(workspace.read(), before=before).edits
     assert [(edit.name, edit.status) for edit in edits] == [("Local CLAUDE.local.md", "added")]
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(host, project):
+    for folder in ("api", "app"):
+        (project / ".claude/rules" / folder).mkdir(parents=True)
+        (project / ".claude/rules" / folder / "style.md").write_text(f"Keep {folder} tidy.")
+    rows = everything(folded(Workspace(str(project), host).read()).rows)
+    details = {row.detail for row in rows if row.name == "Project rule style.md"}
+    assert details == {"api/style.md", "app/style.md"}
+
+
+def test_a_clients_request_folds_alike_from_any_source(session):
+    names = [
+        [row.name for row in in_sight(folded(timeline).rows)]
+        for timeline in (session, replace(session, kind="snapshot"))
+    ]
+    assert "Built-in prompt" in names[0]
+    assert names[0] == names[1]
