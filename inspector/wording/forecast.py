@@ -233,7 +233,7 @@ def _to_running(edit: Edit, forecast: Forecast | None) -> str:
 
 def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
     if edit.added is None:
-        return "The next starts with the new text."
+        return "The next session starts with the new text."
     if not edit.added:
         return "The next session's prompt keeps its size."
     said = f"The next session: {signed(edit.added)} tokens a turn"

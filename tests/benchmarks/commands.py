@@ -3,6 +3,7 @@
 from tests.benchmarks.measuring import bound, costs, ratio
 
 OURS = "prompt-inspector"
+CLOSE_RUNS = 31  # where the difference is no larger than a shared machine's noise
 FILES = (OURS, "files", "--count", "none")
 CHECK = (OURS, "check", "--count", "none")
 
@@ -23,6 +24,7 @@ def against_peers(workloads):
         *_on_a_session(transcript),
         ("csd", "summary"),
         ("ccusage", "claude", "session", "--offline"),
+        runs=CLOSE_RUNS,
     )
     yield ratio("`turns`, 100 MB", turns.milliseconds, "`csd`", csd.milliseconds, 1)
     yield ratio("`turns`, 100 MB", turns.milliseconds, "`ccusage`", ccusage.milliseconds, 2)
@@ -30,7 +32,7 @@ def against_peers(workloads):
     yield ratio("`layers`, last turn", layers.milliseconds, "`turns`", turns.milliseconds, 1.5)
     yield ratio("`why --text --session`", why.milliseconds, "`turns`", turns.milliseconds, 3)
 
-    files, listing = costs(workloads.tree(100), FILES, ("whyrule", "list"))
+    files, listing = costs(workloads.tree(100), FILES, ("whyrule", "list"), runs=CLOSE_RUNS)
     check, linting = costs(workloads.tree(100), CHECK, ("whyrule",), runs=3)
     work = "`{}`, 100,000 files".format
     yield ratio(work("files"), files.milliseconds, "`whyrule list`", listing.milliseconds, 1)

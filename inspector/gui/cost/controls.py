@@ -54,6 +54,7 @@ class Controls(QWidget):
         super().__init__()
         self.chosen: dict[str, int | str] = {}
         self.model = combo_box("Model to forecast for")
+        self.model.setMinimumContentsLength(7)
         self.model.activated.connect(self._choose_model)
         self.ttl = Segmented("Lifetime of the cache", TTLS)
         self.ttl.changed.connect(partial(self._choose, "ttl"))

@@ -96,7 +96,8 @@ class ExportDialog(QDialog):
         self._wait("Preparing the preview…")
         state = self._state
         export = Export(self._timeline, choice, state.meter, state.host, state.options)
-        self._job.start(partial(preview, export), partial(self._show, export), self._fail)
+        failed = partial(self._fail, "This cannot be exported")
+        self._job.start(partial(preview, export), partial(self._show, export), failed)
 
     def _wait(self, doing: str | None) -> None:
         self._busy.setVisible(doing is not None)
@@ -133,9 +134,8 @@ class ExportDialog(QDialog):
         if path := desktop.choose_save_path(self, "Export", name, kinds):
             self._wait("Saving…")
             self._allow_choices(False)
-            self._job.start(
-                partial(export.write, path), partial(self._saved, export, path), self._fail
-            )
+            failed = partial(self._fail, "Nothing was saved")
+            self._job.start(partial(export.write, path), partial(self._saved, export, path), failed)
 
     def _allow_choices(self, allowed: bool) -> None:
         self.scope.setEnabled(allowed)
@@ -148,11 +148,11 @@ class ExportDialog(QDialog):
         self._state.notify(" ".join([f"Saved {_contents(export)} as {path}.", *unseen]))
         self.accept()
 
-    def _fail(self, error: InputError) -> None:
+    def _fail(self, title: str, error: InputError) -> None:
         self._wait(None)
         self._allow_choices(True)
         self._redact_now.hide()
-        self.warning.show_message("Nothing was saved", str(error), "danger")
+        self.warning.show_message(title, str(error), "danger")
 
 
 def _contents(export: Export) -> str:
