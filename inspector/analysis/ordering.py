@@ -72,7 +72,7 @@ class _Setting:
     def saving(self, now: list[Placed], better: list[Placed], changed: Changes) -> Saving:
         old, new = self._usage(now, changed), self._usage(better, changed)
         price = self._rates
-        usd = price and price.of(old, self._ttl) - price.of(new, self._ttl)
+        usd = price.of(old, self._ttl) - price.of(new, self._ttl) if price else None
         return Saving(new.read - old.read, usd)
 
     def _usage(self, system: list[Placed], changed: Changes) -> Usage:

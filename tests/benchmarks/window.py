@@ -114,7 +114,8 @@ def save(stage, _):
 
 
 def session(stage, large):
-    ours, bare = stage.play("session", large), stage.play("empty_idle")
+    runs, bare = [stage.play("session", large) for _ in range(5)], stage.play("empty_idle")
+    ours = {figure: median(run[figure] for run in runs) for figure in runs[0]}
     for work in ("opening 100 MB", "stepping through turns", "showing a 5 MB line"):
         yield excess(f"longest stall, {work}", ours[work], "idle window", bare["stall"], 50)
     yield excess("window on 100 MB: peak memory", ours["mb"], "empty window", bare["mb"], 80, "MB")

@@ -19,7 +19,7 @@ from inspector.sources.transcript.reconstructed import Reconstruction
 from inspector.sources.transcript.recorded import Recordings
 from inspector.storage import MIB, open_file, read_bytes
 
-READ_BUFFER = MIB // 4
+READ_BUFFER = MIB
 
 
 class TranscriptSource:
