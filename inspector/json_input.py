@@ -132,9 +132,6 @@ class LineCursor:
         A line counts as read once the caller asks for the next, so one that raised comes again.
         """
         size, reported = file.seek(0, 2), self.offset
-        # Once glibc has freed a block this large, it stops returning each long line's memory to
-        # the system and asking for it again, which took two fifths of the time of a reading.
-        bytes(4 * MIB)
         file.seek(self.offset)
         while line := file.readline(MAX_LINE + 1):
             number = self.line_number + (not self._line_open)
