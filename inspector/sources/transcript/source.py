@@ -19,7 +19,8 @@ from inspector.sources.transcript.reconstructed import Reconstruction
 from inspector.sources.transcript.recorded import Recordings
 from inspector.storage import MIB, open_file, read_bytes
 
-READ_BUFFER = MIB
+# Just under the size from which glibc maps a block of its own; larger ones measured slower.
+READ_BUFFER = 120 * 1024
 
 
 class TranscriptSource:
