@@ -3,7 +3,7 @@
     .venv/bin/python -m tests.benchmarks [--folder DIR] [commands] [window] [scale]
 
 It needs ../shared, bubblewrap, npm, GNU time and 2 GB of disk. Workloads and peers are kept in
-the folder, so only the first run takes ten minutes.
+the folder for the next run.
 """
 
 import argparse
