@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from inspector.dialect.locations import version_number
 from inspector.model.parts import Label, Tier
 
 # "appended": the old text stays and a note follows, so nothing cached is lost.
@@ -14,7 +15,7 @@ _CONVERSATION = ("message", "thinking", "tool-call", "tool-result", "media", "su
 
 def arrival(label: Label, tier: Tier, client_version: str | None) -> Arrival:
     """An unknown version is taken for the current one."""
-    numbers = tuple(int(n) for n in (client_version or "").split(".")[:3] if n.isdecimal())
+    numbers = version_number(client_version or "")
     if tier == "tools" or label.kind in _CONVERSATION or () < numbers < _APPENDS_SINCE:
         return "rewritten"
     return "frozen" if tier == "system" else "appended"

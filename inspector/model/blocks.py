@@ -19,6 +19,11 @@ def as_blocks(content: str | list[Json] | None) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
 
 
+def as_object(value: Any) -> Json:
+    """Anything but an object stands for an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
 def well_formed(text: str) -> str:
     """The text with each lone surrogate replaced, so that it can be encoded and shown."""
     if text.isascii():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from inspector.catalogue import Model
-from inspector.model.blocks import THINKING, Json, block_text, inner_blocks
+from inspector.model.blocks import THINKING, Json, as_object, block_text, inner_blocks
 from inspector.model.layers import Layer
 from inspector.model.snapshot import Snapshot
 from inspector.tokens import media
@@ -90,8 +90,8 @@ def _block_charge(block: Json, snapshot: Snapshot, model: Model) -> Charge:
             return Charge(_definitions(block.get("tool_name"), snapshot), frame.tool)
         case "tool_addition":
             # No recording shows its size, so it is taken to be that of a reference.
-            tool = _object(block.get("tool"))
-            inline = [_tool_text(_object(tool["definition"]))] if "definition" in tool else []
+            tool = as_object(block.get("tool"))
+            inline = [_tool_text(as_object(tool["definition"]))] if "definition" in tool else []
             return Charge((*inline, *_definitions(tool.get("name"), snapshot)), frame.tool, True)
         case "image":
             return Charge((), media.image_tokens(source, model), guessed=True)
@@ -123,7 +123,7 @@ def request_charge(snapshot: Snapshot, model: Model) -> Charge:
     frame, params = _FRAMES[model.ctok_version], snapshot.params
     texts, fixed = [], REQUEST_FRAME[model.ctok_version]
     if snapshot.tools:
-        choice = _object(params.get("tool_choice"))
+        choice = as_object(params.get("tool_choice"))
         forced = model.tool_preamble.forced if choice.get("type") in ("any", "tool") else None
         fixed += forced or model.tool_preamble.auto
         if choice.get("type") == "tool":
@@ -131,10 +131,10 @@ def request_charge(snapshot: Snapshot, model: Model) -> Charge:
             fixed += frame.named_tool_choice
         if any(part.body().get("defer_loading") for part in snapshot.tools):
             fixed += frame.any_deferred_tool
-    if _object(params.get("thinking")).get("type") == "enabled":
+    if as_object(params.get("thinking")).get("type") == "enabled":
         fixed += frame.thinking_enabled
-    if output := _object(
-        _object(params.get("output_config")).get("format") or params.get("output_format")
+    if output := as_object(
+        as_object(params.get("output_config")).get("format") or params.get("output_format")
     ):
         texts.append(_value_text(output.get("schema")))
         fixed += frame.structured_output
@@ -169,9 +169,9 @@ def placement_charges(
 
 def keeps_thinking(snapshot: Snapshot, model: Model) -> bool:
     """Whether thinking from before the last prompt stays in the request."""
-    edits = _object(snapshot.params.get("context_management")).get("edits")
+    edits = as_object(snapshot.params.get("context_management")).get("edits")
     return model.keeps_thinking or any(
-        str(_object(edit).get("type")).startswith("clear_thinking") and edit.get("keep") == "all"
+        str(as_object(edit).get("type")).startswith("clear_thinking") and edit.get("keep") == "all"
         for edit in (edits if isinstance(edits, list) else ())
     )
 
@@ -184,7 +184,3 @@ def first_kept_thinking(layers: Sequence[Layer], snapshot: Snapshot, model: Mode
     return max(
         (la.part for la in layers if la.role == "user" and la.part not in results), default=0
     )
-
-
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from inspector.catalogue import find_model
-from inspector.model.blocks import THINKING, Json, inner_blocks
+from inspector.model.blocks import THINKING, Json, as_object, inner_blocks
 from inspector.model.difference import Place
 from inspector.model.parts import History, Part
 from inspector.model.snapshot import Snapshot
@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 
 def settings_of(snapshot: Snapshot) -> Settings:
     params = snapshot.params
-    output, thinking = _object(params.get("output_config")), _object(params.get("thinking"))
+    output, thinking = as_object(params.get("output_config")), as_object(params.get("thinking"))
     system = {
         "speed": params.get("speed") or "standard",
         "web search": [tool.digest for tool in snapshot.tools if is_web_search(tool.body())],
@@ -60,10 +60,6 @@ def is_web_search(tool: Json) -> bool:
 
 def _values(settings: Json) -> _Values:
     return tuple((name, json.dumps(value, sort_keys=True)) for name, value in settings.items())
-
-
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 class Break(NamedTuple):
@@ -113,7 +109,7 @@ def _has_image(message: Part) -> bool:
 
 
 def _cites(message: Part) -> bool:
-    return any(_object(block.get("citations")).get("enabled") for block in _blocks(message))
+    return any(as_object(block.get("citations")).get("enabled") for block in _blocks(message))
 
 
 def _is_prompt(message: Part) -> bool:

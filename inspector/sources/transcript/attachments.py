@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.dialect import framing
-from inspector.model.blocks import Json, block_text, well_formed
+from inspector.model.blocks import Json, as_object, block_text, well_formed
 from inspector.sources.transcript.index import Index
 from inspector.sources.transcript.lines import Lines
 
@@ -16,16 +16,16 @@ _FIRST_ROWS = 32
 
 def rendered_texts(row: Json) -> list[str]:
     """The texts that an attachment row put into the request, each in its wrapper."""
-    attachment = _object(row.get("attachment"))
+    attachment = as_object(row.get("attachment"))
     if "rendered" not in row and attachment.get("type") == "nested_memory":
         # Old clients recorded the file, but not its framing.
-        content = _object(attachment.get("content")).get("content")
+        content = as_object(attachment.get("content")).get("content")
         header = framing.file_header(str(attachment.get("path")), None)
         return [f"{framing.OPEN}{header}{content}{framing.CLOSE}"] if content else []
     texts: list[Any] = []
     for piece in _list(row.get("rendered")):
-        content = _object(piece).get("content")
-        texts += [content, *(_object(block).get("text") for block in _list(content))]
+        content = as_object(piece).get("content")
+        texts += [content, *(as_object(block).get("text") for block in _list(content))]
     return [text for text in texts if isinstance(text, str) and text]
 
 
@@ -73,7 +73,7 @@ class KnownTexts:
         for row in rows:
             if row.type == "attachment" and row.subject != "prompt_snapshot":
                 entry = self._lines.entry(row.extent)
-                meaning = _meaning(_object(entry.get("attachment")))
+                meaning = _meaning(as_object(entry.get("attachment")))
                 for wrapped in map(well_formed, rendered_texts(entry)):
                     for text in (wrapped, framing.unwrapped(wrapped)):
                         self._lengths[text[:_KEY_LENGTH]].add(len(text))
@@ -86,14 +86,14 @@ class KnownTexts:
         text = block_text(block)
         for row in self._index.prompt_rows:
             snapshot = self._lines.entry(self._index.rows[row].extent).get("attachment")
-            for parts in system_parts(_object(snapshot)):
+            for parts in system_parts(as_object(snapshot)):
                 if well_formed("\n\n".join(parts)) == text:
                     return parts
         return ()
 
 
 def _meaning(attachment: Json) -> framing.Attachment:
-    paths = [_object(file).get("path") for file in _list(attachment.get("files"))]
+    paths = [as_object(file).get("path") for file in _list(attachment.get("files"))]
     paths += [attachment.get("path"), attachment.get("filename")]
     servers = attachment.get("addedNames") if attachment.get("addedBlocks") else None
     return framing.Attachment(
@@ -103,10 +103,6 @@ def _meaning(attachment: Json) -> framing.Attachment:
 
 def _texts(values: list[Any]) -> tuple[str, ...]:
     return tuple(well_formed(value) for value in values if isinstance(value, str))
-
-
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def _list(value: Any) -> list[Any]:
