@@ -27,7 +27,7 @@ def main() -> int:
 def _open_window(argv: list[str]) -> int:
     from inspector.cli import options
     from inspector.cli.main import window_arguments
-    from inspector.model.launch import Launch
+    from inspector.gui.launch_options import Launch
 
     args = window_arguments(argv)
     path, host = options.target(args)

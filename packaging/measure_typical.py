@@ -11,12 +11,12 @@ import sys
 
 import msgspec
 
-from inspector.bundled import resource
-from inspector.catalogue import find_model
+from inspector.clients.claude_code.own_layers import TypicalLayer, is_reusable
+from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.model.layers import layers_of
-from inspector.sources.client_layers import TypicalLayer, is_reusable
-from inspector.sources.transcript.source import TranscriptSource
-from inspector.tokens.meter import Meter, scale_name
+from inspector.providers.catalogue import find_model
+from inspector.tokens.counter import Meter, scale_name
+from inspector.util.resources import resource
 
 
 def measure(snapshot):

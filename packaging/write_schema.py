@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from inspector.snapshot_format.types import Document
+from inspector.formats.snapshot.types import Document
 
 schema = {
     "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from inspector.cli.main import guarded, run_command
-from inspector.model.host import Host
+from inspector.model.environment import Host
 from tests.support.shared import record
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TEST_QT_PLATFORM", "offscreen")

@@ -6,15 +6,15 @@ from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 
-from inspector.catalogue import full_id
+from inspector.formats.registry.parse import load_registry
+from inspector.formats.registry.template import as_value
+from inspector.formats.registry.types import FILE_NAME
+from inspector.model.environment import Host
 from inspector.model.errors import InputError
-from inspector.model.host import Host
-from inspector.registry.files import Files
-from inspector.registry.format import FILE_NAME
-from inspector.registry.parse import load_registry
-from inspector.registry.render import Renderer, with_values
-from inspector.registry.session import SessionState
-from inspector.registry.template import as_value
+from inspector.providers.catalogue import full_id
+from inspector.sources.registry.files import Files
+from inspector.sources.registry.render import Renderer, with_values
+from inspector.sources.registry.session import SessionState
 
 if TYPE_CHECKING:
     from anthropic.types import MessageParam, TextBlockParam, ToolUnionParam

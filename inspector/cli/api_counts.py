@@ -4,13 +4,13 @@ from argparse import Namespace
 
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import warn
+from inspector.features.api_counts.consent import has_consent, remember_consent
 from inspector.model.layers import Sandwich
 from inspector.model.timeline import Progress
-from inspector.tokens.api_consent import has_consent, remember_consent
-from inspector.tokens.api_counter import ApiCounter
-from inspector.tokens.api_endpoint import ApiError, Endpoint
-from inspector.tokens.meter import Meter
-from inspector.wording import api_counts as wording
+from inspector.providers.anthropic.api_counts import text as wording
+from inspector.providers.anthropic.api_counts.counter import ApiCounter
+from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.tokens.counter import Meter
 
 
 def api_meter(args: Namespace) -> Meter:

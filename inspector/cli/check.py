@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 
 from inspector.cli import options
 from inspector.cli.output import print_json, say
+from inspector.features.checks.run import check
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
-from inspector.wording.formats import counted, short_path
-from inspector.workspace.checking import check
+from inspector.util.formatting import counted, short_path
 
 FOUND_ERROR = 1
 
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     found = check(path, host, options.options(args, path), options.meter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]
     if args.sarif:
-        from inspector.export.sarif import sarif_log
+        from inspector.features.checks.sarif import sarif_log
 
         print_json(sarif_log(findings, path, os.getcwd()))
     elif args.json:

@@ -2,7 +2,7 @@
 
 import sys
 
-from inspector.wording.formats import inert
+from inspector.util.formatting import inert
 
 
 def announce(text: str) -> None:

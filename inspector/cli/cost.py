@@ -7,26 +7,26 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.analysis.cache.ledger import Ledger
-from inspector.analysis.cache.report import CacheReport
-from inspector.analysis.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
-from inspector.analysis.layer_costs import LayerCost
-from inspector.analysis.pricing import SessionCost
-from inspector.catalogue import catalogue, full_id, require_good_prices
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
 from inspector.cli.sessions import conversation_answer
 from inspector.cli.turns import miss_answer
+from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.features.cache.analyzer import Ledger
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost import session_text as of_cost
+from inspector.features.cost.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
+from inspector.features.cost.layer_costs import LayerCost
+from inspector.features.cost.request_cost import request_cost, whole_session
 from inspector.model.blocks import Json
+from inspector.model.cache_report import CacheReport
+from inspector.model.environment import Host
 from inspector.model.errors import InputError
-from inspector.model.host import Host
 from inspector.model.timeline import Timeline
-from inspector.sources.sessions import SessionFinder
-from inspector.wording import cache as of_cache
-from inspector.wording import cost as of_cost
-from inspector.wording import forecast as wording
-from inspector.wording.formats import number, one_line, usd
-from inspector.workspace.costing import request_cost, whole_session
+from inspector.providers.anthropic.cache import text as of_cache
+from inspector.providers.catalogue import catalogue, full_id, require_good_prices
+from inspector.providers.pricing import SessionCost
+from inspector.util.formatting import number, one_line, usd
 
 _CONTROLS = ("turns", "growth", "output", "ttl", "gap")
 _MAX_GAP = 365 * 24 * 3600

@@ -5,21 +5,21 @@ from argparse import ArgumentParser, Namespace
 
 from msgspec.structs import replace
 
-from inspector.analysis.cache.ledger import Ledger
-from inspector.analysis.comparison import Comparison, Side
-from inspector.analysis.contrast import is_dialogue
-from inspector.analysis.layer_diff import text_diff
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
+from inspector.diff import text as differences
+from inspector.diff.changed_lines import unified_lines
+from inspector.diff.layer_diff import text_diff
+from inspector.diff.layer_equality import is_dialogue
+from inspector.features.cache.analyzer import Ledger
+from inspector.features.compare import text as wording
+from inspector.features.compare.comparison import Comparison, Side
+from inspector.features.compare.sides import at_revision, compare, counterpart
 from inspector.model.blocks import Json
 from inspector.model.difference import LayerChange
 from inspector.model.errors import InputError
-from inspector.wording import comparison as wording
-from inspector.wording import differences
-from inspector.wording.changed_lines import unified_lines
-from inspector.wording.formats import one_line, short_path, signed
-from inspector.workspace.comparing import at_revision, compare, counterpart
-from inspector.workspace.opened import Workspace
+from inspector.sources.open_source import Workspace
+from inspector.util.formatting import one_line, short_path, signed
 
 _MAX_ROWS = 60  # of one layer's text in a terminal
 

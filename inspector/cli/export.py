@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 from inspector.cli import options
 from inspector.cli.output import warn
-from inspector.export.job import Choice, Export
+from inspector.features.export.job import Choice, Export
 from inspector.model.errors import InputError
-from inspector.tokens.meter import Meter
+from inspector.tokens.counter import Meter
 
 
 def configure(parser: ArgumentParser) -> None:

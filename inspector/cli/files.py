@@ -6,11 +6,11 @@ from typing import Any
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.instructions.loader import inspect_project
-from inspector.model.trace import SentFile, SkippedFile
-from inspector.wording.causes import TITLES, measured_on
-from inspector.wording.formats import counted, inert, number, one_line, short_path
-from inspector.workspace.listing import Listing, Row, list_files
+from inspector.clients.claude_code.loader.load import inspect_project
+from inspector.clients.claude_code.reasons.lost_text import TITLES, measured_on
+from inspector.features.files.listing import Listing, Row, list_files
+from inspector.model.load_result import SentFile, SkippedFile
+from inspector.util.formatting import counted, inert, number, one_line, short_path
 
 _WIDEST_NAME = 60
 

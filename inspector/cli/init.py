@@ -3,10 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from inspector.bundled import resource
 from inspector.cli.output import print_json, say
-from inspector.registry.examples import STARTER, examples, write_example
-from inspector.registry.format import FILE_NAME, SCHEMA_NAME
+from inspector.features.registry.examples import STARTER, examples, write_example
+from inspector.formats.registry.types import FILE_NAME, SCHEMA_NAME
+from inspector.util.resources import resource
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say, warn
+from inspector.features.layers import text as wording
+from inspector.features.layers.turn_view import Picture, picture
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
-from inspector.wording import layers as wording
-from inspector.wording.formats import number, one_line, share, short_path
-from inspector.workspace.counting import Picture, picture
+from inspector.util.formatting import number, one_line, share, short_path
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -121,7 +121,7 @@ def _watch(args: Namespace) -> int:
     from contextlib import closing
     from threading import Event
 
-    from inspector.watch import Watcher
+    from inspector.util.watcher import Watcher
 
     workspace, meter, changed = options.workspace(args), options.meter(args), Event()
     printed = answer(picture(workspace.read(), args.turn, meter))

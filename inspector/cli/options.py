@@ -4,13 +4,13 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
+from inspector.formats.settings import load_preferences, preferred_host
+from inspector.model.environment import Host, Options
 from inspector.model.errors import InputError
-from inspector.model.host import Host, Options
-from inspector.preferences import load_preferences, preferred_host
 
 if TYPE_CHECKING:
-    from inspector.tokens.meter import Meter
-    from inspector.workspace.opened import Workspace
+    from inspector.sources.open_source import Workspace
+    from inspector.tokens.counter import Meter
 
 
 def positive(text: str) -> int:
@@ -72,7 +72,7 @@ def add_json(parser: ArgumentParser) -> None:
 def target(args: Namespace) -> tuple[str, Host]:
     """The path to open, and the machine to see it on."""
     if args.demo:
-        from inspector.workspace.demo import prepare_demo
+        from inspector.features.demo.demo import prepare_demo
 
         if args.source:
             raise InputError("--demo takes the place of a source; give one or the other")
@@ -102,14 +102,14 @@ def options(args: Namespace, path: str) -> Options:
 
 
 def workspace(args: Namespace) -> "Workspace":
-    from inspector.workspace.opened import Workspace
+    from inspector.sources.open_source import Workspace
 
     path, host = target(args)
     return Workspace(path, host, options(args, path))
 
 
 def meter(args: Namespace) -> "Meter":
-    from inspector.tokens.meter import Meter
+    from inspector.tokens.counter import Meter
 
     if args.count == "api":
         from inspector.cli.api_counts import api_meter

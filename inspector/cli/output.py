@@ -8,7 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from inspector.wording.formats import inert, one_line
+from inspector.util.formatting import inert, one_line
 
 
 def say(text: str = "") -> None:

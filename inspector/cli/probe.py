@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from inspector.cli import layers, options
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import print_json, say
+from inspector.clients.claude_code.probe.dry_run import client_version, perform, prepare
+from inspector.features.layers.turn_view import picture
+from inspector.features.probe import text as wording
+from inspector.formats.settings import load_preferences
 from inspector.model.blocks import Json
 from inspector.model.dry_run import DryRun, DryRunOptions, Plan
 from inspector.model.errors import InputError
-from inspector.preferences import load_preferences
-from inspector.wording import dry_run as wording
-from inspector.workspace.counting import picture
-from inspector.workspace.dry_run import client_version, perform, prepare
 
 
 def configure(parser: ArgumentParser) -> None:

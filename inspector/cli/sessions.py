@@ -4,15 +4,15 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from inspector.analysis.pricing import SessionCost, Spend, session_cost, sessions_cost
-from inspector.catalogue import require_good_prices
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
+from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.features.cost import session_text as wording
 from inspector.model.blocks import Json
 from inspector.model.timeline import Session
-from inspector.sources.sessions import SessionFinder
-from inspector.wording import cost as wording
-from inspector.wording.formats import moment, number, one_line, short_path, usd
+from inspector.providers.catalogue import require_good_prices
+from inspector.providers.pricing import SessionCost, Spend, session_cost, sessions_cost
+from inspector.util.formatting import moment, number, one_line, short_path, usd
 
 
 def configure(parser: ArgumentParser) -> None:

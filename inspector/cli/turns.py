@@ -2,15 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from inspector.analysis.cache.ledger import Ledger
-from inspector.analysis.cache.report import TurnReport
-from inspector.catalogue import find_model, require_good_prices
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
+from inspector.features.cache.analyzer import Ledger
+from inspector.features.cost.session_text import price_notices, session_summary
 from inspector.model.blocks import Json
-from inspector.wording import cache as wording
-from inspector.wording.cost import price_notices, session_summary
-from inspector.wording.formats import moment, number, one_line, usd
+from inspector.model.cache_report import TurnReport
+from inspector.providers.anthropic.cache import text as wording
+from inspector.providers.catalogue import find_model, require_good_prices
+from inspector.util.formatting import moment, number, one_line, usd
 
 _HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Cost", "Cache")
 

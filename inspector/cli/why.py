@@ -7,16 +7,16 @@ import msgspec
 
 from inspector.cli import options
 from inspector.cli.output import print_json, say
-from inspector.dialect.instruction_files import MANAGED_TEXT
+from inspector.clients.claude_code.instruction_files import MANAGED_TEXT
+from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.features.why import file_text as files
+from inspector.features.why import sentence_text as sentences
+from inspector.features.why.query import Inquiry
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
-from inspector.wording import file_verdicts as files
-from inspector.wording import sentence_verdicts as sentences
-from inspector.wording.causes import Advice
-from inspector.wording.formats import one_line
-from inspector.workspace.opened import Workspace
-from inspector.workspace.proving import Inquiry
+from inspector.sources.open_source import Workspace
+from inspector.util.formatting import one_line
 
 _MOST_DIFF_LINES = 60
 
@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
         if args.read:
             raise InputError("--read is for the next session; a recorded one has its own reads")
         if args.session == "latest" and not os.path.lexists(args.session):
-            from inspector.workspace.recent import latest_session
+            from inspector.features.why.outdated_sessions import latest_session
 
             if not (timeline := latest_session(folder, host)):
                 raise InputError("no session has been recorded for it", folder)
@@ -79,7 +79,7 @@ def _located(path: str, folder: str, inquiry: Inquiry) -> str:
 
 
 def _file(inquiry: Inquiry, path: str, as_json: bool) -> None:
-    from inspector.workspace.recent import RecentSessions
+    from inspector.features.why.outdated_sessions import RecentSessions
 
     verdict, subject = inquiry.file(path), inquiry.subject
     advice = files.file_advice(verdict, subject)

@@ -9,14 +9,15 @@ from PySide6.QtCore import QMessageLogContext, QObject, QTimer, QtMsgType, qInst
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from inspector.bundled import resource
-from inspector.gui import remembered, theme
+from inspector.gui import text as wording
+from inspector.gui import theme
+from inspector.gui import ui_settings as remembered
 from inspector.gui.jobs import activity, settle
+from inspector.gui.launch_options import Launch
 from inspector.gui.widgets.desktop import save_png
 from inspector.gui.window import TITLE, MainWindow
 from inspector.model.errors import InputError
-from inspector.model.launch import Launch
-from inspector.wording import window as wording
+from inspector.util.resources import resource
 
 _SCREENSHOT_SIZE = (1440, 900)
 _SCREENSHOT_SECONDS = 600

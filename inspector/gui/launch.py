@@ -6,9 +6,9 @@ import sys
 
 from msgspec.structs import replace
 
+from inspector.gui import text as wording
+from inspector.gui.launch_options import Launch
 from inspector.model.errors import InputError
-from inspector.model.launch import Launch
-from inspector.wording import window as wording
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 

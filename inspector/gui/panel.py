@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from inspector.gui import theme
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 
 
 class Panel(QWidget):

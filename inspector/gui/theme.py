@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from inspector.bundled import resource
+from inspector.util.resources import resource
 
 Scheme = Literal["light", "dark"]
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from inspector import __version__
-from inspector.gui.frame import parts
+from inspector.gui import lazy as parts
 from inspector.gui.frame.focus import move_focus
 from inspector.gui.frame.menus import Menus
 from inspector.gui.frame.messages import Messages
@@ -18,15 +18,15 @@ from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
 from inspector.gui.jobs import Job, after_paint
+from inspector.gui.launch_options import Launch
 from inspector.gui.layers.tab import LayersTab
 from inspector.gui.panel import Deferred
-from inspector.gui.remembered import remembered
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.text import TAGLINE
+from inspector.gui.ui_settings import remembered
 from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
 from inspector.model.errors import InputError
-from inspector.model.launch import Launch
-from inspector.wording.formats import one_line
-from inspector.wording.window import TAGLINE
+from inspector.util.formatting import one_line
 
 if TYPE_CHECKING:
     from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent

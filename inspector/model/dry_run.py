@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.difference import Difference
-from inspector.model.host import Host, Options
+from inspector.model.environment import Host, Options
 from inspector.model.timeline import Session, Timeline
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from inspector.model.blocks import Json, block_text, content_digest, formatted
 from inspector.model.parts import TIERS, Label, Part, Provenance, Span, Tier
-from inspector.model.snapshot import Breakpoint, Snapshot
+from inspector.model.request import Breakpoint, Snapshot
 
 Counter = Literal["precise", "quick", "api", "none"]
 

@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.errors import InputError
+from inspector.model.load_result import Trace
 from inspector.model.parts import TIERS, Part, Tier
-from inspector.model.snapshot import Snapshot
-from inspector.model.trace import Trace
+from inspector.model.request import Snapshot
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched

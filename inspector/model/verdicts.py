@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.load_result import FileKind, SentFile, SkippedFile, Step
 from inspector.model.parts import Kind, Provenance
-from inspector.model.trace import FileKind, SentFile, SkippedFile, Step
 
 Status = Literal["sent", "waiting", "never", "not-found"]
 Role = Literal["tool definition", "system prompt", "instruction file", "conversation"]

@@ -8,12 +8,12 @@ from typing import Protocol
 import msgspec
 from msgspec import Raw
 
-from inspector.dialect.wire import INDEX_FILE, REQUEST_ENDING
-from inspector.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, decode_as
+from inspector.clients.claude_code.raw_bodies import INDEX_FILE, REQUEST_ENDING
+from inspector.model.environment import Host, Options
 from inspector.model.errors import InputError
-from inspector.model.host import Host, Options
 from inspector.model.timeline import Progress, Timeline, no_progress
-from inspector.storage import open_file, read_bytes
+from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, decode_as
+from inspector.util.storage import open_file, read_bytes
 
 _HEAD = 4096
 _LINES_TRIED = 20
@@ -51,15 +51,15 @@ def source_for(path: str, host: Host, options: Options) -> Source:
     """Readers are imported here as they are needed, which keeps every command's start quick."""
     match _kind(path, options):
         case "project":
-            from inspector.sources.project import ProjectSource
+            from inspector.clients.claude_code.next_session import ProjectSource
 
             return ProjectSource(path, host, options)
         case "transcript":
-            from inspector.sources.transcript.source import TranscriptSource
+            from inspector.clients.claude_code.transcript.source import TranscriptSource
 
             return TranscriptSource(path)
         case "registry":
-            from inspector.sources.registry import RegistrySource
+            from inspector.sources.registry.source import RegistrySource
 
             return RegistrySource(path, host, options)
         case "snapshot":
@@ -71,7 +71,7 @@ def source_for(path: str, host: Host, options: Options) -> Source:
 
             return CaptureSource(path, options)
         case kind:
-            from inspector.sources.requests import RequestsSource
+            from inspector.sources.request_log import RequestsSource
 
             return RequestsSource(path, as_lines=kind == "request lines")
 

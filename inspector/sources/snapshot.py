@@ -6,19 +6,19 @@ from typing import TypeVar
 
 from msgspec import Struct, convert
 
-from inspector.json_input import MAX_DOCUMENT, BadJson, decode, timestamp
+from inspector.formats.snapshot import types as saved
+from inspector.formats.snapshot.versions import current_document
 from inspector.model.blocks import block_text, formatted
 from inspector.model.errors import InputError
 from inspector.model.parts import TIERS, HeldPart, History, Part, Span, Tier
-from inspector.model.snapshot import Marker, Snapshot
+from inspector.model.request import Marker, Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
-from inspector.snapshot_format import types as saved
-from inspector.snapshot_format.versions import current_document
-from inspector.sources.bodies import checked_blocks, checked_message
-from inspector.storage import read_bytes
+from inspector.providers.anthropic.requests import checked_blocks, checked_message
+from inspector.util.json_input import MAX_DOCUMENT, BadJson, decode, timestamp
+from inspector.util.storage import read_bytes
 
 # Turns name their parts by number, so a small file could describe an enormous request.
 MAX_LAYERS = 1_000_000

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from inspector.registry.parse import SECTION_KEYS, TOOL_KEYS, TOP_KEYS
+from inspector.formats.registry.parse import SECTION_KEYS, TOOL_KEYS, TOP_KEYS
 from tests.support.registries import NAME
 from tests.support.shared import REPOSITORY
 

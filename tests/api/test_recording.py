@@ -8,7 +8,7 @@ import anthropic
 import pytest
 
 from inspector.api import InputError, record
-from inspector.workspace.opened import Workspace
+from inspector.sources.open_source import Workspace
 from tests.support.messages_server import OUTPUT_TOKENS, REPLY
 
 KEY = "made-up-key-4711"

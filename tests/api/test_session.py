@@ -6,7 +6,7 @@ import anthropic
 import pytest
 
 from inspector.api import InputError, Session
-from inspector.registry.examples import example_copy, examples
+from inspector.features.registry.examples import example_copy, examples
 from tests.support.registries import CORE, HELLO, section, system, texts, tool, write
 
 

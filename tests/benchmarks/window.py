@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from tests.benchmarks.measuring import RUNS, bound, excess, ratio
 
 SCENES = Path(__file__).with_name("window_scenes.py")

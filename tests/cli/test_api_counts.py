@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from inspector.tokens.api_consent import consent_file
+from inspector.features.api_counts.consent import consent_file
 from tests.support import counting_server as server
 from tests.support.counting_server import counting_server  # noqa: F401
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from inspector.model.usage import Usage
 from tests.support.caching import LONG, SONNET, request
 from tests.support.prices import own_prices

@@ -13,8 +13,8 @@ from functools import partial
 import pytest
 
 from inspector.cli.main import guarded, run_command
+from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.model.usage import Usage
-from inspector.sources.transcript.source import TranscriptSource
 from tests.support.fake_client import FakeClient, request
 from tests.support.sessions import chat, new_session
 
@@ -174,7 +174,7 @@ def test_it_times_out_and_ends_the_client_with_its_children(refusal, client):
 def test_it_can_be_cancelled(client, project, host, number):
     fake = client(hang=True)
     program = (
-        "import signal, sys; from inspector.model.host import Host; import inspector.__main__ as m;"
+        "import signal, sys; from inspector.model.environment import Host; import inspector.__main__ as m;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         f"Host.current = lambda: Host(home={host.home!r}, root={host.root!r}, env={{'A': ''}});"
         "sys.exit(m.main())"

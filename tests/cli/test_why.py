@@ -4,9 +4,9 @@ from typing import get_args
 
 import pytest
 
-from inspector.dialect.locations import folder_name
+from inspector.clients.claude_code.locations import folder_name
+from inspector.features.why.file_text import SESSION_TITLES
 from inspector.model.verdicts import Absence
-from inspector.wording.file_verdicts import SESSION_TITLES
 from tests.support.proving import Played, put
 from tests.support.shared import REPOSITORY, needs_client
 

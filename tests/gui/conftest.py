@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from inspector.gui import jobs, theme
-from inspector.gui.state import State
-from inspector.model.host import Host, Options
-from inspector.model.launch import Launch
+from inspector.gui.launch_options import Launch
+from inspector.gui.state.state import State
+from inspector.model.environment import Host, Options
 from inspector.tokens.tokenizers import count_here
 from inspector.tokens.worker import Worker
 

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inspector.features.demo.demo import prepare_demo
+from inspector.features.registry.design import example_copy
 from inspector.gui import theme
-from inspector.workspace.demo import prepare_demo
-from inspector.workspace.designing import example_copy
 from tests.support.window import choose, row_named, rows, start_session
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 
 from inspector.cli.main import guarded, run_command
-from inspector.dialect.instruction_files import REASONS
-from inspector.export.markdown_verdict import file_markdown
+from inspector.clients.claude_code.instruction_files import REASONS
+from inspector.features.export.markdown_verdict import file_markdown
 from inspector.model.errors import InputError
 from inspector.sources.snapshot import SnapshotSource
 from tests.support.damage import damaged
 
-SAVED = Path(__file__).parents[1] / "snapshot_format" / "version_1.json"
+SAVED = Path(__file__).parents[1] / "formats" / "snapshot" / "version_1.json"
 DOCUMENT = json.loads(SAVED.read_bytes())
 
 

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
-from inspector.analysis.cache.ledger import Ledger
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.section_patterns import Openings
+from inspector.features.cache.analyzer import Ledger
 from inspector.model.timeline import Timeline
-from inspector.registry.openings import Openings
-from inspector.registry.recognise import Recogniser
-from inspector.sources.bodies import SnapshotBuilder
-from inspector.tokens.meter import Meter
+from inspector.providers.anthropic.requests import SnapshotBuilder
+from inspector.tokens.counter import Meter
 
 SONNET = "claude-sonnet-4-5"
 LONG = "Count the crates. " * 400

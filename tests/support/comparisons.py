@@ -1,13 +1,13 @@
 """Small requests, and comparisons of them."""
 
-from inspector.analysis.comparison import Side
-from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from inspector.clients.section_patterns import Openings
+from inspector.features.compare.comparison import Side
+from inspector.features.compare.sides import compare
 from inspector.model.timeline import Timeline
-from inspector.registry.openings import Openings
-from inspector.registry.recognise import Recogniser
-from inspector.sources.bodies import SnapshotBuilder
-from inspector.tokens.meter import Meter
-from inspector.workspace.comparing import compare
+from inspector.providers.anthropic.requests import SnapshotBuilder
+from inspector.tokens.counter import Meter
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 LONG = "Keep the harbour's berths in order. " * 200  # over every model's cache minimum

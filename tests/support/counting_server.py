@@ -124,6 +124,9 @@ def counting_server(home, tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-        monkeypatch.setattr("inspector.tokens.api_counter.cache_folder", lambda: tmp_path / "cache")
+        monkeypatch.setattr(
+            "inspector.providers.anthropic.api_counts.counter.cache_folder",
+            lambda: tmp_path / "cache",
+        )
         yield server
         server.shutdown()

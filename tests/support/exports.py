@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from inspector.bundled import resource
+from inspector.util.resources import resource
 from tests.support.sessions import SEARCH, new_session
 
 MARK = "zqx"

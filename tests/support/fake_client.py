@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from inspector.dialect import framing
+from inspector.clients.claude_code import framing
 
 # A shell answers for the version, and the rest imports little: most tests start it twice.
 _LAUNCHER = """\

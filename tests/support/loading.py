@@ -11,14 +11,14 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from inspector.instructions.filesystem import MOST_LINKS, FileSystem
-from inspector.instructions.loader import inspect_project
-from inspector.model.host import Host, Options
-from inspector.model.trace import SkippedFile
+from inspector.clients.claude_code.loader.load import inspect_project
+from inspector.model.environment import Host, Options
+from inspector.model.load_result import SkippedFile
+from inspector.util.filesystem import MOST_LINKS, FileSystem
 from tests.support.shared import SHARED
 
 HOME = "/home/u"
-OWN_CASES = Path(__file__).resolve().parents[1] / "instructions" / "cases"
+OWN_CASES = Path(__file__).resolve().parents[1] / "clients" / "claude_code" / "loader" / "cases"
 
 
 @cache

@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-from inspector.catalogue import prices_file, refresh
+from inspector.providers.catalogue import prices_file, refresh
 
 
 @contextmanager

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from inspector.instructions.loader import load
-from inspector.model.host import Options
+from inspector.clients.claude_code.loader.load import load
+from inspector.model.environment import Options
 from tests.support.sessions import new_session
 
 

@@ -3,9 +3,9 @@
 import json
 
 from inspector.api import Session
-from inspector.model.host import Options
-from inspector.tokens.meter import Meter
-from inspector.workspace.designing import registry_findings
+from inspector.features.registry.design import registry_findings
+from inspector.model.environment import Options
+from inspector.tokens.counter import Meter
 
 NAME = "prompt-sections.toml"
 MODEL = 'model = "claude-sonnet-5-5"\n'

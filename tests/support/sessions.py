@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from inspector.dialect.locations import folder_name, projects_folder
-from inspector.dialect.transcript_writer import TranscriptWriter
+from inspector.clients.claude_code.locations import folder_name, projects_folder
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 
 SEARCH = {"name": "Search", "description": "Find text.", "input_schema": {"type": "object"}}
 

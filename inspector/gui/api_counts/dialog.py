@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.gui.state import State
+from inspector.features.api_counts.consent import has_consent, remember_consent
+from inspector.gui.state.state import State
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
 from inspector.gui.widgets.cards import holding
 from inspector.model.errors import InputError
-from inspector.model.snapshot import Snapshot
+from inspector.model.request import Snapshot
 from inspector.model.timeline import Progress
-from inspector.tokens.api_consent import has_consent, remember_consent
-from inspector.tokens.api_counter import ApiCounter
-from inspector.tokens.api_endpoint import ApiError, Endpoint
-from inspector.tokens.meter import Meter
-from inspector.wording import api_counts as wording
+from inspector.providers.anthropic.api_counts import text as wording
+from inspector.providers.anthropic.api_counts.counter import ApiCounter
+from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.tokens.counter import Meter
 
 
 def count_with_api(state: State, parent: QWidget) -> None:

@@ -7,12 +7,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from inspector.analysis.pricing import Rates
+from inspector.features.cost.session_text import Caption
 from inspector.gui import theme
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.labels import Label, restyle
 from inspector.model.usage import Usage
-from inspector.wording.cost import Caption
+from inspector.providers.pricing import Rates
 
 _THINNEST = 2  # pixels, so that a part that is there can be seen
 

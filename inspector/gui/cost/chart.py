@@ -20,12 +20,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from inspector.analysis.forecast import Forecast
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost.forecast import Forecast
 from inspector.gui import theme
 from inspector.gui.turns.strip_geometry import round_step
 from inspector.gui.widgets.painting import draw_pill, draw_text, fill_rounded, pill_width
-from inspector.wording import forecast as wording
-from inspector.wording.formats import usd
+from inspector.util.formatting import usd
 
 _LEGEND, _TOP, _BOTTOM = 20, 34, 22
 _MICRO = 1_000_000

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from PySide6.QtCore import QObject, QTimer
 
-from inspector.analysis.cache.report import TurnReport
-from inspector.wording.cost import is_warm
+from inspector.features.cost.session_text import is_warm
+from inspector.model.cache_report import TurnReport
 
 _TICK_MS = 15_000
 

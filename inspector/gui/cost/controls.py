@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWidget
 
-from inspector.analysis.forecast import Scenario
-from inspector.catalogue import catalogue, find_model
+from inspector.features.cost.forecast import Scenario
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import Label, tooltip
-from inspector.wording.cache import TTLS
-from inspector.wording.formats import one_line
+from inspector.providers.anthropic.cache.text import TTLS
+from inspector.providers.catalogue import catalogue, find_model
+from inspector.util.formatting import one_line
 
 MOST_TURNS = 2000  # few enough to work out between two keystrokes
 _FIELD_HEIGHT = 28

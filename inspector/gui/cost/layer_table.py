@@ -7,16 +7,16 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QStandardItem
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forecast import Forecast
-from inspector.analysis.layer_costs import LayerCost
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost.forecast import Forecast
+from inspector.features.cost.layer_costs import LayerCost
 from inspector.gui import theme
 from inspector.gui.cost.tables import cells, figure_table, set_header
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import Label
 from inspector.gui.widgets.painting import fill_rounded
-from inspector.wording import forecast as wording
-from inspector.wording.formats import number
+from inspector.util.formatting import number
 
 _NUMBER = Qt.ItemDataRole.UserRole
 _SWATCH = 9

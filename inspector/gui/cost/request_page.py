@@ -3,21 +3,21 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forecast import Forecast, Scenario, forecast
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost.forecast import Forecast, Scenario, forecast
+from inspector.features.cost.request_cost import RequestCost
+from inspector.features.cost.session_text import no_price
 from inspector.gui.cost.bars import Price, PriceBars
 from inspector.gui.cost.chart import Chart
 from inspector.gui.cost.controls import Controls
 from inspector.gui.cost.layer_table import LayerTable
 from inspector.gui.cost.what_if import WhatIfRow
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import EmptyState, column, holding, row, splitter
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.desktop import save_picture
 from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.wording import forecast as wording
-from inspector.wording.cost import no_price
-from inspector.wording.formats import usd
-from inspector.workspace.costing import RequestCost
+from inspector.util.formatting import usd
 
 
 class RequestPage(QWidget):

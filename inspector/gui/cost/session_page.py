@@ -3,19 +3,19 @@
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.cache.report import CacheReport, TurnReport
-from inspector.analysis.pricing import SessionCost
+from inspector.features.cost import session_text as wording
+from inspector.features.cost.forecast_text import other_ttl
 from inspector.gui.cost.bars import Price, PriceBars
 from inspector.gui.cost.clock import WarmthClock
 from inspector.gui.cost.tables import cells, figure_table, set_header
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, Card, EmptyState, column, holding, row, splitter
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label
-from inspector.wording import cache as of_cache
-from inspector.wording import cost as wording
-from inspector.wording.forecast import other_ttl
-from inspector.wording.formats import number, usd
+from inspector.model.cache_report import CacheReport, TurnReport
+from inspector.providers.anthropic.cache import text as of_cache
+from inspector.providers.pricing import SessionCost
+from inspector.util.formatting import number, usd
 
 _TARGET = Qt.ItemDataRole.UserRole
 _MOST_MISSES = 500

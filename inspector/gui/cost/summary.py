@@ -2,20 +2,20 @@
 
 from PySide6.QtCore import Qt
 
-from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.pricing import rates, terms_of, ttl_of
-from inspector.analysis.what_if import hit_and_miss
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost import session_text as of_cost
+from inspector.features.cost.what_if import hit_and_miss
 from inspector.gui.cost.bars import Price, PriceBars, parts_of
 from inspector.gui.cost.clock import WarmthClock
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import column, holding, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.cache_report import TurnReport
 from inspector.model.usage import Usage
-from inspector.wording import cost as of_cost
-from inspector.wording import forecast as wording
-from inspector.wording.formats import number, usd
+from inspector.providers.pricing import rates, terms_of, ttl_of
+from inspector.util.formatting import number, usd
 
 
 class PriceSummary(Panel):

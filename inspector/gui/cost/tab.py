@@ -5,14 +5,21 @@ from datetime import UTC, datetime
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from inspector.analysis.pricing import SessionCost
-from inspector.analysis.what_if import Edit
-from inspector.catalogue import catalogue, ensure_prices_file
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost import session_text as of_cost
+from inspector.features.cost.request_cost import (
+    RequestCost,
+    edit_on_disk,
+    instruction_layers,
+    request_cost,
+    whole_session,
+)
+from inspector.features.cost.what_if import Edit
 from inspector.gui.cost.request_page import RequestPage
 from inspector.gui.cost.session_page import SessionPage
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, EmptyState, column, divider, holding, row
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
@@ -20,16 +27,9 @@ from inspector.gui.widgets.labels import ElidedLabel, Label
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
-from inspector.wording import cache as of_cache
-from inspector.wording import cost as of_cost
-from inspector.wording import forecast as wording
-from inspector.workspace.costing import (
-    RequestCost,
-    edit_on_disk,
-    instruction_layers,
-    request_cost,
-    whole_session,
-)
+from inspector.providers.anthropic.cache import text as of_cache
+from inspector.providers.catalogue import catalogue, ensure_prices_file
+from inspector.providers.pricing import SessionCost
 
 _Costs = tuple[RequestCost, SessionCost | None, Edit | None]
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeView
 from inspector.gui import theme
 from inspector.gui.widgets.controls import tree_view
 from inspector.gui.widgets.labels import tooltip
-from inspector.wording.formats import one_line
+from inspector.util.formatting import one_line
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

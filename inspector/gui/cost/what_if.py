@@ -3,14 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from inspector.analysis.forecast import Scenario
-from inspector.analysis.layer_costs import LayerCost
-from inspector.analysis.what_if import VARIATIONS, WhatIf
+from inspector.features.cost import forecast_text as wording
+from inspector.features.cost.forecast import Scenario
+from inspector.features.cost.layer_costs import LayerCost
+from inspector.features.cost.request_cost import RequestCost
+from inspector.features.cost.what_if import VARIATIONS, WhatIf
 from inspector.gui.cost.controls import MOST_TURNS, combo_box, spin_box
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.labels import Label, tooltip
-from inspector.wording import forecast as wording
-from inspector.workspace.costing import RequestCost
 
 _FIRST_TURN_OFFERED = 10
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from inspector.export.markdown_sandwich import sandwich_markdown
+from inspector.features.export.markdown_sandwich import sandwich_markdown
 from inspector.gui.export.dialog import ExportDialog
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.desktop import copy_text
 
 

@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QWidget
 
-from inspector.export.job import Choice, Export
-from inspector.export.preview import SHOWN_BYTES, Preview, preview
+from inspector.features.export import text as wording
+from inspector.features.export.job import Choice, Export
+from inspector.features.export.preview import SHOWN_BYTES, Preview, preview
 from inspector.gui.jobs import Job
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets import desktop
 from inspector.gui.widgets.cards import Banner, column, row
 from inspector.gui.widgets.controls import Segmented, button
@@ -16,7 +17,6 @@ from inspector.gui.widgets.labels import Label
 from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
-from inspector.wording import sharing as wording
 
 
 class ExportDialog(QDialog):

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from inspector.gui import lazy as parts
 from inspector.gui import theme
-from inspector.gui.frame import parts
 from inspector.gui.frame.tabs import VIEWS
-from inspector.gui.remembered import remembered
+from inspector.gui.ui_settings import remembered
 
 if TYPE_CHECKING:
     from inspector.gui.window import MainWindow

@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.gui import text as wording
 from inspector.gui.jobs import activity
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, column
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.model.errors import InputError
-from inspector.wording import window as wording
 
 
 class Messages(QWidget):

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from inspector.formats.settings import load_preferences, preferred_host
 from inspector.gui.jobs import Job
-from inspector.gui.remembered import remembered
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.ui_settings import remembered
 from inspector.gui.widgets.labels import literal, tooltip
+from inspector.model.environment import Host, Options
 from inspector.model.errors import InputError
-from inspector.model.host import Host, Options
-from inspector.preferences import load_preferences, preferred_host
-from inspector.wording.formats import short_path
+from inspector.util.formatting import short_path
 
 _RECENT = 10
 _FILTERS = (
@@ -58,7 +58,7 @@ class Opener(QObject):
             self.open(path)
 
     def open_demo(self) -> None:
-        from inspector.workspace.demo import prepare_demo
+        from inspector.features.demo.demo import prepare_demo
 
         self._job.start(
             lambda _: prepare_demo(), lambda demo: self._state.open(demo.transcript, demo.host)
@@ -72,7 +72,7 @@ class Opener(QObject):
             menu.addAction("Nothing yet").setEnabled(False)
 
     def fill_examples(self, menu: QMenu) -> None:
-        from inspector.workspace.designing import example_copy, examples
+        from inspector.features.registry.design import example_copy, examples
 
         def opening(name: str) -> Callable[[], None]:
             return lambda: self._job.start(lambda _: example_copy(name), self.open)

@@ -4,10 +4,10 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QGraphicsDropShadowEffect, QLineEdit, QWidget
 
+from inspector.gui import lazy as parts
 from inspector.gui import theme
-from inspector.gui.frame import parts
 from inspector.gui.icons import icon
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, scrolling
 from inspector.gui.widgets.painting import draw_text
 

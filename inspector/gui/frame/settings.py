@@ -6,13 +6,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QWidget
 
-from inspector.gui.remembered import remembered
+from inspector.formats.settings import load_preferences, save_preferences
+from inspector.gui.text import failure
+from inspector.gui.ui_settings import remembered
 from inspector.gui.widgets.cards import Banner, column, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label
 from inspector.model.errors import InputError
-from inspector.preferences import load_preferences, save_preferences
-from inspector.wording.window import failure
 
 
 class SettingsDialog(QDialog):

@@ -7,18 +7,18 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QS
 from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
+from inspector.gui import lazy as parts
 from inspector.gui import theme
-from inspector.gui.frame import parts
+from inspector.gui.frame.sidebar_items import Entry, Neighbours
 from inspector.gui.icons import draw_icon
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.text import NO_SESSIONS
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import button, tree_view
 from inspector.gui.widgets.labels import Label, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
-from inspector.wording.window import NO_SESSIONS
-from inspector.workspace.entries import Entry, Neighbours
 
 Index = QModelIndex | QPersistentModelIndex
 _ENTRY = Qt.ItemDataRole.UserRole

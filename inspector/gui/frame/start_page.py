@@ -6,16 +6,16 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QIcon, QStandardItemModel
 from PySide6.QtWidgets import QLabel, QWidget
 
-from inspector.bundled import resource
+from inspector.gui import text as wording
 from inspector.gui.frame.menus import filled_on_demand
 from inspector.gui.frame.opener import Opener
 from inspector.gui.frame.sidebar import entry_item, entry_list
+from inspector.gui.frame.sidebar_items import Entry, project_entries
 from inspector.gui.jobs import Job
 from inspector.gui.widgets.cards import Card, column, holding, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label
-from inspector.wording import window as wording
-from inspector.workspace.entries import Entry, project_entries
+from inspector.util.resources import resource
 
 
 class StartPage(QWidget):

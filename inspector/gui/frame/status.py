@@ -3,16 +3,16 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from inspector.gui import lazy as parts
 from inspector.gui import theme
-from inspector.gui.frame import parts
 from inspector.gui.jobs import activity
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.text import count_origin
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.wording.formats import counted
-from inspector.wording.window import count_origin
+from inspector.util.formatting import counted
 
 _MESSAGE_MS = 6000
 _PATIENCE_MS = 150  # Shorter work would only make the bar flicker.

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabBar, QWidget
 
-from inspector.gui.frame import parts
+from inspector.gui import lazy as parts
 from inspector.gui.panel import Deferred, Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import holding, row
 from inspector.gui.widgets.controls import icon_button
 from inspector.gui.widgets.labels import Label, Pill, tooltip

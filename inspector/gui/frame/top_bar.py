@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
-from inspector.catalogue import catalogue, find_model
 from inspector.gui.frame.menus import Menus, filled_on_demand
 from inspector.gui.frame.search import SearchBox
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, literal, tooltip
-from inspector.wording.formats import moment, short_path
+from inspector.providers.catalogue import catalogue, find_model
+from inspector.util.formatting import moment, short_path
 
 _LONGEST_SOURCE = 32
 _KINDS = {"requests": "Requests", "registry": "Registry", "snapshot": "Snapshot"}

@@ -4,18 +4,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.why import sentence_text as wording
+from inspector.features.why.file_text import caveats, subject_title
+from inspector.features.why.search import Answer, Question, SentenceSearch
 from inspector.gui.instructions.pieces import facts_grid, fix_card, open_file
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.jobs import Job
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row
 from inspector.gui.widgets.controls import CopyButton, button
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill
 from inspector.model.errors import InputError
 from inspector.model.verdicts import SentenceVerdict
-from inspector.wording import sentence_verdicts as wording
-from inspector.wording.file_verdicts import caveats, subject_title
-from inspector.workspace.searching import Answer, Question, SentenceSearch
 
 
 class SearchAnswer(QWidget):
@@ -114,6 +114,6 @@ def _is_on_disk(verdict: SentenceVerdict) -> bool:
 
 
 def _markdown(answer: Answer) -> str:
-    from inspector.export.markdown_verdict import sentence_markdown
+    from inspector.features.export.markdown_verdict import sentence_markdown
 
     return sentence_markdown(answer.sentence, answer.verdicts)

@@ -10,24 +10,24 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.features.files import text as wording
+from inspector.features.files.review import FileRow, Review
+from inspector.features.layers.text import PROVENANCE
+from inspector.features.why.file_text import file_advice, name, outdated_line
+from inspector.features.why.outdated_sessions import RecentSessions
+from inspector.features.why.query import placed
 from inspector.gui.instructions.pieces import PROVENANCE_TONES, facts_grid, fix_card, open_file
 from inspector.gui.instructions.problem_list import SEVERITY_TONES, Problem
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.jobs import Job
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, holding, row, scrolling
 from inspector.gui.widgets.controls import CopyButton, Segmented, button
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
 from inspector.gui.widgets.text_view import Mark, TextView
-from inspector.model.trace import MarkedSource
+from inspector.model.load_result import MarkedSource
 from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject
-from inspector.wording import instructions as wording
-from inspector.wording.causes import Advice
-from inspector.wording.file_verdicts import file_advice, name, outdated_line
-from inspector.wording.layers import PROVENANCE
-from inspector.workspace.proving import placed
-from inspector.workspace.recent import RecentSessions
-from inspector.workspace.review import FileRow, Review
 
 _DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
 _DIFF_TONES = {"+": "added", "-": "removed", "@": "neutral"}
@@ -207,7 +207,7 @@ class Detail(QWidget):
 
 
 def _markdown(file: FileVerdict, subject: Subject) -> str:
-    from inspector.export.markdown_verdict import file_markdown
+    from inspector.features.export.markdown_verdict import file_markdown
 
     return file_markdown(file, subject)
 

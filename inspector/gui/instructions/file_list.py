@@ -5,13 +5,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
+from inspector.features.files.review import FileRow, Report
+from inspector.features.why.file_text import STATUSES
 from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status, status_tone
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 from inspector.model.verdicts import Status
-from inspector.wording.file_verdicts import STATUSES
-from inspector.wording.formats import counted, number, one_line
-from inspector.workspace.review import FileRow, Report
+from inspector.util.formatting import counted, number, one_line
 
 _LINE = 25
 _CAUSE = 16

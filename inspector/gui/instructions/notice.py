@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, Symbol, clear, column, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, tooltip
@@ -41,7 +41,7 @@ class NotLoadedNotice(Panel):
         self.card.setVisible(bool(rows))
         if not rows:
             return
-        from inspector.wording.instructions import notice_title
+        from inspector.features.files.text import notice_title
 
         self._first = rows[0].verdict.path
         self.title.setText(notice_title(len(flawed), len(waiting)))

@@ -3,15 +3,15 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from inspector.gui.state import State
+from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.features.why import sentence_text as wording
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import CopyButton
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import Label
 from inspector.model.errors import InputError
 from inspector.model.verdicts import Placement, Subject
-from inspector.wording import sentence_verdicts as wording
-from inspector.wording.causes import Advice
 
 PROVENANCE_TONES = {"recorded": "success", "predicted": "info"}
 

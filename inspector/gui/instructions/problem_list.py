@@ -6,13 +6,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
 
+from inspector.features.why.sentence_text import location
 from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status
 from inspector.gui.widgets.painting import draw_text
 from inspector.model.findings import Finding
 from inspector.model.verdicts import Subject
-from inspector.wording.formats import one_line
-from inspector.wording.sentence_verdicts import location
+from inspector.util.formatting import one_line
 
 SEVERITY_TONES = {"error": "danger", "warning": "warning", "note": "neutral"}
 _LINE = 25

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inspector.gui.jobs import Job
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 
 if TYPE_CHECKING:
-    from inspector.analysis.record import LayerCache
-    from inspector.workspace.review import Report, Review
+    from inspector.features.files.review import Report, Review
+    from inspector.features.why.session_history import LayerCache
 
 # The sandwich is drawn first: this work would hold up the threads that make it.
 _YIELD_SECONDS = 0.06
@@ -77,8 +77,8 @@ class VerdictStore(QObject):
 
         def judge(progress: Progress) -> Review:
             time.sleep(_YIELD_SECONDS)
-            from inspector.workspace.proving import Inquiry
-            from inspector.workspace.review import Review
+            from inspector.features.files.review import Review
+            from inspector.features.why.query import Inquiry
 
             # Only a transcript's parts keep their meaning from one reading to the next.
             kept = cache if timeline.kind == "transcript" else None

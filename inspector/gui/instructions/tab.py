@@ -2,6 +2,9 @@
 
 from PySide6.QtWidgets import QPushButton, QStackedWidget
 
+from inspector.features.files import text as wording
+from inspector.features.files.review import FileRow, Report, Review, suppose
+from inspector.features.why.file_text import caveats
 from inspector.gui.instructions.detail import Detail
 from inspector.gui.instructions.file_list import FileList
 from inspector.gui.instructions.problem_list import Problem, ProblemList
@@ -10,7 +13,7 @@ from inspector.gui.instructions.walk_view import WalkView
 from inspector.gui.instructions.what_if import WhatIfBar
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import (
     Banner,
     EmptyState,
@@ -26,9 +29,6 @@ from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
-from inspector.wording import instructions as wording
-from inspector.wording.file_verdicts import caveats
-from inspector.workspace.review import FileRow, Report, Review, suppose
 
 _LISTS = {"files": "Files", "walk": "Folder walk", "problems": "Problems"}
 

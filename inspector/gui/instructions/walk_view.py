@@ -5,11 +5,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPainterPath, QPen
 
+from inspector.features.files.search_order import WalkRow
 from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status, status_tone
 from inspector.gui.widgets.painting import draw_pill, draw_text, pill_width
-from inspector.wording.formats import one_line
-from inspector.wording.walk import WalkRow
+from inspector.util.formatting import one_line
 
 _HEIGHTS = {"folder": 30, "file": 24, "absent": 22}
 _SPINE = 16

@@ -5,13 +5,13 @@ import os
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
+from inspector.features.files.review import WhatIf
 from inspector.gui.icons import icon
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label
-from inspector.wording.formats import short_path
-from inspector.workspace.review import WhatIf
+from inspector.util.formatting import short_path
 
 _HINT = "Try another start for the next session. Nothing on disk changes."
 

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from inspector.gui.frame import parts
+from inspector.features.layers.outline import Row
+from inspector.features.layers.text import PROVENANCE
+from inspector.features.layers.turn_view import Picture
+from inspector.gui import lazy as parts
+from inspector.gui import text as wording
 from inspector.gui.layers.row_painter import PROVENANCE_TONES
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import EmptyState, column, row
 from inspector.gui.widgets.controls import CopyButton, button, icon_button
 from inspector.gui.widgets.desktop import open_in_editor
@@ -15,12 +19,8 @@ from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
 from inspector.gui.widgets.text_view import Mark, TextView
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer
-from inspector.wording import window as wording
-from inspector.wording.formats import counted, number, short_path
-from inspector.wording.layers import PROVENANCE
-from inspector.workspace.counting import Picture
-from inspector.workspace.editor import line_in_file
-from inspector.workspace.outline import Row
+from inspector.util.editor import line_in_file
+from inspector.util.formatting import counted, number, short_path
 
 
 class Detail(QWidget):

@@ -5,13 +5,13 @@ from itertools import islice
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QImage, QPainter
 
+from inspector.features.layers.text import UNVERIFIED, summary
 from inspector.gui import theme
 from inspector.gui.layers.row_painter import MARGIN, ROW_HEIGHT
 from inspector.gui.layers.summary import headline
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.painting import draw_text
 from inspector.model.errors import InputError
-from inspector.wording.layers import UNVERIFIED, summary
 
 MOST_ROWS = 400
 _WIDTH = 900

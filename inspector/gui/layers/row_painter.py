@@ -6,11 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
+from inspector.features.layers.outline import Outline, Row
 from inspector.gui import theme
 from inspector.gui.icons import draw_icon
 from inspector.gui.widgets.painting import draw_pill, draw_text, fill_rounded, pill_width
-from inspector.wording.formats import number, share, signed
-from inspector.workspace.outline import Outline, Row
+from inspector.util.formatting import number, share, signed
 
 ROW_HEIGHT = 24
 MARGIN = 20

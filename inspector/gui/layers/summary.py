@@ -6,15 +6,15 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.layers import text as wording
+from inspector.features.layers.turn_view import Picture
 from inspector.gui import theme
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
-from inspector.wording import layers as wording
-from inspector.wording.formats import number
-from inspector.workspace.counting import Picture
+from inspector.util.formatting import number
 
 
 def headline(shown: Picture) -> str:

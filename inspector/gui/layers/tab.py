@@ -8,19 +8,19 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from inspector.gui.frame import parts
+from inspector.features.layers.outline import Outline, find_layer, first_choice, outline
+from inspector.features.layers.text import UNVERIFIED
+from inspector.gui import lazy as parts
+from inspector.gui import text as wording
 from inspector.gui.jobs import Job, after_paint
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.summary import Headings, Summary
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.panel import Deferred, Panel
-from inspector.gui.state import LayerRequest, State
+from inspector.gui.state.state import LayerRequest, State
 from inspector.gui.widgets.cards import Banner, EmptyState, column, holding, splitter
 from inspector.gui.widgets.desktop import choose_save_path, save_png
 from inspector.model.errors import InputError
-from inspector.wording import window as wording
-from inspector.wording.layers import UNVERIFIED
-from inspector.workspace.outline import Outline, find_layer, first_choice, outline
 
 if TYPE_CHECKING:
     from inspector.gui.layers.detail import Detail

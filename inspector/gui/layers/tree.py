@@ -13,10 +13,10 @@ from PySide6.QtWidgets import (
     QTreeView,
 )
 
+from inspector.features.layers.outline import Outline, Row
 from inspector.gui.layers.row_painter import INDENT, MARGIN, ROW_HEIGHT, RowPainter
 from inspector.gui.widgets.labels import tooltip
-from inspector.wording.formats import number
-from inspector.workspace.outline import Outline, Row
+from inspector.util.formatting import number
 
 Index = QModelIndex | QPersistentModelIndex
 _KEY = Qt.ItemDataRole.UserRole

@@ -6,19 +6,19 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
-from inspector.gui.state import State
+from inspector.clients.claude_code.probe.dry_run import client_version, perform, prepare
+from inspector.features.probe import text as wording
+from inspector.formats.settings import load_preferences
+from inspector.gui.state.state import State
+from inspector.gui.text import failure
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
 from inspector.gui.widgets.cards import Banner, clear, column, holding, row
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, Label
 from inspector.model.dry_run import DryRun, DryRunOptions, Plan
+from inspector.model.environment import Host, Options
 from inspector.model.errors import InputError
-from inspector.model.host import Host, Options
 from inspector.model.timeline import Progress
-from inspector.preferences import load_preferences
-from inspector.wording import dry_run as wording
-from inspector.wording.window import failure
-from inspector.workspace.dry_run import client_version, perform, prepare
 
 _COMMAND_COLUMNS = 82
 _TONES = {"hit": "success", "miss": "warning", "unknown": "info"}

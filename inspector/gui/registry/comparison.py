@@ -4,12 +4,12 @@ from itertools import zip_longest
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from inspector.analysis.checks.breakpoints import MOST_BREAKPOINTS
+from inspector.features.registry import text as wording
+from inspector.features.registry.results import Sharing
 from inspector.gui.widgets.cards import Banner, clear, column, row
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
-from inspector.model.design import Sharing
 from inspector.model.errors import InputError
-from inspector.wording import design as wording
+from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
 
 _DIGITS = 12
 _TONES = {True: "success", False: "warning", None: "info"}

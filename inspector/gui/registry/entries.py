@@ -7,13 +7,13 @@ from typing import Generic, TypeVar
 
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
+from inspector.features.registry import text as wording
+from inspector.features.registry.results import LeftOut, Stale
 from inspector.gui.widgets.cards import Card, Symbol, clear, column, holding, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
-from inspector.model.design import LeftOut, Stale
 from inspector.model.findings import Finding
-from inspector.wording import design as wording
-from inspector.wording.formats import one_line
+from inspector.util.formatting import one_line
 
 T = TypeVar("T")
 Edit = Callable[[str | None, int | None], None]  # a file, or None for the registry, and a line

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.registry import text as wording
+from inspector.features.registry.results import Suggestion
 from inspector.gui.registry.entries import heading
 from inspector.gui.widgets.cards import Card, clear, column, divider, row
 from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.model.design import Suggestion
-from inspector.wording import design as wording
 
 _MOST_SHOWN = 100
 

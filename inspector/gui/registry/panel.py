@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
+from inspector.features.registry import text as wording
+from inspector.features.registry.design import Design, Measure
+from inspector.features.registry.results import Outline, Review
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.registry import entries
@@ -14,17 +17,14 @@ from inspector.gui.registry.comparison import ComparisonView
 from inspector.gui.registry.entries import EntryList, heading
 from inspector.gui.registry.order import OrderView
 from inspector.gui.registry.variables import VariableForm
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, Item, column, divider, holding, row, scrolling
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import Label, Pill
-from inspector.model.design import Outline, Review
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
-from inspector.tokens.meter import Meter
-from inspector.wording import design as wording
-from inspector.workspace.designing import Design, Measure
+from inspector.tokens.counter import Meter
 
 T = TypeVar("T")
 

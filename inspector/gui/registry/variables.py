@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
+from inspector.features.registry import text as wording
+from inspector.features.registry.results import Variable
 from inspector.gui.widgets.cards import clear
 from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.model.design import Variable
-from inspector.wording import design as wording
 
 _TYPING_PAUSE_MS = 250
 

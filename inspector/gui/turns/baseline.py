@@ -7,20 +7,20 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSpinBox, QWidget
 
-from inspector.analysis.comparison import Baseline, Side
+from inspector.features.compare.comparison import Baseline, Side
+from inspector.features.compare.sides import at_revision, counterpart, sides, usual_baseline
+from inspector.features.compare.text import BASELINES
 from inspector.gui.jobs import Job
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import Label, literal
+from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.model.host import Options
 from inspector.model.timeline import Timeline
 from inspector.model.watched import Watched
-from inspector.wording.comparison import BASELINES
-from inspector.wording.formats import moment
-from inspector.workspace.comparing import at_revision, counterpart, sides, usual_baseline
-from inspector.workspace.opened import Workspace
+from inspector.sources.open_source import Workspace
+from inspector.util.formatting import moment
 
 _MOST_SESSIONS = 25
 

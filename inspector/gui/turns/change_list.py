@@ -7,14 +7,14 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt,
 from PySide6.QtGui import QFontMetrics, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from inspector.diff import text as wording
 from inspector.gui import theme
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import tree_view
 from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 from inspector.model.difference import LayerChange, Status
-from inspector.wording import differences as wording
-from inspector.wording.formats import one_line, signed
+from inspector.util.formatting import one_line, signed
 
 STATUS_TONES: dict[Status, str] = {
     "added": "added",

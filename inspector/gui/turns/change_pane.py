@@ -5,19 +5,19 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from inspector.analysis.layer_diff import text_diff
-from inspector.analysis.text_diff import TextDiff
+from inspector.diff import text as wording
+from inspector.diff.layer_diff import text_diff
+from inspector.diff.text_diff import TextDiff
 from inspector.gui.jobs import Job
-from inspector.gui.remembered import remembered
 from inspector.gui.turns.change_list import STATUS_TONES
 from inspector.gui.turns.diff_rows import Page, page_of
 from inspector.gui.turns.diff_view import DiffView
+from inspector.gui.ui_settings import remembered
 from inspector.gui.widgets.cards import EmptyState, column, row
 from inspector.gui.widgets.controls import CopyButton, Segmented
 from inspector.gui.widgets.labels import ElidedLabel, Label, Pill
 from inspector.model.difference import LayerChange
 from inspector.model.timeline import Progress
-from inspector.wording import differences as wording
 
 _SETTING = "diff-layout"
 _PATIENCE_MS = 200

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from inspector.analysis.text_diff import TextDiff
+from inspector.diff.changed_lines import MAX_LINE, Piece, one_column, pieces
+from inspector.diff.text_diff import TextDiff
 from inspector.model.difference import Fold, Line, LinePair
-from inspector.wording.changed_lines import MAX_LINE, Piece, one_column, pieces
 
 # What Qt lays out in a few milliseconds.
 PAGE_ROWS = 250

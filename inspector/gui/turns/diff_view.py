@@ -17,13 +17,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from inspector.diff import changed_lines as wording
 from inspector.gui import theme
 from inspector.gui.turns.diff_rows import Cell, Page
 from inspector.gui.widgets.desktop import copy_text
 from inspector.gui.widgets.painting import draw_text
 from inspector.gui.widgets.text_rows import utf16_length
 from inspector.model.difference import Fold
-from inspector.wording import changed_lines as wording
 
 _LINE, _LINK = 19, 24  # heights
 _SIGN, _SCROLL_BAR = 18, 12  # widths

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
+from inspector.features.compare.text import USAGE_COLUMNS, Lead
 from inspector.gui import theme
 from inspector.gui.widgets.cards import Card, Symbol, column, holding, row
 from inspector.gui.widgets.labels import Label
-from inspector.wording.comparison import USAGE_COLUMNS, Lead
 
 _USAGE_ROWS = 2
 

@@ -16,18 +16,18 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.analysis.cache.report import TurnReport
+from inspector.features.compare.sides import neighbouring_miss
 from inspector.gui import theme
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.turns import strip_text as wording
 from inspector.gui.turns.strip_geometry import Bar, bar_of
 from inspector.gui.turns.strip_painter import StripPainter
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import icon_button
 from inspector.gui.widgets.desktop import save_picture
 from inspector.gui.widgets.labels import tooltip
-from inspector.wording import turn_strip as wording
-from inspector.workspace.comparing import neighbouring_miss
+from inspector.model.cache_report import TurnReport
 
 _NOTCH = 120  # of a mouse wheel
 

@@ -6,7 +6,7 @@ from itertools import count
 from math import ceil
 from typing import Literal, NamedTuple
 
-from inspector.analysis.cache.report import TurnReport
+from inspector.model.cache_report import TurnReport
 
 Event = Literal["miss", "compaction", "model", "resume"]
 EVENTS: tuple[Event, ...] = ("miss", "compaction", "model", "resume")

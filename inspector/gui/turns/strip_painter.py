@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from inspector.gui import theme
+from inspector.gui.turns import strip_text as wording
 from inspector.gui.turns.strip_geometry import EVENTS, Bar, Event, StripGeometry, axis_top
 from inspector.gui.widgets.painting import draw_text, fill_rounded
-from inspector.wording import turn_strip as wording
 
 _MARGIN = 20
 _AXIS_WIDTH = 34

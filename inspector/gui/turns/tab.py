@@ -4,12 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from inspector.analysis.cache.report import TurnReport
-from inspector.analysis.comparison import Comparison, Side
-from inspector.export.markdown_miss import miss_markdown
+from inspector.diff import text as differences
+from inspector.features.compare import text as wording
+from inspector.features.compare.comparison import Comparison, Side
+from inspector.features.compare.sides import compare, neighbouring_miss
+from inspector.features.export.markdown_miss import miss_markdown
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
-from inspector.gui.state import State
+from inspector.gui.state.state import State
 from inspector.gui.turns.baseline import BaselinePicker
 from inspector.gui.turns.change_list import ChangeList
 from inspector.gui.turns.change_pane import ChangePane
@@ -17,13 +19,11 @@ from inspector.gui.turns.lead_card import LeadCard
 from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
 from inspector.gui.widgets.controls import CopyButton, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.model.cache_report import TurnReport
 from inspector.model.difference import LayerChange
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
-from inspector.wording import comparison as wording
-from inspector.wording import differences
-from inspector.wording.formats import short_path
-from inspector.workspace.comparing import compare, neighbouring_miss
+from inspector.util.formatting import short_path
 
 
 class TurnsTab(Panel):

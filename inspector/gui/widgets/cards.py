@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from inspector.gui import theme
 from inspector.gui.icons import draw_icon
-from inspector.gui.remembered import remember_splitter
+from inspector.gui.ui_settings import remember_splitter
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import Label, restyle
 

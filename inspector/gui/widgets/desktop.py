@@ -6,10 +6,10 @@ from PySide6.QtCore import QBuffer, QStandardPaths
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inspector.gui.remembered import remembered
-from inspector.gui.state import State
+from inspector.gui.state.state import State
+from inspector.gui.ui_settings import remembered
 from inspector.model.errors import InputError
-from inspector.storage import write_atomically
+from inspector.util.storage import write_atomically
 
 _PICTURE_SCALE = 2
 
@@ -21,7 +21,7 @@ def copy_text(text: str) -> None:
 def open_in_editor(path: str, line: int | None = None) -> None:
     from PySide6.QtCore import QProcess
 
-    from inspector.workspace.editor import editor_command
+    from inspector.util.editor import editor_command
 
     program, *arguments = editor_command(path, line, str(remembered().value("editor", "")))
     started, _pid = QProcess.startDetached(program, arguments, os.path.expanduser("~"))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from inspector.gui import theme
 from inspector.gui.widgets.painting import PILL_HEIGHT, draw_pill, pill_width
-from inspector.wording.formats import inert, one_line
+from inspector.util.formatting import inert, one_line
 
 _FONTS = {
     "body": (13, 400),

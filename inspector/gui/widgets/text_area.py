@@ -23,7 +23,7 @@ from inspector.gui.widgets.labels import tooltip
 from inspector.gui.widgets.painting import draw_text
 from inspector.gui.widgets.text_marks import Mark, mark_format, syntax_formats
 from inspector.gui.widgets.text_rows import TextRows, utf16_length
-from inspector.wording.formats import one_line
+from inspector.util.formatting import one_line
 
 
 class _Gutter(QWidget):

@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from inspector.dialect.wire import Origin
+from inspector.clients.claude_code.raw_bodies import Origin
 from inspector.model.layers import part_layers
 from inspector.model.parts import History, Part
-from inspector.model.snapshot import Snapshot
+from inspector.model.request import Snapshot
 
 # From the likeliest to be what the user came for.
 Kind = Literal["main", "single", "partial", "subagent", "side", "failed"]

@@ -6,13 +6,13 @@ from functools import partial
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
-from inspector.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, LineCursor, decode_as
 from inspector.model.errors import InputError
+from inspector.model.exchange import Exchange, Reader, Unreadable, stamp
 from inspector.model.timeline import Progress
-from inspector.sources.captures.exchange import Exchange, Reader, Unreadable, stamp
 from inspector.sources.captures.har import Log, har_entries
 from inspector.sources.captures.tap import COMPACT_VERSION, Blob, compact_entries, tap_exchange
-from inspector.storage import open_file, read_bytes
+from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, LineCursor, decode_as
+from inspector.util.storage import open_file, read_bytes
 
 Parse = Callable[[str], Exchange | None]
 

@@ -8,14 +8,14 @@ from datetime import UTC, datetime, timedelta
 from msgspec import Struct
 from msgspec.json import Decoder
 
-from inspector.dialect import wire
-from inspector.json_input import MAX_LINE, BadJson, LineCursor, decode, decode_as, timestamp
+from inspector.clients.claude_code import raw_bodies as wire
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
+from inspector.model.exchange import Exchange, Reader, Stamp, Unreadable, stamp
 from inspector.model.timeline import Progress
-from inspector.sources.captures.exchange import Exchange, Reader, Stamp, Unreadable, stamp
-from inspector.sources.captures.replies import reply_from
-from inspector.storage import open_file, read_bytes
+from inspector.providers.anthropic.replies import reply_from
+from inspector.util.json_input import MAX_LINE, BadJson, LineCursor, decode, decode_as, timestamp
+from inspector.util.storage import open_file, read_bytes
 
 _LONGEST_REPLY = timedelta(hours=1)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)

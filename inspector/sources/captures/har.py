@@ -8,9 +8,9 @@ from functools import partial
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from inspector.json_input import BadJson, decode, decode_as, timestamp
-from inspector.sources.captures.exchange import Exchange, is_messages_call
-from inspector.sources.captures.replies import reply_from
+from inspector.model.exchange import Exchange, is_messages_call
+from inspector.providers.anthropic.replies import reply_from
+from inspector.util.json_input import BadJson, decode, decode_as, timestamp
 
 
 class _Text(Struct):

@@ -5,29 +5,29 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from inspector.dialect import wire
-from inspector.json_input import BadJson
+from inspector.clients.claude_code import raw_bodies as wire
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.section_patterns import Openings, extension_files
 from inspector.model.blocks import Json, well_formed
+from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.model.host import Options
+from inspector.model.exchange import Exchange, Reader, Unreadable
 from inspector.model.parts import History
-from inspector.model.snapshot import Snapshot
+from inspector.model.request import Snapshot
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
-from inspector.registry.openings import Openings, extension_files
-from inspector.registry.recognise import Recogniser
-from inspector.sources.bodies import SnapshotBuilder, continued_reply
+from inspector.providers.anthropic.requests import SnapshotBuilder, continued_reply
+from inspector.providers.anthropic.threads import Threads
 from inspector.sources.captures.conversations import (
     KINDS,
     Conversation,
     Conversations,
     opens_with_summary,
 )
-from inspector.sources.captures.exchange import Exchange, Reader, Unreadable
 from inspector.sources.captures.files import file_reader
 from inspector.sources.captures.folders import folder_reader
-from inspector.sources.captures.threads import Threads
+from inspector.util.json_input import BadJson
 
 
 class CaptureSource:

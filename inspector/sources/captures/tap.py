@@ -8,10 +8,10 @@ from typing import Any
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
-from inspector.json_input import MAX_LINE, BadJson, decode, decode_as, timestamp
-from inspector.sources.captures.exchange import Exchange, is_messages_call
-from inspector.sources.captures.replies import reply_from
-from inspector.storage import MIB
+from inspector.model.exchange import Exchange, is_messages_call
+from inspector.providers.anthropic.replies import reply_from
+from inspector.util.json_input import MAX_LINE, BadJson, decode, decode_as, timestamp
+from inspector.util.storage import MIB
 
 COMPACT_VERSION = 1
 _REFERENCE = "__claude_tap_blob_ref__"

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from inspector.export.job import Export
+from inspector.features.export.job import Export
 from inspector.gui.export.dialog import ExportDialog
 from inspector.gui.widgets import desktop
 from tests.support.exports import MARK, valid, varied_session

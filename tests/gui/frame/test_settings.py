@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
+from inspector.formats.settings import load_preferences, preferences_file
 from inspector.gui.frame.settings import SettingsDialog
-from inspector.preferences import load_preferences, preferences_file
 from tests.support.window import choose, start_session
 
 

@@ -6,9 +6,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QAbstractButton
 
+from inspector.features.files.review import FileRow
 from inspector.gui.instructions.answer import SearchAnswer
 from inspector.gui.instructions.notice import NotLoadedNotice
-from inspector.workspace.review import FileRow
 from tests.support.proving import Played, put
 
 FILES = {

@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
+from inspector.formats.settings import Preferences, save_preferences
 from inspector.gui.probe.dialog import DryRunDialog, dry_run
 from inspector.model.layers import layers_of
-from inspector.preferences import Preferences, save_preferences
 from tests.support.fake_client import FakeClient, request
 from tests.support.sessions import SEARCH, chat, new_session
 

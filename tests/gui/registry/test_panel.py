@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QScrollArea, QWidget
 
-from inspector.bundled import resource
 from inspector.gui.registry import panel as panel_module
 from inspector.gui.registry.panel import RegistryPanel
+from inspector.util.resources import resource
 from tests.support.registries import CORE, NAME, section, tool, write
 
 

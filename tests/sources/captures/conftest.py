@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.model.host import Options
+from inspector.model.environment import Options
 from inspector.sources.captures.source import CaptureSource
 
 

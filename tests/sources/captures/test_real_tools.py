@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from inspector.analysis.difference import first_difference
+from inspector.diff.first_difference import first_difference
 from inspector.model.blocks import as_blocks
 from tests.support import capturing
 from tests.support.shared import needs_client

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import given, settings
 
-from inspector.analysis.difference import first_difference
 from inspector.cli.main import guarded, run_command
-from inspector.model.host import Options
+from inspector.diff.first_difference import first_difference
+from inspector.model.environment import Options
 from inspector.sources.captures.source import CaptureSource
 from tests.support.damage import damaged
 

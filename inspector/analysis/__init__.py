@@ -1,1 +1,0 @@
-"""Pure functions of timelines: diffs, the cache simulation, cost, verdicts and checks."""

@@ -1,0 +1,1 @@
+"""Claude Code: which files it loads, how it frames them, and its transcripts."""

@@ -1,0 +1,243 @@
+"""Where a project's instruction files do not reach the model as their author meant."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspector.clients.claude_code.checks.hidden_text import invisible_text, secrets
+from inspector.clients.claude_code.checks.problems import Problem
+from inspector.clients.claude_code.loader import globs, near_misses
+from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code.loader.front_matter import swallowed
+from inspector.clients.claude_code.loader.load import Inspection
+from inspector.model.findings import Severity
+from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
+from inspector.util.filesystem import forward_slashes, is_inside
+
+File = SentFile | SkippedFile
+
+# A reason that is absent is the user's choice, or the ordinary way of things.
+SEVERITIES: dict[str, Severity] = {
+    "import-missing": "error",
+    "import-too-deep": "error",
+    "import-not-text": "error",
+    "broken-link": "error",
+    "not-a-file": "error",
+    "unreadable": "error",
+    "too-large": "error",
+    "import-external": "warning",
+    "link-external": "warning",
+    "read-denied": "warning",
+    "agents-md-shadowed": "warning",
+    "import-in-html": "warning",
+    "import-trailing-text": "warning",
+    "import-syntax": "warning",
+    "rule-not-markdown": "warning",
+    "wrong-name": "warning",
+    "wrong-location": "warning",
+    "add-dir-not-enabled": "note",
+    "import-in-code": "note",
+    "empty": "note",
+    "other-tool": "note",
+}
+_LONGEST_POINTER = 500
+_INSTALLED = re.compile(r"/(?:vendor|third[_-]party|\.(?:claude|agents)/skills)/")
+
+
+class InstructionChecks:
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        self._trace = trace = inspection.trace
+        self._waiting = {file.path: file for file in trace.skipped if file.waiting}
+
+    def _is_installed(self, path: str) -> bool:
+        """What came with a dependency or a skill is not the user's to mend, unless it is sent."""
+        cwd = self._trace.cwd
+        below = forward_slashes(path[len(cwd) :]) if is_inside(path, cwd) else ""
+        return bool(_INSTALLED.search(below)) and not self._inspection.is_sent(path)
+
+    @cached_property
+    def loaded(self) -> list[tuple[File, MarkedSource]]:
+        """The files that are sent, then those that a read would send."""
+        waiting = (file for path, file in self._waiting.items() if not self._is_installed(path))
+        files: list[File] = [*self._trace.start, *self._trace.after_reads, *waiting]
+        return [(file, marked) for file in files if (marked := self._inspection.marked(file.path))]
+
+    def problems(self) -> Iterator[Problem]:
+        yield from self._settings()
+        yield from self._imports()
+        for skipped in self._trace.skipped:
+            if self._is_installed(skipped.path):
+                continue
+            if not skipped.importer and (severity := self._severity(skipped)):
+                yield Problem(skipped.reason, severity, skipped.path, subject=skipped)
+            yield from self._patterns(skipped)
+        for file, marked in self.loaded:
+            if document := self._inspection.document(file.path):
+                yield from self._front_matter(file, document)
+                yield from self._content(file, marked)
+
+    def _settings(self) -> Iterator[Problem]:
+        configuration = self._inspection.configuration
+        for one in self._trace.ignored_settings:
+            file = one.path if os.path.isabs(one.path) else None
+            yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
+        for pattern, path, line in configuration.filters.excludes():
+            if not globs.can_exclude(pattern):
+                yield Problem("exclude-matches-nothing", "warning", path, line, detail=pattern)
+        if off := configuration.on_demand_disabled:
+            subject = SkippedFile(
+                path="", kind="project", reason=off.reason, detail=off.detail, settings=off.settings
+            )
+            yield Problem(off.reason, "warning", off.settings, subject=subject)
+
+    def _imports(self) -> Iterator[Problem]:
+        inspection = self._inspection
+        failed = [
+            one for one in inspection.failed_imports() if not self._is_installed(one.importer or "")
+        ]
+        mentions = [
+            mention
+            for file, _ in self.loaded
+            if file.kind != "memory"
+            for mention in inspection.mentions(file.path)
+            if not inspection.is_sent(mention.path) and mention.path not in self._waiting
+        ]
+        # One slip is both a mention and a failed import; the import's finding says more.
+        said = {(one.importer, one.line, one.other) for one in failed if one.missing}
+        for one in (*failed, *mentions):
+            place = (one.importer, one.line, one.path)
+            if place not in said and (severity := self._severity(one)):
+                said.add(place)
+                yield Problem(one.reason, severity, one.importer, one.line, subject=one)
+
+    def _severity(self, file: SkippedFile) -> Severity | None:
+        severity = SEVERITIES.get(file.reason)
+        if not severity or file.prose or file.waiting:
+            return None
+        name = os.path.basename(file.path)
+        if file.reason == "rule-not-markdown" and not near_misses.is_prose(name):
+            return None
+        if file.reason == "agents-md-shadowed" and self._is_copy(file):
+            return None
+        return "note" if self._may_be_meant(file) else severity
+
+    def _is_copy(self, file: SkippedFile) -> bool:
+        paths = filter(None, (file.path, file.other, file.instead))
+        text, *others = (trim(self._inspection.text(path) or "") for path in paths)
+        return text in others
+
+    def _may_be_meant(self, file: SkippedFile) -> bool:
+        if file.missing:
+            # The documented way to let each member of a team add instructions of their own.
+            return (file.written or "").startswith("~/") or self._is_module_name(file)
+        if file.reason == "agents-md-shadowed":
+            # A few lines that send other tools on to CLAUDE.md.
+            text = self._inspection.text(file.path) or ""
+            return len(text) < _LONGEST_POINTER and "CLAUDE.md" in text
+        if file.reason == "not-a-file":
+            # `@src/` is a common way to point the model at a folder.
+            return bool(file.importer and file.detail == "folder" and not self._has_prose(file))
+        if file.reason in ("wrong-name", "wrong-location"):
+            return not self._is_slip(file)
+        return False
+
+    def _is_module_name(self, file: SkippedFile) -> bool:
+        """`@components/Button.tsx` and `@tsconfig/node20/tsconfig.json` name no folder here."""
+        scope, slash, _ = (file.written or "").partition("/")
+        if not (slash and scope[:1].isalpha()) or near_misses.is_prose(file.path):
+            return False
+        folder = os.path.join(os.path.dirname(file.importer or ""), scope)
+        at_top = os.path.join(self._trace.cwd, scope)
+        return all(self._inspection.files.state(path) == "absent" for path in (folder, at_top))
+
+    def _has_prose(self, folder: SkippedFile) -> bool:
+        return any(map(near_misses.is_prose, self._inspection.files.names(folder.path)))
+
+    def _is_slip(self, file: SkippedFile) -> bool:
+        """`docs/agents.md` is mostly a page on agents, and `~/CLAUDE.md` not this project's."""
+        folder, name = os.path.split(file.path)
+        configuration = self._inspection.configuration
+        if folder == configuration.user_folder:
+            return not name.lower().startswith("agent")
+        if not is_inside(folder, configuration.key) and not is_inside(folder, configuration.cwd):
+            return False
+        if file.reason == "wrong-location":
+            return not file.taken
+        at_top = near_misses.owner(file.other or "") in (configuration.cwd, configuration.key)
+        return "override" not in name and (at_top or name[:5].isupper()) and not file.taken
+
+    def _patterns(self, rule: SkippedFile) -> Iterator[Problem]:
+        document = self._inspection.document(rule.path) if rule.patterns else None
+        if not document or not rule.folder:
+            return
+
+        def problem(severity: Severity, variant: str, patterns: tuple[str, ...]) -> Problem:
+            place = (rule.path, document.scoping.line, None)
+            return Problem("paths-match-nothing", severity, *place, variant, ", ".join(patterns))
+
+        # A personal rule serves many projects, so it need not match in this one.
+        certain = rule.searched and is_inside(rule.path, os.path.join(rule.folder, ".claude"))
+        if not any(map(globs.can_match, rule.patterns)):
+            yield problem("warning", "never", rule.patterns)
+            return
+        if certain and not rule.trigger:
+            has_class = re.search(r"(?<!\\)\[\.*\w+\]+(?:/|$)", "/".join(rule.patterns))
+            yield problem("warning", "brackets" if has_class else "all", rule.patterns)
+            return
+        for choices in document.scoping.written:
+            if all(pattern.startswith("!") for pattern in choices):
+                continue
+            if not any(map(globs.can_match, choices)):
+                yield problem("warning", "never", choices)
+            elif certain and not self._inspection.tree.first_match(rule.folder, choices):
+                yield problem("note", "one", choices)
+
+    def _front_matter(self, file: File, document: Document) -> Iterator[Problem]:
+        if lost := swallowed(document.source, file.path):
+            variant, last_line = lost
+            yield Problem("front-matter-eats-text", "warning", file.path, 1, last_line, variant)
+        scoping, rule = document.scoping, "front-matter-ignored"
+        if file.kind == "rule" and scoping.fault:
+            yield Problem(
+                rule, "warning", file.path, scoping.line, None, scoping.fault, scoping.key
+            )
+        elif file.kind not in ("rule", "import") and scoping.patterns:
+            yield Problem(rule, "warning", file.path, scoping.line, None, "no-rule")
+        if not isinstance(file, SentFile) or file.read or not file.importer:
+            return
+        if scoping.patterns:
+            yield Problem(rule, "warning", file.importer, file.line, None, "imported", file.path)
+        elif file.importer in self._waiting:
+            yield Problem(
+                "import-not-scoped", "warning", file.importer, file.line, detail=file.path
+            )
+
+    def _content(self, file: File, marked: MarkedSource) -> Iterator[Problem]:
+        stored = self._inspection.files.spelled(file.path, self._trace.cwd)
+        if stored != file.path:
+            place = (file.importer, file.line) if file.importer else (stored, None)
+            yield Problem("letter-case", "warning", *place, detail=file.path)
+        if garbled := [one for one in marked.dropped if one.reason == "garbled"]:
+            yield Problem(
+                "garbled", "error", file.path, garbled[0].first_line, garbled[-1].last_line
+            )
+            return
+        for one in marked.dropped:
+            if one.reason in ("file-cut", "memory-cut"):
+                yield Problem(one.reason, "warning", file.path, one.first_line, one.last_line)
+        text = received(marked)
+        yield from invisible_text(file.path, text)
+        yield from secrets(file, text)
+
+
+def received(marked: MarkedSource) -> str:
+    """The source without what is lost of it, each line still at its own number."""
+    pieces, end = [], 0
+    for lost in marked.dropped:
+        if lost.reason != "garbled" and lost.end > end:
+            start = max(lost.start, end)
+            pieces += [marked.source[end:start], "\n" * marked.source.count("\n", start, lost.end)]
+            end = lost.end
+    return "".join((*pieces, marked.source[end:]))

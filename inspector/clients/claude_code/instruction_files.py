@@ -1,0 +1,111 @@
+"""The names, limits and reason codes of instruction files, as measured on the client."""
+
+import os
+import re
+
+from inspector.clients.claude_code.locations import version_number
+
+MANAGED_TEXT = "<managed-settings>"  # stands for the `claudeMd` string of managed settings
+
+PROJECT_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
+LOCAL_NAME = "CLAUDE.local.md"
+AGENTS_NAMES = ("AGENTS.md", os.path.join(".claude", "AGENTS.md"))
+MEMORY_NAME = "MEMORY.md"
+RULES_FOLDER = os.path.join(".claude", "rules")
+WORKTREES_FOLDER = os.path.join(".claude", "worktrees")
+ON_USE_FOLDERS = {"skills": "skill", "commands": "command", "agents": "agent"}
+SKILL_NAME = "SKILL.md"
+INIT_OPENING = "This file provides guidance to Claude Code"  # /init starts every file so
+RIGHT_NAMES = ("CLAUDE.md", LOCAL_NAME, "AGENTS.md")
+
+AGENTS_PLUGIN = "agents-md@builtin"
+EITHER_MODE = "claude-md-or-agents-md"
+BOTH_MODE = "claude-md-and-agents-md"
+CLAUDE_MODE = "claude-md"
+MANAGED_MODE = "managed-only"
+ADDED_FOLDERS_SWITCH = "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"
+ON_DEMAND_SWITCH = "CLAUDE_CODE_DISABLE_ATTACHMENTS"
+
+LARGEST_FILE = 4 * 1024 * 1024
+DEEPEST_IMPORT = 4
+# These count UTF-16 units, as the client does.
+MEMORY_LINES = 200
+MEMORY_LENGTH = 25_000
+NESTED_AGENTS_LENGTH = 100_000
+NESTED_AGENTS_PREVIEW = 2_000
+
+# Why a path is not sent. Where several fit, the first applies.
+REASONS = (
+    "duplicate",
+    # A place where the client looks, or an import that it parsed
+    "instructions-disabled",
+    "source-disabled",
+    "instruction-mode",
+    "memory-disabled",
+    "worktree-main-checkout",
+    "worktree-copy",
+    "import-too-deep",
+    "import-external",
+    "link-external",
+    "excluded",
+    "read-denied",
+    "broken-link",
+    "import-missing",
+    "not-a-file",
+    "unreadable",
+    "too-large",
+    "import-not-text",
+    "empty",
+    "agents-md-shadowed",
+    "already-read",
+    "nested-not-read",
+    "paths-no-match",
+    # Named after an `@`, but not imported
+    "importer-skipped",
+    "import-in-code",
+    "import-in-comment",
+    "import-in-html",
+    "import-trailing-text",
+    "import-syntax",
+    # Anything else, by name and place
+    "config-dir-moved",
+    "memory-topic-file",
+    "memory-other-project",
+    "add-dir-not-enabled",
+    "rule-not-markdown",
+    "other-tool",
+    "wrong-name",
+    "wrong-location",
+    "outside-project",
+    "not-imported",
+)
+
+_TEXT_ENDING = re.compile(
+    r"|\.(?:md|txt|text|rst|adoc|org|tex|json|yaml|yml|toml|xml|csv|ini|cfg|conf|config|properties"
+    r"|env|lock|log|diff|patch|html|css|scss|less|js|jsx|mjs|cjs|ts|tsx|vue|svelte|astro|py|rb|php"
+    r"|go|rs|java|kt|c|h|cpp|hpp|cs|swift|lua|r|dart|sh|bash|zsh|ps1|bat|sql|graphql|proto|gradle"
+    r"|cmake|asciidoc|latex|htm|sass|mts|cts|pyi|pyw|erb|rake|kts|scala|sbt|cc|cxx|hxx|fish|cmd"
+    r"|gql|pl|pm|ex|exs|erl|hrl|clj|cljs|cljc|edn|hs|lhs|elm|ml|mli|f|f90|f95|for|make|makefile"
+    r"|ejs|hbs|pug|jade)"
+)
+_MODEL_BEFORE_4_7 = re.compile(r"claude-(?:3|4-|(?:opus|sonnet|haiku)-4(?!-[7-9]\b))")
+_OLDER_RULES = ("2.1.150", "2.1.280")  # measured, and seen to load other files
+
+
+def has_text_ending(path: str) -> bool:
+    """Whether the client reads a file of this name. One without an ending counts as text."""
+    return bool(_TEXT_ENDING.fullmatch(os.path.splitext(path)[1].lower()))
+
+
+def older_rules(version: str) -> str | None:
+    """The nearest measured version that loads other files, if this one is no newer than it."""
+    number = version_number(version)
+    return next((old for old in _OLDER_RULES if number and number <= version_number(old)), None)
+
+
+def on_demand_length(model: str | None) -> int:
+    """The most that is sent of a file that a read loads."""
+    name = (model or "").lower()
+    if not _MODEL_BEFORE_4_7.search(name):
+        return 150_000
+    return 200_000 if name.endswith("[1m]") else 40_000

@@ -1,0 +1,205 @@
+"""What flags, variables and settings files say, taken together, for one start folder."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import locations
+from inspector.clients.claude_code.flags import parse_flags
+from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.loader.filters import Filters, Source
+from inspector.clients.claude_code.settings import is_approved, is_off, is_on, parse_settings
+from inspector.model.environment import Host, Options
+from inspector.model.errors import InputError
+from inspector.model.load_result import IgnoredSettings, Scope
+from inspector.util.filesystem import FileSystem, forward_slashes
+from inspector.util.git_checkout import Checkout
+from inspector.util.storage import MIB
+
+_LARGEST_SETTINGS = 4 * MIB
+_LARGEST_STATE = 256 * MIB
+_DISABLING = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
+_NOT_FROM_PROJECTS = (*_DISABLING[:2], names.ON_DEMAND_SWITCH, "CLAUDE_CONFIG_DIR")
+_MEMORY_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+_MODES = (names.EITHER_MODE, names.BOTH_MODE, names.CLAUDE_MODE, names.MANAGED_MODE)
+
+
+class Configuration:
+    def __init__(
+        self, cwd: str, checkout: Checkout | None, host: Host, options: Options, files: FileSystem
+    ) -> None:
+        self.cwd, self.checkout, self.host, self._files = cwd, checkout, host, files
+        self.key = checkout.main if checkout else cwd
+        self.flags = parse_flags(options.flags)
+        self.user_folder = self._literal(locations.config_folder(host))
+        self.managed_folder = locations.managed_folder(host)
+        self.state_file = self._literal(locations.state_file(host))
+        self.drop_ins = os.path.join(self.managed_folder, "managed-settings.d")
+        self.added_folders = [self.absolute(folder) for folder in self.flags.added_folders]
+        self.tried = [self.state_file]
+        self.ignored: list[IgnoredSettings] = []
+        self._sources = list(self._read_sources())[::-1]  # strongest first
+        moved = self._literal(self.variable("CLAUDE_CONFIG_DIR")[0] or self.user_folder)
+        if moved != self.user_folder:
+            self.user_folder = moved
+            self._sources = list(self._read_sources())[::-1]
+        self.working_folders = [cwd, *self.added_folders, *self.permitted_folders]
+        self.filters = Filters(
+            self._sources,
+            self.flags.denied_tools,
+            self.working_folders,
+            self.user_folder,
+            host,
+            files,
+        )
+        self.model = (
+            self.flags.model
+            or self.variable("ANTHROPIC_MODEL")[0]
+            or next((source.values.model for source in self._sources if source.values.model), None)
+        )
+        self.on_demand_length = names.on_demand_length(options.model or self.model)
+
+    def absolute(self, path: str, base: str | None = None) -> str:
+        if path == "~" or path.startswith("~/"):
+            path = self.host.home + path[1:]
+        return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def _literal(self, path: str) -> str:
+        """The client expands no `~` in a variable."""
+        return os.path.normpath(os.path.join(self.cwd, path))
+
+    def _read_sources(self) -> Iterator[Source]:
+        local = os.path.join(".claude", "settings.local.json")
+        own = [
+            ("user", os.path.join(self.user_folder, "settings.json")),
+            ("project", os.path.join(self.cwd, ".claude", "settings.json")),
+            *(("local", os.path.join(at, local)) for at in dict.fromkeys((self.cwd, self.key))),
+        ]
+        for name, path in own:
+            if name in self.flags.sources:
+                yield from self._read_source(name, path)
+        if given := self.flags.settings:
+            if given.strip().startswith("{"):
+                yield from self._given_source(given)
+            elif self._files.state(path := self.absolute(given)) == "absent":
+                raise InputError("the file that --settings names does not exist", path)
+            else:
+                yield from self._read_source("flag", path)
+        yield from self._read_source(
+            "managed", os.path.join(self.managed_folder, "managed-settings.json")
+        )
+        for name in sorted(self._files.names(self.drop_ins)):
+            if name.endswith(".json") and not name.startswith("."):
+                yield from self._read_source("managed", os.path.join(self.drop_ins, name))
+
+    def _given_source(self, text: str) -> Iterator[Source]:
+        try:
+            yield Source("flag", None, parse_settings(text, "--settings"))
+        except InputError as error:
+            self.ignored.append(IgnoredSettings("--settings", error.cause))
+
+    def _read_source(self, name: str, path: str) -> Iterator[Source]:
+        self.tried.append(path)
+        if self._files.state(path) == "absent":
+            return
+        try:
+            content = self._files.content(path, _LARGEST_SETTINGS)
+            if content is None:
+                raise InputError("it is not a readable file of at most 4 MiB")
+            text = content.decode(errors="replace")
+            yield Source(name, path, parse_settings(text, path, managed=name == "managed"), text)
+        except InputError as error:
+            if all(ignored.path != path for ignored in self.ignored):
+                self.ignored.append(IgnoredSettings(path, error.cause, error.line))
+
+    def variable(self, name: str) -> tuple[str, str | None]:
+        """Its value, and the settings file that sets it, if one does."""
+        for source in self._sources:
+            barred = source.name in ("project", "local") and name in _NOT_FROM_PROJECTS
+            if name in source.values.env and not barred:
+                return str(source.values.env[name]), source.path
+        return self.host.env.get(name, ""), None
+
+    def _switch(self, reason: str, *variables: str) -> Fault | None:
+        for name in variables:
+            value, path = self.variable(name)
+            if is_on(value):
+                return Fault(reason, name, path)
+        return None
+
+    @cached_property
+    def disabled(self) -> Fault | None:
+        if self.flags.disabling:
+            return Fault("instructions-disabled", self.flags.disabling)
+        return self._switch("instructions-disabled", *_DISABLING)
+
+    @cached_property
+    def on_demand_disabled(self) -> Fault | None:
+        switch = self._switch("instructions-disabled", names.ON_DEMAND_SWITCH)
+        return self.disabled or switch
+
+    @cached_property
+    def memory_disabled(self) -> Fault | None:
+        if self.flags.restricted:
+            return Fault("memory-disabled", "--restricted")
+        if switch := self._switch("memory-disabled", _MEMORY_SWITCH):
+            return switch
+        if is_off(self.variable(_MEMORY_SWITCH)[0]):
+            return None
+        for source in self._sources:
+            if isinstance(enabled := source.values.auto_memory_enabled, bool):
+                return (
+                    None if enabled else Fault("memory-disabled", "autoMemoryEnabled", source.path)
+                )
+        return None
+
+    def source_disabled(self, scope: Scope) -> Fault | None:
+        if scope in ("managed", "memory", *self.flags.sources):
+            return None
+        return Fault("source-disabled", "--restricted" if self.flags.restricted else scope)
+
+    @cached_property
+    def loads_added_folders(self) -> bool:
+        return is_on(self.variable(names.ADDED_FOLDERS_SWITCH)[0])
+
+    @cached_property
+    def permitted_folders(self) -> list[str]:
+        """Those of `permissions.additionalDirectories`, which give no instruction files."""
+        lists = (source.values.permissions.additional_directories for source in self._sources)
+        return [self.absolute(folder) for folders in lists for folder in folders]
+
+    @cached_property
+    def mode(self) -> Fault:
+        """The choice between CLAUDE.md and AGENTS.md as `detail`, ready to blame."""
+        for source in self._sources:
+            if names.AGENTS_PLUGIN in source.values.enabled_plugins:
+                if source.values.enabled_plugins[names.AGENTS_PLUGIN] is False:
+                    return Fault("instruction-mode", names.AGENTS_PLUGIN, source.path)
+                break
+        for source in self._sources:
+            plugin = source.values.plugin_configs.get(names.AGENTS_PLUGIN)
+            chosen = plugin.options.get("instructionFiles") if plugin else None
+            if chosen in _MODES and source.name not in ("project", "local"):
+                return Fault("instruction-mode", chosen, source.path)
+        return Fault("instruction-mode", names.EITHER_MODE)
+
+    @cached_property
+    def managed_text(self) -> str:
+        managed = (source.values for source in self._sources if source.name == "managed")
+        return next((values.claude_md for values in managed if values.claude_md), "")
+
+    @cached_property
+    def memory_file(self) -> str:
+        for source in self._sources:
+            if folder := source.values.auto_memory_directory:
+                if os.path.isabs(folder) or folder.startswith("~/"):
+                    return os.path.join(self.absolute(folder), names.MEMORY_NAME)
+                break
+        project = os.path.join(self.user_folder, "projects", locations.folder_name(self.key))
+        return os.path.join(project, "memory", names.MEMORY_NAME)
+
+    @cached_property
+    def approved(self) -> bool:
+        state = self._files.content(self.state_file, _LARGEST_STATE)
+        return is_approved(state or b"", forward_slashes(self.key))

@@ -1,0 +1,103 @@
+"""The settings that drop single files: `claudeMdExcludes` and the rules that deny reads."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from inspector.clients.claude_code.loader import globs
+from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.settings import Settings, line_of_key
+from inspector.model.environment import Host
+from inspector.util.filesystem import FileSystem, forward_slashes, is_inside
+
+_LEADING_FOLDERS = re.compile(r"/[^*?{\[]*(?=/)")
+_ANYWHERE = ""
+
+
+class Source(Struct, frozen=True):
+    name: str  # user, project, local, flag or managed
+    path: str | None  # None for JSON on the command line
+    values: Settings
+    text: str = ""
+
+
+class Filters:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        denied_tools: Sequence[str],
+        working_folders: Sequence[str],
+        user_folder: str,
+        host: Host,
+        files: FileSystem,
+    ) -> None:
+        """`working_folders` are the start folder, then those added to it."""
+        self._sources, self._folders, self._home = sources, working_folders, host.home
+        cwd = working_folders[0]
+        self._excludes = [
+            (form, Fault("excluded", pattern, path))
+            for pattern, path, _ in self.excludes()
+            for form in dict.fromkeys((pattern, _resolved(pattern, files)))
+        ]
+        # The lines of one file and one base folder work together, as in a `.gitignore`.
+        self._denials: dict[tuple[str, str | None], dict[str, str]] = {}
+        for source in sources:
+            for rule in source.values.permissions.deny:
+                if rule in ("Read", "Read(*)", "Read()"):
+                    self._denials.setdefault((_ANYWHERE, source.path), {})["**"] = rule
+                elif isinstance(rule, str):
+                    self._deny(rule, user_folder if source.name == "user" else cwd, source.path)
+        for rule in denied_tools:
+            self._deny(rule, cwd, None)
+
+    def excludes(self) -> Iterator[tuple[str, str | None, int | None]]:
+        """Each pattern of `claudeMdExcludes`, with its file and the line of the key."""
+        for source in self._sources:
+            line = line_of_key(source.text, "claudeMdExcludes")
+            yield from ((one, source.path, line) for one in source.values.claude_md_excludes)
+
+    def exclusion(self, *paths: str) -> Fault | None:
+        for pattern, fault in self._excludes:
+            if any(globs.excludes(pattern, forward_slashes(path)) for path in paths):
+                return fault
+        return None
+
+    def denial(self, *paths: str) -> Fault | None:
+        for (base, settings), rules in self._denials.items():
+            for path in dict.fromkeys(paths):
+                if base == _ANYWHERE:
+                    below = _rooted(path).lstrip("/")
+                elif is_inside(path, base):
+                    below = forward_slashes(path[len(base) :]).lstrip("/")
+                else:
+                    continue
+                if globs.selects(rules, below):
+                    line = next(line for line in rules if globs.selects([line], below))
+                    return Fault("read-denied", rules[line], settings)
+        return None
+
+    def _deny(self, rule: str, own_base: str, path: str | None) -> None:
+        if not (rule.startswith("Read(") and rule.endswith(")")):
+            return
+        pattern = rule[len("Read(") : -1]
+        bases = [own_base] if pattern.startswith("/") else self._folders
+        if pattern.startswith(("//", "~/")):
+            bases, pattern = [_ANYWHERE if pattern[0] == "/" else self._home], pattern[1:]
+        pattern = "**" if pattern == "/**" else pattern.removeprefix("./")
+        for base in bases:
+            self._denials.setdefault((base, path), {})[pattern] = rule
+
+
+def _resolved(pattern: str, files: FileSystem) -> str:
+    """With the links followed in the folders that it begins with."""
+    if not (lead := _LEADING_FOLDERS.match(pattern)):
+        return pattern
+    return forward_slashes(files.real(os.path.normpath(lead[0]))) + pattern[lead.end() :]
+
+
+def _rooted(path: str) -> str:
+    """As a `//` deny rule sees it: on Windows, `C:\\Users` is `/c/Users`."""
+    drive, rest = os.path.splitdrive(path)
+    return forward_slashes(f"/{drive[0]}{rest}" if drive.endswith(":") else path)

@@ -1,0 +1,123 @@
+"""Facts for a fix that take a search to find: the file meant, or a read that would load it."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code.loader.file_tree import Tree
+from inspector.clients.claude_code.loader.mentions import mentions
+from inspector.clients.claude_code.loader.near_misses import owner
+from inspector.clients.claude_code.loader.simulator import Session
+from inspector.model.load_result import SkippedFile
+from inspector.util.filesystem import forward_slashes, is_inside
+
+_ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES))
+
+
+class Leads:
+    def __init__(self, session: Session) -> None:
+        self._ledger = session.ledger
+        self._reader = session.reader
+        self._files = session.reader.files
+        self._configuration = session.configuration
+        self._listings: dict[str, dict[str, list[str]]] = {}
+        self._mentions_by_line: dict[str, dict[int | None, list[SkippedFile]]] = {}
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self._files, self._configuration.cwd)
+
+    def added(self, file: SkippedFile) -> SkippedFile:
+        if file.also:
+            file = replace(file, also=self.added(file.also))
+        if file.reason == "importer-skipped" and file.importer:
+            importer = self._ledger.lookup(file.importer)
+            cause = importer.reason if isinstance(importer, SkippedFile) else None
+            file = replace(file, detail=cause)
+        if file.waiting and file.folder:
+            return self._with_trigger(file, file.folder)
+        if file.missing and file.importer and file.reason != "importer-skipped":
+            return self._with_meant_file(file, file.importer)
+        if file.reason == "agents-md-shadowed" and file.other:
+            return self._with_bridge(file, file.other)
+        if file.reason == "rule-not-markdown" and file.other:
+            return replace(file, taken=self._files.state(file.other) != "absent")
+        return file
+
+    def _with_trigger(self, file: SkippedFile, folder: str) -> SkippedFile:
+        trigger = self.tree.first_match(folder, file.patterns or _ORDINARY_FILES)
+        return replace(file, trigger=trigger, searched=self.tree.covers(folder, file.patterns))
+
+    def _with_bridge(self, file: SkippedFile, shadow: str) -> SkippedFile:
+        """With the CLAUDE file from which an import would load an AGENTS.md."""
+        document = self._reader.document(shadow)
+        text = trim(document.text) if isinstance(document, Document) else ""
+        if self._reader.target(shadow, text) == file.path:
+            return replace(file, detail=text)
+        folder = owner(file.path)
+        if not folder or not is_inside(folder, self._configuration.cwd):
+            return file
+        bridge = shadow if owner(shadow) == folder else os.path.join(folder, "CLAUDE.md")
+        if self._files.real(bridge) == self._files.real(file.path):
+            return replace(file, other=bridge, taken=True, waiting=True, folder=folder)
+        return replace(file, instead=self._files.real(bridge))
+
+    def _with_meant_file(self, file: SkippedFile, importer: str) -> SkippedFile:
+        guesses = self._guesses(file, importer)
+        meant = next((path for path in guesses if self._files.state(path) == "file"), None)
+        if not meant or meant == importer:
+            return file
+        base = os.path.dirname(self._files.real(importer))
+        near = os.path.splitdrive(meant)[0] == os.path.splitdrive(base)[0]
+        instead = forward_slashes(os.path.relpath(meant, base) if near else meant)
+        return replace(file, other=meant, instead=instead, prose=False)
+
+    def _mentions(self, importer: str) -> dict[int | None, list[SkippedFile]]:
+        if importer not in self._mentions_by_line:
+            lines = self._mentions_by_line[importer] = {}
+            document = self._reader.document(importer)
+            for mention in (
+                mentions(self._reader, importer, document) if isinstance(document, Document) else ()
+            ):
+                lines.setdefault(mention.line, []).append(mention)
+        return self._mentions_by_line[importer]
+
+    def _names_by_initial(self, folder: str) -> dict[str, list[str]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for name in self._files.names(folder):
+                listing.setdefault(name[0], []).append(name)
+        return self._listings[folder]
+
+    def _guesses(self, missing: SkippedFile, importer: str) -> Iterator[str]:
+        configuration = self._configuration
+        written = (missing.written or "").partition("#")[0].replace("\\ ", " ")
+        for mention in self._mentions(importer).get(missing.line, ()):
+            if (mention.written or "").startswith(written) or written.startswith(
+                mention.instead or ""
+            ):
+                yield mention.path
+        if missing.prose:
+            if "/" in written:
+                yield missing.path + ".md"
+            return
+        folder, name = os.path.split(missing.path)
+        written = written.rstrip(".,:;!?)]}").lstrip("/")
+        for base in (os.path.dirname(importer), configuration.cwd, configuration.key):
+            yield configuration.absolute(written, base)
+        yield missing.path + ".md"
+        namesakes = self.tree.named(name)
+        yield from (path for path in namesakes if path.lower() == missing.path.lower())
+        if len(namesakes) == 1:
+            yield namesakes[0]
+        if siblings := self._names_by_initial(folder).get(name[:1]):
+            from rapidfuzz.distance import OSA
+            from rapidfuzz.process import extractOne
+
+            most_edits = 1 + (len(name) > 12)
+            if close := extractOne(name, siblings, scorer=OSA.distance, score_cutoff=most_edits):
+                yield os.path.join(folder, close[0])

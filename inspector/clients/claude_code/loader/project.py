@@ -1,0 +1,261 @@
+"""One prediction, with everything that it read, ready to explain any path."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code.loader import near_misses
+from inspector.clients.claude_code.loader.document import Document, cut_memory, trim
+from inspector.clients.claude_code.loader.file_tree import Tree
+from inspector.clients.claude_code.loader.fix_hints import Leads
+from inspector.clients.claude_code.loader.load_log import RANK
+from inspector.clients.claude_code.loader.markdown import SPACES
+from inspector.clients.claude_code.loader.mentions import mentions
+from inspector.clients.claude_code.loader.simulator import Session
+from inspector.clients.claude_code.loader.unloaded_files import Survey
+from inspector.model.load_result import MarkedSource, SentFile, SkippedFile, Trace
+from inspector.model.watched import Watched
+from inspector.util.filesystem import is_inside
+
+_LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
+
+
+class Inspection:
+    """Use it from one thread at a time."""
+
+    def __init__(self, session: Session, survey: bool) -> None:
+        self._session = session
+        self._ledger = session.ledger
+        self._reader = session.reader
+        self.files = session.reader.files
+        self.configuration = session.configuration
+        self._near_misses = near_misses.NearMisses(self.configuration, self.files)
+        self._leads = Leads(session)
+        self._survey = Survey(session)
+        self._survey.scoped_rules()
+        if survey:
+            self._search()
+        self.trace = self._trace(survey)
+
+    @property
+    def tree(self) -> Tree:
+        return self._leads.tree
+
+    def _search(self) -> None:
+        found = list(self.tree.files(near_misses.NAME_PARTS, near_misses.FOLDER_PARTS))
+        for path in found:
+            self._survey_around(path)
+        for mention in self._mentions.values():
+            if mention.reason in _LISTED_MENTIONS or self._ledger.lookup(mention.path):
+                self._ledger.skip(mention)
+        self._survey.lost_imports()
+        for path in (*found, *self._near_misses.usual_places(self._session.places.folders)):
+            if not near_misses.could_be_one(path) or self._ledger.lookup(self._as_opened(path)):
+                continue
+            judged = self._mentions.get(path) or self._near_misses.judge(path)
+            if judged.reason != "not-imported" and self.files.state(path) == "file":
+                self._reader.watch(path)
+                self._ledger.skip(judged)
+
+    def _as_opened(self, path: str) -> str:
+        """`CLAUDE.md` for `claude.md`, where the file system opens the one as the other."""
+        folder, name = os.path.split(path)
+        for right in names.RIGHT_NAMES:
+            if name != right and name.lower() == right.lower():
+                opened = os.path.join(folder, right)
+                if (
+                    self.files.state(opened) != "absent"
+                    and self.files.spelled(opened, folder) == path
+                ):
+                    return opened
+        return path
+
+    def _survey_around(self, path: str) -> None:
+        cwd = self.configuration.cwd
+        is_link = os.path.basename(path) == ".claude"
+        folder = os.path.dirname(path) if is_link else near_misses.owner(self._as_opened(path))
+        if folder and folder != cwd and is_inside(folder, cwd):
+            self._survey.nested(folder)
+
+    @cached_property
+    def _mentions(self) -> dict[str, SkippedFile]:
+        first: dict[str, SkippedFile] = {}
+        for sent in self._ledger.sent:
+            for mention in () if sent.scope == "memory" else self.mentions(sent.path):
+                known = first.setdefault(mention.path, mention)
+                if RANK[mention.reason] < RANK[known.reason]:
+                    first[mention.path] = mention
+        return first
+
+    def mentions(self, path: str) -> Iterator[SkippedFile]:
+        """The files that this one names after an `@` without importing them."""
+        if document := self.document(path):
+            yield from mentions(self._reader, path, document)
+
+    def failed_imports(self) -> list[SkippedFile]:
+        """Every import that loads nothing, in the files that are sent or waiting."""
+        failed = {(one.importer, one.line, one.path): one for one in self._ledger.failed_imports}
+        return [self._leads.added(one) for one in failed.values() if not self.is_sent(one.path)]
+
+    def is_sent(self, path: str) -> bool:
+        """Under this name or another."""
+        return self._ledger.is_sent(path)
+
+    def _trace(self, surveyed: bool) -> Trace:
+        configuration = self.configuration
+        skipped = self._ledger.skipped()
+        sent = self._ledger.sent
+        return Trace(
+            cwd=configuration.cwd,
+            home=configuration.host.home,
+            import_host=self._import_host(),
+            start=tuple(file for file in sent if not file.read),
+            after_reads=tuple(file for file in sent if file.read),
+            skipped=tuple(map(self._leads.added, skipped) if surveyed else skipped),
+            model=configuration.model,
+            watched=self._watched(),
+            walk=tuple(self._ledger.walk),
+            ignored_settings=tuple(configuration.ignored),
+            surveyed=surveyed,
+        )
+
+    def _import_host(self) -> str:
+        """A new CLAUDE.md would hide each AGENTS.md, so those stay the kind in use."""
+        cwd = self.configuration.cwd
+        for name in (*names.PROJECT_NAMES, *names.AGENTS_NAMES):
+            if self.is_sent(path := os.path.join(cwd, name)):
+                return self.files.real(path)
+        sent = self._ledger.sent
+        agents = any(file.path.endswith("AGENTS.md") and not file.importer for file in sent)
+        return self.files.real(os.path.join(cwd, "AGENTS.md" if agents else "CLAUDE.md"))
+
+    def _watched(self) -> Watched:
+        configuration, reader = self.configuration, self._reader
+        for path in configuration.tried:
+            reader.watch(path)
+        for folder in self._session.places.folders:
+            if not configuration.checkout or is_inside(folder, configuration.checkout.root):
+                dot_git = os.path.join(folder, ".git")
+                # A `.git` folder changes all the time; only a new one moves the project's root.
+                if self.files.state(dot_git) != "folder":
+                    reader.watch(dot_git)
+        folders = frozenset((*reader.tried_folders, configuration.drop_ins))
+        return Watched(frozenset(reader.tried_files), folders)
+
+    def explain(self, path: str) -> SentFile | SkippedFile:
+        """For any path at all. A relative one starts at the start folder."""
+        if path != names.MANAGED_TEXT:
+            path = self._as_opened(self.configuration.absolute(path))
+        if not self._ledger.lookup(path):
+            self._survey_around(path)
+        self._survey.lost_imports()
+        known = self._ledger.lookup(path)
+        if isinstance(known, SentFile):
+            return known
+        mention = self._mentions.get(path)
+        if mention and (not known or RANK[mention.reason] < RANK[known.reason]):
+            return mention
+        if not known:
+            return self._in_unreadable_folder(path) or self._near_misses.judge(path)
+        # Through a linked folder outside the project, a file is known by its real folder.
+        folder, name = os.path.split(path)
+        direct = os.path.join(self.files.real(folder), name)
+        if known.other == direct != path and not is_inside(path, self.configuration.cwd):
+            return self.explain(direct)
+        return self._leads.added(known)
+
+    def _in_unreadable_folder(self, path: str) -> SkippedFile | None:
+        for file in self._ledger.skipped():
+            if file.reason == "unreadable" and is_inside(path, file.path):
+                return replace(file, path=path, other=file.path)
+        return None
+
+    def document(self, path: str) -> Document | None:
+        if path == names.MANAGED_TEXT:
+            return None
+        document = self._reader.document(self.configuration.absolute(path))
+        return document if isinstance(document, Document) else None
+
+    def text(self, path: str) -> str | None:
+        """Without front matter and comments, but neither trimmed nor cut."""
+        if path == names.MANAGED_TEXT:
+            return self.configuration.managed_text
+        document = self.document(path)
+        return document.text if document else None
+
+    def marked(self, path: str) -> MarkedSource | None:
+        if path == names.MANAGED_TEXT:
+            return MarkedSource(path, self.configuration.managed_text)
+        path = self.configuration.absolute(path)
+        if not (document := self.document(path)):
+            return None
+        text, sent = document.text, self._ledger.sent_file(path)
+        if path == self.configuration.memory_file:
+            lead = len(text) - len(text.lstrip(SPACES))
+            return document.marked(path, lead + len(cut_memory(trim(text))), "memory-cut")
+        if sent:
+            return document.marked(path, len(sent.text) if sent.cut else None)
+        if not self.trace.surveyed:
+            self._survey_around(path)
+        found = self._survey.waiting.get(path)
+        kept = len(self._session.on_demand_part(found, text)) if found else None
+        return document.marked(path, kept)
+
+    def candidates(self) -> list[str]:
+        """Existing files: those sent, those waiting, those never sent, then memory's topics."""
+        skipped = sorted(self._ledger.skipped(), key=lambda file: not file.waiting)
+        walk = self._session.places.folders
+        paths = [
+            *(file.path for file in self._ledger.sent),
+            *(file.path for file in skipped if file.reason != "duplicate"),
+            *self._mentions,
+            *filter(near_misses.could_be_one, self._near_misses.usual_places(walk)),
+            *self._near_misses.in_subfolders(walk[-2:-1]),
+            *self._markdown_in(os.path.dirname(self.configuration.memory_file)),
+        ]
+        return [
+            path
+            for path in dict.fromkeys(paths)
+            if path == names.MANAGED_TEXT or self.files.state(path) == "file"
+        ]
+
+    def other_markdown(self) -> list[str]:
+        known = {*self.candidates(), *(path for path, _ in self.on_use())}
+        endings = (".md", ".mdx", ".mdc", ".markdown")
+        found = self.tree.files((".md", ".markdown"))
+        return [path for path in found if path.lower().endswith(endings) and path not in known]
+
+    def on_use(self) -> list[tuple[str, str]]:
+        """The skill, command and agent files, which load only when they are used."""
+        folders = [os.path.join(at, ".claude") for at in self._session.places.folders]
+        for path in self.tree.files((), ("/.claude/",)):
+            folders.append(os.path.join(path.rpartition(f"{os.sep}.claude{os.sep}")[0], ".claude"))
+        return [
+            (path, "skill's file" if kind == "skill" and not _is_skill(path) else kind)
+            for folder in dict.fromkeys((*folders, self.configuration.user_folder))
+            for name, kind in names.ON_USE_FOLDERS.items()
+            for entry in sorted(self.files.names(os.path.join(folder, name)))
+            for path in self._markdown_in(os.path.join(folder, name, entry))
+        ]
+
+    def lists_at_start(self, path: str) -> bool:
+        """Whether the start looks in the folder of this skill, command or agent."""
+        configuration = self.configuration
+        is_own = is_inside(path, configuration.user_folder)
+        if configuration.source_disabled("user" if is_own else "project"):
+            return False
+        folders = (os.path.join(at, ".claude") for at in self._session.places.folders)
+        return is_own or any(is_inside(path, folder) for folder in folders)
+
+    def _markdown_in(self, path: str) -> list[str]:
+        """Below a folder, which may be a link, or the file itself."""
+        is_folder = self.files.state(path) == "folder"
+        found = Tree(self.files, path).files((".md",)) if is_folder else [path]
+        return [file for file in found if file.endswith(".md")]
+
+
+def _is_skill(path: str) -> bool:
+    return os.path.basename(path).lower() == names.SKILL_NAME.lower()

@@ -1,0 +1,197 @@
+"""Plays a session through: its start, then each read."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code.loader import globs
+from inspector.clients.claude_code.loader.agents_md import AgentsFiles, place_among
+from inspector.clients.claude_code.loader.document import cut, cut_memory, trim
+from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.loader.load_log import Ledger
+from inspector.clients.claude_code.loader.places import Places
+from inspector.clients.claude_code.loader.reader import REPEATED, Found, Place, Reader
+from inspector.model.load_result import SentFile, SkippedFile, Step
+from inspector.util.filesystem import forward_slashes, is_inside, parents
+
+
+def patterns_of(found: Found) -> tuple[str, ...]:
+    """`paths:` scopes only the files that a rules folder gives, or that those import."""
+    in_rules = found.place.kind == "rule"
+    return found.document.scoping.patterns if in_rules and found.document else ()
+
+
+class Session:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.configuration = reader.configuration
+        self.places = Places(self.configuration)
+        self.ledger = Ledger(reader)
+        self.agents = AgentsFiles(reader, self.places)
+        self.visited: set[str] = set()  # the folders below the start that a read has opened
+        self.refused_reads: dict[str, Fault] = {}
+        self._read_by_model: set[str] = set()
+        # After the start, the client knows a file by the path that it was sent under. The
+        # plugin that reads AGENTS.md keeps a list of its own.
+        self._given: set[str] = set()
+        self._given_by_plugin: set[str] = set()
+        self._unmatched: list[Found] = []  # the scoped rules that the latest read passed by
+        self._unmatched_in: dict[str, list[Found]] = {}  # the same, by the folder of the read
+
+    def start(self) -> None:
+        places, configuration, reader = self.places, self.configuration, self.reader
+        seen: set[str] = set()
+        policy, policy_rules = places.managed()
+        self._take(reader.at(policy, seen))
+        self._take_managed_text()
+        self._take(reader.at_each([policy_rules, *places.user()], seen))
+        stops = [reader.at_each(places.claude_files(at), seen) for at in places.folders]
+        added = configuration.added_folders if configuration.loads_added_folders else []
+        extra = reader.at_each((one for at in added for one in places.claude_files(at)), seen)
+        claude_files = [found for stop in stops for found in stop]
+        given = [found for found in (*claude_files, *extra) if not patterns_of(found)]
+        agents = self.agents.at_start(claude_files, given, self._given)
+        chains: list[list[SentFile]] = []
+        for stop, agents_files in zip(stops, agents, strict=True):
+            self._take(stop)
+            for chain in agents_files:
+                first = len(self.ledger.sent)
+                self._take(chain)
+                chains.append(self.ledger.sent[first:])
+                del self.ledger.sent[first:]
+        self._take(extra)
+        for files in filter(None, chains):
+            at = place_among(self.ledger.sent, files[0])
+            self.ledger.sent[at:at] = files
+        self._take_memory(seen)
+
+    def read(self, path: str) -> None:
+        configuration, reader, places = self.configuration, self.reader, self.places
+        if denial := configuration.filters.denial(path, reader.files.real(path)):
+            self.refused_reads[path] = denial
+            return
+        reader.watch(path)
+        allowed = configuration.working_folders
+        if not any(is_inside(reader.files.real(path), reader.files.real(at)) for at in allowed):
+            return
+        succeeds = reader.files.state(path) == "file"
+        if succeeds:
+            self._read_by_model.add(path)
+        if not any(is_inside(path, at) for at in allowed) or self._adds_nothing(path):
+            return
+        self._unmatched = []
+        seen: set[str] = set()
+        folders = self.folders_down_to(os.path.dirname(path))
+        self.visited.update(folders)
+        for place in (places.managed(on_demand=True)[1], places.user(on_demand=True)[1]):
+            self._take(self._matching(place, path, seen), path)
+        for folder in folders:
+            *claude_files, rules = places.claude_files(folder, on_demand=True)
+            self._take(reader.at_each(claude_files, seen), path)
+            seen_by_plain = set(seen)
+            self._take(reader.at(rules, seen_by_plain), path)
+            self._take(self._matching(rules, path, seen), path)
+            seen |= seen_by_plain
+        for place in places.outer_rules():
+            self._take(self._matching(place, path, seen), path)
+        if succeeds:
+            self._take(self.agents.nested(folders), path, by_plugin=True)
+            self._unmatched_in[os.path.dirname(path)] = self._unmatched
+
+    def _adds_nothing(self, path: str) -> bool:
+        """After a read in the same folder, only a scoped rule that it did not match can be new."""
+        unmatched = self._unmatched_in.get(os.path.dirname(path))
+        return unmatched is not None and not any(
+            self._selects(found, path) and self.reader.sent_as(found) not in self._given
+            for found in unmatched
+        )
+
+    def _selects(self, found: Found, read: str) -> bool:
+        base = self.base_of(found.place)
+        below = forward_slashes(read[len(base) :]).lstrip("/")
+        return is_inside(read, base) and globs.selects(patterns_of(found), below)
+
+    def folders_down_to(self, folder: str) -> list[str]:
+        """Empty for a folder that was added from outside."""
+        cwd = self.configuration.cwd
+        return parents(folder)[len(parents(cwd)) :] if is_inside(folder, cwd) else []
+
+    def base_of(self, place: Place) -> str:
+        """The folder to which a rule's patterns are relative."""
+        return place.folder if place.scope == "project" else self.configuration.cwd
+
+    def _matching(self, place: Place, read: str, seen: set[str]) -> Iterator[Found]:
+        for found in filter(patterns_of, self.reader.at(place, seen)):
+            if not self._selects(found, read):
+                self._unmatched.append(found)
+            else:
+                # Having matched, it is as good as a file that no pattern scopes.
+                yield replace(found, place=replace(place, kind="project"))
+
+    def _take(
+        self, candidates: Iterable[Found], read: str | None = None, by_plugin: bool = False
+    ) -> None:
+        ledger = self.ledger
+        given = self._given_by_plugin if by_plugin else self._given
+        for found in candidates:
+            fault, path = found.fault, self.reader.sent_as(found)
+            if found.document and path in given:
+                fault = REPEATED
+            elif patterns_of(found):
+                # It waits for a match, which the survey records.
+                if not read:
+                    ledger.step(found, "paths-no-match")
+                continue
+            elif found.document and (path == read if by_plugin else path in self._read_by_model):
+                fault = Fault("already-read")
+                if by_plugin:
+                    given.add(path)
+            if fault:
+                ledger.refuse(found, fault)
+                ledger.step(found, fault.reason, read)
+            elif found.document:
+                whole = found.document.text if read else trim(found.document.text)
+                text = self.on_demand_part(found, whole) if read else whole
+                ledger.send(found, text, text != whole, read)
+                given.add(path)
+
+    def on_demand_part(self, found: Found, text: str) -> str:
+        if not found.place.path.endswith("AGENTS.md"):
+            return cut(text, self.configuration.on_demand_length)
+        if cut(text, names.NESTED_AGENTS_LENGTH) == text:
+            return text
+        from inspector.clients.claude_code.framing import file_header
+
+        return cut(text, max(names.NESTED_AGENTS_PREVIEW - len(file_header(found.path, None)), 0))
+
+    def _take_managed_text(self) -> None:
+        configuration, path = self.configuration, names.MANAGED_TEXT
+        if not (text := trim(configuration.managed_text)):
+            return
+        if off := configuration.disabled:
+            self.ledger.skip(
+                SkippedFile(
+                    path=path,
+                    kind="managed",
+                    reason=off.reason,
+                    detail=off.detail,
+                    settings=off.settings,
+                )
+            )
+        else:
+            self.ledger.add(SentFile(path=path, kind="managed", scope="managed", text=text))
+        outcome = off.reason if off else "sent"
+        folder = configuration.managed_folder
+        self.ledger.walk.append(Step(path=path, scope="managed", folder=folder, outcome=outcome))
+
+    def _take_memory(self, seen: set[str]) -> None:
+        place = self.places.memory()
+        (found,) = self.reader.at(place, seen & {place.path})
+        if found.document and found.path not in self._given:
+            whole = trim(found.document.text)
+            text = cut_memory(whole)
+            self.ledger.send(found, text.replace("\r\n", "\n"), text != whole)
+        else:
+            self._take([found])

@@ -1,0 +1,58 @@
+"""Where Claude Code keeps its configuration and its sessions."""
+
+import os
+import re
+import unicodedata
+
+from inspector.model.environment import Host
+
+MEASURED_VERSION = "2.1.358"
+
+_MANAGED = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:\\Program Files\\ClaudeCode",
+}
+_LINUX_MANAGED = "/etc/claude-code"
+_LONGEST_FOLDER_NAME = 200
+
+
+def config_folder(host: Host) -> str:
+    return host.env.get("CLAUDE_CONFIG_DIR") or os.path.join(host.home, ".claude")
+
+
+def state_file(host: Host) -> str:
+    """`.claude.json`, which holds the approvals of each project."""
+    return os.path.join(host.env.get("CLAUDE_CONFIG_DIR") or host.home, ".claude.json")
+
+
+def managed_folder(host: Host) -> str:
+    if host.root:
+        return host.root + _LINUX_MANAGED
+    return _MANAGED.get(host.platform, _LINUX_MANAGED)
+
+
+def projects_folder(host: Host) -> str:
+    return os.path.join(config_folder(host), "projects")
+
+
+def folder_name(path: str) -> str:
+    """The name under `projects/` of a working folder. Names collide and cannot be decoded."""
+    encoded = unicodedata.normalize("NFC", path).encode("utf-16-le", "surrogatepass")
+    units = [int.from_bytes(encoded[at : at + 2], "little") for at in range(0, len(encoded), 2)]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_FOLDER_NAME:
+        return name
+    checksum = 0
+    for unit in units:
+        checksum = (31 * checksum + unit) & 0xFFFFFFFF
+    return f"{name[:_LONGEST_FOLDER_NAME]}-{_base36(min(checksum, 2**32 - checksum))}"
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
+
+
+def version_number(version: str) -> tuple[int, ...]:
+    """For comparing client versions."""
+    return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])

@@ -1,0 +1,105 @@
+"""Work out what a dry run would start, or why it must not. Nothing is run here."""
+
+import mmap
+import os
+import re
+
+from inspector.clients.claude_code.loader.configuration import Configuration
+from inspector.clients.claude_code.probe import invocation as dry_run
+from inspector.clients.claude_code.probe.locate import find_client, lies_in
+from inspector.clients.claude_code.probe.policy import check_policy
+from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients.claude_code.settings import is_on
+from inspector.model.dry_run import DryRunOptions, Plan
+from inspector.model.environment import Host, Options
+from inspector.model.errors import InputError
+from inspector.model.timeline import Session
+from inspector.util.filesystem import Disk, is_inside
+from inspector.util.git_checkout import find_checkout
+from inspector.util.storage import open_file
+
+# These go on a command line, and the project's files may have supplied them.
+_PLAIN_WORD = re.compile(r"\w[\w.:@/\[\]-]*", re.ASCII)
+
+
+def make_plan(folder: str, host: Host, options: Options, choices: DryRunOptions) -> Plan:
+    folder = os.path.realpath(folder)
+    session = _session(folder, host, choices.resume) if choices.resume else None
+    cwd = os.path.realpath(session.cwd) if session and session.cwd else folder
+    if not os.path.isdir(cwd):
+        raise InputError("there is no such folder to start the client in", cwd)
+    disk = Disk(host.root)
+    checkout = find_checkout(cwd, disk)
+    configuration = Configuration(cwd, checkout, host, options, disk)
+    # A home folder that is kept in git does not make everything in it part of the project.
+    whole = checkout and not is_inside(os.path.realpath(host.home), checkout.root)
+    project = checkout.root if checkout and whole else folder if is_inside(cwd, folder) else cwd
+    model = _model_flag(configuration, options)
+    arguments = dry_run.arguments(choices, session.id if session else None, model, options.flags)
+    _check_writes(configuration, project)
+    check_policy(host, choices)
+    return Plan(
+        client=find_client(choices.client, host, project),
+        arguments=arguments,
+        cwd=cwd,
+        project=project,
+        host=host,
+        options=options,
+        choices=choices,
+        session=session,
+        named_model=bool(options.model or configuration.model),
+        own_endpoint=bool(configuration.variable("ANTHROPIC_BASE_URL")[0]),
+    )
+
+
+def _model_flag(configuration: Configuration, options: Options) -> str | None:
+    """The model, where it depends on variables that the client does not get in a dry run."""
+    named = options.model or configuration.model or ""
+    pinned = configuration.variable(f"ANTHROPIC_DEFAULT_{named.upper()}_MODEL")[0]
+    by_variable = configuration.variable("ANTHROPIC_MODEL")[0] and not configuration.flags.model
+    model = pinned or (named if options.model or by_variable else None)
+    if model and not _PLAIN_WORD.fullmatch(model):
+        raise InputError(f"{model!r} is not the name of a model")
+    return model
+
+
+def _check_writes(configuration: Configuration, project: str) -> None:
+    if lies_in(configuration.user_folder, project):
+        raise InputError(
+            "a dry run must change nothing in the project, but the client writes to this folder "
+            "inside it",
+            configuration.user_folder,
+        )
+    for name in dry_run.OUTPUT_VARIABLES:
+        value, origin = configuration.variable(name)
+        if value and lies_in(configuration.absolute(value), project):
+            raise InputError(f"{name} would make a dry run write into the project", origin)
+    value, origin = configuration.variable(dry_run.SCRUB_SWITCH)
+    if is_on(value):
+        raise InputError(
+            f"{dry_run.SCRUB_SWITCH} would make a dry run write into the project", origin
+        )
+
+
+def _session(folder: str, host: Host, wanted: str) -> Session:
+    finder, start = SessionFinder(folder, host), wanted.strip().lower()
+    paths = [h.path for h in finder.beginnings() if os.path.basename(h.path).startswith(start)]
+    if len(paths) > 1:
+        raise InputError(f"the ids of {len(paths)} sessions here start with {wanted!r}", folder)
+    session = finder.session(paths[0]) if paths else None
+    if session is None or not _PLAIN_WORD.fullmatch(session.id):
+        raise InputError(f"no session here has the id {wanted!r}; `sessions` lists them", folder)
+    if _has_deferred_call(session.transcript):
+        raise InputError(
+            "this session waits on a tool call that a dry run would carry out",
+            session.transcript,
+        )
+    return session
+
+
+def _has_deferred_call(transcript: str) -> bool:
+    with (
+        open_file(transcript) as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rows,
+    ):
+        return rows.find(dry_run.DEFERRED_CALL, max(rows.rfind(dry_run.REPLY_ROW), 0)) >= 0

@@ -1,0 +1,1 @@
+"""Why Claude Code does not send a file, or a part of one."""

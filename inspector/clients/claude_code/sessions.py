@@ -1,0 +1,188 @@
+"""The sessions of a project, and the projects that Claude Code has been used in."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.locations import folder_name, projects_folder
+from inspector.clients.claude_code.transcript.index import Index
+from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
+from inspector.model.environment import Host
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress, Reply, Session, no_progress
+from inspector.model.usage import Usage
+from inspector.model.watched import Watched
+from inspector.util.git_checkout import worktrees
+from inspector.util.json_input import timestamp
+from inspector.util.storage import open_file
+
+_NAME_PREFIX = 200  # Longer folder names end in a checksum, so only this much is shared.
+_INDEXES_KEPT = 4
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+class KnownProject(Struct, frozen=True):
+    path: str
+    sessions: int
+    updated: datetime
+
+
+class SessionFinder:
+    """Lists a folder's sessions, with those of its subfolders and worktrees.
+
+    Asked again, it reads only what has changed.
+    """
+
+    def __init__(self, cwd: str, host: Host) -> None:
+        self._cwd = cwd
+        self._host = host
+        self._summaries: dict[str, tuple[tuple[int, int], Session | None]] = {}
+        self._growing: dict[str, Index] = {}
+        self._heads: dict[str, Index] = {}
+
+    def _roots(self) -> list[str]:
+        trees = worktrees(self._cwd, self._host)
+        own = max((tree for tree in trees if _within(self._cwd, tree)), key=len, default=self._cwd)
+        below = os.path.relpath(self._cwd, own)
+        return [self._cwd, *(os.path.normpath(os.path.join(tree, below)) for tree in trees)]
+
+    def _folders(self, roots: list[str]) -> list[str]:
+        names = tuple(folder_name(root)[:_NAME_PREFIX] for root in roots)
+        return [e.path for e in _entries(projects_folder(self._host)) if e.name.startswith(names)]
+
+    def watched(self) -> Watched:
+        projects = projects_folder(self._host)
+        own = os.path.join(projects, folder_name(self._cwd))
+        return Watched(folders=frozenset((projects, own, *self._folders(self._roots()))))
+
+    def beginnings(self) -> Iterator[Index]:
+        """Each transcript, last written first, indexed only as far as its first turn."""
+        roots = self._roots()
+        for path in _newest_first([p for f in self._folders(roots) for p in _transcripts(f)]):
+            head = self._heads.get(path)
+            if head is None or not head.turns:
+                head = self._heads[path] = _beginning(path)
+            # Folder names collide, so only the rows can say where a session was started.
+            if head.turns and head.cwd and any(_within(head.cwd, root) for root in roots):
+                yield head
+
+    def sessions(self, progress: Progress = no_progress) -> list[Session]:
+        """Newest first. A session that got no reply is left out."""
+        paths = [head.path for head in self.beginnings()]
+        found = []
+        for done, path in enumerate(paths):
+            progress(done, len(paths))
+            if session := self.session(path):
+                found.append(session)
+        return sorted(found, key=lambda session: session.updated or _LONG_AGO, reverse=True)
+
+    def session(self, transcript: str) -> Session | None:
+        """One session with its subagents."""
+        session = self._summary(transcript)
+        if session is None:
+            return None
+        files = Path(os.path.splitext(transcript)[0], "subagents").rglob("agent-*.jsonl")
+        subagents = filter(None, (self._summary(str(file)) for file in files))
+        return replace(
+            session, subagents=tuple(sorted(subagents, key=lambda s: s.started or _LONG_AGO))
+        )
+
+    def _summary(self, path: str) -> Session | None:
+        try:
+            status = os.stat(path)
+            stamp = (status.st_size, status.st_mtime_ns)
+            if path not in self._summaries or self._summaries[path][0] != stamp:
+                self._summaries[path] = (stamp, _summarise(self._indexed(path)))
+        except (OSError, InputError):
+            return None
+        return self._summaries[path][1]
+
+    def _indexed(self, path: str) -> Index:
+        index = self._growing.pop(path, None)
+        with open_file(path, READ_BUFFER) as file:
+            if index is None or not index.cursor.still_valid(file):
+                index = Index(path)
+            index.read(file, no_progress)
+        if path in self._summaries or not self._summaries:
+            self._growing[path] = index
+            if len(self._growing) > _INDEXES_KEPT:
+                del self._growing[next(iter(self._growing))]
+        return index
+
+
+def known_projects(host: Host) -> list[KnownProject]:
+    """Those that still exist, last used first."""
+    projects = []
+    for folder in _entries(projects_folder(host)):
+        paths = _newest_first(_transcripts(folder.path))
+        cwd = next(filter(None, (_beginning(path).cwd for path in paths)), None)
+        if cwd and os.path.isdir(cwd):
+            updated = datetime.fromtimestamp(_modified(paths[0]), UTC)
+            projects.append(KnownProject(cwd, len(paths), updated))
+    return sorted(projects, key=lambda project: project.updated, reverse=True)
+
+
+def _summarise(index: Index) -> Session | None:
+    if not index.turns:
+        return None
+    agent, description = subagent_facts(index.path)
+    name = Path(index.path).stem
+    return Session(
+        id=name,
+        transcript=index.path,
+        title=description or index.title or name,
+        cwd=index.cwd,
+        started=timestamp(index.started),
+        updated=timestamp(index.updated),
+        replies=tuple(
+            Reply(turn.id, turn.model, turn.usage or Usage(), timestamp(turn.time), turn.ttl)
+            for turn in index.turns
+        ),
+        interactive=index.interactive,
+        login=index.login,
+        client_version=index.turns[-1].version,
+        agent=agent,
+    )
+
+
+def _beginning(path: str) -> Index:
+    index = Index(path)
+    with suppress(InputError), open_file(path) as file:
+        index.read(file, no_progress, max_turns=1)
+    return index
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except OSError:
+        return []
+
+
+def _transcripts(folder: str) -> list[str]:
+    # Old clients kept their subagents' files beside the sessions.
+    entries = _entries(folder)
+    return [
+        e.path for e in entries if e.name.endswith(".jsonl") and not e.name.startswith("agent-")
+    ]
+
+
+def _newest_first(paths: list[str]) -> list[str]:
+    return sorted(paths, key=_modified, reverse=True)
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
+
+
+def _within(path: str, folder: str) -> bool:
+    return Path(path).is_relative_to(folder)

@@ -1,0 +1,270 @@
+"""One forward pass over a transcript that keeps offsets and small facts, and no text."""
+
+import re
+from functools import lru_cache
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Raw, Struct
+
+from inspector.model.blocks import Json, positions, well_formed
+from inspector.model.request import Marker
+from inspector.model.timeline import Progress
+from inspector.model.usage import Usage
+from inspector.util.json_input import BadJson, LineCursor, decode, decode_as
+
+Extent = tuple[int, int]  # a line's offset and length
+
+_SYNTHETIC = "<synthetic>"  # the model of an error notice, which no request answered
+_FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit")
+_TITLE_RANKS = ("custom-title", "ai-title", "summary", "prompt")
+# Tool results are most of a transcript's bytes, and their first few say all that we index.
+_LONG_LINE = 2048
+_RESULT_HEAD = re.compile(
+    rb'\{"parentUuid":"[^"]*","isSidechain":(true|false),(?:"\w+":"[^"\\]*",)*?"type":"user",'
+    rb'"message":\{"role":"user","content":\[\{(?:"tool_use_id":"[^"]*",)?"type":"tool_result"'
+)
+
+
+class _Input(Struct, gc=False):
+    file_path: Any = None
+
+
+class _Block(Struct, gc=False):
+    type: str | None = None
+    name: Any = None
+    text: Any = None
+    input: _Input | str | list[Any] | None = None
+
+
+class _Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[_Block] | None = None
+    usage: Raw = Raw()
+    diagnostics: Any = None
+
+
+class _Attachment(Struct, gc=False):
+    type: str = ""
+
+
+class _Line(Struct, rename="camel", gc=False):
+    type: str = ""
+    uuid: str | None = None
+    timestamp: str | None = None
+    cwd: str | None = None
+    version: str | None = None
+    entrypoint: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    message: _Message | str | None = None
+    request_ref: str | None = None
+    prompt_cache_requested: Any = None
+    effort: Any = None
+    attachment: _Attachment | None = None
+    subtype: str | None = None
+    hash: str | None = None
+    shape_hash: str | None = None
+    credential: Any = None
+    custom_title: Any = None
+    ai_title: Any = None
+    summary: Any = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    """An `api-request` line."""
+
+    id: str
+    shape_hash: str
+    params: Json
+    timestamp: str | None = None
+    version: str | None = None
+    base: str | None = None
+    keep: int = 0
+    tail: list[str] = []
+    cache_control: list[Marker] = []
+    request_digest: str | None = None
+
+
+class Row(Struct, gc=False):
+    """A line that is part of the conversation."""
+
+    offset: int
+    length: int
+    type: str
+    subject: str | None = None  # the reply's id, the attachment's type or the system subtype
+    block_types: tuple[str | None, ...] = ()
+
+    @property
+    def extent(self) -> Extent:
+        return self.offset, self.length
+
+
+class Request(Struct, gc=False):
+    record: Record
+    rows_since: int  # the rows from here …
+    rows_before: int  # … to here were written between the request before and this one
+
+
+class Turn(Struct, kw_only=True, gc=False):
+    """One reply, which the client writes as a row per block."""
+
+    id: str
+    number: int  # from 0
+    model: str
+    rows: list[int]
+    request_id: str | None
+    ttl: str | None
+    time: str | None
+    version: str | None
+    effort: str | None
+    compacted: bool
+    after_exit: bool
+    usage: Usage | None = None
+    miss_reason: Json | None = None
+    reads: tuple[str, ...] = ()
+
+
+_LINE = msgspec.json.Decoder(_Line)
+_RECORD = msgspec.json.Decoder(Record)
+
+
+class Index:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.cursor = LineCursor(path)
+        self.rows: list[Row] = []
+        self.requests: dict[str, Request] = {}
+        self.shapes: dict[str, Extent] = {}
+        self.blobs: dict[str, tuple[Extent, int]] = {}  # with its lookback positions
+        self.prompt_rows: list[int] = []
+        self.turns: list[Turn] = []
+        self.turn_of: dict[str, Turn] = {}
+        self.first_changed_turn = 0  # since the reader last reset it
+        self.unreadable: list[int] = []  # line numbers
+        self.cwd: str | None = None
+        self.started: str | None = None
+        self.updated: str | None = None
+        self.interactive = False
+        self.login = False
+        self._titles: dict[str, str] = {}
+        self._sidechain: bool | None = None
+        self._compacted = self._exited = False
+        self._rows_at_last_request = 0
+
+    @property
+    def title(self) -> str | None:
+        return next((self._titles[rank] for rank in _TITLE_RANKS if rank in self._titles), None)
+
+    def read(self, file: BinaryIO, progress: Progress, max_turns: int | None = None) -> None:
+        """Take in the lines that are new, or as many as hold `max_turns` turns."""
+        for offset, line in self.cursor.lines(file, progress):
+            if max_turns is not None and len(self.turns) >= max_turns:
+                return
+            head = _RESULT_HEAD.match(line) if len(line) > _LONG_LINE else None
+            if head and line.endswith((b"}\n", b"}\r\n")):
+                if (head[1] == b"true") == self._sidechain:
+                    self.rows.append(Row(offset, len(line), "user", None, ("tool_result",)))
+                continue
+            try:
+                self._take(decode_as(line, _LINE), offset, line)
+            except BadJson:
+                self.unreadable.append(self.cursor.line_number)
+
+    def _take(self, entry: _Line, offset: int, line: bytes) -> None:
+        match entry.type:
+            case "user" | "assistant" | "attachment" | "system":
+                self._take_row(entry, Row(offset, len(line), entry.type))
+            case "api-request":
+                record = decode_as(line, _RECORD)
+                self.requests[record.id] = Request(
+                    record, self._rows_at_last_request, len(self.rows)
+                )
+                self._rows_at_last_request = len(self.rows)
+            case "api-request-shape" if entry.shape_hash:
+                self.shapes[entry.shape_hash] = (offset, len(line))
+            case "api-request-blob" if entry.hash:
+                self.blobs[entry.hash] = ((offset, len(line)), positions(_block_types(entry)))
+            case "cost-state":
+                self._exited = True
+            case "api-request-route":
+                self.login = entry.credential == "login"
+            case "custom-title" | "ai-title" | "summary":
+                if isinstance(title := entry.custom_title or entry.ai_title or entry.summary, str):
+                    self._titles[entry.type] = well_formed(title)
+
+    def _take_row(self, entry: _Line, row: Row) -> None:
+        if self._sidechain is None:
+            self._sidechain = bool(entry.is_sidechain)
+        if bool(entry.is_sidechain) != self._sidechain:
+            return  # Old clients wrote their subagents into the main file.
+        self.cwd = self.cwd or entry.cwd
+        self.started = self.started or entry.timestamp
+        self.updated = entry.timestamp or self.updated
+        self.interactive |= entry.entrypoint is not None and not entry.entrypoint.startswith("sdk")
+        row.block_types = _block_types(entry)
+        if entry.attachment:
+            row.subject = entry.attachment.type
+            if row.subject == "prompt_snapshot":
+                self.prompt_rows.append(len(self.rows))
+        elif entry.type == "system":
+            row.subject = entry.subtype
+            self._compacted |= entry.subtype == "compact_boundary"
+        elif not isinstance(entry.message, _Message):
+            raise BadJson("a row has no message")
+        elif entry.type == "assistant":
+            self._take_reply(entry, entry.message, row)
+        elif "prompt" not in self._titles and not entry.is_meta:
+            self._take_prompt(entry.message)
+        self.rows.append(row)
+
+    def _take_prompt(self, message: _Message) -> None:
+        content = message.content or ()
+        for text in [content] if isinstance(content, str) else [block.text for block in content]:
+            if isinstance(text, str) and text.strip() and not text.startswith("<"):
+                self._titles.setdefault("prompt", well_formed(text.strip()[:200]))
+
+    def _take_reply(self, entry: _Line, message: _Message, row: Row) -> None:
+        row.subject = reply_id = message.id or entry.uuid or str(row.offset)
+        if message.model == _SYNTHETIC:
+            return
+        turn = self.turn_of.get(reply_id)
+        if turn is None:
+            ttl = entry.prompt_cache_requested
+            turn = self.turn_of[reply_id] = Turn(
+                id=reply_id,
+                number=len(self.turns),
+                model=well_formed(message.model or "unknown"),
+                rows=[],
+                request_id=entry.request_ref,
+                ttl=ttl if isinstance(ttl, str) else None,
+                time=entry.timestamp,
+                version=entry.version,
+                effort=well_formed(entry.effort) if isinstance(entry.effort, str) else None,
+                compacted=self._compacted,
+                after_exit=self._exited and bool(self.turns),
+            )
+            self.turns.append(turn)
+            self._compacted = self._exited = False
+        self.first_changed_turn = min(self.first_changed_turn, turn.number)
+        turn.rows.append(len(self.rows))
+        turn.usage = _usage(bytes(message.usage)) or turn.usage
+        if isinstance(message.diagnostics, dict):
+            reason = message.diagnostics.get("cache_miss_reason")
+            turn.miss_reason = reason if isinstance(reason, dict) else turn.miss_reason
+        for block in message.content if isinstance(message.content, list) else ():
+            path = block.input.file_path if isinstance(block.input, _Input) else None
+            if block.name in _FILE_TOOLS and isinstance(path, str):
+                turn.reads += (well_formed(path),)
+
+
+@lru_cache(maxsize=1)  # Each row of a reply repeats it.
+def _usage(raw: bytes) -> Usage | None:
+    usage = decode(raw) if raw else None
+    return Usage.from_api(usage) if usage and isinstance(usage, dict) else None
+
+
+def _block_types(entry: _Line) -> tuple[str | None, ...]:
+    content = entry.message.content if isinstance(entry.message, _Message) else None
+    return ("text",) if isinstance(content, str) else tuple(block.type for block in content or ())

@@ -1,0 +1,198 @@
+"""The exact request behind an `api-request` record."""
+
+import threading
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.transcript.attachments import KnownTexts
+from inspector.clients.claude_code.transcript.digest import digest, growing_digests, without_markers
+from inspector.clients.claude_code.transcript.index import Extent, Index, Request
+from inspector.clients.claude_code.transcript.lines import Lines
+from inspector.model.blocks import Json, positions, well_formed
+from inspector.model.parts import OTHER, TIERS, History, Label, Part, Span
+from inspector.model.request import Snapshot
+from inspector.providers.anthropic.requests import SnapshotBuilder, checked_blocks
+from inspector.util.json_input import BadJson, timestamp
+
+Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
+
+_MISSING_BODY: Json = {"role": "user", "content": [{"type": "text", "text": ""}]}
+_MISSING_SPAN = Span(
+    Label("Missing message", "other", OTHER, detail="not in the transcript"), withheld=True
+)
+_MAX_GAP = 10_000  # how many messages a record may keep of a request that was never written
+
+
+class Recordings:
+    def __init__(
+        self, index: Index, lines: Lines, known: KnownTexts, recogniser: Recogniser
+    ) -> None:
+        self.index = index
+        self.lines = lines
+        self.recogniser = recogniser
+        self._known = known
+        self._builder = SnapshotBuilder(recogniser)
+        self._prompts: dict[str, Prompt | None] = {}
+        self._histories: dict[str, History] = {}
+        self._latest = History()
+        self._messages: dict[str, Part] = {}
+        self._runs: dict[str, list[Extent]] = {}
+        self._hashed: dict[int, int] = {}  # a run's first row → how many of its rows are hashed
+        self._all_hashed_before = 0  # so that each missing message is not sought from the start
+        self._lock = threading.Lock()
+
+    def catch_up(self) -> None:
+        """Follow `base`, `keep` and `tail` through the new records, retries included."""
+        requests = self.index.requests
+        new = len(requests) - len(self._histories)
+        for request_id in [key for key, _ in zip(reversed(requests), range(new), strict=False)][
+            ::-1
+        ]:
+            request = requests[request_id]
+            record = request.record
+            tail = [self._message(hash_, request) for hash_ in record.tail]
+            if record.keep <= 0:
+                history = self._latest.continued_as(tail)
+            else:
+                kept = self._histories.get(record.base or "", self._latest).prefix(record.keep)
+                gap = range(kept.length, min(record.keep, kept.length + _MAX_GAP))
+                history = kept.extended([*(self._message(f"gap {n}", request) for n in gap), *tail])
+            self._latest = self._histories[request_id] = history
+
+    def _message(self, hash_: str, request: Request) -> Part:
+        if hash_ not in self._messages:
+            self._messages[hash_] = _RecordedMessage(hash_, self, request)
+        return self._messages[hash_]
+
+    def snapshot(self, request: Request) -> Snapshot:
+        record = request.record
+        prompt = self._prompt(record.shape_hash)
+        tools, system = prompt or ((), ())
+        snapshot = Snapshot(
+            model=well_formed(str(record.params.get("model") or "unknown")),
+            provenance="recorded",
+            params={k: v for k, v in record.params.items() if k not in ("model", *TIERS)},
+            tools=tools,
+            system=system,
+            messages=self._histories[record.id],
+            markers=tuple(record.cache_control),
+            time=timestamp(record.timestamp),
+            client_version=record.version,
+            partial=prompt is None,
+        )
+        return replace(snapshot, verify=lambda: self._verify(snapshot, request))
+
+    def _verify(self, snapshot: Snapshot, request: Request) -> bool:
+        # The shape supplies what a body leaves out, such as an empty list of tools.
+        rebuilt = self._shape(request.record.shape_hash) | snapshot.body()
+        return digest(rebuilt) == request.record.request_digest
+
+    def _shape(self, shape_hash: str) -> Json:
+        extent = self.index.shapes.get(shape_hash)
+        shape = self.lines.entry(extent).get("shape") if extent else None
+        return shape if isinstance(shape, dict) else {}
+
+    def _prompt(self, shape_hash: str) -> Prompt | None:
+        if shape_hash not in self._prompts:
+            shape = self._shape(shape_hash)
+            self._prompts[shape_hash] = self.prompt_of(shape) if shape else None
+        return self._prompts[shape_hash]
+
+    def prompt_of(self, shape: Json) -> Prompt | None:
+        tools = shape.get("tools") or []
+        try:
+            system = checked_blocks(shape.get("system"), "system")
+        except BadJson:
+            return None
+        if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
+            return None
+        return self._builder.prompt(tools, system, self._known.parts_of)
+
+    def load(self, hash_: str, request: Request) -> Json | None:
+        """A message from its blob or, if it has none, from the rows that it was made of."""
+        if hash_ in self.index.blobs:
+            blob: Json | None = without_markers(self.lines.message(self.index.blobs[hash_][0]))
+            return blob
+        with self._lock:
+            end = request.rows_before
+            while hash_ not in self._runs and end > self._all_hashed_before:
+                end = self._hash_run_before(end)
+            if hash_ not in self._runs:
+                self._all_hashed_before = max(self._all_hashed_before, request.rows_before)
+        messages = [self.lines.message(extent) for extent in self._runs.get(hash_, ())]
+        if not messages or not messages[0]:
+            return None
+        blocks = [block for message in messages if message for block in message["content"]]
+        return {"role": messages[0]["role"], "content": without_markers(blocks)}
+
+    def _hash_run_before(self, end: int) -> int:
+        """Index each prefix of the last run of rows before `end`; return where that run starts."""
+        rows = self.index.rows
+        run: list[int] = []
+        for number in range(end - 1, -1, -1):
+            row = rows[number]
+            if row.type in ("user", "assistant"):
+                if run and (row.type, row.subject) != (rows[run[0]].type, rows[run[0]].subject):
+                    break
+                run.append(number)
+        if not run:
+            return 0
+        run.reverse()
+        if self._hashed.get(run[0], 0) < len(run):
+            extents = [rows[number].extent for number in run]
+            contents = (
+                without_markers((self.lines.message(e) or {}).get("content", [])) for e in extents
+            )
+            for count, hash_ in enumerate(growing_digests(rows[run[0]].type, contents), 1):
+                self._runs.setdefault(hash_, extents[:count])
+            self._hashed[run[0]] = len(run)
+        return run[0]
+
+
+class _RecordedMessage(Part):
+    __slots__ = ("_request", "_source", "_spans")
+
+    def __init__(self, hash_: str, source: Recordings, first_named_by: Request) -> None:
+        super().__init__(hash_)
+        self._source = source
+        self._request = first_named_by
+        self._spans: Sequence[Span] | None = None
+
+    def body(self) -> Json:
+        return self._source.load(self.digest, self._request) or _MISSING_BODY
+
+    def spans(self) -> Sequence[Span]:
+        if self._spans is None:
+            body = self._source.load(self.digest, self._request)
+            self._spans = self._source.recogniser.message(body) if body else [_MISSING_SPAN]
+        return self._spans
+
+    def _recent_rows(self) -> range | None:
+        """The rows that a message with no blob is made of, and others; None if it may be older."""
+        request = self._request
+        if request.record.keep <= 0 and request.rows_since:
+            return None
+        return range(request.rows_since, request.rows_before) or None
+
+    def max_positions(self) -> int:
+        index = self._source.index
+        if self.digest in index.blobs:
+            return index.blobs[self.digest][1]
+        if (recent := self._recent_rows()) is None:
+            return super().max_positions()
+        rows = index.rows[recent.start : recent.stop]
+        return max(
+            positions(kind for row in rows if row.type == role for kind in row.block_types)
+            for role in ("user", "assistant")
+        )
+
+    def may_hold(self, words: Sequence[str]) -> bool:
+        index, lines = self._source.index, self._source.lines
+        if self.digest in index.blobs:
+            return lines.hold((index.blobs[self.digest][0],), words)
+        if (recent := self._recent_rows()) is None:
+            return True
+        rows = index.rows[recent.start : recent.stop]
+        return lines.hold(tuple(row.extent for row in rows if row.block_types), words)

@@ -1,1 +1,0 @@
-"""What is known of Claude Code: its folders, its framing and its transcripts."""

@@ -1,0 +1,1 @@
+"""What differs between two requests, two layers or two texts."""

@@ -1,0 +1,1 @@
+"""The questions that the app answers. Each has its logic, its sentences and its JSON."""

@@ -1,0 +1,1 @@
+"""Counting tokens with the provider's API, once the user has agreed."""

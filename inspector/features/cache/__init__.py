@@ -1,0 +1,1 @@
+"""Whether each turn hit the cache and, if not, why."""

@@ -1,0 +1,84 @@
+"""The checks that need no registry, on one captured request."""
+
+from collections.abc import Iterator
+
+from inspector.features.checks.duplicates import duplicate_findings
+from inspector.features.checks.passages import Passage
+from inspector.features.checks.rule_wording import rule_notes
+from inspector.features.checks.timestamps import stamp_findings
+from inspector.features.checks.tool_descriptions import tool_notes
+from inspector.model.blocks import block_text, formatted
+from inspector.model.findings import Finding
+from inspector.model.layers import Layer, Sandwich
+from inspector.model.timeline import Timeline
+from inspector.providers.anthropic.cache.checks import breakpoint_findings
+
+_TURNS_TO_PROVE = 3  # that a block changes each turn, and did not merely change once
+
+
+def request_findings(timeline: Timeline, sandwich: Sandwich) -> list[Finding]:
+    """`sandwich` is that of one of the timeline's turns."""
+    layers = [layer for layer in sandwich.layers if layer.text]
+    # A ready-made client bundles its tools. Its wording is not the user's to mend.
+    ready_made = any(layer.label.kind == "tool" and layer.label.bundle for layer in layers)
+    # A file that was sent again replaces its older text.
+    files = {layer.file: layer for layer in layers if layer.label.kind == "instructions"}
+    system = [layer for layer in layers if layer.tier == "system" and not ready_made]
+    own = [*system, *(layer for layer in files.values() if ready_made or layer.tier != "system")]
+    prose = [_passage(layer, timeline) for layer in own]
+    tools = [
+        _passage(layer, timeline)
+        for layer in layers
+        if layer.tier == "tools"
+        and layer.block.get("type") in (None, "custom")  # The API describes its own tools.
+        and not (ready_made and layer.label.kind == "tool")
+    ]
+    return [
+        *breakpoint_findings(sandwich, lambda cutoff: (timeline.path, None)),
+        *_cached_prefix(timeline, sandwich, ready_made),
+        *duplicate_findings(prose),
+        *tool_notes(tools),
+        *rule_notes(prose),
+    ]
+
+
+def _passage(layer: Layer, timeline: Timeline) -> Passage:
+    text = layer.block.get("description") if layer.tier == "tools" else layer.text
+    text = layer.span.content or text
+    file = layer.file or timeline.path
+    return Passage(layer.name, text if isinstance(text, str) else "", file, None)
+
+
+def _cached_prefix(timeline: Timeline, sandwich: Sandwich, ready_made: bool) -> Iterator[Finding]:
+    """Tools and system only: a message is written once, so a date in it stays as it is."""
+    if not sandwich.cutoffs:
+        return
+    snapshots = timeline.snapshots
+    turn = next((n for n, one in enumerate(snapshots, 1) if one is sandwich.snapshot), 1)
+    recent = snapshots[max(turn - _TURNS_TO_PROVE, 0) : turn]
+    for index, layer in enumerate(sandwich.layers[: sandwich.cutoffs[-1].after + 1]):
+        if layer.tier == "messages" or layer.deferred or not layer.text:
+            continue
+        parts = [part for one in recent for part in one.parts(layer.tier)[layer.part :][:1]]
+        versions = len({part.digest for part in parts})
+        if versions == _TURNS_TO_PROVE:
+            before = (formatted if layer.tier == "tools" else block_text)(parts[-2].body())
+            if layer.text not in before:
+                yield _volatile(layer, timeline, turn)
+                return
+        # A ready-made client writes its prompt once for a session.
+        elif versions > 1 or (len(recent) == 1 and not ready_made):
+            yield from stamp_findings(_passage(layer, timeline), "unknown")
+        elif index <= sandwich.cutoffs[0].after:
+            yield from stamp_findings(_passage(layer, timeline), "session")
+
+
+def _volatile(layer: Layer, timeline: Timeline, turn: int) -> Finding:
+    return Finding(
+        rule="volatile-before-breakpoint",
+        severity="error",
+        file=timeline.path,
+        message=f'"{layer.name}" sits in a cached prefix, in a block that differs in each of turns '
+        f"{turn - _TURNS_TO_PROVE + 1} to {turn}, so those turns lose the cache from there on.",
+        fix="Move the part that changes behind the last breakpoint, or into the newest message.",
+    )

@@ -1,0 +1,126 @@
+"""Two requests set side by side: what differs, and what that does to the cache."""
+
+from decimal import Decimal
+from itertools import chain
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.diff.first_difference import first_difference
+from inspector.diff.layer_diff import layer_changes
+from inspector.model.cache_report import TurnReport
+from inspector.model.difference import Difference, LayerChange
+from inspector.model.layers import Sandwich
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Timeline
+from inspector.providers.pricing import loss_usd
+
+# What a turn is set beside: the turn before, any turn, its source before the last edit or at a git
+# revision, the project's next session, or any other source.
+Baseline = Literal["before", "turn", "edit", "revision", "next", "source"]
+
+
+def is_next_session(snapshot: Snapshot) -> bool:
+    """A registry's requests are predicted too, but they state their own breakpoints."""
+    return snapshot.provenance == "predicted" and snapshot.markers_inferred
+
+
+class Side(Struct, frozen=True, eq=False):
+    timeline: Timeline
+    turn: int
+    when: str | None = None  # for an earlier state of a source: "At HEAD~1"
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.timeline.turn(self.turn)
+
+    def directly_follows(self, other: "Side") -> bool:
+        return self.timeline is other.timeline and self.turn == other.turn + 1
+
+
+class Loss(Struct, frozen=True):
+    """Of the earlier request's cached prefix. The figures are None without counts or a price."""
+
+    kept: int | None = None
+    tokens: int | None = None
+    usd: Decimal | None = None
+
+
+class Comparison(Struct, frozen=True, kw_only=True, eq=False):
+    before: Side
+    after: Side
+    difference: Difference | None
+    changes: tuple[LayerChange, ...]
+    loss: Loss
+    # Set where one turn really followed the other: the loss is then that turn's own, whatever its
+    # cause. Else it is what the difference would cost straight after the earlier request.
+    report: TurnReport | None = None
+    token_delta: int | None = None
+    estimated: bool = False  # some of the counts are guesses
+
+    @property
+    def has_next_session(self) -> bool:
+        return any(is_next_session(side.snapshot) for side in (self.before, self.after))
+
+    @property
+    def leading_change(self) -> LayerChange | None:
+        """That of the first difference, else a file that differs, else any layer that does."""
+        differing = [change for change in self.changes if change.status != "same"]
+        label = self.difference.label if self.difference else None
+        named = (change for change in differing if change.layer.label == label)
+        files = (change for change in differing if change.layer.file)
+        return next(chain(named, files, differing), None)
+
+
+def comparison(
+    before: Side, after: Side, old: Sandwich, new: Sandwich, report: TurnReport | None = None
+) -> Comparison:
+    """`old` and `new` are the two sides counted alike. `report` is that of the later turn."""
+    same_timeline = before.timeline is after.timeline
+    report = report if after.directly_follows(before) else None
+    difference = (
+        report.change
+        if report
+        else first_difference(old.snapshot, new.snapshot, same_timeline=same_timeline)
+    )
+    return Comparison(
+        before=before,
+        after=after,
+        difference=difference,
+        changes=tuple(layer_changes(old, new, same_timeline)),
+        loss=_reported_loss(report) if report else _expected_loss(old, new, difference),
+        report=report,
+        token_delta=None if old.total is None or new.total is None else new.total - old.total,
+        estimated=not (old.settled and new.settled),
+    )
+
+
+def _reported_loss(report: TurnReport) -> Loss:
+    if report.split is None:
+        return Loss()
+    if miss := report.miss:
+        return Loss(report.split.read, miss.lost_tokens, miss.lost_usd)
+    return Loss(report.split.read, 0, loss_usd(report.snapshot, 0, report.split.total))
+
+
+def _expected_loss(old: Sandwich, new: Sandwich, difference: Difference | None) -> Loss:
+    if old.total is None or new.total is None:
+        return Loss()
+    # A new session's messages end in a prompt of its own, so no other request's entry serves them.
+    shares_messages = not (is_next_session(old.snapshot) or is_next_session(new.snapshot))
+
+    def longest_entry(sandwich: Sandwich, before: Difference | None = None) -> int:
+        return max(
+            (
+                cutoff.prefix_tokens or 0
+                for cutoff in sandwich.cutoffs
+                if not cutoff.too_short
+                and (shares_messages or cutoff.breakpoint.tier != "messages")
+                and (before is None or cutoff.breakpoint.place < before.before_place)
+            ),
+            default=0,
+        )
+
+    readable = min(longest_entry(old), longest_entry(new))
+    kept = min(longest_entry(old, difference), readable)
+    return Loss(kept, readable - kept, loss_usd(new.snapshot, readable - kept, new.total))

@@ -1,0 +1,84 @@
+"""Choose and count the two sides of a comparison."""
+
+import os
+from collections.abc import Sequence
+from copy import copy
+
+from msgspec.structs import replace
+
+from inspector.features.compare.comparison import (
+    Baseline,
+    Comparison,
+    Side,
+    comparison,
+    is_next_session,
+)
+from inspector.model.cache_report import TurnReport
+from inspector.model.errors import InputError
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.sources.open_source import Workspace
+from inspector.tokens.counter import Meter
+
+
+def compare(
+    before: Side,
+    after: Side,
+    meter: Meter,
+    report: TurnReport | None = None,
+    progress: Progress | None = no_progress,
+) -> Comparison:
+    """With no `progress`, nothing is tokenized, and the result says if its counts are guesses."""
+    sides = before.snapshot, after.snapshot
+    old, new = map(meter.estimate, sides)
+    if old.counter != new.counter:
+        # Two ways of counting would show as a change in the size of every layer.
+        meter = copy(meter)
+        meter.counter = "quick"
+        old, new = map(meter.estimate, sides)
+    if progress and (meter.counter == "api" or not (old.settled and new.settled)):
+        old, new = (meter.measure(snapshot, progress) for snapshot in sides)
+    return comparison(before, after, old, new, report)
+
+
+def counterpart(timeline: Timeline, other: Timeline) -> int:
+    """The turn to set beside another source: the first beside a next session, else the last."""
+    return 1 if is_next_session(other.turn()) else len(timeline.snapshots)
+
+
+def at_revision(workspace: Workspace, revision: str) -> Workspace:
+    """The project or registry as it was at a git revision."""
+    is_project = os.path.isdir(workspace.path) and not workspace.options.requests
+    if not (is_project or (workspace.latest and workspace.latest.kind == "registry")):
+        cause = "only a project folder or a registry can be compared with a revision"
+        raise InputError(cause, workspace.path)
+    options = replace(workspace.options, revision=revision)
+    return Workspace(workspace.path, workspace.host, options)
+
+
+def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> int | None:
+    """The nearest turn after or before this one that missed the cache."""
+    others = reports[turn:] if later else reports[: max(turn - 1, 0)][::-1]
+    return next((report.turn for report in others if report.miss), None)
+
+
+def usual_baseline(timeline: Timeline | None, previous: Timeline | None) -> Baseline:
+    """A registry that was just edited is compared with what it was, though it has turns."""
+    if timeline is None or timeline.kind == "transcript":
+        return "before"
+    edited = previous is not None and timeline.kind == "registry"
+    return "edit" if edited or len(timeline.snapshots) == 1 else "before"
+
+
+def sides(
+    baseline: Baseline, shown: Side, other: Timeline | None, turn: int, revision: str
+) -> tuple[Side, Side] | None:
+    """The earlier and the later side. `turn` is of `other`, where the user may choose one."""
+    if baseline == "before":
+        return (Side(shown.timeline, shown.turn - 1), shown) if shown.turn > 1 else None
+    if other is None or not other.snapshots:
+        return None
+    if baseline == "edit":
+        return Side(other, min(shown.turn, len(other.snapshots)), "Before the edit"), shown
+    side = Side(other, turn, f"At {revision}" if baseline == "revision" else None)
+    later = baseline == "next" or (baseline == "turn" and turn > shown.turn)
+    return (shown, side) if later else (side, shown)

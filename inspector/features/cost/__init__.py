@@ -1,0 +1,1 @@
+"""What a request, a layer and a session cost."""

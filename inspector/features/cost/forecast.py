@@ -1,0 +1,118 @@
+"""One request's price as a hit, a miss and uncached, and the running cost of the turns to come."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+from msgspec import Struct
+
+from inspector.model.cache_report import TurnReport
+from inspector.model.usage import Usage
+from inspector.providers.catalogue import find_model
+from inspector.providers.pricing import TTL_SECONDS, rates, terms_of, ttl_of
+
+MAX_TURNS = 10_000
+MAX_TOKENS = 1_000_000_000
+
+
+class Rewrite(Struct, frozen=True):
+    """An edit to the prompt that arrives at some turn."""
+
+    turn: int
+    kept: int | None = None  # tokens that can still be read then; None for all
+    added: int = 0  # tokens appended to tell of it
+
+
+class Scenario(Struct, frozen=True, kw_only=True):
+    model: str
+    tokens: int  # of the first turn's input
+    turns: int = 20
+    growth: int = 0  # the whole rise in input per turn, the last reply included
+    output: int = 0
+    ttl: str = "5m"
+    gap: int = 0  # seconds from one request to the next
+    terms: Usage | None = None  # speed, region and service tier
+    rewrite: Rewrite | None = None
+
+    @property
+    def expires(self) -> bool:
+        return self.gap > TTL_SECONDS[self.ttl]
+
+    def size(self, turn: int) -> int:
+        added = self.rewrite.added if self.rewrite and turn >= self.rewrite.turn else 0
+        return self.tokens + (turn - 1) * self.growth + added
+
+
+class Quote(Struct, frozen=True):
+    """Input tokens, priced three ways."""
+
+    hit: Decimal
+    miss: Decimal  # written anew
+    no_cache: Decimal
+
+
+class Forecast(Struct, frozen=True):
+    per_token: Quote  # in the first turn
+    cached: tuple[Decimal, ...]  # running totals
+    uncached: tuple[Decimal, ...]
+    carrying: Decimal  # what one token of the first turn costs over all of them, cached
+
+    def prices(self, tokens: int) -> tuple[Decimal, Decimal, Decimal, Decimal]:
+        """As a hit, a miss and uncached in one turn, and cached over all of them."""
+        quote = self.per_token
+        return (
+            quote.hit * tokens,
+            quote.miss * tokens,
+            quote.no_cache * tokens,
+            self.carrying * tokens,
+        )
+
+    @property
+    def break_even(self) -> int | None:
+        """The turn from which caching stays the cheaper; None if it is not by the last."""
+        pairs = list(zip(self.cached, self.uncached, strict=True))
+        dearer = max((n for n, (one, other) in enumerate(pairs, 1) if one >= other), default=0)
+        return dearer + 1 if dearer < len(pairs) else None
+
+
+def forecast(scenario: Scenario) -> Forecast | None:
+    """From a cold cache, with a breakpoint at the end of each request. None without a price."""
+    minimum, rewrite = find_model(scenario.model).min_cacheable, scenario.rewrite
+    cached, uncached = [Decimal(0)], [Decimal(0)]
+    carrying, stored, quote = Decimal(0), 0, None
+    for turn in range(1, scenario.turns + 1):
+        total = scenario.size(turn)
+        price = rates(scenario.model, total, scenario.terms)
+        if price is None:
+            return None
+        quote = quote or Quote(price.read, price.write(scenario.ttl), price.input)
+        read = 0 if scenario.expires else stored
+        if rewrite and rewrite.turn == turn and rewrite.kept is not None:
+            read = min(read, rewrite.kept)
+        stored = total if total >= minimum else 0
+        usage = Usage(total - stored, read, stored - read, output=scenario.output)
+        cached.append(cached[-1] + price.of(usage, scenario.ttl))
+        uncached.append(uncached[-1] + price.without_cache(usage))
+        carrying += price.read if read else price.write(scenario.ttl if stored else None)
+    return Forecast(quote, tuple(cached[1:]), tuple(uncached[1:]), carrying) if quote else None
+
+
+def own_scenario(turns: Sequence[TurnReport], turn: TurnReport, tokens: int) -> Scenario:
+    """From this turn on, at the session's mean growth and output."""
+    rises = [
+        later.tokens - earlier.tokens
+        for earlier, later in pairwise(turns)
+        if earlier.tokens and later.tokens and later.change is None
+    ]
+    return Scenario(
+        model=turn.snapshot.model,
+        tokens=tokens,
+        growth=max(_mean(rises), 0),
+        output=_mean([each.usage.output for each in turns if each.usage]),
+        ttl=turn.ttl or ttl_of(turn.snapshot) or "5m",
+        terms=terms_of(turn.snapshot),
+    )
+
+
+def _mean(values: Sequence[int]) -> int:
+    return round(sum(values) / len(values)) if values else 0

@@ -1,0 +1,244 @@
+"""What is said of a request's price, of the turns to come, and of what-ifs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import PurePath
+
+from inspector.diff import text as differences
+from inspector.features.cost.forecast import Forecast, Scenario
+from inspector.features.cost.layer_costs import LayerCost
+from inspector.features.cost.session_text import Caption
+from inspector.features.cost.what_if import Edit, WhatIf, extra_with_ttl
+from inspector.model.cache_report import CacheReport, TurnReport
+from inspector.model.timeline import Timeline
+from inspector.providers.anthropic.cache.text import TTLS
+from inspector.providers.catalogue import find_model
+from inspector.util.formatting import counted, duration, one_line, short_path, signed, usd
+
+
+def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
+    """In the order of `Quote`."""
+    return (
+        Caption("Cache hit", "all read from cache"),
+        Caption("Cache miss", f"all written, for {TTLS[ttl]}"),
+        Caption("No caching", "plain input price"),
+    )
+
+
+def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
+    """For `hit_and_miss`. `alone`: the source has no other turn."""
+    fact = "what happened" if turn.usage else "expected"
+    hit, miss = {
+        "hit": (fact, "if it had expired"),
+        "miss": ("if nothing were lost", fact),
+        "cold": ("if sent again", "the first time" if alone and not turn.usage else fact),
+        "uncached": ("if it were cached", fact),
+    }[turn.outcome]
+    title = {"uncached": "No caching", "cold": "First write"}.get(turn.outcome, "Cache miss")
+    return Caption("Cache hit", hit), Caption(title, miss)
+
+
+def turn_heading(in_dollars: bool) -> str:
+    return "Input price of this turn" if in_dollars else "Tokens not read from cache"
+
+
+def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], login: bool) -> str:
+    """`dollars` are the prices of `hit_and_miss`; none if the model has no price."""
+    if not dollars:
+        return "This model has no price; the Cost tab says how to add one."
+    hit, miss = dollars
+    if login:
+        return f"At API prices, {usd(hit)} against {usd(miss)}."
+    subject = {"uncached": "Not caching", "cold": "The first write"}.get(turn.outcome, "A miss")
+    return _ratio(hit, miss, subject)
+
+
+def _ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
+    if hit <= 0 or miss < hit * Decimal("1.05"):
+        return ""
+    times = miss / hit
+    return f"{subject} costs {times:.{0 if times >= Decimal('9.95') else 1}f}× as much."
+
+
+def nothing_to_price(timeline: Timeline | None, counted: bool) -> Caption:
+    if timeline and not timeline.snapshots:
+        return Caption("Nothing to price yet", "This source holds no answered request.")
+    if counted:
+        return Caption("Nothing to price", "Counting is off, and this turn has no recorded usage.")
+    return Caption("Counting…", "")
+
+
+def headline(scenario: Scenario, forecast: Forecast | None, login: bool) -> Caption:
+    tokens, model = counted(scenario.tokens, "token"), one_line(find_model(scenario.model).name, 60)
+    if forecast is None:
+        return Caption(tokens, f"of input to {model}, which has no price here.")
+    hit, miss = map(usd, forecast.prices(scenario.tokens)[:2])
+    if login:
+        return Caption(tokens, f"At API prices, {hit} as a hit and {miss} as a miss.")
+    return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
+
+
+def verdict(scenario: Scenario, forecast: Forecast) -> str:
+    saved, turns = forecast.uncached[-1] - forecast.cached[-1], counted(scenario.turns, "turn")
+    if saved > 0:
+        return f"Over {turns}, caching saves {usd(saved)} ({saved / forecast.uncached[-1]:.0%})"
+    return f"Over {turns}, caching " + (f"adds {usd(-saved)}" if saved else "changes nothing")
+
+
+def break_even(turn: int) -> str:
+    return f"Caching pays from turn {turn:,}"
+
+
+def outlook(scenario: Scenario, forecast: Forecast) -> str:
+    cached, uncached, turn = forecast.cached[-1], forecast.uncached[-1], forecast.break_even
+    said = f"{verdict(scenario, forecast)}: {usd(cached)} against {usd(uncached)}."
+    return " ".join(filter(None, (said, f"{break_even(turn)}." if turn else "", caveats(scenario))))
+
+
+def caveats(scenario: Scenario) -> str:
+    model, last, said = find_model(scenario.model), scenario.size(scenario.turns), []
+    if scenario.tokens < model.min_cacheable:
+        said.append(f"Nothing under {model.min_cacheable:,} tokens is cached.")
+    if scenario.expires:
+        said.append(
+            f"A pause of {duration(scenario.gap)} outlasts the cache, so every turn misses."
+        )
+    if last > model.context_window:
+        said.append(f"The prompt outgrows the {model.context_window:,}-token context window.")
+    return " ".join(said)
+
+
+def assumptions(scenario: Scenario) -> str:
+    return (
+        f"From a cold cache; each turn adds {counted(scenario.growth, 'token')} and "
+        f"has {scenario.output:,} of output."
+    )
+
+
+def axis_labels(ticks: Sequence[Decimal]) -> list[str]:
+    """With the decimals that the step needs."""
+    places = max(-int(tick.normalize().as_tuple().exponent) for tick in ticks)
+    return [f"${tick:,.{max(places, 2) if places > 0 and tick else 0}f}" for tick in ticks]
+
+
+def in_column(amount: Decimal | None) -> str:
+    """With a fixed number of decimals, so that a column lines up."""
+    if amount is None or 0 < amount < Decimal("0.00005"):
+        return usd(amount)
+    return f"${amount:,.4f}"
+
+
+def layer_titles(layers: Sequence[LayerCost]) -> list[str]:
+    """Namesakes are told apart by their folders."""
+    names = Counter(layer.name for layer in layers)
+    return [
+        f"{layer.name} in {PurePath(layer.file).parent.name}"
+        if layer.file and names[layer.name] > 1
+        else layer.name
+        for layer in layers
+    ]
+
+
+def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
+    """Each caption with its meaning."""
+    columns = {"Layer": "Press Enter to read one", "Tokens": "In this request"}
+    if forecast:
+        columns |= {
+            "Hit": "In one turn, read from cache",
+            "Miss": "In one turn, written anew",
+            "No caching": "In one turn, with no caching",
+            f"Over {counted(len(forecast.cached), 'turn')}": "Cached, as in the forecast",
+        }
+    if so_far:
+        columns["This session so far"] = "Up to this turn, at the layer's present size"
+    return columns
+
+
+def what_if_choices(scenario: Scenario, layer: LayerCost | None) -> tuple[str, str, str, str]:
+    """No question, and then those of `VARIATIONS`."""
+    name = one_line(layer.name, 40) if layer else "a layer"
+    other = TTLS[WhatIf("ttl").applied_to(scenario).ttl]
+    return "nothing changes", f"the TTL is {other}", f"{name} is switched off", f"{name} changes"
+
+
+def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forecast) -> str:
+    change = varied.cached[-1] - usual.cached[-1]
+    effect = "saves" if change < 0 else "adds"
+    effect = f"{effect} {usd(abs(change))}" if change else "changes nothing"
+    effect += f" over {counted(scenario.turns, 'turn')}"
+    layer, other = question.layer, question.applied_to(scenario)
+    if question.kind == "ttl" or layer is None:
+        why = {
+            (True, False): "it outlasts the pauses",
+            (False, True): "it runs out in each pause",
+        }.get((scenario.expires, other.expires))
+        dearer = "writes cost more" if other.ttl == "1h" else "writes cost less"
+        return f"A TTL of {TTLS[other.ttl]} {effect}: {why or dearer}."
+    name = one_line(layer.name, 40)
+    if question.kind == "off":
+        return (
+            f"Without {name}, each turn is {counted(layer.tokens, 'token')} shorter. That {effect}."
+        )
+    if question.arrival == "frozen":
+        return f"A running session keeps {name} as it was, so a change to it breaks no cache."
+    if question.arrival == "appended":
+        return (
+            f"An edit to {name} is appended and breaks no cache. "
+            f"If all of it is sent again, that {effect}."
+        )
+    lost = counted(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
+    return f"A change to {name} at turn {question.turn:,} writes {lost} anew. That {effect}."
+
+
+def other_ttl(report: CacheReport) -> str:
+    """Of the conversation as it went, pauses included."""
+    used = report.turns[-1].ttl
+    ttl = "5m" if used == "1h" else "1h"
+    extra = extra_with_ttl(report.turns, ttl) if used else None
+    if not extra:
+        return ""
+    change = f"{usd(abs(extra))} {'more' if extra > 0 else 'less'}"
+    return f"With a TTL of {TTLS[ttl]}, this conversation would have cost about {change}."
+
+
+def edit_effect(
+    edit: Edit, scenario: Scenario, forecast: Forecast | None, home: str, cwd: str | None
+) -> str:
+    if edit.difference:
+        what = differences.in_brief(edit.difference)
+    else:
+        what = f"{short_path(edit.file or '', home, cwd)} changed after the last turn"
+    effects = _to_running(edit, forecast), _to_next(edit, scenario, forecast)
+    return f"On disk, {one_line(what)}. {' '.join(effects)}"
+
+
+def _to_running(edit: Edit, forecast: Forecast | None) -> str:
+    if edit.arrival == "appended":
+        return (
+            "A running session keeps the old text and loses no cache: the change is appended, "
+            "at its next turn if it is interactive, else when it resumes."
+        )
+    if edit.arrival == "frozen":
+        return "A running session keeps the old text and loses no cache."
+    if edit.difference is None:
+        return "This client rewrites the first message when it resumes, which is a miss."
+    if not edit.lost:
+        return "It lies in no cached prefix, so a running session loses nothing."
+    said = f"A running session misses once, and writes at least {counted(edit.lost, 'token')} anew"
+    if forecast is None:
+        return f"{said}."
+    return f"{said} ({usd(edit.lost * (forecast.per_token.miss - forecast.per_token.hit))} more)."
+
+
+def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
+    if edit.added is None:
+        return "The next session starts with the new text."
+    if not edit.added:
+        return "The next session's prompt keeps its size."
+    said = f"The next session: {signed(edit.added)} tokens a turn"
+    if forecast is None:
+        return f"{said}."
+    price = usd(abs(edit.added) * forecast.carrying)
+    more = "more" if edit.added > 0 else "less"
+    return f"{said}, {price} {more} over {counted(scenario.turns, 'turn')}."

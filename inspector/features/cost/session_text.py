@@ -1,0 +1,201 @@
+"""What is said of what sessions have cost, and of the prices behind it."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from inspector.clients.claude_code.locations import projects_folder
+from inspector.model.cache_report import CacheReport, TurnReport
+from inspector.model.environment import Host
+from inspector.model.timeline import Session
+from inspector.providers.catalogue import catalogue, find_model, prices_file
+from inspector.providers.pricing import SessionCost, Spend, rates, terms_of
+from inspector.util.formatting import counted, duration, one_line, share, short_path, usd
+
+_REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
+PRICES_UNUSED = "Your own prices are not in use."
+# Each caption with its meaning.
+SPENDER_COLUMNS = {
+    "Conversation": "Press Enter to open a subagent",
+    "Turns": "Each API response counts once",
+    "Input": "Input tokens",
+    "Read": "The share of them read from cache",
+    "Output": "Output tokens",
+    "Cost": "Input and output",
+    "Lost": "The part of the cost that went to cache misses",
+}
+MISS_COLUMNS = {
+    "Cause": "Press Enter to see what changed",
+    "Turn": "Counted from 1",
+    "Tokens lost": "Those that were not read from cache",
+    "Money lost": "What they cost, less the price of reading them",
+}
+
+
+class Caption(NamedTuple):
+    title: str
+    detail: str
+
+
+def compact(count: int) -> str:
+    """Three digits at most: 950, 12.4k, 1.2M."""
+    for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if count >= size * 0.9995:
+            return f"{count / size:.3g}{unit}"
+    return str(count)
+
+
+def session_price(spend: Spend, login: bool) -> str:
+    tokens = f"{compact(spend.tokens + spend.output)} tokens"
+    if spend.usd is None:
+        return tokens
+    dollars = usd(spend.usd) + "+" * bool(spend.unpriced)
+    return f"{tokens} · ≈{dollars}" if login else dollars
+
+
+def session_summary(report: CacheReport, login: bool) -> str:
+    spend, misses = report.spend, len(report.misses)
+    said = counted(len(report.turns), "turn")
+    if spend.tokens:
+        said += f", {counted(spend.tokens, 'input token')}"
+        said += f", {share(spend.read, spend.tokens)} read from cache"
+    if spend.usd is not None:
+        said += f", {usd(spend.usd)}{' at API prices' * login}"
+    if not misses:
+        return f"{said}. No cache miss."
+    lost = f" lost {usd(report.lost_usd)}" if report.lost_usd and not login else ""
+    if not lost and report.lost_tokens:
+        lost = f" lost {counted(report.lost_tokens, 'token')}"
+    return f"{said}. {counted(misses, 'cache miss', 'cache misses')}{lost}."
+
+
+def session_headline(report: CacheReport, cost: SessionCost, login: bool) -> Caption:
+    total, misses = cost.total, counted(len(report.misses), "cache miss", "cache misses")
+    tokens = counted(total.tokens + total.output, "token")
+    said = f"{share(total.read, total.tokens)} of input was read from cache."
+    if report.lost_tokens:
+        in_dollars = report.lost_usd and not login
+        lost = usd(report.lost_usd) if in_dollars else counted(report.lost_tokens, "token")
+        said = f"{misses} lost {lost}. {said}"
+    if in_agents := sum(cost.lost_usd[1:], Decimal(0)):
+        said += f" Subagents' misses lost {usd(in_agents)}{' at API prices' * login}."
+    if total.usd is None or login:
+        return Caption(tokens, said)
+    at_least = "At least " * bool(total.unpriced)
+    return Caption(f"{at_least}{usd(total.usd)} for {counted(len(report.turns), 'turn')}", said)
+
+
+def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, Caption, Caption]:
+    recorded = any(turn.usage for turn in report.turns)
+    agents = f"with {counted(len(cost.subagents), 'subagent')}" if cost.subagents else ""
+    return (
+        Caption("What it cost", agents or "input and output")
+        if recorded
+        else Caption("Expected cost", "input only"),
+        Caption("With no miss", "had each turn hit"),
+        Caption("With no caching", "plain input price"),
+    )
+
+
+def spenders(cost: SessionCost) -> list[tuple[str, Spend, str]]:
+    """The conversation, any subagents and their total, each with what it lost to misses."""
+    named = [("Main conversation", cost.own), *((a.title, spend) for a, spend in cost.subagents)]
+    rows = [(*pair, lost) for pair, lost in zip(named, cost.lost_usd, strict=True)]
+    if cost.subagents:
+        rows.append(("Total", cost.total, sum(cost.lost_usd, Decimal(0))))
+    return [(title, spend, usd(lost or None)) for title, spend, lost in rows]
+
+
+def spender_figures(spend: Spend) -> list[str]:
+    """For `SPENDER_COLUMNS`, from the turns to the cost."""
+    tokens = compact(spend.tokens), share(spend.read, spend.tokens), compact(spend.output)
+    return [f"{spend.requests:,}", *tokens, usd(spend.usd)]
+
+
+def misses_heading(count: int, shown: int) -> str:
+    if count > shown:
+        return f"The {shown:,} dearest of {count:,} misses"
+    return "Misses, the dearest first" if count > 1 else "One miss"
+
+
+def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
+    said = f"{counted(len(sessions), 'session')}, {counted(total.tokens + total.output, 'token')}"
+    said += f", {usd(total.usd)}." if total.usd is not None else "."
+    if any(session.subagents for session in sessions):
+        said += " A session's figures include its subagents'."
+    ids = [(reply.id, reply.time) for session in sessions for reply in session.replies]
+    if len(set(ids)) < len(ids):
+        said += " A fork includes the turns that it started from; the total has them once."
+    if any(session.login for session in sessions):
+        said += " For sessions paid by subscription, dollars are API equivalents."
+    return said
+
+
+def no_sessions(project: str, host: Host) -> str:
+    folder = short_path(projects_folder(host), host.home)
+    return f"No session of {short_path(project, host.home)} is recorded in {folder}."
+
+
+def is_warm(turn: TurnReport, now: datetime) -> bool:
+    return turn.warm_until is not None and now < turn.warm_until
+
+
+def warmth(turn: TurnReport, now: datetime) -> str:
+    """Of a session's last turn; empty if it left no entry or has no time."""
+    if turn.warm_until is None:
+        return ""
+    seconds = (turn.warm_until - now).total_seconds()
+    if seconds <= 0:
+        return f"The cache went cold {duration(-seconds)} ago."
+    left = "under a minute" if seconds < 60 else f"another {duration(seconds)}"
+    return f"The cache stays warm for {left}."
+
+
+def resuming(turn: TurnReport, now: datetime, login: bool) -> str:
+    """What the next request's input costs once the cache is cold."""
+    if turn.warm_until is None or turn.tokens is None:
+        return ""
+    when = "After that, resuming" if is_warm(turn, now) else "Resuming"
+    tokens = counted(turn.tokens, "token")
+    price = rates(turn.snapshot.model, turn.tokens, terms_of(turn.snapshot))
+    if price is None:
+        return f"{when} writes {tokens} anew."
+    cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
+    return (
+        f"{when} writes {tokens} anew: {cold}{' at API prices' * login}, where a hit costs {warm}."
+    )
+
+
+def prices_date(models: Iterable[str]) -> str:
+    known = catalogue()
+    if not any(find_model(model).priced_by_user for model in models):
+        return f"Prices as of {known.as_of}."
+    dated = f", as of {one_line(known.user_as_of, 30)}" if known.user_as_of else ""
+    return f"Your own prices{dated}; others as of {known.as_of}."
+
+
+def no_price(model_id: str, home: str | None) -> str:
+    name = one_line(model_id, 80)
+    entry = f'{{"models": {{"{name}": {{"input": 3, "output": 15}}}}}}'
+    return (
+        f"No price is known for {name}. To add one, put {entry}, in dollars per million tokens, "
+        f"in {short_path(str(prices_file()), home)}."
+    )
+
+
+def price_notices(models: Iterable[str], home: str | None) -> list[str]:
+    """The prices' date first."""
+    ids = sorted(models)
+    said = [prices_date(ids)]
+    for model_id in ids:
+        model = find_model(model_id)
+        if model.usd_per_mtok is None:
+            said.append(no_price(model_id, home))
+        elif any(field.startswith("usd_per_mtok") for field in model.inferred):
+            said.append(
+                f"The cache prices of {one_line(model.name, 60)} are assumed from its input price."
+            )
+        if model_id.startswith(_REGIONS) and not model.priced_by_user:
+            said.append("These are list prices: a regional Bedrock endpoint may charge 10% more.")
+    return list(dict.fromkeys(said))

@@ -1,0 +1,83 @@
+"""The cost of things done otherwise: another TTL, a layer less, an edit, a hit for a miss."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.versions import Arrival
+from inspector.features.cost.forecast import Rewrite, Scenario
+from inspector.features.cost.layer_costs import LayerCost
+from inspector.model.cache_report import TurnReport
+from inspector.model.difference import Difference
+from inspector.model.usage import Usage
+from inspector.providers.pricing import TTL_SECONDS, rates, terms_of
+
+Variation = Literal["ttl", "off", "change"]
+VARIATIONS: tuple[Variation, ...] = ("ttl", "off", "change")
+
+
+class WhatIf(Struct, frozen=True):
+    kind: Variation
+    layer: LayerCost | None = None
+    turn: int = 2  # at which the layer changes
+    arrival: Arrival = "rewritten"
+
+    def applied_to(self, scenario: Scenario) -> Scenario:
+        layer = self.layer
+        if self.kind == "ttl" or layer is None:
+            return replace(scenario, ttl="5m" if scenario.ttl == "1h" else "1h")
+        if self.kind == "off":
+            return replace(scenario, tokens=max(scenario.tokens - layer.tokens, 0))
+        rewrites = {
+            "rewritten": Rewrite(self.turn, kept=layer.kept),
+            "appended": Rewrite(self.turn, added=layer.tokens),
+        }
+        return replace(scenario, rewrite=rewrites.get(self.arrival))
+
+
+class Edit(Struct, frozen=True, kw_only=True):
+    """An edit on disk, and how it would reach a session that is running."""
+
+    arrival: Arrival
+    difference: Difference | None = None
+    file: str | None = None
+    added: int | None = None  # tokens, in each turn of the next session; None if not known
+    lost: int = 0  # tokens that a running session writes anew
+
+
+def hit_and_miss(turn: TurnReport, split: Usage) -> tuple[Usage, Usage]:
+    """The turn's input with a warm cache and with a cold one. One of them is what happened."""
+    happened = replace(split, output=0)
+    cached = split.read + split.write
+    if turn.outcome == "hit":
+        return happened, Usage(uncached=split.uncached, write=cached)
+    if turn.outcome == "miss" and turn.miss:
+        lost = turn.miss.lost_tokens or 0
+        write = max(split.write - lost, 0)
+        return Usage(split.total - split.read - lost - write, split.read + lost, write), happened
+    read = cached or split.total
+    return Usage(uncached=split.total - read, read=read), happened
+
+
+def extra_with_ttl(turns: Sequence[TurnReport], ttl: str) -> Decimal | None:
+    """How much more these turns would have cost. None without their usage, times and prices."""
+    extra, last = Decimal(0), None
+    for turn in turns:
+        usage, time, miss = turn.usage, turn.snapshot.time, turn.miss
+        if usage is None:
+            continue
+        price = rates(turn.snapshot.model, usage.total, terms_of(turn.snapshot))
+        if not (time and price and turn.usd is not None):
+            return None
+        read = usage.read
+        if last and (time - last).total_seconds() > TTL_SECONDS[ttl]:
+            read = read if ttl == "1h" else 0
+        elif miss and miss.cause == "expiry" and not (miss.difference or miss.settings):
+            read += min(miss.lost_tokens or 0, usage.write)
+        varied = replace(usage, read=read, write=usage.read + usage.write - read, write_1h=None)
+        extra += price.of(varied, ttl) - turn.usd
+        last = time
+    return extra if last else None

@@ -1,0 +1,172 @@
+"""The made-up project and sessions of `--demo`, laid out as a machine of their own."""
+
+import json
+import os
+import tomllib
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from inspector.clients.claude_code.framing import MCP_PREFIX
+from inspector.clients.claude_code.loader.load import load
+from inspector.clients.claude_code.locations import folder_name, projects_folder
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from inspector.model.blocks import Json
+from inspector.model.environment import Host, Options
+from inspector.model.errors import InputError
+from inspector.util.resources import resource
+from inspector.util.storage import cache_folder
+
+
+class Demo(Struct, frozen=True):
+    project: str
+    transcript: str  # of its latest session
+    host: Host
+
+
+@cache
+def prepare_demo() -> Demo:
+    """Real files, so that it can be watched and edited. Each start puts them back as they were."""
+    try:
+        return _lay_out(cache_folder() / "demo")
+    except OSError:
+        import atexit
+        import shutil
+        import tempfile
+
+        try:
+            folder = tempfile.mkdtemp(prefix="prompt-inspector-demo-")
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            return _lay_out(Path(folder))
+        except OSError as error:
+            raise InputError(f"the demo needs a folder to write to: {error.strerror}") from error
+
+
+def _lay_out(folder: Path) -> Demo:
+    root = folder.resolve()
+    home = root / "home"
+    host, project = Host(home=str(home), root=str(root)), home / "harbor-api"
+    records = Path(projects_folder(host), folder_name(str(project)))
+    bases = {"~": home, "{memory}": records / "memory"}
+    for name, text in _table("files.toml").items():
+        first, _, rest = name.partition("/")
+        _put(bases[first] / rest if first in bases else project / name, text.encode())
+    player = _Player(project, host)
+    transcripts = [player.session(records, script) for script in _table("sessions.toml")["session"]]
+    return Demo(str(project), str(transcripts[-1]), host)
+
+
+def _table(name: str) -> Json:
+    return tomllib.loads(resource("demo", name).read_text(encoding="utf-8"))
+
+
+def _put(path: Path, content: bytes) -> None:
+    """Whole or not at all, since another window may have it open."""
+    if not path.is_file() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{path.name}.{os.getpid()}.part")
+        draft.write_bytes(content)
+        draft.replace(path)
+
+
+class _Player:
+    """Turns the scripts of sessions into transcripts."""
+
+    def __init__(self, project: Path, host: Host) -> None:
+        self._project = project
+        self._client = _table("client.toml")
+        self._start_files = load(str(project), host, Options(), survey=False).start
+
+    def session(self, records: Path, script: Json) -> Path:
+        # To the minute, so that commands run one after the other find the file as it should be.
+        now = datetime.now(UTC).replace(second=0, microsecond=0)
+        path, lines = records / f"{script['id']}.jsonl", list[bytes]()
+        writer = self._writer(lines, script["id"], now - timedelta(minutes=script["minutes_ago"]))
+        writer.title(script["title"])
+        files = []
+        for file in self._start_files:
+            text = file.text
+            for line in script["added_later"]:
+                text = text.replace(line, "")
+            files.append((file.path, file.scope, text))
+        writer.instructions(files)
+        for context in self._client["context"]:
+            writer.attach(context["kind"], self._filled(context["text"]))
+        self._play(writer, script["steps"], path)
+        _put(path, b"".join(lines))
+        return path
+
+    def _writer(
+        self, lines: list[bytes], name: str, start: datetime, sidechain: bool = False
+    ) -> TranscriptWriter:
+        return TranscriptWriter(
+            lines.append,
+            str(self._project),
+            tools=self._tools(None),
+            system=self._client["system"],
+            start=start,
+            session_id=name,
+            sidechain=sidechain,
+        )
+
+    def _tools(self, server: str | None) -> list[Json]:
+        return [
+            {
+                "name": tool["name"],
+                "description": tool["description"],
+                "input_schema": {
+                    "type": "object",
+                    "properties": {
+                        name: {"type": "string", "description": meaning}
+                        for name, meaning in tool["arguments"].items()
+                    },
+                },
+            }
+            for tool in self._client["tool"]
+            if not tool["name"].startswith(MCP_PREFIX)
+            or tool["name"].startswith(f"{MCP_PREFIX}{server}__")
+        ]
+
+    def _filled(self, text: str) -> str:
+        return text.replace("{project}", str(self._project))
+
+    def _play(self, writer: TranscriptWriter, steps: list[Json], path: Path) -> None:
+        nested: set[Path] = set()
+        for step in steps:
+            writer.wait(step.get("pause", 2))
+            if "connect" in step:
+                writer.tools = self._tools(step["connect"])
+            if "prompt" in step:
+                writer.prompt(step["prompt"])
+            if "read" in step:
+                self._read(writer, self._project / step["read"], nested)
+            elif "agent" in step:
+                self._subagent(writer, step, path)
+            elif "tool" in step:
+                given = {name: self._filled(value) for name, value in step["input"].items()}
+                writer.call(step["tool"], given, step["result"], step.get("say"))
+            else:
+                writer.reply(step["say"])
+
+    def _read(self, writer: TranscriptWriter, file: Path, nested: set[Path]) -> None:
+        lines = enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
+        writer.call("Read", {"file_path": str(file)}, "\n".join(f"{n}\t{t}" for n, t in lines))
+        beside = file.with_name("CLAUDE.md")
+        if beside.exists() and beside not in nested:
+            nested.add(beside)
+            writer.nested(str(beside), beside.read_text(encoding="utf-8"))
+
+    def _subagent(self, parent: TranscriptWriter, step: Json, transcript: Path) -> None:
+        path, lines = transcript.with_suffix("") / "subagents" / "agent-demo.jsonl", list[bytes]()
+        writer = self._writer(lines, "subagent", parent.time, sidechain=True)
+        writer.tools = [tool for tool in writer.tools if tool["name"] in ("Bash", "Grep", "Read")]
+        writer.system = [writer.system[0], "Search the repository, and report what you find."]
+        self._play(writer, step["steps"], path)
+        task, report = step["steps"][0]["prompt"], step["steps"][-1]["say"]
+        given = {"description": step["task"], "prompt": task, "subagent_type": step["agent"]}
+        call = parent.call("Agent", given, report, step.get("say"))
+        meta = {"agentType": step["agent"], "description": step["task"], "toolUseId": call}
+        _put(path, b"".join(lines))
+        _put(path.with_suffix(".meta.json"), json.dumps(meta).encode())

@@ -1,0 +1,143 @@
+"""Turns as a snapshot file, written a part at a time."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC
+
+from msgspec import convert, to_builtins
+from msgspec.structs import replace
+
+from inspector import __version__
+from inspector.features.export.encoding import encoded
+from inspector.features.export.layout import Layout
+from inspector.features.export.redaction.requests import Redactor
+from inspector.features.export.redaction.verdicts import redacted_verdicts
+from inspector.features.export.tally import Tally
+from inspector.formats.snapshot import types as saved
+from inspector.formats.snapshot.verdicts import Verdicts
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Progress, Timeline
+from inspector.tokens.counter import Meter
+
+# Each digest covers its whole request, so checking every turn of a long session is quadratic.
+CHECKED_CHARACTERS = 50_000_000
+
+
+class SnapshotFile:
+    """Counts when it is made. Its chunks are the same each time that they are asked for."""
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        turns: Mapping[int, Snapshot],
+        layout: Layout,
+        meter: Meter,
+        redactor: Redactor | None,
+        progress: Progress,
+    ) -> None:
+        self._timeline = timeline
+        self._layout = layout
+        self._redactor = redactor
+        self._tally = Tally(layout, meter)
+        self.turns: list[saved.Turn] = []
+        checks = self._checks(list(turns.values()), progress)
+        for index, (number, snapshot) in enumerate(turns.items()):
+
+            def advance(done: int, total: int, index: int = index) -> None:
+                progress(100 * index + 100 * done // max(total, 1), 100 * len(turns))
+
+            advance(0, 1)
+            counter, overhead = self._tally.count(snapshot, advance)
+            turn = _turn(number, snapshot, *layout.turns[index])
+            self.turns.append(
+                replace(turn, counter=counter, overhead=overhead, verified=checks[index])
+            )
+
+    def _checks(self, snapshots: list[Snapshot], progress: Progress) -> list[bool | None]:
+        """Past the budget, a turn goes unchecked if a sound later one holds all its messages."""
+        checks: list[bool | None] = []
+        spent, sound = 0, None
+        for snapshot in reversed(snapshots):
+            progress(0, len(snapshots))
+            messages = snapshot.messages
+            covered = sound is not None and sound.prefix(messages.length).digest == messages.digest
+            if snapshot.verify is None or (covered and spent > CHECKED_CHARACTERS):
+                checks.append(None)
+            else:
+                checks.append(snapshot.verify())
+                spent += self._tally.characters(snapshot)
+                covered = bool(checks[-1])
+            sound = messages if covered else None
+        return checks[::-1]
+
+    def chunks(self, progress: Progress) -> Iterator[bytes]:
+        """One JSON object, with a line for each turn, prompt, part and verdict."""
+        timeline, redactor = self._timeline, self._redactor
+        source = saved.Source(
+            title=timeline.title,
+            turns=len(timeline.snapshots),
+            cwd=timeline.cwd,
+            agent=timeline.agent,
+            login=timeline.login,
+            notices=timeline.notices,
+        )
+        head = {
+            "format": saved.FORMAT,
+            "version": saved.VERSION,
+            "written_by": __version__,
+            "redacted": timeline.redacted or redactor is not None,
+            "source": redactor.source(source) if redactor else source,
+        }
+        yield encoded(to_builtins(head)).removesuffix(b"}")
+        yield from _listed("turns", map(redactor.turn, self.turns) if redactor else self.turns)
+        yield from _listed("prompts", self._layout.prompts)
+        parts = self._parts(progress)
+        yield from _listed("parts", map(redactor.part, parts) if redactor else parts)
+        if timeline.verdicts:
+            verdicts = convert(timeline.verdicts, Verdicts, from_attributes=True)
+            shown = redacted_verdicts(verdicts, redactor.aliases) if redactor else verdicts
+            yield b',\n"verdicts":{"subject":' + encoded(to_builtins(shown.subject))
+            yield from _listed("files", shown.files)
+            yield from _listed("walk", shown.walk)
+            yield b"}"
+        yield b"}\n"
+
+    def _parts(self, progress: Progress) -> Iterator[saved.Part]:
+        for number, (tier, part, _) in enumerate(self._layout.entries):
+            progress(number, len(self._layout.entries))
+            spans = convert(list(part.spans()), list[saved.Span], from_attributes=True)
+            counted = tuple(
+                replace(span, sizes=span.sizes | self._tally.sizes.get((number, index), {}))
+                for index, span in enumerate(spans)
+            )
+            yield saved.Part(tier=tier, digest=part.digest, spans=counted, body=part.body())
+
+
+def _listed(name: str, items: Iterable[object]) -> Iterator[bytes]:
+    yield f',\n"{name}":['.encode()
+    for index, item in enumerate(items):
+        yield (b",\n" if index else b"\n") + encoded(to_builtins(item))
+    yield b"]"
+
+
+def _turn(number: int, snapshot: Snapshot, prompt: int, messages: saved.Messages) -> saved.Turn:
+    usage = snapshot.usage
+    return saved.Turn(
+        number=number,
+        model=snapshot.model,
+        provenance=snapshot.provenance,
+        prompt=prompt,
+        messages=messages,
+        params=snapshot.params,
+        markers=tuple(saved.Marker(path=m.path, value=m.value) for m in snapshot.markers),
+        markers_inferred=snapshot.markers_inferred,
+        sent_model=snapshot.sent_model,
+        time=snapshot.time.astimezone(UTC).isoformat() if snapshot.time else None,
+        client_version=snapshot.client_version,
+        usage=convert(usage, saved.Usage, from_attributes=True) if usage else None,
+        reply_id=snapshot.reply_id,
+        miss_reason=snapshot.miss_reason,
+        compacted=snapshot.compacted,
+        resumed=snapshot.resumed,
+        reads=snapshot.reads,
+        partial=snapshot.partial,
+    )

@@ -1,0 +1,69 @@
+"""The counts that a snapshot states, so that it reopens with the same figures anywhere."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal
+
+from inspector.features.export.layout import Layout, steps_since
+from inspector.model.layers import Layer, part_layers
+from inspector.model.parts import History
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Progress
+from inspector.providers.catalogue import find_model
+from inspector.tokens.counter import Meter, scale_name
+
+
+class Tally:
+    """Counts each part once for each scale on which some turn shows it."""
+
+    def __init__(self, layout: Layout, meter: Meter) -> None:
+        self.sizes: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)  # by part and span
+        self._layout = layout
+        self._meter = meter
+        self._part_lengths: dict[int, int] = {}
+        self._history_lengths: dict[History, int] = {}
+        self._counted_parts: dict[str, set[int]] = defaultdict(set)
+        self._counted_histories: dict[str, set[History]] = defaultdict(set)
+
+    def characters(self, snapshot: Snapshot) -> int:
+        numbers, lengths = self._layout.numbers, self._history_lengths
+        for before, after, part in steps_since(snapshot.messages, lengths):
+            lengths[after] = lengths.get(before, 0) + self._length(numbers[part])
+        prompt = sum(self._length(numbers[part]) for part in (*snapshot.tools, *snapshot.system))
+        return prompt + lengths.get(snapshot.messages, 0)
+
+    def count(
+        self, snapshot: Snapshot, progress: Progress
+    ) -> tuple[Literal["precise", "quick"] | None, dict[str, int]]:
+        """How this turn is counted, and its overhead. Its parts' counts go into `sizes`."""
+        counter = self._meter.counter_for(self.characters(snapshot), snapshot)
+        if counter != "precise" and counter != "quick":
+            return snapshot.counter, snapshot.overhead
+        scale = scale_name(counter, find_model(snapshot.model))
+        layers = {
+            (number, index): layer
+            for number in self._uncounted(snapshot, scale)
+            for index, layer in enumerate(self._layers(number))
+            if layer.text is not None
+        }
+        overhead, *sizes = self._meter.own_sizes(list(layers.values()), snapshot, counter, progress)
+        for key, (size, _) in zip(layers, sizes, strict=True):
+            self.sizes[key][scale] = size
+        return counter, snapshot.overhead | {scale: overhead[0]}
+
+    def _uncounted(self, snapshot: Snapshot, scale: str) -> set[int]:
+        steps = steps_since(snapshot.messages, self._counted_histories[scale])
+        self._counted_histories[scale].update(after for _, after, _ in steps)
+        parts = (*snapshot.tools, *snapshot.system, *(part for _, _, part in steps))
+        numbers = {self._layout.numbers[part] for part in parts} - self._counted_parts[scale]
+        self._counted_parts[scale] |= numbers
+        return numbers
+
+    def _layers(self, number: int) -> Iterable[Layer]:
+        tier, part, _ = self._layout.entries[number]
+        return part_layers(part, tier, 0, "recorded")
+
+    def _length(self, number: int) -> int:
+        if number not in self._part_lengths:
+            self._part_lengths[number] = sum(len(la.text or "") for la in self._layers(number))
+        return self._part_lengths[number]

@@ -1,0 +1,1 @@
+"""A project's instruction files: which are sent, which wait and which never load."""

@@ -1,0 +1,91 @@
+"""What is said of a set of verdicts as a whole, and of the parts of a file that are lost."""
+
+from collections.abc import Sequence
+
+from inspector.clients.claude_code.reasons.lost_text import measured_on
+from inspector.clients.reasons import line_range
+from inspector.features.why.file_text import name
+from inspector.model.load_result import Dropped
+from inspector.model.verdicts import Subject, Verdicts
+from inspector.util.formatting import counted
+
+NO_FILES = (
+    "No instruction files",
+    "Claude Code finds nothing to send here. A CLAUDE.md in the start folder would be sent at the "
+    "start of every session; the folder walk shows each place that is tried.",
+)
+NOT_A_PROJECT = (
+    "No instruction files in this source",
+    "None is marked as such in its requests. To see whether a sentence is in the prompt, paste it "
+    "into the search box.",
+)
+NO_PROBLEMS = ("No problems found", "Imports, rules, settings and encodings were checked.")
+NOT_CHECKED = ("Nothing to check", "The checks need the project's folder on this machine.")
+NO_WALK = ("No folder walk", "It is worked out from the project's folder, which is not here.")
+_LOSSES = {
+    "in-frontmatter": "front matter, removed",
+    "in-comment": "comment, removed",
+    "memory-cut": "cut from here",
+    "file-cut": "cut from here",
+    "garbled": "not UTF-8, so garbled",
+}
+_MOST_NAMED = 3
+
+
+def headline(verdicts: Verdicts) -> str:
+    sent = sum(file.status == "sent" for file in verdicts.files)
+    if sent == len(verdicts.files):
+        return f"{counted(sent, 'file')} sent"
+    return f"{sent:,} of {counted(len(verdicts.files), 'file')} sent"
+
+
+def basis(verdicts: Verdicts, supposed: bool = False) -> str:
+    """What follows the headline."""
+    turn = verdicts.subject.turn
+    when = "in the next session" if turn is None else f"up to turn {turn:,}"
+    waiting = sum(file.status == "waiting" for file in verdicts.files)
+    never = sum(file.status not in ("sent", "waiting") for file in verdicts.files)
+    rest = [
+        f"{count:,} {how}" for count, how in ((waiting, "waiting"), (never, "never sent")) if count
+    ]
+    return " · ".join(["in this what-if" if supposed else when, *rest])
+
+
+def method(subject: Subject) -> str:
+    if subject.turn is None:
+        return measured_on()
+    return f"What was sent is on record; the causes are not. {measured_on()}"
+
+
+def notice_title(flawed: int, waiting: int) -> str:
+    many, one = counted(flawed or waiting, "instruction file"), (flawed or waiting) == 1
+    return f"{many} need{'s' * one} a look" if flawed else f"{many} wait{'s' * one} for a read"
+
+
+def no_text(subject: Subject) -> str:
+    if subject.redacted:
+        return "The text was redacted."
+    if subject.saved or not subject.on_disk:
+        return "Only the text of files that were sent is on record."
+    return "There is no text to show."
+
+
+def consequence(lost: Sequence[str], gained: Sequence[str], subject: Subject) -> str:
+    """Of a what-if, against the next session as it is."""
+
+    def listed(verb: str, paths: Sequence[str]) -> str:
+        names = ", ".join(name(path, subject) for path in paths[:_MOST_NAMED])
+        more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+        return f"You would {verb} {names}{more}." if paths else ""
+
+    changes = f"{listed('lose', lost)} {listed('gain', gained)}".strip()
+    return changes or "The same files would be sent."
+
+
+def loss_note(dropped: Dropped) -> str:
+    return _LOSSES[dropped.reason]
+
+
+def loss_tip(dropped: Dropped) -> str:
+    lines = line_range(dropped.first_line, dropped.last_line)
+    return f"{lines.capitalize()}: {_LOSSES[dropped.reason]}"

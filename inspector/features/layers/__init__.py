@@ -1,0 +1,1 @@
+"""A request as layers, with their tokens and cache breakpoints."""

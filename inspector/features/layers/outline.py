@@ -1,0 +1,320 @@
+"""A sandwich folded into rows that fit a screen, with what the last edit changed."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.features.layers import text as wording
+from inspector.features.layers.turn_view import Picture
+from inspector.model.layers import CONVERSATION, Layer, Sandwich
+from inspector.model.timeline import Timeline
+from inspector.util.formatting import counted, one_line
+
+_RANKED = 200
+_NAMED = 8
+# These stay in sight, though they lie deep in the conversation.
+_NEVER_FOLDED = ("instructions", "memory", "summary")
+_PREVIEWED = ("message", "thinking", "tool-call", "tool-result")
+_NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
+
+
+class Row(Struct, kw_only=True, eq=False):
+    kind: Literal["group", "fold", "layer", "breakpoint"]
+    key: str  # plain ASCII; the same in the next reading, so that selection and folds stay
+    name: str
+    detail: str = ""
+    quotes: bool = False  # the detail may be the start of a message
+    group: str = ""
+    layers: Sequence[int] = ()
+    children: Sequence[Row] = ()
+    tokens: int | None = None
+    estimated: bool = False
+    changes: str = ""
+    provenance: str = ""
+    delta: int | None = None  # tokens that the last edit added; None if it left this alone
+    unfolded: bool = False  # at first
+    too_short: bool = False
+
+
+class Edit(Struct, frozen=True):
+    name: str
+    status: Literal["added", "removed", "changed"]
+    delta: int
+
+
+class Outline(Struct, frozen=True, eq=False):
+    picture: Picture
+    rows: Sequence[Row]
+    edits: Sequence[Edit]
+    ranked: bool
+
+    def layer_with(self, key: str) -> int | None:
+        keys = _keys(self.picture.sandwich.layers)
+        return next((index for index, own in enumerate(keys) if own == key), None)
+
+    def path_to(self, layer: int) -> list[Row]:
+        """The rows from the top down to this layer's own."""
+        path, rows = [], self.rows
+        while row := next((row for row in rows if layer in row.layers), None):
+            path.append(row)
+            rows = row.children
+        return path
+
+
+def outline(
+    timeline: Timeline, shown: Picture, before: Sandwich | None = None, ranked: bool = False
+) -> Outline:
+    """In wire order, or largest first. `before` is the same turn before the last edit."""
+    leaves = _leaves(shown.sandwich)
+    edits = _mark_edits(leaves, shown.sandwich, before) if before else []
+    rows = _ranked(leaves) if ranked else list(_Folder(timeline, shown, leaves).rows())
+    return Outline(shown, rows, edits, ranked)
+
+
+def find_layer(
+    layers: Sequence[Layer], file: str | None, name: str | None, text: str | None
+) -> int | None:
+    """The first of the layers that best fit what is known of one."""
+    fits = [
+        4 * (file is not None and layer.file == file)
+        + 2 * (layer.name == name)
+        + bool(text and layer.text and text in layer.text)
+        for layer in layers
+    ]
+    return fits.index(max(fits)) if any(fits) else None
+
+
+def first_choice(sandwich: Sandwich) -> int | None:
+    """What to show before the user has chosen: their largest instruction file, else any text."""
+    shown = [(n, layer) for n, layer in enumerate(sandwich.layers) if layer.text]
+    files = [(n, layer) for n, layer in shown if layer.label.kind == "instructions"]
+    if files:
+        return max(files, key=lambda pair: len(pair[1].text or ""))[0]
+    return next((n for n, layer in shown if layer.tier != "tools"), 0 if sandwich.layers else None)
+
+
+def _keys(layers: Sequence[Layer]) -> Iterator[str]:
+    seen = Counter[tuple[str, str | None]]()
+    for layer in layers:
+        seen[layer.name, layer.file] += 1
+        yield ascii((layer.name, layer.file, seen[layer.name, layer.file]))
+
+
+def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
+    """For layers of one name but several files: the end of each path, which tells them apart."""
+    files = defaultdict[str, set[str]](set)
+    for layer in layers:
+        if layer.file:
+            files[layer.name].add(layer.file)
+    ends: dict[tuple[str, str | None], str] = {}
+    for name, paths in files.items():
+        if len(paths) > 1:
+            # Not `commonpath`, as the paths may be those of another system.
+            common = os.path.commonprefix(list(paths))  # noqa: RUF071
+            start = max(common.rfind("/"), common.rfind("\\")) + 1
+            ends |= {(name, path): one_line(path[start:]) for path in paths}
+    return ends
+
+
+def _leaves(sandwich: Sandwich) -> list[Row]:
+    namesakes = _namesakes(sandwich.layers)
+    return [
+        Row(
+            kind="layer",
+            key=key,
+            name=one_line(layer.name[:200]),
+            detail=_detail(layer) or namesakes.get((layer.name, layer.file), ""),
+            quotes=layer.label.kind in _PREVIEWED,
+            group=layer.group,
+            layers=(index,),
+            tokens=sandwich.tokens[index] if sandwich.tokens else None,
+            estimated=index in sandwich.estimated,
+            changes=wording.changes(layer),
+            provenance=layer.provenance,
+        )
+        for index, (key, layer) in enumerate(
+            zip(_keys(sandwich.layers), sandwich.layers, strict=True)
+        )
+    ]
+
+
+def _detail(layer: Layer) -> str:
+    if layer.span.cut:
+        return "cut short"
+    preview = layer.text if layer.label.kind in _PREVIEWED else None
+    if layer.label.kind == "tool-call":
+        given = (
+            layer.block.get("input")
+            if preview and isinstance(layer.block.get("input"), dict)
+            else None
+        )
+        preview = next((value for value in (given or {}).values() if isinstance(value, str)), "")
+        preview = os.path.basename(preview) if preview.startswith("/") else preview
+    return one_line((layer.label.detail or preview or "")[:120])
+
+
+def _mark_edits(leaves: list[Row], after: Sandwich, before: Sandwich) -> list[Edit]:
+    sizes = before.tokens or (0,) * len(before.layers)
+    old = dict(zip(_keys(before.layers), zip(before.layers, sizes, strict=True), strict=True))
+    edits = []
+    for leaf, layer in zip(leaves, after.layers, strict=True):
+        was, size = old.pop(leaf.key, (None, 0))
+        if was is None or _own_text(was) != _own_text(layer):
+            leaf.delta = (leaf.tokens or 0) - size
+            edits.append(Edit(leaf.name, "changed" if was else "added", leaf.delta))
+    return edits + [Edit(one_line(was.name), "removed", -size) for was, size in old.values()]
+
+
+def _own_text(layer: Layer) -> str | None:
+    """Without the framing, which changes when a neighbour comes or goes."""
+    return (layer.span.content or layer.text or "").strip()
+
+
+def _fold(name: str, rows: Sequence[Row], detail: str, key: str) -> Row:
+    parts = [row for row in rows if row.layers]
+    deltas = [row.delta for row in parts if row.delta is not None]
+    changes = {row.changes for row in parts}
+    sources = {row.provenance for row in parts}
+    return Row(
+        kind="fold",
+        key=key,
+        name=name,
+        detail=detail,
+        group=parts[0].group,
+        layers=[index for row in parts for index in row.layers],
+        children=rows,
+        tokens=None if parts[0].tokens is None else sum(row.tokens or 0 for row in parts),
+        estimated=any(row.estimated for row in parts),
+        changes=changes.pop() if len(changes) == 1 else "varies",
+        provenance=sources.pop() if len(sources) == 1 else "mixed",
+        delta=sum(deltas) if deltas else None,
+    )
+
+
+def _ranked(leaves: list[Row]) -> list[Row]:
+    rows = sorted(leaves, key=lambda row: -(row.tokens or 0))
+    rest = rows[_RANKED:]
+    smaller = [_fold(counted(len(rest), "smaller layer"), rest, "", "smaller")] if rest else []
+    return rows[:_RANKED] + smaller
+
+
+class _Folder:
+    """Folds the layers in wire order. No fold hides a breakpoint."""
+
+    def __init__(self, timeline: Timeline, shown: Picture, leaves: list[Row]) -> None:
+        self._shown, self._layers, self._leaves = shown, shown.sandwich.layers, leaves
+        self._taken = Counter[str]()
+        self._ready_made = timeline.kind in ("project", "transcript", "probe") or any(
+            layer.label.kind == "tool" and layer.label.bundle for layer in self._layers
+        )
+        # The turns that this request grew from, back to where its history was last rewritten.
+        snapshots, first = timeline.snapshots, shown.turn - 1
+        history = snapshots[first].messages
+        while first:
+            earlier = snapshots[first - 1].messages
+            if snapshots[first].compacted or not 0 < earlier.length < history.length:
+                break
+            first, history = first - 1, earlier
+        self._first_turn = first + 1
+        self._lengths = [snapshot.messages.length for snapshot in snapshots[first : shown.turn]]
+
+    def rows(self) -> Iterator[Row]:
+        breakpoints = self._breakpoints()
+        for name, run in groupby(self._leaves, lambda leaf: leaf.group):
+            children: list[Row] = []
+            stretch: list[Row] = []
+            leaves = list(run)
+            for leaf in leaves:
+                stretch.append(leaf)
+                if leaf is leaves[-1] or leaf.layers[0] in breakpoints:
+                    children += (
+                        self._turns(stretch) if name == CONVERSATION else self._bundles(stretch)
+                    )
+                    stretch = []
+                    if leaf is not leaves[-1]:
+                        children += breakpoints[leaf.layers[0]]
+            group = _fold(one_line(name), children, "", self._key(f"group {name}"))
+            group.kind, group.unfolded = "group", True
+            yield group
+            yield from breakpoints.get(leaves[-1].layers[0], ())
+
+    def _key(self, name: str) -> str:
+        self._taken[name] += 1
+        return ascii((name, self._taken[name]))
+
+    def _breakpoints(self) -> dict[int, list[Row]]:
+        found: dict[int, list[Row]] = {}
+        for count, cutoff in enumerate(self._shown.sandwich.cutoffs, 1):
+            name = f"Cache breakpoint {count}"
+            facts = wording.cutoff_facts(cutoff, self._shown.sandwich, self._shown.model)
+            found.setdefault(cutoff.after, []).append(
+                Row(
+                    kind="breakpoint",
+                    key=name,
+                    name=name,
+                    detail=one_line(facts),
+                    too_short=cutoff.too_short,
+                )
+            )
+        return found
+
+    def _layer(self, leaf: Row) -> Layer:
+        return self._layers[leaf.layers[0]]
+
+    def _bundle(self, leaf: Row) -> str | None:
+        layer = self._layer(leaf)
+        fixed = layer.tier == "system" and layer.label.changes == "release" and not layer.file
+        return layer.label.bundle or ("Built-in prompt" if fixed and self._ready_made else None)
+
+    def _bundles(self, leaves: list[Row]) -> Iterator[Row]:
+        for bundle, run in groupby(leaves, self._bundle):
+            rows = list(run)
+            if bundle and len(rows) > 1:
+                noun = _NOUNS.get(self._layer(rows[0]).label.kind)
+                names = ", ".join(row.name for row in rows[:_NAMED])
+                detail = counted(len(rows), noun) if noun else names
+                yield _fold(one_line(bundle), rows, detail, self._key(bundle))
+            else:
+                yield from rows
+
+    def _turn(self, leaf: Row) -> int:
+        """The turn that added it."""
+        return self._first_turn + bisect_right(self._lengths, self._layer(leaf).part)
+
+    def _turns(self, leaves: list[Row]) -> Iterator[Row]:
+        """The newest messages stay in sight; the earlier ones fold by turn."""
+        newest = self._lengths[-2] if len(self._lengths) > 1 else self._lengths[0] - 2
+
+        def folds(leaf: Row) -> bool:
+            layer = self._layer(leaf)
+            return layer.part < newest and layer.label.kind not in _NEVER_FOLDED
+
+        for folded, run in groupby(leaves, folds):
+            rows = list(run)
+            if not folded or len(rows) == 1:
+                yield from rows
+                continue
+            turns = [self._one_turn(turn, list(own)) for turn, own in groupby(rows, self._turn)]
+            if len(turns) == 1:
+                yield turns[0]
+            else:
+                name = f"Turns {self._turn(rows[0])}–{self._turn(rows[-1])}"
+                yield _fold(name, turns, counted(len(rows), "layer"), self._key("turns"))
+
+    def _one_turn(self, turn: int, leaves: list[Row]) -> Row:
+        name = f"Turn {turn}" if turn > self._first_turn else "Earlier messages"
+        calls = [leaf.name for leaf in leaves if self._layer(leaf).label.kind == "tool-call"]
+        said = [leaf.detail for leaf in leaves if self._layer(leaf).label.kind == "message"]
+        detail = calls[0] if calls else said[-1] if said else ""
+        if turn == self._first_turn:
+            detail = counted(len(leaves), "layer")
+        fold = _fold(name, leaves, detail, self._key(name))
+        fold.quotes = not calls and turn > self._first_turn
+        return fold

@@ -1,0 +1,183 @@
+"""What is said before a dry run, and of its result."""
+
+import shlex
+from typing import NamedTuple
+
+from inspector.diff.text import what_changed
+from inspector.model.difference import Difference
+from inspector.model.dry_run import Disagreement, DryRun, Outlook, Plan
+from inspector.providers.catalogue import find_model
+from inspector.util.formatting import counted, inert, moment, one_line, short_path
+
+PURPOSE = (
+    "Starts your Claude Code with a made-up key against a listener on this machine, keeps the "
+    "request that it builds, and answers it here. No model is called and nothing is billed."
+)
+TRUST = "Go on only if you trust this folder."
+WHY_TRUST = (
+    "The client skips its own trust question, obeys the folder's settings and runs git in it."
+)
+DECLINED = "A dry run is not possible here"
+FAILED = "The dry run gave no request"
+CLIENT_IS_RIGHT = "The layers now show what it really sends."
+_MOST_IN_NOTICE = 3
+_QUOTE = 80
+
+
+class Answer(NamedTuple):
+    headline: str
+    details: tuple[str, ...]
+
+
+def title(plan: Plan) -> str:
+    return (
+        f"Resuming “{plan.session.title[:60]}” (dry run)"
+        if plan.session
+        else "Next session (dry run)"
+    )
+
+
+def command(plan: Plan) -> str:
+    return inert(shlex.join([plan.client, *plan.arguments]))
+
+
+def setting(plan: Plan) -> str:
+    """What goes with the command."""
+    return f"in {_path(plan.cwd, plan)}, with variables that point it at the listener"
+
+
+def side_effects(plan: Plan) -> list[str]:
+    choices = plan.choices
+    allowed = " and ".join(
+        name for name, on in (("hooks", choices.hooks), ("MCP servers", choices.mcp)) if on
+    )
+    return [
+        f"Your own and the project's {allowed} will run, and can change files and use the network."
+        if allowed
+        else "No session is kept, and nothing in the project changes.",
+        "Hooks that an administrator has set still run.",
+        "The client may write to its own folders: plugins, telemetry, memory and .claude.json.",
+    ]
+
+
+def differences(plan: Plan) -> list[str]:
+    """From an interactive start."""
+    choices = plan.choices
+    parts = (("MCP tools", choices.mcp), ("hook output", choices.hooks), ("sandbox rules", False))
+    *others, last = (name for name, on in parts if not on)
+    said = [f"It leaves out {', '.join(others)}{' and ' * bool(others)}{last}."]
+    if not plan.session:
+        said.append(
+            "It lacks the tools that need a person, such as AskUserQuestion, and its system "
+            "prompt differs slightly."
+        )
+    said.append("It has an API key's defaults, such as a five-minute cache, and the prompt “hi”.")
+    return said
+
+
+def answer(result: DryRun) -> Answer:
+    plan = result.plan
+    if result.outlook:
+        return _resuming(result.outlook, plan)
+    if not result.disagreements:
+        trace = result.timeline.trace
+        count = len(trace.start) if trace else 0
+        files = {0: "no instruction file", 1: "the one instruction file"}.get(count)
+        sent = f"It sends {files or f'all {count:,} instruction files'}, exactly as predicted."
+        return Answer(f"Claude Code {result.client_version} agrees with the prediction.", (sent,))
+    ways = counted(len(result.disagreements), "way")
+    return Answer(
+        f"Claude Code {result.client_version} differs from the prediction in {ways}.",
+        tuple(disagreement(item, plan) for item in result.disagreements),
+    )
+
+
+def disagreement(item: Disagreement, plan: Plan) -> str:
+    file = _path(item.file, plan)
+    match item.kind:
+        case "not-sent":
+            return f"{file} was predicted, but the client does not send it."
+        case "not-predicted":
+            return f"The client sends {file}, which was not predicted."
+        case "order":
+            return f"The client sends {file} before {_path(item.predicted, plan)}, not after it."
+        case "text":
+            return (
+                f"{file} differs from line {item.line} of the text as sent: the client has "
+                f"{_line(item.sent)} where the prediction has {_line(item.predicted)}."
+            )
+    ours, theirs = (one_line(find_model(m or "").name, 60) for m in (item.predicted, item.sent))
+    why = "" if plan.named_model else " No setting names a model, so that is its default for a key."
+    return f"The client chooses {theirs}, where {ours} was predicted.{why}"
+
+
+def _path(path: str | None, plan: Plan) -> str:
+    return one_line(short_path(path or "", plan.host.home, plan.cwd))
+
+
+def _line(text: str | None) -> str:
+    if text is None:
+        return "nothing more"
+    return f"“{inert(text[:_QUOTE])}{'…' * (len(text) > _QUOTE)}”"
+
+
+def _resuming(outlook: Outlook, plan: Plan) -> Answer:
+    headlines = {
+        "hit": "Resuming now should hit the cache.",
+        "miss": "Resuming now will miss the cache.",
+        "unknown": "A dry run cannot tell whether resuming will hit the cache.",
+    }
+    return Answer(headlines[outlook.verdict], tuple(_reasons(outlook, plan)))
+
+
+def _reasons(outlook: Outlook, plan: Plan) -> list[str]:
+    size = f"{outlook.tokens:,} tokens" if outlook.tokens else "prompt"
+    until = moment(outlook.warm_until)
+    if outlook.verdict == "hit":
+        said = [f"The request keeps the last one's {size}, which stay cached until {until}."]
+        mcp = "That holds if its MCP servers, which were not started, offer the same tools."
+        return [*said, mcp] if outlook.assumes_mcp else said
+    if outlook.difference:
+        return _change(outlook.difference, outlook, plan)
+    causes = {
+        "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
+        "compaction": "The session is full, so the client compacts it first. The summary in this "
+        "request is a placeholder.",
+        "not-caching": "The session's last request left nothing in the cache.",
+        "settings": f"The text is the same, but {' and '.join(outlook.settings)} differs. Resume "
+        "with the session's own setting to keep the cache.",
+        None: "The transcript does not hold enough of the session's last request.",
+    }
+    return [causes[outlook.cause]]
+
+
+def _change(difference: Difference, outlook: Outlook, plan: Plan) -> list[str]:
+    sure = outlook.verdict == "miss"
+    if difference.models:
+        was, now = (one_line(find_model(model).name, 60) for model in difference.models)
+        doubt = "" if sure else ", though your login may have another default"
+        return [
+            f"The session ran on {was}, but the client now picks {now}{doubt}.",
+            f"Resume with --model {one_line(difference.models[0], 80)} to stay on its cache.",
+        ]
+    mcp = " Allow MCP servers for a surer answer." * outlook.assumes_mcp
+    doubts = [] if sure else [f"That may come from the way a dry run starts the client.{mcp}"]
+    return [what_changed(difference, plan.host.home, plan.cwd), *doubts]
+
+
+def new_files(result: DryRun) -> str | None:
+    if not result.new_files:
+        return None
+    names = ", ".join(_path(path, result.plan) for path in result.new_files[:5])
+    more = f" and {len(result.new_files) - 5:,} more" if len(result.new_files) > 5 else ""
+    return f"These appeared in the project during the dry run: {names}{more}."
+
+
+def notices(result: DryRun) -> tuple[str, ...]:
+    """What stays beside the request for as long as it is shown."""
+    headline, details = answer(result)
+    more = len(details) - _MOST_IN_NOTICE
+    rest = [f"And {more:,} more."] if more > 0 else []
+    taken = f"Dry run of {moment(result.timeline.turn().time)}; later edits are not shown."
+    said = (" ".join((headline, *details[:_MOST_IN_NOTICE], *rest)), new_files(result), taken)
+    return tuple(filter(None, said))

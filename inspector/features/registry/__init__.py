@@ -1,0 +1,1 @@
+"""Help for a registry's author: omissions, cache sharing, a better order and examples."""

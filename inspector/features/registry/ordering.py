@@ -1,0 +1,89 @@
+"""The order of a registry's system sections that keeps the most in the cache, and its gain."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from msgspec.structs import replace
+
+from inspector.features.registry.results import Placed, Saving, Suggestion
+from inspector.model.layers import Sandwich
+from inspector.model.parts import Changes
+from inspector.model.usage import Usage
+from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
+from inspector.providers.catalogue import find_model
+from inspector.providers.pricing import rates
+
+# A running program sees no release, so the first two are equally stable.
+RANKS = {"never": 0, "release": 0, "project": 1, "session": 2, "turn": 3}
+_WORTH_A_BREAKPOINT = 100  # tokens
+
+
+def suggest_order(sandwich: Sandwich, changes: Sequence[Changes]) -> Suggestion | None:
+    """`changes` is that of each system layer. None if nothing is gained, or nothing counted."""
+    if sandwich.tokens is None:
+        return None
+    ends = {cutoff.after for cutoff in sandwich.cutoffs}
+    frequencies = iter(changes)
+    tools: list[Placed] = []
+    system: list[Placed] = []
+    for index, (layer, tokens) in enumerate(zip(sandwich.layers, sandwich.tokens, strict=True)):
+        if layer.tier == "tools":
+            tools.append(Placed(layer.name, "release", tokens, index in ends))
+        elif layer.tier == "system":
+            system.append(Placed(layer.name, next(frequencies), tokens, index in ends))
+    setting = _Setting(sandwich, tools)
+    ordered = sorted(system, key=lambda one: RANKS[one.changes])
+    better, reordered = setting.marked_anew(ordered), ordered != system
+    each_turn = setting.saving(system, better, "turn")
+    each_session = setting.saving(system, better, "session")
+    if max(each_turn.tokens, each_session.tokens) < (1 if reordered else _WORTH_A_BREAKPOINT):
+        return None
+    return Suggestion(
+        order=tuple(better), reordered=reordered, each_turn=each_turn, each_session=each_session
+    )
+
+
+class _Setting:
+    """All around the system sections, which no order of them changes."""
+
+    def __init__(self, sandwich: Sandwich, tools: list[Placed]) -> None:
+        marks = [cutoff.breakpoint for cutoff in sandwich.cutoffs]
+        self._tools = tools
+        self._minimum = find_model(sandwich.snapshot.model).min_cacheable
+        self._rates = rates(sandwich.snapshot.model, sandwich.total or 0)
+        self._ttl = marks[0].ttl if marks else "5m"
+        self._spare = MOST_BREAKPOINTS - sum(mark.tier != "system" for mark in marks)
+        # A breakpoint among the messages keeps the whole system prompt for the session.
+        self._whole = any(mark.tier == "messages" for mark in marks)
+
+    def marked_anew(self, ordered: list[Placed]) -> list[Placed]:
+        """A breakpoint after each run that changes together, where it would be of use."""
+        ranks = [RANKS[one.changes] for one in ordered]
+        ranks.append(RANKS["session" if self._whole else "turn"])
+        prefixes = list(accumulate(one.tokens for one in (*self._tools, *ordered)))
+        useful = [
+            index
+            for index, prefix in enumerate(prefixes[len(self._tools) :])
+            if ranks[index] < ranks[index + 1] and prefix >= self._minimum
+        ]
+        kept = useful[::-1][: max(self._spare, 0)]
+        return [replace(one, marked=index in kept) for index, one in enumerate(ordered)]
+
+    def saving(self, now: list[Placed], better: list[Placed], changed: Changes) -> Saving:
+        old, new = self._usage(now, changed), self._usage(better, changed)
+        price = self._rates
+        usd = price.of(old, self._ttl) - price.of(new, self._ttl) if price else None
+        return Saving(new.read - old.read, usd)
+
+    def _usage(self, system: list[Placed], changed: Changes) -> Usage:
+        """Of tools and system, once all that changes this often has changed."""
+        read = cached = total = 0
+        intact = True
+        for one in (*self._tools, *system):
+            total += one.tokens
+            intact &= RANKS[one.changes] < RANKS[changed]
+            if one.marked and total >= self._minimum:
+                cached, read = total, total if intact else read
+        if self._whole and total >= self._minimum:
+            cached, read = total, total if intact and changed == "turn" else read
+        return Usage(uncached=total - cached, read=read, write=cached - read)

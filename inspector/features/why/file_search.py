@@ -1,0 +1,100 @@
+"""Find a sentence in a project's files, and tell whether that part of the file is sent."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+
+from msgspec import Struct
+
+from inspector.clients.claude_code.loader.load import Inspection
+from inspector.model.timeline import Progress, no_progress
+from inspector.model.verdicts import Lookalike
+from inspector.util.storage import MIB
+from inspector.util.text.query import Match, Quotation
+from inspector.util.text.similarity import Likeness
+from inspector.util.text.words import line_at, sentence_around
+
+LARGEST_SEARCHED = 16 * MIB
+_MOST_MATCHES = 500  # in one file
+# What the author of a file that arrives garbled may have saved it in.
+_ENCODINGS = ("utf-16", "gb18030", "big5", "cp932", "cp949", "cp1252", "cp1251")
+
+
+class Hit(Struct, frozen=True):
+    path: str
+    line: int
+    matched: str
+    quote: str  # the whole sentence
+    exact: bool
+    dropped: str | None  # why this text would not be sent even if the file were
+
+
+class FileSearch:
+    def __init__(self, inspection: Inspection, progress: Progress = no_progress) -> None:
+        self._inspection = inspection
+        self._progress = progress
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        return self._inspection.candidates()
+
+    def _paths(self) -> Iterator[str]:
+        yield from self._candidates
+        yield from (path for path, _ in self._inspection.on_use())
+        others = self._inspection.other_markdown()
+        for done, path in enumerate(others):
+            self._progress(done, len(others))
+            yield path
+
+    def hits(self, quotation: Quotation) -> Iterator[Hit]:
+        """In the candidate files, then skills, commands and agents, then other Markdown files."""
+        for path in self._paths():
+            yield from self.hits_in(path, quotation)
+
+    def hits_in(self, path: str, quotation: Quotation) -> Iterator[Hit]:
+        source = self._source(path)
+        matches = list(islice(quotation.matches(source, lenient=True), _MOST_MATCHES))
+        marked = self._inspection.marked(path) if matches else None
+        dropped = [one for one in marked.dropped if one.reason != "garbled"] if marked else []
+        firsts: dict[tuple[bool, str | None], Match] = {}
+        for match in matches:
+            over = (one for one in dropped if one.start < match.end and one.end > match.start)
+            firsts.setdefault((match.exact, next((one.reason for one in over), None)), match)
+        yield from (_hit(path, source, match, loss) for (_, loss), match in firsts.items())
+        if not matches and ("\ufffd" in source or "\0" in source):
+            yield from self._garbled(path, quotation)
+
+    def _garbled(self, path: str, quotation: Quotation) -> Iterator[Hit]:
+        content = self._content(path)
+        for encoding in _ENCODINGS:
+            with suppress(UnicodeError):
+                meant = content.decode(encoding)
+                if match := next(quotation.matches(meant), None):
+                    yield _hit(path, meant, match, "garbled")
+                    return
+
+    def most_alike(self, likeness: Likeness, least: float) -> tuple[float, Lookalike] | None:
+        best = None
+        for path in self._paths():
+            source = self._source(path)
+            found = likeness.best_in(source, least)
+            if found and (best is None or found.score > best[0]):
+                text, line = source[found.start : found.end], line_at(source, found.start)
+                best = found.score, Lookalike(text=text, file=path, line=line)
+        return best
+
+    def _content(self, path: str) -> bytes:
+        return self._inspection.files.content(path, LARGEST_SEARCHED) or b""
+
+    def _source(self, path: str) -> str:
+        """As the client decodes it, so that offsets are those of `Inspection.marked`."""
+        if path.startswith("<"):
+            return self._inspection.text(path) or ""
+        return self._content(path).decode(errors="replace")
+
+
+def _hit(path: str, source: str, match: Match, dropped: str | None) -> Hit:
+    start, end = sentence_around(source, match.start, match.end)
+    matched = source[match.start : match.end]
+    return Hit(path, line_at(source, match.start), matched, source[start:end], match.exact, dropped)

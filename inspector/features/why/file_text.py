@@ -1,0 +1,321 @@
+"""What is said of a file's verdict."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.reasons.lost_text import (
+    TITLES,
+    Advice,
+    advise,
+    advise_text,
+    version_notice,
+)
+from inspector.clients.claude_code.telltales import AGENTS_WITHOUT_FILES
+from inspector.model.load_result import Trace
+from inspector.model.parts import Kind
+from inspector.model.verdicts import (
+    Change,
+    FileVerdict,
+    OutdatedSession,
+    Presence,
+    Status,
+    Subject,
+)
+from inspector.util.formatting import moment, one_line, short_path
+
+STATUSES: dict[Status, str] = {
+    "sent": "Sent",
+    "waiting": "Waiting",
+    "never": "Never sent",
+    "not-found": "Not found",
+}
+# The causes that only a recorded session can show.
+SESSION_TITLES = {
+    "not-given": "Not given to this subagent",
+    "not-recorded": "Predicted, but not sent",
+    "not-listed": "Not in the list",
+}
+CHECK_START = (
+    "Start a new session without such flags. To see first what the client would send, run "
+    "prompt-inspector probe."
+)
+_RELOAD = "Start a new session, or run /compact in this one"
+_UNREAD = (
+    "No read in this conversation has loaded it, and a subagent's reads count only for itself."
+)
+_USES = {
+    "skill": "It is a skill, so its text is sent only when the skill is used.",
+    "skill's file": "It lies in a skills folder, and is sent only if Claude opens it.",
+    "command": "It is a command, so its text is sent only when the command is run.",
+    "output style": "It is an output style, so its text is sent only while that style is chosen.",
+    "agent": "It defines a subagent, so its text goes to that subagent and to no other.",
+}
+_PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
+_ALWAYS = "For text that should always apply, use CLAUDE.md."
+_CARRIERS: dict[Kind | None, str] = {
+    "tool-result": "a tool result",
+    "tool-call": "one of the model's own tool calls",
+    "thinking": "the model's own thinking",
+    "summary": "the compaction summary",
+    "file-change": "a note that a file had changed",
+    "tool": "a tool's definition",
+    "mcp-tool": "a tool's definition",
+    "section": "the client's own prompt",
+    "skills": "a skill",
+    "hook": "a hook's output",
+}
+
+
+def name(path: str, subject: Subject) -> str:
+    """Memory's folder is named after the project's whole path, which says nothing here."""
+    return _PROJECT_FOLDER.sub("…", short_path(path, subject.home, subject.cwd))
+
+
+def trace_of(subject: Subject) -> Trace:
+    return Trace(cwd=subject.cwd or "", home=subject.home)
+
+
+def subject_title(subject: Subject) -> str:
+    if subject.turn is None:
+        return "Next session" if subject.title is None else one_line(subject.title, 60)
+    return f"{one_line(subject.title or 'Session', 60)}, up to turn {subject.turn:,}"
+
+
+def reason_title(reason: str) -> str:
+    return SESSION_TITLES.get(reason) or TITLES.get(reason, reason)
+
+
+def needs_attention(file: FileVerdict) -> bool:
+    """Whether the model lacks some of the file's present text, for a cause that is no wait."""
+    if file.status != "sent":
+        return file.status == "never"
+    stale = file.change is not None and file.change.held != "new"
+    lost = file.presence is not None and not file.presence.held
+    return stale or lost or file.cut or file.garbled or file.unpredicted
+
+
+def file_title(file: FileVerdict, subject: Subject) -> str:
+    """The outcome in a few words."""
+    presence, change = file.presence, file.change
+    if file.status == "not-found":
+        return STATUSES[file.status]
+    if file.use and not presence:
+        return "Loads when used"
+    if file.status == "waiting" and file.skipped and file.skipped.also and not file.absence:
+        return TITLES["nested-not-read"]
+    if file.reason:
+        return reason_title(file.reason)
+    if file.unproven:
+        return "Not on record"
+    if presence and not presence.held:
+        return "Lost at compaction" if presence.compacted else "No longer held"
+    if change and change.held != "new":
+        edit = "Sent otherwise" if change.unsaved else "Changed since"
+        return "Deleted since" if change.deleted else edit
+    if file.cut or file.garbled:
+        return "Cut short" if file.cut else TITLES["garbled"]
+    if file.unpredicted:
+        return "Sent, against prediction"
+    if change and change.new_turn and subject.turn:
+        return f"New text since turn {change.new_turn:,}"
+    if presence and subject.turn:
+        return held_since(presence)
+    if file.expected:
+        return "Sent after the read" if file.read else "Sent at the start"
+    return STATUSES[file.status]
+
+
+def held_since(presence: Presence) -> str:
+    if presence.back_turn:
+        return f"Back since turn {presence.back_turn:,}"
+    return f"Sent since turn {presence.first_turn:,}"
+
+
+def reload(file: FileVerdict | None) -> str:
+    """How to have the present text of a file sent in place of an older one."""
+    if file and (file.read or (file.skipped and file.skipped.waiting)):
+        return f"{_RELOAD}; the read that loaded the file then brings its new text."
+    return f"{_RELOAD}, which reads the start files again."
+
+
+def carrier_name(kind: Kind | None) -> str:
+    return _CARRIERS.get(kind, "the conversation")
+
+
+def course(presence: Presence) -> str:
+    """What became of something after it was sent; empty if it simply stayed."""
+    if presence.lost_turn is None:
+        return ""
+    how = "Compaction dropped it before" if presence.compacted else "It was gone from"
+    lost = f"{how} turn {presence.lost_turn:,}"
+    if presence.back_turn is None:
+        return f"{lost}, and it has not come back."
+    return f"{lost}, and it came back in turn {presence.back_turn:,}."
+
+
+def joined(*sentences: str | None) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def file_advice(file: FileVerdict, subject: Subject) -> Advice:
+    if file.presence and subject.turn and not file.same_as:
+        advice = _carried(file, file.presence, subject) if file.carrier else _sent(file, subject)
+    elif file.absence:
+        advice = _absent(file, subject)
+    else:
+        advice = _predicted(file, subject)
+    if file.unproven:
+        doubt = "The transcript cannot prove whether it was sent."
+        if file.expected or file.skipped:
+            guess = f"By the files as they are now: {advice.explanation}"
+            return replace(advice, explanation=f"{doubt} {guess}")
+        return Advice(doubt)
+    return advice
+
+
+def _predicted(file: FileVerdict, subject: Subject) -> Advice:
+    if file.use:
+        return Advice(_USES[file.use], _ALWAYS)
+    known = file.skipped or file.expected
+    if not known:
+        return Advice("It is sent." if file.status == "sent" else "It is in no request here.")
+    if file.skipped and subject.redacted:
+        return Advice(f"{reason_title(file.skipped.reason)}; the details were redacted.")
+    advice = advise(known, trace_of(subject))
+    if file.garbled:
+        advice = _adding(advice, advise_text("garbled", file.path, trace_of(subject)))
+    if file.cut_line:
+        advice = _adding(advice, Advice(f"The loss begins at line {file.cut_line:,}."))
+    if file.status == "waiting" and subject.turn and not file.unproven:
+        return _adding(advice, Advice(_UNREAD))
+    return advice
+
+
+def _adding(advice: Advice, more: Advice) -> Advice:
+    """Both explanations, and the first remedy."""
+    explanation = joined(advice.explanation, more.explanation)
+    return replace(advice if advice.remedy else more, explanation=explanation)
+
+
+def _absent(file: FileVerdict, subject: Subject) -> Advice:
+    if file.absence == "not-given":
+        agent = one_line(subject.agent or "", 60)
+        always = subject.agent in AGENTS_WITHOUT_FILES
+        return Advice(
+            f"Claude Code gives the {agent} subagent no instruction files at its start."
+            if always
+            else f"The {agent} subagent was not given this file.",
+            "Put what it must know into its task, or use a custom subagent, which gets the files."
+            if always
+            else "Put what it must know into its task or its definition.",
+        )
+    if file.absence == "added-later":
+        what = "It, or its import," if file.importer else "It"
+        event = "the read that would load it" if file.read else "the session loaded its files"
+        again = f"Have Claude read {name(file.read, subject)} again." if file.read else reload(file)
+        return Advice(f"{what} was saved after {event}, and has not been sent.", again)
+    return Advice(
+        "By the files on disk it should load, but the record shows that it was never sent. The "
+        "session may have had other flags, variables or settings.",
+        CHECK_START,
+    )
+
+
+def _carried(file: FileVerdict, presence: Presence, subject: Subject) -> Advice:
+    since = f"from turn {presence.first_turn:,}"
+    if file.use and file.carrier != "tool-result":
+        return Advice(joined(f"The {file.use} was used, and sent {since}.", course(presence)))
+    seen = f"The model saw its text only in {carrier_name(file.carrier)}, {since}."
+    rest = _absent(file, subject) if file.absence else _predicted(file, subject)
+    return replace(rest, explanation=joined(seen, course(presence), rest.explanation))
+
+
+def _sent(file: FileVerdict, subject: Subject) -> Advice:
+    presence = file.presence
+    assert presence
+    since = "in" if presence.lost_turn else "since"
+    route = f", after Claude opened {name(file.read, subject)}" if file.read else ""
+    route = f", as {name(file.importer, subject)} imports it" if file.importer else route
+    advice = Advice(joined(f"Sent {since} turn {presence.first_turn:,}{route}.", course(presence)))
+    for more in _faults(file, subject):
+        advice = _adding(advice, more)
+    return advice
+
+
+def _faults(file: FileVerdict, subject: Subject) -> Iterator[Advice]:
+    if file.presence and not file.presence.held and not (file.change and file.change.deleted):
+        yield Advice("", way_back(file, subject))
+    if file.change:
+        yield _changed(file, file.change)
+    if file.cut:
+        at = f" from line {file.cut_line:,}" if file.cut_line else ""
+        loss = advise_text("memory-cut" if file.kind == "memory" else "file-cut", file.path)
+        yield Advice(f"It was cut short, so the model lacks its end{at}.", loss.remedy)
+    if file.garbled:
+        yield advise_text("garbled", file.path, trace_of(subject))
+    if file.unpredicted and file.skipped:
+        rule = _predicted(replace(file, garbled=False, cut_line=None), subject)
+        lead = "But with the files and settings as they are now, the next session will not get it."
+        yield replace(rule, explanation=joined(lead, rule.explanation))
+
+
+def way_back(file: FileVerdict, subject: Subject) -> str:
+    """How to have a file that is no longer held sent again."""
+    read = file.read or (file.skipped.trigger if file.skipped else None)
+    if not read:
+        return reload(file)
+    return (
+        f"Have Claude read {name(read, subject)}, which loads it again; to keep it through "
+        "compaction, import it from a file that loads at the start."
+    )
+
+
+def _changed(file: FileVerdict, change: Change) -> Advice:
+    if change.unsaved:
+        return Advice(
+            "The text sent is not the one predicted, though the file has not been saved since; "
+            "that client may treat files otherwise."
+        )
+    remedy = reload(file) if change.held in ("old", "both") else ""
+    if change.deleted:
+        held = "the model still holds its text" if change.held else "the model no longer holds it"
+        told = change.noted_turn and f"It was told of the removal in turn {change.noted_turn:,}."
+        return Advice(joined(f"The file has since been deleted; {held}.", told or None), remedy)
+    if change.new_turn:
+        new = f"the new text, sent in turn {change.new_turn:,}"
+    else:
+        new = f"the edit, which it saw in turn {change.noted_turn or 0:,}"
+    holds = {
+        "old": "the model still holds the old text",
+        "both": f"the model holds both the old text and {new}",
+        "new": f"the model holds only {new}",
+        None: "the model holds neither text",
+    }[change.held]
+    opened = None
+    if file.opened_turn and change.held == "old":
+        opened = f"It opened the file in turn {file.opened_turn:,}, so it may know of the change."
+    return Advice(joined(f"The file has changed since, and {holds}.", opened), remedy)
+
+
+def caveats(subject: Subject) -> Iterator[str]:
+    if subject.saved:
+        yield "This is a saved snapshot, so no file on this machine was read."
+    elif not subject.on_disk and subject.cwd:
+        yield (
+            f"The session started in {one_line(subject.cwd)}, which is not on this machine, so "
+            "only its record was read."
+        )
+    if subject.partial:
+        yield (
+            "This transcript does not record the files sent at the start, as clients up to "
+            "2.1.267 did not. A file's absence from it proves nothing."
+        )
+    if notice := version_notice(subject.client_version):
+        yield notice
+
+
+def outdated_line(session: OutdatedSession) -> str:
+    held = "the old text" if session.held == "old" else "the old text and the new"
+    return f"{one_line(session.title, 50)} ({moment(session.updated)}) holds {held}"

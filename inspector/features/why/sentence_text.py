@@ -1,0 +1,254 @@
+"""What is said of a sentence's verdict, and of where a text sits in the prompt."""
+
+import re
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.reasons.lost_text import Advice, advise_text
+from inspector.features.why.file_text import (
+    CHECK_START,
+    STATUSES,
+    carrier_name,
+    course,
+    file_advice,
+    held_since,
+    joined,
+    name,
+    reload,
+    trace_of,
+    way_back,
+)
+from inspector.model.verdicts import Lookalike, Placement, Presence, SentenceVerdict, Subject
+from inspector.util.formatting import number, one_line, share
+
+LIKENESS_NOTE = "Alike in their words; whether they agree is for you to judge."
+_OPENING_IT = re.compile(r"\AIt ")
+_LONGEST_QUOTE = 200
+_TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
+_INSTRUCTING = ("instructions", "memory")
+_ONLY_SEEN = ("tool-result", "tool-call", "thinking", "summary", "file-change")
+
+
+def quoted(text: str) -> str:
+    return f"“{one_line(text, _LONGEST_QUOTE)}”"
+
+
+def location(file: str, line: int | None, subject: Subject) -> str:
+    return name(file, subject) + (f":{line}" if line else "")
+
+
+def _only_seen(verdict: SentenceVerdict) -> bool:
+    """It passed by in the conversation, while any file that holds it was not sent."""
+    return verdict.carrier in _ONLY_SEEN or bool(verdict.presence and verdict.reason)
+
+
+def is_doubtful(verdict: SentenceVerdict) -> bool:
+    """Sent, but not as the user would hope."""
+    lost = verdict.presence is not None and not verdict.presence.held
+    return lost or verdict.outdated or verdict.unproven or _only_seen(verdict)
+
+
+def sentence_title(verdict: SentenceVerdict) -> str:
+    presence = verdict.presence
+    if verdict.unproven:
+        return "Not on record"
+    if verdict.status != "sent":
+        return STATUSES[verdict.status]
+    if not presence or verdict.subject.turn is None:
+        return "Will be sent"
+    if not presence.held:
+        return "Lost at compaction" if presence.compacted else "No longer held"
+    if _only_seen(verdict):
+        is_result = verdict.carrier == "tool-result"
+        return "Only as a tool result" if is_result else "Only in the conversation"
+    return held_since(presence)
+
+
+def sentence_advice(verdict: SentenceVerdict) -> Advice:
+    if verdict.status == "not-found":
+        advice = _not_found(verdict)
+    else:
+        advice = _recorded(verdict, verdict.presence) if verdict.presence else _from_file(verdict)
+    misquote = verdict.corrected and f"The exact words are {quoted(verdict.corrected)}."
+    similar = _offer(verdict.similar, verdict.subject) if verdict.similar else None
+    return replace(advice, explanation=joined(misquote, advice.explanation, similar))
+
+
+def _offer(similar: Lookalike, subject: Subject) -> str:
+    where = lookalike_place(similar, subject)
+    lead = f"What was sent in {where}" if similar.layer else f"The closest, in {where},"
+    return f"{lead} is another sentence: {quoted(similar.text)}"
+
+
+def _not_found(verdict: SentenceVerdict) -> Advice:
+    subject = verdict.subject
+    if subject.redacted:
+        return Advice("The text of this snapshot was redacted, so it cannot be searched.")
+    files = "instruction file, skill, command, agent or other Markdown file of the project"
+    add = "Check the wording, or add it to CLAUDE.md." if subject.on_disk else "Check the wording."
+    if subject.turn is None and subject.on_disk:
+        return Advice(f"No {files} holds this text.", add)
+    nor = f", nor does any {files}" if subject.on_disk else ""
+    if verdict.unproven:
+        gaps = "The record has gaps, so that does not prove that it was never sent."
+        return Advice(f"No recorded part of a request holds this text{nor}. {gaps}", add)
+    return Advice(f"No request here holds this text{nor}.", add)
+
+
+def _when(verdict: SentenceVerdict, lasting: bool) -> str:
+    if verdict.subject.turn is None or not verdict.layer_turn:
+        return ""
+    return f" {'since' if lasting else 'in'} turn {verdict.layer_turn:,}"
+
+
+def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advice:
+    subject, source = verdict.subject, verdict.source
+    where = location(file, verdict.line, subject)
+    earlier = presence.first_turn != verdict.layer_turn
+    story = joined(
+        f"Sent{_when(verdict, not presence.lost_turn)}, in {where}.",
+        f"The conversation held it from turn {presence.first_turn:,}." if earlier else None,
+        course(presence),
+        verdict.echo and f"Its words remain only in {carrier_name(verdict.echo)}.",
+    )
+    if verdict.outdated and presence.held:
+        stale = "The file no longer holds it, but the model still does."
+        return Advice(f"{story} {stale}", reload(source))
+    if verdict.outdated:
+        return Advice(f"{story} The file no longer holds it.")
+    return Advice(story, way_back(source, subject) if source and not presence.held else "")
+
+
+def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
+    if verdict.carrier in _INSTRUCTING and verdict.file:
+        return _in_a_file(verdict, verdict.file, presence)
+    if _only_seen(verdict):
+        carrier = carrier_name(verdict.carrier)
+        sent = f"The model got it{_when(verdict, False)}, but only in {carrier}."
+    else:
+        layer = one_line(verdict.layer or "", 60)
+        sent = f"Sent{_when(verdict, not presence.lost_turn)}, in the layer “{layer}”."
+    story = joined(sent, course(presence))
+    if not (verdict.source and verdict.reason):
+        return Advice(story)
+    cause = _from_file(verdict)
+    return replace(cause, explanation=joined(story, cause.explanation))
+
+
+def _from_file(verdict: SentenceVerdict) -> Advice:
+    subject, source, reason = verdict.subject, verdict.source, verdict.reason
+    if not source:
+        return Advice(
+            f"It is in the client's own layer “{one_line(verdict.layer or '', 60)}”, as the latest "
+            "session had it, so the next is likely to have it too."
+        )
+    where = location(source.path, verdict.line, subject)
+    line = (verdict.line, verdict.line) if verdict.line else None
+    if reason in _TEXT_LOSSES or (reason == "added-later" and not source.absence):
+        # The line of the sentence is not the first that a cut loses.
+        advice = advise_text(
+            reason, source.path, trace_of(subject), line if "-cut" not in reason else None
+        )
+        lead = f"It is at {where}." if "-cut" in reason else None
+        remedy = reload(source) if reason == "added-later" else advice.remedy
+        return Advice(joined(lead, advice.explanation), remedy)
+    if reason == "not-listed" and subject.turn is None:
+        return Advice(
+            f"It is the description at {where}, which the client will not list at the start.",
+            "Put the file in the start folder's .claude or your own, and keep that source in "
+            "--setting-sources. An agent also needs a name: line.",
+        )
+    if reason == "not-listed":
+        return Advice(
+            f"It is the description at {where}, but no list that this session was sent holds it.",
+            "Start a new session; if the description is long, shorten it.",
+        )
+    if reason == "not-recorded" and not source.absence:
+        lacks = "The file was sent, but the record shows that this text was not."
+        return Advice(f"It is at {where}. {lacks}", CHECK_START)
+    if source.use and verdict.status == "sent" and not verdict.presence:
+        return Advice(f"It is the description at {where}, which the client lists at the start.")
+    cause = file_advice(replace(source, presence=None) if source.carrier else source, subject)
+    return replace(
+        cause, explanation=f"It is at {where}. {_OPENING_IT.sub('That file ', cause.explanation)}"
+    )
+
+
+def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) -> str:
+    """One sentence on a recorded session, which `label` names, and on the next."""
+    if session.status == upcoming.status == "not-found" and not session.unproven:
+        return "This text is in no file, and was not sent."
+    lost = session.presence is not None and not session.presence.held
+    if session.unproven:
+        past = "left no record of this"
+    elif session.status != "sent":
+        past = "never got this"
+    elif lost:
+        past = "got this, then lost it"
+    elif _only_seen(session):
+        past = f"saw this only in {carrier_name(session.carrier)}"
+    else:
+        past = "has this"
+    has_it = past == "has this"
+    if upcoming.status == "sent":
+        future = "so will the next one" if has_it else "the next one will get it"
+    elif upcoming.status == "waiting":
+        use = upcoming.source and upcoming.source.use
+        future = f"the next one gets it only {f'if the {use} is used' if use else 'after a read'}"
+    else:
+        future = (
+            "nor will the next one" if past == "never got this" else "the next one will not get it"
+        )
+    return f"{label} {past}; {future}."
+
+
+def alone(verdict: SentenceVerdict) -> str:
+    """One sentence where there is only one thing to ask."""
+    if verdict.subject.turn is not None or verdict.unproven:
+        return f"{sentence_title(verdict)}."
+    return {
+        "sent": "The next session will get this.",
+        "waiting": "The next session will not get this at its start.",
+        "never": "The next session will not get this.",
+        "not-found": "This text was not found.",
+    }[verdict.status]
+
+
+def placement_heading(subject: Subject) -> str:
+    return (
+        "Where it will sit" if subject.turn is None else f"Where it sits in turn {subject.turn:,}"
+    )
+
+
+def placement_facts(placement: Placement, whole_file: bool = False) -> list[tuple[str, str]]:
+    """For "it was sent, and the model ignored it". They are facts of position and size only."""
+    role = placement.role.capitalize()
+    if placement.role == "instruction file":
+        role += ", sent in a message and not in the system prompt"
+    facts = [
+        ("Role", role),
+        ("Position", f"Layer {placement.position:,} of {placement.layers:,}: {placement.layer}"),
+    ]
+    tokens, before, after = placement.tokens, placement.tokens_before, placement.tokens_after
+    if tokens is None or before is None or after is None:
+        return facts
+    part = share(after, before + tokens + after)
+    facts.append(("After it", f"{number(after, not whole_file)} tokens, {part} of the prompt"))
+    if placement.role == "instruction file" and (total := placement.instruction_tokens):
+        facts.append(
+            (
+                "Share",
+                f"{share(tokens, total)} of the {total:,} tokens of instructions, with framing",
+            )
+        )
+    return facts
+
+
+def lookalike_place(found: Lookalike, subject: Subject) -> str:
+    if found.file:
+        return location(found.file, found.line, subject)
+    return one_line(found.layer or "", 60)
+
+
+def lookalike_heading(found: Lookalike, subject: Subject) -> str:
+    return f"{'Later' if found.later else 'Earlier'}, in {lookalike_place(found, subject)}"

@@ -1,0 +1,1 @@
+"""The versioned files that users store: registries, snapshots and settings."""

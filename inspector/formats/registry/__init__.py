@@ -1,0 +1,1 @@
+"""The section registry's TOML format: its types, parser and templates."""

@@ -1,0 +1,127 @@
+"""The saved verdicts on instruction files. The rules in `types` hold here too."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.formats.snapshot.values import Count, FileKind, LayerKind, Provenance, Scope
+
+
+class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How the loading rules send a file: at the start, or after the read of `read`."""
+
+    path: str
+    kind: FileKind
+    scope: Scope
+    text: str
+    cut: bool = False
+    importer: str | None = None
+    line: Count | None = None
+    read: str | None = None
+    spelled: str | None = None
+
+
+class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A path that is not sent, with the code of the reason and the facts behind it."""
+
+    path: str
+    kind: FileKind
+    reason: str
+    waiting: bool = False
+    importer: str | None = None
+    line: Count | None = None
+    written: str | None = None
+    detail: str | None = None
+    settings: str | None = None
+    other: str | None = None
+    missing: bool = False
+    prose: bool = False
+    folder: str | None = None
+    patterns: tuple[str, ...] = ()
+    trigger: str | None = None
+    taken: bool = False
+    instead: str | None = None
+    searched: bool = False
+    also: SkippedFile | None = None
+
+
+class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One place that the client tries. `outcome` is "sent", "absent" or a reason's code."""
+
+    path: str
+    scope: Scope
+    folder: str
+    outcome: str
+    importer: str | None = None
+    read: str | None = None
+
+
+class Presence(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The turns of the source in which a file arrived, was last lost, and came back."""
+
+    first_turn: Count
+    lost_turn: Count | None = None
+    compacted: bool = False
+    back_turn: Count | None = None
+
+
+class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The session was sent another text than the file held at the time of the export."""
+
+    held: Literal["old", "new", "both"] | None = None
+    new_turn: Count | None = None
+    noted_turn: Count | None = None
+    deleted: bool = False
+    unsaved: bool = False
+    diff: str | None = None
+
+
+class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whether one file reached the model. `skipped` is what the loading rules say against it."""
+
+    path: str
+    kind: FileKind
+    status: Literal["sent", "waiting", "never", "not-found"]
+    provenance: Provenance = "predicted"
+    tokens: Count | None = None
+    text: str | None = None
+    importer: str | None = None
+    line: Count | None = None
+    expected: SentFile | None = None
+    skipped: SkippedFile | None = None
+    same_as: str | None = None
+    absence: Literal["added-later", "not-given", "not-recorded"] | None = None
+    use: str | None = None
+    cut: bool = False
+    cut_line: Count | None = None
+    garbled: bool = False
+    presence: Presence | None = None
+    change: Change | None = None
+    carrier: LayerKind | None = None
+    opened_turn: Count | None = None
+    unpredicted: bool = False
+    unproven: bool = False
+
+
+class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A recorded session up to `turn` or, without one, the next session."""
+
+    cwd: str | None = None
+    home: str | None = None
+    title: str | None = None
+    turn: Count | None = None
+    agent: str | None = None
+    client_version: str | None = None
+    partial: bool = False
+    on_disk: bool = True
+    redacted: bool = False
+
+
+class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Every candidate instruction file and the folder walk, as of the last turn exported."""
+
+    subject: Subject
+    files: tuple[FileVerdict, ...] = ()
+    walk: tuple[Step, ...] = ()

@@ -1,0 +1,118 @@
+"""The things that can be opened next, as lines of a list."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.features.sessions.project_sessions import find_session
+from inspector.formats.registry.types import FILE_NAME
+from inspector.model.environment import Host
+from inspector.model.timeline import Session, Timeline
+from inspector.providers.catalogue import catalogue
+from inspector.util.formatting import counted, moment, one_line, short_path
+
+
+class Entry(Struct, frozen=True):
+    kind: Literal[
+        "heading", "next", "probe", "registry", "session", "subagent", "conversation", "project"
+    ]
+    title: str
+    detail: str = ""
+    figure: str = ""
+    note: str = ""
+    path: str | None = None
+    conversation: int | None = None
+    open: bool = False
+
+
+class Neighbours:
+    """Lists what belongs beside a timeline. A session is priced again only when it has changed."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[object, list[Entry]]] = {}
+
+    def entries(
+        self,
+        timeline: Timeline,
+        project: str | None,
+        sessions: Sequence[Session],
+        conversation: int | None,
+    ) -> list[Entry]:
+        if project is None:
+            return [Entry("heading", "Conversations"), *_conversations(timeline, conversation)]
+        predicted = timeline.kind == "project"
+        found = [
+            Entry("next", "Next session", "Predicted from the files", path=project, open=predicted)
+        ]
+        if timeline.kind == "probe":
+            found.append(
+                Entry("probe", one_line(timeline.title, 200), "From the client", open=True)
+            )
+        if os.path.isfile(registry := os.path.join(project, FILE_NAME)):
+            found.append(Entry("registry", "Section registry", FILE_NAME, path=registry))
+        if sessions:
+            found.append(Entry("heading", counted(len(sessions), "session")))
+        known, self._known = self._known, {}
+        for session in sessions:
+            own = find_session([session], timeline.path)
+            facts = session, own and own.transcript, catalogue(), date.today()
+            before, lines = known.get(session.transcript, (None, []))
+            if facts != before:
+                lines = list(_session_entries(session, timeline.path))
+            self._known[session.transcript] = facts, lines
+            found += lines
+        return found
+
+
+def project_entries(host: Host) -> list[Entry]:
+    """The projects that Claude Code has been used in, last used first."""
+    from inspector.clients.claude_code.sessions import known_projects
+
+    return [
+        Entry(
+            "project",
+            one_line(os.path.basename(project.path) or project.path),
+            one_line(short_path(project.path, host.home)),
+            f"{counted(project.sessions, 'session')} · {moment(project.updated)}",
+            path=project.path,
+        )
+        for project in known_projects(host)
+    ]
+
+
+def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[Entry]:
+    titles = timeline.conversations
+    chosen = chosen or (titles.index(timeline.title) + 1 if timeline.title in titles else 1)
+    for number, title in enumerate(titles, 1):
+        yield Entry(
+            "conversation",
+            one_line(title, 200),
+            f"Conversation {number}",
+            path=timeline.path,
+            conversation=number,
+            open=number == chosen,
+        )
+
+
+def _session_entries(session: Session, opened: str) -> Iterator[Entry]:
+    from inspector.features.cost.session_text import session_price
+    from inspector.providers.pricing import session_cost
+
+    cost = session_cost(session)
+    unfolded = any(one.transcript == opened for one in (session, *session.subagents))
+    agents = f" · {counted(len(session.subagents), 'subagent')}" if session.subagents else ""
+    for one, spend in ((session, cost.total), *(cost.subagents if unfolded else ())):
+        turns, price = counted(one.turns, "turn"), session_price(spend, session.login)
+        main = one is session
+        yield Entry(
+            "session" if main else "subagent",
+            one_line(one.title, 200),
+            f"{moment(one.updated) if main else 'Subagent'} · {turns}",
+            price.rpartition(" · ")[2],
+            price + (agents if main else ""),
+            one.transcript,
+            open=one.transcript == opened,
+        )

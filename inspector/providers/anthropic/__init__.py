@@ -1,0 +1,1 @@
+"""Anthropic's Messages API: its request format, token costs, cache rules and models."""

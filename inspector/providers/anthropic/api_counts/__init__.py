@@ -1,0 +1,1 @@
+"""Counting a request with the API's `count_tokens`."""

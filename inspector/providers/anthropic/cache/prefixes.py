@@ -1,0 +1,131 @@
+"""Names for the prefixes of requests: equal exactly where the cache takes them for the same."""
+
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
+
+from inspector.diff.first_difference import same_model
+from inspector.model.blocks import content_digest, text_digest
+from inspector.model.difference import Place
+from inspector.model.parts import History, Part
+from inspector.model.request import Snapshot
+from inspector.providers.anthropic.cache.settings import Settings, is_web_search, settings_of
+
+Key = Hashable
+
+
+class Namer:
+    """Names the prefixes of one timeline. It loads a message only where two histories branch."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[int, Hashable], int] = {}
+        self._models: dict[str, str] = {}
+        self._first_after: dict[str, Part] = {}
+        self._chains: dict[str, list[str]] = {}
+        self._marked_blocks: dict[tuple[int, str], set[int]] = {}
+        self._latest: Prefixes | None = None
+
+    def prefixes(self, snapshot: Snapshot) -> "Prefixes":
+        latest = self._latest
+        if latest and _same_head(latest.snapshot, snapshot):
+            return Prefixes(self, snapshot, latest.settings, latest.head, latest.root)
+        settings = settings_of(snapshot)
+        number = self._number(-1, self._model(snapshot.model))
+        head: dict[Place, int] = {}
+        for index, tool in enumerate(snapshot.tools):
+            if not tool.body().get("defer_loading") and not is_web_search(tool.body()):
+                number = self._number(number, tool.digest)
+            head[0, index, 0] = number
+        number = self._number(number, settings.system)
+        for index, block in enumerate(snapshot.system):
+            head[1, index, 0] = number = self._number(number, block.digest)
+        root = self._number(number, settings.messages)
+        self._latest = Prefixes(self, snapshot, settings, head, root)
+        return self._latest
+
+    def _number(self, before: int, addition: Hashable) -> int:
+        return self._numbers.setdefault((before, addition), len(self._numbers))
+
+    def _model(self, model_id: str) -> str:
+        if model_id not in self._models:
+            same = (known for known in self._models.values() if same_model(known, model_id))
+            self._models[model_id] = next(same, model_id)
+        return self._models[model_id]
+
+    def message_key(self, root: int, history: History, block: int) -> Key:
+        """Up to a block of the history's last message."""
+        assert history.before
+        assert history.last
+        before, message = history.before.digest, history.last
+        self._marked_blocks.setdefault((root, before), set()).add(block)
+        first = self._first_after.setdefault(before, message)
+        if first.digest != message.digest:
+            mine = self._chain(message)[block : block + 1]
+            if not mine or mine != self._chain(first)[block : block + 1]:
+                return root, before, mine[0] if mine else message.digest, block
+        return root, before, first.digest, block
+
+    def marked_blocks(self, root: int, before: History) -> list[int]:
+        """Where a message that follows these has ever had a breakpoint, last first."""
+        return sorted(self._marked_blocks.get((root, before.digest), ()), reverse=True)
+
+    def _chain(self, message: Part) -> list[str]:
+        if message.digest not in self._chains:
+            body = message.body()
+            chain = accumulate(
+                map(content_digest, body["content"]),
+                lambda so_far, block: text_digest(so_far + block),
+                initial=content_digest({**body, "content": None}),
+            )
+            self._chains[message.digest] = list(chain)[1:]
+        return self._chains[message.digest]
+
+
+def _same_head(one: Snapshot, other: Snapshot) -> bool:
+    return (
+        one.tools == other.tools
+        and one.system == other.system
+        and one.model == other.model
+        and one.params == other.params
+    )
+
+
+class Prefixes:
+    """The prefixes of one request."""
+
+    __slots__ = ("_namer", "head", "root", "settings", "snapshot")
+
+    def __init__(
+        self,
+        namer: Namer,
+        snapshot: Snapshot,
+        settings: Settings,
+        head: dict[Place, int],
+        root: int,
+    ) -> None:
+        self._namer = namer
+        self.snapshot = snapshot
+        self.settings = settings
+        self.head = head  # tools and system blocks
+        self.root = root  # all that comes before the first message
+
+    def key(self, place: Place) -> Key | None:
+        """None if the request has no such place."""
+        tier, part, block = place
+        if tier < 2:
+            return self.head.get(place)
+        if not 0 <= part < self.snapshot.messages.length:
+            return None
+        return self._namer.message_key(self.root, self.snapshot.messages.prefix(part + 1), block)
+
+    def back_from(self, place: Place, messages: int) -> Iterator[tuple[Place, Key]]:
+        """The prefixes that could have an entry, longest first, through so many messages."""
+        if place[0] == 2:
+            history = self.snapshot.messages.prefix(place[1] + 1)
+            while history.before:
+                if place[1] - history.length >= messages:
+                    return
+                for block in self._namer.marked_blocks(self.root, history.before):
+                    if (at := (2, history.length - 1, block)) <= place:
+                        yield at, self._namer.message_key(self.root, history, block)
+                history = history.before
+        yield from ((at, key) for at, key in reversed(self.head.items()) if at <= place)

@@ -1,0 +1,315 @@
+"""What is said of a turn's use of the cache: what happened, why, and what to do."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from inspector.diff import text as differences
+from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
+from inspector.model.difference import Difference
+from inspector.model.timeline import Timeline
+from inspector.providers.anthropic.cache.store import LOOKBACK
+from inspector.providers.catalogue import find_model
+from inspector.providers.pricing import TTL_SECONDS
+from inspector.util.formatting import counted, duration, one_line, usd
+
+CAUSES: dict[Cause, str] = {
+    "change": "Prompt changed",
+    "compaction": "Compaction",
+    "settings": "Settings changed",
+    "expiry": "Cache expired",
+    "below-minimum": "Too short to cache",
+    "lookback": "Out of reach",
+    "not-caching": "Not caching",
+    "unknown": "Unknown",
+}
+TTLS = {"5m": "5 min", "1h": "1 h"}
+_SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
+_SETTINGS = {
+    "images": "the first image was added",
+    "citations": "citations were switched on",
+    "old thinking": "this model drops earlier thinking blocks at each new prompt",
+    "ttl": "a one-hour breakpoint cannot build on a five-minute entry",
+    "web search": "web search was switched",
+    "output_config.effort": "the effort changed",
+    "speed": "fast mode was switched",
+    "thinking": "the thinking settings changed",
+}
+_API_REASONS = {
+    "model_changed": "the model changed",
+    "tools_changed": "the tools changed",
+    "system_changed": "the system prompt changed",
+    "messages_changed": "an earlier message changed",
+    "previous_message_not_found": "it did not find the earlier request to compare with",
+    "unavailable": "it has none for this request",
+}
+_AT_ONCE = 3  # seconds within which the earlier reply may not have begun
+_LOST_WITH = {
+    "model": "Each model has a cache of its own.",
+    "tools": "Tools come first in the prompt, so all that follows them was lost too.",
+    "system": "The conversation comes after the system prompt, so it was lost too.",
+    "messages": "The cache holds whole prefixes, so all that follows was lost too.",
+}
+
+
+def outcome(turn: TurnReport) -> str:
+    recorded, predicted = {
+        "hit": ("Hit", "Hit expected"),
+        "miss": ("Miss", "Miss expected"),
+        "cold": ("First write", "First write"),
+        "uncached": ("Not cached", "Not cached"),
+    }[turn.outcome]
+    return recorded if turn.usage else predicted
+
+
+def loss(miss: Miss, login: bool = False) -> str:
+    if not miss.lost_tokens:
+        return ""
+    tokens = counted(miss.lost_tokens, "token")
+    if miss.lost_usd is None:
+        return f"{tokens} lost"
+    if login:
+        return f"{tokens} lost ({usd(miss.lost_usd)} at API prices)"
+    return f"{tokens} and {usd(miss.lost_usd)} lost"
+
+
+def in_brief(turn: TurnReport) -> str:
+    """The cause of its miss in a few words, with no full stop."""
+    miss = turn.miss
+    if miss is None:
+        return ""
+    match miss.cause:
+        case "change" if miss.difference:
+            return differences.in_brief(miss.difference)
+        case "change":
+            return f"the API reports that {_api_reason(turn)}"
+        case "compaction":
+            return "the conversation was compacted"
+        case "settings":
+            return _settings(miss)
+        case "expiry":
+            return f"expired after {_pause(miss)} idle"
+        case "below-minimum":
+            return "the prefix is too short to cache"
+        case "lookback":
+            return "too many blocks were added" if miss.positions else "the breakpoint moved back"
+        case "not-caching":
+            return "the replies report no caching" if miss.ignored else "there is no breakpoint"
+    return "cause unknown"
+
+
+def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = None) -> str:
+    miss = turn.miss
+    if miss is None:
+        return _api_diagnosis(turn)
+    changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
+    said = [_cause(turn, miss, changed)]
+    if miss.cause == "expiry" and changed:
+        changed = "The conversation was compacted." if turn.snapshot.compacted else changed
+        said.append(f"It would have missed in part anyway. {changed}")
+    if miss.settings and miss.cause != "settings" and not _is_model_switch(miss.difference):
+        said.append(f"Besides, {_settings(miss)}.")
+    if miss.expired and miss.cause != "expiry":
+        said.append(f"The cache had also expired, after a pause of {_pause(miss)}.")
+    if miss.unexplained:
+        spared = counted(miss.unexplained, "token")
+        said.append(f"About {spared} should have been read all the same; why not is unknown.")
+    if diagnosis := _api_diagnosis(turn):
+        said.append(diagnosis)
+    if turn.snapshot.provenance == "reconstructed":
+        said.append(
+            "This rests on usage, times and a reconstruction: the turn has no request record."
+        )
+    return " ".join(said)
+
+
+def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
+    match miss.cause:
+        case "change" if miss.difference:
+            return f"{changed} {_LOST_WITH[miss.difference.tier]}"
+        case "change":
+            return "The request changed, in a way that this source does not show."
+        case "compaction":
+            more = f" {changed}" if miss.difference and miss.difference.tier != "messages" else ""
+            return f"The conversation was compacted, so its new form had to be written.{more}"
+        case "settings":
+            return f"The cached text is the same, but {_settings(miss)}."
+        case "expiry":
+            return (
+                f"The cache expired: its TTL was {TTLS[miss.ttl]}, "
+                f"and {_pause(miss)} passed after turn {miss.since:,}."
+            )
+        case "below-minimum":
+            model = find_model(turn.snapshot.sent_model or turn.snapshot.model)
+            size = f"{miss.prefix_tokens:,} tokens, " if miss.prefix_tokens else ""
+            whose = "is" if turn.outcome == "uncached" else f"of turn {miss.since:,} was"
+            guess = " (assumed)" if not model.known or "min_cacheable" in model.inferred else ""
+            return (
+                f"The prefix {whose} {size}under the minimum of {model.min_cacheable:,}{guess} for "
+                f"{one_line(model.name, 60)}, so the API ignores its breakpoint without an error."
+            )
+        case "lookback" if miss.positions:
+            return (
+                f"The entry of turn {miss.since:,} lies {miss.positions:,} blocks before the next "
+                f"breakpoint, and a breakpoint looks back over only {LOOKBACK}, its own included."
+            )
+        case "lookback":
+            return (
+                f"Every breakpoint now lies before the entry of turn {miss.since:,}, "
+                "and a breakpoint only looks back."
+            )
+        case "not-caching":
+            return _not_caching(turn, miss)
+    return _unknown(turn, miss)
+
+
+def _pause(miss: Miss) -> str:
+    """To the second, where rounding would make it seem no longer than the TTL."""
+    idle, ttl = miss.idle or 0, TTLS[miss.ttl]
+    if duration(idle) == ttl:
+        return f"{ttl} {ceil(idle - TTL_SECONDS[miss.ttl])} s"
+    return duration(idle)
+
+
+def _not_caching(turn: TurnReport, miss: Miss) -> str:
+    run = f" This holds for {miss.turns + 1:,} turns in a row." if miss.turns > 1 else ""
+    if not miss.ignored:
+        whose = "This request has" if turn.outcome == "uncached" else f"Turn {miss.since:,} had"
+        return f"{whose} no cache breakpoint, so nothing was stored.{run}"
+    if turn.snapshot.markers_inferred:
+        return f"The replies report no caching: it is switched off, or the endpoint lacks it.{run}"
+    return (
+        "The requests have breakpoints, but the replies report nothing read or written: the "
+        f"endpoint ignores them, or does not report its caching.{run}"
+    )
+
+
+def _unknown(turn: TurnReport, miss: Miss) -> str:
+    said = f"The cause is unknown: this source shows no change to the prefix of turn {miss.since:,}"
+    if miss.idle is None:
+        return f"{said}. It has no times, so the cache may have expired."
+    said += f", and only {duration(max(miss.idle, 0))} had passed."
+    return " ".join((said, *(list(_clues(turn, miss)) or ["The API does not promise a hit."])))
+
+
+def _clues(turn: TurnReport, miss: Miss) -> Iterator[str]:
+    snapshot = turn.snapshot
+    if miss.shrunk:
+        fewer = counted(miss.shrunk, "token")
+        yield f"Yet the API counted {fewer} fewer, so something was probably taken out."
+    if snapshot.provenance == "reconstructed" or snapshot.partial:
+        if miss.versions:
+            was, now = (one_line(version, 30) for version in miss.versions)
+            yield f"Claude Code went from {was} to {now}, which can change its tools and prompt."
+        elif snapshot.resumed:
+            yield "The session was resumed here, which can change its tools and prompt."
+        yield (
+            "Its tools and system prompt are not recorded, so a change there would not show."
+            if snapshot.partial
+            else "A removed tool, a rewritten message or a thinking setting would not show."
+        )
+    elif (miss.idle or 0) < _AT_ONCE:
+        yield "An entry cannot be read until its writer's reply has begun."
+
+
+def _settings(miss: Miss) -> str:
+    return ", and ".join(_SETTINGS.get(name, f"{name} changed") for name in miss.settings)
+
+
+def _is_model_switch(difference: Difference | None) -> bool:
+    return difference is not None and difference.tier == "model"
+
+
+def _api_reason(turn: TurnReport) -> str:
+    kind = str((turn.snapshot.miss_reason or {}).get("type"))
+    return _API_REASONS.get(kind) or one_line(kind.replace("_", " "), 60)
+
+
+def _api_diagnosis(turn: TurnReport) -> str:
+    reason = turn.snapshot.miss_reason or {}
+    kind, tokens = reason.get("type"), reason.get("cache_missed_input_tokens")
+    if not isinstance(kind, str):
+        return ""
+    size = f", {counted(tokens, 'token')}" if type(tokens) is int else ""
+    return f"The API's own diagnosis: {_api_reason(turn)} ({one_line(kind, 60)}{size})."
+
+
+def fix(turn: TurnReport) -> str:
+    """Empty where there is nothing to do."""
+    miss, in_client = turn.miss, turn.snapshot.client_version is not None
+    if miss is None:
+        return ""
+    match miss.cause:
+        case "change" if miss.difference:
+            return _fix_change(miss.difference, in_client)
+        case "compaction":
+            return (
+                "This is the price of a shorter prompt. Compact at the end of a task, not within."
+            )
+        case "settings" if "old thinking" in miss.settings:
+            return 'Keep it with a "clear_thinking" edit in context_management, set to keep "all".'
+        case "settings" if not {"images", "citations"}.intersection(miss.settings):
+            return "Choose this setting at the start of a session, and keep it."
+        case "expiry" if miss.ttl == "5m" and (miss.idle or 0) <= TTL_SECONDS["1h"]:
+            how = "set ENABLE_PROMPT_CACHING_1H=1" if in_client else 'set "ttl": "1h"'
+            return f"If such pauses are usual, {how}: entries last an hour and cost more to write."
+        case "expiry":
+            return "Before a long break, compact; after one, start afresh if the history can go."
+        case "below-minimum" if not in_client:
+            return "Put the breakpoint after more of the text that stays the same."
+        case "lookback" if not in_client:
+            return "Keep a breakpoint where the turn before had its last, as well as the new one."
+        case "not-caching" if miss.ignored:
+            switch = "DISABLE_PROMPT_CACHING is not set, and that " * turn.snapshot.markers_inferred
+            return f"Check that {switch}the gateway or provider passes cache_control on."
+        case "not-caching" if in_client:
+            return "Unset DISABLE_PROMPT_CACHING."
+        case "not-caching":
+            return 'Add "cache_control": {"type": "ephemeral"} at the top level of the request.'
+    return ""
+
+
+def _fix_change(difference: Difference, in_client: bool) -> str:
+    if difference.tier == "model":
+        return "Switch models at the start of a session, or give the other model a subagent."
+    if difference.tier == "tools" and in_client:
+        return (
+            "Settle tools and MCP servers before the session starts. With tool search on, "
+            "a new server breaks no cache."
+        )
+    if difference.tier == "tools":
+        return "Send the same tools in the same order each turn; add rare ones with defer_loading."
+    if in_client and difference.tier == "system":
+        return (
+            "Keep the system prompt as it is for a whole session, and say what is new in a message."
+        )
+    if in_client:
+        return ""  # A rewind, or the client's own rewriting of a message.
+    if difference.tier == "system":
+        return "Move text that changes behind the last breakpoint, into the newest message."
+    return "Append to the conversation, and put the breakpoint before whatever changes."
+
+
+def notices(timeline: Timeline, report: CacheReport) -> list[str]:
+    """How far the report can be relied on."""
+    turns, said = report.turns, []
+    if pieced := sum(turn.snapshot.provenance == "reconstructed" for turn in turns):
+        said.append(
+            f"No request record for {counted(pieced, 'turn')}: causes there rest on usage, times "
+            "and a reconstruction."
+        )
+    if unrecorded := [turn for turn in turns if turn.usage is None]:
+        which = "" if len(unrecorded) == len(turns) else f" for {counted(len(unrecorded), 'turn')}"
+        said.append(f"No usage was recorded{which}: reads and writes are expected, not measured.")
+        if any(turn.rough and turn.predicted for turn in unrecorded):
+            said.append("In so long a session, later turns' sizes are guessed from their length.")
+        if len(turns) > 1 and all(turn.snapshot.time is None for turn in turns):
+            said.append("There are no times, so each request is taken to follow at once.")
+    if any(
+        turn.usage and turn.snapshot.sent_model not in (None, turn.snapshot.model) for turn in turns
+    ):
+        said.append(
+            "Tokens are as recorded for the model that answered, priced for the chosen one."
+        )
+    if timeline.login:
+        said.append(_SUBSCRIPTION)
+    return said

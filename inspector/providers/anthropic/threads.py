@@ -1,0 +1,84 @@
+"""Requests that hold only the new messages of a conversation kept on the server."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.model.blocks import THINKING, Json, content_digest
+from inspector.model.parts import HeldPart, Part
+from inspector.model.request import Marker, Snapshot
+from inspector.providers.anthropic.requests import checked_blocks
+from inspector.util.json_input import BadJson
+
+
+class _Held(Struct, frozen=True):
+    """What the server holds under a reply's id."""
+
+    request: Snapshot
+    reply: list[Json]
+
+
+class Threads:
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
+        self._held: dict[str, _Held] = {}
+        self._replies: dict[str, Part] = {}  # those joined in, by their gist
+        self._resent: dict[Part, Part] = {}
+
+    def hold(self, request: Snapshot, reply: Json) -> None:
+        if request.reply_id and isinstance(reply.get("content"), list):
+            try:
+                blocks = checked_blocks(reply["content"], "content")
+            except BadJson:
+                return
+            self._held[request.reply_id] = _Held(request, blocks)
+
+    def joined(self, new: Snapshot, reply_id: str) -> Snapshot | None:
+        """The whole request; None if the capture lacks what came before."""
+        if (held := self._held.get(reply_id)) is None:
+            return None
+        body: Json = {"role": "assistant", "content": held.reply}
+        reply = HeldPart(body, self._recogniser.message(body))
+        self._replies[_gist(body)] = reply
+        earlier = held.request.messages.extended([reply])
+        # Whether the server reuses tools and a system prompt that are left out is not documented.
+        omits = (held.request.tools and not new.tools) or (held.request.system and not new.system)
+        return replace(
+            new,
+            params={key: value for key, value in new.params.items() if key != "thread"},
+            messages=earlier.extended(new.messages.parts()),
+            markers=tuple(_shifted(marker, earlier.length) for marker in new.markers),
+            partial=held.request.partial or bool(omits),
+        )
+
+    def recognised(self, messages: Sequence[Part]) -> Sequence[Part]:
+        """Where a whole request repeats a reply that was joined in, the two count as the same.
+
+        Capturing tools drop or add fields of a reply, which must not pass for a change.
+        """
+        if not self._replies:
+            return messages
+        for part in messages:
+            if part not in self._resent:
+                reply = self._replies.get(_gist(part.body()))
+                self._resent[part] = (
+                    HeldPart(part.body(), part.spans, reply.digest) if reply else part
+                )
+        return [self._resent[part] for part in messages]
+
+
+def _gist(message: Json) -> str:
+    blocks = [
+        [block["type"]] if block["type"] in THINKING else [block.get("id") or block.get("text")]
+        for block in message["content"]
+    ]
+    return content_digest({"role": message["role"], "content": blocks})
+
+
+def _shifted(marker: Marker, by: int) -> Marker:
+    match marker.path:
+        case ("messages", int(index), *rest):
+            return Marker(("messages", index + by, *rest), marker.value)
+    return marker

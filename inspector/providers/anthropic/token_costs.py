@@ -1,0 +1,186 @@
+"""What the API counts of each layer: which texts, and how many tokens around them.
+
+The constants were fitted to the totals that the API billed for public recordings.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from inspector.model.blocks import THINKING, Json, as_object, block_text, inner_blocks
+from inspector.model.layers import Layer
+from inspector.model.request import Snapshot
+from inspector.providers.anthropic import media
+from inspector.providers.catalogue import Model
+from inspector.tokens.tokenizers import REQUEST_FRAME
+
+
+class _Frame(NamedTuple):
+    role_change: int
+    tool: int
+    any_deferred_tool: int
+    named_tool_choice: int
+    call_and_result: int
+    argument: int
+    several_calls: int
+    structured_output: int
+    any_system: int = 1
+    error_result: int = 8
+    thinking_enabled: int = 29
+    thinking_block: int = 8
+
+
+_FRAMES = {
+    "3.0": _Frame(3, 6, 5, 2, 41, 13, 26, 124),
+    "4.7": _Frame(5, 7, 94, 4, 44, 17, 0, 143),
+    "4.8": _Frame(2, 7, 94, 4, 26, 17, 0, 143),
+}
+
+
+class Charge(NamedTuple):
+    texts: tuple[str, ...] = ()
+    fixed: int = 0
+    guessed: bool = False
+
+
+def own_charge(layer: Layer, snapshot: Snapshot, model: Model) -> Charge:
+    """What a layer's content costs wherever it stands."""
+    block, frame = layer.block, _FRAMES[model.ctok_version]
+    if layer.text is None:
+        return Charge(guessed=layer.part >= 0)
+    if layer.tier == "tools":
+        # The API defines its own tools, such as web search, with text that we cannot see.
+        return Charge((_tool_text(block),), frame.tool, guessed="input_schema" not in block)
+    if block.get("type") == "tool_result" and not _is_plain(block):
+        whole = layer.span.start == 0 and layer.span.end is None
+        charges = [_block_charge(inner, snapshot, model) for inner in inner_blocks(block)]
+        texts = (
+            tuple(text for charge in charges for text in charge.texts) if whole else (layer.text,)
+        )
+        if layer.span.start:
+            return Charge(texts)
+        return Charge(texts, sum(c.fixed for c in charges), any(c.guessed for c in charges))
+    if block.get("type") in ("text", "tool_result"):
+        return Charge((layer.text,))
+    return _block_charge(block, snapshot, model)
+
+
+def _is_plain(result: Json) -> bool:
+    return [block.get("type") for block in inner_blocks(result)] in ([], ["text"])
+
+
+def _block_charge(block: Json, snapshot: Snapshot, model: Model) -> Charge:
+    frame = _FRAMES[model.ctok_version]
+    source = block.get("source") or {}
+    match block.get("type"):
+        case "text":
+            return Charge((block_text(block),))
+        case "thinking" if block.get("thinking"):
+            return Charge((block_text(block),), frame.thinking_block)
+        case "thinking" | "redacted_thinking":
+            hidden = media.hidden_thinking_tokens(str(block.get("signature") or block.get("data")))
+            return Charge((), frame.thinking_block + hidden, guessed=True)
+        case "tool_use":
+            given = block.get("input")
+            arguments = given if isinstance(given, dict) else {}
+            texts = (str(block.get("name")), *arguments, *map(_value_text, arguments.values()))
+            return Charge(texts, frame.call_and_result + frame.argument * len(arguments))
+        case "tool_reference":
+            return Charge(_definitions(block.get("tool_name"), snapshot), frame.tool)
+        case "tool_addition":
+            # No recording shows its size, so it is taken to be that of a reference.
+            tool = as_object(block.get("tool"))
+            inline = [_tool_text(as_object(tool["definition"]))] if "definition" in tool else []
+            return Charge((*inline, *_definitions(tool.get("name"), snapshot)), frame.tool, True)
+        case "image":
+            return Charge((), media.image_tokens(source, model), guessed=True)
+        case "document" if source.get("type") not in ("text", "content"):
+            return Charge((), media.pdf_tokens(source), guessed=True)
+    return Charge((block_text(block),), guessed=True)
+
+
+def _definitions(name: object, snapshot: Snapshot) -> tuple[str, ...]:
+    tools = (part.body() for part in snapshot.tools)
+    return tuple(_tool_text(tool) for tool in tools if name and tool.get("name") == name)
+
+
+def _tool_text(tool: Json) -> str:
+    shown = {
+        "description": tool.get("description"),
+        "name": tool.get("name"),
+        "parameters": tool.get("input_schema"),
+    }
+    return json.dumps({k: v for k, v in shown.items() if v is not None}, ensure_ascii=False)
+
+
+def _value_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def request_charge(snapshot: Snapshot, model: Model) -> Charge:
+    """What the request as a whole costs. It is booked to the first layer."""
+    frame, params = _FRAMES[model.ctok_version], snapshot.params
+    texts, fixed = [], REQUEST_FRAME[model.ctok_version]
+    if snapshot.tools:
+        choice = as_object(params.get("tool_choice"))
+        forced = model.tool_preamble.forced if choice.get("type") in ("any", "tool") else None
+        fixed += forced or model.tool_preamble.auto
+        if choice.get("type") == "tool":
+            texts.append(str(choice.get("name")))
+            fixed += frame.named_tool_choice
+        if any(part.body().get("defer_loading") for part in snapshot.tools):
+            fixed += frame.any_deferred_tool
+    if as_object(params.get("thinking")).get("type") == "enabled":
+        fixed += frame.thinking_enabled
+    if output := as_object(
+        as_object(params.get("output_config")).get("format") or params.get("output_format")
+    ):
+        texts.append(_value_text(output.get("schema")))
+        fixed += frame.structured_output
+    return Charge(tuple(texts), fixed)
+
+
+def placement_charges(
+    layers: Sequence[Layer], snapshot: Snapshot, model: Model
+) -> list[int | None]:
+    """What each layer costs for standing where it does; None for one that is not billed."""
+    frame = _FRAMES[model.ctok_version]
+    calls: Counter[int] = Counter()
+    dropped_before = first_kept_thinking(layers, snapshot, model)
+    charges: list[int | None] = []
+    role, has_system = None, False
+    for layer in layers:
+        kind, extra = layer.block.get("type"), 0
+        if layer.deferred or (kind in THINKING and layer.part < dropped_before):
+            charges.append(None)
+            continue
+        if layer.tier == "system" and not has_system:
+            has_system, extra = True, frame.any_system
+        if layer.tier == "messages":
+            extra += frame.role_change * (role not in (None, layer.role))
+            role = layer.role
+            calls[layer.part] += kind == "tool_use"
+            extra += frame.several_calls * (kind == "tool_use" and calls[layer.part] == 2)
+            extra += frame.error_result * bool(layer.block.get("is_error") and not layer.span.start)
+        charges.append(extra)
+    return charges
+
+
+def keeps_thinking(snapshot: Snapshot, model: Model) -> bool:
+    """Whether thinking from before the last prompt stays in the request."""
+    edits = as_object(snapshot.params.get("context_management")).get("edits")
+    return model.keeps_thinking or any(
+        str(as_object(edit).get("type")).startswith("clear_thinking") and edit.get("keep") == "all"
+        for edit in (edits if isinstance(edits, list) else ())
+    )
+
+
+def first_kept_thinking(layers: Sequence[Layer], snapshot: Snapshot, model: Model) -> int:
+    """The index of the message before which the API removes thinking blocks."""
+    if keeps_thinking(snapshot, model):
+        return 0
+    results = {layer.part for layer in layers if layer.block.get("type") == "tool_result"}
+    return max(
+        (la.part for la in layers if la.role == "user" and la.part not in results), default=0
+    )

@@ -1,0 +1,218 @@
+"""What is known of each model: its tokenizer, window, cache minimum and prices."""
+
+import re
+from decimal import Decimal
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from inspector.model.errors import InputError
+from inspector.util.json_input import BadJson, decode
+from inspector.util.resources import resource
+from inspector.util.storage import MIB, config_folder, read_text, write_atomically
+
+_MAX_PRICE = 1_000_000
+# What a user's new model pays for the cache if the file does not say, in multiples of its input.
+_USUAL_MULTIPLES = {"write_5m": Decimal("1.25"), "write_1h": Decimal(2), "read": Decimal("0.1")}
+
+
+class Prices(Struct, frozen=True):
+    """US dollars per million tokens."""
+
+    input: Decimal
+    output: Decimal
+    write_5m: Decimal
+    write_1h: Decimal
+    read: Decimal
+
+
+class LongContext(Struct, frozen=True):
+    above_tokens: int
+    usd_per_mtok: Prices
+
+
+class ToolPreamble(Struct, frozen=True):
+    auto: int
+    forced: int | None = None
+
+
+class Model(Struct, frozen=True, kw_only=True):
+    name: str
+    aliases: tuple[str, ...] = ()
+    ctok_version: str
+    context_window: int
+    min_cacheable: int
+    tool_preamble: ToolPreamble
+    keeps_thinking: bool
+    usd_per_mtok: Prices | None = None
+    long_context: LongContext | None = None
+    inferred: tuple[str, ...] = ()  # fields that no source states
+    known: bool = True  # False: its sizes are guesses from the default model
+    priced_by_user: bool = False
+
+
+class _Table(Struct, frozen=True):
+    as_of: str
+    default: str
+    short_names: dict[str, str]  # the client's own, such as "opus"
+    models: dict[str, Model]
+
+
+class Catalogue(_Table, frozen=True):
+    user_as_of: str | None = None
+    problem: InputError | None = None  # why the user's prices were not used
+
+
+class _UserModel(Struct, forbid_unknown_fields=True):
+    """Prices are per million tokens."""
+
+    input: Decimal | None = None
+    output: Decimal | None = None
+    write_5m: Decimal | None = None
+    write_1h: Decimal | None = None
+    read: Decimal | None = None
+    name: Annotated[str, Meta(min_length=1)] | None = None
+    context_window: Annotated[int, Meta(gt=0)] | None = None
+    min_cacheable: Annotated[int, Meta(ge=0)] | None = None
+
+
+class _UserPrices(Struct, forbid_unknown_fields=True):
+    as_of: str | None = None
+    models: dict[str, object] = {}
+
+
+def prices_file() -> Path:
+    return config_folder() / "prices.json"
+
+
+def ensure_prices_file() -> Path:
+    """With an example, if the user has none yet."""
+    path = prices_file()
+    if not path.exists():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError.from_os(error, path.parent) from error
+        example = {"models": {"my-model": {"input": 3, "output": 15}}}
+        write_atomically(path, [msgspec.json.format(msgspec.json.encode(example)), b"\n"])
+    return path
+
+
+@cache
+def catalogue() -> Catalogue:
+    """The bundled table with the user's prices, as they were at the last `refresh`."""
+    return _catalogue(*_prices_stamp())
+
+
+def refresh() -> Catalogue:
+    """The same object for as long as the user's file stays as it is."""
+    if _catalogue(*_prices_stamp()) is not catalogue():
+        catalogue.cache_clear()
+        find_model.cache_clear()
+    return catalogue()
+
+
+def require_good_prices() -> None:
+    """For answers in dollars, which must not pass over a broken file of the user's."""
+    if problem := refresh().problem:
+        raise problem
+
+
+def _prices_stamp() -> tuple[Path | None, int, int]:
+    path = prices_file()
+    try:
+        status = path.stat()
+    except OSError:
+        return None, 0, 0
+    return path, status.st_mtime_ns, status.st_size
+
+
+@lru_cache(maxsize=1)
+def _catalogue(path: Path | None, modified: int, size: int) -> Catalogue:
+    bundled = msgspec.json.decode(resource("models.json").read_bytes(), type=_Table)
+    known = Catalogue(**asdict(bundled))
+    try:
+        return _with_user_prices(known, path) if path else known
+    except InputError as problem:
+        return replace(known, problem=problem)
+
+
+def _with_user_prices(known: Catalogue, path: Path) -> Catalogue:
+    text = read_text(path, MIB)
+    try:
+        user = msgspec.convert(decode(text.encode()) if text.strip() else {}, _UserPrices)
+    except (BadJson, msgspec.ValidationError) as error:
+        raise InputError(str(error), path) from error
+    models, named = dict(known.models), set[str]()
+    for model_id, entry in user.models.items():
+        key = _key(known, model_id)
+        try:
+            if key in named:
+                raise ValueError("another entry names the same model")
+            named.add(key)
+            base = models.get(key) or _guess(known, model_id)
+            models[key] = _overridden(base, msgspec.convert(entry, _UserModel))
+        except ValueError as error:
+            raise InputError(f'model "{model_id}": {error}', path) from error
+    return replace(known, models=models, user_as_of=user.as_of)
+
+
+def _overridden(model: Model, user: _UserModel) -> Model:
+    facts = {name: value for name, value in asdict(user).items() if value is not None}
+    stated = {name: facts.pop(name) for name in Prices.__struct_fields__ if name in facts}
+    for name, price in stated.items():
+        if not (price.is_finite() and 0 <= price <= _MAX_PRICE):
+            raise ValueError(f'"{name}" must be from 0 to {_MAX_PRICE:,} dollars')
+    if model.usd_per_mtok:
+        prices = replace(model.usd_per_mtok, **stated)
+    elif "input" in stated and "output" in stated:
+        usual = {name: stated["input"] * times for name, times in _USUAL_MULTIPLES.items()}
+        prices = Prices(**(usual | stated))
+        facts["inferred"] = tuple(f"usd_per_mtok.{name}" for name in usual.keys() - stated)
+    else:
+        raise ValueError('it is not in the bundled table, so it needs "input" and "output"')
+    model = replace(model, usd_per_mtok=prices, priced_by_user=bool(stated), **facts)
+    given = {f"usd_per_mtok.{name}" for name in stated} | facts.keys()
+    return replace(
+        model,
+        inferred=tuple(name for name in model.inferred if name not in given),
+        long_context=None if stated else model.long_context,
+    )
+
+
+def plain_id(model_id: str) -> str:
+    """Without a provider's prefix, a version, a date or `[1m]`."""
+    name = re.sub(r"^.*?(?=claude-)|\[.*\]$", "", model_id.strip().lower())
+    return re.sub(r"([-@]\d{8}|-latest)$", "", re.sub(r"-v\d+(:\d+)?(?=@|$)", "", name))
+
+
+def full_id(model_id: str) -> str:
+    """The id that the client sends for a short name such as `opus[1m]`."""
+    short, bracket, window = model_id.partition("[")
+    return catalogue().short_names.get(short.lower(), short) + bracket + window
+
+
+@cache
+def find_model(model_id: str) -> Model:
+    known = catalogue()
+    model = known.models.get(_key(known, model_id)) or _guess(known, model_id)
+    if model_id.lower().endswith("[1m]"):
+        return replace(model, context_window=1_000_000)
+    return model
+
+
+def _key(known: Catalogue, model_id: str) -> str:
+    name = plain_id(model_id)
+    name = known.short_names.get(name, name)
+    return next((key for key, model in known.models.items() if name in model.aliases), name)
+
+
+def _guess(known: Catalogue, model_id: str) -> Model:
+    like = known.models[known.default]
+    return replace(
+        like, name=model_id, usd_per_mtok=None, long_context=None, known=False, priced_by_user=False
+    )

@@ -1,0 +1,163 @@
+"""Tokens as US dollars, in exact decimal arithmetic. A model with no price gives None."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from msgspec import Struct
+
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Reply, Session
+from inspector.model.usage import Usage
+from inspector.providers.catalogue import Prices, find_model
+
+TTL_SECONDS = {"5m": 300, "1h": 3600}
+_FAST, _BATCH, _IN_THE_US = Decimal(2), Decimal("0.5"), Decimal("1.1")
+
+
+class Rates(Struct, frozen=True):
+    """US dollars for one token."""
+
+    input: Decimal
+    output: Decimal
+    write_5m: Decimal
+    write_1h: Decimal
+    read: Decimal
+
+    def write(self, ttl: str | None) -> Decimal:
+        """With no TTL there is no breakpoint, so nothing is written."""
+        return self.input if ttl is None else self.write_1h if ttl == "1h" else self.write_5m
+
+    def of(self, usage: Usage, ttl: str | None = None) -> Decimal:
+        """`ttl` serves where the usage does not say for how long its writes are kept."""
+        hour = usage.write * (ttl == "1h") if usage.write_1h is None else usage.write_1h
+        hour = min(hour, usage.write)
+        return (
+            usage.read * self.read
+            + hour * self.write_1h
+            + (usage.write - hour) * self.write_5m
+            + usage.uncached * self.input
+            + usage.output * self.output
+        )
+
+    def without_cache(self, usage: Usage) -> Decimal:
+        return usage.total * self.input + usage.output * self.output
+
+
+def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None:
+    """For a request of this size, at the speed, region and service tier that `terms` names."""
+    model = find_model(model_id)
+    prices: Prices | None = model.usd_per_mtok
+    if model.long_context and total > model.long_context.above_tokens:
+        prices = model.long_context.usd_per_mtok
+    if prices is None:
+        return None
+    factor = Decimal("1e-6")
+    if terms:
+        factor *= _FAST if terms.speed == "fast" else 1
+        factor *= _BATCH if terms.service_tier == "batch" else 1
+        factor *= _IN_THE_US if terms.inference_geo == "us" else 1
+    return Rates(*(getattr(prices, name) * factor for name in Rates.__struct_fields__))
+
+
+def terms_of(snapshot: Snapshot) -> Usage:
+    """No tokens, but what bears on their price: as the reply says, else as the request asked."""
+    usage, params = snapshot.usage or Usage(), snapshot.params
+    return Usage(
+        speed=usage.speed or ("fast" if params.get("speed") == "fast" else None),
+        inference_geo=usage.inference_geo
+        or ("us" if params.get("inference_geo") == "us" else None),
+        service_tier=usage.service_tier,
+    )
+
+
+def ttl_of(snapshot: Snapshot) -> str | None:
+    """That of the last breakpoint; None if there is none."""
+    marks = snapshot.breakpoints()
+    return None if not marks else "1h" if marks[-1].ttl == "1h" else "5m"
+
+
+def loss_usd(snapshot: Snapshot, tokens: int, total: int) -> Decimal | None:
+    """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
+    price = rates(snapshot.model, total, terms_of(snapshot))
+    return tokens * (price.write(ttl_of(snapshot)) - price.read) if price else None
+
+
+class Spend(Struct, frozen=True):
+    """A sum over requests. The dollars are those of the requests that have a price."""
+
+    requests: int = 0
+    read: int = 0
+    write: int = 0
+    uncached: int = 0
+    output: int = 0
+    usd: Decimal | None = None
+    no_cache_usd: Decimal | None = None
+    unpriced: frozenset[str] = frozenset()  # model ids
+
+    @property
+    def tokens(self) -> int:
+        """Of input."""
+        return self.read + self.write + self.uncached
+
+    def __add__(self, other: Spend) -> Spend:
+        return Spend(
+            self.requests + other.requests,
+            self.read + other.read,
+            self.write + other.write,
+            self.uncached + other.uncached,
+            self.output + other.output,
+            _sum(self.usd, other.usd),
+            _sum(self.no_cache_usd, other.no_cache_usd),
+            self.unpriced | other.unpriced,
+        )
+
+
+def _sum(one: Decimal | None, other: Decimal | None) -> Decimal | None:
+    return other if one is None else one if other is None else one + other
+
+
+def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
+    counts = (1, usage.read, usage.write, usage.uncached, usage.output)
+    if price := rates(model_id, usage.total, terms):
+        return Spend(*counts, price.of(usage, ttl), price.without_cache(usage))
+    return Spend(*counts, unpriced=frozenset((model_id,)))
+
+
+class SessionCost(Struct, frozen=True):
+    own: Spend  # the main conversation
+    subagents: tuple[tuple[Session, Spend], ...]
+    lost_usd: tuple[Decimal, ...] = ()  # to misses, if worked out: its own, then each subagent's
+
+    @property
+    def total(self) -> Spend:
+        return sum((spend for _, spend in self.subagents), self.own)
+
+    @property
+    def no_miss_usd(self) -> Decimal | None:
+        total = self.total.usd
+        return None if total is None else total - sum(self.lost_usd)
+
+
+def session_cost(session: Session, model_id: str | None = None) -> SessionCost:
+    """`model_id` prices every reply for that model in place of its own."""
+    seen: set[object] = set()
+    own = _new_spend(session.replies, seen, model_id)
+    agents = tuple((a, _new_spend(a.replies, seen, model_id)) for a in session.subagents)
+    return SessionCost(own, agents)
+
+
+def sessions_cost(sessions: Iterable[Session], model_id: str | None = None) -> Spend:
+    conversations = (one for session in sessions for one in (session, *session.subagents))
+    return _new_spend((r for one in conversations for r in one.replies), set(), model_id)
+
+
+def _new_spend(replies: Iterable[Reply], seen: set[object], model_id: str | None) -> Spend:
+    """A fork's file repeats the replies that it started from, which were paid for once."""
+    spend = Spend()
+    for reply in replies:
+        if (reply.id, reply.time) not in seen:
+            seen.add((reply.id, reply.time))
+            spend += spend_of(model_id or reply.model, reply.usage, reply.ttl, reply.usage)
+    return spend

@@ -1,1 +1,0 @@
-"""Section registries: parse, render and recognise."""

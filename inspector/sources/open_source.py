@@ -1,0 +1,63 @@
+"""One open source, kept fresh."""
+
+import os
+import threading
+
+from msgspec.structs import replace
+
+from inspector.formats.registry.types import FILE_NAME
+from inspector.model.environment import Host, Options
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.watched import Watched
+from inspector.providers.catalogue import full_id, prices_file
+from inspector.sources.detect import Source, source_for
+
+
+class Workspace:
+    """Reads nothing until `read` is called, which any thread may do."""
+
+    def __init__(self, path: str, host: Host, options: Options = Options()) -> None:
+        self.path = os.path.abspath(path)
+        self.host = host
+        self.options = options
+        self.latest: Timeline | None = None  # the last good reading
+        self._source: Source | None = None
+        self._registries: list[tuple[str, int]] = []
+        self._lock = threading.Lock()
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        """The source as it is now. After an InputError, `latest` is still the reading before."""
+        with self._lock:
+            if self._source is None or self._registry_stamps() != self._registries:
+                self._source = source_for(self.path, self.host, self.options)
+            self.latest = with_model(self._source.read(progress), self.options.model)
+            self._registries = self._registry_stamps()
+            return self.latest
+
+    @property
+    def watched(self) -> Watched:
+        """After a failed reading too, so that mending the fault is noticed."""
+        tried: Watched = getattr(self._source, "watched", Watched())
+        known = self.latest.watched if self.latest else Watched()
+        return known | tried | Watched(frozenset((self.path, str(prices_file()))))
+
+    def _registry_stamps(self) -> list[tuple[str, int]]:
+        """Layers keep the names that they were given, so an edited recogniser means a new start."""
+        if self.latest is None or self.latest.kind == "registry":
+            return []
+        paths = sorted(path for path in self.latest.watched.files if path.endswith(FILE_NAME))
+        return [(path, os.stat(path).st_mtime_ns) for path in paths if os.path.exists(path)]
+
+
+def with_model(timeline: Timeline, model: str | None) -> Timeline:
+    if model is None:
+        return timeline
+    model = full_id(model)
+    # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
+    snapshots = (
+        replace(
+            s, model=model, sent_model=s.model, overhead=s.overhead if timeline.redacted else {}
+        )
+        for s in timeline.snapshots
+    )
+    return replace(timeline, snapshots=tuple(snapshots))

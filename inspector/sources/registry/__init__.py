@@ -1,0 +1,1 @@
+"""Rendering a section registry into requests."""

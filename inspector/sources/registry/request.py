@@ -1,0 +1,64 @@
+"""A request put together from a registry and its caller's messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from inspector.formats.registry.types import Caching
+from inspector.model.blocks import Json
+from inspector.model.request import JsonPath
+from inspector.sources.registry.render import Rendered, RenderedTool
+
+
+class Block(Struct, eq=False):
+    """A tool or a content block. Its breakpoint is set while the request is put together."""
+
+    content: Any
+    origin: Rendered | RenderedTool | None = None  # None: the caller's
+    caching: Caching | None = None
+
+    @classmethod
+    def of(cls, rendered: Rendered) -> Block:
+        return cls({"type": "text", "text": rendered.text}, rendered)
+
+    def marked(self) -> Any:
+        if not self.caching:
+            return self.content
+        return {**self.content, "cache_control": self.caching.control()}
+
+
+class Message(Struct, frozen=True):
+    fields: Json  # the role, and whatever else the caller set beside the content
+    blocks: list[Block]
+
+
+class Request(Struct, frozen=True, kw_only=True, eq=False):
+    tools: list[Block]
+    system: list[Block]
+    messages: list[Message]
+    all_tools: list[RenderedTool]  # in file order, those left out too
+    all_sections: list[Rendered]
+
+    def blocks(self) -> Iterator[tuple[JsonPath, Block]]:
+        """In wire order, each with its path in the body."""
+        for tier, blocks in (("tools", self.tools), ("system", self.system)):
+            for index, block in enumerate(blocks):
+                yield (tier, index), block
+        for number, message in enumerate(self.messages):
+            for index, block in enumerate(message.blocks):
+                yield ("messages", number, "content", index), block
+
+    def body(self) -> Json:
+        """The tools, system and messages of a Messages API body."""
+        tiers = {"tools": self.tools, "system": self.system}
+        body: Json = {
+            tier: [b.marked() for b in blocks] for tier, blocks in tiers.items() if blocks
+        }
+        body["messages"] = [
+            {**message.fields, "content": [block.marked() for block in message.blocks]}
+            for message in self.messages
+        ]
+        return body

@@ -1,0 +1,235 @@
+"""A section registry as a timeline: a turn for each `[[turn]]`, around made-up messages."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from inspector.features.registry.results import Stale
+from inspector.formats.registry.parse import load_registry
+from inspector.formats.registry.types import Registry, Section, Variables
+from inspector.model.blocks import Json
+from inspector.model.environment import Host, Options
+from inspector.model.errors import InputError
+from inspector.model.parts import HeldPart, History, Label, Span
+from inspector.model.request import Marker, Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.watched import Watched
+from inspector.providers.catalogue import full_id
+from inspector.sources.registry.files import Files
+from inspector.sources.registry.render import Rendered, RenderedTool, Renderer, with_values
+from inspector.sources.registry.request import Block, Message, Request
+from inspector.sources.registry.session import SessionState
+from inspector.util.storage import read_text
+
+_BETWEEN_TURNS = timedelta(minutes=1)
+# One clock for every reading, so that a `time` section differs between turns, not between saves.
+_OPENED = datetime.now().astimezone()
+_PLACEHOLDERS = {"user": "(The user's message {}.)", "assistant": "(The reply to message {}.)"}
+
+
+class Trial(Struct, frozen=True, eq=False):
+    """A registry tried for a session."""
+
+    registry: Registry
+    requests: list[Request]
+    stale: list[dict[Section, Stale]]  # by turn
+    timeline: Timeline
+
+
+class RegistrySource:
+    def __init__(self, path: str, host: Host, options: Options) -> None:
+        self._path = os.path.abspath(path)
+        self._host = host
+        self._options = options
+        self._renderer: Renderer | None = None
+
+    @property
+    def watched(self) -> Watched:
+        """The registry and the files that it last named, even if reading them failed."""
+        return self._renderer.files.watched if self._renderer else Watched(frozenset([self._path]))
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        return self.trial(progress).timeline
+
+    def trial(self, progress: Progress = no_progress) -> Trial:
+        options, renderer = self._options, self._open()
+        registry = renderer.registry
+        state = SessionState(registry, options.dynamic_to_user)
+        values = with_values(registry, options.variables)
+        slips = list(_near_misses(registry, values))
+        named = options.model or registry.model
+        builder = _Snapshots(registry, full_id(named or "default"))
+        messages: list[Json] = []
+        requests, stale, snapshots = [], list[dict[Section, Stale]](), []
+        for index, changes in enumerate(registry.turns or ({},)):
+            progress(index, len(registry.turns) or 1)
+            values, now = values | changes, _OPENED + index * _BETWEEN_TURNS
+            fresh = state.stale(renderer, values, now)
+            stale.append(_staleness(fresh, stale[-1] if stale else {}, index + 1))
+            messages.append(_placeholder("user", index + 1))
+            requests.append(state.request(renderer, values, now, messages))
+            snapshots.append(builder.snapshot(requests[-1], stale[-1]))
+            messages.append(_placeholder("assistant", index + 1))
+        timeline = Timeline(
+            kind="registry",
+            path=self._path,
+            title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
+            snapshots=tuple(snapshots),
+            cwd=registry.folder,
+            notices=(*_notices(registry, requests, None if named else builder.model), *slips),
+            watched=self.watched,
+        )
+        return Trial(registry, requests, stale, timeline)
+
+    def _open(self) -> Renderer:
+        options, past = self._options, None
+        if options.revision is not None:
+            from inspector.sources.registry.past import Past
+
+            past = Past(os.path.dirname(self._path), options.revision, self._host.root)
+        read = past.read_text if past else read_text
+        registry = load_registry(self._path, allow_outside=options.allow_outside, read=read)
+        if not (registry.tools or registry.sections):
+            raise InputError("it has no [[section]] and no [[tool]]", self._path)
+        self._renderer = Renderer(registry, self._host, Files(registry, past=past))
+        return self._renderer
+
+
+def _staleness(
+    fresh: list[Rendered], before: dict[Section, Stale], turn: int
+) -> dict[Section, Stale]:
+    since = {section: stale.since_turn for section, stale in before.items()}
+    return {
+        one.section: Stale(one.section.name, since.get(one.section, turn), one.text)
+        for one in fresh
+    }
+
+
+def _placeholder(role: str, number: int) -> Json:
+    return {"role": role, "content": _PLACEHOLDERS[role].format(number)}
+
+
+def _notices(
+    registry: Registry, requests: list[Request], assumed_model: str | None
+) -> tuple[str, ...]:
+    if not (registry.tools or any(section.produced for section in registry.sections)):
+        return ("This registry only names sections of recorded requests: it renders none.",)
+    notices: dict[str, None] = {}
+    if assumed_model:
+        notices[f"The registry names no model, so the figures are for {assumed_model}."] = None
+    for one in dict.fromkeys(one for request in requests for one in request.all_sections):
+        name = one.section.name
+        if one.broken_lock:
+            notices[f'The locked section "{name}" has changed.'] = None
+        if one.withheld:
+            more = f" and {len(one.withheld) - 1} more" if one.withheld[1:] else ""
+            notices[
+                f'"{name}" leaves out {one.withheld[0]}{more}, outside the registry\'s folder. '
+                "Pass --allow-outside to read there."
+            ] = None
+    return (*notices, *_skipped(requests))
+
+
+def _skipped(requests: list[Request]) -> Iterator[str]:
+    sections = (one for request in requests for one in request.all_sections if one.lost_conflict)
+    for (section, reason), turns in Counter((one.section, one.reason) for one in sections).items():
+        when = "" if turns == len(requests) else f" in {turns} of the {len(requests)} turns"
+        yield f'"{section.name}" is skipped{when}: {reason}.'
+
+
+def _near_misses(registry: Registry, values: Variables) -> Iterator[str]:
+    """Values that a `when` would accept but for letter case or punctuation."""
+
+    def letters(value: str) -> str:
+        return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", value)).casefold()
+
+    conditions = [one.when for one in registry.tools] + [one.when for one in registry.sections]
+    asked = {(name, value) for when in conditions for name in when for value in when[name]}
+    unmet = {name: letters(v) for name, v in values.items() if (name, v) not in asked}
+    for name, wanted in sorted(asked):
+        if unmet.get(name) and unmet[name] == letters(wanted):
+            yield f'{name} is "{values[name]}", so a when that asks for "{wanted}" is not met.'
+
+
+class _Snapshots:
+    """Turns share the parts that they have in common."""
+
+    def __init__(self, registry: Registry, model: str) -> None:
+        self.model = model
+        self._registry = registry
+        self._parts: dict[tuple[object, ...], HeldPart] = {}
+
+    def snapshot(self, request: Request, stale: dict[Section, Stale]) -> Snapshot:
+        messages = [self._message(m, index, stale) for index, m in enumerate(request.messages)]
+        markers = []
+        for path, block in request.blocks():
+            if caching := block.caching:
+                scope = {"scope": caching.scope} if caching.scope else {}
+                markers.append(Marker(path, caching.control() | scope))
+        return Snapshot(
+            model=self.model,
+            provenance="predicted",
+            params={"max_tokens": self._registry.max_tokens},
+            tools=tuple(self._single(block, stale) for block in request.tools),
+            system=tuple(self._single(block, stale) for block in request.system),
+            messages=History().extended(messages),
+            markers=tuple(markers),
+        )
+
+    def _single(self, block: Block, stale: dict[Section, Stale]) -> HeldPart:
+        key = self._identity(block, stale)
+        if key not in self._parts:
+            assert block.origin
+            self._parts[key] = HeldPart(block.content, [Span(self._label(block.origin, stale))])
+        return self._parts[key]
+
+    def _message(self, message: Message, index: int, stale: dict[Section, Stale]) -> HeldPart:
+        key = (index, *(self._identity(block, stale) for block in message.blocks))
+        if key not in self._parts:
+            role = message.fields["role"]
+            name = f"{'Message' if role == 'user' else 'Reply'} {index // 2 + 1}"
+            made_up = Label(name, "message", detail="placeholder", changes="turn")
+            spans = [
+                Span(self._label(block.origin, stale) if block.origin else made_up, number)
+                for number, block in enumerate(message.blocks)
+            ]
+            body = {"role": role, "content": [block.content for block in message.blocks]}
+            self._parts[key] = HeldPart(body, spans)
+        return self._parts[key]
+
+    @staticmethod
+    def _identity(block: Block, stale: dict[Section, Stale]) -> tuple[object, ...]:
+        match block.origin:
+            case RenderedTool(tool=tool, body=body):
+                return tool, body.get("description")
+            case Rendered(section=section):
+                return block.origin, section in stale and stale[section].since_turn
+        return ()
+
+    def _label(self, origin: Rendered | RenderedTool, stale: dict[Section, Stale]) -> Label:
+        if isinstance(origin, RenderedTool):
+            detail = "deferred" if origin.tool.deferred else None
+            return Label(origin.tool.name, "tool", detail=detail, file=self._registry.path)
+        section = origin.section
+        since = section in stale and stale[section].since_turn
+        details = {
+            "locked": section.locked and not origin.broken_lock,
+            "locked, but changed": origin.broken_lock,
+            "frozen": section.freeze,
+            f"stale since turn {since}": since,
+        }
+        return Label(
+            section.name,
+            section.kind,
+            group=section.group,
+            detail=", ".join(word for word, applies in details.items() if applies) or None,
+            file=origin.file or self._registry.path,
+            changes=origin.changes,
+            version=section.version,
+            note=section.note,
+        )

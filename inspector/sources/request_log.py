@@ -1,0 +1,86 @@
+"""A request body, or JSON lines of them, followed as the file grows."""
+
+import os
+from typing import Any
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.section_patterns import Openings, extension_files
+from inspector.model.errors import InputError
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.usage import Usage
+from inspector.model.watched import Watched
+from inspector.providers.anthropic.requests import SnapshotBuilder, continued_reply
+from inspector.util.json_input import (
+    MAX_DOCUMENT,
+    BadJson,
+    LineCursor,
+    decode,
+    is_cut_short,
+    passed_over,
+    timestamp,
+)
+from inspector.util.storage import open_file, read_bytes
+
+
+class RequestsSource:
+    def __init__(self, path: str, as_lines: bool) -> None:
+        self._path = path
+        self._as_lines = as_lines
+        self._extensions = extension_files(os.path.dirname(path))
+        self._restart()
+
+    def _restart(self) -> None:
+        self._openings = Openings(self._extensions)
+        self._builder = SnapshotBuilder(Recogniser(self._openings))
+        self._cursor = LineCursor(self._path)
+        self._snapshots: list[Snapshot] = []
+        self._cut_lines: list[int] = []  # left by a recorder that crashed, and was started again
+
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        try:
+            if self._as_lines:
+                self._read_new_lines(progress)
+            else:
+                self._restart()
+                self._add(decode(read_bytes(self._path, MAX_DOCUMENT)))
+        except BadJson as error:
+            raise InputError(str(error), self._path, self._cursor.line_number) from error
+        return Timeline(
+            kind="requests",
+            path=self._path,
+            title=os.path.basename(self._path),
+            snapshots=tuple(self._snapshots),
+            notices=(*self._openings.problems, *passed_over(self._cut_lines, "half-written")),
+            watched=Watched(frozenset((self._path, *self._extensions))),
+        )
+
+    def _read_new_lines(self, progress: Progress) -> None:
+        with open_file(self._path) as file:
+            if not self._cursor.still_valid(file):
+                self._restart()
+            for _, line in self._cursor.lines(file, progress):
+                try:
+                    entry = decode(line)
+                except BadJson:
+                    if not (self._snapshots and line.startswith(b"{") and is_cut_short(line)):
+                        raise
+                    self._cut_lines.append(self._cursor.line_number)
+                else:
+                    self._add(entry)
+
+    def _add(self, entry: Any) -> None:
+        if not (isinstance(entry, dict) and "request" in entry):
+            entry = {"request": entry}
+        usage, time = entry.get("usage"), timestamp(entry.get("timestamp"))
+        if usage is not None and not isinstance(usage, dict):
+            raise BadJson('"usage" must be an object')
+        if entry.get("timestamp") is not None and time is None:
+            raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
+        reported = Usage.from_api(usage) if usage else None
+        if usage and "input_tokens" not in usage and reported == Usage():
+            raise BadJson('"usage" must be that of the reply, with "input_tokens"')
+        snapshot = self._builder.snapshot(entry["request"], reported, time)
+        self._snapshots.append(replace(snapshot, partial=continued_reply(snapshot) is not None))

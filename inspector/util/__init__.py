@@ -1,0 +1,1 @@
+"""Plumbing that knows no client, provider or feature."""

@@ -1,0 +1,58 @@
+"""The git checkout around a folder, from the files in `.git` alone."""
+
+import os
+
+from msgspec import Struct
+
+from inspector.model.environment import Host
+from inspector.util.filesystem import Disk, FileSystem, parents
+
+_LONGEST_POINTER = 8192
+
+
+class Checkout(Struct, frozen=True):
+    root: str
+    main: str  # the same as `root`, except in a linked worktree
+    git_folder: str  # the one that all its worktrees share
+
+
+def find_checkout(cwd: str, disk: FileSystem) -> Checkout | None:
+    for root in reversed(parents(disk.real(cwd))):
+        dot_git = os.path.join(root, ".git")
+        if disk.state(dot_git) == "folder":
+            return Checkout(root, root, dot_git)
+        if disk.state(dot_git) == "file":
+            own = _pointer(dot_git, disk) or dot_git
+            shared = _pointer(os.path.join(own, "commondir"), disk)
+            # A submodule has no shared folder, and a copied worktree is not pointed back to.
+            if not shared or _pointer(os.path.join(own, "gitdir"), disk) != dot_git:
+                return Checkout(root, root, own)
+            parent, name = os.path.split(shared)
+            return Checkout(root, parent if name == ".git" else shared, shared)
+    return None
+
+
+def project_key(cwd: str, host: Host) -> str:
+    """The folder under which the client files a project's memory and approvals."""
+    disk, cwd = Disk(host.root), os.path.abspath(cwd)
+    checkout = find_checkout(cwd, disk)
+    return checkout.main if checkout else disk.real(cwd)
+
+
+def worktrees(cwd: str, host: Host) -> list[str]:
+    """The main checkout, then every linked worktree. Empty outside git."""
+    disk = Disk(host.root)
+    if not (checkout := find_checkout(os.path.abspath(cwd), disk)):
+        return []
+    folder = os.path.join(checkout.git_folder, "worktrees")
+    links = (_pointer(os.path.join(folder, name, "gitdir"), disk) for name in disk.names(folder))
+    return [checkout.main, *sorted(os.path.dirname(link) for link in links if link)]
+
+
+def _pointer(file: str, disk: FileSystem) -> str | None:
+    """The real path that one of git's one-line files names."""
+    text = (disk.content(file, _LONGEST_POINTER) or b"").decode(errors="replace")
+    target = text.removeprefix("gitdir:").strip()
+    if not target:
+        return None
+    return disk.real(os.path.normpath(os.path.join(os.path.dirname(file), target)))

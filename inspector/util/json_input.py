@@ -1,0 +1,152 @@
+"""Decoding JSON that others wrote, within our limits."""
+
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from typing import Any, BinaryIO, TypeVar
+
+import msgspec
+
+from inspector.model.blocks import well_formed
+from inspector.model.errors import InputError
+from inspector.util.storage import MIB
+
+MAX_DEPTH = 100
+MAX_LINE = 128 * MIB
+MAX_DOCUMENT = 1024 * MIB
+BOM = b"\xef\xbb\xbf"
+
+_ANY = msgspec.json.Decoder()
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+
+T = TypeVar("T")
+
+
+class BadJson(ValueError):
+    """Its text says why, as a clause that can follow a file's name."""
+
+
+def decode(raw: bytes, wrapping: int = 0) -> Any:
+    """`wrapping` is how many levels the file's format adds around what the limit is for."""
+    value = decode_as(raw, _ANY)
+    level = [value]
+    for _ in range(MAX_DEPTH + wrapping + 1):
+        level = [
+            item
+            for container in level
+            if isinstance(container, dict | list)
+            for item in (container.values() if isinstance(container, dict) else container)
+        ]
+        if not level:
+            return value
+    raise BadJson(_TOO_DEEP)
+
+
+def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
+    """Only the fields that the decoder's type names; the rest is skipped, which is fast."""
+    try:
+        try:
+            return decoder.decode(raw)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            # JavaScript writes lone surrogates, which only `json` reads; it also names the line.
+            value: T = json.loads(raw.decode("utf-8-sig"))
+            if decoder.type is Any:
+                return value
+            return decoder.decode(well_formed(json.dumps(value, ensure_ascii=False)))
+    except RecursionError:
+        raise BadJson(_TOO_DEEP) from None
+    except UnicodeError:
+        raise BadJson("it is not UTF-8 text") from None
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, " if error.lineno > 1 else ""
+        cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+        raise BadJson(f"it is not valid JSON: {cause} at {where}column {error.colno}") from None
+    except ValueError as error:
+        raise BadJson(f"it holds an unexpected value: {error}") from None
+
+
+def is_complete(line: bytes) -> bool:
+    try:
+        decode_as(line, _ANY)
+    except BadJson:
+        return False
+    return True
+
+
+def is_cut_short(line: bytes) -> bool:
+    """Whether this is the start of a JSON value whose writer stopped in mid-line."""
+    try:
+        _ANY.decode(line.rstrip())
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        return "truncated" in str(error)
+    return False
+
+
+def passed_over(line_numbers: list[int], fault: str) -> list[str]:
+    """The notice, if any is due, of lines that could not be read."""
+    if not line_numbers:
+        return []
+    first, more = line_numbers[0], len(line_numbers) - 1
+    others = f", as were {more:,} more" if more else ""
+    return [f"Line {first:,} is {fault} and was passed over{others}."]
+
+
+def timestamp(text: object) -> datetime | None:
+    """An ISO 8601 time; UTC if it names no zone."""
+    try:
+        time = datetime.fromisoformat(text) if isinstance(text, str) else None
+    except ValueError:
+        return None
+    if time is None or not 1970 < time.year < 9999:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+class LineCursor:
+    """The place reached in a JSON-lines file that grows."""
+
+    _FINGERPRINT = 256
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.offset = 0
+        self.line_number = 0
+        self._last = (0, b"")
+        self._line_open = False
+
+    def still_valid(self, file: BinaryIO) -> bool:
+        """False once the file was truncated or replaced, so that reading must start again."""
+        offset, start = self._last
+        if file.seek(0, 2) < self.offset:
+            return False
+        file.seek(offset)
+        return file.read(len(start)) == start
+
+    def lines(
+        self, file: BinaryIO, progress: Callable[[int, int], None]
+    ) -> Iterator[tuple[int, bytes]]:
+        """(offset, line) for each new line that is not blank. A half-written one has to wait.
+
+        A line counts as read once the caller asks for the next, so one that raised comes again.
+        """
+        size, reported = file.seek(0, 2), self.offset
+        file.seek(self.offset)
+        while line := file.readline(MAX_LINE + 1):
+            number = self.line_number + (not self._line_open)
+            if len(line) > MAX_LINE:
+                cause = f"this line is longer than the limit of {MAX_LINE // MIB} MiB"
+                raise InputError(cause, self.path, number)
+            ended = line.endswith(b"\n")
+            if not ended and not is_complete(line):
+                return
+            self.line_number, self._line_open = number, True
+            content = line.removeprefix(BOM)
+            if not content.isspace():
+                yield self.offset + len(line) - len(content), content
+                self._last = (self.offset, line[: self._FINGERPRINT])
+            self.offset += len(line)
+            self._line_open = not ended
+            if self.offset - reported > 4 * MIB:
+                progress(reported := self.offset, size)

@@ -1,0 +1,1 @@
+"""Finding a sentence, or text that resembles it, in other text."""

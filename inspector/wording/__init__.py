@@ -1,1 +1,0 @@
-"""The sentences and formats that every front end shows."""

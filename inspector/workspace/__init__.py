@@ -1,1 +1,0 @@
-"""What is open, and the answers that join several sources and analyses."""

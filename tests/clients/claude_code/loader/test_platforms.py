@@ -1,0 +1,140 @@
+"""macOS and Windows, from the client's documentation: it was measured on Linux only."""
+
+import importlib
+import json
+import ntpath
+import os
+import sys
+import types
+
+import pytest
+
+from inspector.clients.claude_code.reasons.lost_text import advise
+from inspector.features.checks.run import project_findings
+from inspector.model.environment import Host, Options
+from inspector.tokens.counter import Meter
+from tests.support.loading import Memory, inspect_files
+
+MAC_POLICY = "/Library/Application Support/ClaudeCode"
+
+
+def sent(inspection):
+    return [file.path for file in (*inspection.trace.start, *inspection.trace.after_reads)]
+
+
+def test_a_mac_has_its_own_managed_folder():
+    files = {
+        f"{MAC_POLICY}/CLAUDE.md": "Policy.",
+        f"{MAC_POLICY}/managed-settings.json": '{"claudeMd": "More policy."}',
+        "/etc/claude-code/CLAUDE.md": "For Linux.",
+    }
+    got = sent(inspect_files(files, platform="darwin"))
+    assert got == [f"{MAC_POLICY}/CLAUDE.md", "<managed-settings>"]
+
+
+@pytest.mark.parametrize("stored", ["claude.md", ".Claude/CLAUDE.md"])
+def test_another_letter_case_loads_where_the_file_system_ignores_case(stored):
+    inspection = inspect_files({stored: "Use tabs."}, ignore_case=True)
+    (file,) = inspection.trace.start
+    assert (file.text, file.spelled) == ("Use tabs.", f"/w/app/{stored}")
+    assert inspection.trace.skipped == ()
+    assert inspection.explain(stored) == file
+    (finding,) = project_findings(inspection, Meter("none"))
+    assert (finding.rule, finding.file) == ("letter-case", f"/w/app/{stored}")
+    assert "will not load on Linux" in finding.message
+
+
+def test_an_import_in_another_letter_case_loads_there_with_a_warning():
+    files = {"CLAUDE.md": "Intro.\n@Docs/Style.md", "docs/style.md": "Short lines."}
+    inspection = inspect_files(files, ignore_case=True)
+    assert inspection.explain("docs/style.md").text == "Short lines."
+    (finding,) = project_findings(inspection, Meter("none"))
+    assert (finding.rule, finding.file, finding.line) == ("letter-case", "/w/app/CLAUDE.md", 2)
+
+
+def test_a_nested_file_in_another_letter_case_waits_there_with_a_warning():
+    inspection = inspect_files({"src/claude.md": "Use tabs."}, ignore_case=True)
+    assert [file.reason for file in inspection.trace.skipped] == ["nested-not-read"]
+    assert [one.rule for one in project_findings(inspection, Meter("none"))] == ["letter-case"]
+
+
+def test_the_right_case_draws_no_warning_there():
+    inspection = inspect_files({"CLAUDE.md": "@a.md", "a.md": "Text."}, ignore_case=True)
+    assert project_findings(inspection, Meter("none")) == []
+
+
+@pytest.fixture(scope="module")
+def windows_loader():
+    """A second copy of the loader, whose `os` has the paths of Windows."""
+    windows = types.SimpleNamespace(**vars(os) | {"path": ntpath, "sep": "\\"})
+    ours = ("inspector.clients.claude_code", "inspector.util")
+    with pytest.MonkeyPatch.context() as patch:
+        before = {name for name in sys.modules if name.startswith(ours)}
+        for package in ours:
+            patch.setattr(package, sys.modules[package])
+        for name in before:
+            patch.delitem(sys.modules, name)
+        patch.setitem(sys.modules, "os", windows)
+        loader = importlib.import_module("inspector.clients.claude_code.loader.load")
+        for name in [name for name in sys.modules if name.startswith(ours)]:
+            del sys.modules[name]
+    return loader
+
+
+@pytest.fixture
+def on_windows(windows_loader):
+    base = windows_loader.FileSystem
+    methods = {name: value for name, value in vars(Memory).items() if name[:2] != "__"}
+    del methods["_abc_impl"]
+
+    def inspect(files, **options):
+        memory = Memory(files, ignore_case=True, paths=ntpath)
+        disk = type("WindowsMemory", (base,), methods)()
+        vars(disk).update(vars(memory))
+        host = Host(home=r"C:\Users\u", platform="win32")
+        return windows_loader.inspect_project(r"C:\work\app", host, Options(**options), files=disk)
+
+    return inspect
+
+
+def test_windows_places_imports_and_rules(on_windows):
+    files = {
+        r"C:\Program Files\ClaudeCode\CLAUDE.md": "Policy.",
+        r"C:\Users\u\.claude\CLAUDE.md": "Mine. @~/notes.md",
+        r"C:\Users\u\notes.md": "Notes.",
+        r"C:\CLAUDE.md": "Drive.",
+        r"C:\work\app\CLAUDE.md": "@docs/style.md\r\n",
+        r"C:\work\app\docs\style.md": "Style.",
+        r"C:\Users\u\.claude\projects\C--work-app\memory\MEMORY.md": "Remembered.",
+        r"C:\work\app\src\CLAUDE.md": "Nested.",
+        r"C:\work\app\.claude\rules\py.md": "---\r\npaths: src/*.py\r\n---\r\nTyped.",
+    }
+    assert sent(on_windows(files, reads=(r"C:\work\app\src\a.py",))) == list(files)
+
+
+def test_windows_settings_use_forward_slashes(on_windows):
+    settings = {
+        "claudeMdExcludes": ["C:/work/CLAUDE.md"],
+        "permissions": {"deny": ["Read(//c/work/app/CLAUDE.local.md)"]},
+    }
+    state = {"projects": {"C:/work/app": {"hasClaudeMdExternalIncludesApproved": True}}}
+    inspection = on_windows(
+        {
+            r"C:\Users\u\.claude.json": json.dumps(state),
+            r"C:\work\app\.claude\settings.json": json.dumps(settings),
+            r"C:\work\CLAUDE.md": "Excluded.",
+            r"C:\work\app\CLAUDE.local.md": "Denied.",
+            r"C:\work\app\CLAUDE.md": "@../shared.md",
+            r"C:\work\shared.md": "Approved.",
+        }
+    )
+    assert sent(inspection) == [r"C:\work\app\CLAUDE.md", r"C:\work\shared.md"]
+    assert [file.reason for file in inspection.trace.skipped] == ["excluded", "read-denied"]
+
+
+def test_a_fix_on_windows_is_for_powershell(on_windows):
+    inspection = on_windows({r"C:\work\app\Bob's\CLAUDE.md.txt": "Text."})
+    (file,) = inspection.trace.skipped
+    assert advise(file, inspection.trace).snippet == (
+        r"Move-Item -LiteralPath 'C:\work\app\Bob''s\CLAUDE.md.txt' 'C:\work\app\Bob''s\CLAUDE.md'"
+    )

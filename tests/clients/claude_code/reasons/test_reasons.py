@@ -1,0 +1,187 @@
+import os
+import re
+import subprocess
+from itertools import chain
+
+import pytest
+
+from inspector.clients.claude_code.instruction_files import REASONS
+from inspector.clients.claude_code.loader.load import inspect_project
+from inspector.clients.claude_code.reasons.lost_text import (
+    TITLES,
+    advise,
+    advise_text,
+    version_notice,
+)
+from inspector.model.environment import Options
+from inspector.model.load_result import SentFile, SkippedFile, Trace
+from tests.support.loading import inspect_case, inspect_files, read_case, write
+from tests.support.shared import REPOSITORY, SHARED, needs_shared
+
+TEXT_REASONS = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled", "added-later")
+NEEDS_NO_FIX = ("duplicate", "already-read")
+
+
+def test_the_docs_list_every_cause_in_order_with_its_title_and_a_fix():
+    page = (REPOSITORY / "docs/causes.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| (.+?) \| .+? \| (.+?) \|$", page)
+    assert [row[:2] for row in rows] == [(code, TITLES[code]) for code in (*REASONS, *TEXT_REASONS)]
+    assert tuple(code for code, _, fix in rows if fix == "None is needed.") == NEEDS_NO_FIX
+
+
+@needs_shared
+def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
+    explained = set()
+    for case in map(read_case, SHARED.glob("loading/cases/*.json")):
+        inspection = inspect_case(case, survey=False)
+        for path, reason in case["expect"].get("skipped", {}).items():
+            advice = advise(inspection.explain(path), inspection.trace)
+            assert advice.explanation.endswith(".")
+            assert "None" not in advice.explanation + advice.fix
+            assert bool(advice.fix) == (reason not in NEEDS_NO_FIX)
+            explained.add(reason)
+    assert explained == set(REASONS)
+
+
+@pytest.mark.parametrize("reason", TEXT_REASONS)
+def test_lost_text_is_explained_with_its_file_and_lines(reason):
+    advice = advise_text(reason, "/w/app/{a}.md", Trace(cwd="/w/app"), (3, 1200))
+    assert "{a}.md" in advice.explanation
+    assert "(lines 3–1,200)" in advice.explanation
+    assert advice.fix
+
+
+def test_a_command_and_a_folders_placeholder_are_no_near_misses():
+    files = {".claude/commands/agents.md": "List them.", ".claude/rules/.gitkeep": ""}
+    assert inspect_files(files).trace.skipped == ()
+
+
+def test_a_hidden_file_that_is_imported_already_only_waits():
+    files = {"CLAUDE.md": "A", "api/CLAUDE.md": "@AGENTS.md", "api/AGENTS.md": "B"}
+    inspection = inspect_files(files)
+    advice = advise(inspection.explain("api/AGENTS.md"), inspection.trace)
+    assert advice.explanation.startswith("It is imported at api/CLAUDE.md:1")
+    assert advice.snippet.endswith("@api/AGENTS.md >> /w/app/CLAUDE.md")
+
+
+def test_the_fix_for_an_ending_that_is_not_read_names_the_new_import():
+    inspection = inspect_files({"CLAUDE.md": "@docs/a.mdx", "docs/a.mdx": "A"})
+    assert " @docs/a.md " in advise(inspection.explain("docs/a.mdx"), inspection.trace).remedy
+
+
+CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}
+ODD = "it's $(touch ran) `touch ran`;"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the commands are for sh")
+@pytest.mark.parametrize(
+    ("path", "others"),
+    [
+        ("CLAUDE.md.txt", {}),
+        (".claude/CLAUDE.local.md", {}),
+        (f".claude/rule/{ODD}.md", {}),
+        (f".claude/rules/-{ODD}.mdc", {}),
+        (".cursor/rules/style.mdc", {}),
+        (".cursorrules", {"CLAUDE.md": "No line break at the end"}),
+        ("GEMINI.md", {".claude/CLAUDE.md": "Rules."}),
+        ("AGENTS.md", {"CLAUDE.md": "Rules."}),
+        ("AGENTS.md", {".claude/CLAUDE.md": "Rules."}),
+        ("src/AGENTS.md", {"CLAUDE.md": "Rules.", "src/a.py": ""}),
+        ("lib/CLAUDE.md", {"AGENTS.md": "Rules."}),
+        (f"规范 {ODD}.md", {}),
+        ("pkg/__init__.py", {}),
+        ("5.md", CHAIN),
+    ],
+)
+def test_running_the_fix_gets_the_text_sent_and_loses_none(project, home, host, path, others):
+    def inspect():
+        inspection = inspect_project(str(project), host, Options(reads=(f"{project}/src/a.py",)))
+        trace = inspection.trace
+        return inspection, "\n".join(file.text for file in chain(trace.start, trace.after_reads))
+
+    write(project, others | {path: "Use tabs."})
+    inspection, before = inspect()
+    assert "Use tabs." not in before
+    advice = advise(inspection.explain(path), inspection.trace)
+    subprocess.run(["sh", "-c", advice.snippet], cwd=home, check=True)
+    after = inspect()[1]
+    assert all(line in after for line in ("Use tabs.", *before.splitlines()))
+    assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("@docs/style.md", "@style.md"),
+        ("@Style.md", "@style.md"),
+        ("@stlye.md", "@style.md"),
+        ("@./style", "@style.md"),
+        ("@style.md。", "@style.md"),
+        ("@./two words.md", "@two\\ words.md"),
+    ],
+)
+def test_an_import_that_names_nothing_is_corrected(written, meant):
+    files = {"CLAUDE.md": "@docs/index.md", "docs/index.md": written}
+    inspection = inspect_files(files | {"docs/style.md": "A.", "docs/two words.md": "B."})
+    (failed,) = inspection.failed_imports()
+    assert advise(failed, inspection.trace).snippet == meant
+
+
+def advice_on(path, files, **case):
+    inspection = inspect_files(files, **case)
+    return advise(inspection.explain(path), inspection.trace)
+
+
+def test_a_broken_bridge_to_agents_md_is_the_thing_to_mend():
+    advice = advice_on("AGENTS.md", {"CLAUDE.md": "见 @AGENTS.md。", "AGENTS.md": "Text."})
+    assert "CLAUDE.md is one" in advice.explanation
+    assert "text stuck to its end" in advice.explanation
+    assert advice.fix == "Put a space after the path: @AGENTS.md"
+
+
+def test_an_agents_md_that_a_waiting_link_leads_to_waits_too():
+    files = {"CLAUDE.md": "A.", "s/CLAUDE.md": {"symlink": "AGENTS.md"}, "s/AGENTS.md": "B."}
+    assert inspect_files(files).explain("s/AGENTS.md").waiting
+    assert advice_on("s/AGENTS.md", files).snippet is None
+
+
+def test_no_move_is_offered_onto_a_file_that_exists():
+    advice = advice_on("claude.md", {"CLAUDE.md": "One.", "claude.md": "Two."})
+    assert advice.fix == "Move its text into CLAUDE.md, which exists already."
+
+
+def test_no_command_is_offered_for_a_name_that_a_terminal_would_obey():
+    path = ".claude/rules/a\x1b[2J.txt"
+    assert advice_on(path, {path: "Text."}).snippet is None
+
+
+def test_a_waiting_rule_names_a_file_that_would_load_it():
+    files = {".claude/rules/a.md": "---\npaths: src/**\n---\nText.", "src/main.py": ""}
+    assert '("src/**"), such as src/main.py' in advice_on(".claude/rules/a.md", files).explanation
+
+
+def test_a_sent_file_says_how_it_came():
+    file = SentFile(
+        path="/a/b.md", kind="import", scope="user", text="", importer="/a/c.md", line=3
+    )
+    assert advise(file, Trace(cwd="/a")).explanation == (
+        "It is sent at the start, as c.md:3 imports it."
+    )
+
+
+def test_a_reason_of_a_later_release_is_named():
+    file = SkippedFile(path="/a/b.md", kind="rule", reason="from-the-future")
+    assert "from-the-future" in advise(file, Trace(cwd="/a")).explanation
+
+
+@pytest.mark.parametrize(
+    ("version", "named"),
+    [("2.0.1", "2.1.150"), ("2.1.200", "2.1.280"), ("2.1.280", "2.1.280")],
+)
+def test_an_old_client_gets_a_notice(version, named):
+    assert f"{named} read no AGENTS.md" in version_notice(version)
+
+
+@pytest.mark.parametrize("version", [None, "unknown", "2.1.281", "2.1.358", "3.0.0"])
+def test_a_client_not_known_to_differ_gets_none(version):
+    assert version_notice(version) is None

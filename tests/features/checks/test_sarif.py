@@ -1,0 +1,29 @@
+from inspector.features.checks.sarif import sarif_log
+from inspector.model.findings import Finding
+
+
+def finding(rule, file=None, line=None, message="Wrong."):
+    return Finding(rule=rule, severity="note", file=file, line=line, message=message, fix="Mend.")
+
+
+def results(*findings):
+    (run,) = sarif_log(findings, "/w/app/a.toml", "/w/app")["runs"]
+    rules = run["tool"]["driver"]["rules"]
+    assert [rules[one["ruleIndex"]]["id"] for one in run["results"]] == [f.rule for f in findings]
+    assert run["originalUriBaseIds"] == {"%SRCROOT%": {"uri": "file:///w/app/"}}
+    return run["results"]
+
+
+def test_each_result_has_a_file_and_a_line():
+    found = results(finding("b", "/w/app/规 a.md", 3), finding("a", "/home/u/a.md"), finding("b"))
+    places = [one["locations"][0]["physicalLocation"] for one in found]
+    assert [(place["artifactLocation"], place["region"]["startLine"]) for place in places] == [
+        ({"uri": "%E8%A7%84%20a.md", "uriBaseId": "%SRCROOT%"}, 3),
+        ({"uri": "file:///home/u/a.md"}, 1),
+        ({"uri": "a.toml", "uriBaseId": "%SRCROOT%"}, 1),
+    ]
+
+
+def test_a_users_text_is_neither_placeholder_nor_link():
+    (result,) = results(finding("a", message="{0} [a](https://example.invalid)"))
+    assert result["message"]["text"] == "{{0}} [a] (https://example.invalid) Fix: Mend."

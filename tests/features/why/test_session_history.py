@@ -1,0 +1,44 @@
+from itertools import count
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector.features.why.session_history import Record
+from inspector.model.parts import HeldPart, History
+from inspector.model.request import Snapshot
+from inspector.model.timeline import Timeline
+
+REQUESTS = st.lists(st.tuples(st.text("ab", max_size=2), st.text("abc", max_size=5)), min_size=1)
+
+
+def timeline_of(requests):
+    def parts(letters):
+        return tuple(HeldPart({"letter": letter}, []) for letter in letters)
+
+    snapshots = tuple(
+        Snapshot(
+            model="m",
+            provenance="recorded",
+            system=parts(system),
+            messages=History().extended(parts(messages)),
+        )
+        for system, messages in requests
+    )
+    return Timeline(kind="requests", path="", title="", snapshots=snapshots)
+
+
+@given(REQUESTS, st.data())
+def test_presence_agrees_with_looking_at_every_turn(requests, data):
+    turn = data.draw(st.integers(1, len(requests)))
+    record = Record(timeline_of(requests), turn)
+    stays = record.stays(lambda part, tier, turn: [tier] * (part.body()["letter"] == "a"))
+    holds = dict(zip(count(1), ("a" in system + rest for system, rest in requests[:turn])))
+    assert bool(stays) == any(holds.values())
+    if stays:
+        presence = record.presence(stays)
+        losses = [n for n in holds if holds.get(n - 1) and not holds[n]]
+        returns = [n for n in holds if losses and n > losses[-1] and holds[n]]
+        assert presence.first_turn == min(n for n in holds if holds[n])
+        assert presence.lost_turn == max(losses, default=None)
+        assert presence.back_turn == min(returns, default=None)
+        assert presence.held == holds[turn]
