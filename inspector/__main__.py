@@ -27,16 +27,16 @@ def main() -> int:
 def _open_window(argv: list[str]) -> int:
     from inspector.cli import options
     from inspector.cli.main import window_arguments
-    from inspector.gui.launch_options import Launch
+    from inspector.gui.launch_options import LaunchOptions
 
     args = window_arguments(argv)
-    path, host = options.target(args)
-    launch = Launch(
+    path, env = options.target(args)
+    launch = LaunchOptions(
         path=path if args.source or args.demo else None,
-        host=host,
+        env=env,
         options=options.options(args, path),
         turn=args.turn,
-        counter=args.count,
+        count_method=args.count,
         view=args.view,
         theme=args.theme,
         screenshot=args.screenshot,

@@ -61,8 +61,8 @@ def main() -> None:
         (wheel,) = scratch.glob("*.whl")
         if missing := missing_files(wheel):
             sys.exit(f"The wheel lacks {', '.join(missing)}")
-        counter = check_program(install(wheel, scratch / "venv"))
-        print(f"{wheel.name} works outside the checkout, with {counter} counts.")
+        count_method = check_program(install(wheel, scratch / "venv"))
+        print(f"{wheel.name} works outside the checkout, with {count_method} counts.")
 
 
 if __name__ == "__main__":

@@ -15,20 +15,20 @@ from inspector.clients.claude_code.own_layers import TypicalLayer, is_reusable
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.model.layers import layers_of
 from inspector.providers.catalogue import find_model
-from inspector.tokens.counter import Meter, scale_name
+from inspector.tokens.counter import TokenCounter, scale_name
 from inspector.util.resources import resource
 
 
-def measure(snapshot):
+def measure(request):
     layers = [
         layer
-        for layer in layers_of(snapshot)
+        for layer in layers_of(request)
         if (is_reusable(layer) or layer.label.kind == "framing")
         and layer.text
         and not layer.deferred
     ]
-    _overhead, *sizes = Meter().own_sizes(layers, snapshot, "precise")
-    scale = scale_name("precise", find_model(snapshot.model))
+    _overhead, *sizes = TokenCounter().own_sizes(layers, request, "precise")
+    scale = scale_name("precise", find_model(request.model))
     return [
         TypicalLayer(layer.tier, layer.part, layer.label, {scale: size}, layer.role)
         for layer, (size, _guessed) in zip(layers, sizes, strict=True)
@@ -36,15 +36,15 @@ def measure(snapshot):
 
 
 def main(transcripts):
-    snapshots = [TranscriptSource(path).read().turn(1) for path in transcripts]
+    requests = [TranscriptSource(path).read().turn(1) for path in transcripts]
     tables = (
-        json.dumps(find_model(snapshot.model).ctok_version)
+        json.dumps(find_model(request.model).ctok_version)
         + ": [\n"
-        + ",\n".join(msgspec.json.encode(row).decode() for row in measure(snapshot))
+        + ",\n".join(msgspec.json.encode(row).decode() for row in measure(request))
         + "\n]"
-        for snapshot in snapshots
+        for request in requests
     )
-    head = f'{{"client_version": {json.dumps(snapshots[0].client_version)}, "by_vocabulary": {{\n'
+    head = f'{{"client_version": {json.dumps(requests[0].client_version)}, "by_vocabulary": {{\n'
     resource("typical.json").write_text(head + ",\n".join(tables) + "\n}}\n", encoding="utf-8")
 
 

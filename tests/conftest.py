@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from inspector.cli.main import guarded, run_command
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from tests.support.shared import record
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TEST_QT_PLATFORM", "offscreen")
@@ -38,9 +38,9 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def host(tmp_path, home):
+def env(tmp_path, home):
     """A machine whose root is the test's own folder."""
-    return Host(home=str(home), root=str(tmp_path))
+    return Environment(home=str(home), root=str(tmp_path))
 
 
 @pytest.fixture
@@ -76,9 +76,11 @@ class CommandLine:
 
 
 @pytest.fixture
-def cli(capfd, host, monkeypatch):
-    """Runs commands in this process, on the `host` machine."""
+def cli(capfd, env, monkeypatch):
+    """Runs commands in this process, on the `env` machine."""
     monkeypatch.setattr(
-        Host, "current", lambda: Host(home=host.home, env=dict(os.environ), root=host.root)
+        Environment,
+        "current",
+        lambda: Environment(home=env.home, variables=dict(os.environ), root=env.root),
     )
     return CommandLine(capfd)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, cast
 from inspector.formats.registry.parse import load_registry
 from inspector.formats.registry.template import as_value
 from inspector.formats.registry.types import FILE_NAME
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.providers.catalogue import full_id
 from inspector.sources.registry.files import Files
@@ -87,7 +87,7 @@ class Session:
         return [one.section.name for one in stale]
 
     def _renderer(self) -> Renderer:
-        return Renderer(self._registry, Host.current(), Files(self._registry, self._cwd))
+        return Renderer(self._registry, Environment.current(), Files(self._registry, self._cwd))
 
 
 def _spelled(variables: Values | None) -> dict[str, str]:

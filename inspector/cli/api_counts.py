@@ -5,16 +5,16 @@ from argparse import Namespace
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import warn
 from inspector.features.api_counts.consent import has_consent, remember_consent
-from inspector.model.layers import Sandwich
+from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress
 from inspector.providers.anthropic.api_counts import text as wording
 from inspector.providers.anthropic.api_counts.counter import ApiCounter
 from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 
-def api_meter(args: Namespace) -> Meter:
-    return Meter("api", api=_Counting(keeps_trying=getattr(args, "watch", False)))
+def api_token_counter(args: Namespace) -> TokenCounter:
+    return TokenCounter("api", api=_Counting(keeps_trying=getattr(args, "watch", False)))
 
 
 class _Counting:
@@ -22,27 +22,27 @@ class _Counting:
 
     def __init__(self, keeps_trying: bool) -> None:
         self._keeps_trying = keeps_trying
-        self._counter: ApiCounter | None = None
+        self._api_counter: ApiCounter | None = None
         self._allowed: bool | None = None
         self._complaint: str | None = None
 
-    def __call__(self, sandwich: Sandwich, progress: Progress) -> Sandwich:
+    def __call__(self, counted: CountedRequest, progress: Progress) -> CountedRequest:
         if self._complaint and not self._keeps_trying:
-            return sandwich
+            return counted
         try:
-            self._counter = self._counter or ApiCounter(Endpoint())
-            counted = self._counter.count(sandwich, self._may_send, progress)
+            self._api_counter = self._api_counter or ApiCounter(Endpoint())
+            by_api = self._api_counter.count(counted, self._may_send, progress)
         except ApiError as error:
             if (complaint := wording.failure(error, self._address)) != self._complaint:
                 warn(complaint)
             self._complaint = complaint
-            return sandwich
+            return counted
         self._complaint = None
-        return counted
+        return by_api
 
     @property
     def _address(self) -> str:
-        return self._counter.endpoint.address if self._counter else ""
+        return self._api_counter.endpoint.address if self._api_counter else ""
 
     def _may_send(self) -> bool:
         if self._allowed is None:

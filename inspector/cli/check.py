@@ -11,7 +11,7 @@ from inspector.cli.output import print_json, say
 from inspector.features.checks.run import check
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
-from inspector.util.formatting import counted, short_path
+from inspector.util.formatting import pluralize, short_path
 
 FOUND_ERROR = 1
 
@@ -29,8 +29,8 @@ def run(args: Namespace) -> int:
     if args.json and args.sarif:
         raise InputError("give --json or --sarif, not both")
     args.wants_folder = args.demo  # The demo's faults are in its project, not in its session.
-    path, host = options.target(args)
-    found = check(path, host, options.options(args, path), options.meter(args), args.turn)
+    path, env = options.target(args)
+    found = check(path, env, options.options(args, path), options.counter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]
     if args.sarif:
         from inspector.features.checks.sarif import sarif_log
@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     elif args.json:
         print_json({"findings": list(map(asdict, findings))})
     else:
-        _show(findings, host.home)
+        _show(findings, env.home)
     failing = ("error", "warning") if args.strict else ("error",)
     return FOUND_ERROR if any(finding.severity in failing for finding in findings) else 0
 
@@ -57,4 +57,4 @@ def _show(findings: list[Finding], home: str) -> None:
             say(line.replace("\n", "\\n"))
         say()
     counts = Counter(finding.severity for finding in findings)
-    say(", ".join(counted(count, name) for name, count in counts.items()) or "No problems found.")
+    say(", ".join(pluralize(count, name) for name, count in counts.items()) or "No problems found.")

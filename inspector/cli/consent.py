@@ -2,11 +2,11 @@
 
 import sys
 
-from inspector.util.formatting import inert
+from inspector.util.formatting import escape_controls
 
 
 def announce(text: str) -> None:
-    print(inert(text), file=sys.stderr, flush=True)
+    print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def can_ask() -> bool:
@@ -14,5 +14,5 @@ def can_ask() -> bool:
 
 
 def agrees(question: str) -> bool:
-    print(f"{inert(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{escape_controls(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -12,7 +12,7 @@ from inspector.cli.output import print_json, print_table, say
 from inspector.cli.sessions import conversation_answer
 from inspector.cli.turns import miss_answer
 from inspector.clients.claude_code.sessions import SessionFinder
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
 from inspector.features.cost.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
@@ -20,7 +20,7 @@ from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.request_cost import request_cost, whole_session
 from inspector.model.blocks import Json
 from inspector.model.cache_report import CacheReport
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache import text as of_cache
@@ -63,35 +63,35 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     require_good_prices()
     layers: list[LayerCost] = []
-    session, notices, login, sized = None, [], False, True
+    session, notices, subscription, sized = None, [], False, True
     if args.tokens is not None:
         if args.source or args.demo:
             raise InputError("--tokens takes the place of a source; give one or the other")
-        host = Host.current()
+        env = Environment.current()
         scenario = Scenario(model=full_id(args.model or "default"), tokens=args.tokens)
     else:
-        workspace, meter = options.workspace(args), options.meter(args)
-        timeline, host = workspace.read(), workspace.host
-        snapshot, report = timeline.turn(args.turn), Ledger(meter).update(timeline)
-        turn = args.turn or len(timeline.snapshots)
-        cost = request_cost(timeline, report, turn, meter.measure(snapshot), meter)
-        scenario = cost.scenario or Scenario(model=snapshot.model, tokens=0)
-        layers, login, sized = cost.layers, timeline.login, cost.scenario is not None
-        session = _session(timeline, report, host, args.model)
+        open_source, counter = options.open_source(args), options.counter(args)
+        timeline, env = open_source.read(), open_source.env
+        request, report = timeline.turn(args.turn), CacheAnalyzer(counter).update(timeline)
+        turn = args.turn or len(timeline.requests)
+        cost = request_cost(timeline, report, turn, counter.measure(request), counter)
+        scenario = cost.scenario or Scenario(model=request.model, tokens=0)
+        layers, subscription, sized = cost.layers, timeline.subscription, cost.scenario is not None
+        session = _session(timeline, report, env, args.model)
         notices = [*of_cache.notices(timeline, report), *timeline.notices]
     chosen = {name: value for name in _CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
     ahead = forecast(scenario) if sized else None
     models = {scenario.model, *(session.cost.total.unpriced if session else ())}
-    notices += of_cost.price_notices(models, host.home)
+    notices += of_cost.price_notices(models, env.home)
     if args.json:
         answer = _answer(scenario, ahead, layers) | {"notices": notices}
         answer["tokens"] = scenario.tokens if sized else None
-        print_json(answer | {"session": session and _session_answer(session, host.home)})
+        print_json(answer | {"session": session and _session_answer(session, env.home)})
         return 0
     if not sized:
         raise InputError("with --count none and no recorded usage, there is no size to price")
-    _show_request(scenario, ahead, layers, login)
+    _show_request(scenario, ahead, layers, subscription)
     if session:
         _show_session(session)
     say()
@@ -101,18 +101,18 @@ def run(args: Namespace) -> int:
 
 
 def _session(
-    timeline: Timeline, report: CacheReport, host: Host, model: str | None
+    timeline: Timeline, report: CacheReport, env: Environment, model: str | None
 ) -> _Session | None:
-    finder = SessionFinder(timeline.cwd or timeline.path, host)
+    finder = SessionFinder(timeline.cwd or timeline.path, env)
     listed = finder.session(timeline.path) if timeline.kind == "transcript" else None
     cost = whole_session(report, listed, model)
     return _Session(timeline, report, cost) if cost else None
 
 
 def _show_request(
-    scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost], login: bool
+    scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost], subscription: bool
 ) -> None:
-    title, detail = wording.headline(scenario, ahead, login)
+    title, detail = wording.headline(scenario, ahead, subscription)
     say(f"{title}{'.' if ahead else ''} {detail}")
     if ahead:
         prices = ahead.prices(scenario.tokens)[:3]
@@ -120,7 +120,7 @@ def _show_request(
         say()
         rows = ((c.title, usd(price), c.detail) for c, price in zip(captions, prices, strict=True))
         print_table(("This request's input", "Price", ""), rows, right=(1,))
-        say(f"\n{wording.outlook(scenario, ahead)}\n{wording.assumptions(scenario)}")
+        say(f"\n{wording.resume_prediction(scenario, ahead)}\n{wording.assumptions(scenario)}")
     if layers:
         say()
         header = ("Layer", "Tokens", "Hit", "Miss", "No caching", f"{scenario.turns:,} turns")
@@ -142,7 +142,7 @@ def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator
 def _show_session(session: _Session) -> None:
     timeline, report, cost = session
     whose = "The main conversation" if cost.subagents else "The session"
-    say(f"\n{whose}: {of_cost.session_summary(report, timeline.login)}\n")
+    say(f"\n{whose}: {of_cost.session_summary(report, timeline.subscription)}\n")
     rows = [
         (one_line(title, 50), number(spend.tokens + spend.output), usd(spend.usd), lost)
         for title, spend, lost in of_cost.spenders(cost)
@@ -155,11 +155,11 @@ def _show_session(session: _Session) -> None:
     if report.misses:
         say()
     for turn in report.misses[:_MISSES_SHOWN]:
-        lost = turn.miss and of_cache.loss(turn.miss, timeline.login)
+        lost = turn.miss and of_cache.loss(turn.miss, timeline.subscription)
         say(f"Turn {turn.turn}: {of_cache.in_brief(turn)}{lost and f'; {lost}'}.")
     now, last = datetime.now(UTC), report.turns[-1]
     if warmth := of_cost.warmth(last, now):
-        say(f"\n{warmth} {of_cost.resuming(last, now, timeline.login)}")
+        say(f"\n{warmth} {of_cost.resuming(last, now, timeline.subscription)}")
 
 
 def _prices(tokens: int, ahead: Forecast | None) -> Json:

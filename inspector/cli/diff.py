@@ -11,14 +11,14 @@ from inspector.diff import text as differences
 from inspector.diff.changed_lines import unified_lines
 from inspector.diff.layer_diff import text_diff
 from inspector.diff.layer_equality import is_dialogue
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.compare import text as wording
 from inspector.features.compare.comparison import Comparison, Side
 from inspector.features.compare.sides import at_revision, compare, counterpart
 from inspector.model.blocks import Json
 from inspector.model.difference import LayerChange
 from inspector.model.errors import InputError
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line, short_path, signed
 
 _MAX_ROWS = 60  # of one layer's text in a terminal
@@ -41,31 +41,31 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    workspace, meter = options.workspace(args), options.meter(args)
-    before, after = _sides(args, workspace)
+    open_source, counter = options.open_source(args), options.counter(args)
+    before, after = _sides(args, open_source)
     report = None
     if after.directly_follows(before):
-        so_far = replace(after.timeline, snapshots=after.timeline.snapshots[: after.turn])
-        report = Ledger(meter).update(so_far).turns[-1]
-    shown = compare(before, after, meter, report)
+        so_far = replace(after.timeline, requests=after.timeline.requests[: after.turn])
+        report = CacheAnalyzer(counter).update(so_far).turns[-1]
+    shown = compare(before, after, counter, report)
     if args.json:
-        print_json(_answer(shown, workspace.host.home))
+        print_json(_answer(shown, open_source.env.home))
     else:
-        _show(shown, workspace.host.home)
+        _show(shown, open_source.env.home)
     return 0
 
 
-def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
+def _sides(args: Namespace, open_source: OpenSource) -> tuple[Side, Side]:
     if args.rev is not None and args.other:
         raise InputError("--rev takes the place of a second source; give one or the other")
     if args.to and args.turn and args.to != args.turn:
         raise InputError("--turn and --to both name the later turn; give one or the other")
-    earlier = later = workspace.read()
+    earlier = later = open_source.read()
     to = args.to or args.turn
     if args.rev is not None:
-        earlier = at_revision(workspace, args.rev).read()
-    elif args.other and (path := os.path.abspath(args.other)) != workspace.path:
-        later = Workspace(path, workspace.host, options.options(args, path)).read()
+        earlier = at_revision(open_source, args.rev).read()
+    elif args.other and (path := os.path.abspath(args.other)) != open_source.path:
+        later = OpenSource(path, open_source.env, options.options(args, path)).read()
     later.turn(to)
     after = Side(later, to or counterpart(later, earlier))
     if args.start or args.other or args.rev is not None:
@@ -73,7 +73,7 @@ def _sides(args: Namespace, workspace: Workspace) -> tuple[Side, Side]:
         when = args.rev and f"At {args.rev}"
         return Side(earlier, args.start or counterpart(earlier, later), when), after
     if after.turn == 1:
-        cause = "turn 1 has none before it" if len(later.snapshots) > 1 else wording.ONE_REQUEST
+        cause = "turn 1 has none before it" if len(later.requests) > 1 else wording.ONE_REQUEST
         raise InputError(cause, later.path)
     return Side(later, after.turn - 1), after
 

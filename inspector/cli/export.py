@@ -7,7 +7,7 @@ from inspector.cli import options
 from inspector.cli.output import warn
 from inspector.features.export.job import Choice, Export
 from inspector.model.errors import InputError
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,9 +29,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.all and args.turn:
         raise InputError("--all takes the place of --turn; give one or the other")
-    workspace = options.workspace(args)
+    open_source = options.open_source(args)
     choice = Choice(form=args.form, turn=args.turn, all_turns=args.all, redact=args.redact)
-    export = Export(workspace.read(), choice, Meter(args.count), workspace.host, workspace.options)
+    export = Export(
+        open_source.read(), choice, TokenCounter(args.count), open_source.env, open_source.options
+    )
     if args.output in (None, "-"):
         sys.stdout.buffer.writelines(export.chunks())
         sys.stdout.buffer.flush()

@@ -6,11 +6,11 @@ from typing import Any
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients.claude_code.loader.load import inspect_project
+from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.reasons.lost_text import TITLES, measured_on
-from inspector.features.files.listing import Listing, Row, list_files
+from inspector.features.files.listing import FileListing, ListedFile, list_files
 from inspector.model.load_result import SentFile, SkippedFile
-from inspector.util.formatting import counted, inert, number, one_line, short_path
+from inspector.util.formatting import escape_controls, number, one_line, pluralize, short_path
 
 _WIDEST_NAME = 60
 
@@ -21,10 +21,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    path, host = options.target(args)
-    inspection = inspect_project(path, host, options.options(args, path))
-    meter = None if args.count == "none" else options.meter(args)
-    listing = list_files(inspection, meter, args.model)
+    path, env = options.target(args)
+    loaded = load_project(path, env, options.options(args, path))
+    counter = None if args.count == "none" else options.counter(args)
+    listing = list_files(loaded, counter, args.model)
     if args.json:
         print_json(_answer(listing))
     else:
@@ -32,9 +32,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _answer(listing: Listing) -> dict[str, Any]:
+def _answer(listing: FileListing) -> dict[str, Any]:
     return {
-        "counter": listing.counter,
+        "counter": listing.count_method,
         "notices": listing.notices,
         "start": list(map(_entry, listing.start)),
         "after_reads": list(map(_entry, listing.after_reads)),
@@ -42,7 +42,7 @@ def _answer(listing: Listing) -> dict[str, Any]:
     }
 
 
-def _entry(row: Row) -> dict[str, Any]:
+def _entry(row: ListedFile) -> dict[str, Any]:
     file = row.file
     entry: dict[str, Any] = {"path": file.path, "kind": file.kind, "tokens": row.tokens}
     if isinstance(file, SentFile):
@@ -52,7 +52,7 @@ def _entry(row: Row) -> dict[str, Any]:
     return entry | {"explanation": row.advice.explanation, "fix": row.advice.fix}
 
 
-def _show(listing: Listing) -> None:
+def _show(listing: FileListing) -> None:
     skipped = [(row, row.file) for row in listing.skipped if isinstance(row.file, SkippedFile)]
     waiting = [row for row, file in skipped if file.waiting]
     never = [(row, file) for row, file in skipped if not (file.waiting or file.prose)]
@@ -62,7 +62,7 @@ def _show(listing: Listing) -> None:
     _table("Sent after the reads", listing.after_reads, listing)
     _table("Waiting for a read", waiting, listing)
     if never:
-        say(f"Never sent: {counted(len(never), 'file')}")
+        say(f"Never sent: {pluralize(len(never), 'file')}")
     for row, file in never:
         say(f"{_name(file.path, listing)}: {TITLES[file.reason]} [{file.reason}]")
         say(f"  {one_line(row.advice.explanation)}")
@@ -77,12 +77,12 @@ def _show(listing: Listing) -> None:
         say(one_line(notice))
 
 
-def _table(title: str, rows: Sequence[Row], listing: Listing) -> None:
+def _table(title: str, rows: Sequence[ListedFile], listing: FileListing) -> None:
     if not rows:
         return
     total = sum(row.tokens or 0 for row in rows)
-    tokens = "" if listing.counter == "none" else f", {total:,} tokens"
-    say(f"{title}: {counted(len(rows), 'file')}{tokens}")
+    tokens = "" if listing.count_method == "none" else f", {total:,} tokens"
+    say(f"{title}: {pluralize(len(rows), 'file')}{tokens}")
     cells = (
         (_elided(_name(row.file.path, listing)), row.file.kind, number(row.tokens), _note(row))
         for row in rows
@@ -91,8 +91,10 @@ def _table(title: str, rows: Sequence[Row], listing: Listing) -> None:
     say()
 
 
-def _name(path: str, listing: Listing) -> str:
-    return inert(short_path(path, listing.trace.home, listing.trace.cwd)).replace("\n", "\\n")
+def _name(path: str, listing: FileListing) -> str:
+    return escape_controls(
+        short_path(path, listing.load_result.home, listing.load_result.cwd)
+    ).replace("\n", "\\n")
 
 
 def _elided(name: str) -> str:
@@ -101,7 +103,7 @@ def _elided(name: str) -> str:
     return name if len(name) <= _WIDEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def _note(row: Row) -> str:
+def _note(row: ListedFile) -> str:
     """The kind says all that there is to say of a plain start file."""
     file = row.file
     plain = isinstance(file, SentFile) and not (file.importer or file.read or row.advice.remedy)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say, warn
 from inspector.features.layers import text as wording
-from inspector.features.layers.turn_view import Picture, picture
+from inspector.features.layers.turn_view import TurnView, turn_view
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
@@ -24,27 +24,28 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.watch:
         return _watch(args)
-    workspace = options.workspace(args)
-    timeline = workspace.read()
+    open_source = options.open_source(args)
+    timeline = open_source.read()
     show(
-        timeline, picture(timeline, args.turn, options.meter(args)), workspace.host.home, args.json
+        timeline,
+        turn_view(timeline, args.turn, options.counter(args)),
+        open_source.env.home,
+        args.json,
     )
     return 0
 
 
-def show(timeline: Timeline, shown: Picture, home: str, as_json: bool) -> None:
+def show(timeline: Timeline, shown: TurnView, home: str, as_json: bool) -> None:
     if as_json:
         print_json(answer(shown))
         return
-    sandwich = shown.sandwich
-    turn = (
-        f", turn {shown.turn} of {len(timeline.snapshots)}" if len(timeline.snapshots) > 1 else ""
-    )
+    counted = shown.counted
+    turn = f", turn {shown.turn} of {len(timeline.requests)}" if len(timeline.requests) > 1 else ""
     say(f"{one_line(timeline.title, 80)}{turn} · {one_line(shown.model.name)}")
-    if sandwich.total is not None:
-        summary = wording.summary(sandwich, shown.model)
-        say(f"{sandwich.total:,} tokens ({wording.counting(sandwich)}). {summary}")
-    if usage := sandwich.snapshot.usage:
+    if counted.total is not None:
+        summary = wording.summary(counted, shown.model)
+        say(f"{counted.total:,} tokens ({wording.counting(counted)}). {summary}")
+    if usage := counted.request.usage:
         say(f"The API reported {usage.total:,} tokens.")
     say()
     header = ("Layer", "Tokens", "Share", "Changes", "Provenance", "File")
@@ -53,36 +54,36 @@ def show(timeline: Timeline, shown: Picture, home: str, as_json: bool) -> None:
         say(f"\n{one_line(notice)}")
 
 
-def _rows(shown: Picture, home: str, cwd: str | None) -> Iterator[tuple[str, ...] | str]:
-    sandwich, group = shown.sandwich, None
-    cutoffs = list(enumerate(sandwich.cutoffs, 1))
-    for index, layer in enumerate(sandwich.layers):
+def _rows(shown: TurnView, home: str, cwd: str | None) -> Iterator[tuple[str, ...] | str]:
+    counted, group = shown.counted, None
+    breakpoints = list(enumerate(counted.breakpoints, 1))
+    for index, layer in enumerate(counted.layers):
         if layer.group != group:
             yield one_line(group := layer.group)
-        tokens = sandwich.tokens[index] if sandwich.tokens else None
+        tokens = counted.tokens[index] if counted.tokens else None
         yield (
             f"  {one_line(layer.name, 50)}",
-            number(tokens, index in sandwich.estimated),
-            "" if tokens is None else share(tokens, sandwich.total or 0),
+            number(tokens, index in counted.estimated),
+            "" if tokens is None else share(tokens, counted.total or 0),
             wording.changes(layer),
             layer.provenance,
             short_path(layer.file, home, cwd) if layer.file else "",
         )
-        for count, cutoff in cutoffs:
-            if cutoff.after == index:
-                facts = wording.cutoff_facts(cutoff, sandwich, shown.model)
+        for count, placed in breakpoints:
+            if placed.after == index:
+                facts = wording.breakpoint_facts(placed, counted, shown.model)
                 yield one_line(f"── Cache breakpoint {count}: {facts}")
 
 
-def answer(shown: Picture) -> Json:
-    sandwich, snapshot = shown.sandwich, shown.sandwich.snapshot
-    whole, prefixes = sandwich.hashes()
+def answer(shown: TurnView) -> Json:
+    counted, request = shown.counted, shown.counted.request
+    whole, prefixes = counted.hashes()
     return {
-        "model": snapshot.model,
+        "model": request.model,
         "turn": shown.turn,
-        "counter": sandwich.counter,
-        "total_tokens": sandwich.total,
-        "reported_tokens": snapshot.usage.total if snapshot.usage else None,
+        "counter": counted.count_method,
+        "total_tokens": counted.total,
+        "reported_tokens": request.usage.total if request.usage else None,
         "context_window": shown.model.context_window,
         "hash": whole,
         "verified": shown.verified,
@@ -94,25 +95,25 @@ def answer(shown: Picture) -> Json:
                 "tier": layer.tier,
                 "kind": layer.label.kind,
                 "file": layer.file,
-                "tokens": sandwich.tokens[index] if sandwich.tokens else None,
-                "estimated": index in sandwich.estimated,
+                "tokens": counted.tokens[index] if counted.tokens else None,
+                "estimated": index in counted.estimated,
                 "changes": layer.label.changes,
                 "provenance": layer.provenance,
                 "text": layer.text,
             }
-            for index, layer in enumerate(sandwich.layers)
+            for index, layer in enumerate(counted.layers)
         ],
         "breakpoints": [
             {
-                "after": cutoff.after,
-                "ttl": cutoff.breakpoint.ttl,
-                "scope": cutoff.breakpoint.scope,
-                "prefix_tokens": cutoff.prefix_tokens,
+                "after": placed.after,
+                "ttl": placed.breakpoint.ttl,
+                "scope": placed.breakpoint.scope,
+                "prefix_tokens": placed.prefix_tokens,
                 "prefix_hash": prefix,
-                "too_short": cutoff.too_short,
-                "inferred": snapshot.markers_inferred,
+                "too_short": placed.too_short,
+                "inferred": request.markers_inferred,
             }
-            for cutoff, prefix in zip(sandwich.cutoffs, prefixes, strict=True)
+            for placed, prefix in zip(counted.breakpoints, prefixes, strict=True)
         ],
     }
 
@@ -123,21 +124,21 @@ def _watch(args: Namespace) -> int:
 
     from inspector.util.watcher import Watcher
 
-    workspace, meter, changed = options.workspace(args), options.meter(args), Event()
-    printed = answer(picture(workspace.read(), args.turn, meter))
+    open_source, counter, changed = options.open_source(args), options.counter(args), Event()
+    printed = answer(turn_view(open_source.read(), args.turn, counter))
     print_json(printed)
     complaint: str | None = None
     with closing(Watcher(changed.set)) as watcher:
         problem = None
         while True:
-            watcher.watch(workspace.watched)
+            watcher.watch(open_source.watched)
             if (problem := problem or watcher.problem) and problem != complaint:
                 warn(problem)
             complaint, problem = problem, None
             changed.wait()
             changed.clear()
             try:
-                if (latest := answer(picture(workspace.read(), args.turn, meter))) != printed:
+                if (latest := answer(turn_view(open_source.read(), args.turn, counter))) != printed:
                     print_json(printed := latest)
             except InputError as error:
                 problem = str(error)

@@ -4,13 +4,13 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
-from inspector.formats.settings import load_preferences, preferred_host
-from inspector.model.environment import Host, Options
+from inspector.formats.settings import configured_environment, load_settings
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 
 if TYPE_CHECKING:
-    from inspector.sources.open_source import Workspace
-    from inspector.tokens.counter import Meter
+    from inspector.sources.open_source import OpenSource
+    from inspector.tokens.counter import TokenCounter
 
 
 def positive(text: str) -> int:
@@ -69,7 +69,7 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
-def target(args: Namespace) -> tuple[str, Host]:
+def target(args: Namespace) -> tuple[str, Environment]:
     """The path to open, and the machine to see it on."""
     if args.demo:
         from inspector.features.demo.demo import prepare_demo
@@ -77,13 +77,13 @@ def target(args: Namespace) -> tuple[str, Host]:
         if args.source:
             raise InputError("--demo takes the place of a source; give one or the other")
         demo = prepare_demo()
-        return demo.project if args.wants_folder else demo.transcript, demo.host
+        return demo.project if args.wants_folder else demo.transcript, demo.env
     path = os.path.abspath(args.source or ".")
     if args.wants_folder and not os.path.isdir(path):
         raise InputError(
             "it is not a folder" if os.path.exists(path) else "there is no such folder", path
         )
-    return path, preferred_host(load_preferences())
+    return path, configured_environment(load_settings())
 
 
 def options(args: Namespace, path: str) -> Options:
@@ -101,18 +101,18 @@ def options(args: Namespace, path: str) -> Options:
     )
 
 
-def workspace(args: Namespace) -> "Workspace":
-    from inspector.sources.open_source import Workspace
+def open_source(args: Namespace) -> "OpenSource":
+    from inspector.sources.open_source import OpenSource
 
-    path, host = target(args)
-    return Workspace(path, host, options(args, path))
+    path, env = target(args)
+    return OpenSource(path, env, options(args, path))
 
 
-def meter(args: Namespace) -> "Meter":
-    from inspector.tokens.counter import Meter
+def counter(args: Namespace) -> "TokenCounter":
+    from inspector.tokens.counter import TokenCounter
 
     if args.count == "api":
-        from inspector.cli.api_counts import api_meter
+        from inspector.cli.api_counts import api_token_counter
 
-        return api_meter(args)
-    return Meter(args.count)
+        return api_token_counter(args)
+    return TokenCounter(args.count)

@@ -8,11 +8,11 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from inspector.util.formatting import inert, one_line
+from inspector.util.formatting import escape_controls, one_line
 
 
 def say(text: str = "") -> None:
-    print(inert(text))
+    print(escape_controls(text))
 
 
 def warn(text: str) -> None:
@@ -49,7 +49,7 @@ def print_table(
 
 
 def _cell(text: str) -> str:
-    return inert(text).replace("\n", "\\n").replace("\t", " ")
+    return escape_controls(text).replace("\n", "\\n").replace("\t", " ")
 
 
 def _width(text: str) -> int:

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from inspector.cli import layers, options
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import print_json, say
-from inspector.clients.claude_code.probe.dry_run import client_version, perform, prepare
-from inspector.features.layers.turn_view import picture
+from inspector.clients.claude_code.probe.dry_run import perform, prepare
+from inspector.clients.claude_code.probe.run_client import client_version
+from inspector.features.layers.turn_view import turn_view
 from inspector.features.probe import text as wording
-from inspector.formats.settings import load_preferences
+from inspector.formats.settings import load_settings
 from inspector.model.blocks import Json
-from inspector.model.dry_run import DryRun, DryRunOptions, Plan
+from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
 from inspector.model.errors import InputError
 
 
@@ -37,17 +38,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    folder, host = options.target(args)
+    folder, env = options.target(args)
     if args.read or args.turn not in (None, 1):
         raise InputError("a dry run is one real request, so it takes neither --read nor --turn")
     choices = DryRunOptions(
-        client=args.client or load_preferences().client_path,
+        client=args.client or load_settings().client_path,
         resume=args.resume,
         hooks=args.allow_hooks,
         mcp=args.allow_mcp,
         timeout=args.timeout,
     )
-    plan = prepare(folder, host, options.options(args, folder), choices)
+    plan = prepare(folder, env, options.options(args, folder), choices)
     # So that `kill` ends the client as Ctrl+C does.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -68,16 +69,16 @@ def run(args: Namespace) -> int:
 def _report(result: DryRun, args: Namespace) -> None:
     appeared = wording.new_files(result)
     timeline = replace(result.timeline, notices=(appeared,) if appeared else ())
-    shown = picture(timeline, None, options.meter(args))
+    shown = turn_view(timeline, None, options.counter(args))
     if args.json:
         print_json({**layers.answer(shown), **_findings(result)})
     else:
-        layers.show(timeline, shown, result.plan.host.home, as_json=False)
+        layers.show(timeline, shown, result.plan.env.home, as_json=False)
         headline, details = wording.answer(result)
         say("\n  ".join((f"\n{headline}", *details)))
 
 
-def _announcement(plan: Plan, version: str) -> str:
+def _announcement(plan: DryRunPlan, version: str) -> str:
     sections = {
         f"Runs Claude Code {version} {wording.setting(plan)}:": [wording.command(plan)],
         "Side effects:": wording.side_effects(plan),
@@ -88,7 +89,7 @@ def _announcement(plan: Plan, version: str) -> str:
 
 
 def _findings(result: DryRun) -> Json:
-    outlook = result.outlook
+    resume_prediction = result.resume_prediction
     return {
         "client": result.plan.client,
         "client_version": result.client_version,
@@ -100,11 +101,11 @@ def _findings(result: DryRun) -> Json:
             }
             for item in result.disagreements
         ],
-        "resume": outlook
+        "resume": resume_prediction
         and {
-            "cache": outlook.verdict,
-            "cause": outlook.cause,
-            "warm_until": outlook.warm_until,
+            "cache": resume_prediction.verdict,
+            "cause": resume_prediction.cause,
+            "warm_until": resume_prediction.warm_until,
             "explanation": " ".join(wording.answer(result).details),
         },
     }

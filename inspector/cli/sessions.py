@@ -12,7 +12,7 @@ from inspector.model.blocks import Json
 from inspector.model.timeline import Session
 from inspector.providers.catalogue import require_good_prices
 from inspector.providers.pricing import SessionCost, Spend, session_cost, sessions_cost
-from inspector.util.formatting import moment, number, one_line, short_path, usd
+from inspector.util.formatting import format_time, number, one_line, short_path, usd
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,20 +22,20 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     require_good_prices()
-    path, host = options.target(args)
-    sessions = SessionFinder(os.path.realpath(path), host).sessions()
+    path, env = options.target(args)
+    sessions = SessionFinder(os.path.realpath(path), env).sessions()
     costs = [(session, session_cost(session, args.model)) for session in sessions]
     total = sessions_cost(sessions, args.model)
     if args.json:
         print_json({"sessions": [_answer(*pair) for pair in costs], "usd": total.usd})
         return 0
     if not sessions:
-        say(wording.no_sessions(path, host))
+        say(wording.no_sessions(path, env))
         return 0
-    rows = (row for pair in costs for row in _rows(*pair, host.home))
+    rows = (row for pair in costs for row in _rows(*pair, env.home))
     print_table(("Started", "Title", "Turns", "Tokens", "Cost", "Transcript"), rows, (2, 3, 4))
     say(f"\n{wording.sessions_summary(sessions, total)}")
-    for notice in wording.price_notices(total.unpriced, host.home):
+    for notice in wording.price_notices(total.unpriced, env.home):
         say(one_line(notice))
     return 0
 
@@ -43,7 +43,7 @@ def run(args: Namespace) -> int:
 def _rows(session: Session, cost: SessionCost, home: str) -> Iterator[tuple[str, ...]]:
     for one, spend in ((session, cost.total), *cost.subagents):
         yield (
-            moment(one.started) if one is session else "",
+            format_time(one.started) if one is session else "",
             ("" if one is session else "└ ") + one_line(one.title, 50),
             number(one.turns),
             number(spend.tokens + spend.output),

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cost.session_text import price_notices, session_summary
 from inspector.model.blocks import Json
 from inspector.model.cache_report import TurnReport
 from inspector.providers.anthropic.cache import text as wording
 from inspector.providers.catalogue import find_model, require_good_prices
-from inspector.util.formatting import moment, number, one_line, usd
+from inspector.util.formatting import format_time, number, one_line, usd
 
 _HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Cost", "Cache")
 
@@ -22,26 +22,26 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     require_good_prices()
-    workspace = options.workspace(args)
-    timeline = workspace.read()
+    open_source = options.open_source(args)
+    timeline = open_source.read()
     timeline.turn(args.turn)  # Refuses a turn that is not there.
-    report = Ledger(options.meter(args)).update(timeline)
+    report = CacheAnalyzer(options.counter(args)).update(timeline)
     turns = [report.turns[args.turn - 1]] if args.turn else report.turns
-    home, cwd = workspace.host.home, timeline.cwd
+    home, cwd = open_source.env.home, timeline.cwd
     notices = [
         *wording.notices(timeline, report),
-        *price_notices({turn.snapshot.model for turn in turns}, home),
+        *price_notices({turn.request.model for turn in turns}, home),
         *timeline.notices,
     ]
     if args.json:
         print_json({"turns": [_answer(turn, home, cwd) for turn in turns], "notices": notices})
         return 0
     say(one_line(timeline.title, 80))
-    say(f"{session_summary(report, timeline.login)}\n")
+    say(f"{session_summary(report, timeline.subscription)}\n")
     print_table(_HEADER, map(_row, turns), right=(0, 3, 4, 5, 6, 7))
     for turn in turns:
         if turn.miss:
-            lost = wording.loss(turn.miss, timeline.login)
+            lost = wording.loss(turn.miss, timeline.subscription)
             say(f"\nTurn {turn.turn}: {wording.CAUSES[turn.miss.cause]}{lost and f'; {lost}'}.")
             say(f"  {wording.explanation(turn, home, cwd)}")
             if fix := wording.fix(turn):
@@ -59,9 +59,9 @@ def _row(turn: TurnReport) -> tuple[str, ...]:
     counts = (split.total, split.read, split.write, split.uncached) if split else (None,) * 4
     return (
         str(turn.turn),
-        moment(turn.snapshot.time),
-        one_line(find_model(turn.snapshot.model).name, 30),
-        *(number(count, turn.rough and not turn.usage) for count in counts),
+        format_time(turn.request.time),
+        one_line(find_model(turn.request.model).name, 30),
+        *(number(count, turn.estimated and not turn.usage) for count in counts),
         usd(turn.usd),
         wording.outcome(turn) + (reason and f": {reason}"),
     )
@@ -80,19 +80,19 @@ def miss_answer(turn: TurnReport, home: str, cwd: str | None) -> Json | None:
 
 
 def _answer(turn: TurnReport, home: str, cwd: str | None) -> Json:
-    snapshot, change = turn.snapshot, turn.change
+    request, change = turn.request, turn.change
     return {
         "turn": turn.turn,
-        "time": snapshot.time,
-        "model": snapshot.model,
-        "provenance": snapshot.provenance,
+        "time": request.time,
+        "model": request.model,
+        "provenance": request.provenance,
         "tokens": turn.tokens,
-        "usage": snapshot.usage and snapshot.usage.as_api(),
+        "usage": request.usage and request.usage.as_api(),
         "usd": turn.usd,
         "predicted": {
             name: getattr(turn.predicted, name, None) for name in ("read", "write", "uncached")
         },
         "change": change and {"tier": change.tier, "layer": change.layer, "file": change.file},
         "miss": miss_answer(turn, home, cwd),
-        "api_miss_reason": snapshot.miss_reason,
+        "api_miss_reason": request.miss_reason,
     }

@@ -8,14 +8,14 @@ import msgspec
 from inspector.cli import options
 from inspector.cli.output import print_json, say
 from inspector.clients.claude_code.instruction_files import MANAGED_TEXT
-from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.clients.reasons import Advice
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
-from inspector.features.why.query import Inquiry
+from inspector.features.why.query import WhyQuery
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line
 
 _MOST_DIFF_LINES = 60
@@ -35,41 +35,41 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    folder, host = options.target(args)
+    folder, env = options.target(args)
     given = options.options(args, folder)
     if args.session is None:
         if args.turn not in (None, 1):
             raise InputError("--turn needs --session; the next session has only its first turn")
-        inquiry = Inquiry(folder, host, options.meter(args), given)
+        query = WhyQuery(folder, env, options.counter(args), given)
     else:
         if args.read:
             raise InputError("--read is for the next session; a recorded one has its own reads")
         if args.session == "latest" and not os.path.lexists(args.session):
             from inspector.features.why.outdated_sessions import latest_session
 
-            if not (timeline := latest_session(folder, host)):
+            if not (timeline := latest_session(folder, env)):
                 raise InputError("no session has been recorded for it", folder)
         else:
-            timeline = Workspace(
-                args.session, host, msgspec.structs.replace(given, flags=())
+            timeline = OpenSource(
+                args.session, env, msgspec.structs.replace(given, flags=())
             ).read()
         if timeline.kind == "project":
             raise InputError("it is a folder; --session takes a transcript", args.session)
-        inquiry = Inquiry(timeline, host, options.meter(args), given, args.turn)
+        query = WhyQuery(timeline, env, options.counter(args), given, args.turn)
     if args.text is not None:
-        _sentence(inquiry.sentence(args.text), args.json)
+        _sentence(query.sentence(args.text), args.json)
     else:
-        _file(inquiry, _located(args.file, folder, inquiry), args.json)
+        _file(query, _located(args.file, folder, query), args.json)
     return 0
 
 
-def _located(path: str, folder: str, inquiry: Inquiry) -> str:
+def _located(path: str, folder: str, query: WhyQuery) -> str:
     """From here if it exists there, else from the start folder."""
     if not path:
         raise InputError("--file needs a path")
     if path == MANAGED_TEXT:
         return path
-    path, subject = os.path.expanduser(path), inquiry.subject
+    path, subject = os.path.expanduser(path), query.subject
     if not (subject.on_disk and os.path.lexists(path)):
         path = os.path.join(subject.cwd or folder, path)
     path = os.path.abspath(path)
@@ -78,13 +78,13 @@ def _located(path: str, folder: str, inquiry: Inquiry) -> str:
     return os.path.realpath(folder) + path[len(folder) :] if inside else path
 
 
-def _file(inquiry: Inquiry, path: str, as_json: bool) -> None:
+def _file(query: WhyQuery, path: str, as_json: bool) -> None:
     from inspector.features.why.outdated_sessions import RecentSessions
 
-    verdict, subject = inquiry.file(path), inquiry.subject
+    verdict, subject = query.file(path), query.subject
     advice = files.file_advice(verdict, subject)
-    inspection = None if inquiry.record else inquiry.inspection
-    outdated = RecentSessions().outdated(verdict, inspection) if inspection else []
+    loaded = None if query.history else query.loaded
+    outdated = RecentSessions().outdated(verdict, loaded) if loaded else []
     if as_json:
         print_json(
             _answer(verdict, advice, subject)
@@ -175,10 +175,10 @@ def _show(
         say()
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):
             say(f"{label:10}{one_line(fact)}")
-        if placement.lookalikes:
-            say(f"\nMost like it. {sentences.LIKENESS_NOTE}")
-        for found in placement.lookalikes:
-            heading = one_line(sentences.lookalike_heading(found, subject))
+        if placement.similar_passages:
+            say(f"\nMost like it. {sentences.SIMILARITY_NOTE}")
+        for found in placement.similar_passages:
+            heading = one_line(sentences.similar_heading(found, subject))
             say(f"  {heading}: {sentences.quoted(found.text)}")
     for notice in files.caveats(subject):
         say(f"\n{notice}")

@@ -7,8 +7,8 @@ import shlex
 
 from msgspec import Struct
 
-from inspector.model.load_result import Trace
-from inspector.util.formatting import inert, short_path
+from inspector.model.load_result import LoadResult
+from inspector.util.formatting import escape_controls, short_path
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _POWERSHELL_QUOTE = re.compile("['‘’‚‛]")
@@ -25,23 +25,23 @@ class Advice(Struct, frozen=True):
         return f"{self.remedy.removesuffix('.')}: {self.snippet}" if self.snippet else self.remedy
 
 
-class Scene:
+class PathFormatter:
     """Names files as seen from a start folder, and writes commands for its system's shell.
 
     Commands hold absolute paths, so they work from any folder, and never overwrite a file.
     There is none for a name with a control character, which could not be shown as it runs.
     """
 
-    def __init__(self, trace: Trace) -> None:
-        self.trace = trace
-        self.cwd = trace.cwd
-        self._windows = bool(_WINDOWS_PATH.match(trace.cwd))
+    def __init__(self, load_result: LoadResult) -> None:
+        self.load_result = load_result
+        self.cwd = load_result.cwd
+        self._windows = bool(_WINDOWS_PATH.match(load_result.cwd))
         self.paths = ntpath if self._windows else posixpath
 
     def name(self, path: str | None) -> str:
         if path == self.cwd:
             return "the start folder"
-        return short_path(path or "", self.trace.home, self.cwd)
+        return short_path(path or "", self.load_result.home, self.cwd)
 
     def is_below(self, path: str) -> bool:
         return path.startswith(self.paths.join(self.cwd, ""))
@@ -83,7 +83,7 @@ class Scene:
         return self._command(f"{switch}=1 {start}", f"$env:{switch} = '1'; {start}", folder)
 
     def _command(self, posix: str, powershell: str, *words: str) -> str | None:
-        if any(inert(word) != word or "\n" in word or "\t" in word for word in words):
+        if any(escape_controls(word) != word or "\n" in word or "\t" in word for word in words):
             return None
         if self._windows:
             doubled = (_POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) for word in words)

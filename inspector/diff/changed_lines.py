@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from inspector.model.difference import Fold, Line, LinePair
-from inspector.util.formatting import counted, inert
+from inspector.model.difference import DiffLine, Fold, LinePair
+from inspector.util.formatting import escape_controls, pluralize
 
 if TYPE_CHECKING:
     from inspector.diff.text_diff import TextDiff
@@ -22,7 +22,7 @@ _BLANK_LETTERS = re.compile(
 )
 
 
-class Piece(NamedTuple):
+class LinePiece(NamedTuple):
     text: str
     style: Literal["plain", "marked", "omitted"]
 
@@ -45,9 +45,9 @@ def spelled(text: str) -> str:
     return _NOT_PLAIN.sub(sign, text)
 
 
-def pieces(line: Line, other: Line | None = None) -> list[Piece]:
+def pieces(line: DiffLine, other: DiffLine | None = None) -> list[LinePiece]:
     """`other` is the line's counterpart, if it was edited and not just added or removed."""
-    shown: list[Piece] = []
+    shown: list[LinePiece] = []
     room = MAX_LINE
     twins = other is not None and _look_alike(line, other)
     for start, end, marked in _stretches(line):
@@ -59,9 +59,9 @@ def pieces(line: Line, other: Line | None = None) -> list[Piece]:
         if marked:
             text = _dotted(text, not start, end >= len(line.text) - line.text.endswith("\r"))
             text = _all_spelled(line.text[start:stop]) if twins else spelled(text)
-            shown.append(Piece(text, "marked"))
+            shown.append(LinePiece(text, "marked"))
         else:
-            shown.append(Piece(inert(text.removesuffix("\r")), "plain"))
+            shown.append(LinePiece(escape_controls(text.removesuffix("\r")), "plain"))
         room -= stop - start
         if not room and stop < len(line.text):
             return [*shown, _omitted(len(line.text) - stop)]
@@ -69,7 +69,7 @@ def pieces(line: Line, other: Line | None = None) -> list[Piece]:
 
 
 def folded(fold: Fold) -> str:
-    return counted(fold.count, "unchanged line")
+    return pluralize(fold.count, "unchanged line")
 
 
 def one_column(rows: Iterable[LinePair | Fold]) -> Iterator[tuple[str, LinePair] | Fold]:
@@ -98,7 +98,7 @@ def unified_lines(diff: "TextDiff", limit: int) -> Iterator[str]:
         yield f"@@ cut here; in all, {diff.removed:,} removed and {diff.added:,} added @@"
 
 
-def _stretches(line: Line) -> Iterator[tuple[int, int, bool | None]]:
+def _stretches(line: DiffLine) -> Iterator[tuple[int, int, bool | None]]:
     """(start, end, whether it is marked), with None for an unchanged stretch to leave out."""
     size, at = len(line.text), 0
     for start, end in (*line.marks, (size, size)):
@@ -112,7 +112,7 @@ def _stretches(line: Line) -> Iterator[tuple[int, int, bool | None]]:
         at = end
 
 
-def _look_alike(line: Line, other: Line) -> bool:
+def _look_alike(line: DiffLine, other: DiffLine) -> bool:
     """Whether two lines differ only in how the same letters are encoded."""
     if max(len(line.text), len(other.text)) > MAX_LINE:
         return False
@@ -134,5 +134,5 @@ def _dotted(text: str, opens_line: bool, ends_line: bool) -> str:
     return _SPACES.sub(dots, text)
 
 
-def _omitted(count: int) -> Piece:
-    return Piece(f" … {counted(count, 'character')} … ", "omitted")
+def _omitted(count: int) -> LinePiece:
+    return LinePiece(f" … {pluralize(count, 'character')} … ", "omitted")

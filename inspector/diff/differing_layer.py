@@ -5,15 +5,15 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from inspector.diff.layer_equality import (
-    Entry,
+    IndexedLayer,
     common_prefix,
     compared_texts,
-    contrast,
+    differing_aspect,
     framed_alike,
     identity,
 )
 from inspector.model.blocks import content_digest
-from inspector.model.difference import Aspect, Difference, Excerpt, Place, Status
+from inspector.model.difference import Aspect, ChangeStatus, Difference, Excerpt, Place
 from inspector.model.parts import Tier
 
 _LEAD, _TAIL = 24, 32  # characters of an excerpt before and after the difference
@@ -22,7 +22,7 @@ _LEAD, _TAIL = 24, 32  # characters of an excerpt before and after the differenc
 class Stretch(NamedTuple):
     """One request's layers from the first part that differs, and the place after the last."""
 
-    entries: list[Entry]
+    entries: list[IndexedLayer]
     end: Place
 
     def place(self, index: int) -> Place:
@@ -50,23 +50,23 @@ def locate(old: Stretch, new: Stretch, tier: Tier, same_timeline: bool) -> Diffe
     return _difference(tier, "changed", "boundary", was, now, (old.place(recut), new.place(recut)))
 
 
-def _behind_framing(side: Sequence[Entry], index: int) -> Entry:
+def _behind_framing(side: Sequence[IndexedLayer], index: int) -> IndexedLayer:
     """A preamble comes and goes with the first of its files, which is the one to name."""
     entry = side[index]
     introduces = entry.layer.label.kind == "framing" and not entry.ends_block
     return side[index + 1] if introduces and side[index + 1].layer.file else entry
 
 
-def _differ(was: Entry, now: Entry, same_timeline: bool) -> bool:
+def _differ(was: IndexedLayer, now: IndexedLayer, same_timeline: bool) -> bool:
     if was.layer.text is None and now.layer.text is None and not same_timeline:
         return (
             identity(was.layer) != identity(now.layer)
-            or contrast(was, now, same_timeline) is not None
+            or differing_aspect(was, now, same_timeline) is not None
         )
-    return contrast(was, now, same_timeline) is not None
+    return differing_aspect(was, now, same_timeline) is not None
 
 
-def _recut(was: Entry, now: Entry) -> bool:
+def _recut(was: IndexedLayer, now: IndexedLayer) -> bool:
     old, new = was.layer, now.layer
     if old.text is None or new.text is None or not framed_alike(old, new):
         return False
@@ -77,31 +77,34 @@ def _recut(was: Entry, now: Entry) -> bool:
 
 
 def _what_happened(
-    old: Sequence[Entry], new: Sequence[Entry], same_timeline: bool
-) -> tuple[Status, Aspect]:
+    old: Sequence[IndexedLayer], new: Sequence[IndexedLayer], same_timeline: bool
+) -> tuple[ChangeStatus, Aspect]:
     """Of the first of these layers on each side, which differ."""
     if not old or not new:
         return "removed" if old else "added", "text"
     was, now = old[0], new[0]
 
-    def among(wanted: Entry, others: Sequence[Entry]) -> bool:
+    def among(wanted: IndexedLayer, others: Sequence[IndexedLayer]) -> bool:
         namesakes = (other for other in others if identity(other.layer) == identity(wanted.layer))
         if identity(was.layer) != identity(now.layer) and wanted.layer.label.changes != "turn":
             return any(True for _ in namesakes)
-        return any(contrast(wanted, other, same_timeline) is None for other in namesakes)
+        return any(differing_aspect(wanted, other, same_timeline) is None for other in namesakes)
 
-    stays, was_there = among(was, new[1:]), among(now, old[1:])
-    if stays or was_there:
-        return "moved" if stays and was_there else "added" if stays else "removed", "text"
-    return "changed", contrast(was, now, same_timeline) or "unseen"
+    turn_ranges, was_there = among(was, new[1:]), among(now, old[1:])
+    if turn_ranges or was_there:
+        return (
+            "moved" if turn_ranges and was_there else "added" if turn_ranges else "removed",
+            "text",
+        )
+    return "changed", differing_aspect(was, now, same_timeline) or "unseen"
 
 
 def _difference(
     tier: Tier,
-    status: Status,
+    status: ChangeStatus,
     aspect: Aspect,
-    was: Entry | None,
-    now: Entry | None,
+    was: IndexedLayer | None,
+    now: IndexedLayer | None,
     places: tuple[Place, Place],
 ) -> Difference:
     subject = was if status == "removed" else now

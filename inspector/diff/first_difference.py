@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from inspector.diff.differing_layer import Stretch, locate
-from inspector.diff.layer_equality import entries, gist, stand_in
+from inspector.diff.layer_equality import indexed_layers, placeholder, text_without_wrapper
 from inspector.model.difference import Difference
 from inspector.model.layers import Layer, part_layers
 from inspector.model.parts import TIERS, Label, Part, Tier
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.providers.catalogue import full_id, plain_id
 
 _DATE = re.compile(r"\d{8}")
 
 
 def first_difference(
-    before: Snapshot, after: Snapshot, *, same_timeline: bool = True
+    before: Request, after: Request, *, same_timeline: bool = True
 ) -> Difference | None:
     """None if `after` only appends messages. What either request leaves unknown is no change.
 
@@ -38,20 +38,20 @@ def same_model(one: str, other: str) -> bool:
     return len(dates) < 2 and plain_id(full_id(one)) == plain_id(full_id(other))
 
 
-def comparable(before: Snapshot, after: Snapshot, tier: Tier) -> bool:
+def comparable(before: Request, after: Request, tier: Tier) -> bool:
     """False where one request holds this tier as it was sent and the other does not."""
     if tier == "messages":
         return True
     return before.partial == after.partial and _typical(before, tier) == _typical(after, tier)
 
 
-def _typical(snapshot: Snapshot, tier: Tier) -> bool:
-    spans = (span for part in snapshot.parts(tier)[:1] for span in part.spans())
+def _typical(request: Request, tier: Tier) -> bool:
+    spans = (span for part in request.parts(tier)[:1] for span in part.spans())
     return any(span.label.provenance == "typical" for span in spans)
 
 
 def _in_prompt(
-    before: Snapshot, after: Snapshot, tier: Tier, same_timeline: bool
+    before: Request, after: Request, tier: Tier, same_timeline: bool
 ) -> Difference | None:
     if before.parts(tier) is after.parts(tier):
         return None
@@ -63,22 +63,22 @@ def _in_prompt(
     return locate(_stretch(before, tier, old), _stretch(after, tier, new), tier, same_timeline)
 
 
-def _cached_parts(snapshot: Snapshot, tier: Tier) -> list[tuple[int, Part]]:
-    parts = enumerate(snapshot.parts(tier))
+def _cached_parts(request: Request, tier: Tier) -> list[tuple[int, Part]]:
+    parts = enumerate(request.parts(tier))
     return [(index, part) for index, part in parts if not part.body().get("defer_loading")]
 
 
-def _stretch(snapshot: Snapshot, tier: Tier, parts: Sequence[tuple[int, Part]]) -> Stretch:
+def _stretch(request: Request, tier: Tier, parts: Sequence[tuple[int, Part]]) -> Stretch:
     layers = [
         layer
         for index, part in parts
-        for layer in part_layers(part, tier, index, snapshot.provenance)
+        for layer in part_layers(part, tier, index, request.provenance)
     ]
     end = (TIERS.index(tier), parts[-1][0] + 1 if parts else 0, 0)
-    return Stretch(entries(layers), end)
+    return Stretch(indexed_layers(layers), end)
 
 
-def _in_messages(before: Snapshot, after: Snapshot, same_timeline: bool) -> Difference | None:
+def _in_messages(before: Request, after: Request, same_timeline: bool) -> Difference | None:
     start = before.messages.shared_length(after.messages) if same_timeline else 0
     if start == before.messages.length:
         return None
@@ -97,20 +97,20 @@ def _in_messages(before: Snapshot, after: Snapshot, same_timeline: bool) -> Diff
     return None
 
 
-def _first_dropped(before: Snapshot, after: Snapshot, start: int) -> Difference | None:
+def _first_dropped(before: Request, after: Request, start: int) -> Difference | None:
     """Beside a reconstruction, whose layout is a guess, only a lost reply or file is sure."""
 
-    def layers(snapshot: Snapshot) -> Iterator[Layer]:
-        for index, message in enumerate(snapshot.messages.parts(start), start):
-            yield from part_layers(message, "messages", index, snapshot.provenance)
+    def layers(request: Request) -> Iterator[Layer]:
+        for index, message in enumerate(request.messages.parts(start), start):
+            yield from part_layers(message, "messages", index, request.provenance)
 
     later = list(layers(after))
     if any(layer.text is None for layer in later):
         return None
-    held = set(map(gist, later))
+    held = set(map(text_without_wrapper, later))
     for layer in layers(before):
         sure = layer.role == "assistant" or layer.span.content is not None
-        if sure and layer.text is not None and gist(layer) not in held:
+        if sure and layer.text is not None and text_without_wrapper(layer) not in held:
             return Difference(
                 tier="messages",
                 status="removed",
@@ -122,11 +122,11 @@ def _first_dropped(before: Snapshot, after: Snapshot, start: int) -> Difference 
     return None
 
 
-def _message_stretch(snapshot: Snapshot, index: int, message: Part | None) -> Stretch:
+def _message_stretch(request: Request, index: int, message: Part | None) -> Stretch:
     if message is None:
         return Stretch([], (2, index, 0))
-    layers = list(part_layers(message, "messages", index, snapshot.provenance))
-    return Stretch(entries(layers), (2, index, len(message.body()["content"])))
+    layers = list(part_layers(message, "messages", index, request.provenance))
+    return Stretch(indexed_layers(layers), (2, index, len(message.body()["content"])))
 
 
 def _in_message(old: Stretch, new: Stretch, same_timeline: bool) -> Difference | None:
@@ -140,7 +140,7 @@ def _in_message(old: Stretch, new: Stretch, same_timeline: bool) -> Difference |
 def _is_missing(side: Stretch) -> bool:
     """A message that its source names but does not hold."""
     return any(
-        layer.text is None and layer.label.kind == "other" and not stand_in(layer)
+        layer.text is None and layer.label.kind == "other" and not placeholder(layer)
         for layer, _ in side.entries
         if not layer.span.sizes
     )

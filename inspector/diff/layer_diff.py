@@ -6,28 +6,30 @@ from collections.abc import Callable, Hashable, Iterator
 from inspector.diff.alignment import align, in_order
 from inspector.diff.first_difference import comparable
 from inspector.diff.layer_equality import (
-    Entry,
+    IndexedLayer,
+    comparable_text,
     compared_texts,
-    contrast,
-    core,
-    entries,
+    differing_aspect,
     identity,
+    indexed_layers,
     is_dialogue,
+    placeholder,
     shown_text,
-    stand_in,
 )
 from inspector.diff.text_diff import TextDiff
-from inspector.model.difference import LayerChange, Status
-from inspector.model.layers import Layer, Sandwich
+from inspector.model.difference import ChangeStatus, LayerChange
+from inspector.model.layers import CountedRequest, Layer
 from inspector.model.parts import TIERS, Tier
 
 
-def layer_changes(before: Sandwich, after: Sandwich, same_timeline: bool) -> list[LayerChange]:
+def layer_changes(
+    before: CountedRequest, after: CountedRequest, same_timeline: bool
+) -> list[LayerChange]:
     """In the later request's order, with removed layers where they stood.
 
     A tier that only one of the two holds as it was sent is left out.
     """
-    tiers = {tier for tier in TIERS if comparable(before.snapshot, after.snapshot, tier)}
+    tiers = {tier for tier in TIERS if comparable(before.request, after.request, tier)}
     old, new = _Request(before, tiers), _Request(after, tiers)
     partners = _partners(old.entries, new.entries, same_timeline)
     cached = [(i, j) for j, i in sorted(partners.items()) if not new.entries[j].layer.deferred]
@@ -67,15 +69,15 @@ def text_diff(change: LayerChange) -> TextDiff | None:
 
 
 class _Request:
-    def __init__(self, sandwich: Sandwich, tiers: set[Tier]) -> None:
-        kept = [n for n, layer in enumerate(sandwich.layers) if layer.tier in tiers]
-        self.entries = entries([sandwich.layers[n] for n in kept])
-        self.tokens = [sandwich.tokens[n] if sandwich.tokens else None for n in kept]
+    def __init__(self, counted: CountedRequest, tiers: set[Tier]) -> None:
+        kept = [n for n, layer in enumerate(counted.layers) if layer.tier in tiers]
+        self.entries = indexed_layers([counted.layers[n] for n in kept])
+        self.tokens = [counted.tokens[n] if counted.tokens else None for n in kept]
 
     def tier(self, index: int) -> int:
         return self.entries[index].layer.place[0]
 
-    def alone(self, index: int, status: Status) -> LayerChange:
+    def alone(self, index: int, status: ChangeStatus) -> LayerChange:
         layer, tokens = self.entries[index].layer, self.tokens[index]
         if status == "added":
             return LayerChange(status=status, before=None, after=layer, token_delta=tokens)
@@ -83,10 +85,16 @@ class _Request:
 
 
 def _paired(
-    was: Entry, now: Entry, tokens: tuple[int | None, int | None], moved: bool, same_timeline: bool
+    was: IndexedLayer,
+    now: IndexedLayer,
+    tokens: tuple[int | None, int | None],
+    moved: bool,
+    same_timeline: bool,
 ) -> LayerChange:
-    aspect = contrast(was, now, same_timeline)
-    if was.layer.tier != now.layer.tier and core(was.layer) == core(now.layer):
+    aspect = differing_aspect(was, now, same_timeline)
+    if was.layer.tier != now.layer.tier and comparable_text(was.layer) == comparable_text(
+        now.layer
+    ):
         aspect, moved = None, True
     return LayerChange(
         status="changed" if aspect else "moved" if moved else "same",
@@ -97,13 +105,19 @@ def _paired(
     )
 
 
-def _partners(old: list[Entry], new: list[Entry], same_timeline: bool) -> dict[int, int]:
+def _partners(
+    old: list[IndexedLayer], new: list[IndexedLayer], same_timeline: bool
+) -> dict[int, int]:
     """For each layer of the later request that the earlier also has, its index there."""
 
     def content(layer: Layer) -> Hashable:
         if layer.text is None:
-            return identity(layer), stand_in(layer) if same_timeline else None
-        return identity(layer), core(layer), layer.block.get("id") or layer.block.get("tool_use_id")
+            return identity(layer), placeholder(layer) if same_timeline else None
+        return (
+            identity(layer),
+            comparable_text(layer),
+            layer.block.get("id") or layer.block.get("tool_use_id"),
+        )
 
     partners = {
         j: i

@@ -14,7 +14,7 @@ _DIALOGUE = ("message", "thinking", "tool-call", "tool-result", "media")
 _TEXT_KEYS = ("text", "thinking", "content")
 
 
-class Entry(NamedTuple):
+class IndexedLayer(NamedTuple):
     """A layer, with what comparing it needs."""
 
     layer: Layer
@@ -27,9 +27,9 @@ def identity(layer: Layer) -> Hashable:
     return layer.tier == "tools", layer.name, None if layer.label.kind == "section" else layer.file
 
 
-def entries(layers: Sequence[Layer]) -> list[Entry]:
+def indexed_layers(layers: Sequence[Layer]) -> list[IndexedLayer]:
     return [
-        Entry(layer, following is None or following.place != layer.place)
+        IndexedLayer(layer, following is None or following.place != layer.place)
         for layer, following in zip_longest(layers, layers[1:])
     ]
 
@@ -43,12 +43,15 @@ def common_prefix(old: str, new: str) -> int:
     return next((n for n, (a, b) in enumerate(pairs, start) if a != b), shorter)
 
 
-def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
+def differing_aspect(old: IndexedLayer, new: IndexedLayer, same_timeline: bool) -> Aspect | None:
     """In what two layers differ; None if in nothing, or in nothing that can be known."""
     was, now = old.layer, new.layer
     if was.text is None or now.text is None:
         return "unseen" if _withheld_differ(old, new, same_timeline) else None
-    if not framed_alike(was, now) and (was.file, gist(was)) == (now.file, gist(now)):
+    if not framed_alike(was, now) and (was.file, text_without_wrapper(was)) == (
+        now.file,
+        text_without_wrapper(now),
+    ):
         return None
     is_json = was.tier == "tools" or was.block.get("type") == "tool_use"
     if is_json and was.text != now.text and was.block == now.block:
@@ -56,7 +59,9 @@ def contrast(old: Entry, new: Entry, same_timeline: bool) -> Aspect | None:
         if content_digest(was.block) == content_digest(now.block):
             return None
         return "key-order" if _sorted_json(was) == _sorted_json(now) else "text"
-    if was.text != now.text and (old.ends_block == new.ends_block or core(was) != core(now)):
+    if was.text != now.text and (
+        old.ends_block == new.ends_block or comparable_text(was) != comparable_text(now)
+    ):
         return "text"
     opens_block = was.span.start == now.span.start == 0
     if was.role != now.role or (opens_block and _fields(was) != _fields(now)):
@@ -69,7 +74,7 @@ def framed_alike(was: Layer, now: Layer) -> bool:
     return was.provenance == now.provenance
 
 
-def gist(layer: Layer) -> str:
+def text_without_wrapper(layer: Layer) -> str:
     """What a layer says, however it is wrapped."""
     return (shown_text(layer) or "").rstrip("\n")
 
@@ -78,7 +83,7 @@ def is_dialogue(layer: Layer) -> bool:
     return layer.label.kind in _DIALOGUE
 
 
-def core(layer: Layer) -> str:
+def comparable_text(layer: Layer) -> str:
     """Its text without the end that only says whether another layer follows in the block."""
     text, content = layer.text or "", layer.span.content
     if content and (start := text.rfind(content)) >= 0:
@@ -104,21 +109,21 @@ def shown_text(layer: Layer) -> str | None:
     return layer.text if layer.text is None or layer.span.content is None else layer.span.content
 
 
-def stand_in(layer: Layer) -> str:
+def placeholder(layer: Layer) -> str:
     """What lies where a withheld layer's text would. A redacted snapshot puts a mark there."""
     if layer.tier == "tools":
         return formatted(layer.block)
     return block_text(layer.block)[layer.span.start : layer.span.end]
 
 
-def _withheld_differ(old: Entry, new: Entry, same_timeline: bool) -> bool:
+def _withheld_differ(old: IndexedLayer, new: IndexedLayer, same_timeline: bool) -> bool:
     was, now = old.layer, new.layer
     if (was.text is None) != (now.text is None) or "typical" in (was.provenance, now.provenance):
         return False
     if same_timeline and was.span.content and old.ends_block != new.ends_block:
         return was.span.content != now.span.content
     if same_timeline:
-        return stand_in(was) != stand_in(now)
+        return placeholder(was) != placeholder(now)
     sizes = now.span.sizes
     return any(sizes.get(scale, size) != size for scale, size in was.span.sizes.items())
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from inspector.diff.changed_lines import code_point, is_invisible, spelled
-from inspector.model.difference import Aspect, Difference, Excerpt, LayerChange, Status
+from inspector.model.difference import Aspect, ChangeStatus, Difference, Excerpt, LayerChange
 from inspector.model.parts import Label
 from inspector.providers.catalogue import find_model
 from inspector.util.formatting import one_line, short_path
 
-STATUS_SIGNS: dict[Status, str] = {
+STATUS_SIGNS: dict[ChangeStatus, str] = {
     "added": "+",
     "removed": "−",
     "changed": "~",

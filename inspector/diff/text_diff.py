@@ -6,7 +6,7 @@ from itertools import accumulate, zip_longest
 
 from inspector.diff.alignment import Run, align
 from inspector.diff.layer_equality import common_prefix
-from inspector.model.difference import Fold, Line, LinePair, Marks
+from inspector.model.difference import DiffLine, Fold, LinePair, Marks
 
 CONTEXT = 3
 MAX_WORD_DIFF = 200_000  # characters; a longer changed stretch of one line is marked whole
@@ -77,7 +77,7 @@ class TextDiff:
 
     def _same_rows(self, run: Run) -> Iterator[LinePair]:
         for i, j in zip(run.old, run.new, strict=True):
-            yield LinePair(Line(i + 1, self._old[i]), Line(j + 1, self._new[j]), same=True)
+            yield LinePair(DiffLine(i + 1, self._old[i]), DiffLine(j + 1, self._new[j]), same=True)
 
     def _changed_rows(self, run: Run) -> Iterator[LinePair]:
         """A removed and an added line share a row, with marks, if they are one line edited."""
@@ -90,7 +90,7 @@ class TextDiff:
                 yield from self._unrelated(range(i, x), range(j, y))
                 old, new = self._old[x], self._new[y]
                 old_marks, new_marks = changed_words(old, new)
-                yield LinePair(Line(x + 1, old, old_marks), Line(y + 1, new, new_marks))
+                yield LinePair(DiffLine(x + 1, old, old_marks), DiffLine(y + 1, new, new_marks))
                 i, j = x + 1, y + 1
             elif x - i == _MOST_HELD:
                 yield from self._unrelated(range(i, x + 1), range(0))
@@ -100,8 +100,8 @@ class TextDiff:
     def _unrelated(self, old: range, new: range) -> Iterator[LinePair]:
         for i, j in zip_longest(old, new):
             yield LinePair(
-                None if i is None else Line(i + 1, self._old[i]),
-                None if j is None else Line(j + 1, self._new[j]),
+                None if i is None else DiffLine(i + 1, self._old[i]),
+                None if j is None else DiffLine(j + 1, self._new[j]),
             )
 
 

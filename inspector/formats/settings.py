@@ -5,48 +5,50 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.util.storage import MIB, config_folder, read_text, write_atomically
 
 VERSION = 1
 
 
-class Preferences(Struct, frozen=True, kw_only=True):
+class AppSettings(Struct, frozen=True, kw_only=True):
     version: int = VERSION
     client_config_folder: str | None = None  # used where CLAUDE_CONFIG_DIR is not set
     client_path: str | None = None  # the `claude` program, where it is not on the PATH
 
 
-def preferences_file() -> Path:
+def settings_file() -> Path:
     return config_folder() / "settings.json"
 
 
-def load_preferences() -> Preferences:
-    path = preferences_file()
+def load_settings() -> AppSettings:
+    path = settings_file()
     text = read_text(path, MIB).strip() if path.exists() else ""
     try:
-        preferences = msgspec.json.decode(text or "{}", type=Preferences)
+        settings = msgspec.json.decode(text or "{}", type=AppSettings)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{error}; mend or delete this file", path) from error
-    if preferences.version > VERSION:
+    if settings.version > VERSION:
         raise InputError("a newer Prompt Inspector wrote it; upgrade this one", path)
-    return preferences
+    return settings
 
 
-def save_preferences(preferences: Preferences) -> None:
-    path = preferences_file()
+def save_settings(settings: AppSettings) -> None:
+    path = settings_file()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError.from_os(error, path.parent) from error
-    write_atomically(path, [msgspec.json.format(msgspec.json.encode(preferences)), b"\n"])
+    write_atomically(path, [msgspec.json.format(msgspec.json.encode(settings)), b"\n"])
 
 
-def preferred_host(preferences: Preferences) -> Host:
+def configured_environment(settings: AppSettings) -> Environment:
     """This machine. An app started from a dock lacks the shell's variables, hence the setting."""
-    host = Host.current()
-    if preferences.client_config_folder and not host.env.get("CLAUDE_CONFIG_DIR"):
-        folder = str(Path(preferences.client_config_folder).expanduser())
-        return msgspec.structs.replace(host, env={**host.env, "CLAUDE_CONFIG_DIR": folder})
-    return host
+    env = Environment.current()
+    if settings.client_config_folder and not env.variables.get("CLAUDE_CONFIG_DIR"):
+        folder = str(Path(settings.client_config_folder).expanduser())
+        return msgspec.structs.replace(
+            env, variables={**env.variables, "CLAUDE_CONFIG_DIR": folder}
+        )
+    return env

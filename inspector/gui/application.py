@@ -13,7 +13,7 @@ from inspector.gui import text as wording
 from inspector.gui import theme
 from inspector.gui import ui_settings as remembered
 from inspector.gui.jobs import activity, settle
-from inspector.gui.launch_options import Launch
+from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.widgets.desktop import save_png
 from inspector.gui.window import TITLE, MainWindow
 from inspector.model.errors import InputError
@@ -26,7 +26,7 @@ _EXIT_SECONDS = 0.5
 _BAD_INPUT = 2
 
 
-def run_application(launch: Launch) -> int:
+def run_application(launch: LaunchOptions) -> int:
     # Each Python callback of the GUI thread waits this long for a busy job to give way.
     sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -41,7 +41,7 @@ def run_application(launch: Launch) -> int:
     _Collector(window)
     try:
         if launch.screenshot:
-            _photograph(window, launch.screenshot)
+            _screenshot(window, launch.screenshot)
         else:
             window.show()
             app.exec()
@@ -74,7 +74,7 @@ def _start_qt(quiet: bool) -> QApplication:
     return app
 
 
-def _photograph(window: MainWindow, path: str) -> None:
+def _screenshot(window: MainWindow, path: str) -> None:
     errors: list[InputError] = []
     window.state.reported.connect(errors.append)
     activity().failed.connect(errors.append)

@@ -7,13 +7,13 @@ import sys
 from msgspec.structs import replace
 
 from inspector.gui import text as wording
-from inspector.gui.launch_options import Launch
+from inspector.gui.launch_options import LaunchOptions
 from inspector.model.errors import InputError
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
-def run(launch: Launch) -> int:
+def run(launch: LaunchOptions) -> int:
     if launch.screenshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     elif sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
@@ -25,7 +25,7 @@ def run(launch: Launch) -> int:
         from inspector.gui.application import run_application
     except ImportError as error:
         raise InputError(wording.missing_libraries(str(error), sys.platform)) from error
-    return run_application(replace(launch, path=launch.path or current_project(launch.host.home)))
+    return run_application(replace(launch, path=launch.path or current_project(launch.env.home)))
 
 
 def current_project(home: str) -> str | None:

@@ -4,16 +4,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.model.environment import Host, Options
-from inspector.model.layers import Counter
+from inspector.model.environment import Environment, Options
+from inspector.model.layers import CountMethod
 
 
-class Launch(Struct, frozen=True, kw_only=True):
+class LaunchOptions(Struct, frozen=True, kw_only=True):
     path: str | None  # None: the current folder if it could be a project, else the start page
-    host: Host
+    env: Environment
     options: Options = Options()
     turn: int | None = None
-    counter: Counter | None = None
+    count_method: CountMethod | None = None
     view: str | None = None
     theme: Literal["light", "dark"] | None = None
     screenshot: str | None = None

@@ -29,9 +29,9 @@ def layers_tab(state: State) -> QWidget:
 
 
 def layer_detail(state: State) -> QWidget:
-    from inspector.gui.layers.detail import Detail
+    from inspector.gui.layers.detail import LayerDetail
 
-    return Detail(state)
+    return LayerDetail(state)
 
 
 def instructions_tab(state: State) -> QWidget:

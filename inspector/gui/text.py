@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from inspector.features.layers.text import PROVENANCE, counting
 from inspector.model.errors import InputError
-from inspector.model.layers import Layer, Sandwich
+from inspector.model.layers import CountedRequest, Layer
 from inspector.util.formatting import short_path, signed
 
 TAGLINE = "See what is in an agent's prompt, why a file did not load, and what broke the cache."
@@ -66,8 +66,8 @@ def last_edit(edits: Iterable[tuple[str, str, int]], counted: bool) -> str:
     return f"Last edit: {', '.join(said[:_EDITS_NAMED])}{more}" if said else ""
 
 
-def count_origin(sandwich: Sandwich) -> str:
-    return f"Layers: {counting(sandwich)}"
+def count_origin(counted: CountedRequest) -> str:
+    return f"Layers: {counting(counted)}"
 
 
 def no_text(layer: Layer, redacted: bool) -> str:

@@ -88,7 +88,7 @@ _SPARE_TONES = ("info", "teal", "olive", "violet", "rose")
 _MONO = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "JetBrains Mono", "Noto Sans Mono"]
 
 
-class Changes(QObject):
+class ThemeSignals(QObject):
     changed = Signal()
 
     def __init__(self) -> None:
@@ -103,8 +103,8 @@ class Changes(QObject):
 
 
 @cache
-def changes() -> Changes:
-    return Changes()
+def changes() -> ThemeSignals:
+    return ThemeSignals()
 
 
 def colors() -> Colors:

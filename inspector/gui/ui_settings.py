@@ -15,7 +15,7 @@ def use_defaults(defaults: bool) -> None:
     _group = "defaults" if defaults else "window"
 
 
-def remembered() -> QSettings:
+def ui_settings() -> QSettings:
     settings = QSettings(str(config_folder() / "window.ini"), QSettings.Format.IniFormat)
     settings.beginGroup(_group)
     return settings
@@ -23,12 +23,12 @@ def remembered() -> QSettings:
 
 def scheme() -> Scheme | None:
     schemes: dict[str, Scheme] = {"light": "light", "dark": "dark"}
-    return schemes.get(str(remembered().value("theme")))
+    return schemes.get(str(ui_settings().value("theme")))
 
 
 def remember_splitter(splitter: QSplitter) -> None:
     """Put it where the user last dragged it, and keep track of that."""
     key = f"splitters/{splitter.objectName()}"
-    if isinstance(saved := remembered().value(key), QByteArray):
+    if isinstance(saved := ui_settings().value(key), QByteArray):
         splitter.restoreState(saved)
-    splitter.splitterMoved.connect(lambda: remembered().setValue(key, splitter.saveState()))
+    splitter.splitterMoved.connect(lambda: ui_settings().setValue(key, splitter.saveState()))

@@ -18,13 +18,13 @@ from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
 from inspector.gui.jobs import Job, after_paint
-from inspector.gui.launch_options import Launch
+from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.layers.tab import LayersTab
 from inspector.gui.panel import Deferred
 from inspector.gui.state.state import State
 from inspector.gui.text import TAGLINE
-from inspector.gui.ui_settings import remembered
-from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
+from inspector.gui.ui_settings import ui_settings
+from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
 from inspector.model.errors import InputError
 from inspector.util.formatting import one_line
 
@@ -41,14 +41,16 @@ _FIRST_SIZE = QSize(1440, 900)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: LaunchOptions) -> None:
         super().__init__()
         self.setWindowTitle(TITLE)
         self.setAcceptDrops(True)
         self.setMinimumSize(980, 540)
         self._remembers = launch.screenshot is None
-        self._count_with_api = launch.counter == "api" and not launch.screenshot
-        self.state = state = State(launch.host, None if launch.counter == "api" else launch.counter)
+        self._count_with_api = launch.count_method == "api" and not launch.screenshot
+        self.state = state = State(
+            launch.env, None if launch.count_method == "api" else launch.count_method
+        )
         state.setParent(self)
         state.view = launch.view or state.view
         self.opener = Opener(state, self)
@@ -64,7 +66,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(self._workbench)
         stack = (self.top_bar, self.messages, (self._pages, 1), divider(), self.status)
-        self._body = holding(column(*stack, spacing=0))
+        self._body = wrap_layout(column(*stack, spacing=0))
         self.setCentralWidget(self._body)
         self.top_bar.hide()
         self._restore()
@@ -80,26 +82,28 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(state)
         self.sidebar = Deferred(lambda: parts.sidebar(state))
         self._registry = Deferred(lambda: parts.registry_panel(state))
-        self._side = holding(column(self.sidebar, self._registry, spacing=0))
+        self._side = wrap_layout(column(self.sidebar, self._registry, spacing=0))
         self._strip = Deferred(lambda: parts.turn_strip(state))
         self._price = Deferred(lambda: parts.price_summary(state))
-        self._price_side = holding(row(divider(vertical=True), (self._price, 1), spacing=0))
+        self._price_side = wrap_layout(row(divider(vertical=True), (self._price, 1), spacing=0))
         foot = row((self._strip, 1), self._price_side, spacing=0)
         self._layers().pane_resized.connect(self._align_price)
-        self._foot = holding(column(divider(), (foot, 1), spacing=0), "page")
+        self._foot = wrap_layout(column(divider(), (foot, 1), spacing=0), "page")
         self._foot.setFixedHeight(_FOOT_HEIGHT)
-        main = holding(column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0))
+        main = wrap_layout(
+            column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0)
+        )
         self._split = splitter("sidebar", self._side, main, (23, 105))
         self._split.setStretchFactor(1, 1)
-        return holding(column(divider(), (self._split, 1), spacing=0))
+        return wrap_layout(column(divider(), (self._split, 1), spacing=0))
 
-    def _begin(self, launch: Launch) -> None:
+    def _begin(self, launch: LaunchOptions) -> None:
         if launch.path is None:
             self.show_start_page()
             return
-        if self._remembers and launch.host.root is None:
+        if self._remembers and launch.env.root is None:
             self.opener.expect(launch.path)
-        self.state.open(launch.path, launch.host, launch.options, launch.turn)
+        self.state.open(launch.path, launch.env, launch.options, launch.turn)
 
     def tab(self, view: str) -> QWidget:
         return self.tabs.page(view).build()
@@ -170,7 +174,7 @@ class MainWindow(QMainWindow):
         self._side.setMinimumWidth(320 if registry else 180)
         self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
         strip = self.menus.strip.isChecked() and self.height() >= _LOWEST_WITH_FOOT
-        self._foot.setVisible(strip and len(timeline.snapshots) > 1)
+        self._foot.setVisible(strip and len(timeline.requests) > 1)
         self._strip.setVisible(self._strip not in self._unbuilt)
         self._price_side.setVisible(state.view == "layers" and not self._unbuilt)
 
@@ -191,7 +195,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._remembers:
-            settings = remembered()
+            settings = ui_settings()
             settings.setValue("geometry", self.saveGeometry())
             settings.setValue("sidebar", self.menus.sidebar.isChecked())
             settings.setValue("strip", self.menus.strip.isChecked())
@@ -199,7 +203,7 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
     def _restore(self) -> None:
-        settings = remembered()
+        settings = ui_settings()
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         if isinstance(geometry := settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -245,8 +249,8 @@ class MainWindow(QMainWindow):
             self.show_start_page()
 
     def _settings_saved(self) -> None:
-        state, host = self.state, self.opener.own_host()
+        state, env = self.state, self.opener.own_env()
         if self._pages.currentWidget() is self._start_page:
             self.show_start_page()
-        elif state.workspace and state.host.root == host.root and state.host != host:
-            state.open(state.workspace.path, host, state.options)
+        elif state.open_source and state.env.root == env.root and state.env != env:
+            state.open(state.open_source.path, env, state.options)

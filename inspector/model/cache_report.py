@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.difference import Difference
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.usage import Usage
 from inspector.providers.pricing import Spend
 
@@ -49,10 +49,10 @@ class Miss(Struct, frozen=True, kw_only=True):
 
 class TurnReport(Struct, frozen=True, kw_only=True, eq=False):
     turn: int
-    snapshot: Snapshot
+    request: Request
     usage: Usage | None  # as recorded; None if the reply reported none, or only zeros
     predicted: Usage | None  # None if there is neither usage nor a count
-    rough: bool = False  # the prediction rests on a size that was guessed from a length
+    estimated: bool = False  # the prediction rests on a size that was guessed from a length
     outcome: Outcome
     usd: Decimal | None = None  # with the output, where usage was recorded
     change: Difference | None = None

@@ -9,7 +9,7 @@ from msgspec import Struct
 from inspector.model.layers import Layer
 from inspector.model.parts import Label, Tier
 
-Status = Literal["same", "added", "removed", "changed", "moved"]
+ChangeStatus = Literal["same", "added", "removed", "changed", "moved"]
 # In what a changed layer differs.
 Aspect = Literal[
     "text",
@@ -35,7 +35,7 @@ class Difference(Struct, frozen=True, kw_only=True):
     """The first thing in a request that is not as it was in another."""
 
     tier: Tier | Literal["model"]
-    status: Status = "changed"
+    status: ChangeStatus = "changed"
     place: Place = (0, 0, 0)  # in the later request; every block before it is as it was
     before_place: Place = (0, 0, 0)  # differs from `place` only where deferred tools come or go
     label: Label | None = None  # of the later request's layer, unless that was removed
@@ -57,7 +57,7 @@ class Difference(Struct, frozen=True, kw_only=True):
 class LayerChange(Struct, frozen=True, kw_only=True, eq=False):
     """One layer in two requests."""
 
-    status: Status
+    status: ChangeStatus
     before: Layer | None
     after: Layer | None
     aspect: Aspect | None = None  # for a changed layer
@@ -74,7 +74,7 @@ class LayerChange(Struct, frozen=True, kw_only=True, eq=False):
 Marks = tuple[tuple[int, int], ...]  # the stretches of a line that differ from its counterpart
 
 
-class Line(Struct, frozen=True, gc=False):
+class DiffLine(Struct, frozen=True, gc=False):
     number: int  # counted from 1
     text: str
     marks: Marks = ()
@@ -83,8 +83,8 @@ class Line(Struct, frozen=True, gc=False):
 class LinePair(Struct, frozen=True, gc=False):
     """A row of a text diff. A line that was added or removed may have no counterpart."""
 
-    old: Line | None
-    new: Line | None
+    old: DiffLine | None
+    new: DiffLine | None
     same: bool = False
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.difference import Difference
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.timeline import Session, Timeline
 
 
@@ -18,14 +18,14 @@ class DryRunOptions(Struct, frozen=True, kw_only=True):
     timeout: float = 60
 
 
-class Plan(Struct, frozen=True, kw_only=True):
+class DryRunPlan(Struct, frozen=True, kw_only=True):
     """What a dry run will do. Making one runs nothing."""
 
     client: str
     arguments: tuple[str, ...]
     cwd: str
     project: str  # the folder from which nothing may run: `cwd`, or the checkout around it
-    host: Host
+    env: Environment
     options: Options
     choices: DryRunOptions
     session: Session | None = None  # the one to resume
@@ -43,7 +43,7 @@ class Disagreement(Struct, frozen=True, kw_only=True):
     sent: str | None = None
 
 
-class Outlook(Struct, frozen=True, kw_only=True):
+class ResumePrediction(Struct, frozen=True, kw_only=True):
     """Whether resuming a session now would read its prompt from the cache."""
 
     verdict: Literal["hit", "miss", "unknown"]
@@ -56,9 +56,9 @@ class Outlook(Struct, frozen=True, kw_only=True):
 
 
 class DryRun(Struct, frozen=True, kw_only=True, eq=False):
-    plan: Plan
+    plan: DryRunPlan
     client_version: str
     timeline: Timeline
     disagreements: tuple[Disagreement, ...] = ()
-    outlook: Outlook | None = None  # for a resumed session
+    resume_prediction: ResumePrediction | None = None  # for a resumed session
     new_files: tuple[str, ...] = ()  # that appeared at the top of the project meanwhile

@@ -8,17 +8,17 @@ import sys
 from msgspec import Struct
 
 
-class Host(Struct, frozen=True, kw_only=True):
+class Environment(Struct, frozen=True, kw_only=True):
     home: str
-    env: dict[str, str] = {}
+    variables: dict[str, str] = {}
     platform: str = sys.platform
     # For the demo and tests: the folder that stands for the root, so that nothing above it,
     # and no managed policy outside it, is read.
     root: str | None = None
 
     @classmethod
-    def current(cls) -> Host:
-        return cls(home=os.path.expanduser("~"), env=dict(os.environ))
+    def current(cls) -> Environment:
+        return cls(home=os.path.expanduser("~"), variables=dict(os.environ))
 
 
 class Options(Struct, frozen=True, kw_only=True):

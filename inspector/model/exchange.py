@@ -27,7 +27,7 @@ class Unreadable(Struct, frozen=True):
     cause: str
 
 
-class Reader(Protocol):
+class CaptureReader(Protocol):
     def still_valid(self) -> bool:
         """False once what was read has changed, so that a new reader must start again."""
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from inspector.model.blocks import Json, block_text, content_digest, formatted
 from inspector.model.parts import TIERS, Label, Part, Provenance, Span, Tier
-from inspector.model.request import Breakpoint, Snapshot
+from inspector.model.request import Breakpoint, Request
 
-Counter = Literal["precise", "quick", "api", "none"]
+CountMethod = Literal["precise", "quick", "api", "none"]
 
 FIRST_MESSAGE = "First message"
 CONVERSATION = "Conversation"
@@ -76,15 +76,15 @@ def part_layers(
         )
 
 
-def layers_of(snapshot: Snapshot) -> list[Layer]:
+def layers_of(request: Request) -> list[Layer]:
     """Every layer in wire order. Loads the whole request."""
     layers: list[Layer] = []
     band = FIRST_MESSAGE
     for tier in TIERS:
-        for index, part in enumerate(snapshot.parts(tier)):
+        for index, part in enumerate(request.parts(tier)):
             if tier == "messages" and part.body().get("role") == "assistant":
                 band = CONVERSATION
-            layers += part_layers(part, tier, index, snapshot.provenance, band)
+            layers += part_layers(part, tier, index, request.provenance, band)
     if layers and layers[0].tier == "tools":
         preamble = Layer(
             span=_TOOL_PREAMBLE,
@@ -100,7 +100,7 @@ def layers_of(snapshot: Snapshot) -> list[Layer]:
     return layers
 
 
-class Cutoff(Struct, frozen=True):
+class PlacedBreakpoint(Struct, frozen=True):
     """A breakpoint among the layers."""
 
     breakpoint: Breakpoint
@@ -109,15 +109,15 @@ class Cutoff(Struct, frozen=True):
     too_short: bool  # under the model's minimum, so the API ignores it
 
 
-class Sandwich(Struct, frozen=True, kw_only=True, eq=False):
+class CountedRequest(Struct, frozen=True, kw_only=True, eq=False):
     """A request's layers with their tokens, framing included."""
 
-    snapshot: Snapshot
+    request: Request
     layers: tuple[Layer, ...]
     tokens: tuple[int, ...] | None  # one per layer; None when the counter is "none"
     estimated: frozenset[int] = frozenset()  # layers whose figure is a guess: shown with "≈"
-    cutoffs: tuple[Cutoff, ...] = ()
-    counter: Counter = "none"
+    breakpoints: tuple[PlacedBreakpoint, ...] = ()
+    count_method: CountMethod = "none"
     settled: bool = True  # False while better counts are still to come
 
     @property
@@ -126,8 +126,8 @@ class Sandwich(Struct, frozen=True, kw_only=True, eq=False):
 
     def hashes(self) -> tuple[str, list[str]]:
         """Of the whole request and of each cutoff's prefix: model and content, no markers."""
-        running = hashlib.sha256(self.snapshot.model.encode(errors="surrogatepass"))
-        wanted = {cutoff.after for cutoff in self.cutoffs}
+        running = hashlib.sha256(self.request.model.encode(errors="surrogatepass"))
+        wanted = {placed.after for placed in self.breakpoints}
         prefixes, before = {}, None
         for index, layer in enumerate(self.layers):
             if layer.place != before and not layer.deferred:
@@ -136,4 +136,4 @@ class Sandwich(Struct, frozen=True, kw_only=True, eq=False):
                 before = layer.place
             if index in wanted:
                 prefixes[index] = running.hexdigest()
-        return running.hexdigest(), [prefixes[cutoff.after] for cutoff in self.cutoffs]
+        return running.hexdigest(), [prefixes[placed.after] for placed in self.breakpoints]

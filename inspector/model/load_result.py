@@ -48,7 +48,7 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     also: SkippedFile | None = None  # a second fault, which bears on the fix
 
 
-class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class SearchStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One place that the client tries."""
 
     path: str
@@ -67,7 +67,7 @@ class IgnoredSettings(Struct, frozen=True, omit_defaults=True):
     line: int | None = None
 
 
-class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class LoadResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cwd: str
     start: tuple[SentFile, ...] = ()
     after_reads: tuple[SentFile, ...] = ()
@@ -76,9 +76,9 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     watched: Watched = Watched()
     home: str | None = None
     import_host: str | None = None  # the file in which a new import would load from the start
-    walk: tuple[Step, ...] = ()  # in the order tried; an import follows its importer
+    walk: tuple[SearchStep, ...] = ()  # in the order tried; an import follows its importer
     ignored_settings: tuple[IgnoredSettings, ...] = ()
-    surveyed: bool = False  # the folders below `cwd` were searched
+    scanned: bool = False  # the folders below `cwd` were searched
 
 
 class Dropped(Struct, frozen=True):

@@ -13,8 +13,8 @@ from inspector.model.blocks import Json, content_digest, positions, text_digest
 Tier = Literal["tools", "system", "messages"]
 TIERS: tuple[Tier, ...] = ("tools", "system", "messages")
 Provenance = Literal["recorded", "reconstructed", "predicted", "borrowed", "typical"]
-Changes = Literal["never", "release", "project", "session", "turn"]
-Kind = Literal[
+ChangeRate = Literal["never", "release", "project", "session", "turn"]
+LayerKind = Literal[
     "framing",  # what the API or the client wraps around content
     "tool",
     "mcp-tool",
@@ -42,12 +42,12 @@ class Label(Struct, frozen=True, omit_defaults=True):
     """What a stretch of a request is."""
 
     name: str
-    kind: Kind
+    kind: LayerKind
     group: str | None = None  # None: the band that its place in the request implies
     bundle: str | None = None  # neighbours with one bundle fold into a row: "MCP server: tracker"
     detail: str | None = None
     file: str | None = None
-    changes: Changes | None = None
+    changes: ChangeRate | None = None
     provenance: Provenance | None = None  # None: the snapshot's
     version: str | None = None
     note: str | None = None
@@ -89,7 +89,7 @@ class Part(ABC):
         """At least the lookback positions that this message takes; may spare loading it."""
         return positions(block.get("type") for block in self.body()["content"])
 
-    def may_hold(self, words: Sequence[str]) -> bool:
+    def may_contain(self, words: Sequence[str]) -> bool:
         """False only if one of these is surely absent, in any letter case; spares loading.
 
         Each is a lower-case ASCII phrase with no quote or backslash, or a caseless character.
@@ -97,7 +97,7 @@ class Part(ABC):
         return True
 
 
-class HeldPart(Part):
+class MemoryPart(Part):
     """A part in memory. Its spans may be given as a function, to be worked out on first use."""
 
     __slots__ = ("_body", "_spans")

@@ -37,7 +37,7 @@ class Breakpoint(Struct, frozen=True):
         return TIERS.index(self.tier), self.part, self.block
 
 
-class Snapshot(Struct, frozen=True, kw_only=True, eq=False):
+class Request(Struct, frozen=True, kw_only=True, eq=False):
     model: str
     provenance: Provenance
     sent_model: str | None = None  # the source's own, where `model` was put in its place
@@ -58,7 +58,7 @@ class Snapshot(Struct, frozen=True, kw_only=True, eq=False):
     reads: tuple[str, ...] = ()  # files that the reply went on to read, write or edit
 
     partial: bool = False  # some of the request is not in the source
-    counter: Literal["precise", "quick"] | None = None  # how a saved snapshot was counted
+    count_method: Literal["precise", "quick"] | None = None  # how a saved snapshot was counted
     overhead: dict[str, int] = {}  # tokens that `params` cost, stated in advance like `Span.sizes`
     verify: Callable[[], bool] | None = None  # whether the rebuild matches its recorded digest
 

@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.errors import InputError
-from inspector.model.load_result import Trace
+from inspector.model.load_result import LoadResult
 from inspector.model.parts import TIERS, Part, Tier
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
@@ -30,39 +30,39 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
     kind: SourceKind
     path: str
     title: str
-    snapshots: tuple[Snapshot, ...]
+    requests: tuple[Request, ...]
     cwd: str | None = None  # the folder that the client was, or would be, started in
     agent: str | None = None  # for a subagent: its type
-    login: bool = False  # paid by subscription, so prices are API equivalents
+    subscription: bool = False  # paid by subscription, so prices are API equivalents
     redacted: bool = False
-    trace: Trace | None = None  # held by projects and saved snapshots
+    load_result: LoadResult | None = None  # held by projects and saved snapshots
     verdicts: Verdicts | None = None  # held by saved snapshots
     notices: tuple[str, ...] = ()  # what the user should know about this reading
     watched: Watched = Watched()
     conversations: tuple[str, ...] = ()  # the titles of all those in a capture of several
 
-    def turn(self, number: int | None = None) -> Snapshot:
+    def turn(self, number: int | None = None) -> Request:
         """Counted from 1; the last by default."""
-        count = len(self.snapshots)
+        count = len(self.requests)
         if not count:
             raise InputError("it holds no answered request yet", self.path)
         if number is not None and not 1 <= number <= count:
             raise InputError(f"there is no turn {number}; the last is {count}", self.path)
-        return self.snapshots[-1 if number is None else number - 1]
+        return self.requests[-1 if number is None else number - 1]
 
     def arrivals(self) -> Iterator[tuple[int, Tier, int, Part]]:
         """(turn, tier, index, part) for each part that the turn before did not hold there."""
-        before: Snapshot | None = None
-        for number, snapshot in enumerate(self.snapshots, 1):
+        before: Request | None = None
+        for number, request in enumerate(self.requests, 1):
             for tier in TIERS[:2]:
                 held = {part.digest for part in before.parts(tier)} if before else set()
-                for index, part in enumerate(snapshot.parts(tier)):
+                for index, part in enumerate(request.parts(tier)):
                     if part.digest not in held:
                         yield number, tier, index, part
-            kept = snapshot.messages.shared_length(before.messages) if before else 0
-            for index, part in enumerate(snapshot.messages.parts(kept), kept):
+            kept = request.messages.shared_length(before.messages) if before else 0
+            for index, part in enumerate(request.messages.parts(kept), kept):
                 yield number, "messages", index, part
-            before = snapshot
+            before = request
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -84,7 +84,7 @@ class Session(Struct, frozen=True, kw_only=True):
     updated: datetime | None
     replies: tuple[Reply, ...]
     interactive: bool = False
-    login: bool = False
+    subscription: bool = False
     client_version: str | None = None
     agent: str | None = None
     subagents: tuple[Session, ...] = ()

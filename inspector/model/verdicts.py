@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.model.load_result import FileKind, SentFile, SkippedFile, Step
-from inspector.model.parts import Kind, Provenance
+from inspector.model.load_result import FileKind, SearchStep, SentFile, SkippedFile
+from inspector.model.parts import LayerKind, Provenance
 
-Status = Literal["sent", "waiting", "never", "not-found"]
-Role = Literal["tool definition", "system prompt", "instruction file", "conversation"]
+VerdictStatus = Literal["sent", "waiting", "never", "not-found"]
+PromptRole = Literal["tool definition", "system prompt", "instruction file", "conversation"]
 Held = Literal["old", "new", "both"]
 Absence = Literal[
     "added-later",  # it was saved after the session had read its files
@@ -33,7 +33,7 @@ class Presence(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.lost_turn is None or self.back_turn is not None
 
 
-class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class FileChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The session was sent another text than the file holds now."""
 
     held: Held | None = None  # None: neither, any more
@@ -44,7 +44,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     diff: str | None = None  # unified, from the text sent to the file's
 
 
-class Lookalike(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class SimilarPassage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A passage that resembles a sentence, and is not that sentence."""
 
     text: str
@@ -58,21 +58,21 @@ class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Where something sits in one request. Counts are None where nothing was counted."""
 
     layer: str
-    kind: Kind
-    role: Role
+    kind: LayerKind
+    role: PromptRole
     position: int  # of its layer, from 1
     layers: int
     tokens: int | None = None
     tokens_before: int | None = None
     tokens_after: int | None = None
     instruction_tokens: int | None = None  # of all instruction files and memory
-    lookalikes: tuple[Lookalike, ...] = ()
+    similar_passages: tuple[SimilarPassage, ...] = ()
 
 
 class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     path: str
     kind: FileKind
-    status: Status  # in a session, "sent" means in any turn so far: see `presence`
+    status: VerdictStatus  # in a session, "sent" means in any turn so far: see `presence`
     provenance: Provenance = "predicted"
     tokens: int | None = None  # as sent, or as it would be
     text: str | None = None  # as last sent
@@ -87,8 +87,8 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cut_line: int | None = None  # the first line that is lost
     garbled: bool = False
     presence: Presence | None = None
-    change: Change | None = None
-    carrier: Kind | None = None  # it came in a layer of this kind, and not as instructions
+    change: FileChange | None = None
+    found_in: LayerKind | None = None  # it came in a layer of this kind, and not as instructions
     opened_turn: int | None = None  # the model first read, wrote or edited it itself
     unpredicted: bool = False  # it was sent, though the rules say that it never loads
     unproven: bool = False  # the record has gaps, so this is the prediction
@@ -97,7 +97,7 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def reason(self) -> str | None:
         """The code of the cause, if it is not sent as instructions under this path."""
-        if self.presence and (self.use or not (self.carrier or self.same_as)):
+        if self.presence and (self.use or not (self.found_in or self.same_as)):
             return None
         return self.absence or (self.skipped.reason if self.skipped else None)
 
@@ -131,12 +131,12 @@ class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     subject: Subject
     files: tuple[FileVerdict, ...] = ()
-    walk: tuple[Step, ...] = ()
+    walk: tuple[SearchStep, ...] = ()
 
 
 class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     subject: Subject
-    status: Status
+    status: VerdictStatus
     provenance: Provenance = "predicted"
     quote: str | None = None  # the sentence around the match, as it stands there
     corrected: str | None = None  # the words that stand there, if they were slightly misquoted
@@ -145,14 +145,16 @@ class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reason: str | None = None  # the file's code, or why this text is dropped from it
     source: FileVerdict | None = None  # of `file`
     layer: str | None = None  # the first instruction file that held it, else the first layer
-    carrier: Kind | None = None  # the kind of that layer
+    found_in: LayerKind | None = None  # the kind of that layer
     presence: Presence | None = None  # first in any layer; lost once no file that had it is held
-    echo: Kind | None = None  # the kind of layer that still holds its words, though it is lost
+    remains_in: LayerKind | None = (
+        None  # the kind of layer that still holds its words, though it is lost
+    )
     layer_turn: int | None = None  # when `layer` arrived
     outdated: bool = False  # it was sent as part of a file that no longer holds it
     unproven: bool = False
     placement: Placement | None = None
-    similar: Lookalike | None = None  # offered where the sentence itself was not sent
+    similar: SimilarPassage | None = None  # offered where the sentence itself was not sent
 
 
 class OutdatedSession(Struct, frozen=True, kw_only=True):

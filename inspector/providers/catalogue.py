@@ -40,7 +40,7 @@ class ToolPreamble(Struct, frozen=True):
     forced: int | None = None
 
 
-class Model(Struct, frozen=True, kw_only=True):
+class ModelInfo(Struct, frozen=True, kw_only=True):
     name: str
     aliases: tuple[str, ...] = ()
     ctok_version: str
@@ -59,7 +59,7 @@ class _Table(Struct, frozen=True):
     as_of: str
     default: str
     short_names: dict[str, str]  # the client's own, such as "opus"
-    models: dict[str, Model]
+    models: dict[str, ModelInfo]
 
 
 class Catalogue(_Table, frozen=True):
@@ -161,7 +161,7 @@ def _with_user_prices(known: Catalogue, path: Path) -> Catalogue:
     return replace(known, models=models, user_as_of=user.as_of)
 
 
-def _overridden(model: Model, user: _UserModel) -> Model:
+def _overridden(model: ModelInfo, user: _UserModel) -> ModelInfo:
     facts = {name: value for name, value in asdict(user).items() if value is not None}
     stated = {name: facts.pop(name) for name in Prices.__struct_fields__ if name in facts}
     for name, price in stated.items():
@@ -197,7 +197,7 @@ def full_id(model_id: str) -> str:
 
 
 @cache
-def find_model(model_id: str) -> Model:
+def find_model(model_id: str) -> ModelInfo:
     known = catalogue()
     model = known.models.get(_key(known, model_id)) or _guess(known, model_id)
     if model_id.lower().endswith("[1m]"):
@@ -211,7 +211,7 @@ def _key(known: Catalogue, model_id: str) -> str:
     return next((key for key, model in known.models.items() if name in model.aliases), name)
 
 
-def _guess(known: Catalogue, model_id: str) -> Model:
+def _guess(known: Catalogue, model_id: str) -> ModelInfo:
     like = known.models[known.default]
     return replace(
         like, name=model_id, usd_per_mtok=None, long_context=None, known=False, priced_by_user=False

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Reply, Session
 from inspector.model.usage import Usage
 from inspector.providers.catalogue import Prices, find_model
@@ -61,9 +61,9 @@ def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None
     return Rates(*(getattr(prices, name) * factor for name in Rates.__struct_fields__))
 
 
-def terms_of(snapshot: Snapshot) -> Usage:
+def terms_of(request: Request) -> Usage:
     """No tokens, but what bears on their price: as the reply says, else as the request asked."""
-    usage, params = snapshot.usage or Usage(), snapshot.params
+    usage, params = request.usage or Usage(), request.params
     return Usage(
         speed=usage.speed or ("fast" if params.get("speed") == "fast" else None),
         inference_geo=usage.inference_geo
@@ -72,16 +72,16 @@ def terms_of(snapshot: Snapshot) -> Usage:
     )
 
 
-def ttl_of(snapshot: Snapshot) -> str | None:
+def ttl_of(request: Request) -> str | None:
     """That of the last breakpoint; None if there is none."""
-    marks = snapshot.breakpoints()
+    marks = request.breakpoints()
     return None if not marks else "1h" if marks[-1].ttl == "1h" else "5m"
 
 
-def loss_usd(snapshot: Snapshot, tokens: int, total: int) -> Decimal | None:
+def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
     """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
-    price = rates(snapshot.model, total, terms_of(snapshot))
-    return tokens * (price.write(ttl_of(snapshot)) - price.read) if price else None
+    price = rates(request.model, total, terms_of(request))
+    return tokens * (price.write(ttl_of(request)) - price.read) if price else None
 
 
 class Spend(Struct, frozen=True):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw
 
 from inspector.clients.claude_code.raw_bodies import INDEX_FILE, REQUEST_ENDING
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, decode_as
@@ -47,13 +47,13 @@ class _Keys(msgspec.Struct):
 _KEYS = msgspec.json.Decoder(_Keys)
 
 
-def source_for(path: str, host: Host, options: Options) -> Source:
+def source_for(path: str, env: Environment, options: Options) -> Source:
     """Readers are imported here as they are needed, which keeps every command's start quick."""
     match _kind(path, options):
         case "project":
             from inspector.clients.claude_code.next_session import ProjectSource
 
-            return ProjectSource(path, host, options)
+            return ProjectSource(path, env, options)
         case "transcript":
             from inspector.clients.claude_code.transcript.source import TranscriptSource
 
@@ -61,7 +61,7 @@ def source_for(path: str, host: Host, options: Options) -> Source:
         case "registry":
             from inspector.sources.registry.source import RegistrySource
 
-            return RegistrySource(path, host, options)
+            return RegistrySource(path, env, options)
         case "snapshot":
             from inspector.sources.snapshot import SnapshotSource
 

@@ -6,19 +6,19 @@ import threading
 from msgspec.structs import replace
 
 from inspector.formats.registry.types import FILE_NAME
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.providers.catalogue import full_id, prices_file
 from inspector.sources.detect import Source, source_for
 
 
-class Workspace:
+class OpenSource:
     """Reads nothing until `read` is called, which any thread may do."""
 
-    def __init__(self, path: str, host: Host, options: Options = Options()) -> None:
+    def __init__(self, path: str, env: Environment, options: Options = Options()) -> None:
         self.path = os.path.abspath(path)
-        self.host = host
+        self.env = env
         self.options = options
         self.latest: Timeline | None = None  # the last good reading
         self._source: Source | None = None
@@ -29,7 +29,7 @@ class Workspace:
         """The source as it is now. After an InputError, `latest` is still the reading before."""
         with self._lock:
             if self._source is None or self._registry_stamps() != self._registries:
-                self._source = source_for(self.path, self.host, self.options)
+                self._source = source_for(self.path, self.env, self.options)
             self.latest = with_model(self._source.read(progress), self.options.model)
             self._registries = self._registry_stamps()
             return self.latest
@@ -54,10 +54,10 @@ def with_model(timeline: Timeline, model: str | None) -> Timeline:
         return timeline
     model = full_id(model)
     # A saved overhead is the old model's, and serves only where it cannot be worked out anew.
-    snapshots = (
+    requests = (
         replace(
             s, model=model, sent_model=s.model, overhead=s.overhead if timeline.redacted else {}
         )
-        for s in timeline.snapshots
+        for s in timeline.requests
     )
-    return replace(timeline, snapshots=tuple(snapshots))
+    return replace(timeline, requests=tuple(requests))

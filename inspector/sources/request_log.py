@@ -5,21 +5,21 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings, extension_files
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns, registry_files
 from inspector.model.errors import InputError
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.requests import SnapshotBuilder, continued_reply
+from inspector.providers.anthropic.requests import RequestBuilder, continued_reply
 from inspector.util.json_input import (
     MAX_DOCUMENT,
     BadJson,
     LineCursor,
     decode,
     is_cut_short,
-    passed_over,
+    skipped_lines_notice,
     timestamp,
 )
 from inspector.util.storage import open_file, read_bytes
@@ -29,14 +29,14 @@ class RequestsSource:
     def __init__(self, path: str, as_lines: bool) -> None:
         self._path = path
         self._as_lines = as_lines
-        self._extensions = extension_files(os.path.dirname(path))
+        self._extensions = registry_files(os.path.dirname(path))
         self._restart()
 
     def _restart(self) -> None:
-        self._openings = Openings(self._extensions)
-        self._builder = SnapshotBuilder(Recogniser(self._openings))
+        self._patterns = SectionPatterns(self._extensions)
+        self._builder = RequestBuilder(ClaudeCodeSegmenter(self._patterns))
         self._cursor = LineCursor(self._path)
-        self._snapshots: list[Snapshot] = []
+        self._requests: list[Request] = []
         self._cut_lines: list[int] = []  # left by a recorder that crashed, and was started again
 
     def read(self, progress: Progress = no_progress) -> Timeline:
@@ -52,8 +52,11 @@ class RequestsSource:
             kind="requests",
             path=self._path,
             title=os.path.basename(self._path),
-            snapshots=tuple(self._snapshots),
-            notices=(*self._openings.problems, *passed_over(self._cut_lines, "half-written")),
+            requests=tuple(self._requests),
+            notices=(
+                *self._patterns.problems,
+                *skipped_lines_notice(self._cut_lines, "half-written"),
+            ),
             watched=Watched(frozenset((self._path, *self._extensions))),
         )
 
@@ -65,7 +68,7 @@ class RequestsSource:
                 try:
                     entry = decode(line)
                 except BadJson:
-                    if not (self._snapshots and line.startswith(b"{") and is_cut_short(line)):
+                    if not (self._requests and line.startswith(b"{") and is_cut_short(line)):
                         raise
                     self._cut_lines.append(self._cursor.line_number)
                 else:
@@ -82,5 +85,5 @@ class RequestsSource:
         reported = Usage.from_api(usage) if usage else None
         if usage and "input_tokens" not in usage and reported == Usage():
             raise BadJson('"usage" must be that of the reply, with "input_tokens"')
-        snapshot = self._builder.snapshot(entry["request"], reported, time)
-        self._snapshots.append(replace(snapshot, partial=continued_reply(snapshot) is not None))
+        request = self._builder.request(entry["request"], reported, time)
+        self._requests.append(replace(request, partial=continued_reply(request) is not None))

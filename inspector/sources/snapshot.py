@@ -10,8 +10,8 @@ from inspector.formats.snapshot import types as saved
 from inspector.formats.snapshot.versions import current_document
 from inspector.model.blocks import block_text, formatted
 from inspector.model.errors import InputError
-from inspector.model.parts import TIERS, HeldPart, History, Part, Span, Tier
-from inspector.model.request import Marker, Snapshot
+from inspector.model.parts import TIERS, History, MemoryPart, Part, Span, Tier
+from inspector.model.request import Marker, Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
@@ -34,7 +34,7 @@ class SnapshotSource:
     def read(self, progress: Progress = no_progress) -> Timeline:
         try:
             document = current_document(decode(read_bytes(self._path, MAX_DOCUMENT), _WRAPPING))
-            snapshots = _Assembly(document, progress).snapshots
+            requests = _Assembly(document, progress).requests
         except BadJson as error:
             raise InputError(str(error), self._path) from error
         source, verdicts = document.source, document.verdicts
@@ -42,10 +42,10 @@ class SnapshotSource:
             kind="snapshot",
             path=self._path,
             title=source.title,
-            snapshots=tuple(snapshots),
+            requests=tuple(requests),
             cwd=source.cwd,
             agent=source.agent,
-            login=source.login,
+            subscription=source.login,
             redacted=document.redacted,
             verdicts=convert(verdicts, Verdicts, from_attributes=True) if verdicts else None,
             notices=tuple(dict.fromkeys((*_notices(document), *source.notices))),
@@ -86,9 +86,9 @@ class _Assembly:
             progress(index, len(document.parts))
             self._parts.append((part.tier, self._part(part, f"parts[{index}]")))
         self._prompts = [self._prompt(prompt) for prompt in document.prompts]
-        self.snapshots: list[Snapshot] = []
+        self.requests: list[Request] = []
         for turn in document.turns:
-            self.snapshots.append(self._snapshot(turn))
+            self.requests.append(self._request(turn))
 
     def _part(self, part: saved.Part, where: str) -> Part:
         body = part.body
@@ -106,7 +106,7 @@ class _Assembly:
             place = (span.block + 1, 0) if span.end is None else (span.block, span.end)
         if {span.block for span in part.spans} != set(range(len(texts))):
             raise _damaged(f"the spans of {where} do not match its blocks")
-        held = HeldPart(body, convert(part.spans, list[Span], from_attributes=True), part.digest)
+        held = MemoryPart(body, convert(part.spans, list[Span], from_attributes=True), part.digest)
         self._sizes[held] = _Size(sum(map(len, texts)), max(len(part.spans), 1))
         return held
 
@@ -124,7 +124,7 @@ class _Assembly:
     def _history(self, messages: saved.Messages) -> History:
         base = History()
         if messages.base is not None:
-            base = _item(self.snapshots, messages.base, "earlier turn").messages
+            base = _item(self.requests, messages.base, "earlier turn").messages
         if messages.keep > base.length:
             raise _damaged("a turn keeps more messages than its base has")
         history = base.prefix(messages.keep)
@@ -135,12 +135,12 @@ class _Assembly:
             size.check()
         return history
 
-    def _snapshot(self, turn: saved.Turn) -> Snapshot:
+    def _request(self, turn: saved.Turn) -> Request:
         tools, system = _item(self._prompts, turn.prompt, "prompt")
         time = timestamp(turn.time)
         if turn.time is not None and time is None:
             raise _damaged(f"the time of turn {turn.number} is no ISO 8601 time")
-        return Snapshot(
+        return Request(
             model=turn.model,
             provenance=turn.provenance,
             params={k: v for k, v in turn.params.items() if k not in ("model", *TIERS)},
@@ -159,7 +159,7 @@ class _Assembly:
             resumed=turn.resumed,
             reads=turn.reads,
             partial=turn.partial,
-            counter=turn.counter,
+            count_method=turn.counter,
             overhead=turn.overhead,
             verify=None if turn.verified is None else partial(bool, turn.verified),
         )

@@ -12,7 +12,7 @@ O200K = "o200k"
 REQUEST_FRAME = {"3.0": 7, "4.7": 11, "4.8": 6}
 
 # A count for each text under one vocabulary: O200K, or a ctok version.
-Engine = Callable[[str, Sequence[str]], list[int]]
+Tokenizer = Callable[[str, Sequence[str]], list[int]]
 
 _O200K_SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"

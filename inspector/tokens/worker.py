@@ -13,7 +13,7 @@ from inspector.tokens.tokenizers import count_here
 FLAG = "--count-worker"
 
 
-class Worker:
+class TokenizerProcess:
     """An `Engine`. The process starts on first use, and again if it was killed."""
 
     def __init__(self) -> None:

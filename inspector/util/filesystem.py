@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Literal
 
-State = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
+PathState = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
 MOST_LINKS = 40  # in one path, as on Linux
 
 
@@ -33,7 +33,7 @@ class FileSystem(ABC):
     """Takes absolute, normalised paths."""
 
     def __init__(self) -> None:
-        self._states: dict[str, State] = {}
+        self._states: dict[str, PathState] = {}
         self._reals: dict[str, str] = {}
         self._spellings: dict[str, dict[str, bool]] = {}
 
@@ -57,12 +57,12 @@ class FileSystem(ABC):
     def read(self, path: str, limit: int) -> bytes | None:
         """A regular file's content, or None if it is larger than the limit. Raises OSError."""
 
-    def state(self, path: str) -> State:
+    def state(self, path: str) -> PathState:
         if path not in self._states:
             self._states[path] = self._state(path)
         return self._states[path]
 
-    def _state(self, path: str) -> State:
+    def _state(self, path: str) -> PathState:
         try:
             mode = self.mode(path)
         except PermissionError:

@@ -19,7 +19,7 @@ def signed(count: int) -> str:
     return f"{count:+,}".replace("-", "−") if count else "0"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
+def pluralize(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
@@ -52,7 +52,7 @@ def duration(seconds: float) -> str:
     return f"{hours} h {minutes} min" if minutes else f"{hours} h"
 
 
-def moment(time: datetime | None, now: datetime | None = None) -> str:
+def format_time(time: datetime | None, now: datetime | None = None) -> str:
     """In local time."""
     if time is None:
         return "–"
@@ -69,11 +69,11 @@ def short_path(path: str, home: str | None = None, cwd: str | None = None) -> st
     return "~" if path == home else path
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """With control characters spelled out, so that a terminal or label shows and never obeys."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    line = inert(" ".join(text.split()))
+    line = escape_controls(" ".join(text.split()))
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"

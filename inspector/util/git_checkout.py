@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.util.filesystem import Disk, FileSystem, parents
 
 _LONGEST_POINTER = 8192
@@ -32,16 +32,16 @@ def find_checkout(cwd: str, disk: FileSystem) -> Checkout | None:
     return None
 
 
-def project_key(cwd: str, host: Host) -> str:
+def project_key(cwd: str, env: Environment) -> str:
     """The folder under which the client files a project's memory and approvals."""
-    disk, cwd = Disk(host.root), os.path.abspath(cwd)
+    disk, cwd = Disk(env.root), os.path.abspath(cwd)
     checkout = find_checkout(cwd, disk)
     return checkout.main if checkout else disk.real(cwd)
 
 
-def worktrees(cwd: str, host: Host) -> list[str]:
+def worktrees(cwd: str, env: Environment) -> list[str]:
     """The main checkout, then every linked worktree. Empty outside git."""
-    disk = Disk(host.root)
+    disk = Disk(env.root)
     if not (checkout := find_checkout(os.path.abspath(cwd), disk)):
         return []
     folder = os.path.join(checkout.git_folder, "worktrees")

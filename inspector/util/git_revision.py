@@ -44,7 +44,7 @@ class _Object(Struct, frozen=True):
     name: str
 
 
-class Revision(Disk):
+class GitRevision(Disk):
     def __init__(self, repository: str, revision: str, root: str | None = None) -> None:
         super().__init__(root)
         self._repository = repository

@@ -84,7 +84,7 @@ def is_cut_short(line: bytes) -> bool:
     return False
 
 
-def passed_over(line_numbers: list[int], fault: str) -> list[str]:
+def skipped_lines_notice(line_numbers: list[int], fault: str) -> list[str]:
     """The notice, if any is due, of lines that could not be read."""
     if not line_numbers:
         return []

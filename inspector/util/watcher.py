@@ -44,7 +44,7 @@ class Watcher(events.FileSystemEventHandler):
         self._folders: frozenset[str] = frozenset()
         self._gone: set[str] = set()
         self._resolved: Watched | None = None  # None once a path may lead somewhere else
-        self._stirred = threading.Event()
+        self._dirty = threading.Event()
         self._closed = False
         self._lock = threading.Lock()
         self._debouncer = threading.Thread(target=self._debounce, name="watcher", daemon=True)
@@ -96,7 +96,7 @@ class Watcher(events.FileSystemEventHandler):
         if len(self._watches) > known:
             # The new folders may have changed between the reading and now.
             self._resolved = None
-            self._stirred.set()
+            self._dirty.set()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
@@ -105,17 +105,17 @@ class Watcher(events.FileSystemEventHandler):
                 self._resolved = None
             if event.is_directory:
                 self._gone.update(paths)  # A watch does not survive its folder's replacement.
-            self._stirred.set()
+            self._dirty.set()
 
     def _matters(self, path: str) -> bool:
         return _key(path) in self._paths or os.path.dirname(_key(path)) in self._folders
 
     def _debounce(self) -> None:
-        while self._stirred.wait() and not self._closed:
+        while self._dirty.wait() and not self._closed:
             deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
-            self._stirred.clear()
-            while time.monotonic() < deadline and self._stirred.wait(_QUIET_SECONDS):
-                self._stirred.clear()
+            self._dirty.clear()
+            while time.monotonic() < deadline and self._dirty.wait(_QUIET_SECONDS):
+                self._dirty.clear()
             if self._closed:
                 return
             self._on_change()
@@ -123,7 +123,7 @@ class Watcher(events.FileSystemEventHandler):
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        self._stirred.set()
+        self._dirty.set()
         self._observer.stop()
         self._observer.join()
         self._debouncer.join()

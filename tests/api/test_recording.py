@@ -8,7 +8,7 @@ import anthropic
 import pytest
 
 from inspector.api import InputError, record
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from tests.support.messages_server import OUTPUT_TOKENS, REPLY
 
 KEY = "made-up-key-4711"
@@ -164,22 +164,22 @@ def test_threads_never_mix_their_lines(client, log):
     assert len(lines(log)) == 8
 
 
-def test_the_inspector_follows_the_file(client, log, host):
-    workspace = Workspace(str(log), host)
+def test_the_inspector_follows_the_file(client, log, env):
+    open_source = OpenSource(str(log), env)
     whole(client)
-    assert len(workspace.read().snapshots) == 1
+    assert len(open_source.read().requests) == 1
     helper(client)
-    first, second = workspace.read().snapshots
+    first, second = open_source.read().requests
     assert second.usage.read == first.usage.write > 0
     assert first.time < second.time
 
 
-def test_a_line_cut_short_by_a_crash_spoils_no_other(client, log, host):
+def test_a_line_cut_short_by_a_crash_spoils_no_other(client, log, env):
     whole(client)
     with log.open("a") as file:
         file.write('{"request": {"mod')
     whole(client)
-    assert len(Workspace(str(log), host).read().snapshots) == 2
+    assert len(OpenSource(str(log), env).read().requests) == 2
 
 
 def test_an_unwritable_path_is_refused_at_once(client, project):

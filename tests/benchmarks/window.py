@@ -60,8 +60,8 @@ class Stage:
         self._env = {"HOME": str(folder), "LANG": "C.UTF-8", "PATH": os.defpath}
         self._env |= screen or {"QT_QPA_PLATFORM": "offscreen"}
 
-    def play(self, scene, argument=None):
-        return self.run(SCENES, scene, argument or self.project)
+    def play(self, paths, argument=None):
+        return self.run(SCENES, paths, argument or self.project)
 
     def run(self, *arguments):
         began, command = time.time(), [sys.executable, "-P", *arguments]

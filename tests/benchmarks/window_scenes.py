@@ -37,10 +37,10 @@ def settled():
 class Director(QObject):
     """Steps a scene on a 1 ms timer, whose longest gap is the longest stall."""
 
-    def __init__(self, scene):
+    def __init__(self, paths):
         super().__init__()
         self.stall, self._last = 0, time.perf_counter()
-        self._scene, self._ready = scene(self), lambda: True
+        self._scene, self._ready = paths(self), lambda: True
         self.timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self.timer.start()
@@ -195,15 +195,15 @@ def appending(director, window, transcript):
         with open(transcript, "ab") as file:
             file.write(turns[number].encode())
 
-    shows = lambda n: tab.tree.outline.picture.turn > first + n  # noqa: E731
+    shows = lambda n: tab.tree.outline.turn_view.turn > first + n  # noqa: E731
     return (yield from time_changes(tab.tree.viewport(), append, shows))
 
 
 def main(name, argument):
-    scene, directors = globals()[name], []
+    paths, directors = globals()[name], []
 
     def direct(widget):
-        directors.append(Director(lambda director: scene(director, widget, argument)))
+        directors.append(Director(lambda director: paths(director, widget, argument)))
 
     if name.startswith("empty"):
         app, label = QApplication([]), QLabel("Empty")

@@ -96,8 +96,8 @@ def test_the_commands_agree_on_what_a_session_cost(cli):
     assert cost["tokens"] == turns[-1]["tokens"]
 
 
-def test_a_layer_is_charged_only_for_the_turns_that_held_it(cli, host, project):
-    writer, path = new_session(host, project, system=("You are Claude Code.", LONG))
+def test_a_layer_is_charged_only_for_the_turns_that_held_it(cli, env, project):
+    writer, path = new_session(env, project, system=("You are Claude Code.", LONG))
     writer.instructions([(f"{project}/CLAUDE.md", "project", "Use tabs. " * 50)])
     chat(writer, 3, LONG)
     writer.nested(f"{project}/api/CLAUDE.md", "Use spaces. " * 50)
@@ -108,8 +108,8 @@ def test_a_layer_is_charged_only_for_the_turns_that_held_it(cli, host, project):
     assert 0 < late["session_usd"] <= late["write_usd"]
 
 
-def test_a_subscription_leads_with_tokens(cli, host, project):
-    writer, path = new_session(host, project)
+def test_a_subscription_leads_with_tokens(cli, env, project):
+    writer, path = new_session(env, project)
     chat(writer, 2, LONG)
     with path.open("a") as file:
         file.write('{"type":"api-request-route","credential":"login"}\n')
@@ -124,8 +124,8 @@ def test_a_project_without_sessions_says_where_it_looked(cli, project):
     assert "projects" in cli.run("sessions", project)
 
 
-def test_with_no_miss_takes_off_the_subagents_misses_too(cli, host, project):
-    writer, path = new_session(host, project, model=SONNET)
+def test_with_no_miss_takes_off_the_subagents_misses_too(cli, env, project):
+    writer, path = new_session(env, project, model=SONNET)
     chat(writer, 2, LONG)
     file = appending_to(path.with_suffix("") / "subagents" / "agent-1.jsonl")
     agent = TranscriptWriter(file, str(project), model=SONNET, sidechain=True)

@@ -164,9 +164,9 @@ def test_a_registry_loses_its_cached_messages_as_a_next_session_does_not(cli, tm
     assert cli.json("diff", tmp_path / "a.toml", tmp_path / "b.toml", *QUICK)["lost_tokens"] > 1000
 
 
-def test_a_session_and_the_next_differ_only_in_the_prompt(cli, host, project):
+def test_a_session_and_the_next_differ_only_in_the_prompt(cli, env, project):
     (project / "CLAUDE.md").write_text("Use tabs.")
-    writer, path = new_session(host, project)
+    writer, path = new_session(env, project)
     writer.instructions([(str(project / "CLAUDE.md"), "project", "Use tabs.")])
     chat(writer, 3)
     answer = cli.json("diff", path, project, *QUICK)

@@ -9,8 +9,8 @@ from tests.support.shared import needs_client
 
 
 @pytest.fixture
-def transcript(host, project):
-    writer, path = new_session(host, project)
+def transcript(env, project):
+    writer, path = new_session(env, project)
     chat(writer, 3)
     return path
 
@@ -34,11 +34,11 @@ def test_a_request_is_what_the_real_client_sent(cli, recording):
     assert cli.errors == ""
 
 
-def test_a_request_that_is_not_exact_says_so(cli, host, project, transcript):
+def test_a_request_that_is_not_exact_says_so(cli, env, project, transcript):
     transcript.write_bytes(transcript.read_bytes().replace(b"question 2", b"question X"))
     cli.run("export", transcript, "--as", "request", "--all")
     assert "Unverified: the rebuild of turns 2 and 3 " in cli.errors
-    writer, old = new_session(host, project, "old", records=False)
+    writer, old = new_session(env, project, "old", records=False)
     chat(writer, 1)
     cli.run("export", old, "--as", "request")
     assert "no request record for turn 1" in cli.errors
@@ -99,8 +99,8 @@ def test_secrets_are_located_but_not_repeated(cli, tmp_path):
     assert cli.errors == ""
 
 
-def test_a_secret_that_only_a_verdict_holds_is_found(cli, host, project):
-    writer, path = new_session(host, project)
+def test_a_secret_that_only_a_verdict_holds_is_found(cli, env, project):
+    writer, path = new_session(env, project)
     writer.instructions([(str(project / "CLAUDE.md"), "project", "Be brief.")])
     chat(writer, 1)
     (project / "CLAUDE.md").write_text("Be brief.\npassword: hunter2hunter2")

@@ -58,8 +58,8 @@ def test_the_table_gives_cause_fix_and_measured_version(cli, project):
     assert "\x1b" not in shown
 
 
-def test_a_last_session_of_an_old_client_brings_a_notice(cli, project, host):
-    writer, transcript = new_session(host, project)
+def test_a_last_session_of_an_old_client_brings_a_notice(cli, project, env):
+    writer, transcript = new_session(env, project)
     chat(writer, 1)
     assert cli.json("files", project)["notices"] == []
     transcript.write_text(transcript.read_text().replace(MEASURED_VERSION, "2.1.200"))

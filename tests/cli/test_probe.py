@@ -171,12 +171,13 @@ def test_it_times_out_and_ends_the_client_with_its_children(refusal, client):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_it_can_be_cancelled(client, project, host, number):
+def test_it_can_be_cancelled(client, project, env, number):
     fake = client(hang=True)
     program = (
-        "import signal, sys; from inspector.model.environment import Host; import inspector.__main__ as m;"
+        "import signal, sys; import inspector.__main__ as m;"
+        "from inspector.model.environment import Environment as E;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        f"Host.current = lambda: Host(home={host.home!r}, root={host.root!r}, env={{'A': ''}});"
+        f"E.current = lambda: E(home={env.home!r}, root={env.root!r}, variables={{'A': ''}});"
         "sys.exit(m.main())"
     )
     command = [sys.executable, "-c", program, "probe", str(project), "--client", fake.path]
@@ -193,12 +194,12 @@ def test_the_demo_has_no_client(cli, client):
 
 class TestResume:
     @pytest.fixture
-    def session(self, host, project):
+    def session(self, env, project):
         """Gives the request that would follow a made-up session."""
 
         def session(minutes_ago=1, **options):
             start = datetime.now(UTC) - timedelta(minutes=minutes_ago)
-            writer, path = new_session(host, project, "abc-123", start=start, **options)
+            writer, path = new_session(env, project, "abc-123", start=start, **options)
             chat(writer, 2)
             body = json.loads(json.dumps(TranscriptSource(str(path)).read().turn().body()))
             body["messages"] += [
@@ -210,7 +211,7 @@ class TestResume:
         return session
 
     @pytest.fixture
-    def outlook(self, probe, client):
+    def resume_prediction(self, probe, client):
         return lambda *bodies: probe(client(*bodies), "--resume", "ABC")["resume"]
 
     def test_a_hit(self, session, probe, client):
@@ -221,37 +222,39 @@ class TestResume:
     @pytest.mark.parametrize(
         ("ttl", "verdict"), [("5m", ("miss", "expiry")), ("1h", ("hit", None))]
     )
-    def test_expiry_goes_by_the_sessions_own_ttl(self, session, outlook, ttl, verdict):
-        found = outlook(session(minutes_ago=20, ttl=ttl))
+    def test_expiry_goes_by_the_sessions_own_ttl(self, session, resume_prediction, ttl, verdict):
+        found = resume_prediction(session(minutes_ago=20, ttl=ttl))
         assert (found["cache"], found["cause"]) == verdict
 
-    def test_a_changed_message(self, session, outlook):
+    def test_a_changed_message(self, session, resume_prediction):
         body = session()
         body["messages"][0]["content"] = "another question"
-        found = outlook(body)
+        found = resume_prediction(body)
         assert (found["cache"], found["cause"]) == ("miss", "change")
 
-    def test_another_model_comes_with_the_fix(self, session, outlook):
-        found = outlook({**session(), "model": "claude-haiku-4-5"})
+    def test_another_model_comes_with_the_fix(self, session, resume_prediction):
+        found = resume_prediction({**session(), "model": "claude-haiku-4-5"})
         assert found["cache"] == "miss"
         assert "--model claude-opus-5-6" in found["explanation"]
 
-    def test_what_the_dry_run_itself_may_cause_is_no_verdict(self, session, outlook):
+    def test_what_the_dry_run_itself_may_cause_is_no_verdict(self, session, resume_prediction):
         body = session()
-        assert outlook({**body, "system": "You are a Claude agent."})["cache"] == "unknown"
-        assert outlook({**body, "output_config": {"effort": "low"}})["cache"] == "unknown"
+        assert (
+            resume_prediction({**body, "system": "You are a Claude agent."})["cache"] == "unknown"
+        )
+        assert resume_prediction({**body, "output_config": {"effort": "low"}})["cache"] == "unknown"
 
-    def test_mcp_tools_that_were_left_out_are_no_change(self, session, outlook):
+    def test_mcp_tools_that_were_left_out_are_no_change(self, session, resume_prediction):
         body = session(tools=[{"name": name, "input_schema": {}} for name in ("A", "mcp__s__t")])
-        found = outlook({**body, "tools": body["tools"][:1]})
+        found = resume_prediction({**body, "tools": body["tools"][:1]})
         assert found["cache"] == "hit"
         assert "MCP" in found["explanation"]
 
-    def test_an_endpoint_that_cached_nothing(self, host, project, outlook):
-        writer, _ = new_session(host, project, "abc", start=datetime.now(UTC))
+    def test_an_endpoint_that_cached_nothing(self, env, project, resume_prediction):
+        writer, _ = new_session(env, project, "abc", start=datetime.now(UTC))
         writer.prompt("question")
         writer.reply(usage=Usage(uncached=9000))
-        assert outlook(request())["cause"] == "not-caching"
+        assert resume_prediction(request())["cause"] == "not-caching"
 
     def test_an_unknown_session(self, session, refusal, client):
         assert "no session here has the id" in refusal(client(session()), "--resume", "abd")

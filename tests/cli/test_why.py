@@ -35,8 +35,8 @@ def why(cli, project):
 
 
 @pytest.fixture
-def play(host, project, why):
-    return lambda **options: Played(host, project, **options)
+def play(env, project, why):
+    return lambda **options: Played(env, project, **options)
 
 
 def outcome(answer):

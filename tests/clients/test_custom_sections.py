@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from inspector.util.storage import config_folder
 from tests.support.registries import HELLO, NAME, section, write
 
@@ -60,12 +60,12 @@ def test_the_sections_of_ones_own_agent(cli, project, capture):
     ]
 
 
-def test_an_edit_renames_the_layers_of_what_is_open(project, capture, host):
-    workspace = Workspace(str(capture("You are Lark.")), host)
-    workspace.read()
+def test_an_edit_renames_the_layers_of_what_is_open(project, capture, env):
+    open_source = OpenSource(str(capture("You are Lark.")), env)
+    open_source.read()
     write(project / "logs", section("persona", match="You are"))
-    assert str(project / "logs" / NAME) in workspace.watched.files
-    assert workspace.read().turn().system[0].spans()[0].label.name == "persona"
+    assert str(project / "logs" / NAME) in open_source.watched.files
+    assert open_source.read().turn().system[0].spans()[0].label.name == "persona"
 
 
 def test_a_broken_registry_costs_only_its_names(cli, project, capture):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from inspector.diff.changed_lines import MAX_LINE, unified_lines
 from inspector.diff.text_diff import TextDiff
-from inspector.util.formatting import inert
+from inspector.util.formatting import escape_controls
 
 
 def lines(old, new, limit=20):
@@ -29,7 +29,7 @@ def test_invisible_differences_show(old, new, shown):
 def test_lines_that_differ_never_look_the_same_and_hold_no_controls(old, new):
     shown = lines(old, new)
     assert len({line[1:] for line in shown}) == (1 if old == new else 2)
-    assert all(inert(line) == line for line in shown)
+    assert all(escape_controls(line) == line for line in shown)
 
 
 def test_a_huge_line_is_cut_around_its_change():

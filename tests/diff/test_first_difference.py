@@ -17,7 +17,7 @@ CALL = {"type": "tool_use", "id": "t1", "name": "Read", "input": {"path": "a", "
 
 def first(before, after):
     """The same within one source and across two."""
-    within = first_difference(*timeline(before, after).snapshots)
+    within = first_difference(*timeline(before, after).requests)
     across = first_difference(timeline(before).turn(), timeline(after).turn(), same_timeline=False)
     assert within == across
     return within
@@ -129,19 +129,19 @@ def test_a_message_with_no_blocks_can_differ():
 
 
 def test_what_a_source_lacks_is_no_change():
-    bare, full = timeline(request(), request(tools=[tool("a")], system="One")).snapshots
+    bare, full = timeline(request(), request(tools=[tool("a")], system="One")).requests
     assert first_difference(replace(bare, partial=True), full) is None
 
 
 def test_beside_a_reconstruction_only_what_is_gone_counts():
-    rough, exact, rewound = timeline(
+    estimated, exact, rewound = timeline(
         request(messages=dialogue([text("Hello."), text("More.")], "Hi.")),
         request(messages=dialogue([text("Hello.\n"), text("More.")], "Hi.", "Go on.")),
         request(messages=dialogue([text("Hello.\n"), text("More.")], "Other.")),
-    ).snapshots
-    rough = replace(rough, provenance="reconstructed")
-    assert first_difference(rough, exact) is None
-    assert first_difference(rough, rewound).place == (2, 1, 0)
+    ).requests
+    estimated = replace(estimated, provenance="reconstructed")
+    assert first_difference(estimated, exact) is None
+    assert first_difference(estimated, rewound).place == (2, 1, 0)
 
 
 def test_an_appending_turn_loads_nothing():
@@ -195,7 +195,7 @@ def test_the_tier_and_place_agree_with_a_plain_comparison(before, other, tier):
 @pytest.mark.parametrize("name", ["appended-prompt", "compaction", "edit-resume"])
 def test_real_sessions_change_where_the_wire_did(recording, name):
     recorded = recording(name)
-    turns = TranscriptSource(recorded.transcript).read().snapshots
+    turns = TranscriptSource(recorded.transcript).read().requests
     found = [(n, first_difference(turns[n - 2], turns[n - 1])) for n in range(2, len(turns) + 1)]
     assert [(turn, change.tier) for turn, change in found if change] == [
         (change["turn"], change["tier"]) for change in recorded.truth["changes"]

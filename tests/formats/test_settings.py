@@ -1,11 +1,11 @@
 import pytest
 
 from inspector.formats.settings import (
-    Preferences,
-    load_preferences,
-    preferences_file,
-    preferred_host,
-    save_preferences,
+    AppSettings,
+    configured_environment,
+    load_settings,
+    save_settings,
+    settings_file,
 )
 from inspector.model.errors import InputError
 
@@ -13,21 +13,21 @@ VERSION_1 = '{\n"version": 1,\n"client_config_folder": "~/配置",\n"client_path
 
 
 def stored(text, **how):
-    preferences_file().parent.mkdir(parents=True, exist_ok=True)
-    preferences_file().write_text(text, **{"encoding": "utf-8"} | how)
-    return load_preferences()
+    settings_file().parent.mkdir(parents=True, exist_ok=True)
+    settings_file().write_text(text, **{"encoding": "utf-8"} | how)
+    return load_settings()
 
 
 def test_what_is_saved_is_loaded():
-    assert load_preferences() == Preferences()
-    save_preferences(Preferences(client_path="/opt/claude"))
-    assert load_preferences().client_path == "/opt/claude"
+    assert load_settings() == AppSettings()
+    save_settings(AppSettings(client_path="/opt/claude"))
+    assert load_settings().client_path == "/opt/claude"
 
 
 @pytest.mark.parametrize("how", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
 def test_version_1_opens_however_it_was_saved(how):
-    preferences = stored(VERSION_1, **how)
-    assert (preferences.client_config_folder, preferences.client_path) == ("~/配置", "/opt/c")
+    settings = stored(VERSION_1, **how)
+    assert (settings.client_config_folder, settings.client_path) == ("~/配置", "/opt/c")
 
 
 @pytest.mark.parametrize(
@@ -37,11 +37,11 @@ def test_version_1_opens_however_it_was_saved(how):
 def test_a_bad_file_is_refused_and_kept(text, cause):
     with pytest.raises(InputError, match=cause):
         stored(text)
-    assert preferences_file().read_text() == text
+    assert settings_file().read_text() == text
 
 
 def test_the_variable_wins_over_the_setting(home, monkeypatch):
-    preferences = Preferences(client_config_folder="~/c")
-    assert preferred_host(preferences).env["CLAUDE_CONFIG_DIR"] == str(home / "c")
+    settings = AppSettings(client_config_folder="~/c")
+    assert configured_environment(settings).env["CLAUDE_CONFIG_DIR"] == str(home / "c")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "/set")
-    assert preferred_host(preferences).env["CLAUDE_CONFIG_DIR"] == "/set"
+    assert configured_environment(settings).env["CLAUDE_CONFIG_DIR"] == "/set"

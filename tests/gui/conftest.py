@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from inspector.gui import jobs, theme
-from inspector.gui.launch_options import Launch
+from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.state.state import State
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.tokens.tokenizers import count_here
-from inspector.tokens.worker import Worker
+from inspector.tokens.worker import TokenizerProcess
 
 
 def _settle():
@@ -22,11 +22,11 @@ def styled(qapp):
 
 
 @pytest.fixture(autouse=True)
-def gui(styled, qtbot, host, monkeypatch):
+def gui(styled, qtbot, env, monkeypatch):
     """Jobs and counting run in place, unless a test uses `threads`. Nothing may be left running."""
     monkeypatch.setattr(jobs.Job, "serial", True)
-    monkeypatch.setattr(Worker, "__call__", lambda _, *question: count_here(*question))
-    monkeypatch.setattr(Host, "current", lambda: host)
+    monkeypatch.setattr(TokenizerProcess, "__call__", lambda _, *question: count_here(*question))
+    monkeypatch.setattr(Environment, "current", lambda: env)
     theme.apply("light")
     states = []
     gc.disable()
@@ -56,12 +56,12 @@ def settle():
 
 
 @pytest.fixture
-def open_state(gui, host):
-    def open_state(path, host=host, counter="quick", **options):
-        gui.append(state := State(host, counter))
+def open_state(gui, env):
+    def open_state(path, env=env, count_method="quick", **options):
+        gui.append(state := State(env, count_method))
         errors = []
         state.reported.connect(errors.append)
-        state.open(str(path), host, Options(**options))
+        state.open(str(path), env, Options(**options))
         _settle()
         assert not errors
         return state
@@ -85,15 +85,15 @@ def show():
 
 
 @pytest.fixture
-def open_window(gui, host, show):
+def open_window(gui, env, show):
     """The real window, as the command opens it."""
 
-    def open_window(path, view=None, host=host, counter="quick", **options):
+    def open_window(path, view=None, env=env, count_method="quick", **options):
         from inspector.gui.window import MainWindow
 
         path = None if path is None else str(path)
-        launch = Launch(
-            path=path, host=host, options=Options(**options), view=view, counter=counter
+        launch = LaunchOptions(
+            path=path, env=env, options=Options(**options), view=view, count_method=count_method
         )
         window = MainWindow(launch)
         gui.append(window.state)

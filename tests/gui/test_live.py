@@ -7,10 +7,10 @@ import signal
 import pytest
 from watchdog.observers.api import BaseObserver
 
-from inspector.tokens.worker import Worker
+from inspector.tokens.worker import TokenizerProcess
 from tests.support.window import row_named, start_session
 
-ASK_THE_PROCESS = Worker.__call__
+ASK_THE_PROCESS = TokenizerProcess.__call__
 REGISTRY = 'model = "claude-sonnet-4-5"\n\n[[section]]\nname = "identity"\ntext = "{}"\n'
 
 pytestmark = pytest.mark.usefixtures("threads")
@@ -62,30 +62,30 @@ def test_files_that_appear_and_go_are_followed(open_window, project, until):
     assert "Project rule sql.md removed (−" in window.tab("layers").edits.detail.text()
 
 
-def test_a_growing_session_is_followed_only_from_its_last_turn(open_window, host, project, until):
-    path, writer = start_session(host, project)
+def test_a_growing_session_is_followed_only_from_its_last_turn(open_window, env, project, until):
+    path, writer = start_session(env, project)
     state = open_window(path).state
     writer.prompt("Question 4")
     writer.reply()
-    until(lambda: state.picture.turn == 4 and state.session.turns == 4)
+    until(lambda: state.turn_view.turn == 4 and state.session.turns == 4)
     state.select_turn(2)
     writer.prompt("Question 5")
     writer.reply()
     until(lambda: len(state.cache_report.turns) == 5)
-    assert state.turn == state.picture.turn == 2
+    assert state.turn == state.turn_view.turn == 2
 
 
-def test_a_new_session_appears_in_the_list(open_window, host, project, until):
+def test_a_new_session_appears_in_the_list(open_window, env, project, until):
     state = open_window(project).state
-    start_session(host, project)
+    start_session(env, project)
     until(lambda: [session.title for session in state.sessions] == ["Session first"])
 
 
 @pytest.mark.parametrize("harm", ["delete", "truncate"])
 def test_a_transcript_that_is_lost_leaves_the_window_working(
-    open_window, host, project, until, harm
+    open_window, env, project, until, harm
 ):
-    path, _ = start_session(host, project)
+    path, _ = start_session(env, project)
     whole = path.read_bytes()
     window = open_window(path)
     path.unlink() if harm == "delete" else path.write_bytes(b"")
@@ -127,14 +127,14 @@ def test_without_watches_it_says_so_and_refresh_works(open_window, project, unti
 def test_counting_outlives_its_process_and_ends_with_the_window(
     open_window, project, until, monkeypatch
 ):
-    monkeypatch.setattr(Worker, "__call__", ASK_THE_PROCESS)
+    monkeypatch.setattr(TokenizerProcess, "__call__", ASK_THE_PROCESS)
     (project / "CLAUDE.md").write_text(f"Never counted before: {project}\n")
     window = open_window(project)
-    first = window.state.engine.pid
+    first = window.state.tokenizer.pid
     os.kill(first, signal.SIGTERM)
     save(project / "CLAUDE.md", f"Nor has this been counted: {project}\n")
-    until(lambda: window.state.previous and window.state.picture.sandwich.settled)
-    second = window.state.engine.pid
+    until(lambda: window.state.previous and window.state.turn_view.counted.settled)
+    second = window.state.tokenizer.pid
     assert second not in (None, first)
     window.close()
     with pytest.raises(ProcessLookupError):

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from inspector.features.demo.demo import prepare_demo
-from inspector.features.registry.design import example_copy
+from inspector.features.registry.examples import example_copy
 from inspector.gui import theme
 from tests.support.window import choose, row_named, rows, start_session
 
@@ -52,15 +52,15 @@ def submenu(window, title):
 @pytest.fixture
 def demo(open_window):
     demo = prepare_demo()
-    return open_window(demo.transcript, host=demo.host)
+    return open_window(demo.transcript, env=demo.env)
 
 
 def test_sessions_are_listed_newest_first_and_open_by_keyboard(
-    open_window, host, project, qtbot, settle
+    open_window, env, project, qtbot, settle
 ):
-    start_session(host, project, "old", day=1)
-    path, _ = start_session(host, project, "new", turns=5, day=2)
-    agent, _ = start_session(host, project, "new/subagents/agent-1", turns=2, sidechain=True)
+    start_session(env, project, "old", day=1)
+    path, _ = start_session(env, project, "new", turns=5, day=2)
+    agent, _ = start_session(env, project, "new/subagents/agent-1", turns=2, sidechain=True)
     window = open_window(project)
     sessions = window.sidebar.build().list
     titles = [line.partition(",")[0] for line in listed(sessions)]
@@ -73,18 +73,18 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
     assert window.state.project == str(project)
 
 
-def test_turns_are_chosen_by_shortcut_button_and_number(open_window, host, project, qtbot, settle):
-    window = open_window(start_session(host, project, turns=12)[0])
+def test_turns_are_chosen_by_shortcut_button_and_number(open_window, env, project, qtbot, settle):
+    window = open_window(start_session(env, project, turns=12)[0])
     stepper = window.tabs.stepper
     assert not stepper.on.isEnabled()
     qtbot.keyClick(window, Qt.Key.Key_BracketLeft, CONTROL)
     stepper.back.click()
     settle()
-    assert window.state.picture.turn == stepper.number.value() == 10
+    assert window.state.turn_view.turn == stepper.number.value() == 10
     stepper.number.selectAll()
     qtbot.keyClicks(stepper.number, "3\r")
     settle()
-    assert window.state.picture.turn == 3
+    assert window.state.turn_view.turn == 3
 
 
 def test_a_file_that_cannot_be_opened_leaves_what_was_open(open_window, project, tmp_path, settle):
@@ -110,8 +110,8 @@ def test_a_missing_source_gives_the_start_page_and_the_cause(open_window, tmp_pa
     assert "Try the demo" in text
 
 
-def test_the_start_page_lists_projects_and_opens_one(open_window, host, project, qtbot, settle):
-    start_session(host, project)
+def test_the_start_page_lists_projects_and_opens_one(open_window, env, project, qtbot, settle):
+    start_session(env, project)
     window = open_window(None)
     projects = window.focusWidget()
     assert [line.partition(",")[0] for line in listed(projects)] == ["app"]
@@ -120,22 +120,22 @@ def test_the_start_page_lists_projects_and_opens_one(open_window, host, project,
     assert window.state.timeline.path == str(project)
 
 
-def test_the_demo_and_the_examples_open_from_the_menu(open_window, host, project, settle):
+def test_the_demo_and_the_examples_open_from_the_menu(open_window, env, project, settle):
     window = open_window(project)
     choose(window, "Demo")
     settle()
     assert window.state.timeline.path == prepare_demo().transcript
     pick(submenu(window, "Examples"), "four-tier")
     settle()
-    assert (window.state.timeline.kind, window.state.host) == ("registry", host)
+    assert (window.state.timeline.kind, window.state.env) == ("registry", env)
 
 
-def test_another_model_changes_the_counts_and_is_no_edit(open_window, host, project, settle):
-    window = open_window(start_session(host, project)[0])
+def test_another_model_changes_the_counts_and_is_no_edit(open_window, env, project, settle):
+    window = open_window(start_session(env, project)[0])
     window.state.select_turn(2)
     pick(window.top_bar.model.menu(), "Haiku 4.5")
     settle()
-    assert window.state.picture.model.name == "Haiku 4.5"
+    assert window.state.turn_view.model.name == "Haiku 4.5"
     assert (window.state.turn, window.state.previous) == (2, None)
     assert window.top_bar.model.text() == "As if on Haiku 4.5"
 
@@ -228,7 +228,7 @@ def test_no_part_flashes_up_as_a_window_of_its_own(open_window, qapp, settle):
     window = open_window(None)
     qapp.installEventFilter(lookout)
     for path in (demo.transcript, demo.project, example_copy("six-layer")):
-        window.state.open(path, demo.host)
+        window.state.open(path, demo.env)
         for view in VIEWS:
             settle()
             window.show_view(view)

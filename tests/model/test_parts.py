@@ -2,13 +2,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.model.blocks import content_digest, positions, well_formed
-from inspector.model.parts import HeldPart, History
+from inspector.model.parts import History, MemoryPart
 
 WORDS = st.lists(st.sampled_from("abc"), max_size=8)
 
 
 def parts(words):
-    return [HeldPart({"text": word}, []) for word in words]
+    return [MemoryPart({"text": word}, []) for word in words]
 
 
 @given(WORDS, WORDS)

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.clients.claude_code import framing
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns
 from inspector.model.blocks import block_text
 from inspector.model.layers import layers_of
-from inspector.providers.anthropic.requests import SnapshotBuilder
-from inspector.sources.open_source import Workspace
+from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.sources.open_source import OpenSource
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 PIECES = [
@@ -30,8 +30,8 @@ def request(*texts, **more):
     return {"model": "claude-sonnet-4-5", "max_tokens": 5, "messages": messages, **more}
 
 
-def snapshot_of(body):
-    return SnapshotBuilder(Recogniser(Openings())).snapshot(body)
+def request_of(body):
+    return RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body)
 
 
 @given(system=st.lists(TEXTS, max_size=3), user=TEXTS, added=TEXTS, result=TEXTS)
@@ -39,7 +39,7 @@ def test_layers_tile_every_block(system, user, added, result):
     content = [{"type": "tool_result", "content": result}, {"type": "text", "text": user}]
     messages = [{"role": "user", "content": content}, {"role": "system", "content": added}]
     blocks = [{"type": "text", "text": text} for text in system]
-    layers = layers_of(snapshot_of({"system": blocks, "messages": messages}))
+    layers = layers_of(request_of({"system": blocks, "messages": messages}))
     joined = {}
     for layer in layers:
         joined[layer.place] = joined.get(layer.place, "") + layer.text
@@ -51,14 +51,14 @@ def test_the_body_comes_back_with_its_markers():
     result = {"type": "tool_result", "content": [{"type": "text", "text": "r", **MARK}]}
     tool = {"name": "t", "input_schema": {"properties": {"cache_control": {}}}, **MARK}
     body = request([result], tools=[tool], system=[{"type": "text", "text": "s", **MARK}])
-    snapshot = snapshot_of(body)
-    assert snapshot.body() == body
-    assert [mark.tier for mark in snapshot.breakpoints()] == ["tools", "system", "messages"]
+    parsed = request_of(body)
+    assert parsed.body() == body
+    assert [mark.tier for mark in parsed.breakpoints()] == ["tools", "system", "messages"]
 
 
 def test_automatic_caching_marks_the_last_block_that_can_take_it():
     reply = [{"type": "text", "text": "a"}, {"type": "thinking", "thinking": "hm"}]
-    (mark,) = snapshot_of(request("q", reply, **MARK)).breakpoints()
+    (mark,) = request_of(request("q", reply, **MARK)).breakpoints()
     assert (mark.part, mark.block, mark.automatic) == (1, 0, True)
 
 
@@ -66,33 +66,33 @@ def test_the_billing_header_is_no_layer():
     system = [
         {"type": "text", "text": text} for text in (framing.BILLING_HEADER + " v", "Be kind.")
     ]
-    assert [la.text for la in layers_of(snapshot_of(request("q", system=system)))] == [
+    assert [la.text for la in layers_of(request_of(request("q", system=system)))] == [
         "Be kind.",
         "q",
     ]
 
 
 def test_another_agents_headings_are_not_taken_for_the_clients():
-    layers = layers_of(snapshot_of(request("q", system="You sell hats.\n# Memory\nNone.")))
+    layers = layers_of(request_of(request("q", system="You sell hats.\n# Memory\nNone.")))
     assert [layer.group for layer in layers[:2]] == ["Other", "Other"]
 
 
 def test_a_reminder_quoted_inside_a_tool_result_stays_part_of_it():
     quoted = f"a log:\n{framing.OPEN}Today's date is x{framing.CLOSE}\nmore of the log"
     body = request([{"type": "tool_result", "content": quoted}])
-    assert [layer.name for layer in layers_of(snapshot_of(body))] == ["Tool result"]
+    assert [layer.name for layer in layers_of(request_of(body))] == ["Tool result"]
 
 
-def test_json_lines_are_followed_with_usage_and_time(tmp_path, host):
+def test_json_lines_are_followed_with_usage_and_time(tmp_path, env):
     path = tmp_path / "requests.jsonl"
     second = {"request": request("a", "b", "c"), "usage": {"input_tokens": 9}}
     line = json.dumps(second | {"timestamp": "2026-12-01T09:00:00Z"})
     path.write_text(json.dumps(request("a")) + "\n" + line[:40])
-    workspace = Workspace(str(path), host)
-    assert len(workspace.read().snapshots) == 1
+    open_source = OpenSource(str(path), env)
+    assert len(open_source.read().requests) == 1
     with path.open("a") as file:
         file.write(line[40:] + "\n")
-    first, last = workspace.read().snapshots
+    first, last = open_source.read().requests
     assert (first.usage, last.usage.total, last.time.hour) == (None, 9, 9)
     assert last.messages.prefix(1) is first.messages
 
@@ -106,11 +106,11 @@ def test_a_request_as_windows_saves_it_reads_the_same(tmp_path, cli, indent):
     assert cli.json("layers", saved, "--count=none") == cli.json("layers", clean, "--count=none")
 
 
-def test_a_line_that_a_crash_left_half_written_is_named_and_passed_over(tmp_path, host):
+def test_a_line_that_a_crash_left_half_written_is_named_and_passed_over(tmp_path, env):
     line, path = json.dumps(request("a")), tmp_path / "requests.jsonl"
     path.write_text(f"{line}\n{line[:40]}\n{line}\n")
-    timeline = Workspace(str(path), host).read()
-    assert len(timeline.snapshots) == 2
+    timeline = OpenSource(str(path), env).read()
+    assert len(timeline.requests) == 2
     assert timeline.notices == ("Line 2 is half-written and was passed over.",)
 
 
@@ -121,7 +121,7 @@ def test_a_file_that_looks_like_framing_comes_back_as_it_was(scope):
     lead = {"project": "Codebase and user instructions\n\n", "memory": "Auto-memory\n\n", None: ""}
     block = framing.OPEN + lead[scope] + framing.file_header("/a.md", scope) + body + framing.CLOSE
     assert body != text
-    assert [la.span.content for la in layers_of(snapshot_of(request(block))) if la.file] == [text]
+    assert [la.span.content for la in layers_of(request_of(request(block))) if la.file] == [text]
 
 
 def test_a_preview_of_a_large_nested_file_is_that_file_cut():
@@ -129,13 +129,13 @@ def test_a_preview_of_a_large_nested_file_is_that_file_cut():
         "tool.call hook additional context: <persisted-output>\nToo large.\n\nPreview:\n"
         "Contents of /a/AGENTS.md:\n\nIts start.\n...\n</persisted-output>"
     )
-    (layer,) = layers_of(snapshot_of({"messages": [{"role": "system", "content": added}]}))
+    (layer,) = layers_of(request_of({"messages": [{"role": "system", "content": added}]}))
     assert (layer.file, layer.span.content, layer.span.cut) == ("/a/AGENTS.md", "Its start.", True)
 
 
 def test_a_summary_is_one_layer_with_the_reminders_inside_it():
     text = f"This session is being continued.\n{framing.OPEN}Tools used.{framing.CLOSE}\nSummary."
-    assert [layer.name for layer in layers_of(snapshot_of(request(text)))] == ["Compaction summary"]
+    assert [layer.name for layer in layers_of(request_of(request(text)))] == ["Compaction summary"]
 
 
 @pytest.mark.parametrize("written", [9, 9.0, "9"])
@@ -157,11 +157,11 @@ def test_a_body_that_continues_a_thread_is_partial(tmp_path, cli):
     assert cli.json("layers", path, "--count=none")["notices"][0].startswith("Partial")
 
 
-def test_a_raw_body_folder_is_told_from_a_project(project, host):
+def test_a_raw_body_folder_is_told_from_a_project(project, env):
     (project / "a.request.json").write_text(json.dumps(request("a")))
-    assert Workspace(str(project), host).read().kind == "project"
+    assert OpenSource(str(project), env).read().kind == "project"
     (project / "index.jsonl").write_text(json.dumps({"request_file": "a.request.json"}) + "\n")
-    assert Workspace(str(project), host).read().kind == "requests"
+    assert OpenSource(str(project), env).read().kind == "requests"
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_only_the_clients_rules_folders_hold_rules(path, scope, name):
 )
 def test_an_appended_prompt_is_all_that_follows_the_clients_sections(text, names):
     system = [{"type": "text", "text": t} for t in ("You are Claude Code", text)]
-    layers = layers_of(snapshot_of(request("Hi", system=system)))
+    layers = layers_of(request_of(request("Hi", system=system)))
     assert [layer.name for layer in layers if layer.tier == "system"] == ["Identity", *names]
 
 
@@ -201,5 +201,5 @@ def test_an_appended_prompt_is_all_that_follows_the_clients_sections(text, names
     ],
 )
 def test_what_the_client_adds_to_a_message_is_named(text, name):
-    layers = layers_of(snapshot_of(request(framing.OPEN + text + framing.CLOSE)))
+    layers = layers_of(request_of(request(framing.OPEN + text + framing.CLOSE)))
     assert layers[-1].name == name

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings
-from inspector.features.cache.analyzer import Ledger
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import SnapshotBuilder
-from inspector.tokens.counter import Meter
+from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.tokens.counter import TokenCounter
 
 SONNET = "claude-sonnet-4-5"
 LONG = "Count the crates. " * 400
@@ -36,16 +36,16 @@ def request(*said, ttl="5m", rules=LONG, **fields):
 
 def timeline_of(*steps):
     """Each is a request, or (request, minute) or (request, minute, usage)."""
-    builder, snapshots = SnapshotBuilder(Recogniser(Openings(()))), []
+    builder, requests = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns(()))), []
     for step in steps:
         body, minute, usage = (*step, None)[:3] if isinstance(step, tuple) else (step, None, None)
         time = None if minute is None else START + timedelta(minutes=minute)
-        snapshots.append(builder.snapshot(body, usage, time))
-    return Timeline(kind="requests", path="calls.jsonl", title="calls", snapshots=tuple(snapshots))
+        requests.append(builder.request(body, usage, time))
+    return Timeline(kind="requests", path="calls.jsonl", title="calls", requests=tuple(requests))
 
 
-def turns_of(*steps, counter="quick"):
-    return Ledger(Meter(counter)).update(timeline_of(*steps)).turns
+def turns_of(*steps, count_method="quick"):
+    return CacheAnalyzer(TokenCounter(count_method)).update(timeline_of(*steps)).turns
 
 
 def causes(turns):

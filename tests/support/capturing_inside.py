@@ -49,13 +49,13 @@ def converse(url, prompts):
 
 
 def main(tools, *prompts):
-    stand_in = os.environ["ANTHROPIC_BASE_URL"]
+    placeholder = os.environ["ANTHROPIC_BASE_URL"]
     if not tools:
-        converse(stand_in, prompts)
+        converse(placeholder, prompts)
         return
     tap, mitmdump = f"{tools}/bin/claude-tap", f"{tools}/bin/mitmdump"
     quiet = ("--tap-no-launch", "--tap-no-live", "--tap-no-open")
-    place = ("--tap-host=127.0.0.1", f"--tap-port={TAP_PORT}", f"--tap-target={stand_in}")
+    place = ("--tap-host=127.0.0.1", f"--tap-port={TAP_PORT}", f"--tap-target={placeholder}")
     dump = ("--listen-host=127.0.0.1", f"--listen-port={MITM_PORT}", "--set=hardump=/out/mitm.har")
     with (
         listening(TAP_PORT, tap, *quiet, *place) as tapped,

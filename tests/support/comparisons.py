@@ -1,13 +1,13 @@
 """Small requests, and comparisons of them."""
 
-from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
-from inspector.clients.section_patterns import Openings
+from inspector.clients.section_patterns import SectionPatterns
 from inspector.features.compare.comparison import Side
 from inspector.features.compare.sides import compare
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import SnapshotBuilder
-from inspector.tokens.counter import Meter
+from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.tokens.counter import TokenCounter
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 LONG = "Keep the harbour's berths in order. " * 200  # over every model's cache minimum
@@ -31,14 +31,14 @@ def request(**fields):
 
 
 def timeline(*bodies):
-    builder = SnapshotBuilder(Recogniser(Openings(())))
-    snapshots = tuple(map(builder.snapshot, bodies))
-    return Timeline(kind="requests", path="/requests.jsonl", title="Requests", snapshots=snapshots)
+    builder = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns(())))
+    requests = tuple(map(builder.request, bodies))
+    return Timeline(kind="requests", path="/requests.jsonl", title="Requests", requests=requests)
 
 
-def compared(before, after, counter="quick"):
+def compared(before, after, count_method="quick"):
     both = timeline(before, after)
-    return compare(Side(both, 1), Side(both, 2), Meter(counter))
+    return compare(Side(both, 1), Side(both, 2), TokenCounter(count_method))
 
 
 def statuses(shown):

@@ -19,7 +19,7 @@ def valid(text):
     return document
 
 
-def varied_session(host, parent):
+def varied_session(env, parent):
     """Its project and transcript. Turn 3 has a new system prompt, 4 expires, 5 is compacted."""
     project = Path(parent, f"{MARK}-shop")
     files = {
@@ -34,7 +34,7 @@ def varied_session(host, parent):
         (project / name).write_text(text)
     mcp = {"name": f"mcp__{MARK}__find_{MARK}", "description": MARK, "input_schema": {MARK: 1}}
     system = ["You are Claude Code, made up.", "# Harness\n" + "Be brief. " * 300, f"{MARK} one"]
-    writer, path = new_session(host, project, MARK, tools=[SEARCH, mcp], system=system)
+    writer, path = new_session(env, project, MARK, tools=[SEARCH, mcp], system=system)
     writer.title(f"About {MARK}")
     start = ("CLAUDE.md", f"docs/{MARK}.md")
     writer.instructions((str(project / name), "project", files[name]) for name in start)

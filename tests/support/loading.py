@@ -11,8 +11,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from inspector.clients.claude_code.loader.load import inspect_project
-from inspector.model.environment import Host, Options
+from inspector.clients.claude_code.loader.load import load_project
+from inspector.model.environment import Environment, Options
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import MOST_LINKS, FileSystem
 from tests.support.shared import SHARED
@@ -130,12 +130,12 @@ def laid_out(case):
     return files
 
 
-def inspect_case(case, *, survey=True, platform="linux", ignore_case=False):
-    return inspect_project(
+def inspect_case(case, *, scan=True, platform="linux", ignore_case=False):
+    return load_project(
         case.get("cwd", "/w/app"),
-        Host(home=HOME, env=case.get("env", {}), platform=platform),
+        Environment(home=HOME, variables=case.get("env", {}), platform=platform),
         Options(reads=tuple(case.get("reads", ())), flags=tuple(case.get("args", ()))),
-        survey=survey,
+        scan=scan,
         files=Memory(laid_out(case), ignore_case),
     )
 
@@ -147,14 +147,14 @@ def inspect_files(files, **case):
     return inspect_case({"files": files, **case}, **options)
 
 
-def predicted(inspection, asked=()):
+def predicted(loaded, asked=()):
     """In the shape that `casekit.compare` takes, with the reasons for the paths asked about."""
-    trace = inspection.trace
-    sent = (*trace.start, *trace.after_reads)
-    answers = {path: inspection.explain(path) for path in asked}
+    load_result = loaded.load_result
+    sent = (*load_result.start, *load_result.after_reads)
+    answers = {path: loaded.explain(path) for path in asked}
     return {
-        "start": [file.path for file in trace.start],
-        "after_reads": [file.path for file in trace.after_reads],
+        "start": [file.path for file in load_result.start],
+        "after_reads": [file.path for file in load_result.after_reads],
         "text": {file.path: file.text for file in sent},
         "cut": [file.path for file in sent if file.cut],
         "skipped": {p: a.reason for p, a in answers.items() if isinstance(a, SkippedFile)},

@@ -16,16 +16,16 @@ def put(folder, files):
 class Played:
     """It began an hour ago, so that every file counts as saved since; or, if `late`, in an hour."""
 
-    def __init__(self, host, project, name="one", late=False, files=True, **options):
-        self.host, self.project = host, project
+    def __init__(self, env, project, name="one", late=False, files=True, **options):
+        self.env, self.project = env, project
         start = datetime.now(UTC) + timedelta(hours=1 if late else -1)
-        self.writer, self.path = new_session(host, project, name, start=start, **options)
+        self.writer, self.path = new_session(env, project, name, start=start, **options)
         if files:
             self.send_start_files()
         self.say("Hello.")
 
     def send_start_files(self):
-        start = load(str(self.project), self.host, Options()).start
+        start = load(str(self.project), self.env, Options()).start
         self.writer.instructions((file.path, file.scope, file.text) for file in start)
 
     def say(self, prompt):
@@ -38,7 +38,7 @@ class Played:
         lines = enumerate(path.read_text().splitlines(), 1)
         self.writer.prompt("Look.")
         self.writer.call("Read", {"file_path": str(path)}, "\n".join(f"{n}\t{t}" for n, t in lines))
-        for file in load(str(self.project), self.host, Options(reads=(str(path),))).after_reads:
+        for file in load(str(self.project), self.env, Options(reads=(str(path),))).after_reads:
             self.writer.nested(file.path, file.text)
         self.writer.reply()
 

@@ -5,7 +5,7 @@ import json
 from inspector.api import Session
 from inspector.features.registry.design import registry_findings
 from inspector.model.environment import Options
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 NAME = "prompt-sections.toml"
 MODEL = 'model = "claude-sonnet-5-5"\n'
@@ -53,9 +53,9 @@ def system(path, variables=None, **options):
     return texts(Session(path, variables, **options).request(HELLO).get("system", ()))
 
 
-def findings(path, host, **variables):
+def findings(path, env, **variables):
     options = Options(variables=variables)
-    return registry_findings(str(path), host, options, Meter("quick").measure)
+    return registry_findings(str(path), env, options, TokenCounter("quick").measure)
 
 
 def rules(found):

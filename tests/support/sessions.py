@@ -18,9 +18,9 @@ def appending_to(path):
     return write
 
 
-def new_session(host, cwd, name="one", **options):
+def new_session(env, cwd, name="one", **options):
     """A writer, and the path of the transcript that it appends to."""
-    path = Path(projects_folder(host), folder_name(str(cwd)), f"{name}.jsonl")
+    path = Path(projects_folder(env), folder_name(str(cwd)), f"{name}.jsonl")
     options = {"tools": [SEARCH], "session_id": name} | options
     return TranscriptWriter(appending_to(path), str(cwd), **options), path
 

@@ -7,10 +7,10 @@ from PySide6.QtGui import QAction
 from tests.support.sessions import chat, new_session
 
 
-def start_session(host, project, name="first", turns=3, day=1, **options):
+def start_session(env, project, name="first", turns=3, day=1, **options):
     """The transcript's path, and a writer that goes on appending to it."""
     start = datetime(2026, 1, day, tzinfo=UTC)
-    writer, path = new_session(host, project, name, start=start, **options)
+    writer, path = new_session(env, project, name, start=start, **options)
     writer.title(f"Session {name}")
     chat(writer, turns, "Question")
     return path, writer

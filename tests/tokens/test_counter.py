@@ -4,11 +4,11 @@ import struct
 
 import pytest
 
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings
-from inspector.providers.anthropic.requests import SnapshotBuilder
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns
+from inspector.providers.anthropic.requests import RequestBuilder
 from inspector.tokens import counter as meter_module
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from inspector.tokens.tokenizers import O200K, count_here, precise_available
 from tests.support.shared import SHARED, needs_shared
 
@@ -23,9 +23,9 @@ SAMPLES = [
 ]
 
 
-def snapshot_of(content, **more):
+def request_of(content, **more):
     body = {"model": "claude-sonnet-4-5", "messages": [{"role": "user", "content": content}]}
-    return SnapshotBuilder(Recogniser(Openings())).snapshot(body | more)
+    return RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body | more)
 
 
 @pytest.mark.parametrize(
@@ -44,10 +44,12 @@ def test_known_counts(vocabulary, counts):
 @needs_ctok
 def test_precise_totals_agree_with_the_api():
     rows = [json.loads(line) for line in (SHARED / "api/requests.jsonl").read_bytes().splitlines()]
-    meter, close = Meter("precise"), 0
+    counter, close = TokenCounter("precise"), 0
     for row in rows:
         body = row["request"] | {"model": row["model"]}
-        total = meter.measure(SnapshotBuilder(Recogniser(Openings())).snapshot(body)).total
+        total = counter.measure(
+            RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body)
+        ).total
         close += abs(total - row["input_tokens"]) <= max(10, 0.02 * row["input_tokens"])
     assert close / len(rows) >= 0.92
 
@@ -55,10 +57,10 @@ def test_precise_totals_agree_with_the_api():
 def test_a_breakpoint_has_its_prefix_and_says_when_that_is_too_short():
     system = [{"type": "text", "text": "Be kind.", **MARK}]
     long = [{"type": "text", "text": "word " * 2000, **MARK}]
-    sandwich = Meter("quick").measure(snapshot_of(long, system=system))
-    assert [(c.after, c.prefix_tokens, c.too_short) for c in sandwich.cutoffs] == [
-        (0, sandwich.tokens[0], True),
-        (1, sandwich.total, False),
+    counted = TokenCounter("quick").measure(request_of(long, system=system))
+    assert [(c.after, c.prefix_tokens, c.too_short) for c in counted.breakpoints] == [
+        (0, counted.tokens[0], True),
+        (1, counted.total, False),
     ]
 
 
@@ -70,8 +72,10 @@ def test_a_breakpoint_has_its_prefix_and_says_when_that_is_too_short():
     ],
 )
 def test_a_deferred_tool_is_free_until_a_block_brings_it_in(block):
-    sandwich = Meter("quick").measure(snapshot_of([block], tools=[TOOL | {"defer_loading": True}]))
-    _preamble, tool, reference = sandwich.tokens
+    counted = TokenCounter("quick").measure(
+        request_of([block], tools=[TOOL | {"defer_loading": True}])
+    )
+    _preamble, tool, reference = counted.tokens
     assert tool == 0
     assert reference > 120
 
@@ -80,31 +84,31 @@ def test_an_image_is_estimated_from_its_size():
     png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 280, 57)
     source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(png).decode()}
     content = [{"type": "text", "text": "Look."}, {"type": "image", "source": source}]
-    sandwich = Meter("quick").measure(snapshot_of(content))
-    assert (sandwich.tokens[1], sandwich.estimated) == (10 * 3, {1})
+    counted = TokenCounter("quick").measure(request_of(content))
+    assert (counted.tokens[1], counted.estimated) == (10 * 3, {1})
 
 
 def test_an_estimate_tokenizes_nothing_and_a_count_is_kept_on_disk():
     asked = []
 
-    def engine(vocabulary, texts):
+    def tokenizer(vocabulary, texts):
         asked.extend(texts)
         return [1000] * len(texts)
 
-    snapshot = snapshot_of("a text that no other test counts")
-    guess = Meter("quick", engine).estimate(snapshot)
+    request = request_of("a text that no other test counts")
+    guess = TokenCounter("quick", tokenizer).estimate(request)
     assert (guess.settled, guess.estimated, asked) == (False, {0}, [])
-    total = Meter("quick", engine).measure(snapshot).total
-    later = Meter("quick", engine).estimate(snapshot)
+    total = TokenCounter("quick", tokenizer).measure(request).total
+    later = TokenCounter("quick", tokenizer).estimate(request)
     assert (later.settled, later.total, len(asked)) == (True, total, 1)
 
 
 @needs_ctok
 @pytest.mark.parametrize(("length", "counter"), [(250_000, "precise"), (250_001, "quick")])
 def test_the_default_counter_goes_by_size(length, counter):
-    assert Meter().estimate(snapshot_of("a" * length)).counter == counter
+    assert TokenCounter().estimate(request_of("a" * length)).count_method == counter
 
 
 def test_without_ctok_counts_are_quick_ones(monkeypatch):
     monkeypatch.setattr(meter_module, "precise_available", lambda: False)
-    assert Meter("precise").measure(snapshot_of("Hello")).counter == "quick"
+    assert TokenCounter("precise").measure(request_of("Hello")).count_method == "quick"

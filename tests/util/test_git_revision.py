@@ -21,22 +21,24 @@ def repository(project):
     return project
 
 
-def at(revision, folder, host):
-    return load(str(folder), host, Options(revision=revision))
+def at(revision, folder, env):
+    return load(str(folder), env, Options(revision=revision))
 
 
-def test_committed_files_are_as_they_were_and_personal_ones_as_they_are(repository, host, home):
+def test_committed_files_are_as_they_were_and_personal_ones_as_they_are(repository, env, home):
     write(repository, {"docs/main.md": "New.", ".claude/rules/b.md": "Later."})
     write(repository, {"CLAUDE.local.md": "Local.", "lib/CLAUDE.md": "Later."})
     write(home, {".claude/CLAUDE.md": "Mine."})
     (repository / ".claude/rules/a.md").unlink()
-    trace = at("HEAD", repository, host)
-    texts = [file.text for file in trace.start]
+    load_result = at("HEAD", repository, env)
+    texts = [file.text for file in load_result.start]
     assert texts == ["Mine.", "Old. @style.md", "Tabs.", "Rule.", "Local."]
-    assert [file.path for file in trace.skipped if file.waiting] == [f"{repository}/src/CLAUDE.md"]
+    assert [file.path for file in load_result.skipped if file.waiting] == [
+        f"{repository}/src/CLAUDE.md"
+    ]
 
 
-def test_no_hook_filter_or_helper_of_the_repository_runs(repository, host):
+def test_no_hook_filter_or_helper_of_the_repository_runs(repository, env):
     script, mark = repository.with_name("script"), repository.with_name("ran")
     script.write_text(f"#!/bin/sh\ntouch {mark}\n")
     script.chmod(0o755)
@@ -46,16 +48,16 @@ def test_no_hook_filter_or_helper_of_the_repository_runs(repository, host):
         (repository / ".git/hooks" / hook).symlink_to(script)
     for key in ("core.fsmonitor", "core.pager", "filter.x.smudge", "diff.x.textconv"):
         git(repository, "config", key, script)
-    assert at("HEAD", repository, host).start
+    assert at("HEAD", repository, env).start
     assert not mark.exists()
 
 
 @pytest.mark.parametrize("revision", ["nowhere", "--output=x", ""])
-def test_an_unknown_revision_is_named(repository, host, revision):
+def test_an_unknown_revision_is_named(repository, env, revision):
     with pytest.raises(InputError, match=f"the revision {revision!r} cannot be read"):
-        at(revision, repository, host)
+        at(revision, repository, env)
 
 
-def test_a_folder_outside_git_has_no_revisions(project, host):
+def test_a_folder_outside_git_has_no_revisions(project, env):
     with pytest.raises(InputError, match="not in a git repository"):
-        at("HEAD", project, host)
+        at("HEAD", project, env)

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 
 MEASURED_VERSION = "2.1.358"
 
@@ -16,23 +16,23 @@ _LINUX_MANAGED = "/etc/claude-code"
 _LONGEST_FOLDER_NAME = 200
 
 
-def config_folder(host: Host) -> str:
-    return host.env.get("CLAUDE_CONFIG_DIR") or os.path.join(host.home, ".claude")
+def config_folder(env: Environment) -> str:
+    return env.variables.get("CLAUDE_CONFIG_DIR") or os.path.join(env.home, ".claude")
 
 
-def state_file(host: Host) -> str:
+def state_file(env: Environment) -> str:
     """`.claude.json`, which holds the approvals of each project."""
-    return os.path.join(host.env.get("CLAUDE_CONFIG_DIR") or host.home, ".claude.json")
+    return os.path.join(env.variables.get("CLAUDE_CONFIG_DIR") or env.home, ".claude.json")
 
 
-def managed_folder(host: Host) -> str:
-    if host.root:
-        return host.root + _LINUX_MANAGED
-    return _MANAGED.get(host.platform, _LINUX_MANAGED)
+def managed_folder(env: Environment) -> str:
+    if env.root:
+        return env.root + _LINUX_MANAGED
+    return _MANAGED.get(env.platform, _LINUX_MANAGED)
 
 
-def projects_folder(host: Host) -> str:
-    return os.path.join(config_folder(host), "projects")
+def projects_folder(env: Environment) -> str:
+    return os.path.join(config_folder(env), "projects")
 
 
 def folder_name(path: str) -> str:

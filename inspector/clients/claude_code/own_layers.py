@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from inspector.clients.claude_code import framing
 from inspector.model.blocks import Json, content_digest
 from inspector.model.layers import FIRST_MESSAGE, Layer, layers_of
-from inspector.model.parts import HeldPart, Label, Part, Span, Tier
-from inspector.model.request import Marker, Snapshot
-from inspector.providers.catalogue import Model
+from inspector.model.parts import Label, MemoryPart, Part, Span, Tier
+from inspector.model.request import Marker, Request
+from inspector.providers.catalogue import ModelInfo
 from inspector.util.resources import resource
 
 # The rest of a first message belongs to its own session: the prompt, its files and its mode.
@@ -19,26 +19,26 @@ _REUSABLE_KINDS = ("section", "skills", "agents", "mcp", "hook")
 _PREAMBLE = "Instructions preamble"
 
 
-class Piece(Struct, frozen=True):
+class TextSpan(Struct, frozen=True):
     """A span with its text, before it has a place in a block."""
 
     span: Span
     text: str = ""
 
 
-class Block(Struct, frozen=True):
+class TextBlock(Struct, frozen=True):
     role: str
-    pieces: tuple[Piece, ...]
+    pieces: tuple[TextSpan, ...]
 
 
-class ClientLayers(Struct, frozen=True, kw_only=True):
+class OwnLayers(Struct, frozen=True, kw_only=True):
     tools: tuple[Part, ...]
     system: tuple[Part, ...]
     markers: tuple[Marker, ...]  # on tools and system blocks
     control: Json | None  # the marker for the last block
-    before: tuple[Block, ...]  # the instruction files stand between these …
-    after: tuple[Block, ...]  # … and these
-    preamble: Piece
+    before: tuple[TextBlock, ...]  # the instruction files stand between these …
+    after: tuple[TextBlock, ...]  # … and these
+    preamble: TextSpan
     memory_frame: tuple[str, str] = (framing.OPEN, "")  # before and after the memory's header
     params: Json = {}
 
@@ -58,17 +58,17 @@ class Typical(Struct, frozen=True):
     by_vocabulary: dict[str, list[TypicalLayer]]
 
 
-def assembled(role: str, blocks: list[Block]) -> Part:
+def assembled(role: str, blocks: list[TextBlock]) -> Part:
     spans = [span for index, block in enumerate(blocks) for span in _placed(block.pieces, index)]
     content = [_text_block(block.pieces) for block in blocks]
     return _held({"role": role, "content": content}, spans)
 
 
-def _text_block(pieces: tuple[Piece, ...]) -> Json:
+def _text_block(pieces: tuple[TextSpan, ...]) -> Json:
     return {"type": "text", "text": "".join(piece.text for piece in pieces)}
 
 
-def _placed(pieces: tuple[Piece, ...], block: int) -> list[Span]:
+def _placed(pieces: tuple[TextSpan, ...], block: int) -> list[Span]:
     spans, start = [], 0
     for piece in pieces:
         spans.append(replace(piece.span, block=block, start=start, end=start + len(piece.text)))
@@ -79,16 +79,18 @@ def _placed(pieces: tuple[Piece, ...], block: int) -> list[Span]:
 def _held(body: Json, spans: list[Span]) -> Part:
     """Typical layers have no text, so their names must tell their parts apart."""
     names = [span.label.name for span in spans if span.withheld]
-    return HeldPart(body, spans, content_digest({"body": body, "names": names}) if names else None)
+    return MemoryPart(
+        body, spans, content_digest({"body": body, "names": names}) if names else None
+    )
 
 
-def typical_layers(model: Model) -> ClientLayers:
+def typical_layers(model: ModelInfo) -> OwnLayers:
     table = msgspec.json.decode(resource("typical.json").read_bytes(), type=Typical)
     rows = table.by_vocabulary["3.0" if model.ctok_version == "3.0" else "4.8"]
     tools: list[Part] = []
     system: list[Part] = []
-    blocks: list[Block] = []
-    preamble = Piece(Span(Label(_PREAMBLE, "framing")))
+    blocks: list[TextBlock] = []
+    preamble = TextSpan(Span(Label(_PREAMBLE, "framing")))
     for (tier, _, role), group in groupby(rows, lambda row: (row.tier, row.part, row.role)):
         pieces = tuple(map(_typical_piece, group))
         if tier == "tools":
@@ -97,9 +99,9 @@ def typical_layers(model: Model) -> ClientLayers:
             system.append(_held(_text_block(pieces), _placed(pieces, 0)))
         else:
             preamble = next((p for p in pieces if p.span.label.name == _PREAMBLE), preamble)
-            blocks += [Block(role or "user", (p,)) for p in pieces if p is not preamble]
+            blocks += [TextBlock(role or "user", (p,)) for p in pieces if p is not preamble]
     control = {"type": "ephemeral"}
-    return ClientLayers(
+    return OwnLayers(
         tools=tuple(tools),
         system=tuple(system),
         markers=tuple(Marker(("system", n), control) for n in range(len(system))[-2:]),
@@ -110,8 +112,8 @@ def typical_layers(model: Model) -> ClientLayers:
     )
 
 
-def _typical_piece(row: TypicalLayer) -> Piece:
-    return Piece(Span(replace(row.label, provenance="typical"), withheld=True, sizes=row.sizes))
+def _typical_piece(row: TypicalLayer) -> TextSpan:
+    return TextSpan(Span(replace(row.label, provenance="typical"), withheld=True, sizes=row.sizes))
 
 
 def is_reusable(layer: Layer) -> bool:
@@ -122,10 +124,10 @@ def is_reusable(layer: Layer) -> bool:
     )
 
 
-def borrowed_layers(first_turn: Snapshot, typical: ClientLayers) -> ClientLayers:
+def borrowed_layers(first_turn: Request, typical: OwnLayers) -> OwnLayers:
     """What that session's client put around its instruction files. `typical` fills any gap."""
-    before: list[Block] = []
-    after: list[Block] = []
+    before: list[TextBlock] = []
+    after: list[TextBlock] = []
     blocks, preamble, memory_frame = before, typical.preamble, typical.memory_frame
     messages = [layer for layer in layers_of(first_turn) if layer.tier == "messages"]
     for _, group in groupby(messages, lambda layer: layer.place):
@@ -138,11 +140,11 @@ def borrowed_layers(first_turn: Snapshot, typical: ClientLayers) -> ClientLayers
         if lead.name == _PREAMBLE or lead.role == "system" or lead.name == "Git attribution":
             blocks = after
         if pieces := tuple(_borrowed_piece(layer) for layer in layers if is_reusable(layer)):
-            blocks.append(Block(lead.role or "user", pieces))
+            blocks.append(TextBlock(lead.role or "user", pieces))
     in_messages = [
         marker.value for marker in first_turn.markers if marker.path[:1] == ("messages",)
     ]
-    return ClientLayers(
+    return OwnLayers(
         tools=tuple(map(_borrowed_part, first_turn.tools)),
         system=tuple(map(_borrowed_part, first_turn.system)),
         markers=tuple(marker for marker in first_turn.markers if marker.path[:1] != ("messages",)),
@@ -159,9 +161,9 @@ def _borrowed_span(span: Span) -> Span:
     return replace(span, label=replace(span.label, provenance="borrowed"))
 
 
-def _borrowed_piece(layer: Layer) -> Piece:
-    return Piece(_borrowed_span(layer.span), layer.text or "")
+def _borrowed_piece(layer: Layer) -> TextSpan:
+    return TextSpan(_borrowed_span(layer.span), layer.text or "")
 
 
 def _borrowed_part(part: Part) -> Part:
-    return HeldPart(part.body(), [_borrowed_span(span) for span in part.spans()], part.digest)
+    return MemoryPart(part.body(), [_borrowed_span(span) for span in part.spans()], part.digest)

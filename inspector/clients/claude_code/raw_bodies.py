@@ -13,7 +13,7 @@ REQUEST_ENDING = ".request.json"
 RESPONSE_ENDING = ".response.json"
 HIDDEN_THINKING = "<REDACTED>"
 
-Role = Literal["main", "subagent", "side"]
+RequestRole = Literal["main", "subagent", "side"]
 
 # `metadata.user_id` is JSON in a string; older clients joined its fields with underscores.
 _SESSION = re.compile(r'(?:"session_id":\s*"|_session_)([\w-]{1,64})')
@@ -22,7 +22,7 @@ _VERSION = re.compile(r"cc_version=(\d+\.\d+\.\d+)")
 
 class Origin(Struct, frozen=True):
     session: str
-    role: Role
+    role: RequestRole
     agent: str | None = None
     client_version: str | None = None
 
@@ -36,7 +36,7 @@ def origin_of(body: Json, query_source: str | None) -> Origin | None:
     billing = "".join(b["text"] for b in as_blocks(body.get("system"))[:1] if is_billing_block(b))
     version = _VERSION.search(billing)
     kind, *details = well_formed(query_source or "").split(":", 2)
-    role: Role
+    role: RequestRole
     if query_source:
         main = kind in ("sdk", "repl_main_thread")
         role = "main" if main else "subagent" if kind == "agent" else "side"

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import framing
-from inspector.clients.section_patterns import Finder, Openings
+from inspector.clients.section_patterns import PatternFinder, SectionPatterns
 from inspector.model.blocks import MEDIA, THINKING, Json, block_text, well_formed
 from inspector.model.parts import OTHER, Label, Span
 
@@ -28,21 +28,21 @@ class Attachments(Protocol):
         """The length and meaning of the longest such text that begins here."""
 
 
-class Cut(NamedTuple):
+class Boundary(NamedTuple):
     start: int
     label: Label
     content: str | None = None
     cut: bool = False
 
 
-def _placed(cuts: Sequence[Cut], start: int) -> list[Cut]:
+def _placed(cuts: Sequence[Boundary], start: int) -> list[Boundary]:
     """The cuts of a stretch that begins at `start`. The first takes any wrapper before it."""
     return [cut._replace(start=start + cut.start * bool(n)) for n, cut in enumerate(cuts)]
 
 
-class Recogniser:
-    def __init__(self, openings: Openings, attachments: Attachments | None = None) -> None:
-        self._openings = openings
+class ClaudeCodeSegmenter:
+    def __init__(self, patterns: SectionPatterns, attachments: Attachments | None = None) -> None:
+        self._patterns = patterns
         self._attachments = attachments
 
     def tool(self, tool: Json, built_in: bool) -> list[Span]:
@@ -52,7 +52,7 @@ class Recogniser:
         return [Span(label)]
 
     def is_client_prompt(self, system: Sequence[Json]) -> bool:
-        opening = self._openings.system.first_in(block_text(system[0])) if system else None
+        opening = self._patterns.system.first_in(block_text(system[0])) if system else None
         return opening is not None and opening.label.name == "Identity"
 
     def system(
@@ -61,7 +61,7 @@ class Recogniser:
         """`parts` are the pieces that the client joined into this block, where those are known."""
         text = block_text(block)
         if not parts:
-            finder = self._openings.system if client else self._openings.custom_system
+            finder = self._patterns.system if client else self._patterns.custom_system
             cuts = _sections(text, finder, at_headings=True)
             return _spans(_with_appended(cuts) if client and last else cuts, 0)
         cuts, start = [], 0
@@ -71,17 +71,17 @@ class Recogniser:
             start += len(part) + 2
         return _spans(cuts, 0)
 
-    def _system_part(self, part: str, first: bool, last: bool) -> list[Cut]:
-        opening = self._openings.system.first_in(part)
+    def _system_part(self, part: str, first: bool, last: bool) -> list[Boundary]:
+        opening = self._patterns.system.first_in(part)
         if opening and opening.label.name == "Introduction":
-            return _sections(part, self._openings.system)
+            return _sections(part, self._patterns.system)
         if opening:
             label = opening.label
         elif first:
             label = Label("Custom prompt", "section", changes="project")
         else:
             label = _APPENDED if last else Label(_title(part), "section", changes="release")
-        return _sections(part, self._openings.custom_system, label)
+        return _sections(part, self._patterns.custom_system, label)
 
     def message(self, message: Json) -> list[Span]:
         role = message.get("role")
@@ -91,16 +91,16 @@ class Recogniser:
             for span in _spans(self._block(block, role), index)
         ]
 
-    def _block(self, block: Json, role: str | None) -> list[Cut]:
+    def _block(self, block: Json, role: str | None) -> list[Boundary]:
         kind = block.get("type")
         if kind == "tool_result":
             detail = "error" if block.get("is_error") else None
             own = Label("Tool result", "tool-result", detail=detail, changes="turn")
             return self._among_reminders(block_text(block), own)
         if kind != "text":
-            return [Cut(0, _block_label(block))]
+            return [Boundary(0, _block_label(block))]
         if role == "assistant":
-            return [Cut(0, Label("Assistant message", "message", changes="turn"))]
+            return [Boundary(0, Label("Assistant message", "message", changes="turn"))]
         if role == "system":
             return self._system_message(block_text(block))
         return self._among_reminders(
@@ -110,11 +110,11 @@ class Recogniser:
     def _attachment(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
         return self._attachments.at(text, start) if self._attachments else None
 
-    def _among_reminders(self, text: str, own: Label) -> list[Cut]:
-        opening = self._openings.messages.first_in(text) if own.kind == "message" else None
+    def _among_reminders(self, text: str, own: Label) -> list[Boundary]:
+        opening = self._patterns.messages.first_in(text) if own.kind == "message" else None
         if opening and opening.label.kind == "summary":
-            return [Cut(0, opening.label)]  # The reminders inside it are part of it.
-        cuts: list[Cut] = []
+            return [Boundary(0, opening.label)]  # The reminders inside it are part of it.
+        cuts: list[Boundary] = []
         position = 0
         for start, end, attachment in self._reminders(text, in_result=own.kind == "tool-result"):
             if text[position:start].strip():
@@ -143,56 +143,56 @@ class Recogniser:
             if not in_result or (self._attachments is None and _only_reminders(text, position)):
                 yield start, position, None
 
-    def _bare(self, text: str, own: Label) -> list[Cut]:
+    def _bare(self, text: str, own: Label) -> list[Boundary]:
         if own.kind == "tool-result":
-            return [Cut(0, own)]
-        opening = self._openings.messages.first_in(text)
+            return [Boundary(0, own)]
+        opening = self._patterns.messages.first_in(text)
         if opening and opening.label.kind in _BARE_KINDS:
             own = replace(opening.label, file=framing.subject_file(text))
-        return _sections(text, self._openings.custom_messages, own)
+        return _sections(text, self._patterns.custom_messages, own)
 
-    def _system_message(self, text: str) -> list[Cut]:
-        cuts: list[Cut] = []
+    def _system_message(self, text: str) -> list[Boundary]:
+        cuts: list[Boundary] = []
         start = 0
         while start < len(text):
             length, attachment = self._attachment(text, start) or (0, None)
             end = start + length if attachment else self._next_piece(text, start)
             cuts += _placed(self._piece(text[start:end], attachment), start)
             start = _after_newlines(text, end)
-        return cuts or [Cut(0, Label("System message", "message", changes="turn"))]
+        return cuts or [Boundary(0, Label("System message", "message", changes="turn"))]
 
     def _next_piece(self, text: str, start: int) -> int:
         for gap in _PARAGRAPH_END.finditer(text, start):
             head = text[gap.end() : gap.end() + 1200]
-            if self._attachment(text, gap.end()) or self._openings.messages.first_in(head):
+            if self._attachment(text, gap.end()) or self._patterns.messages.first_in(head):
                 return gap.end()
         return len(text)
 
-    def _piece(self, piece: str, attachment: framing.Attachment | None) -> list[Cut]:
+    def _piece(self, piece: str, attachment: framing.Attachment | None) -> list[Boundary]:
         """One reminder or attachment, with its wrapper if it has one."""
         inner = framing.unwrapped(piece)
         label = self._piece_label(inner, attachment)
         if label.kind == "framing" or framing.NESTED_AGENTS_HOOK.match(inner):
             if files := framing.framed_files(piece, attachment.paths if attachment else ()):
-                cuts = [Cut(file.start, file.label, file.content, file.cut) for file in files]
+                cuts = [Boundary(file.start, file.label, file.content, file.cut) for file in files]
                 shared = label.name in ("Instructions preamble", "Session context")
-                return [Cut(0, label), *cuts] if shared else cuts
-            return _sections(piece, self._openings.messages, label, merge_lead=True)
+                return [Boundary(0, label), *cuts] if shared else cuts
+            return _sections(piece, self._patterns.messages, label, merge_lead=True)
         if label.kind == "mcp" and attachment:
             return _per_server(piece, label, attachment.servers)
         if label.kind == "hook":
             label = replace(label, detail=framing.hook_name(inner))
         subject = attachment.paths[0] if attachment and attachment.paths else None
         label = replace(label, file=subject or framing.subject_file(inner))
-        return _sections(piece, self._openings.custom_messages, label)
+        return _sections(piece, self._patterns.custom_messages, label)
 
     def _piece_label(self, inner: str, attachment: framing.Attachment | None) -> Label:
-        opening = self._openings.messages.first_in(inner)
+        opening = self._patterns.messages.first_in(inner)
         if attachment is None:
             return opening.label if opening else Label(_title(inner), "other", OTHER)
         if opening and opening.custom:
             return opening.label
-        named = self._openings.named(framing.SECTION_OF_ATTACHMENT.get(attachment.type))
+        named = self._patterns.named(framing.SECTION_OF_ATTACHMENT.get(attachment.type))
         name = attachment.type.replace("_", " ").capitalize()
         return named or (opening.label if opening else Label(name, "reminder", changes="turn"))
 
@@ -211,12 +211,12 @@ def _block_label(block: Json) -> Label:
 
 def _sections(
     text: str,
-    finder: Finder,
+    finder: PatternFinder,
     lead: Label | None = None,
     *,
     at_headings: bool = False,
     merge_lead: bool = False,
-) -> list[Cut]:
+) -> list[Boundary]:
     """Cut at each opening. `lead` labels what comes before the first, else that is "Other"."""
     labels: dict[int, Label | None] = {}
     if at_headings:
@@ -234,24 +234,24 @@ def _sections(
         labels[0] = lead
         starts.insert(0, 0)
     return [
-        Cut(start, labels[start] or Label(_title(text[start : start + 200]), "other", OTHER))
+        Boundary(start, labels[start] or Label(_title(text[start : start + 200]), "other", OTHER))
         for start in starts
     ]
 
 
-def _with_appended(cuts: list[Cut]) -> list[Cut]:
+def _with_appended(cuts: list[Boundary]) -> list[Boundary]:
     """All that follows the last of the client's own sections, whatever headings it has."""
     end = max((n + 1 for n, cut in enumerate(cuts) if cut.label.group != OTHER), default=len(cuts))
     return cuts[:end] + [cut._replace(label=_APPENDED) for cut in cuts[end : end + 1]]
 
 
-def _per_server(piece: str, label: Label, servers: Sequence[str]) -> list[Cut]:
-    cuts: list[Cut] = []
+def _per_server(piece: str, label: Label, servers: Sequence[str]) -> list[Boundary]:
+    cuts: list[Boundary] = []
     for server in servers:
         start = piece.find(f"\n## {server}\n", cuts[-1].start + 1 if cuts else 0)
         if start >= 0:
-            cuts.append(Cut(start + 1, replace(label, name=f"{label.name}: {server}")))
-    return cuts or [Cut(0, label)]
+            cuts.append(Boundary(start + 1, replace(label, name=f"{label.name}: {server}")))
+    return cuts or [Boundary(0, label)]
 
 
 def _only_reminders(text: str, position: int) -> bool:
@@ -273,7 +273,7 @@ def _title(text: str) -> str:
     return (title + "…" if title != " ".join(words) else title) or "Empty text"
 
 
-def _spans(cuts: Sequence[Cut], block: int) -> list[Span]:
+def _spans(cuts: Sequence[Boundary], block: int) -> list[Span]:
     """Each cut runs to the next, and the first starts at 0: so the spans tile the block."""
     edges = [0, *(cut.start for cut in cuts[1:]), None]
     return [

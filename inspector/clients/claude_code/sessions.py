@@ -10,9 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.locations import folder_name, projects_folder
-from inspector.clients.claude_code.transcript.index import Index
+from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Reply, Session, no_progress
 from inspector.model.usage import Usage
@@ -38,42 +38,42 @@ class SessionFinder:
     Asked again, it reads only what has changed.
     """
 
-    def __init__(self, cwd: str, host: Host) -> None:
+    def __init__(self, cwd: str, env: Environment) -> None:
         self._cwd = cwd
-        self._host = host
+        self._env = env
         self._summaries: dict[str, tuple[tuple[int, int], Session | None]] = {}
-        self._growing: dict[str, Index] = {}
-        self._heads: dict[str, Index] = {}
+        self._growing: dict[str, TranscriptIndex] = {}
+        self._heads: dict[str, TranscriptIndex] = {}
 
     def _roots(self) -> list[str]:
-        trees = worktrees(self._cwd, self._host)
+        trees = worktrees(self._cwd, self._env)
         own = max((tree for tree in trees if _within(self._cwd, tree)), key=len, default=self._cwd)
         below = os.path.relpath(self._cwd, own)
         return [self._cwd, *(os.path.normpath(os.path.join(tree, below)) for tree in trees)]
 
     def _folders(self, roots: list[str]) -> list[str]:
         names = tuple(folder_name(root)[:_NAME_PREFIX] for root in roots)
-        return [e.path for e in _entries(projects_folder(self._host)) if e.name.startswith(names)]
+        return [e.path for e in _entries(projects_folder(self._env)) if e.name.startswith(names)]
 
     def watched(self) -> Watched:
-        projects = projects_folder(self._host)
+        projects = projects_folder(self._env)
         own = os.path.join(projects, folder_name(self._cwd))
         return Watched(folders=frozenset((projects, own, *self._folders(self._roots()))))
 
-    def beginnings(self) -> Iterator[Index]:
+    def heads(self) -> Iterator[TranscriptIndex]:
         """Each transcript, last written first, indexed only as far as its first turn."""
         roots = self._roots()
         for path in _newest_first([p for f in self._folders(roots) for p in _transcripts(f)]):
             head = self._heads.get(path)
             if head is None or not head.turns:
-                head = self._heads[path] = _beginning(path)
+                head = self._heads[path] = _read_head(path)
             # Folder names collide, so only the rows can say where a session was started.
             if head.turns and head.cwd and any(_within(head.cwd, root) for root in roots):
                 yield head
 
     def sessions(self, progress: Progress = no_progress) -> list[Session]:
         """Newest first. A session that got no reply is left out."""
-        paths = [head.path for head in self.beginnings()]
+        paths = [head.path for head in self.heads()]
         found = []
         for done, path in enumerate(paths):
             progress(done, len(paths))
@@ -102,11 +102,11 @@ class SessionFinder:
             return None
         return self._summaries[path][1]
 
-    def _indexed(self, path: str) -> Index:
+    def _indexed(self, path: str) -> TranscriptIndex:
         index = self._growing.pop(path, None)
         with open_file(path, READ_BUFFER) as file:
             if index is None or not index.cursor.still_valid(file):
-                index = Index(path)
+                index = TranscriptIndex(path)
             index.read(file, no_progress)
         if path in self._summaries or not self._summaries:
             self._growing[path] = index
@@ -115,19 +115,19 @@ class SessionFinder:
         return index
 
 
-def known_projects(host: Host) -> list[KnownProject]:
+def known_projects(env: Environment) -> list[KnownProject]:
     """Those that still exist, last used first."""
     projects = []
-    for folder in _entries(projects_folder(host)):
+    for folder in _entries(projects_folder(env)):
         paths = _newest_first(_transcripts(folder.path))
-        cwd = next(filter(None, (_beginning(path).cwd for path in paths)), None)
+        cwd = next(filter(None, (_read_head(path).cwd for path in paths)), None)
         if cwd and os.path.isdir(cwd):
             updated = datetime.fromtimestamp(_modified(paths[0]), UTC)
             projects.append(KnownProject(cwd, len(paths), updated))
     return sorted(projects, key=lambda project: project.updated, reverse=True)
 
 
-def _summarise(index: Index) -> Session | None:
+def _summarise(index: TranscriptIndex) -> Session | None:
     if not index.turns:
         return None
     agent, description = subagent_facts(index.path)
@@ -144,14 +144,14 @@ def _summarise(index: Index) -> Session | None:
             for turn in index.turns
         ),
         interactive=index.interactive,
-        login=index.login,
+        subscription=index.subscription,
         client_version=index.turns[-1].version,
         agent=agent,
     )
 
 
-def _beginning(path: str) -> Index:
-    index = Index(path)
+def _read_head(path: str) -> TranscriptIndex:
+    index = TranscriptIndex(path)
     with suppress(InputError), open_file(path) as file:
         index.read(file, no_progress, max_turns=1)
     return index

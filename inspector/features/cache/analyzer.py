@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import astuple, replace
 
 from inspector.model.cache_report import CacheReport, Miss, Outcome, TurnReport
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.causes import find_miss
-from inspector.providers.anthropic.cache.simulator import Simulator, Step
+from inspector.providers.anthropic.cache.simulator import CacheSimulator, SimulatedTurn
 from inspector.providers.catalogue import Catalogue, refresh
 from inspector.providers.pricing import Spend, rates, spend_of, terms_of
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 
-class Ledger:
+class CacheAnalyzer:
     """For one source. Any thread may update it; only new and altered turns are worked out."""
 
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._simulator = Simulator(meter)
+    def __init__(self, counter: TokenCounter) -> None:
+        self._counter = counter
+        self._simulator = CacheSimulator(counter)
         self._reports: list[TurnReport] = []
         self._spent = [Spend()]  # up to each turn
         self._prices: Catalogue | None = None
@@ -29,44 +29,44 @@ class Ledger:
 
     def update(self, timeline: Timeline, progress: Progress = no_progress) -> CacheReport:
         with self._lock:
-            snapshots, prices = timeline.snapshots, refresh()
-            kept = self._unaltered(snapshots) if prices is self._prices else 0
+            requests, prices = timeline.requests, refresh()
+            kept = self._unaltered(requests) if prices is self._prices else 0
             self._prices = prices
             if not kept:
-                self._simulator = Simulator(self._meter)
+                self._simulator = CacheSimulator(self._counter)
             self._simulator.keep_turns(kept)
             del self._reports[kept:], self._spent[kept + 1 :]
-            for done in range(kept, len(snapshots)):
-                progress(done - kept, len(snapshots) - kept)
-                self._add(snapshots[done])
+            for done in range(kept, len(requests)):
+                progress(done - kept, len(requests) - kept)
+                self._add(requests[done])
             return CacheReport(tuple(_with_one_finding_per_run(self._reports)), self._spent[-1])
 
-    def _unaltered(self, snapshots: Sequence[Snapshot]) -> int:
-        for count, (report, snapshot) in enumerate(zip(self._reports, snapshots, strict=False)):
-            if report.snapshot is not snapshot and astuple(report.snapshot) != astuple(snapshot):
+    def _unaltered(self, requests: Sequence[Request]) -> int:
+        for count, (report, request) in enumerate(zip(self._reports, requests, strict=False)):
+            if report.request is not request and astuple(report.request) != astuple(request):
                 return count
-        return min(len(self._reports), len(snapshots))
+        return min(len(self._reports), len(requests))
 
-    def _add(self, snapshot: Snapshot) -> None:
+    def _add(self, request: Request) -> None:
         simulator = self._simulator
         # Recorded usage belongs to the model that was asked, whichever it is now priced for.
-        resent = snapshot.usage and snapshot.sent_model
-        step = simulator.send(replace(snapshot, model=resent) if resent else snapshot)
+        resent = request.usage and request.sent_model
+        step = simulator.send(replace(request, model=resent) if resent else request)
         miss = None
         if step.since:
-            miss = find_miss(simulator.steps[step.since - 1], step, simulator.guesser)
+            miss = find_miss(simulator.steps[step.since - 1], step, simulator.estimator)
         entry = step.entry if step.state == "caching" else None
         ttl = entry.ttl if entry else None
-        sized = step.usage is not None or self._meter.counter != "none"
-        spend = spend_of(snapshot.model, step.split, ttl, terms_of(snapshot)) if sized else Spend()
+        sized = step.usage is not None or self._counter.count_method != "none"
+        spend = spend_of(request.model, step.split, ttl, terms_of(request)) if sized else Spend()
         if miss:
-            miss = _priced(miss, snapshot, step.split, ttl) if sized else _without_sizes(miss)
+            miss = _priced(miss, request, step.split, ttl) if sized else _without_sizes(miss)
         report = TurnReport(
             turn=step.turn,
-            snapshot=snapshot,
+            request=request,
             usage=step.usage,
             predicted=step.predicted if sized else None,
-            rough=step.rough,
+            estimated=step.estimated,
             outcome=_outcome(step, miss),
             usd=spend.usd,
             change=step.change,
@@ -78,9 +78,9 @@ class Ledger:
         self._reports.append(report)
 
 
-def _priced(miss: Miss, snapshot: Snapshot, split: Usage, ttl: str | None) -> Miss:
+def _priced(miss: Miss, request: Request, split: Usage, ttl: str | None) -> Miss:
     """What the lost tokens cost, less what reading them would have."""
-    price = rates(snapshot.model, split.total, terms_of(snapshot))
+    price = rates(request.model, split.total, terms_of(request))
     if price is None:
         return miss
     lost = miss.lost_tokens or 0
@@ -94,7 +94,7 @@ def _without_sizes(miss: Miss) -> Miss:
     return replace(miss, lost_tokens=None, prefix_tokens=None)
 
 
-def _outcome(step: Step, miss: Miss | None) -> Outcome:
+def _outcome(step: SimulatedTurn, miss: Miss | None) -> Outcome:
     if miss and miss.cause not in ("not-caching", "below-minimum"):
         return "miss"
     if step.state != "caching":

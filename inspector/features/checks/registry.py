@@ -14,9 +14,9 @@ from inspector.features.registry.ordering import RANKS
 from inspector.formats.registry.template import names_in
 from inspector.formats.registry.types import Registry, Section, Tool
 from inspector.model.findings import Finding, Severity
-from inspector.model.parts import Changes
+from inspector.model.parts import ChangeRate
 from inspector.sources.registry.render import Rendered, RenderedTool
-from inspector.sources.registry.request import Request
+from inspector.sources.registry.request import RenderedRequest
 
 # The other providers write lists and facts.
 _PROSE = (None, "instructions", "minimal-instructions", "tool-guides")
@@ -24,7 +24,7 @@ _HOW_OFTEN = {"project": "with the project", "session": "each session", "turn": 
 
 
 class RegistryChecks:
-    def __init__(self, registry: Registry, requests: Sequence[Request]) -> None:
+    def __init__(self, registry: Registry, requests: Sequence[RenderedRequest]) -> None:
         self._registry = registry
         self._requests = requests
         texts: dict[Section | Tool, list[str]] = {}  # by turn; empty while it is left out
@@ -43,7 +43,7 @@ class RegistryChecks:
         self._stamps = cache(stamp_findings)
         self._tools_named = cache(_tools_named)
 
-    def findings(self, request: Request) -> Iterator[Finding]:
+    def findings(self, request: RenderedRequest) -> Iterator[Finding]:
         """For one of the turns."""
         yield from self._locks(request)
         yield from self._refused_tools(request)
@@ -88,14 +88,14 @@ class RegistryChecks:
             rule=rule, severity=severity, file=path, line=at.line, message=message, fix=fix
         )
 
-    def _locks(self, request: Request) -> Iterator[Finding]:
+    def _locks(self, request: RenderedRequest) -> Iterator[Finding]:
         for one in request.all_sections:
             if one.broken_lock:
                 message = f'The text of the locked section "{one.section.name}" has changed.'
                 fix = f'Restore it or, if the change is meant, set locked = "{one.broken_lock}".'
                 yield self._finding("locked-section-changed", "error", one.section, message, fix)
 
-    def _refused_tools(self, request: Request) -> Iterator[Finding]:
+    def _refused_tools(self, request: RenderedRequest) -> Iterator[Finding]:
         tools = [one.tool for one in request.all_tools if not one.reason]
         for tool in tools:
             if not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
@@ -112,11 +112,11 @@ class RegistryChecks:
         needed = 2 if declared or owner not in self._always else 1
         return needed <= len(self._changing_turns[owner]) == len(self._requests) - 1
 
-    def changes(self, one: Rendered) -> Changes | None:
+    def changes(self, one: Rendered) -> ChangeRate | None:
         """As declared, unless the turns show otherwise."""
         return "turn" if self._changes_each_turn(one.section, bool(one.changes)) else one.changes
 
-    def _cached_prefix(self, request: Request) -> Iterator[Finding]:
+    def _cached_prefix(self, request: RenderedRequest) -> Iterator[Finding]:
         blocks = [block for _, block in request.blocks()]
         marks = [index for index, block in enumerate(blocks) if block.caching]
         for index, block in enumerate(blocks[: marks[-1] + 1] if marks else ()):
@@ -170,7 +170,7 @@ class RegistryChecks:
         )
         return self._finding("volatile-before-breakpoint", "error", owner, message, fix)
 
-    def _order(self, request: Request) -> Iterator[Finding]:
+    def _order(self, request: RenderedRequest) -> Iterator[Finding]:
         """One finding for each section that is more volatile than all before it."""
         sections = [b.origin for b in request.system if isinstance(b.origin, Rendered)]
         leader, behind = None, dict[Rendered, list[Rendered]]()
@@ -190,7 +190,7 @@ class RegistryChecks:
             fix = f'Move "{leader.section.name}" below "{stable[-1].section.name}".'
             yield self._finding("stable-behind-volatile", "warning", leader.section, message, fix)
 
-    def _guides(self, request: Request) -> Iterator[Finding]:
+    def _guides(self, request: RenderedRequest) -> Iterator[Finding]:
         enabled = [one for one in request.all_tools if not one.reason]
         absent = {one.tool.name: one.reason for one in request.all_tools if one.reason}
         for one in enabled:

@@ -9,16 +9,16 @@ from inspector.features.checks.timestamps import stamp_findings
 from inspector.features.checks.tool_descriptions import tool_notes
 from inspector.model.blocks import block_text, formatted
 from inspector.model.findings import Finding
-from inspector.model.layers import Layer, Sandwich
+from inspector.model.layers import CountedRequest, Layer
 from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache.checks import breakpoint_findings
 
 _TURNS_TO_PROVE = 3  # that a block changes each turn, and did not merely change once
 
 
-def request_findings(timeline: Timeline, sandwich: Sandwich) -> list[Finding]:
-    """`sandwich` is that of one of the timeline's turns."""
-    layers = [layer for layer in sandwich.layers if layer.text]
+def request_findings(timeline: Timeline, counted: CountedRequest) -> list[Finding]:
+    """`counted` is that of one of the timeline's turns."""
+    layers = [layer for layer in counted.layers if layer.text]
     # A ready-made client bundles its tools. Its wording is not the user's to mend.
     ready_made = any(layer.label.kind == "tool" and layer.label.bundle for layer in layers)
     # A file that was sent again replaces its older text.
@@ -34,8 +34,8 @@ def request_findings(timeline: Timeline, sandwich: Sandwich) -> list[Finding]:
         and not (ready_made and layer.label.kind == "tool")
     ]
     return [
-        *breakpoint_findings(sandwich, lambda cutoff: (timeline.path, None)),
-        *_cached_prefix(timeline, sandwich, ready_made),
+        *breakpoint_findings(counted, lambda placed: (timeline.path, None)),
+        *_cached_prefix(timeline, counted, ready_made),
         *duplicate_findings(prose),
         *tool_notes(tools),
         *rule_notes(prose),
@@ -49,14 +49,16 @@ def _passage(layer: Layer, timeline: Timeline) -> Passage:
     return Passage(layer.name, text if isinstance(text, str) else "", file, None)
 
 
-def _cached_prefix(timeline: Timeline, sandwich: Sandwich, ready_made: bool) -> Iterator[Finding]:
+def _cached_prefix(
+    timeline: Timeline, counted: CountedRequest, ready_made: bool
+) -> Iterator[Finding]:
     """Tools and system only: a message is written once, so a date in it stays as it is."""
-    if not sandwich.cutoffs:
+    if not counted.breakpoints:
         return
-    snapshots = timeline.snapshots
-    turn = next((n for n, one in enumerate(snapshots, 1) if one is sandwich.snapshot), 1)
-    recent = snapshots[max(turn - _TURNS_TO_PROVE, 0) : turn]
-    for index, layer in enumerate(sandwich.layers[: sandwich.cutoffs[-1].after + 1]):
+    requests = timeline.requests
+    turn = next((n for n, one in enumerate(requests, 1) if one is counted.request), 1)
+    recent = requests[max(turn - _TURNS_TO_PROVE, 0) : turn]
+    for index, layer in enumerate(counted.layers[: counted.breakpoints[-1].after + 1]):
         if layer.tier == "messages" or layer.deferred or not layer.text:
             continue
         parts = [part for one in recent for part in one.parts(layer.tier)[layer.part :][:1]]
@@ -69,7 +71,7 @@ def _cached_prefix(timeline: Timeline, sandwich: Sandwich, ready_made: bool) -> 
         # A ready-made client writes its prompt once for a session.
         elif versions > 1 or (len(recent) == 1 and not ready_made):
             yield from stamp_findings(_passage(layer, timeline), "unknown")
-        elif index <= sandwich.cutoffs[0].after:
+        elif index <= counted.breakpoints[0].after:
             yield from stamp_findings(_passage(layer, timeline), "session")
 
 

@@ -7,41 +7,44 @@ from collections.abc import Iterable, Iterator
 from inspector.clients.claude_code.checks.project import InstructionChecks, received
 from inspector.clients.claude_code.checks.text import finding
 from inspector.clients.claude_code.instruction_files import INIT_OPENING
-from inspector.clients.claude_code.loader.load import Inspection, inspect_project
-from inspector.clients.reasons import Scene
+from inspector.clients.claude_code.loader.load import load_project
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
+from inspector.clients.reasons import PathFormatter
 from inspector.features.checks.duplicates import duplicate_findings
 from inspector.features.checks.passages import Passage
 from inspector.features.checks.rule_wording import rule_notes
 from inspector.features.files.listing import counting_model
 from inspector.formats.registry.types import FILE_NAME
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.load_result import SentFile
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 _SEVERITIES = ("error", "warning", "note")
 _INIT_LINE = re.compile(f"^{INIT_OPENING}[^\n]*?\\.(?=\\s|$)", re.MULTILINE)
 
 
 def check(
-    path: str, host: Host, options: Options, meter: Meter, turn: int | None = None
+    path: str, env: Environment, options: Options, counter: TokenCounter, turn: int | None = None
 ) -> list[Finding]:
     """Errors first. The other sources' readers are imported late, to keep a project's quick."""
     if os.path.isdir(path) and not options.requests:
-        found = project_findings(inspect_project(path, host, options), meter, options.model)
-        return _in_order((*found, *_on_own_registry(path, host, options, meter)))
+        found = project_findings(load_project(path, env, options), counter, options.model)
+        return _in_order((*found, *_on_own_registry(path, env, options, counter)))
     from inspector.features.checks.requests import request_findings
     from inspector.features.registry.design import registry_findings
-    from inspector.sources.open_source import Workspace
+    from inspector.sources.open_source import OpenSource
 
-    timeline = Workspace(path, host, options).read()
+    timeline = OpenSource(path, env, options).read()
     if timeline.kind == "registry":
-        return _in_order(registry_findings(path, host, options, meter.measure))
-    return _in_order(request_findings(timeline, meter.measure(timeline.turn(turn))))
+        return _in_order(registry_findings(path, env, options, counter.measure))
+    return _in_order(request_findings(timeline, counter.measure(timeline.turn(turn))))
 
 
-def _on_own_registry(folder: str, host: Host, options: Options, meter: Meter) -> list[Finding]:
+def _on_own_registry(
+    folder: str, env: Environment, options: Options, counter: TokenCounter
+) -> list[Finding]:
     """A registry that cannot be read is one more of the project's faults."""
     path = os.path.join(folder, FILE_NAME)
     if not os.path.lexists(path):
@@ -50,34 +53,34 @@ def _on_own_registry(folder: str, host: Host, options: Options, meter: Meter) ->
     from inspector.features.registry.text import unreadable_registry
 
     try:
-        return registry_findings(path, host, options, meter.measure)
+        return registry_findings(path, env, options, counter.measure)
     except InputError as error:
         return [unreadable_registry(error, path)]
 
 
 def project_findings(
-    inspection: Inspection, meter: Meter, model: str | None = None
+    loaded: ClaudeCodeProject, counter: TokenCounter, model: str | None = None
 ) -> list[Finding]:
-    checks = InstructionChecks(inspection)
-    found = [finding(problem, inspection.trace) for problem in checks.problems()]
-    return _in_order((*found, *_on_wording(checks, inspection, meter, model)))
+    checks = InstructionChecks(loaded)
+    found = [finding(problem, loaded.load_result) for problem in checks.problems()]
+    return _in_order((*found, *_on_wording(checks, loaded, counter, model)))
 
 
 def _on_wording(
-    checks: InstructionChecks, inspection: Inspection, meter: Meter, model: str | None
+    checks: InstructionChecks, loaded: ClaudeCodeProject, counter: TokenCounter, model: str | None
 ) -> Iterator[Finding]:
-    scene = Scene(inspection.trace)
+    paths = PathFormatter(loaded.load_result)
     sent: list[Passage] = []
     waiting: list[Passage] = []
     for file, marked in checks.loaded:
         # Claude writes its memory itself, and `<managed-settings>` has no lines to point at.
         if file.kind != "memory" and os.path.isabs(file.path):
             text = _INIT_LINE.sub("", received(marked))
-            passage = Passage(scene.name(file.path), text, file.path)
+            passage = Passage(paths.name(file.path), text, file.path)
             (sent if isinstance(file, SentFile) else waiting).append(passage)
 
     def tokens(text: str) -> int | None:
-        counts = meter.count([text], counting_model(inspection, model))
+        counts = counter.count([text], counting_model(loaded, model))
         return counts[0] if counts else None
 
     yield from duplicate_findings(sent, waiting, tokens)

@@ -10,8 +10,8 @@ from inspector.diff.first_difference import first_difference
 from inspector.diff.layer_diff import layer_changes
 from inspector.model.cache_report import TurnReport
 from inspector.model.difference import Difference, LayerChange
-from inspector.model.layers import Sandwich
-from inspector.model.request import Snapshot
+from inspector.model.layers import CountedRequest
+from inspector.model.request import Request
 from inspector.model.timeline import Timeline
 from inspector.providers.pricing import loss_usd
 
@@ -20,9 +20,9 @@ from inspector.providers.pricing import loss_usd
 Baseline = Literal["before", "turn", "edit", "revision", "next", "source"]
 
 
-def is_next_session(snapshot: Snapshot) -> bool:
+def is_next_session(request: Request) -> bool:
     """A registry's requests are predicted too, but they state their own breakpoints."""
-    return snapshot.provenance == "predicted" and snapshot.markers_inferred
+    return request.provenance == "predicted" and request.markers_inferred
 
 
 class Side(Struct, frozen=True, eq=False):
@@ -31,14 +31,14 @@ class Side(Struct, frozen=True, eq=False):
     when: str | None = None  # for an earlier state of a source: "At HEAD~1"
 
     @property
-    def snapshot(self) -> Snapshot:
+    def request(self) -> Request:
         return self.timeline.turn(self.turn)
 
     def directly_follows(self, other: "Side") -> bool:
         return self.timeline is other.timeline and self.turn == other.turn + 1
 
 
-class Loss(Struct, frozen=True):
+class CacheLoss(Struct, frozen=True):
     """Of the earlier request's cached prefix. The figures are None without counts or a price."""
 
     kept: int | None = None
@@ -51,7 +51,7 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
     after: Side
     difference: Difference | None
     changes: tuple[LayerChange, ...]
-    loss: Loss
+    loss: CacheLoss
     # Set where one turn really followed the other: the loss is then that turn's own, whatever its
     # cause. Else it is what the difference would cost straight after the earlier request.
     report: TurnReport | None = None
@@ -60,7 +60,7 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def has_next_session(self) -> bool:
-        return any(is_next_session(side.snapshot) for side in (self.before, self.after))
+        return any(is_next_session(side.request) for side in (self.before, self.after))
 
     @property
     def leading_change(self) -> LayerChange | None:
@@ -73,7 +73,11 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
 
 
 def comparison(
-    before: Side, after: Side, old: Sandwich, new: Sandwich, report: TurnReport | None = None
+    before: Side,
+    after: Side,
+    old: CountedRequest,
+    new: CountedRequest,
+    report: TurnReport | None = None,
 ) -> Comparison:
     """`old` and `new` are the two sides counted alike. `report` is that of the later turn."""
     same_timeline = before.timeline is after.timeline
@@ -81,7 +85,7 @@ def comparison(
     difference = (
         report.change
         if report
-        else first_difference(old.snapshot, new.snapshot, same_timeline=same_timeline)
+        else first_difference(old.request, new.request, same_timeline=same_timeline)
     )
     return Comparison(
         before=before,
@@ -95,32 +99,34 @@ def comparison(
     )
 
 
-def _reported_loss(report: TurnReport) -> Loss:
+def _reported_loss(report: TurnReport) -> CacheLoss:
     if report.split is None:
-        return Loss()
+        return CacheLoss()
     if miss := report.miss:
-        return Loss(report.split.read, miss.lost_tokens, miss.lost_usd)
-    return Loss(report.split.read, 0, loss_usd(report.snapshot, 0, report.split.total))
+        return CacheLoss(report.split.read, miss.lost_tokens, miss.lost_usd)
+    return CacheLoss(report.split.read, 0, loss_usd(report.request, 0, report.split.total))
 
 
-def _expected_loss(old: Sandwich, new: Sandwich, difference: Difference | None) -> Loss:
+def _expected_loss(
+    old: CountedRequest, new: CountedRequest, difference: Difference | None
+) -> CacheLoss:
     if old.total is None or new.total is None:
-        return Loss()
+        return CacheLoss()
     # A new session's messages end in a prompt of its own, so no other request's entry serves them.
-    shares_messages = not (is_next_session(old.snapshot) or is_next_session(new.snapshot))
+    shares_messages = not (is_next_session(old.request) or is_next_session(new.request))
 
-    def longest_entry(sandwich: Sandwich, before: Difference | None = None) -> int:
+    def longest_entry(counted: CountedRequest, before: Difference | None = None) -> int:
         return max(
             (
-                cutoff.prefix_tokens or 0
-                for cutoff in sandwich.cutoffs
-                if not cutoff.too_short
-                and (shares_messages or cutoff.breakpoint.tier != "messages")
-                and (before is None or cutoff.breakpoint.place < before.before_place)
+                placed.prefix_tokens or 0
+                for placed in counted.breakpoints
+                if not placed.too_short
+                and (shares_messages or placed.breakpoint.tier != "messages")
+                and (before is None or placed.breakpoint.place < before.before_place)
             ),
             default=0,
         )
 
     readable = min(longest_entry(old), longest_entry(new))
     kept = min(longest_entry(old, difference), readable)
-    return Loss(kept, readable - kept, loss_usd(new.snapshot, readable - kept, new.total))
+    return CacheLoss(kept, readable - kept, loss_usd(new.request, readable - kept, new.total))

@@ -16,43 +16,43 @@ from inspector.features.compare.comparison import (
 from inspector.model.cache_report import TurnReport
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 
 
 def compare(
     before: Side,
     after: Side,
-    meter: Meter,
+    counter: TokenCounter,
     report: TurnReport | None = None,
     progress: Progress | None = no_progress,
 ) -> Comparison:
     """With no `progress`, nothing is tokenized, and the result says if its counts are guesses."""
-    sides = before.snapshot, after.snapshot
-    old, new = map(meter.estimate, sides)
-    if old.counter != new.counter:
+    sides = before.request, after.request
+    old, new = map(counter.estimate, sides)
+    if old.count_method != new.count_method:
         # Two ways of counting would show as a change in the size of every layer.
-        meter = copy(meter)
-        meter.counter = "quick"
-        old, new = map(meter.estimate, sides)
-    if progress and (meter.counter == "api" or not (old.settled and new.settled)):
-        old, new = (meter.measure(snapshot, progress) for snapshot in sides)
+        counter = copy(counter)
+        counter.count_method = "quick"
+        old, new = map(counter.estimate, sides)
+    if progress and (counter.count_method == "api" or not (old.settled and new.settled)):
+        old, new = (counter.measure(request, progress) for request in sides)
     return comparison(before, after, old, new, report)
 
 
 def counterpart(timeline: Timeline, other: Timeline) -> int:
     """The turn to set beside another source: the first beside a next session, else the last."""
-    return 1 if is_next_session(other.turn()) else len(timeline.snapshots)
+    return 1 if is_next_session(other.turn()) else len(timeline.requests)
 
 
-def at_revision(workspace: Workspace, revision: str) -> Workspace:
+def at_revision(open_source: OpenSource, revision: str) -> OpenSource:
     """The project or registry as it was at a git revision."""
-    is_project = os.path.isdir(workspace.path) and not workspace.options.requests
-    if not (is_project or (workspace.latest and workspace.latest.kind == "registry")):
+    is_project = os.path.isdir(open_source.path) and not open_source.options.requests
+    if not (is_project or (open_source.latest and open_source.latest.kind == "registry")):
         cause = "only a project folder or a registry can be compared with a revision"
-        raise InputError(cause, workspace.path)
-    options = replace(workspace.options, revision=revision)
-    return Workspace(workspace.path, workspace.host, options)
+        raise InputError(cause, open_source.path)
+    options = replace(open_source.options, revision=revision)
+    return OpenSource(open_source.path, open_source.env, options)
 
 
 def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> int | None:
@@ -66,7 +66,7 @@ def usual_baseline(timeline: Timeline | None, previous: Timeline | None) -> Base
     if timeline is None or timeline.kind == "transcript":
         return "before"
     edited = previous is not None and timeline.kind == "registry"
-    return "edit" if edited or len(timeline.snapshots) == 1 else "before"
+    return "edit" if edited or len(timeline.requests) == 1 else "before"
 
 
 def sides(
@@ -75,10 +75,10 @@ def sides(
     """The earlier and the later side. `turn` is of `other`, where the user may choose one."""
     if baseline == "before":
         return (Side(shown.timeline, shown.turn - 1), shown) if shown.turn > 1 else None
-    if other is None or not other.snapshots:
+    if other is None or not other.requests:
         return None
     if baseline == "edit":
-        return Side(other, min(shown.turn, len(other.snapshots)), "Before the edit"), shown
+        return Side(other, min(shown.turn, len(other.requests)), "Before the edit"), shown
     side = Side(other, turn, f"At {revision}" if baseline == "revision" else None)
     later = baseline == "next" or (baseline == "turn" and turn > shown.turn)
     return (shown, side) if later else (side, shown)

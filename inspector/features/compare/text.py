@@ -11,7 +11,7 @@ from inspector.model.cache_report import TurnReport
 from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache import text as cache
 from inspector.providers.catalogue import find_model
-from inspector.util.formatting import counted, number, one_line, usd
+from inspector.util.formatting import number, one_line, pluralize, usd
 
 BASELINES: dict[Baseline, str] = {
     "before": "The turn before",
@@ -42,7 +42,7 @@ def side_name(side: Side, other: Side) -> str:
         title = one_line(side.when or "Now", 48)
     if timeline.title == other.timeline.title and timeline.path != other.timeline.path:
         title += f" ({one_line(_own_end(timeline.path, other.timeline.path), 48)})"
-    return f"{title}, turn {side.turn:,}" if len(timeline.snapshots) > 1 else title
+    return f"{title}, turn {side.turn:,}" if len(timeline.requests) > 1 else title
 
 
 def _own_end(path: str, other: str) -> str:
@@ -64,7 +64,7 @@ def lead(shown: Comparison, home: str | None = None) -> Lead:
         return Lead(tone, _verdict(shown), words, tuple(notices(shown)))
     own = turn_lead(report, timeline, home)
     if report.miss is None:
-        compacted = "The conversation was compacted." * report.snapshot.compacted
+        compacted = "The conversation was compacted." * report.request.compacted
         words = _joined(compacted, change, _cost(shown) if difference else "", own.sentence)
     else:
         named = difference is None or change in own.sentence or report.miss.cause == "compaction"
@@ -79,7 +79,7 @@ def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -
         title = f"Cache {title.lower()}"
     elif miss:
         title = cache.CAUSES[miss.cause]
-    loss = cache.loss(miss, timeline.login) if miss else ""
+    loss = cache.loss(miss, timeline.subscription) if miss else ""
     return Lead(
         _TONES.get(report.outcome, "warning" if miss else "neutral"),
         f"{title}: {loss}" if loss else title,
@@ -108,7 +108,7 @@ def _unchanged(shown: Comparison) -> str:
         return f"The cached content of the two requests is the same{known}."
     size = sum(change.token_delta or 0 for change in added)
     tokens = f" ({number(size, shown.estimated)} tokens)" if size else ""
-    return f"Nothing earlier changed{known}: {counted(len(added), 'layer')}{tokens} appended."
+    return f"Nothing earlier changed{known}: {pluralize(len(added), 'layer')}{tokens} appended."
 
 
 def _cost(shown: Comparison) -> str:
@@ -121,13 +121,13 @@ def _cost(shown: Comparison) -> str:
         return "No cached tokens were lost." if shown.report else "That loses no cached tokens."
     price = ""
     if loss.usd is not None:
-        price = f" and {usd(loss.usd)}{' at API prices' * shown.after.timeline.login}"
+        price = f" and {usd(loss.usd)}{' at API prices' * shown.after.timeline.subscription}"
     lost = f"{number(loss.tokens, shown.estimated)} cached tokens{price}"
     return f"Sent straight after the other, it would lose {lost}."
 
 
 def _next_session(shown: Comparison) -> str:
-    if is_next_session(shown.before.snapshot) != is_next_session(shown.after.snapshot):
+    if is_next_session(shown.before.request) != is_next_session(shown.after.request):
         return "A new session writes its first message anew in any case, so this costs no miss."
     size, delta = "", shown.token_delta
     if delta and shown.before.when:
@@ -138,7 +138,7 @@ def _next_session(shown: Comparison) -> str:
 
 def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[str, str]:
     """A title and a detail."""
-    if timeline is None or not timeline.snapshots:
+    if timeline is None or not timeline.requests:
         return "No turns yet", "They appear here as the session goes on."
     if baseline == "before":
         return "This is the first turn", "Choose a later one, or something else to compare it with."
@@ -152,35 +152,35 @@ def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[s
 def among_misses(missed: Sequence[int], turn: int) -> str:
     if turn in missed:
         return f"Miss {missed.index(turn) + 1:,} of {len(missed):,}"
-    return counted(len(missed), "miss", "misses")
+    return pluralize(len(missed), "miss", "misses")
 
 
 def usage_rows(report: TurnReport) -> list[tuple[str, ...]]:
     """The prediction beside what the API reported, under `USAGE_COLUMNS`."""
-    rows = (("Recorded", report.usage, False), ("Predicted", report.predicted, report.rough))
+    rows = (("Recorded", report.usage, False), ("Predicted", report.predicted, report.estimated))
     return [
-        (name, *(number(n, rough and n > 0) for n in (usage.read, usage.write, usage.uncached)))
-        for name, usage, rough in rows
+        (name, *(number(n, estimated and n > 0) for n in (usage.read, usage.write, usage.uncached)))
+        for name, usage, estimated in rows
         if usage
     ]
 
 
 def notices(shown: Comparison) -> Iterator[str]:
     yield from _gaps(shown)
-    before, after = shown.before.snapshot, shown.after.snapshot
+    before, after = shown.before.request, shown.after.request
     explained = shown.report and shown.report.miss
     if "reconstructed" in (before.provenance, after.provenance) and not explained:
         yield "Reconstructed from a transcript with no request records, so this is approximate."
     if is_next_session(before) != is_next_session(after):
         yield "The next session has no prompt yet, so the other's own messages show as differences."
-    names = {find_model(snapshot.model).ctok_version for snapshot in (before, after)}
+    names = {find_model(request.model).ctok_version for request in (before, after)}
     if len(names) > 1 and shown.token_delta is not None:
         yield "The two models count tokens differently, so unchanged layers change in size too."
 
 
 def _gaps(shown: Comparison) -> Iterator[str]:
     before, after = shown.before, shown.after
-    if not all(comparable(before.snapshot, after.snapshot, tier) for tier in ("tools", "system")):
+    if not all(comparable(before.request, after.request, tier) for tier in ("tools", "system")):
         yield "Only one of the two holds its tools and system prompt, so those are not compared."
     redacted = before.timeline.redacted or after.timeline.redacted
     if redacted and before.timeline is not after.timeline:

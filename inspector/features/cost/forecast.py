@@ -105,12 +105,12 @@ def own_scenario(turns: Sequence[TurnReport], turn: TurnReport, tokens: int) -> 
         if earlier.tokens and later.tokens and later.change is None
     ]
     return Scenario(
-        model=turn.snapshot.model,
+        model=turn.request.model,
         tokens=tokens,
         growth=max(_mean(rises), 0),
         output=_mean([each.usage.output for each in turns if each.usage]),
-        ttl=turn.ttl or ttl_of(turn.snapshot) or "5m",
-        terms=terms_of(turn.snapshot),
+        ttl=turn.ttl or ttl_of(turn.request) or "5m",
+        terms=terms_of(turn.request),
     )
 
 

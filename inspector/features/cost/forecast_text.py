@@ -9,12 +9,12 @@ from inspector.diff import text as differences
 from inspector.features.cost.forecast import Forecast, Scenario
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.session_text import Caption
-from inspector.features.cost.what_if import Edit, WhatIf, extra_with_ttl
+from inspector.features.cost.what_if import CostWhatIf, PendingEdit, extra_with_ttl
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache.text import TTLS
 from inspector.providers.catalogue import find_model
-from inspector.util.formatting import counted, duration, one_line, short_path, signed, usd
+from inspector.util.formatting import duration, one_line, pluralize, short_path, signed, usd
 
 
 def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
@@ -43,12 +43,12 @@ def turn_heading(in_dollars: bool) -> str:
     return "Input price of this turn" if in_dollars else "Tokens not read from cache"
 
 
-def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], login: bool) -> str:
+def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], subscription: bool) -> str:
     """`dollars` are the prices of `hit_and_miss`; none if the model has no price."""
     if not dollars:
         return "This model has no price; the Cost tab says how to add one."
     hit, miss = dollars
-    if login:
+    if subscription:
         return f"At API prices, {usd(hit)} against {usd(miss)}."
     subject = {"uncached": "Not caching", "cold": "The first write"}.get(turn.outcome, "A miss")
     return _ratio(hit, miss, subject)
@@ -62,25 +62,28 @@ def _ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
 
 
 def nothing_to_price(timeline: Timeline | None, counted: bool) -> Caption:
-    if timeline and not timeline.snapshots:
+    if timeline and not timeline.requests:
         return Caption("Nothing to price yet", "This source holds no answered request.")
     if counted:
         return Caption("Nothing to price", "Counting is off, and this turn has no recorded usage.")
     return Caption("Counting…", "")
 
 
-def headline(scenario: Scenario, forecast: Forecast | None, login: bool) -> Caption:
-    tokens, model = counted(scenario.tokens, "token"), one_line(find_model(scenario.model).name, 60)
+def headline(scenario: Scenario, forecast: Forecast | None, subscription: bool) -> Caption:
+    tokens, model = (
+        pluralize(scenario.tokens, "token"),
+        one_line(find_model(scenario.model).name, 60),
+    )
     if forecast is None:
         return Caption(tokens, f"of input to {model}, which has no price here.")
     hit, miss = map(usd, forecast.prices(scenario.tokens)[:2])
-    if login:
+    if subscription:
         return Caption(tokens, f"At API prices, {hit} as a hit and {miss} as a miss.")
     return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
 
 
 def verdict(scenario: Scenario, forecast: Forecast) -> str:
-    saved, turns = forecast.uncached[-1] - forecast.cached[-1], counted(scenario.turns, "turn")
+    saved, turns = forecast.uncached[-1] - forecast.cached[-1], pluralize(scenario.turns, "turn")
     if saved > 0:
         return f"Over {turns}, caching saves {usd(saved)} ({saved / forecast.uncached[-1]:.0%})"
     return f"Over {turns}, caching " + (f"adds {usd(-saved)}" if saved else "changes nothing")
@@ -90,7 +93,7 @@ def break_even(turn: int) -> str:
     return f"Caching pays from turn {turn:,}"
 
 
-def outlook(scenario: Scenario, forecast: Forecast) -> str:
+def resume_prediction(scenario: Scenario, forecast: Forecast) -> str:
     cached, uncached, turn = forecast.cached[-1], forecast.uncached[-1], forecast.break_even
     said = f"{verdict(scenario, forecast)}: {usd(cached)} against {usd(uncached)}."
     return " ".join(filter(None, (said, f"{break_even(turn)}." if turn else "", caveats(scenario))))
@@ -111,7 +114,7 @@ def caveats(scenario: Scenario) -> str:
 
 def assumptions(scenario: Scenario) -> str:
     return (
-        f"From a cold cache; each turn adds {counted(scenario.growth, 'token')} and "
+        f"From a cold cache; each turn adds {pluralize(scenario.growth, 'token')} and "
         f"has {scenario.output:,} of output."
     )
 
@@ -148,7 +151,7 @@ def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
             "Hit": "In one turn, read from cache",
             "Miss": "In one turn, written anew",
             "No caching": "In one turn, with no caching",
-            f"Over {counted(len(forecast.cached), 'turn')}": "Cached, as in the forecast",
+            f"Over {pluralize(len(forecast.cached), 'turn')}": "Cached, as in the forecast",
         }
     if so_far:
         columns["This session so far"] = "Up to this turn, at the layer's present size"
@@ -158,15 +161,15 @@ def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
 def what_if_choices(scenario: Scenario, layer: LayerCost | None) -> tuple[str, str, str, str]:
     """No question, and then those of `VARIATIONS`."""
     name = one_line(layer.name, 40) if layer else "a layer"
-    other = TTLS[WhatIf("ttl").applied_to(scenario).ttl]
+    other = TTLS[CostWhatIf("ttl").applied_to(scenario).ttl]
     return "nothing changes", f"the TTL is {other}", f"{name} is switched off", f"{name} changes"
 
 
-def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forecast) -> str:
+def what_if(question: CostWhatIf, scenario: Scenario, usual: Forecast, varied: Forecast) -> str:
     change = varied.cached[-1] - usual.cached[-1]
     effect = "saves" if change < 0 else "adds"
     effect = f"{effect} {usd(abs(change))}" if change else "changes nothing"
-    effect += f" over {counted(scenario.turns, 'turn')}"
+    effect += f" over {pluralize(scenario.turns, 'turn')}"
     layer, other = question.layer, question.applied_to(scenario)
     if question.kind == "ttl" or layer is None:
         why = {
@@ -177,17 +180,15 @@ def what_if(question: WhatIf, scenario: Scenario, usual: Forecast, varied: Forec
         return f"A TTL of {TTLS[other.ttl]} {effect}: {why or dearer}."
     name = one_line(layer.name, 40)
     if question.kind == "off":
-        return (
-            f"Without {name}, each turn is {counted(layer.tokens, 'token')} shorter. That {effect}."
-        )
-    if question.arrival == "frozen":
+        return f"Without {name}, each turn is {pluralize(layer.tokens, 'token')} shorter. That {effect}."
+    if question.effect == "frozen":
         return f"A running session keeps {name} as it was, so a change to it breaks no cache."
-    if question.arrival == "appended":
+    if question.effect == "appended":
         return (
             f"An edit to {name} is appended and breaks no cache. "
             f"If all of it is sent again, that {effect}."
         )
-    lost = counted(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
+    lost = pluralize(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
     return f"A change to {name} at turn {question.turn:,} writes {lost} anew. That {effect}."
 
 
@@ -203,7 +204,7 @@ def other_ttl(report: CacheReport) -> str:
 
 
 def edit_effect(
-    edit: Edit, scenario: Scenario, forecast: Forecast | None, home: str, cwd: str | None
+    edit: PendingEdit, scenario: Scenario, forecast: Forecast | None, home: str, cwd: str | None
 ) -> str:
     if edit.difference:
         what = differences.in_brief(edit.difference)
@@ -213,25 +214,27 @@ def edit_effect(
     return f"On disk, {one_line(what)}. {' '.join(effects)}"
 
 
-def _to_running(edit: Edit, forecast: Forecast | None) -> str:
-    if edit.arrival == "appended":
+def _to_running(edit: PendingEdit, forecast: Forecast | None) -> str:
+    if edit.effect == "appended":
         return (
             "A running session keeps the old text and loses no cache: the change is appended, "
             "at its next turn if it is interactive, else when it resumes."
         )
-    if edit.arrival == "frozen":
+    if edit.effect == "frozen":
         return "A running session keeps the old text and loses no cache."
     if edit.difference is None:
         return "This client rewrites the first message when it resumes, which is a miss."
     if not edit.lost:
         return "It lies in no cached prefix, so a running session loses nothing."
-    said = f"A running session misses once, and writes at least {counted(edit.lost, 'token')} anew"
+    said = (
+        f"A running session misses once, and writes at least {pluralize(edit.lost, 'token')} anew"
+    )
     if forecast is None:
         return f"{said}."
     return f"{said} ({usd(edit.lost * (forecast.per_token.miss - forecast.per_token.hit))} more)."
 
 
-def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
+def _to_next(edit: PendingEdit, scenario: Scenario, forecast: Forecast | None) -> str:
     if edit.added is None:
         return "The next session starts with the new text."
     if not edit.added:
@@ -241,4 +244,4 @@ def _to_next(edit: Edit, scenario: Scenario, forecast: Forecast | None) -> str:
         return f"{said}."
     price = usd(abs(edit.added) * forecast.carrying)
     more = "more" if edit.added > 0 else "less"
-    return f"{said}, {price} {more} over {counted(scenario.turns, 'turn')}."
+    return f"{said}, {price} {more} over {pluralize(scenario.turns, 'turn')}."

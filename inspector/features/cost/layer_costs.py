@@ -8,9 +8,9 @@ from itertools import accumulate, chain
 from msgspec import Struct
 
 from inspector.model.cache_report import TurnReport
-from inspector.model.layers import CONVERSATION, Layer, Sandwich
+from inspector.model.layers import CONVERSATION, CountedRequest, Layer
 from inspector.model.parts import Part
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.providers.pricing import rates, terms_of
 
 _OWN_ROW = ("instructions", "memory")  # wherever they stand
@@ -32,11 +32,11 @@ class LayerCost(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def group(self) -> str:
-        return CONVERSATION if _is_talk(self.layer) else self.layer.group
+        return CONVERSATION if _is_conversation(self.layer) else self.layer.group
 
     @property
     def file(self) -> str | None:
-        return None if self.members or _is_talk(self.layer) else self.layer.file
+        return None if self.members or _is_conversation(self.layer) else self.layer.file
 
     @property
     def key(self) -> _Name:
@@ -44,31 +44,33 @@ class LayerCost(Struct, frozen=True, kw_only=True, eq=False):
         return self.name, self.file
 
 
-def layer_costs(sandwich: Sandwich, turns: Sequence[TurnReport]) -> list[LayerCost]:
+def layer_costs(counted: CountedRequest, turns: Sequence[TurnReport]) -> list[LayerCost]:
     """The largest first. `turns` are those up to the sandwich's own."""
-    tokens = sandwich.tokens
+    tokens = counted.tokens
     if tokens is None:
         return []
-    named = [n for n, layer in enumerate(sandwich.layers) if tokens[n] and not _is_talk(layer)]
-    paid, rest = _paid(sandwich, named, turns)
+    named = [
+        n for n, layer in enumerate(counted.layers) if tokens[n] and not _is_conversation(layer)
+    ]
+    paid, rest = _paid(counted, named, turns)
 
     def cost(name: str, indexes: list[int], members: tuple[LayerCost, ...] = ()) -> LayerCost:
-        cutoffs = (c for c in sandwich.cutoffs if c.after < indexes[0] and not c.too_short)
+        breakpoints = (c for c in counted.breakpoints if c.after < indexes[0] and not c.too_short)
         dollars = [paid[n] for n in indexes if n in paid]
         return LayerCost(
             name=name,
-            layer=sandwich.layers[indexes[0]],
+            layer=counted.layers[indexes[0]],
             index=indexes[0],
             tokens=sum(tokens[n] for n in indexes),
-            estimated=not sandwich.estimated.isdisjoint(indexes),
-            kept=max((cutoff.prefix_tokens or 0 for cutoff in cutoffs), default=0),
+            estimated=not counted.estimated.isdisjoint(indexes),
+            kept=max((placed.prefix_tokens or 0 for placed in breakpoints), default=0),
             members=members,
             so_far=sum(dollars, Decimal(0)) if dollars else rest,
         )
 
     bundles: dict[str | None, dict[_Name, list[int]]] = {}
     for index in named:
-        label = sandwich.layers[index].label
+        label = counted.layers[index].label
         bundle = None if label.kind in _OWN_ROW else label.bundle
         bundles.setdefault(bundle, {}).setdefault((label.name, label.file), []).append(index)
     rows = []
@@ -78,12 +80,12 @@ def layer_costs(sandwich: Sandwich, turns: Sequence[TurnReport]) -> list[LayerCo
             rows += members
         else:
             rows.append(cost(bundle, sorted(chain(*layers.values())), tuple(members)))
-    if talk := [index for index, layer in enumerate(sandwich.layers) if _is_talk(layer)]:
+    if talk := [index for index, layer in enumerate(counted.layers) if _is_conversation(layer)]:
         rows.append(cost(CONVERSATION, talk))
     return _largest_first(rows)
 
 
-def _is_talk(layer: Layer) -> bool:
+def _is_conversation(layer: Layer) -> bool:
     label = layer.label
     spoken = layer.group == CONVERSATION or label.kind in ("message", "media", "summary")
     return spoken and label.kind not in _OWN_ROW
@@ -94,21 +96,21 @@ def _largest_first(rows: list[LayerCost]) -> list[LayerCost]:
 
 
 def _paid(
-    sandwich: Sandwich, indexes: list[int], turns: Sequence[TurnReport]
+    counted: CountedRequest, indexes: list[int], turns: Sequence[TurnReport]
 ) -> tuple[dict[int, Decimal], Decimal | None]:
     """By layer, and for all other input: each turn's reads and writes, laid over the layers.
 
     A layer counts at its present size and offset in every turn that held it.
     """
-    ends = list(accumulate(sandwich.tokens or ()))
-    spans = [(n, ends[n - 1] if n else 0, ends[n], sandwich.layers[n]) for n in indexes]
+    ends = list(accumulate(counted.tokens or ()))
+    spans = [(n, ends[n - 1] if n else 0, ends[n], counted.layers[n]) for n in indexes]
     billed: dict[int, Counter[Decimal]] = {index: Counter() for index in indexes}
     total = Decimal(0)
     if not turns:
         return {}, None
     for turn, names, shared in _holdings(turns):
         split = turn.split
-        price = split and rates(turn.snapshot.model, split.total, terms_of(turn.snapshot))
+        price = split and rates(turn.request.model, split.total, terms_of(turn.request))
         if not split or not price:
             return {}, None
         cached = split.read + split.write
@@ -138,17 +140,17 @@ def _is_held(layer: Layer, names: set[_Name], shared: int) -> bool:
 
 def _holdings(turns: Sequence[TurnReport]) -> Iterator[tuple[TurnReport, set[_Name], int]]:
     """Backwards: each turn, its opening layers, and the messages that it shares with the last."""
-    later: Snapshot | None = None
+    later: Request | None = None
     names: set[_Name] = set()
-    shared = turns[-1].snapshot.messages.length
+    shared = turns[-1].request.messages.length
     for turn in reversed(turns):
-        snapshot = turn.snapshot
-        common = snapshot.messages.shared_length(later.messages) if later else shared
+        request = turn.request
+        common = request.messages.shared_length(later.messages) if later else shared
         shared = min(shared, common)
-        same_head = later and (snapshot.tools, snapshot.system) == (later.tools, later.system)
+        same_head = later and (request.tools, request.system) == (later.tools, later.system)
         if not same_head or common < _OPENING:
-            parts: list[Part] = [*snapshot.tools, *snapshot.system]
-            parts += snapshot.messages.prefix(_OPENING).parts()
+            parts: list[Part] = [*request.tools, *request.system]
+            parts += request.messages.prefix(_OPENING).parts()
             names = {(span.label.name, span.label.file) for part in parts for span in part.spans()}
         yield turn, names, shared
-        later = snapshot
+        later = request

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from inspector.clients.claude_code.locations import projects_folder
 from inspector.model.cache_report import CacheReport, TurnReport
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.timeline import Session
 from inspector.providers.catalogue import catalogue, find_model, prices_file
 from inspector.providers.pricing import SessionCost, Spend, rates, terms_of
-from inspector.util.formatting import counted, duration, one_line, share, short_path, usd
+from inspector.util.formatting import duration, one_line, pluralize, share, short_path, usd
 
 _REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
 PRICES_UNUSED = "Your own prices are not in use."
@@ -46,49 +46,49 @@ def compact(count: int) -> str:
     return str(count)
 
 
-def session_price(spend: Spend, login: bool) -> str:
+def session_price(spend: Spend, subscription: bool) -> str:
     tokens = f"{compact(spend.tokens + spend.output)} tokens"
     if spend.usd is None:
         return tokens
     dollars = usd(spend.usd) + "+" * bool(spend.unpriced)
-    return f"{tokens} · ≈{dollars}" if login else dollars
+    return f"{tokens} · ≈{dollars}" if subscription else dollars
 
 
-def session_summary(report: CacheReport, login: bool) -> str:
+def session_summary(report: CacheReport, subscription: bool) -> str:
     spend, misses = report.spend, len(report.misses)
-    said = counted(len(report.turns), "turn")
+    said = pluralize(len(report.turns), "turn")
     if spend.tokens:
-        said += f", {counted(spend.tokens, 'input token')}"
+        said += f", {pluralize(spend.tokens, 'input token')}"
         said += f", {share(spend.read, spend.tokens)} read from cache"
     if spend.usd is not None:
-        said += f", {usd(spend.usd)}{' at API prices' * login}"
+        said += f", {usd(spend.usd)}{' at API prices' * subscription}"
     if not misses:
         return f"{said}. No cache miss."
-    lost = f" lost {usd(report.lost_usd)}" if report.lost_usd and not login else ""
+    lost = f" lost {usd(report.lost_usd)}" if report.lost_usd and not subscription else ""
     if not lost and report.lost_tokens:
-        lost = f" lost {counted(report.lost_tokens, 'token')}"
-    return f"{said}. {counted(misses, 'cache miss', 'cache misses')}{lost}."
+        lost = f" lost {pluralize(report.lost_tokens, 'token')}"
+    return f"{said}. {pluralize(misses, 'cache miss', 'cache misses')}{lost}."
 
 
-def session_headline(report: CacheReport, cost: SessionCost, login: bool) -> Caption:
-    total, misses = cost.total, counted(len(report.misses), "cache miss", "cache misses")
-    tokens = counted(total.tokens + total.output, "token")
+def session_headline(report: CacheReport, cost: SessionCost, subscription: bool) -> Caption:
+    total, misses = cost.total, pluralize(len(report.misses), "cache miss", "cache misses")
+    tokens = pluralize(total.tokens + total.output, "token")
     said = f"{share(total.read, total.tokens)} of input was read from cache."
     if report.lost_tokens:
-        in_dollars = report.lost_usd and not login
-        lost = usd(report.lost_usd) if in_dollars else counted(report.lost_tokens, "token")
+        in_dollars = report.lost_usd and not subscription
+        lost = usd(report.lost_usd) if in_dollars else pluralize(report.lost_tokens, "token")
         said = f"{misses} lost {lost}. {said}"
     if in_agents := sum(cost.lost_usd[1:], Decimal(0)):
-        said += f" Subagents' misses lost {usd(in_agents)}{' at API prices' * login}."
-    if total.usd is None or login:
+        said += f" Subagents' misses lost {usd(in_agents)}{' at API prices' * subscription}."
+    if total.usd is None or subscription:
         return Caption(tokens, said)
     at_least = "At least " * bool(total.unpriced)
-    return Caption(f"{at_least}{usd(total.usd)} for {counted(len(report.turns), 'turn')}", said)
+    return Caption(f"{at_least}{usd(total.usd)} for {pluralize(len(report.turns), 'turn')}", said)
 
 
 def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, Caption, Caption]:
     recorded = any(turn.usage for turn in report.turns)
-    agents = f"with {counted(len(cost.subagents), 'subagent')}" if cost.subagents else ""
+    agents = f"with {pluralize(len(cost.subagents), 'subagent')}" if cost.subagents else ""
     return (
         Caption("What it cost", agents or "input and output")
         if recorded
@@ -120,21 +120,23 @@ def misses_heading(count: int, shown: int) -> str:
 
 
 def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
-    said = f"{counted(len(sessions), 'session')}, {counted(total.tokens + total.output, 'token')}"
+    said = (
+        f"{pluralize(len(sessions), 'session')}, {pluralize(total.tokens + total.output, 'token')}"
+    )
     said += f", {usd(total.usd)}." if total.usd is not None else "."
     if any(session.subagents for session in sessions):
         said += " A session's figures include its subagents'."
     ids = [(reply.id, reply.time) for session in sessions for reply in session.replies]
     if len(set(ids)) < len(ids):
         said += " A fork includes the turns that it started from; the total has them once."
-    if any(session.login for session in sessions):
+    if any(session.subscription for session in sessions):
         said += " For sessions paid by subscription, dollars are API equivalents."
     return said
 
 
-def no_sessions(project: str, host: Host) -> str:
-    folder = short_path(projects_folder(host), host.home)
-    return f"No session of {short_path(project, host.home)} is recorded in {folder}."
+def no_sessions(project: str, env: Environment) -> str:
+    folder = short_path(projects_folder(env), env.home)
+    return f"No session of {short_path(project, env.home)} is recorded in {folder}."
 
 
 def is_warm(turn: TurnReport, now: datetime) -> bool:
@@ -152,19 +154,17 @@ def warmth(turn: TurnReport, now: datetime) -> str:
     return f"The cache stays warm for {left}."
 
 
-def resuming(turn: TurnReport, now: datetime, login: bool) -> str:
+def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:
     """What the next request's input costs once the cache is cold."""
     if turn.warm_until is None or turn.tokens is None:
         return ""
     when = "After that, resuming" if is_warm(turn, now) else "Resuming"
-    tokens = counted(turn.tokens, "token")
-    price = rates(turn.snapshot.model, turn.tokens, terms_of(turn.snapshot))
+    tokens = pluralize(turn.tokens, "token")
+    price = rates(turn.request.model, turn.tokens, terms_of(turn.request))
     if price is None:
         return f"{when} writes {tokens} anew."
     cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
-    return (
-        f"{when} writes {tokens} anew: {cold}{' at API prices' * login}, where a hit costs {warm}."
-    )
+    return f"{when} writes {tokens} anew: {cold}{' at API prices' * subscription}, where a hit costs {warm}."
 
 
 def prices_date(models: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.versions import Arrival
+from inspector.clients.claude_code.versions import EditEffect
 from inspector.features.cost.forecast import Rewrite, Scenario
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.model.cache_report import TurnReport
@@ -19,11 +19,11 @@ Variation = Literal["ttl", "off", "change"]
 VARIATIONS: tuple[Variation, ...] = ("ttl", "off", "change")
 
 
-class WhatIf(Struct, frozen=True):
+class CostWhatIf(Struct, frozen=True):
     kind: Variation
     layer: LayerCost | None = None
     turn: int = 2  # at which the layer changes
-    arrival: Arrival = "rewritten"
+    effect: EditEffect = "rewritten"
 
     def applied_to(self, scenario: Scenario) -> Scenario:
         layer = self.layer
@@ -35,13 +35,13 @@ class WhatIf(Struct, frozen=True):
             "rewritten": Rewrite(self.turn, kept=layer.kept),
             "appended": Rewrite(self.turn, added=layer.tokens),
         }
-        return replace(scenario, rewrite=rewrites.get(self.arrival))
+        return replace(scenario, rewrite=rewrites.get(self.effect))
 
 
-class Edit(Struct, frozen=True, kw_only=True):
+class PendingEdit(Struct, frozen=True, kw_only=True):
     """An edit on disk, and how it would reach a session that is running."""
 
-    arrival: Arrival
+    effect: EditEffect
     difference: Difference | None = None
     file: str | None = None
     added: int | None = None  # tokens, in each turn of the next session; None if not known
@@ -66,10 +66,10 @@ def extra_with_ttl(turns: Sequence[TurnReport], ttl: str) -> Decimal | None:
     """How much more these turns would have cost. None without their usage, times and prices."""
     extra, last = Decimal(0), None
     for turn in turns:
-        usage, time, miss = turn.usage, turn.snapshot.time, turn.miss
+        usage, time, miss = turn.usage, turn.request.time, turn.miss
         if usage is None:
             continue
-        price = rates(turn.snapshot.model, usage.total, terms_of(turn.snapshot))
+        price = rates(turn.request.model, usage.total, terms_of(turn.request))
         if not (time and price and turn.usd is not None):
             return None
         read = usage.read

@@ -14,7 +14,7 @@ from inspector.clients.claude_code.loader.load import load
 from inspector.clients.claude_code.locations import folder_name, projects_folder
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from inspector.model.blocks import Json
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.util.resources import resource
 from inspector.util.storage import cache_folder
@@ -23,7 +23,7 @@ from inspector.util.storage import cache_folder
 class Demo(Struct, frozen=True):
     project: str
     transcript: str  # of its latest session
-    host: Host
+    env: Environment
 
 
 @cache
@@ -47,15 +47,15 @@ def prepare_demo() -> Demo:
 def _lay_out(folder: Path) -> Demo:
     root = folder.resolve()
     home = root / "home"
-    host, project = Host(home=str(home), root=str(root)), home / "harbor-api"
-    records = Path(projects_folder(host), folder_name(str(project)))
+    env, project = Environment(home=str(home), root=str(root)), home / "harbor-api"
+    records = Path(projects_folder(env), folder_name(str(project)))
     bases = {"~": home, "{memory}": records / "memory"}
     for name, text in _table("files.toml").items():
         first, _, rest = name.partition("/")
         _put(bases[first] / rest if first in bases else project / name, text.encode())
-    player = _Player(project, host)
+    player = _Player(project, env)
     transcripts = [player.session(records, script) for script in _table("sessions.toml")["session"]]
-    return Demo(str(project), str(transcripts[-1]), host)
+    return Demo(str(project), str(transcripts[-1]), env)
 
 
 def _table(name: str) -> Json:
@@ -74,10 +74,10 @@ def _put(path: Path, content: bytes) -> None:
 class _Player:
     """Turns the scripts of sessions into transcripts."""
 
-    def __init__(self, project: Path, host: Host) -> None:
+    def __init__(self, project: Path, env: Environment) -> None:
         self._project = project
         self._client = _table("client.toml")
-        self._start_files = load(str(project), host, Options(), survey=False).start
+        self._start_files = load(str(project), env, Options(), scan=False).start
 
     def session(self, records: Path, script: Json) -> Path:
         # To the minute, so that commands run one after the other find the file as it should be.

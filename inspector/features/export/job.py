@@ -15,12 +15,12 @@ from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import request_line
 from inspector.features.export.secrets import likely_secrets
 from inspector.features.export.snapshot import SnapshotFile
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer, part_layers
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import Verdicts
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from inspector.util.storage import write_atomically
 
 
@@ -35,19 +35,26 @@ class Export:
     """Reads nothing until it is asked. Use it from one thread at a time."""
 
     def __init__(
-        self, timeline: Timeline, choice: Choice, meter: Meter, host: Host, options: Options
+        self,
+        timeline: Timeline,
+        choice: Choice,
+        counter: TokenCounter,
+        env: Environment,
+        options: Options,
     ) -> None:
         if choice.form == "request" and choice.redact:
             raise InputError("only a snapshot can be redacted: a request is its text")
         if choice.form == "request" and timeline.redacted:
             raise InputError("it is redacted, so it holds no request to export", timeline.path)
-        chosen = {choice.turn or len(timeline.snapshots): timeline.turn(choice.turn)}
-        self.turns = dict(enumerate(timeline.snapshots, 1)) if choice.all_turns else chosen
+        chosen = {choice.turn or len(timeline.requests): timeline.turn(choice.turn)}
+        self.turns = dict(enumerate(timeline.requests, 1)) if choice.all_turns else chosen
         self.choice = replace(choice, redact=choice.redact or timeline.redacted)
         self._timeline = timeline
         # Without its text, a layer has nothing but its count.
-        self._meter = Meter() if choice.redact and meter.counter == "none" else meter
-        self._host = host
+        self._counter = (
+            TokenCounter() if choice.redact and counter.count_method == "none" else counter
+        )
+        self._env = env
         self._options = options
         self._redactor = Redactor() if choice.redact and not timeline.redacted else None
         self._file: SnapshotFile | None = None
@@ -64,7 +71,7 @@ class Export:
         if self.choice.form == "request":
             return None
         return file_verdicts(
-            self._timeline, self._host, self._meter, self._options, max(self.turns)
+            self._timeline, self._env, self._counter, self._options, max(self.turns)
         )
 
     def chunks(self, progress: Progress = no_progress) -> Iterator[bytes]:
@@ -72,17 +79,17 @@ class Export:
         if self.choice.form == "snapshot":
             yield from self._snapshot_file(progress).chunks(progress)
             return
-        for done, (number, snapshot) in enumerate(self.turns.items()):
+        for done, (number, request) in enumerate(self.turns.items()):
             progress(done, len(self.turns))
-            if snapshot.verify and not snapshot.verify():
+            if request.verify and not request.verify():
                 self._unverified.add(number)
-            yield request_line(snapshot)
+            yield request_line(request)
 
     def _snapshot_file(self, progress: Progress) -> SnapshotFile:
         if self._file is None:
             timeline = replace(self._timeline, verdicts=self._verdicts)
             self._file = SnapshotFile(
-                timeline, self.turns, self._layout, self._meter, self._redactor, progress
+                timeline, self.turns, self._layout, self._counter, self._redactor, progress
             )
             self._unverified = {turn.number for turn in self._file.turns if turn.verified is False}
         return self._file
@@ -97,7 +104,7 @@ class Export:
         said = list(wording.unverified(sorted(self._unverified)))
         if self.choice.form == "request":
             said += wording.inexact(self.turns)
-        elif self._meter.counter == "api":
+        elif self._counter.count_method == "api":
             said.append(wording.OFFLINE_COUNTS)
         # A capture's notices say what was left out of its timeline, or joined into it.
         return [*said, *(self._timeline.notices if self._timeline.kind == "requests" else ())]
@@ -142,8 +149,8 @@ class Export:
                 layer.text or "",
             )
             in_layers.add(layer.span.content)
-        for snapshot in self.turns.values():
-            yield wording.PARAMETERS, encoded(snapshot.params).decode()
+        for request in self.turns.values():
+            yield wording.PARAMETERS, encoded(request.params).decode()
         for file in self._verdicts.files if self._verdicts else ():
             unseen = replace(file, text=None) if file.text in in_layers else file
             yield wording.verdict_on(file.path), encoded(to_builtins(unseen)).decode()

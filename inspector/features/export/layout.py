@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inspector.formats.snapshot.types import Messages, Prompt
 from inspector.model.parts import History, Part, Tier
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 
 
 def steps_since(history: History, known: Container[History]) -> list[tuple[History, History, Part]]:
@@ -17,7 +17,7 @@ def steps_since(history: History, known: Container[History]) -> list[tuple[Histo
     return steps[::-1]
 
 
-class Entry(NamedTuple):
+class NumberedPart(NamedTuple):
     tier: Tier
     part: Part
     turn: int  # the index of the first to hold it
@@ -31,21 +31,21 @@ class _Prefix(NamedTuple):
 
 
 class Layout:
-    def __init__(self, snapshots: Iterable[Snapshot]) -> None:
-        self.entries: list[Entry] = []
+    def __init__(self, requests: Iterable[Request]) -> None:
+        self.entries: list[NumberedPart] = []
         self.prompts: dict[Prompt, int] = {}
         self.turns: list[tuple[int, Messages]] = []
         self.numbers: dict[Part, int] = {}
         self._alike: dict[tuple[Tier, str], list[int]] = {}
         self._prefixes: dict[History, _Prefix] = {}
         self._longer: dict[tuple[_Prefix, int], _Prefix] = {}
-        for snapshot in snapshots:
+        for request in requests:
             prompt = Prompt(
-                tools=tuple(self._number("tools", part) for part in snapshot.tools),
-                system=tuple(self._number("system", part) for part in snapshot.system),
+                tools=tuple(self._number("tools", part) for part in request.tools),
+                system=tuple(self._number("system", part) for part in request.system),
             )
             index = self.prompts.setdefault(prompt, len(self.prompts))
-            self.turns.append((index, self._messages(snapshot.messages)))
+            self.turns.append((index, self._messages(request.messages)))
 
     def _number(self, tier: Tier, part: Part) -> int:
         if part not in self.numbers:
@@ -55,7 +55,7 @@ class Layout:
             self.numbers[part] = next(same, len(self.entries))
             if self.numbers[part] == len(self.entries):
                 alike.append(len(self.entries))
-                self.entries.append(Entry(tier, part, len(self.turns)))
+                self.entries.append(NumberedPart(tier, part, len(self.turns)))
         return self.numbers[part]
 
     def _messages(self, history: History) -> Messages:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from inspector.util.formatting import inert, one_line
+from inspector.util.formatting import escape_controls, one_line
 
 # Forges link a mention, an issue number or an address even if it is escaped, but not in code.
 _LINKED = re.compile(r"(\S*(?:@\w|#\d|://|www\.)\S*)", re.IGNORECASE)
@@ -21,7 +21,7 @@ def text(words: str) -> str:
 
 def code(words: str) -> str:
     """A path, name or command within a line."""
-    line = inert(words).replace("\n", "\\n")
+    line = escape_controls(words).replace("\n", "\\n")
     ticks = _ticks(line, 1)
     gap = " " if line.strip(" ") and (line[0] in "` " or line[-1] in "` ") else ""
     return f"{ticks}{gap}{line}{gap}{ticks}" if line else ""
@@ -30,7 +30,7 @@ def code(words: str) -> str:
 def block(lines: str, language: str = "") -> str:
     """A fenced block that nothing inside it can close."""
     fence = _ticks(lines, 3)
-    body = inert(lines.replace("\r\n", "\n")).removesuffix("\n")
+    body = escape_controls(lines.replace("\r\n", "\n")).removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"
 
 

@@ -6,7 +6,7 @@ from inspector.diff.layer_diff import text_diff
 from inspector.features.compare import text as wording
 from inspector.features.compare.comparison import Comparison
 from inspector.features.export.markdown import block, code, document, table, text
-from inspector.util.formatting import counted, short_path, signed
+from inspector.util.formatting import pluralize, short_path, signed
 
 _MAX_LAYERS = 20
 _MAX_ROWS = 30
@@ -45,7 +45,7 @@ def _layers(shown: Comparison, home: str) -> list[str]:
     more = len(changes) - len(rows)
     return [
         table(("Status", "Layer", "Tokens", "File"), rows, right=(2,)) if rows else "",
-        f"And {counted(more, 'more layer')}." if more else "",
+        f"And {pluralize(more, 'more layer')}." if more else "",
     ]
 
 

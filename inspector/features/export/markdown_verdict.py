@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.clients.reasons import Advice
 from inspector.features.export.markdown import block, code, document, text
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
@@ -48,7 +48,7 @@ def _placement(placement: Placement | None, subject: Subject, whole_file: bool =
         return ""
     facts = sentences.placement_facts(placement, whole_file)
     facts += [
-        (sentences.lookalike_heading(found, subject), sentences.quoted(found.text))
-        for found in placement.lookalikes
+        (sentences.similar_heading(found, subject), sentences.quoted(found.text))
+        for found in placement.similar_passages
     ]
     return "\n".join(f"- {text(label)}: {text(fact)}" for label, fact in facts)

@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from inspector.features.export.encoding import encoded
-from inspector.model.request import Marker, Snapshot
+from inspector.model.request import Marker, Request
 
 
-def request_line(snapshot: Snapshot) -> bytes:
-    if snapshot.provenance == "predicted":
-        snapshot = replace(snapshot, markers=tuple(map(_without_scope, snapshot.markers)))
-    return encoded(snapshot.body()) + b"\n"
+def request_line(request: Request) -> bytes:
+    if request.provenance == "predicted":
+        request = replace(request, markers=tuple(map(_without_scope, request.markers)))
+    return encoded(request.body()) + b"\n"
 
 
 def _without_scope(marker: Marker) -> Marker:

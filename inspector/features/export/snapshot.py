@@ -11,12 +11,12 @@ from inspector.features.export.encoding import encoded
 from inspector.features.export.layout import Layout
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.redaction.verdicts import redacted_verdicts
-from inspector.features.export.tally import Tally
+from inspector.features.export.tally import SavedCounts
 from inspector.formats.snapshot import types as saved
 from inspector.formats.snapshot.verdicts import Verdicts
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 # Each digest covers its whole request, so checking every turn of a long session is quadratic.
 CHECKED_CHARACTERS = 50_000_000
@@ -28,43 +28,43 @@ class SnapshotFile:
     def __init__(
         self,
         timeline: Timeline,
-        turns: Mapping[int, Snapshot],
+        turns: Mapping[int, Request],
         layout: Layout,
-        meter: Meter,
+        counter: TokenCounter,
         redactor: Redactor | None,
         progress: Progress,
     ) -> None:
         self._timeline = timeline
         self._layout = layout
         self._redactor = redactor
-        self._tally = Tally(layout, meter)
+        self._tally = SavedCounts(layout, counter)
         self.turns: list[saved.Turn] = []
         checks = self._checks(list(turns.values()), progress)
-        for index, (number, snapshot) in enumerate(turns.items()):
+        for index, (number, request) in enumerate(turns.items()):
 
             def advance(done: int, total: int, index: int = index) -> None:
                 progress(100 * index + 100 * done // max(total, 1), 100 * len(turns))
 
             advance(0, 1)
-            counter, overhead = self._tally.count(snapshot, advance)
-            turn = _turn(number, snapshot, *layout.turns[index])
+            count_method, overhead = self._tally.count(request, advance)
+            turn = _turn(number, request, *layout.turns[index])
             self.turns.append(
-                replace(turn, counter=counter, overhead=overhead, verified=checks[index])
+                replace(turn, counter=count_method, overhead=overhead, verified=checks[index])
             )
 
-    def _checks(self, snapshots: list[Snapshot], progress: Progress) -> list[bool | None]:
+    def _checks(self, requests: list[Request], progress: Progress) -> list[bool | None]:
         """Past the budget, a turn goes unchecked if a sound later one holds all its messages."""
         checks: list[bool | None] = []
         spent, sound = 0, None
-        for snapshot in reversed(snapshots):
-            progress(0, len(snapshots))
-            messages = snapshot.messages
+        for request in reversed(requests):
+            progress(0, len(requests))
+            messages = request.messages
             covered = sound is not None and sound.prefix(messages.length).digest == messages.digest
-            if snapshot.verify is None or (covered and spent > CHECKED_CHARACTERS):
+            if request.verify is None or (covered and spent > CHECKED_CHARACTERS):
                 checks.append(None)
             else:
-                checks.append(snapshot.verify())
-                spent += self._tally.characters(snapshot)
+                checks.append(request.verify())
+                spent += self._tally.characters(request)
                 covered = bool(checks[-1])
             sound = messages if covered else None
         return checks[::-1]
@@ -74,10 +74,10 @@ class SnapshotFile:
         timeline, redactor = self._timeline, self._redactor
         source = saved.Source(
             title=timeline.title,
-            turns=len(timeline.snapshots),
+            turns=len(timeline.requests),
             cwd=timeline.cwd,
             agent=timeline.agent,
-            login=timeline.login,
+            login=timeline.subscription,
             notices=timeline.notices,
         )
         head = {
@@ -119,25 +119,25 @@ def _listed(name: str, items: Iterable[object]) -> Iterator[bytes]:
     yield b"]"
 
 
-def _turn(number: int, snapshot: Snapshot, prompt: int, messages: saved.Messages) -> saved.Turn:
-    usage = snapshot.usage
+def _turn(number: int, request: Request, prompt: int, messages: saved.Messages) -> saved.Turn:
+    usage = request.usage
     return saved.Turn(
         number=number,
-        model=snapshot.model,
-        provenance=snapshot.provenance,
+        model=request.model,
+        provenance=request.provenance,
         prompt=prompt,
         messages=messages,
-        params=snapshot.params,
-        markers=tuple(saved.Marker(path=m.path, value=m.value) for m in snapshot.markers),
-        markers_inferred=snapshot.markers_inferred,
-        sent_model=snapshot.sent_model,
-        time=snapshot.time.astimezone(UTC).isoformat() if snapshot.time else None,
-        client_version=snapshot.client_version,
+        params=request.params,
+        markers=tuple(saved.Marker(path=m.path, value=m.value) for m in request.markers),
+        markers_inferred=request.markers_inferred,
+        sent_model=request.sent_model,
+        time=request.time.astimezone(UTC).isoformat() if request.time else None,
+        client_version=request.client_version,
         usage=convert(usage, saved.Usage, from_attributes=True) if usage else None,
-        reply_id=snapshot.reply_id,
-        miss_reason=snapshot.miss_reason,
-        compacted=snapshot.compacted,
-        resumed=snapshot.resumed,
-        reads=snapshot.reads,
-        partial=snapshot.partial,
+        reply_id=request.reply_id,
+        miss_reason=request.miss_reason,
+        compacted=request.compacted,
+        resumed=request.resumed,
+        reads=request.reads,
+        partial=request.partial,
     )

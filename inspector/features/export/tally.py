@@ -7,54 +7,56 @@ from typing import Literal
 from inspector.features.export.layout import Layout, steps_since
 from inspector.model.layers import Layer, part_layers
 from inspector.model.parts import History
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress
 from inspector.providers.catalogue import find_model
-from inspector.tokens.counter import Meter, scale_name
+from inspector.tokens.counter import TokenCounter, scale_name
 
 
-class Tally:
+class SavedCounts:
     """Counts each part once for each scale on which some turn shows it."""
 
-    def __init__(self, layout: Layout, meter: Meter) -> None:
+    def __init__(self, layout: Layout, counter: TokenCounter) -> None:
         self.sizes: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)  # by part and span
         self._layout = layout
-        self._meter = meter
+        self._counter = counter
         self._part_lengths: dict[int, int] = {}
         self._history_lengths: dict[History, int] = {}
         self._counted_parts: dict[str, set[int]] = defaultdict(set)
         self._counted_histories: dict[str, set[History]] = defaultdict(set)
 
-    def characters(self, snapshot: Snapshot) -> int:
+    def characters(self, request: Request) -> int:
         numbers, lengths = self._layout.numbers, self._history_lengths
-        for before, after, part in steps_since(snapshot.messages, lengths):
+        for before, after, part in steps_since(request.messages, lengths):
             lengths[after] = lengths.get(before, 0) + self._length(numbers[part])
-        prompt = sum(self._length(numbers[part]) for part in (*snapshot.tools, *snapshot.system))
-        return prompt + lengths.get(snapshot.messages, 0)
+        prompt = sum(self._length(numbers[part]) for part in (*request.tools, *request.system))
+        return prompt + lengths.get(request.messages, 0)
 
     def count(
-        self, snapshot: Snapshot, progress: Progress
+        self, request: Request, progress: Progress
     ) -> tuple[Literal["precise", "quick"] | None, dict[str, int]]:
         """How this turn is counted, and its overhead. Its parts' counts go into `sizes`."""
-        counter = self._meter.counter_for(self.characters(snapshot), snapshot)
-        if counter != "precise" and counter != "quick":
-            return snapshot.counter, snapshot.overhead
-        scale = scale_name(counter, find_model(snapshot.model))
+        count_method = self._counter.method_for(self.characters(request), request)
+        if count_method != "precise" and count_method != "quick":
+            return request.count_method, request.overhead
+        scale = scale_name(count_method, find_model(request.model))
         layers = {
             (number, index): layer
-            for number in self._uncounted(snapshot, scale)
+            for number in self._uncounted(request, scale)
             for index, layer in enumerate(self._layers(number))
             if layer.text is not None
         }
-        overhead, *sizes = self._meter.own_sizes(list(layers.values()), snapshot, counter, progress)
+        overhead, *sizes = self._counter.own_sizes(
+            list(layers.values()), request, count_method, progress
+        )
         for key, (size, _) in zip(layers, sizes, strict=True):
             self.sizes[key][scale] = size
-        return counter, snapshot.overhead | {scale: overhead[0]}
+        return count_method, request.overhead | {scale: overhead[0]}
 
-    def _uncounted(self, snapshot: Snapshot, scale: str) -> set[int]:
-        steps = steps_since(snapshot.messages, self._counted_histories[scale])
+    def _uncounted(self, request: Request, scale: str) -> set[int]:
+        steps = steps_since(request.messages, self._counted_histories[scale])
         self._counted_histories[scale].update(after for _, after, _ in steps)
-        parts = (*snapshot.tools, *snapshot.system, *(part for _, _, part in steps))
+        parts = (*request.tools, *request.system, *(part for _, _, part in steps))
         numbers = {self._layout.numbers[part] for part in parts} - self._counted_parts[scale]
         self._counted_parts[scale] |= numbers
         return numbers

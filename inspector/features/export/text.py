@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from inspector.model.parts import Tier
-from inspector.model.request import Snapshot
-from inspector.util.formatting import counted, one_line
+from inspector.model.request import Request
+from inspector.util.formatting import one_line, pluralize
 
 _PRIVATE = (
     "instruction files, the conversation, tool results, paths and perhaps your e-mail address"
@@ -58,7 +58,7 @@ def unverified(turns: Sequence[int]) -> Iterator[str]:
         yield f"Unverified: the rebuild of {_turns(turns)} does not match the client's digest."
 
 
-def inexact(requests: Mapping[int, Snapshot]) -> Iterator[str]:
+def inexact(requests: Mapping[int, Request]) -> Iterator[str]:
     if rebuilt := [n for n, request in requests.items() if request.provenance == "reconstructed"]:
         yield f"Approximate: the transcript has no request record for {_turns(rebuilt)}."
     if partial := [n for n, request in requests.items() if request.partial]:
@@ -67,7 +67,7 @@ def inexact(requests: Mapping[int, Snapshot]) -> Iterator[str]:
         yield "Incomplete: the client's own layers are typical sizes here, and so have no text."
 
 
-def _has_typical_layers(request: Snapshot) -> bool:
+def _has_typical_layers(request: Request) -> bool:
     parts = request.system if request.provenance == "predicted" else ()
     return any(span.label.provenance == "typical" for part in parts for span in part.spans())
 
@@ -79,7 +79,7 @@ def _size(byte_count: int) -> str:
 
 
 def contents(form: str, turns: Sequence[int], redacted: bool) -> str:
-    which = counted(len(turns), "turn") if turns[1:] else f"turn {turns[0]}"
+    which = pluralize(len(turns), "turn") if turns[1:] else f"turn {turns[0]}"
     if form == "request":
         return f"the request {'bodies' if turns[1:] else 'body'} of {which}"
     return f"a {'redacted ' if redacted else ''}snapshot of {which}"

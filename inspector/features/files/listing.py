@@ -8,77 +8,79 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.locations import projects_folder
-from inspector.clients.claude_code.reasons.lost_text import Advice, advise, version_notice
-from inspector.clients.reasons import Scene
-from inspector.model.load_result import SentFile, SkippedFile, Trace
+from inspector.clients.claude_code.reasons.lost_text import advise, version_notice
+from inspector.clients.reasons import Advice, PathFormatter
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
 if TYPE_CHECKING:
-    from inspector.model.layers import Counter
+    from inspector.model.layers import CountMethod
     from inspector.model.timeline import Progress
-    from inspector.tokens.counter import Meter
+    from inspector.tokens.counter import TokenCounter
 
 
-class Row(Struct, frozen=True):
+class ListedFile(Struct, frozen=True):
     file: SentFile | SkippedFile
     advice: Advice
     tokens: int | None  # of its text alone; None if not counted, or if it is never sent
 
 
-class Listing(Struct, frozen=True, kw_only=True):
-    trace: Trace
-    counter: Counter
-    start: tuple[Row, ...]
-    after_reads: tuple[Row, ...]
-    skipped: tuple[Row, ...]
+class FileListing(Struct, frozen=True, kw_only=True):
+    load_result: LoadResult
+    count_method: CountMethod
+    start: tuple[ListedFile, ...]
+    after_reads: tuple[ListedFile, ...]
+    skipped: tuple[ListedFile, ...]
     notices: tuple[str, ...]
 
 
-def counting_model(inspection: Inspection, model: str | None) -> str:
+def counting_model(loaded: ClaudeCodeProject, model: str | None) -> str:
     from inspector.providers.catalogue import catalogue, full_id
 
-    return full_id(model or inspection.trace.model or catalogue().default)
+    return full_id(model or loaded.load_result.model or catalogue().default)
 
 
 def list_files(
-    inspection: Inspection,
-    meter: Meter | None,
+    loaded: ClaudeCodeProject,
+    counter: TokenCounter | None,
     model: str | None = None,
     progress: Progress = lambda done, total: None,
-) -> Listing:
+) -> FileListing:
     """With no meter nothing is counted, and nothing that counts is imported."""
-    trace = inspection.trace
-    texts = {file.path: file.text for file in (*trace.start, *trace.after_reads)}
-    for file in trace.skipped:
+    load_result = loaded.load_result
+    texts = {file.path: file.text for file in (*load_result.start, *load_result.after_reads)}
+    for file in load_result.skipped:
         if file.waiting:
-            texts[file.path] = trim(inspection.text(file.path) or "")
-    counts = meter and meter.count([*texts.values()], counting_model(inspection, model), progress)
+            texts[file.path] = trim(loaded.text(file.path) or "")
+    counts = counter and counter.count([*texts.values()], counting_model(loaded, model), progress)
     tokens = dict(zip(texts, counts, strict=True)) if counts else {}
 
-    def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[Row, ...]:
-        return tuple(Row(file, advise(file, trace), tokens.get(file.path)) for file in files)
+    def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[ListedFile, ...]:
+        return tuple(
+            ListedFile(file, advise(file, load_result), tokens.get(file.path)) for file in files
+        )
 
     ignored = (
-        f"Claude Code ignores all of {Scene(trace).name(one.path)}, as {one.cause}."
-        for one in trace.ignored_settings
+        f"Claude Code ignores all of {PathFormatter(load_result).name(one.path)}, as {one.cause}."
+        for one in load_result.ignored_settings
     )
-    return Listing(
-        trace=trace,
-        counter=meter.counter_for(sum(map(len, texts.values()))) if meter else "none",
-        start=rows(trace.start),
-        after_reads=rows(trace.after_reads),
-        skipped=rows(trace.skipped),
-        notices=(*ignored, *filter(None, [version_notice(_latest_version(inspection))])),
+    return FileListing(
+        load_result=load_result,
+        count_method=counter.method_for(sum(map(len, texts.values()))) if counter else "none",
+        start=rows(load_result.start),
+        after_reads=rows(load_result.after_reads),
+        skipped=rows(load_result.skipped),
+        notices=(*ignored, *filter(None, [version_notice(_latest_version(loaded))])),
     )
 
 
-def _latest_version(inspection: Inspection) -> str | None:
+def _latest_version(loaded: ClaudeCodeProject) -> str | None:
     """Of the client that last ran in this project."""
-    host = inspection.configuration.host
-    if not os.path.isdir(projects_folder(host)):
+    env = loaded.configuration.env
+    if not os.path.isdir(projects_folder(env)):
         return None
     from inspector.clients.claude_code.sessions import SessionFinder
 
-    latest = next(SessionFinder(inspection.trace.cwd, host).beginnings(), None)
+    latest = next(SessionFinder(loaded.load_result.cwd, env).heads(), None)
     return latest.turns[0].version if latest else None

@@ -11,15 +11,15 @@ from inspector.features.files.search_order import WalkRow, walk_rows
 from inspector.features.files.text import consequence
 from inspector.features.why.file_text import file_advice, file_title, name, needs_attention
 from inspector.features.why.outdated_sessions import RecentSessions
-from inspector.features.why.query import Inquiry
-from inspector.model.environment import Host, Options
+from inspector.features.why.query import WhyQuery
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.load_result import MarkedSource
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import FileVerdict, OutdatedSession, Verdicts
 from inspector.model.watched import Watched
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 
 class FileRow(Struct, frozen=True):
@@ -30,13 +30,13 @@ class FileRow(Struct, frozen=True):
     attention: bool
 
 
-class Report(Struct, frozen=True):
+class FileReport(Struct, frozen=True):
     verdicts: Verdicts
     rows: tuple[FileRow, ...]
     walk: tuple[WalkRow, ...]
 
 
-class WhatIf(Struct, frozen=True):
+class LoadWhatIf(Struct, frozen=True):
     """As the user typed them. Relative paths start at the project's folder."""
 
     folder: str = ""
@@ -47,65 +47,65 @@ class WhatIf(Struct, frozen=True):
         return bool(self.folder or self.flags or self.read)
 
 
-class Review:
+class FileReview:
     """Any thread may call its methods."""
 
-    def __init__(self, inquiry: Inquiry, baseline: Verdicts | None = None) -> None:
+    def __init__(self, query: WhyQuery, baseline: Verdicts | None = None) -> None:
         """With a `baseline`, the files that are sent there are judged too."""
-        self._inquiry = inquiry
+        self._query = query
         self._lock = threading.Lock()
-        before, inspection = _sent(baseline), inquiry.inspection
-        verdicts = inquiry.files(also=before)
+        before, loaded = _sent(baseline), query.loaded
+        verdicts = query.files(also=before)
         now = _sent(verdicts)
         self.lost = [path for path in before if path not in now]
         gained = [path for path in now if path not in before]
         self.consequence = consequence(self.lost, gained, baseline.subject) if baseline else ""
         self.report = _report(verdicts)
-        self.watched = inspection.trace.watched if inspection else Watched()
+        self.watched = loaded.load_result.watched if loaded else Watched()
 
-    def count(self) -> Report:
+    def count(self) -> FileReport:
         with self._lock:
-            self.report = _report(self._inquiry.counted(self.report.verdicts))
+            self.report = _report(self._query.with_counts(self.report.verdicts))
         return self.report
 
     def source(self, path: str) -> MarkedSource | None:
         with self._lock:
-            inspection = self._inquiry.inspection
-            return inspection.marked(path) if inspection else None
+            loaded = self._query.loaded
+            return loaded.marked(path) if loaded else None
 
     def outdated(
         self, file: FileVerdict, recent: RecentSessions, progress: Progress
     ) -> list[OutdatedSession]:
         """The open session aside, whose verdict says so already."""
-        inspection, record = self._inquiry.inspection, self._inquiry.record
-        if not inspection:
+        loaded, history = self._query.loaded, self._query.history
+        if not loaded:
             return []
         with self._lock:
             return recent.outdated(
-                file, inspection, progress, record.timeline.path if record else None
+                file, loaded, progress, history.timeline.path if history else None
             )
 
-    def findings(self, meter: Meter) -> list[Finding] | None:
+    def findings(self, counter: TokenCounter) -> list[Finding] | None:
         """None where there are no files to check."""
         from inspector.features.checks.run import project_findings
 
         with self._lock:
-            inspection = self._inquiry.inspection
-            return project_findings(inspection, meter) if inspection else None
+            loaded = self._query.loaded
+            return project_findings(loaded, counter) if loaded else None
 
 
-def suppose(
-    what_if: WhatIf,
+def review_what_if(
+    what_if: LoadWhatIf,
     project: str,
-    host: Host,
-    meter: Meter,
+    env: Environment,
+    counter: TokenCounter,
     options: Options,
     progress: Progress = no_progress,
-) -> Review:
+) -> FileReview:
     """The next session under other conditions, against the next session as it is."""
 
     def located(typed: str) -> str:
-        path = host.home + typed[1:] if typed[:2] in ("~", "~/", "~" + os.sep) else typed
+        path = env.home + typed[1:] if typed[:2] in ("~", "~/", "~" + os.sep) else typed
         return os.path.normpath(os.path.join(project, path))
 
     try:
@@ -119,9 +119,9 @@ def suppose(
         flags=(*options.flags, *(flags[1:] if flags[:1] == ["claude"] else flags)),
         reads=(*options.reads, *([located(what_if.read)] if what_if.read else [])),
     )
-    baseline = Inquiry(project, host, meter, options, progress=progress).files()
-    return Review(
-        Inquiry(located(what_if.folder), host, meter, supposed, progress=progress), baseline
+    baseline = WhyQuery(project, env, counter, options, progress=progress).files()
+    return FileReview(
+        WhyQuery(located(what_if.folder), env, counter, supposed, progress=progress), baseline
     )
 
 
@@ -131,7 +131,7 @@ def _sent(verdicts: Verdicts | None) -> dict[str, None]:
     }
 
 
-def _report(verdicts: Verdicts) -> Report:
+def _report(verdicts: Verdicts) -> FileReport:
     subject = verdicts.subject
     rows = (
         FileRow(
@@ -143,4 +143,4 @@ def _report(verdicts: Verdicts) -> Report:
         )
         for file in verdicts.files
     )
-    return Report(verdicts, tuple(rows), tuple(walk_rows(verdicts)))
+    return FileReport(verdicts, tuple(rows), tuple(walk_rows(verdicts)))

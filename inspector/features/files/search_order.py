@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.features.why.file_text import file_title, needs_attention, reason_title
-from inspector.model.load_result import Step
-from inspector.model.verdicts import FileVerdict, Status, Subject, Verdicts
+from inspector.model.load_result import SearchStep
+from inspector.model.verdicts import FileVerdict, Subject, Verdicts, VerdictStatus
 from inspector.util.formatting import short_path
 
 _CAPTIONS = {"managed": "managed policy", "user": "your own", "memory": "auto memory"}
@@ -20,7 +20,7 @@ class WalkRow(Struct, frozen=True, kw_only=True):
     text: str
     note: str = ""  # a folder's part in the walk, or a file's outcome
     path: str | None = None
-    status: Status | None = None  # a folder's is "sent" if anything in it is
+    status: VerdictStatus | None = None  # a folder's is "sent" if anything in it is
     attention: bool = False
     depth: int = 0  # of imports
     climbing: bool = False  # its folder is on the way from the start folder to the root
@@ -30,7 +30,7 @@ def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
     """Folders that a read opened, the start folder and those above it, then all the others."""
     subject = verdicts.subject
     files = {file.path: file for file in verdicts.files}
-    stops: dict[tuple[str, str], dict[str, Step]] = defaultdict(dict)
+    stops: dict[tuple[str, str], dict[str, SearchStep]] = defaultdict(dict)
     for step in verdicts.walk:
         steps = stops[step.scope if step.scope in _LAST else "", step.folder]
         if step.path not in steps or step.outcome == "sent":
@@ -62,7 +62,7 @@ def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
         yield from rows
 
 
-def _outcome(step: Step) -> str:
+def _outcome(step: SearchStep) -> str:
     return "Sent already" if step.outcome == "duplicate" else reason_title(step.outcome)
 
 
@@ -80,9 +80,9 @@ def _caption(folder: str, rank: int, subject: Subject) -> str:
 
 
 def _places(
-    steps: dict[str, Step], files: dict[str, FileVerdict], folder: str, subject: Subject
+    steps: dict[str, SearchStep], files: dict[str, FileVerdict], folder: str, subject: Subject
 ) -> Iterator[WalkRow]:
-    imports: dict[str | None, list[Step]] = defaultdict(list)
+    imports: dict[str | None, list[SearchStep]] = defaultdict(list)
     absent = []
     for step in steps.values():
         if step.outcome == "absent":

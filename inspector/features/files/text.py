@@ -7,7 +7,7 @@ from inspector.clients.reasons import line_range
 from inspector.features.why.file_text import name
 from inspector.model.load_result import Dropped
 from inspector.model.verdicts import Subject, Verdicts
-from inspector.util.formatting import counted
+from inspector.util.formatting import pluralize
 
 NO_FILES = (
     "No instruction files",
@@ -35,8 +35,8 @@ _MOST_NAMED = 3
 def headline(verdicts: Verdicts) -> str:
     sent = sum(file.status == "sent" for file in verdicts.files)
     if sent == len(verdicts.files):
-        return f"{counted(sent, 'file')} sent"
-    return f"{sent:,} of {counted(len(verdicts.files), 'file')} sent"
+        return f"{pluralize(sent, 'file')} sent"
+    return f"{sent:,} of {pluralize(len(verdicts.files), 'file')} sent"
 
 
 def basis(verdicts: Verdicts, supposed: bool = False) -> str:
@@ -58,7 +58,7 @@ def method(subject: Subject) -> str:
 
 
 def notice_title(flawed: int, waiting: int) -> str:
-    many, one = counted(flawed or waiting, "instruction file"), (flawed or waiting) == 1
+    many, one = pluralize(flawed or waiting, "instruction file"), (flawed or waiting) == 1
     return f"{many} need{'s' * one} a look" if flawed else f"{many} wait{'s' * one} for a read"
 
 

@@ -12,10 +12,10 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.features.layers import text as wording
-from inspector.features.layers.turn_view import Picture
-from inspector.model.layers import CONVERSATION, Layer, Sandwich
+from inspector.features.layers.turn_view import TurnView
+from inspector.model.layers import CONVERSATION, CountedRequest, Layer
 from inspector.model.timeline import Timeline
-from inspector.util.formatting import counted, one_line
+from inspector.util.formatting import one_line, pluralize
 
 _RANKED = 200
 _NAMED = 8
@@ -25,7 +25,7 @@ _PREVIEWED = ("message", "thinking", "tool-call", "tool-result")
 _NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
 
 
-class Row(Struct, kw_only=True, eq=False):
+class OutlineRow(Struct, kw_only=True, eq=False):
     kind: Literal["group", "fold", "layer", "breakpoint"]
     key: str  # plain ASCII; the same in the next reading, so that selection and folds stay
     name: str
@@ -33,7 +33,7 @@ class Row(Struct, kw_only=True, eq=False):
     quotes: bool = False  # the detail may be the start of a message
     group: str = ""
     layers: Sequence[int] = ()
-    children: Sequence[Row] = ()
+    children: Sequence[OutlineRow] = ()
     tokens: int | None = None
     estimated: bool = False
     changes: str = ""
@@ -43,23 +43,23 @@ class Row(Struct, kw_only=True, eq=False):
     too_short: bool = False
 
 
-class Edit(Struct, frozen=True):
+class LayerEdit(Struct, frozen=True):
     name: str
     status: Literal["added", "removed", "changed"]
     delta: int
 
 
 class Outline(Struct, frozen=True, eq=False):
-    picture: Picture
-    rows: Sequence[Row]
-    edits: Sequence[Edit]
+    turn_view: TurnView
+    rows: Sequence[OutlineRow]
+    edits: Sequence[LayerEdit]
     ranked: bool
 
     def layer_with(self, key: str) -> int | None:
-        keys = _keys(self.picture.sandwich.layers)
+        keys = _keys(self.turn_view.counted.layers)
         return next((index for index, own in enumerate(keys) if own == key), None)
 
-    def path_to(self, layer: int) -> list[Row]:
+    def path_to(self, layer: int) -> list[OutlineRow]:
         """The rows from the top down to this layer's own."""
         path, rows = [], self.rows
         while row := next((row for row in rows if layer in row.layers), None):
@@ -69,12 +69,12 @@ class Outline(Struct, frozen=True, eq=False):
 
 
 def outline(
-    timeline: Timeline, shown: Picture, before: Sandwich | None = None, ranked: bool = False
+    timeline: Timeline, shown: TurnView, before: CountedRequest | None = None, ranked: bool = False
 ) -> Outline:
     """In wire order, or largest first. `before` is the same turn before the last edit."""
-    leaves = _leaves(shown.sandwich)
-    edits = _mark_edits(leaves, shown.sandwich, before) if before else []
-    rows = _ranked(leaves) if ranked else list(_Folder(timeline, shown, leaves).rows())
+    leaves = _leaves(shown.counted)
+    edits = _mark_edits(leaves, shown.counted, before) if before else []
+    rows = _ranked(leaves) if ranked else list(_RowGrouper(timeline, shown, leaves).rows())
     return Outline(shown, rows, edits, ranked)
 
 
@@ -91,13 +91,13 @@ def find_layer(
     return fits.index(max(fits)) if any(fits) else None
 
 
-def first_choice(sandwich: Sandwich) -> int | None:
+def first_choice(counted: CountedRequest) -> int | None:
     """What to show before the user has chosen: their largest instruction file, else any text."""
-    shown = [(n, layer) for n, layer in enumerate(sandwich.layers) if layer.text]
+    shown = [(n, layer) for n, layer in enumerate(counted.layers) if layer.text]
     files = [(n, layer) for n, layer in shown if layer.label.kind == "instructions"]
     if files:
         return max(files, key=lambda pair: len(pair[1].text or ""))[0]
-    return next((n for n, layer in shown if layer.tier != "tools"), 0 if sandwich.layers else None)
+    return next((n for n, layer in shown if layer.tier != "tools"), 0 if counted.layers else None)
 
 
 def _keys(layers: Sequence[Layer]) -> Iterator[str]:
@@ -123,10 +123,10 @@ def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
     return ends
 
 
-def _leaves(sandwich: Sandwich) -> list[Row]:
-    namesakes = _namesakes(sandwich.layers)
+def _leaves(counted: CountedRequest) -> list[OutlineRow]:
+    namesakes = _namesakes(counted.layers)
     return [
-        Row(
+        OutlineRow(
             kind="layer",
             key=key,
             name=one_line(layer.name[:200]),
@@ -134,13 +134,13 @@ def _leaves(sandwich: Sandwich) -> list[Row]:
             quotes=layer.label.kind in _PREVIEWED,
             group=layer.group,
             layers=(index,),
-            tokens=sandwich.tokens[index] if sandwich.tokens else None,
-            estimated=index in sandwich.estimated,
+            tokens=counted.tokens[index] if counted.tokens else None,
+            estimated=index in counted.estimated,
             changes=wording.changes(layer),
             provenance=layer.provenance,
         )
         for index, (key, layer) in enumerate(
-            zip(_keys(sandwich.layers), sandwich.layers, strict=True)
+            zip(_keys(counted.layers), counted.layers, strict=True)
         )
     ]
 
@@ -160,7 +160,9 @@ def _detail(layer: Layer) -> str:
     return one_line((layer.label.detail or preview or "")[:120])
 
 
-def _mark_edits(leaves: list[Row], after: Sandwich, before: Sandwich) -> list[Edit]:
+def _mark_edits(
+    leaves: list[OutlineRow], after: CountedRequest, before: CountedRequest
+) -> list[LayerEdit]:
     sizes = before.tokens or (0,) * len(before.layers)
     old = dict(zip(_keys(before.layers), zip(before.layers, sizes, strict=True), strict=True))
     edits = []
@@ -168,8 +170,8 @@ def _mark_edits(leaves: list[Row], after: Sandwich, before: Sandwich) -> list[Ed
         was, size = old.pop(leaf.key, (None, 0))
         if was is None or _own_text(was) != _own_text(layer):
             leaf.delta = (leaf.tokens or 0) - size
-            edits.append(Edit(leaf.name, "changed" if was else "added", leaf.delta))
-    return edits + [Edit(one_line(was.name), "removed", -size) for was, size in old.values()]
+            edits.append(LayerEdit(leaf.name, "changed" if was else "added", leaf.delta))
+    return edits + [LayerEdit(one_line(was.name), "removed", -size) for was, size in old.values()]
 
 
 def _own_text(layer: Layer) -> str | None:
@@ -177,12 +179,12 @@ def _own_text(layer: Layer) -> str | None:
     return (layer.span.content or layer.text or "").strip()
 
 
-def _fold(name: str, rows: Sequence[Row], detail: str, key: str) -> Row:
+def _fold(name: str, rows: Sequence[OutlineRow], detail: str, key: str) -> OutlineRow:
     parts = [row for row in rows if row.layers]
     deltas = [row.delta for row in parts if row.delta is not None]
     changes = {row.changes for row in parts}
     sources = {row.provenance for row in parts}
-    return Row(
+    return OutlineRow(
         kind="fold",
         key=key,
         name=name,
@@ -198,38 +200,38 @@ def _fold(name: str, rows: Sequence[Row], detail: str, key: str) -> Row:
     )
 
 
-def _ranked(leaves: list[Row]) -> list[Row]:
+def _ranked(leaves: list[OutlineRow]) -> list[OutlineRow]:
     rows = sorted(leaves, key=lambda row: -(row.tokens or 0))
     rest = rows[_RANKED:]
-    smaller = [_fold(counted(len(rest), "smaller layer"), rest, "", "smaller")] if rest else []
+    smaller = [_fold(pluralize(len(rest), "smaller layer"), rest, "", "smaller")] if rest else []
     return rows[:_RANKED] + smaller
 
 
-class _Folder:
+class _RowGrouper:
     """Folds the layers in wire order. No fold hides a breakpoint."""
 
-    def __init__(self, timeline: Timeline, shown: Picture, leaves: list[Row]) -> None:
-        self._shown, self._layers, self._leaves = shown, shown.sandwich.layers, leaves
+    def __init__(self, timeline: Timeline, shown: TurnView, leaves: list[OutlineRow]) -> None:
+        self._shown, self._layers, self._leaves = shown, shown.counted.layers, leaves
         self._taken = Counter[str]()
         self._ready_made = timeline.kind in ("project", "transcript", "probe") or any(
             layer.label.kind == "tool" and layer.label.bundle for layer in self._layers
         )
         # The turns that this request grew from, back to where its history was last rewritten.
-        snapshots, first = timeline.snapshots, shown.turn - 1
-        history = snapshots[first].messages
+        requests, first = timeline.requests, shown.turn - 1
+        history = requests[first].messages
         while first:
-            earlier = snapshots[first - 1].messages
-            if snapshots[first].compacted or not 0 < earlier.length < history.length:
+            earlier = requests[first - 1].messages
+            if requests[first].compacted or not 0 < earlier.length < history.length:
                 break
             first, history = first - 1, earlier
         self._first_turn = first + 1
-        self._lengths = [snapshot.messages.length for snapshot in snapshots[first : shown.turn]]
+        self._lengths = [request.messages.length for request in requests[first : shown.turn]]
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[OutlineRow]:
         breakpoints = self._breakpoints()
         for name, run in groupby(self._leaves, lambda leaf: leaf.group):
-            children: list[Row] = []
-            stretch: list[Row] = []
+            children: list[OutlineRow] = []
+            stretch: list[OutlineRow] = []
             leaves = list(run)
             for leaf in leaves:
                 stretch.append(leaf)
@@ -249,50 +251,50 @@ class _Folder:
         self._taken[name] += 1
         return ascii((name, self._taken[name]))
 
-    def _breakpoints(self) -> dict[int, list[Row]]:
-        found: dict[int, list[Row]] = {}
-        for count, cutoff in enumerate(self._shown.sandwich.cutoffs, 1):
+    def _breakpoints(self) -> dict[int, list[OutlineRow]]:
+        found: dict[int, list[OutlineRow]] = {}
+        for count, placed in enumerate(self._shown.counted.breakpoints, 1):
             name = f"Cache breakpoint {count}"
-            facts = wording.cutoff_facts(cutoff, self._shown.sandwich, self._shown.model)
-            found.setdefault(cutoff.after, []).append(
-                Row(
+            facts = wording.breakpoint_facts(placed, self._shown.counted, self._shown.model)
+            found.setdefault(placed.after, []).append(
+                OutlineRow(
                     kind="breakpoint",
                     key=name,
                     name=name,
                     detail=one_line(facts),
-                    too_short=cutoff.too_short,
+                    too_short=placed.too_short,
                 )
             )
         return found
 
-    def _layer(self, leaf: Row) -> Layer:
+    def _layer(self, leaf: OutlineRow) -> Layer:
         return self._layers[leaf.layers[0]]
 
-    def _bundle(self, leaf: Row) -> str | None:
+    def _bundle(self, leaf: OutlineRow) -> str | None:
         layer = self._layer(leaf)
         fixed = layer.tier == "system" and layer.label.changes == "release" and not layer.file
         return layer.label.bundle or ("Built-in prompt" if fixed and self._ready_made else None)
 
-    def _bundles(self, leaves: list[Row]) -> Iterator[Row]:
+    def _bundles(self, leaves: list[OutlineRow]) -> Iterator[OutlineRow]:
         for bundle, run in groupby(leaves, self._bundle):
             rows = list(run)
             if bundle and len(rows) > 1:
                 noun = _NOUNS.get(self._layer(rows[0]).label.kind)
                 names = ", ".join(row.name for row in rows[:_NAMED])
-                detail = counted(len(rows), noun) if noun else names
+                detail = pluralize(len(rows), noun) if noun else names
                 yield _fold(one_line(bundle), rows, detail, self._key(bundle))
             else:
                 yield from rows
 
-    def _turn(self, leaf: Row) -> int:
+    def _turn(self, leaf: OutlineRow) -> int:
         """The turn that added it."""
         return self._first_turn + bisect_right(self._lengths, self._layer(leaf).part)
 
-    def _turns(self, leaves: list[Row]) -> Iterator[Row]:
+    def _turns(self, leaves: list[OutlineRow]) -> Iterator[OutlineRow]:
         """The newest messages stay in sight; the earlier ones fold by turn."""
         newest = self._lengths[-2] if len(self._lengths) > 1 else self._lengths[0] - 2
 
-        def folds(leaf: Row) -> bool:
+        def folds(leaf: OutlineRow) -> bool:
             layer = self._layer(leaf)
             return layer.part < newest and layer.label.kind not in _NEVER_FOLDED
 
@@ -306,15 +308,15 @@ class _Folder:
                 yield turns[0]
             else:
                 name = f"Turns {self._turn(rows[0])}–{self._turn(rows[-1])}"
-                yield _fold(name, turns, counted(len(rows), "layer"), self._key("turns"))
+                yield _fold(name, turns, pluralize(len(rows), "layer"), self._key("turns"))
 
-    def _one_turn(self, turn: int, leaves: list[Row]) -> Row:
+    def _one_turn(self, turn: int, leaves: list[OutlineRow]) -> OutlineRow:
         name = f"Turn {turn}" if turn > self._first_turn else "Earlier messages"
         calls = [leaf.name for leaf in leaves if self._layer(leaf).label.kind == "tool-call"]
         said = [leaf.detail for leaf in leaves if self._layer(leaf).label.kind == "message"]
         detail = calls[0] if calls else said[-1] if said else ""
         if turn == self._first_turn:
-            detail = counted(len(leaves), "layer")
+            detail = pluralize(len(leaves), "layer")
         fold = _fold(name, leaves, detail, self._key(name))
         fold.quotes = not calls and turn > self._first_turn
         return fold

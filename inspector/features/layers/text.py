@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from inspector.model.layers import Cutoff, Layer, Sandwich
+from inspector.model.layers import CountedRequest, Layer, PlacedBreakpoint
 from inspector.model.parts import Provenance
-from inspector.providers.catalogue import Model
+from inspector.providers.catalogue import ModelInfo
 from inspector.util.formatting import number, share
 
 PROVENANCE: dict[Provenance, str] = {
@@ -45,35 +45,35 @@ def changes(layer: Layer) -> str:
     return _CHANGES.get(layer.label.changes or "", "")
 
 
-def counting(sandwich: Sandwich) -> str:
-    return _COUNTERS[sandwich.counter] if sandwich.settled else "estimated while counting"
+def counting(counted: CountedRequest) -> str:
+    return _COUNTERS[counted.count_method] if counted.settled else "estimated while counting"
 
 
-def summary(sandwich: Sandwich, model: Model) -> str:
+def summary(counted: CountedRequest, model: ModelInfo) -> str:
     """What follows the total."""
-    total = sandwich.total
-    if not total or sandwich.tokens is None:
+    total = counted.total
+    if not total or counted.tokens is None:
         return ""
     size = model.context_window
-    if sandwich.snapshot.partial:
+    if counted.request.partial:
         return "That is only the part of the request that the source holds."
     window = f"{share(total, size)} of the {size:,}-token context window."
-    sized = zip(sandwich.layers, sandwich.tokens, strict=True)
+    sized = zip(counted.layers, counted.tokens, strict=True)
     own = sum(tokens for layer, tokens in sized if layer.label.kind in ("instructions", "memory"))
     return (
         f"{window} Instruction files make up {share(own, total)} of this prompt." if own else window
     )
 
 
-def cutoff_facts(cutoff: Cutoff, sandwich: Sandwich, model: Model) -> str:
-    mark = cutoff.breakpoint
+def breakpoint_facts(placed: PlacedBreakpoint, counted: CountedRequest, model: ModelInfo) -> str:
+    mark = placed.breakpoint
     facts = [
         f"TTL {mark.ttl.replace('m', ' min').replace('h', ' h')}",
         mark.scope and f"scope {mark.scope}",
-        cutoff.prefix_tokens is not None and f"prefix {number(cutoff.prefix_tokens)} tokens",
+        placed.prefix_tokens is not None and f"prefix {number(placed.prefix_tokens)} tokens",
         mark.automatic and "automatic",
-        sandwich.snapshot.markers_inferred and "inferred",
-        cutoff.too_short and f"too short to cache (minimum {model.min_cacheable:,})",
+        counted.request.markers_inferred and "inferred",
+        placed.too_short and f"too short to cache (minimum {model.min_cacheable:,})",
     ]
     return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
 
@@ -82,17 +82,17 @@ UNVERIFIED = "Unverified: this rebuild does not match the digest that the client
 
 
 def caveats(
-    sandwich: Sandwich, model: Model, verified: bool | None, has_precise: bool
+    counted: CountedRequest, model: ModelInfo, verified: bool | None, has_precise: bool
 ) -> Iterator[str]:
-    snapshot = sandwich.snapshot
+    request = counted.request
     if verified is False:
         yield UNVERIFIED
-    if snapshot.provenance == "reconstructed":
+    if request.provenance == "reconstructed":
         yield (
             "Reconstructed: this turn has no request record, so message boundaries are "
             "approximate and breakpoints inferred."
         )
-    if snapshot.partial:
+    if request.partial:
         yield (
             "Partial: the source does not hold all of this request, so the layers add up to "
             "less than was sent."
@@ -102,7 +102,7 @@ def caveats(
             f"The model {model.name} is not known, so its counts, window and cache minimum "
             "are guesses."
         )
-    if sandwich.counter == "quick" and not has_precise:
+    if counted.count_method == "quick" and not has_precise:
         yield (
             "Counts are quick ones: precise counts need the ctok package, which comes with "
             "Python 3.12 or later."

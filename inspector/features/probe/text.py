@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from inspector.diff.text import what_changed
 from inspector.model.difference import Difference
-from inspector.model.dry_run import Disagreement, DryRun, Outlook, Plan
+from inspector.model.dry_run import Disagreement, DryRun, DryRunPlan, ResumePrediction
 from inspector.providers.catalogue import find_model
-from inspector.util.formatting import counted, inert, moment, one_line, short_path
+from inspector.util.formatting import escape_controls, format_time, one_line, pluralize, short_path
 
 PURPOSE = (
     "Starts your Claude Code with a made-up key against a listener on this machine, keeps the "
@@ -24,12 +24,12 @@ _MOST_IN_NOTICE = 3
 _QUOTE = 80
 
 
-class Answer(NamedTuple):
+class DryRunSummary(NamedTuple):
     headline: str
     details: tuple[str, ...]
 
 
-def title(plan: Plan) -> str:
+def title(plan: DryRunPlan) -> str:
     return (
         f"Resuming “{plan.session.title[:60]}” (dry run)"
         if plan.session
@@ -37,16 +37,16 @@ def title(plan: Plan) -> str:
     )
 
 
-def command(plan: Plan) -> str:
-    return inert(shlex.join([plan.client, *plan.arguments]))
+def command(plan: DryRunPlan) -> str:
+    return escape_controls(shlex.join([plan.client, *plan.arguments]))
 
 
-def setting(plan: Plan) -> str:
+def setting(plan: DryRunPlan) -> str:
     """What goes with the command."""
     return f"in {_path(plan.cwd, plan)}, with variables that point it at the listener"
 
 
-def side_effects(plan: Plan) -> list[str]:
+def side_effects(plan: DryRunPlan) -> list[str]:
     choices = plan.choices
     allowed = " and ".join(
         name for name, on in (("hooks", choices.hooks), ("MCP servers", choices.mcp)) if on
@@ -60,7 +60,7 @@ def side_effects(plan: Plan) -> list[str]:
     ]
 
 
-def differences(plan: Plan) -> list[str]:
+def differences(plan: DryRunPlan) -> list[str]:
     """From an interactive start."""
     choices = plan.choices
     parts = (("MCP tools", choices.mcp), ("hook output", choices.hooks), ("sandbox rules", False))
@@ -75,24 +75,26 @@ def differences(plan: Plan) -> list[str]:
     return said
 
 
-def answer(result: DryRun) -> Answer:
+def answer(result: DryRun) -> DryRunSummary:
     plan = result.plan
-    if result.outlook:
-        return _resuming(result.outlook, plan)
+    if result.resume_prediction:
+        return _resuming(result.resume_prediction, plan)
     if not result.disagreements:
-        trace = result.timeline.trace
-        count = len(trace.start) if trace else 0
+        load_result = result.timeline.load_result
+        count = len(load_result.start) if load_result else 0
         files = {0: "no instruction file", 1: "the one instruction file"}.get(count)
         sent = f"It sends {files or f'all {count:,} instruction files'}, exactly as predicted."
-        return Answer(f"Claude Code {result.client_version} agrees with the prediction.", (sent,))
-    ways = counted(len(result.disagreements), "way")
-    return Answer(
+        return DryRunSummary(
+            f"Claude Code {result.client_version} agrees with the prediction.", (sent,)
+        )
+    ways = pluralize(len(result.disagreements), "way")
+    return DryRunSummary(
         f"Claude Code {result.client_version} differs from the prediction in {ways}.",
         tuple(disagreement(item, plan) for item in result.disagreements),
     )
 
 
-def disagreement(item: Disagreement, plan: Plan) -> str:
+def disagreement(item: Disagreement, plan: DryRunPlan) -> str:
     file = _path(item.file, plan)
     match item.kind:
         case "not-sent":
@@ -111,48 +113,52 @@ def disagreement(item: Disagreement, plan: Plan) -> str:
     return f"The client chooses {theirs}, where {ours} was predicted.{why}"
 
 
-def _path(path: str | None, plan: Plan) -> str:
-    return one_line(short_path(path or "", plan.host.home, plan.cwd))
+def _path(path: str | None, plan: DryRunPlan) -> str:
+    return one_line(short_path(path or "", plan.env.home, plan.cwd))
 
 
 def _line(text: str | None) -> str:
     if text is None:
         return "nothing more"
-    return f"“{inert(text[:_QUOTE])}{'…' * (len(text) > _QUOTE)}”"
+    return f"“{escape_controls(text[:_QUOTE])}{'…' * (len(text) > _QUOTE)}”"
 
 
-def _resuming(outlook: Outlook, plan: Plan) -> Answer:
+def _resuming(resume_prediction: ResumePrediction, plan: DryRunPlan) -> DryRunSummary:
     headlines = {
         "hit": "Resuming now should hit the cache.",
         "miss": "Resuming now will miss the cache.",
         "unknown": "A dry run cannot tell whether resuming will hit the cache.",
     }
-    return Answer(headlines[outlook.verdict], tuple(_reasons(outlook, plan)))
+    return DryRunSummary(
+        headlines[resume_prediction.verdict], tuple(_reasons(resume_prediction, plan))
+    )
 
 
-def _reasons(outlook: Outlook, plan: Plan) -> list[str]:
-    size = f"{outlook.tokens:,} tokens" if outlook.tokens else "prompt"
-    until = moment(outlook.warm_until)
-    if outlook.verdict == "hit":
+def _reasons(resume_prediction: ResumePrediction, plan: DryRunPlan) -> list[str]:
+    size = f"{resume_prediction.tokens:,} tokens" if resume_prediction.tokens else "prompt"
+    until = format_time(resume_prediction.warm_until)
+    if resume_prediction.verdict == "hit":
         said = [f"The request keeps the last one's {size}, which stay cached until {until}."]
         mcp = "That holds if its MCP servers, which were not started, offer the same tools."
-        return [*said, mcp] if outlook.assumes_mcp else said
-    if outlook.difference:
-        return _change(outlook.difference, outlook, plan)
+        return [*said, mcp] if resume_prediction.assumes_mcp else said
+    if resume_prediction.difference:
+        return _change(resume_prediction.difference, resume_prediction, plan)
     causes = {
         "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
         "compaction": "The session is full, so the client compacts it first. The summary in this "
         "request is a placeholder.",
         "not-caching": "The session's last request left nothing in the cache.",
-        "settings": f"The text is the same, but {' and '.join(outlook.settings)} differs. Resume "
+        "settings": f"The text is the same, but {' and '.join(resume_prediction.settings)} differs. Resume "
         "with the session's own setting to keep the cache.",
         None: "The transcript does not hold enough of the session's last request.",
     }
-    return [causes[outlook.cause]]
+    return [causes[resume_prediction.cause]]
 
 
-def _change(difference: Difference, outlook: Outlook, plan: Plan) -> list[str]:
-    sure = outlook.verdict == "miss"
+def _change(
+    difference: Difference, resume_prediction: ResumePrediction, plan: DryRunPlan
+) -> list[str]:
+    sure = resume_prediction.verdict == "miss"
     if difference.models:
         was, now = (one_line(find_model(model).name, 60) for model in difference.models)
         doubt = "" if sure else ", though your login may have another default"
@@ -160,9 +166,9 @@ def _change(difference: Difference, outlook: Outlook, plan: Plan) -> list[str]:
             f"The session ran on {was}, but the client now picks {now}{doubt}.",
             f"Resume with --model {one_line(difference.models[0], 80)} to stay on its cache.",
         ]
-    mcp = " Allow MCP servers for a surer answer." * outlook.assumes_mcp
+    mcp = " Allow MCP servers for a surer answer." * resume_prediction.assumes_mcp
     doubts = [] if sure else [f"That may come from the way a dry run starts the client.{mcp}"]
-    return [what_changed(difference, plan.host.home, plan.cwd), *doubts]
+    return [what_changed(difference, plan.env.home, plan.cwd), *doubts]
 
 
 def new_files(result: DryRun) -> str | None:
@@ -178,6 +184,6 @@ def notices(result: DryRun) -> tuple[str, ...]:
     headline, details = answer(result)
     more = len(details) - _MOST_IN_NOTICE
     rest = [f"And {more:,} more."] if more > 0 else []
-    taken = f"Dry run of {moment(result.timeline.turn().time)}; later edits are not shown."
+    taken = f"Dry run of {format_time(result.timeline.turn().time)}; later edits are not shown."
     said = (" ".join((headline, *details[:_MOST_IN_NOTICE], *rest)), new_files(result), taken)
     return tuple(filter(None, said))

@@ -5,68 +5,75 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec.structs import replace
 
 from inspector.features.checks.registry import RegistryChecks
-from inspector.features.registry.examples import example_copy, examples
 from inspector.features.registry.ordering import suggest_order
 from inspector.features.registry.prefix_sharing import sharing
-from inspector.features.registry.results import LeftOut, Outline, Review, Sharing, Variable
+from inspector.features.registry.results import (
+    LeftOut,
+    PrefixSharing,
+    RegistryOutline,
+    RegistryReview,
+    Variable,
+)
 from inspector.formats.registry.template import SWITCH
 from inspector.formats.registry.types import Registry
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.findings import Finding
-from inspector.model.layers import Cutoff, Sandwich
-from inspector.model.request import Snapshot
+from inspector.model.layers import CountedRequest, PlacedBreakpoint
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
 from inspector.providers.anthropic.cache.checks import Locate, breakpoint_findings
 from inspector.sources.registry.render import Rendered
-from inspector.sources.registry.request import Request
+from inspector.sources.registry.request import RenderedRequest
 from inspector.sources.registry.source import RegistrySource
 
-__all__ = ["Design", "example_copy", "examples", "registry_findings"]
-
-Measure = Callable[[Snapshot], Sandwich]
+Measure = Callable[[Request], CountedRequest]
 _SEVERITIES = ("error", "warning", "note")
 
 
-def registry_findings(path: str, host: Host, options: Options, measure: Measure) -> list[Finding]:
-    return Design(path, host, options).findings(measure)
+def registry_findings(
+    path: str, env: Environment, options: Options, measure: Measure
+) -> list[Finding]:
+    return RegistryDesign(path, env, options).findings(measure)
 
 
-class Design:
+class RegistryDesign:
     """One reading of a registry. Turns count from 1; one that it lacks stands for its last."""
 
     def __init__(
-        self, path: str, host: Host, options: Options, progress: Progress = no_progress
+        self, path: str, env: Environment, options: Options, progress: Progress = no_progress
     ) -> None:
-        self._host, self._options = host, options
-        self._trial = RegistrySource(path, host, options).trial(progress)
+        self._env, self._options = env, options
+        self._trial = RegistrySource(path, env, options).trial(progress)
         self._registry = self._trial.registry
-        self._checks = RegistryChecks(self._registry, self._trial.requests)
+        self._checks = RegistryChecks(self._registry, self._trial.rendered_turns)
 
-    def outline(self, turn: int) -> Outline:
+    def outline(self, turn: int) -> RegistryOutline:
         index = self._index(turn)
-        request = self._trial.requests[index]
-        return Outline(
+        rendered = self._trial.rendered_turns[index]
+        return RegistryOutline(
             variables=tuple(_variables(self._registry, index + 1)),
             dynamic_to_user=self._registry.dynamic_to_user,
-            left_out=tuple(_left_out(request)),
+            left_out=tuple(_left_out(rendered)),
             stale=tuple(self._trial.stale[index].values()),
-            withholds=any(one.withheld for one in request.all_sections),
+            withholds=any(one.withheld for one in rendered.all_sections),
         )
 
-    def review(self, turn: int, measure: Measure) -> Review:
+    def review(self, turn: int, measure: Measure) -> RegistryReview:
         changes = [
             self._checks.changes(one) or ("session" if one.variable else "release")
-            for block in self._trial.requests[self._index(turn)].system
+            for block in self._trial.rendered_turns[self._index(turn)].system
             if isinstance(one := block.origin, Rendered)
         ]
-        suggestion = suggest_order(measure(self._snapshot(turn)), changes)
-        return Review(tuple(self.findings(measure)), suggestion)
+        suggestion = suggest_order(measure(self._request(turn)), changes)
+        return RegistryReview(tuple(self.findings(measure)), suggestion)
 
-    def against(self, variables: Mapping[str, str], turn: int, measure: Measure) -> Sharing:
+    def against(self, variables: Mapping[str, str], turn: int, measure: Measure) -> PrefixSharing:
         """With these variables in place of its own. Names that it no longer has are ignored."""
         known = {name: v for name, v in variables.items() if name in self._registry.variables}
-        other = Design(self._registry.path, self._host, replace(self._options, variables=known))
-        return sharing(measure(self._snapshot(turn)), measure(other._snapshot(turn)))
+        other = RegistryDesign(
+            self._registry.path, self._env, replace(self._options, variables=known)
+        )
+        return sharing(measure(self._request(turn)), measure(other._request(turn)))
 
     def findings(self, measure: Measure) -> list[Finding]:
         """Each fault once, from the first turn that has it."""
@@ -77,26 +84,26 @@ class Design:
 
     def _on_layout(self, measure: Measure) -> Iterator[Finding]:
         trial, layouts = self._trial, set()
-        for request, snapshot in zip(trial.requests, trial.timeline.snapshots, strict=True):
-            if (layout := _layout(request)) not in layouts:
+        for rendered, request in zip(trial.rendered_turns, trial.timeline.requests, strict=True):
+            if (layout := _layout(rendered)) not in layouts:
                 layouts.add(layout)
-                yield from self._checks.findings(request)
-                yield from breakpoint_findings(measure(snapshot), _locator(self._registry, request))
+                yield from self._checks.findings(rendered)
+                yield from breakpoint_findings(measure(request), _locator(self._registry, rendered))
 
     def _index(self, turn: int) -> int:
-        return min(turn, len(self._trial.requests)) - 1
+        return min(turn, len(self._trial.rendered_turns)) - 1
 
-    def _snapshot(self, turn: int) -> Snapshot:
-        return self._trial.timeline.snapshots[self._index(turn)]
+    def _request(self, turn: int) -> Request:
+        return self._trial.timeline.requests[self._index(turn)]
 
 
-def _layout(request: Request) -> tuple[bool, ...]:
+def _layout(rendered: RenderedRequest) -> tuple[bool, ...]:
     """Turns that agree in this have the same faults."""
     return (
-        *(bool(one.reason) for one in request.all_tools),
+        *(bool(one.reason) for one in rendered.all_tools),
         *(
             bool(x)
-            for one in request.all_sections
+            for one in rendered.all_sections
             for x in (one.text, one.enabled, one.broken_lock)
         ),
     )
@@ -119,26 +126,26 @@ def _variables(registry: Registry, turn: int) -> Iterator[Variable]:
         yield Variable(name, default, choices, is_switch, imposed.get(name))
 
 
-def _left_out(request: Request) -> Iterator[LeftOut]:
-    for rendered in request.all_tools:
-        if rendered.reason:
-            tool = rendered.tool
-            yield LeftOut(tool.name, "tool", rendered.reason, tool.line, bool(tool.breakpoint))
-    for one in request.all_sections:
+def _left_out(rendered: RenderedRequest) -> Iterator[LeftOut]:
+    for made in rendered.all_tools:
+        if made.reason:
+            tool = made.tool
+            yield LeftOut(tool.name, "tool", made.reason, tool.line, bool(tool.breakpoint))
+    for one in rendered.all_sections:
         if one.reason:
             section = one.section
             unmarked = bool(section.breakpoint and not one.enabled)
             yield LeftOut(section.name, "section", one.reason, section.line, unmarked)
 
 
-def _locator(registry: Registry, request: Request) -> Locate:
+def _locator(registry: Registry, rendered: RenderedRequest) -> Locate:
     lines = {}
-    for path, block in request.blocks():
+    for path, block in rendered.blocks():
         if block.caching:
             lines[path[0], path[1], path[3] if path[2:] else 0] = block.caching.line
 
-    def locate(cutoff: Cutoff) -> tuple[str, int | None]:
-        mark = cutoff.breakpoint
+    def locate(placed: PlacedBreakpoint) -> tuple[str, int | None]:
+        mark = placed.breakpoint
         return registry.path, lines[mark.tier, mark.part, mark.block]
 
     return locate

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from inspector.features.registry.results import Placed, Saving, Suggestion
-from inspector.model.layers import Sandwich
-from inspector.model.parts import Changes
+from inspector.features.registry.results import OrderedLayer, Saving, Suggestion
+from inspector.model.layers import CountedRequest
+from inspector.model.parts import ChangeRate
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
 from inspector.providers.catalogue import find_model
@@ -18,20 +18,20 @@ RANKS = {"never": 0, "release": 0, "project": 1, "session": 2, "turn": 3}
 _WORTH_A_BREAKPOINT = 100  # tokens
 
 
-def suggest_order(sandwich: Sandwich, changes: Sequence[Changes]) -> Suggestion | None:
+def suggest_order(counted: CountedRequest, changes: Sequence[ChangeRate]) -> Suggestion | None:
     """`changes` is that of each system layer. None if nothing is gained, or nothing counted."""
-    if sandwich.tokens is None:
+    if counted.tokens is None:
         return None
-    ends = {cutoff.after for cutoff in sandwich.cutoffs}
+    ends = {placed.after for placed in counted.breakpoints}
     frequencies = iter(changes)
-    tools: list[Placed] = []
-    system: list[Placed] = []
-    for index, (layer, tokens) in enumerate(zip(sandwich.layers, sandwich.tokens, strict=True)):
+    tools: list[OrderedLayer] = []
+    system: list[OrderedLayer] = []
+    for index, (layer, tokens) in enumerate(zip(counted.layers, counted.tokens, strict=True)):
         if layer.tier == "tools":
-            tools.append(Placed(layer.name, "release", tokens, index in ends))
+            tools.append(OrderedLayer(layer.name, "release", tokens, index in ends))
         elif layer.tier == "system":
-            system.append(Placed(layer.name, next(frequencies), tokens, index in ends))
-    setting = _Setting(sandwich, tools)
+            system.append(OrderedLayer(layer.name, next(frequencies), tokens, index in ends))
+    setting = _Setting(counted, tools)
     ordered = sorted(system, key=lambda one: RANKS[one.changes])
     better, reordered = setting.marked_anew(ordered), ordered != system
     each_turn = setting.saving(system, better, "turn")
@@ -46,17 +46,17 @@ def suggest_order(sandwich: Sandwich, changes: Sequence[Changes]) -> Suggestion 
 class _Setting:
     """All around the system sections, which no order of them changes."""
 
-    def __init__(self, sandwich: Sandwich, tools: list[Placed]) -> None:
-        marks = [cutoff.breakpoint for cutoff in sandwich.cutoffs]
+    def __init__(self, counted: CountedRequest, tools: list[OrderedLayer]) -> None:
+        marks = [placed.breakpoint for placed in counted.breakpoints]
         self._tools = tools
-        self._minimum = find_model(sandwich.snapshot.model).min_cacheable
-        self._rates = rates(sandwich.snapshot.model, sandwich.total or 0)
+        self._minimum = find_model(counted.request.model).min_cacheable
+        self._rates = rates(counted.request.model, counted.total or 0)
         self._ttl = marks[0].ttl if marks else "5m"
         self._spare = MOST_BREAKPOINTS - sum(mark.tier != "system" for mark in marks)
         # A breakpoint among the messages keeps the whole system prompt for the session.
         self._whole = any(mark.tier == "messages" for mark in marks)
 
-    def marked_anew(self, ordered: list[Placed]) -> list[Placed]:
+    def marked_anew(self, ordered: list[OrderedLayer]) -> list[OrderedLayer]:
         """A breakpoint after each run that changes together, where it would be of use."""
         ranks = [RANKS[one.changes] for one in ordered]
         ranks.append(RANKS["session" if self._whole else "turn"])
@@ -69,13 +69,15 @@ class _Setting:
         kept = useful[::-1][: max(self._spare, 0)]
         return [replace(one, marked=index in kept) for index, one in enumerate(ordered)]
 
-    def saving(self, now: list[Placed], better: list[Placed], changed: Changes) -> Saving:
+    def saving(
+        self, now: list[OrderedLayer], better: list[OrderedLayer], changed: ChangeRate
+    ) -> Saving:
         old, new = self._usage(now, changed), self._usage(better, changed)
         price = self._rates
         usd = price.of(old, self._ttl) - price.of(new, self._ttl) if price else None
         return Saving(new.read - old.read, usd)
 
-    def _usage(self, system: list[Placed], changed: Changes) -> Usage:
+    def _usage(self, system: list[OrderedLayer], changed: ChangeRate) -> Usage:
         """Of tools and system, once all that changes this often has changed."""
         read = cached = total = 0
         intact = True

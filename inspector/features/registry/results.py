@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.findings import Finding
-from inspector.model.parts import Changes
+from inspector.model.parts import ChangeRate
 
 
 class Variable(Struct, frozen=True):
@@ -33,7 +33,7 @@ class Stale(Struct, frozen=True):
     fresh: str  # what its text would be
 
 
-class Outline(Struct, frozen=True, kw_only=True):
+class RegistryOutline(Struct, frozen=True, kw_only=True):
     """One turn under one set of variables, as far as it is known without counting."""
 
     variables: tuple[Variable, ...]
@@ -50,11 +50,11 @@ class Saving(Struct, frozen=True):
     usd: Decimal | None
 
 
-class Placed(Struct, frozen=True):
+class OrderedLayer(Struct, frozen=True):
     """A layer in a proposed order."""
 
     name: str
-    changes: Changes
+    changes: ChangeRate
     tokens: int
     marked: bool  # a breakpoint follows it
 
@@ -62,18 +62,18 @@ class Placed(Struct, frozen=True):
 class Suggestion(Struct, frozen=True, kw_only=True):
     """The system sections from the most stable to the least."""
 
-    order: tuple[Placed, ...]
+    order: tuple[OrderedLayer, ...]
     reordered: bool  # False: only the breakpoints differ
     each_turn: Saving  # after a session's first
     each_session: Saving  # on its first turn, while another session keeps the cache warm
 
 
-class Review(Struct, frozen=True):
+class RegistryReview(Struct, frozen=True):
     findings: tuple[Finding, ...]  # of all turns, errors first
     suggestion: Suggestion | None
 
 
-class Prefix(Struct, frozen=True):
+class HashedPrefix(Struct, frozen=True):
     after: str  # the name of its last layer
     hash: str
     tokens: int | None
@@ -82,13 +82,13 @@ class Prefix(Struct, frozen=True):
 
 class Hashes(Struct, frozen=True):
     full: str
-    prefixes: tuple[Prefix, ...]  # those that end before anything that a user says
+    prefixes: tuple[HashedPrefix, ...]  # those that end before anything that a user says
 
 
-class Sharing(Struct, frozen=True):
+class PrefixSharing(Struct, frozen=True):
     """Whether two sets of variables share a cache."""
 
     first: Hashes
     second: Hashes
-    common: Prefix | None  # the longest that both have
+    common: HashedPrefix | None  # the longest that both have
     parting: str | None  # the first layer that differs

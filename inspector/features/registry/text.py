@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from inspector.features.registry.results import (
     LeftOut,
+    PrefixSharing,
     Saving,
-    Sharing,
     Stale,
     Suggestion,
     Variable,
 )
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
-from inspector.util.formatting import counted, one_line, usd
+from inspector.util.formatting import one_line, pluralize, usd
 
 DYNAMIC_TO_USER = "Makes any system section after the final breakpoint part of the first message."
 ALLOW_OUTSIDE = "Only for a registry that you trust: it can then put any of your files in a prompt."
@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
     detail: str
 
 
-def sharing_verdict(sharing: Sharing) -> Verdict:
+def sharing_verdict(sharing: PrefixSharing) -> Verdict:
     if sharing.first.full == sharing.second.full:
         return Verdict(None, "A and B send the same prompt", "Give B another user's values below.")
     common = sharing.common
@@ -39,7 +39,7 @@ def sharing_verdict(sharing: Sharing) -> Verdict:
         f"They first differ at {_quoted(sharing.parting)}" if sharing.parting else "They differ"
     )
     if common and not common.too_short:
-        size = "Everything" if common.tokens is None else counted(common.tokens, "token")
+        size = "Everything" if common.tokens is None else pluralize(common.tokens, "token")
         detail = f"{size}, up to {_quoted(common.after)}. {parting}."
         return Verdict(True, "A and B share a cache", detail)
     if common:
@@ -57,7 +57,7 @@ def tally(findings: Sequence[Finding]) -> str:
         return "No problems"
     worst = sum(finding.severity == findings[0].severity for finding in findings)
     others = len(findings) - worst
-    return counted(worst, findings[0].severity) + (f", {others:,} more" if others else "")
+    return pluralize(worst, findings[0].severity) + (f", {others:,} more" if others else "")
 
 
 def imposed(variable: Variable) -> str:
@@ -90,7 +90,7 @@ def savings(suggestion: Suggestion) -> Iterator[tuple[str, str]]:
         (suggestion.each_session, "Each new session", "sessions"),
     ):
         if saving.tokens > 0:
-            tokens = counted(saving.tokens, "more token")
+            tokens = pluralize(saving.tokens, "more token")
             yield f"{kind} reads {tokens} from the cache", _money(saving, unit)
 
 

@@ -6,27 +6,27 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from inspector.features.layers.turn_view import Picture, picture
-from inspector.model.environment import Host
-from inspector.model.layers import Sandwich
-from inspector.model.request import Snapshot
+from inspector.features.layers.turn_view import TurnView, turn_view
+from inspector.model.environment import Environment
+from inspector.model.layers import CountedRequest
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Session, Timeline
 from inspector.model.watched import Watched
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 if TYPE_CHECKING:
-    from inspector.features.cache.analyzer import Ledger
+    from inspector.features.cache.analyzer import CacheAnalyzer
     from inspector.model.cache_report import CacheReport
 
 # A turn, and the same turn before the last edit.
-Measured = tuple[Picture | None, Sandwich | None]
+Measured = tuple[TurnView | None, CountedRequest | None]
 
 
-class SessionList:
-    def __init__(self, project: str, host: Host) -> None:
+class SessionLister:
+    def __init__(self, project: str, env: Environment) -> None:
         from inspector.clients.claude_code.sessions import SessionFinder
 
-        self._finder = SessionFinder(project, host)
+        self._finder = SessionFinder(project, env)
 
     def read(self, progress: Progress) -> tuple[tuple[Session, ...], Watched]:
         """The sessions, newest first, and the paths where more would appear."""
@@ -39,15 +39,15 @@ class SessionList:
 class Accounts:
     """A source's cache ledger, imported and made on the thread that first asks for a report."""
 
-    def __init__(self, meter: Meter) -> None:
-        self._meter = meter
-        self._ledger: Ledger | None = None
+    def __init__(self, counter: TokenCounter) -> None:
+        self._counter = counter
+        self._log: CacheAnalyzer | None = None
 
     def update(self, timeline: Timeline, progress: Progress) -> CacheReport:
-        from inspector.features.cache.analyzer import Ledger
+        from inspector.features.cache.analyzer import CacheAnalyzer
 
-        self._ledger = self._ledger or Ledger(self._meter)
-        return self._ledger.update(timeline, progress)
+        self._log = self._log or CacheAnalyzer(self._counter)
+        return self._log.update(timeline, progress)
 
 
 def find_session(sessions: Iterable[Session], transcript: str) -> Session | None:
@@ -70,31 +70,31 @@ def measured(
     timeline: Timeline,
     previous: Timeline | None,
     turn: int,
-    meter: Meter,
+    counter: TokenCounter,
     progress: Progress | None,
 ) -> Measured:
     """With no `progress`, nothing is tokenized. Turns that were only added are no edit."""
-    shown = picture(timeline, turn, meter, progress)
-    grown = previous is None or len(previous.snapshots) != len(timeline.snapshots)
+    shown = turn_view(timeline, turn, counter, progress)
+    grown = previous is None or len(previous.requests) != len(timeline.requests)
     if previous is None or grown or timeline.kind == "transcript":
         return shown, None
     before = previous.turn(turn)
-    if before.model != shown.sandwich.snapshot.model:
+    if before.model != shown.counted.request.model:
         return shown, None
-    return shown, meter.measure(before, progress) if progress else meter.estimate(before)
+    return shown, counter.measure(before, progress) if progress else counter.estimate(before)
 
 
 def same_requests(before: Timeline, after: Timeline) -> bool:
     """Whether a new reading changed nothing that is sent. Loads no text."""
-    if len(before.snapshots) != len(after.snapshots) or before.notices != after.notices:
+    if len(before.requests) != len(after.requests) or before.notices != after.notices:
         return False
     # A transcript only grows, so its last turn speaks for the others.
     start = -1 if after.kind == "transcript" else 0
-    pairs = zip(before.snapshots[start:], after.snapshots[start:], strict=True)
+    pairs = zip(before.requests[start:], after.requests[start:], strict=True)
     return all(_identity(old) == _identity(new) for old, new in pairs)
 
 
-def _identity(snapshot: Snapshot) -> tuple[object, ...]:
-    digests = [part.digest for part in (*snapshot.tools, *snapshot.system)]
-    sent = snapshot.model, digests, snapshot.messages.digest, snapshot.markers
-    return *sent, snapshot.usage, snapshot.provenance, snapshot.reads
+def _identity(request: Request) -> tuple[object, ...]:
+    digests = [part.digest for part in (*request.tools, *request.system)]
+    sent = request.model, digests, request.messages.digest, request.markers
+    return *sent, request.usage, request.provenance, request.reads

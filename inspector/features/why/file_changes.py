@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.telltales import unquoted
 from inspector.diff.text_diff import TextDiff
-from inspector.features.why.session_history import Record, Stay
+from inspector.features.why.session_history import SessionHistory, TurnRange
 from inspector.model.layers import Layer
 from inspector.model.parts import Part, Tier
-from inspector.model.verdicts import Change, FileVerdict, Held
-from inspector.util.text.query import telltales_of
+from inspector.model.verdicts import FileChange, FileVerdict, Held
+from inspector.util.text.query import prefilter_terms_of
 
 
 def saved_since(path: str, time: datetime) -> bool:
@@ -25,28 +25,30 @@ def saved_since(path: str, time: datetime) -> bool:
     return max(status.st_mtime, status.st_ctime) > time.timestamp()
 
 
-def change_since(file: FileVerdict, record: Record, inspection: Inspection) -> Change | None:
+def change_since(
+    file: FileVerdict, history: SessionHistory, loaded: ClaudeCodeProject
+) -> FileChange | None:
     """None if every copy has the text that the file has now, or if that cannot be read."""
-    copies = record.copies[file.path]
-    now = inspection.text(file.path)
+    copies = history.copies[file.path]
+    now = loaded.text(file.path)
     if now is None and file.skipped and file.skipped.reason == "empty":
         now = ""
     if now is None:
-        return _deletion(file.path, record) if file.skipped and file.skipped.missing else None
-    old = [stay for stay in copies if not _is_copy_of(stay.item, now)]
+        return _deletion(file.path, history) if file.skipped and file.skipped.missing else None
+    old = [turn_range for turn_range in copies if not _is_copy_of(turn_range.item, now)]
     if not old:
         return None
-    new = [stay for stay in copies if _is_copy_of(stay.item, now)]
+    new = [turn_range for turn_range in copies if _is_copy_of(turn_range.item, now)]
     memory = old[-1].item.label.kind == "memory"
     was, now = _plain(old[-1].item.span.content or "", memory), _plain(file.text or now, memory)
     added = {line.strip() for line in now.split("\n")} - {line.strip() for line in was.split("\n")}
-    notes = [note for note in record.notes.get(file.path, ()) if _shows(note.item, added)]
-    if not (new or notes) and any(added) and file.path in record.opened:
-        notes = _in_tool_use(record, added)
+    notes = [note for note in history.notes.get(file.path, ()) if _shows(note.item, added)]
+    if not (new or notes) and any(added) and file.path in history.opened:
+        notes = _in_tool_use(history, added)
     notes = [note for note in notes if note.first_turn >= old[-1].first_turn]
-    sent_at = record.time_of(old[-1].first_turn)
+    sent_at = history.time_of(old[-1].first_turn)
     on_disk = os.path.isabs(file.path)
-    return Change(
+    return FileChange(
         held=_held(old, [*new, *notes]),
         new_turn=new[-1].first_turn if new else None,
         noted_turn=notes[-1].first_turn if notes else None,
@@ -61,27 +63,32 @@ def _shows(layer: Layer, lines: set[str]) -> bool:
     return all(line in (layer.text or "") for line in lines)
 
 
-def _in_tool_use(record: Record, added: set[str]) -> list[Stay[Layer]]:
+def _in_tool_use(history: SessionHistory, added: set[str]) -> list[TurnRange[Layer]]:
     """Where the model wrote the new lines itself, or read them."""
-    telltales = telltales_of(max(sorted(added), key=len))
+    prefilter_terms = prefilter_terms_of(max(sorted(added), key=len))
 
     def pick(part: Part, tier: Tier, turn: int) -> Iterator[Layer]:
-        for layer in record.layers(part, tier, turn) if part.may_hold(telltales) else ():
+        for layer in history.layers(part, tier, turn) if part.may_contain(prefilter_terms) else ():
             if layer.label.kind in ("tool-call", "tool-result") and _shows(layer, added):
                 yield layer
 
-    return record.stays(pick)
+    return history.turn_ranges(pick)
 
 
-def _deletion(path: str, record: Record) -> Change:
-    copies = record.copies[path]
-    notes = [note for note in record.notes.get(path, ()) if note.first_turn > copies[-1].first_turn]
+def _deletion(path: str, history: SessionHistory) -> FileChange:
+    copies = history.copies[path]
+    notes = [
+        note for note in history.notes.get(path, ()) if note.first_turn > copies[-1].first_turn
+    ]
     noted = notes[-1].first_turn if notes else None
-    return Change(held=_held(copies, []), noted_turn=noted, deleted=True)
+    return FileChange(held=_held(copies, []), noted_turn=noted, deleted=True)
 
 
-def _held(old: list[Stay[Layer]], new: list[Stay[Layer]]) -> Held | None:
-    holds_old, holds_new = (any(stay.lost_turn is None for stay in stays) for stays in (old, new))
+def _held(old: list[TurnRange[Layer]], new: list[TurnRange[Layer]]) -> Held | None:
+    holds_old, holds_new = (
+        any(turn_range.lost_turn is None for turn_range in turn_ranges)
+        for turn_ranges in (old, new)
+    )
     if holds_old:
         return "both" if holds_new else "old"
     return "new" if holds_new else None

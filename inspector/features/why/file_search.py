@@ -7,12 +7,12 @@ from itertools import islice
 
 from msgspec import Struct
 
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.model.timeline import Progress, no_progress
-from inspector.model.verdicts import Lookalike
+from inspector.model.verdicts import SimilarPassage
 from inspector.util.storage import MIB
-from inspector.util.text.query import Match, Quotation
-from inspector.util.text.similarity import Likeness
+from inspector.util.text.query import Match, TextQuery
+from inspector.util.text.similarity import Similarity
 from inspector.util.text.words import line_at, sentence_around
 
 LARGEST_SEARCHED = 16 * MIB
@@ -31,31 +31,31 @@ class Hit(Struct, frozen=True):
 
 
 class FileSearch:
-    def __init__(self, inspection: Inspection, progress: Progress = no_progress) -> None:
-        self._inspection = inspection
+    def __init__(self, loaded: ClaudeCodeProject, progress: Progress = no_progress) -> None:
+        self._loaded = loaded
         self._progress = progress
 
     @cached_property
     def _candidates(self) -> list[str]:
-        return self._inspection.candidates()
+        return self._loaded.candidates()
 
     def _paths(self) -> Iterator[str]:
         yield from self._candidates
-        yield from (path for path, _ in self._inspection.on_use())
-        others = self._inspection.other_markdown()
+        yield from (path for path, _ in self._loaded.on_use())
+        others = self._loaded.other_markdown()
         for done, path in enumerate(others):
             self._progress(done, len(others))
             yield path
 
-    def hits(self, quotation: Quotation) -> Iterator[Hit]:
+    def hits(self, text_query: TextQuery) -> Iterator[Hit]:
         """In the candidate files, then skills, commands and agents, then other Markdown files."""
         for path in self._paths():
-            yield from self.hits_in(path, quotation)
+            yield from self.hits_in(path, text_query)
 
-    def hits_in(self, path: str, quotation: Quotation) -> Iterator[Hit]:
+    def hits_in(self, path: str, text_query: TextQuery) -> Iterator[Hit]:
         source = self._source(path)
-        matches = list(islice(quotation.matches(source, lenient=True), _MOST_MATCHES))
-        marked = self._inspection.marked(path) if matches else None
+        matches = list(islice(text_query.matches(source, lenient=True), _MOST_MATCHES))
+        marked = self._loaded.marked(path) if matches else None
         dropped = [one for one in marked.dropped if one.reason != "garbled"] if marked else []
         firsts: dict[tuple[bool, str | None], Match] = {}
         for match in matches:
@@ -63,34 +63,36 @@ class FileSearch:
             firsts.setdefault((match.exact, next((one.reason for one in over), None)), match)
         yield from (_hit(path, source, match, loss) for (_, loss), match in firsts.items())
         if not matches and ("\ufffd" in source or "\0" in source):
-            yield from self._garbled(path, quotation)
+            yield from self._garbled(path, text_query)
 
-    def _garbled(self, path: str, quotation: Quotation) -> Iterator[Hit]:
+    def _garbled(self, path: str, text_query: TextQuery) -> Iterator[Hit]:
         content = self._content(path)
         for encoding in _ENCODINGS:
             with suppress(UnicodeError):
                 meant = content.decode(encoding)
-                if match := next(quotation.matches(meant), None):
+                if match := next(text_query.matches(meant), None):
                     yield _hit(path, meant, match, "garbled")
                     return
 
-    def most_alike(self, likeness: Likeness, least: float) -> tuple[float, Lookalike] | None:
+    def most_similar(
+        self, similarity: Similarity, least: float
+    ) -> tuple[float, SimilarPassage] | None:
         best = None
         for path in self._paths():
             source = self._source(path)
-            found = likeness.best_in(source, least)
+            found = similarity.best_in(source, least)
             if found and (best is None or found.score > best[0]):
                 text, line = source[found.start : found.end], line_at(source, found.start)
-                best = found.score, Lookalike(text=text, file=path, line=line)
+                best = found.score, SimilarPassage(text=text, file=path, line=line)
         return best
 
     def _content(self, path: str) -> bytes:
-        return self._inspection.files.content(path, LARGEST_SEARCHED) or b""
+        return self._loaded.files.content(path, LARGEST_SEARCHED) or b""
 
     def _source(self, path: str) -> str:
-        """As the client decodes it, so that offsets are those of `Inspection.marked`."""
+        """As the client decodes it, so that offsets are those of `ClaudeCodeProject.marked`."""
         if path.startswith("<"):
-            return self._inspection.text(path) or ""
+            return self._loaded.text(path) or ""
         return self._content(path).decode(errors="replace")
 
 

@@ -7,25 +7,25 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.reasons.lost_text import (
     TITLES,
-    Advice,
     advise,
     advise_text,
     version_notice,
 )
 from inspector.clients.claude_code.telltales import AGENTS_WITHOUT_FILES
-from inspector.model.load_result import Trace
-from inspector.model.parts import Kind
+from inspector.clients.reasons import Advice
+from inspector.model.load_result import LoadResult
+from inspector.model.parts import LayerKind
 from inspector.model.verdicts import (
-    Change,
+    FileChange,
     FileVerdict,
     OutdatedSession,
     Presence,
-    Status,
     Subject,
+    VerdictStatus,
 )
-from inspector.util.formatting import moment, one_line, short_path
+from inspector.util.formatting import format_time, one_line, short_path
 
-STATUSES: dict[Status, str] = {
+STATUSES: dict[VerdictStatus, str] = {
     "sent": "Sent",
     "waiting": "Waiting",
     "never": "Never sent",
@@ -54,7 +54,7 @@ _USES = {
 }
 _PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
 _ALWAYS = "For text that should always apply, use CLAUDE.md."
-_CARRIERS: dict[Kind | None, str] = {
+_CARRIERS: dict[LayerKind | None, str] = {
     "tool-result": "a tool result",
     "tool-call": "one of the model's own tool calls",
     "thinking": "the model's own thinking",
@@ -73,8 +73,8 @@ def name(path: str, subject: Subject) -> str:
     return _PROJECT_FOLDER.sub("…", short_path(path, subject.home, subject.cwd))
 
 
-def trace_of(subject: Subject) -> Trace:
-    return Trace(cwd=subject.cwd or "", home=subject.home)
+def load_result_of(subject: Subject) -> LoadResult:
+    return LoadResult(cwd=subject.cwd or "", home=subject.home)
 
 
 def subject_title(subject: Subject) -> str:
@@ -140,11 +140,11 @@ def reload(file: FileVerdict | None) -> str:
     return f"{_RELOAD}, which reads the start files again."
 
 
-def carrier_name(kind: Kind | None) -> str:
+def layer_kind_name(kind: LayerKind | None) -> str:
     return _CARRIERS.get(kind, "the conversation")
 
 
-def course(presence: Presence) -> str:
+def presence_sentence(presence: Presence) -> str:
     """What became of something after it was sent; empty if it simply stayed."""
     if presence.lost_turn is None:
         return ""
@@ -161,7 +161,7 @@ def joined(*sentences: str | None) -> str:
 
 def file_advice(file: FileVerdict, subject: Subject) -> Advice:
     if file.presence and subject.turn and not file.same_as:
-        advice = _carried(file, file.presence, subject) if file.carrier else _sent(file, subject)
+        advice = _carried(file, file.presence, subject) if file.found_in else _sent(file, subject)
     elif file.absence:
         advice = _absent(file, subject)
     else:
@@ -183,9 +183,9 @@ def _predicted(file: FileVerdict, subject: Subject) -> Advice:
         return Advice("It is sent." if file.status == "sent" else "It is in no request here.")
     if file.skipped and subject.redacted:
         return Advice(f"{reason_title(file.skipped.reason)}; the details were redacted.")
-    advice = advise(known, trace_of(subject))
+    advice = advise(known, load_result_of(subject))
     if file.garbled:
-        advice = _adding(advice, advise_text("garbled", file.path, trace_of(subject)))
+        advice = _adding(advice, advise_text("garbled", file.path, load_result_of(subject)))
     if file.cut_line:
         advice = _adding(advice, Advice(f"The loss begins at line {file.cut_line:,}."))
     if file.status == "waiting" and subject.turn and not file.unproven:
@@ -225,11 +225,13 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
 
 def _carried(file: FileVerdict, presence: Presence, subject: Subject) -> Advice:
     since = f"from turn {presence.first_turn:,}"
-    if file.use and file.carrier != "tool-result":
-        return Advice(joined(f"The {file.use} was used, and sent {since}.", course(presence)))
-    seen = f"The model saw its text only in {carrier_name(file.carrier)}, {since}."
+    if file.use and file.found_in != "tool-result":
+        return Advice(
+            joined(f"The {file.use} was used, and sent {since}.", presence_sentence(presence))
+        )
+    seen = f"The model saw its text only in {layer_kind_name(file.found_in)}, {since}."
     rest = _absent(file, subject) if file.absence else _predicted(file, subject)
-    return replace(rest, explanation=joined(seen, course(presence), rest.explanation))
+    return replace(rest, explanation=joined(seen, presence_sentence(presence), rest.explanation))
 
 
 def _sent(file: FileVerdict, subject: Subject) -> Advice:
@@ -238,7 +240,9 @@ def _sent(file: FileVerdict, subject: Subject) -> Advice:
     since = "in" if presence.lost_turn else "since"
     route = f", after Claude opened {name(file.read, subject)}" if file.read else ""
     route = f", as {name(file.importer, subject)} imports it" if file.importer else route
-    advice = Advice(joined(f"Sent {since} turn {presence.first_turn:,}{route}.", course(presence)))
+    advice = Advice(
+        joined(f"Sent {since} turn {presence.first_turn:,}{route}.", presence_sentence(presence))
+    )
     for more in _faults(file, subject):
         advice = _adding(advice, more)
     return advice
@@ -246,7 +250,7 @@ def _sent(file: FileVerdict, subject: Subject) -> Advice:
 
 def _faults(file: FileVerdict, subject: Subject) -> Iterator[Advice]:
     if file.presence and not file.presence.held and not (file.change and file.change.deleted):
-        yield Advice("", way_back(file, subject))
+        yield Advice("", reload_advice(file, subject))
     if file.change:
         yield _changed(file, file.change)
     if file.cut:
@@ -254,14 +258,14 @@ def _faults(file: FileVerdict, subject: Subject) -> Iterator[Advice]:
         loss = advise_text("memory-cut" if file.kind == "memory" else "file-cut", file.path)
         yield Advice(f"It was cut short, so the model lacks its end{at}.", loss.remedy)
     if file.garbled:
-        yield advise_text("garbled", file.path, trace_of(subject))
+        yield advise_text("garbled", file.path, load_result_of(subject))
     if file.unpredicted and file.skipped:
         rule = _predicted(replace(file, garbled=False, cut_line=None), subject)
         lead = "But with the files and settings as they are now, the next session will not get it."
         yield replace(rule, explanation=joined(lead, rule.explanation))
 
 
-def way_back(file: FileVerdict, subject: Subject) -> str:
+def reload_advice(file: FileVerdict, subject: Subject) -> str:
     """How to have a file that is no longer held sent again."""
     read = file.read or (file.skipped.trigger if file.skipped else None)
     if not read:
@@ -272,7 +276,7 @@ def way_back(file: FileVerdict, subject: Subject) -> str:
     )
 
 
-def _changed(file: FileVerdict, change: Change) -> Advice:
+def _changed(file: FileVerdict, change: FileChange) -> Advice:
     if change.unsaved:
         return Advice(
             "The text sent is not the one predicted, though the file has not been saved since; "
@@ -318,4 +322,4 @@ def caveats(subject: Subject) -> Iterator[str]:
 
 def outdated_line(session: OutdatedSession) -> str:
     held = "the old text" if session.held == "old" else "the old text and the new"
-    return f"{one_line(session.title, 50)} ({moment(session.updated)}) holds {held}"
+    return f"{one_line(session.title, 50)} ({format_time(session.updated)}) holds {held}"

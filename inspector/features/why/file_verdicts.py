@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.telltales import (
     AGENTS_WITHOUT_FILES,
     OUTPUT_STYLES,
@@ -14,48 +14,48 @@ from inspector.clients.claude_code.telltales import (
     unquoted,
 )
 from inspector.features.why.file_changes import change_since, saved_since
-from inspector.features.why.session_history import FILE_KINDS, Record, Stay
+from inspector.features.why.session_history import FILE_KINDS, SessionHistory, TurnRange
 from inspector.model.layers import Layer
 from inspector.model.load_result import SentFile, SkippedFile
 from inspector.model.parts import Part, Tier
-from inspector.model.verdicts import Absence, FileVerdict, Status
-from inspector.util.text.query import telltales_of
+from inspector.model.verdicts import Absence, FileVerdict, VerdictStatus
+from inspector.util.text.query import prefilter_terms_of
 
 _SHORTEST_CARRIED = 20  # characters; less could be anywhere by chance
 
 
-class FileJudge:
-    """With no `inspection` the folder is not on this machine; with no `record`, nothing has run."""
+class FileExplainer:
+    """With no `loaded` the folder is not on this machine; with no `history`, nothing has run."""
 
-    def __init__(self, inspection: Inspection | None, record: Record | None) -> None:
-        self.inspection = inspection
-        self.record = record
+    def __init__(self, loaded: ClaudeCodeProject | None, history: SessionHistory | None) -> None:
+        self.loaded = loaded
+        self.history = history
 
     def candidates(self) -> list[FileVerdict]:
         """Those that were or will be sent, in order; then the others."""
         known: dict[str, SentFile | SkippedFile] = {}
-        if self.inspection:
-            trace = self.inspection.trace
-            known |= {file.path: file for file in (*trace.start, *trace.after_reads)}
-            known |= {file.path: file for file in trace.skipped if not file.prose}
-        paths = dict.fromkeys((*(self.record.copies if self.record else ()), *known))
+        if self.loaded:
+            load_result = self.loaded.load_result
+            known |= {file.path: file for file in (*load_result.start, *load_result.after_reads)}
+            known |= {file.path: file for file in load_result.skipped if not file.prose}
+        paths = dict.fromkeys((*(self.history.copies if self.history else ()), *known))
         return [self._judged(known[p]) if p in known else self.verdict(p) for p in paths]
 
     def verdict(self, path: str, anywhere: bool = False) -> FileVerdict:
         """For any path. `anywhere` also seeks its text in layers that are no instruction files."""
-        if self.inspection:
-            return self._judged(self.inspection.explain(path), anywhere)
-        record = self.record
-        if not record or path not in record.copies:
-            unproven = not (record and record.shows_start_files)
+        if self.loaded:
+            return self._judged(self.loaded.explain(path), anywhere)
+        history = self.history
+        if not history or path not in history.copies:
+            unproven = not (history and history.shows_start_files)
             absent = FileVerdict(path=path, kind="project", status="never", unproven=unproven)
-            return replace(absent, provenance=record.snapshot.provenance) if record else absent
-        kind = file_kind(record.copies[path][0].item.label)
-        return _as_recorded(FileVerdict(path=path, kind=kind, status="sent"), record)
+            return replace(absent, provenance=history.request.provenance) if history else absent
+        kind = file_kind(history.copies[path][0].item.label)
+        return _as_recorded(FileVerdict(path=path, kind=kind, status="sent"), history)
 
     @cached_property
     def _uses(self) -> dict[str, str]:
-        return dict(self.inspection.on_use()) if self.inspection else {}
+        return dict(self.loaded.on_use()) if self.loaded else {}
 
     def _use_of(self, file: SkippedFile) -> str | None:
         if file.reason != "not-imported" or file.missing:
@@ -64,26 +64,28 @@ class FileJudge:
         return "output style" if is_style else self._uses.get(file.path)
 
     def _judged(self, file: SentFile | SkippedFile, anywhere: bool = False) -> FileVerdict:
-        predicted, record = self._predicted(file), self.record
-        if not record or not self.inspection:
+        predicted, history = self._predicted(file), self.history
+        if not history or not self.loaded:
             return predicted
-        predicted = replace(predicted, opened_turn=record.opened.get(file.path))
-        if file.path in record.copies:
-            return self._sent(predicted, record, self.inspection)
+        predicted = replace(predicted, opened_turn=history.opened.get(file.path))
+        if file.path in history.copies:
+            return self._sent(predicted, history, self.loaded)
         if predicted.same_as:
             other = self.verdict(predicted.same_as)
             shared = {"path": file.path, "same_as": other.path, "skipped": predicted.skipped}
             return replace(other, text=None, **shared)
-        if (anywhere or predicted.opened_turn) and (stays := self._carriers(predicted, record)):
+        if (anywhere or predicted.opened_turn) and (
+            turn_ranges := self._other_layers(predicted, history)
+        ):
             return replace(
-                self._absent(predicted, record),
+                self._absent(predicted, history),
                 status="sent",
-                provenance=stays[0].item.provenance,
-                carrier=stays[0].item.label.kind,
-                presence=record.presence(stays),
+                provenance=turn_ranges[0].item.provenance,
+                found_in=turn_ranges[0].item.label.kind,
+                presence=history.presence(turn_ranges),
                 unproven=False,
             )
-        return self._absent(predicted, record)
+        return self._absent(predicted, history)
 
     def _predicted(self, file: SentFile | SkippedFile) -> FileVerdict:
         verdict = FileVerdict(
@@ -102,7 +104,7 @@ class FileJudge:
     def _with_losses(self, verdict: FileVerdict) -> FileVerdict:
         text = verdict.text or ""
         suspect = verdict.cut or "\ufffd" in text or "\0" in text
-        marked = self.inspection.marked(verdict.path) if suspect and self.inspection else None
+        marked = self.loaded.marked(verdict.path) if suspect and self.loaded else None
         dropped = marked.dropped if marked else ()
         return replace(
             verdict,
@@ -110,40 +112,42 @@ class FileJudge:
             garbled=any(one.reason == "garbled" for one in dropped),
         )
 
-    def _sent(self, predicted: FileVerdict, record: Record, inspection: Inspection) -> FileVerdict:
-        skipped, stays = predicted.skipped, record.copies[predicted.path]
-        change = change_since(predicted, record, inspection)
-        verdict = replace(_as_recorded(predicted, record), change=change, same_as=None)
-        if verdict.cut and not change and (marked := inspection.marked(verdict.path)):
+    def _sent(
+        self, predicted: FileVerdict, history: SessionHistory, loaded: ClaudeCodeProject
+    ) -> FileVerdict:
+        skipped, turn_ranges = predicted.skipped, history.copies[predicted.path]
+        change = change_since(predicted, history, loaded)
+        verdict = replace(_as_recorded(predicted, history), change=change, same_as=None)
+        if verdict.cut and not change and (marked := loaded.marked(verdict.path)):
             verdict = replace(verdict, cut_line=_first_lost_line(marked.source, verdict.text or ""))
         if not skipped or skipped.waiting:
             return verdict  # The client has more triggers than the reads that a record lists.
         emptied = change and (change.deleted or skipped.reason == "empty")
         return replace(
             verdict,
-            kind=verdict.kind if skipped.importer else file_kind(stays[0].item.label),
+            kind=verdict.kind if skipped.importer else file_kind(turn_ranges[0].item.label),
             unpredicted=not emptied and skipped.reason not in ("already-read", "duplicate"),
         )
 
-    def _absent(self, predicted: FileVerdict, record: Record) -> FileVerdict:
-        if not record.shows_start_files and not predicted.read:
+    def _absent(self, predicted: FileVerdict, history: SessionHistory) -> FileVerdict:
+        if not history.shows_start_files and not predicted.read:
             return replace(predicted, unproven=predicted.status != "not-found")
-        proven = replace(predicted, provenance=record.snapshot.provenance)
+        proven = replace(predicted, provenance=history.request.provenance)
         if predicted.skipped:
             # Only the record can say that something was sent.
             return replace(proven, status="never") if proven.status == "sent" else proven
-        absence = self._absence(predicted, record)
+        absence = self._absence(predicted, history)
         waits = predicted.read and absence == "added-later"
         return replace(
             proven, status="waiting" if waits else "never", absence=absence, text=None, cut=False
         )
 
-    def _absence(self, predicted: FileVerdict, record: Record) -> Absence:
-        agent = None if predicted.read else record.timeline.agent
+    def _absence(self, predicted: FileVerdict, history: SessionHistory) -> Absence:
+        agent = None if predicted.read else history.timeline.agent
         if agent in AGENTS_WITHOUT_FILES:
             return "not-given"
-        turn = record.opened.get(predicted.read or "", record.last_load)
-        loaded = record.time_of(turn)
+        turn = history.opened.get(predicted.read or "", history.last_load)
+        loaded = history.time_of(turn)
         if loaded and any(saved_since(path, loaded) for path in self._route(predicted)):
             return "added-later"
         return "not-given" if agent else "not-recorded"
@@ -156,25 +160,29 @@ class FileJudge:
             if importer.change or importer.absence == "added-later":
                 yield from self._route(importer)
 
-    def _carriers(self, verdict: FileVerdict, record: Record) -> list[Stay[Layer]]:
+    def _other_layers(
+        self, verdict: FileVerdict, history: SessionHistory
+    ) -> list[TurnRange[Layer]]:
         """The other layers that hold every line of the file."""
-        text = (self.inspection.text(verdict.path) if self.inspection else None) or ""
+        text = (self.loaded.text(verdict.path) if self.loaded else None) or ""
         # A skill's or command's arguments are filled in where it has a `$`.
         lines = {line.strip() for line in text.splitlines() if not (verdict.use and "$" in line)}
         if sum(map(len, lines)) < (1 if verdict.opened_turn else _SHORTEST_CARRIED):
             return []
-        telltales = telltales_of(max(sorted(lines), key=len))
+        prefilter_terms = prefilter_terms_of(max(sorted(lines), key=len))
 
         def pick(part: Part, tier: Tier, turn: int) -> Iterator[Layer]:
-            for layer in record.layers(part, tier, turn) if part.may_hold(telltales) else ():
+            for layer in (
+                history.layers(part, tier, turn) if part.may_contain(prefilter_terms) else ()
+            ):
                 held = layer.text or ""
                 if layer.label.kind not in FILE_KINDS and all(line in held for line in lines):
                     yield layer
 
-        return record.stays(pick)
+        return history.turn_ranges(pick)
 
 
-def _status(file: SkippedFile) -> Status:
+def _status(file: SkippedFile) -> VerdictStatus:
     if file.reason in ("duplicate", "already-read"):
         return "sent"
     if file.missing and not file.importer:
@@ -182,9 +190,9 @@ def _status(file: SkippedFile) -> Status:
     return "waiting" if file.waiting else "never"
 
 
-def _as_recorded(verdict: FileVerdict, record: Record) -> FileVerdict:
-    stays = record.copies[verdict.path]
-    latest = stays[-1].item
+def _as_recorded(verdict: FileVerdict, history: SessionHistory) -> FileVerdict:
+    turn_ranges = history.copies[verdict.path]
+    latest = turn_ranges[-1].item
     return replace(
         verdict,
         status="sent",
@@ -193,7 +201,7 @@ def _as_recorded(verdict: FileVerdict, record: Record) -> FileVerdict:
         cut=latest.span.cut,
         cut_line=None,
         garbled=verdict.garbled and "\ufffd" in (latest.span.content or ""),
-        presence=record.presence(stays),
+        presence=history.presence(turn_ranges),
     )
 
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.sessions import SessionFinder
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.features.why.file_changes import change_since, saved_since
-from inspector.features.why.session_history import Record
-from inspector.model.environment import Host
+from inspector.features.why.session_history import SessionHistory
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import FileVerdict, OutdatedSession
@@ -21,8 +21,10 @@ MOST_SESSIONS = 10
 RECENT = timedelta(days=7)
 
 
-def latest_session(folder: str, host: Host, progress: Progress = no_progress) -> Timeline | None:
-    head = next(SessionFinder(os.path.realpath(folder), host).beginnings(), None)
+def latest_session(
+    folder: str, env: Environment, progress: Progress = no_progress
+) -> Timeline | None:
+    head = next(SessionFinder(os.path.realpath(folder), env).heads(), None)
     return TranscriptSource(head.path).read(progress) if head else None
 
 
@@ -35,14 +37,14 @@ class RecentSessions:
     def outdated(
         self,
         file: FileVerdict,
-        inspection: Inspection,
+        loaded: ClaudeCodeProject,
         progress: Progress = no_progress,
         but: str | None = None,
     ) -> list[OutdatedSession]:
         """Those whose last turn holds an older text of the file, `but` one. Newest first."""
         found = []
-        finder = SessionFinder(inspection.trace.cwd, inspection.configuration.host)
-        for head in islice(finder.beginnings(), MOST_SESSIONS):
+        finder = SessionFinder(loaded.load_result.cwd, loaded.configuration.env)
+        for head in islice(finder.heads(), MOST_SESSIONS):
             with suppress(InputError, OSError):
                 status = os.stat(head.path)
                 if time.time() - status.st_mtime > RECENT.total_seconds():
@@ -52,23 +54,23 @@ class RecentSessions:
                 if head.path == but or (started and not saved_since(file.path, started)):
                     continue
                 key = head.path, file.path
-                stamp = status.st_size, status.st_mtime_ns, hash(inspection.text(file.path))
+                stamp = status.st_size, status.st_mtime_ns, hash(loaded.text(file.path))
                 if key not in self._known or self._known[key][0] != stamp:
-                    self._known[key] = stamp, _outdated(head.path, file, inspection, progress)
+                    self._known[key] = stamp, _outdated(head.path, file, loaded, progress)
                 found.append(self._known[key][1])
         return [session for session in found if session]
 
 
 def _outdated(
-    transcript: str, file: FileVerdict, inspection: Inspection, progress: Progress
+    transcript: str, file: FileVerdict, loaded: ClaudeCodeProject, progress: Progress
 ) -> OutdatedSession | None:
-    record = Record(TranscriptSource(transcript).read(progress), progress=progress)
-    change = change_since(file, record, inspection) if file.path in record.copies else None
+    history = SessionHistory(TranscriptSource(transcript).read(progress), progress=progress)
+    change = change_since(file, history, loaded) if file.path in history.copies else None
     if not change or change.held not in ("old", "both") or change.unsaved:
         return None
     return OutdatedSession(
         transcript=transcript,
-        title=record.timeline.title,
-        updated=record.snapshot.time,
+        title=history.timeline.title,
+        updated=history.request.time,
         held=change.held,
     )

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from inspector.features.why.session_history import FILE_KINDS
-from inspector.model.layers import CONVERSATION, Layer, Sandwich
-from inspector.model.verdicts import Lookalike, Placement, Role
-from inspector.util.text.similarity import Likeness
+from inspector.model.layers import CONVERSATION, CountedRequest, Layer
+from inspector.model.verdicts import Placement, PromptRole, SimilarPassage
+from inspector.util.text.similarity import Similarity
 
-_MOST_LOOKALIKES = 3
-_LEAST_LIKENESS = 0.4
+_MOST_SIMILAR = 3
+_LEAST_SIMILARITY = 0.4
 _LEAST_IN_CONVERSATION = 0.6  # which is long, so that chance likenesses abound
 _MODELS_OWN = ("thinking", "tool-call")
 
 
-def role_of(layer: Layer) -> Role:
+def role_of(layer: Layer) -> PromptRole:
     if layer.label.kind in FILE_KINDS:
         return "instruction file"
     if layer.tier == "messages":
@@ -22,19 +22,19 @@ def role_of(layer: Layer) -> Role:
 
 
 def place(
-    sandwich: Sandwich, index: int, within: tuple[int, int] | None = None, sentence: str = ""
+    counted: CountedRequest, index: int, within: tuple[int, int] | None = None, sentence: str = ""
 ) -> Placement:
     """Of a whole layer, or of a range of it, whose tokens are then taken pro rata."""
-    layer, tokens = sandwich.layers[index], sandwich.tokens
+    layer, tokens = counted.layers[index], counted.tokens
     own = before = after = instructions = None
     if tokens is not None:
         length = len(layer.text or "") or 1
         start, end = (round(tokens[index] * at / length) for at in within or (0, length))
         own = max(end - start, 1)
         before, after = sum(tokens[:index]) + start, sum(tokens[index:]) - end
-        sized = zip(sandwich.layers, tokens, strict=True)
+        sized = zip(counted.layers, tokens, strict=True)
         instructions = sum(size for one, size in sized if one.label.kind in FILE_KINDS)
-    ranked = sorted(_lookalikes(sandwich, index, sentence), key=lambda pair: -pair[0])
+    ranked = sorted(_similar_passages(counted, index, sentence), key=lambda pair: -pair[0])
     distinct = {found.text: found for _, found in reversed(ranked)}
     best = [found for _, found in ranked if distinct[found.text] is found]
     return Placement(
@@ -42,25 +42,29 @@ def place(
         kind=layer.label.kind,
         role=role_of(layer),
         position=index + 1,
-        layers=len(sandwich.layers),
+        layers=len(counted.layers),
         tokens=own,
         tokens_before=before,
         tokens_after=after,
         instruction_tokens=instructions,
-        lookalikes=tuple(best[:_MOST_LOOKALIKES]),
+        similar_passages=tuple(best[:_MOST_SIMILAR]),
     )
 
 
-def _lookalikes(sandwich: Sandwich, own: int, sentence: str) -> Iterator[tuple[float, Lookalike]]:
-    likeness = Likeness(sentence)
-    for index, layer in enumerate(sandwich.layers if sentence else ()):
+def _similar_passages(
+    counted: CountedRequest, own: int, sentence: str
+) -> Iterator[tuple[float, SimilarPassage]]:
+    similarity = Similarity(sentence)
+    for index, layer in enumerate(counted.layers if sentence else ()):
         if index == own or layer.label.kind in _MODELS_OWN or layer.role == "assistant":
             continue
         text = layer.span.content or layer.text or ""
         chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
-        if found := likeness.best_in(text, _LEAST_IN_CONVERSATION if chatter else _LEAST_LIKENESS):
+        if found := similarity.best_in(
+            text, _LEAST_IN_CONVERSATION if chatter else _LEAST_SIMILARITY
+        ):
             passage = text[found.start : found.end]
             yield (
                 found.score,
-                Lookalike(text=passage, file=layer.file, layer=layer.name, later=index > own),
+                SimilarPassage(text=passage, file=layer.file, layer=layer.name, later=index > own),
             )

@@ -7,142 +7,145 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.load import Inspection, inspect_project
+from inspector.clients.claude_code.loader.load import load_project
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.features.files.listing import counting_model
-from inspector.features.why.file_verdicts import FileJudge
+from inspector.features.why.file_verdicts import FileExplainer
 from inspector.features.why.placement import place
-from inspector.features.why.sentence_verdicts import SentenceJudge, sighting
-from inspector.features.why.session_history import FILE_KINDS, LayerCache, Record
-from inspector.model.environment import Host, Options
-from inspector.model.layers import Sandwich
+from inspector.features.why.sentence_verdicts import SentenceExplainer, match_in_layer
+from inspector.features.why.session_history import FILE_KINDS, LayerCache, SessionHistory
+from inspector.model.environment import Environment, Options
+from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject, Verdicts
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
-from inspector.util.text.query import Quotation
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
+from inspector.util.text.query import TextQuery
 
 _RUN_HERE = ("transcript", "probe", "requests")
 
 
-class Inquiry:
+class WhyQuery:
     """Sees one state of the disk. Use it from one thread at a time."""
 
     def __init__(
         self,
         source: str | Timeline,
-        host: Host,
-        meter: Meter,
+        env: Environment,
+        counter: TokenCounter,
         options: Options = Options(),
         turn: int | None = None,
         progress: Progress = no_progress,
         cache: LayerCache | None = None,
     ) -> None:
         """`source` is a project's folder, or anything that has been opened."""
-        self.host, self._meter, self._options, self._progress = host, meter, options, progress
+        self.env, self._counter, self._options, self._progress = env, counter, options, progress
         self._timeline = None if isinstance(source, str) else source
-        self.record: Record | None = None
+        self.history: SessionHistory | None = None
         self.folder: str | None
         if isinstance(source, str) or source.kind == "project":
             self.folder = source if isinstance(source, str) else source.path
         else:
-            self.record = Record(source, turn, progress, cache)
+            self.history = SessionHistory(source, turn, progress, cache)
             here = source.kind in _RUN_HERE and source.cwd and os.path.isdir(source.cwd)
             self.folder = source.cwd if here else None
 
     @cached_property
-    def inspection(self) -> Inspection | None:
+    def loaded(self) -> ClaudeCodeProject | None:
         """The prediction; for a recorded session, with its model and its reads."""
         if self.folder is None:
             return None
         options = self._options
-        if self.record:
+        if self.history:
             options = replace(
-                options, model=self.record.snapshot.model, reads=tuple(self.record.opened)
+                options, model=self.history.request.model, reads=tuple(self.history.opened)
             )
-        return inspect_project(self.folder, self.host, options)
+        return load_project(self.folder, self.env, options)
 
     @cached_property
     def subject(self) -> Subject:
-        record = self.record
-        if not record:
-            return Subject(cwd=os.path.realpath(self.folder or ""), home=self.host.home)
-        timeline, saved = record.timeline, record.timeline.verdicts
+        history = self.history
+        if not history:
+            return Subject(cwd=os.path.realpath(self.folder or ""), home=self.env.home)
+        timeline, saved = history.timeline, history.timeline.verdicts
         return Subject(
             cwd=timeline.cwd,
-            home=saved.subject.home if saved else self.host.home,
+            home=saved.subject.home if saved else self.env.home,
             title=timeline.title,
-            turn=None if record.snapshot.provenance == "predicted" else record.turn,
+            turn=None if history.request.provenance == "predicted" else history.turn,
             agent=timeline.agent,
-            client_version=record.snapshot.client_version,
-            partial=not record.shows_start_files,
+            client_version=history.request.client_version,
+            partial=not history.shows_start_files,
             on_disk=self.folder is not None,
             saved=timeline.kind == "snapshot",
             redacted=timeline.redacted,
         )
 
     @cached_property
-    def _judge(self) -> FileJudge:
-        return FileJudge(self.inspection, self.record)
+    def _explainer(self) -> FileExplainer:
+        return FileExplainer(self.loaded, self.history)
 
     @cached_property
-    def sandwich(self) -> Sandwich:
-        if self.record:
-            return self._meter.measure(self.record.snapshot, self._progress)
-        opened = self._timeline or Workspace(self.folder or "", self.host, self._options).read()
-        return self._meter.measure(opened.turn(), self._progress)
+    def counted(self) -> CountedRequest:
+        if self.history:
+            return self._counter.measure(self.history.request, self._progress)
+        opened = self._timeline or OpenSource(self.folder or "", self.env, self._options).read()
+        return self._counter.measure(opened.turn(), self._progress)
 
     def files(self, also: Iterable[str] = ()) -> Verdicts:
         """The candidate files and these others, as yet uncounted."""
         if saved := self._timeline and self._timeline.verdicts:
             subject = replace(saved.subject, saved=True, redacted=self.subject.redacted)
             return replace(saved, subject=subject)
-        files = self._judge.candidates()
+        files = self._explainer.candidates()
         listed = {file.path for file in files}
-        files += (self._judge.verdict(path) for path in also if path not in listed)
-        walk = self.inspection.trace.walk if self.inspection else ()
+        files += (self._explainer.verdict(path) for path in also if path not in listed)
+        walk = self.loaded.load_result.walk if self.loaded else ()
         return Verdicts(subject=self.subject, files=tuple(files), walk=walk)
 
-    def counted(self, verdicts: Verdicts) -> Verdicts:
+    def with_counts(self, verdicts: Verdicts) -> Verdicts:
         return replace(verdicts, files=tuple(self._counted(verdicts.files)))
 
     def file(self, path: str) -> FileVerdict:
-        (verdict,) = self._counted([self._judge.verdict(path, anywhere=True)])
-        is_sent = verdict.status == "sent" and not verdict.carrier
-        return placed(verdict, self.sandwich) if is_sent else verdict
+        (verdict,) = self._counted([self._explainer.verdict(path, anywhere=True)])
+        is_sent = verdict.status == "sent" and not verdict.found_in
+        return placed(verdict, self.counted) if is_sent else verdict
 
     def sentence(self, text: str) -> SentenceVerdict:
-        quotation = Quotation(text)
-        verdict = SentenceJudge(self._judge, self.subject, self._progress).verdict(quotation)
+        text_query = TextQuery(text)
+        verdict = SentenceExplainer(self._explainer, self.subject, self._progress).verdict(
+            text_query
+        )
         if (
-            not self.record
+            not self.history
             and verdict.status != "sent"
             and verdict.reason in (None, "not-imported")
         ):
-            return self._among_clients_layers(verdict, quotation)
+            return self._among_clients_layers(verdict, text_query)
         if verdict.status != "sent" or verdict.unproven:
             return verdict
-        return self._placed(verdict, Quotation(verdict.corrected or text))
+        return self._placed(verdict, TextQuery(verdict.corrected or text))
 
-    def _placed(self, verdict: SentenceVerdict, quotation: Quotation) -> SentenceVerdict:
+    def _placed(self, verdict: SentenceVerdict, text_query: TextQuery) -> SentenceVerdict:
         """At its last place in the request, by preference in the file that the verdict names."""
         if verdict.presence and not verdict.presence.held:
             return verdict
-        layers = list(enumerate(self.sandwich.layers))
+        layers = list(enumerate(self.counted.layers))
         layers.sort(
             key=lambda pair: (pair[1].label.kind in FILE_KINDS, pair[1].file == verdict.file)
         )
         for index, layer in reversed(layers):
-            if seen := sighting(layer, quotation):
+            if seen := match_in_layer(layer, text_query):
                 within = seen.match.start, seen.match.end
-                return replace(verdict, placement=place(self.sandwich, index, within, seen.quote))
+                return replace(verdict, placement=place(self.counted, index, within, seen.quote))
         return verdict
 
     def _among_clients_layers(
-        self, verdict: SentenceVerdict, quotation: Quotation
+        self, verdict: SentenceVerdict, text_query: TextQuery
     ) -> SentenceVerdict:
         """The next session is likely to have the system prompt, hooks and tools of the last."""
-        for layer in self.sandwich.layers:
-            if layer.provenance == "borrowed" and (seen := sighting(layer, quotation)):
+        for layer in self.counted.layers:
+            if layer.provenance == "borrowed" and (seen := match_in_layer(layer, text_query)):
                 found = SentenceVerdict(
                     subject=self.subject,
                     status="sent",
@@ -151,47 +154,46 @@ class Inquiry:
                     file=verdict.file,
                     line=verdict.line,
                     layer=layer.name,
-                    carrier=layer.label.kind,
+                    found_in=layer.label.kind,
                 )
-                return self._placed(found, quotation)
+                return self._placed(found, text_query)
         return verdict
 
     def _counted(self, files: Sequence[FileVerdict]) -> Sequence[FileVerdict]:
-        inspection = self.inspection
-        if self._meter.counter == "none":
+        loaded = self.loaded
+        if self._counter.count_method == "none":
             return files
         texts = [
-            file.text or (trim(inspection.text(file.path) or "") if inspection else "")
-            for file in files
+            file.text or (trim(loaded.text(file.path) or "") if loaded else "") for file in files
         ]
         model = self._options.model
         if not model and self._timeline:
-            model = (self.record.snapshot if self.record else self._timeline.turn()).model
-        model = counting_model(inspection, model) if inspection else model
-        counts = self._meter.count(texts, model or "", self._progress) or []
+            model = (self.history.request if self.history else self._timeline.turn()).model
+        model = counting_model(loaded, model) if loaded else model
+        counts = self._counter.count(texts, model or "", self._progress) or []
         return [
             replace(file, tokens=count) if text and not (file.same_as or file.tokens) else file
             for file, text, count in zip(files, texts, counts, strict=True)
         ]
 
 
-def placed(verdict: FileVerdict, sandwich: Sandwich) -> FileVerdict:
+def placed(verdict: FileVerdict, counted: CountedRequest) -> FileVerdict:
     """With the place of its last copy in this request, if that holds one."""
     path = verdict.same_as or verdict.path
-    for index, layer in reversed(list(enumerate(sandwich.layers))):
+    for index, layer in reversed(list(enumerate(counted.layers))):
         if layer.file == path and layer.label.kind in FILE_KINDS:
-            return replace(verdict, placement=place(sandwich, index))
+            return replace(verdict, placement=place(counted, index))
     return verdict
 
 
 def file_verdicts(
     timeline: Timeline,
-    host: Host,
-    meter: Meter,
+    env: Environment,
+    counter: TokenCounter,
     options: Options = Options(),
     turn: int | None = None,
 ) -> Verdicts | None:
     """What a snapshot saves. None for a source that has no instruction files."""
-    inquiry = Inquiry(timeline, host, meter, options, turn)
-    verdicts = inquiry.counted(inquiry.files())
+    query = WhyQuery(timeline, env, counter, options, turn)
+    verdicts = query.with_counts(query.files())
     return verdicts if verdicts.files or verdicts.walk else None

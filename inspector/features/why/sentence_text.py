@@ -4,24 +4,25 @@ import re
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.reasons.lost_text import Advice, advise_text
+from inspector.clients.claude_code.reasons.lost_text import advise_text
+from inspector.clients.reasons import Advice
 from inspector.features.why.file_text import (
     CHECK_START,
     STATUSES,
-    carrier_name,
-    course,
     file_advice,
     held_since,
     joined,
+    layer_kind_name,
+    load_result_of,
     name,
+    presence_sentence,
     reload,
-    trace_of,
-    way_back,
+    reload_advice,
 )
-from inspector.model.verdicts import Lookalike, Placement, Presence, SentenceVerdict, Subject
+from inspector.model.verdicts import Placement, Presence, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.formatting import number, one_line, share
 
-LIKENESS_NOTE = "Alike in their words; whether they agree is for you to judge."
+SIMILARITY_NOTE = "Alike in their words; whether they agree is for you to judge."
 _OPENING_IT = re.compile(r"\AIt ")
 _LONGEST_QUOTE = 200
 _TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
@@ -39,7 +40,7 @@ def location(file: str, line: int | None, subject: Subject) -> str:
 
 def _only_seen(verdict: SentenceVerdict) -> bool:
     """It passed by in the conversation, while any file that holds it was not sent."""
-    return verdict.carrier in _ONLY_SEEN or bool(verdict.presence and verdict.reason)
+    return verdict.found_in in _ONLY_SEEN or bool(verdict.presence and verdict.reason)
 
 
 def is_doubtful(verdict: SentenceVerdict) -> bool:
@@ -59,7 +60,7 @@ def sentence_title(verdict: SentenceVerdict) -> str:
     if not presence.held:
         return "Lost at compaction" if presence.compacted else "No longer held"
     if _only_seen(verdict):
-        is_result = verdict.carrier == "tool-result"
+        is_result = verdict.found_in == "tool-result"
         return "Only as a tool result" if is_result else "Only in the conversation"
     return held_since(presence)
 
@@ -74,8 +75,8 @@ def sentence_advice(verdict: SentenceVerdict) -> Advice:
     return replace(advice, explanation=joined(misquote, advice.explanation, similar))
 
 
-def _offer(similar: Lookalike, subject: Subject) -> str:
-    where = lookalike_place(similar, subject)
+def _offer(similar: SimilarPassage, subject: Subject) -> str:
+    where = similar_place(similar, subject)
     lead = f"What was sent in {where}" if similar.layer else f"The closest, in {where},"
     return f"{lead} is another sentence: {quoted(similar.text)}"
 
@@ -108,27 +109,27 @@ def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advic
     story = joined(
         f"Sent{_when(verdict, not presence.lost_turn)}, in {where}.",
         f"The conversation held it from turn {presence.first_turn:,}." if earlier else None,
-        course(presence),
-        verdict.echo and f"Its words remain only in {carrier_name(verdict.echo)}.",
+        presence_sentence(presence),
+        verdict.remains_in and f"Its words remain only in {layer_kind_name(verdict.remains_in)}.",
     )
     if verdict.outdated and presence.held:
         stale = "The file no longer holds it, but the model still does."
         return Advice(f"{story} {stale}", reload(source))
     if verdict.outdated:
         return Advice(f"{story} The file no longer holds it.")
-    return Advice(story, way_back(source, subject) if source and not presence.held else "")
+    return Advice(story, reload_advice(source, subject) if source and not presence.held else "")
 
 
 def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
-    if verdict.carrier in _INSTRUCTING and verdict.file:
+    if verdict.found_in in _INSTRUCTING and verdict.file:
         return _in_a_file(verdict, verdict.file, presence)
     if _only_seen(verdict):
-        carrier = carrier_name(verdict.carrier)
-        sent = f"The model got it{_when(verdict, False)}, but only in {carrier}."
+        found_in = layer_kind_name(verdict.found_in)
+        sent = f"The model got it{_when(verdict, False)}, but only in {found_in}."
     else:
         layer = one_line(verdict.layer or "", 60)
         sent = f"Sent{_when(verdict, not presence.lost_turn)}, in the layer “{layer}”."
-    story = joined(sent, course(presence))
+    story = joined(sent, presence_sentence(presence))
     if not (verdict.source and verdict.reason):
         return Advice(story)
     cause = _from_file(verdict)
@@ -147,7 +148,7 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
     if reason in _TEXT_LOSSES or (reason == "added-later" and not source.absence):
         # The line of the sentence is not the first that a cut loses.
         advice = advise_text(
-            reason, source.path, trace_of(subject), line if "-cut" not in reason else None
+            reason, source.path, load_result_of(subject), line if "-cut" not in reason else None
         )
         lead = f"It is at {where}." if "-cut" in reason else None
         remedy = reload(source) if reason == "added-later" else advice.remedy
@@ -168,13 +169,13 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         return Advice(f"It is at {where}. {lacks}", CHECK_START)
     if source.use and verdict.status == "sent" and not verdict.presence:
         return Advice(f"It is the description at {where}, which the client lists at the start.")
-    cause = file_advice(replace(source, presence=None) if source.carrier else source, subject)
+    cause = file_advice(replace(source, presence=None) if source.found_in else source, subject)
     return replace(
         cause, explanation=f"It is at {where}. {_OPENING_IT.sub('That file ', cause.explanation)}"
     )
 
 
-def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) -> str:
+def combined_headline(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) -> str:
     """One sentence on a recorded session, which `label` names, and on the next."""
     if session.status == upcoming.status == "not-found" and not session.unproven:
         return "This text is in no file, and was not sent."
@@ -186,7 +187,7 @@ def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) ->
     elif lost:
         past = "got this, then lost it"
     elif _only_seen(session):
-        past = f"saw this only in {carrier_name(session.carrier)}"
+        past = f"saw this only in {layer_kind_name(session.found_in)}"
     else:
         past = "has this"
     has_it = past == "has this"
@@ -202,7 +203,7 @@ def together(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) ->
     return f"{label} {past}; {future}."
 
 
-def alone(verdict: SentenceVerdict) -> str:
+def headline(verdict: SentenceVerdict) -> str:
     """One sentence where there is only one thing to ask."""
     if verdict.subject.turn is not None or verdict.unproven:
         return f"{sentence_title(verdict)}."
@@ -244,11 +245,11 @@ def placement_facts(placement: Placement, whole_file: bool = False) -> list[tupl
     return facts
 
 
-def lookalike_place(found: Lookalike, subject: Subject) -> str:
+def similar_place(found: SimilarPassage, subject: Subject) -> str:
     if found.file:
         return location(found.file, found.line, subject)
     return one_line(found.layer or "", 60)
 
 
-def lookalike_heading(found: Lookalike, subject: Subject) -> str:
-    return f"{'Later' if found.later else 'Earlier'}, in {lookalike_place(found, subject)}"
+def similar_heading(found: SimilarPassage, subject: Subject) -> str:
+    return f"{'Later' if found.later else 'Earlier'}, in {similar_place(found, subject)}"

@@ -7,17 +7,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.features.why.file_search import FileSearch, Hit
-from inspector.features.why.file_verdicts import FileJudge
-from inspector.features.why.session_history import FILE_KINDS, Record, Stay
+from inspector.features.why.file_verdicts import FileExplainer
+from inspector.features.why.session_history import FILE_KINDS, SessionHistory, TurnRange
 from inspector.model.layers import Layer
 from inspector.model.parts import Part, Tier
 from inspector.model.timeline import Progress, no_progress
-from inspector.model.verdicts import FileVerdict, Lookalike, SentenceVerdict, Subject
-from inspector.util.text.query import Match, Quotation
-from inspector.util.text.similarity import Likeness
+from inspector.model.verdicts import FileVerdict, SentenceVerdict, SimilarPassage, Subject
+from inspector.util.text.query import Match, TextQuery
+from inspector.util.text.similarity import Similarity
 from inspector.util.text.words import sentence_around
 
-_LEAST_LIKENESS = 0.5
+_LEAST_SIMILARITY = 0.5
 _RANKS = {"sent": 0, "waiting": 1, "never": 2, "not-found": 3}
 # The kinds of layer that show that such a file was used or listed.
 _ARRIVES_AS: dict[str | None, tuple[str, ...]] = {
@@ -33,7 +33,7 @@ _NAME = re.compile(r"^name:", re.MULTILINE)
 _HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
 
 
-class Sighting(NamedTuple):
+class LayerMatch(NamedTuple):
     layer: Layer
     match: Match
 
@@ -49,9 +49,9 @@ class Sighting(NamedTuple):
         return text[start:end]
 
 
-def sighting(layer: Layer, quotation: Quotation, lenient: bool = False) -> Sighting | None:
-    match = next(quotation.matches(_searchable(layer), lenient), None)
-    return Sighting(layer, match) if match else None
+def match_in_layer(layer: Layer, text_query: TextQuery, lenient: bool = False) -> LayerMatch | None:
+    match = next(text_query.matches(_searchable(layer), lenient), None)
+    return LayerMatch(layer, match) if match else None
 
 
 def _is_json(layer: Layer) -> bool:
@@ -65,45 +65,58 @@ def _searchable(layer: Layer) -> str:
     return layer.text or ""
 
 
-class SentenceJudge:
+class SentenceExplainer:
     def __init__(
-        self, files: FileJudge, subject: Subject, progress: Progress = no_progress
+        self, files: FileExplainer, subject: Subject, progress: Progress = no_progress
     ) -> None:
         self._files = files
-        self._record = files.record
+        self._record = files.history
         self._subject = subject
-        self._search = FileSearch(files.inspection, progress) if files.inspection else None
+        self._search = FileSearch(files.loaded, progress) if files.loaded else None
 
-    def verdict(self, quotation: Quotation) -> SentenceVerdict:
-        record = self._record
-        if record and (stays := _stays(record, quotation)):
-            return self._sent(record, stays, quotation)
-        on_disk = self._on_disk(quotation)
+    def verdict(self, text_query: TextQuery) -> SentenceVerdict:
+        history = self._record
+        if history and (turn_ranges := _turn_ranges(history, text_query)):
+            return self._sent(history, turn_ranges, text_query)
+        on_disk = self._on_disk(text_query)
         # Words that a file holds exactly are no misquote of other words.
-        if record and not (on_disk and on_disk[0].exact):
-            meant = on_disk[0].matched if on_disk else _misquoted(record, quotation)
-            if meant and (stays := _stays(record, corrected := Quotation(meant))):
-                return replace(self._sent(record, stays, corrected), corrected=meant)
+        if history and not (on_disk and on_disk[0].exact):
+            meant = on_disk[0].matched if on_disk else _misquoted(history, text_query)
+            if meant and (turn_ranges := _turn_ranges(history, corrected := TextQuery(meant))):
+                return replace(self._sent(history, turn_ranges, corrected), corrected=meant)
         if on_disk:
             verdict = on_disk[1]
-            similar = self._similar(quotation, False) if verdict.reason == "added-later" else None
+            similar = self._similar(text_query, False) if verdict.reason == "added-later" else None
             return replace(verdict, similar=similar)
         return SentenceVerdict(
             subject=self._subject,
             status="not-found",
-            provenance=record.snapshot.provenance if record else "predicted",
-            unproven=bool(record and (record.timeline.redacted or record.has_gaps())),
-            similar=self._similar(quotation, True),
+            provenance=history.request.provenance if history else "predicted",
+            unproven=bool(history and (history.timeline.redacted or history.has_gaps())),
+            similar=self._similar(text_query, True),
         )
 
     def _sent(
-        self, record: Record, stays: list[Stay[Sighting]], quotation: Quotation
+        self,
+        history: SessionHistory,
+        turn_ranges: list[TurnRange[LayerMatch]],
+        text_query: TextQuery,
     ) -> SentenceVerdict:
-        in_files = [stay for stay in stays if stay.item.layer.label.kind in FILE_KINDS]
-        chosen = (in_files or stays)[0]
+        in_files = [
+            turn_range
+            for turn_range in turn_ranges
+            if turn_range.item.layer.label.kind in FILE_KINDS
+        ]
+        chosen = (in_files or turn_ranges)[0]
         layer = chosen.item.layer
-        presence = replace(record.presence(in_files or stays), first_turn=stays[0].first_turn)
-        remaining = (stay.item.layer.label.kind for stay in stays if stay.lost_turn is None)
+        presence = replace(
+            history.presence(in_files or turn_ranges), first_turn=turn_ranges[0].first_turn
+        )
+        remaining = (
+            turn_range.item.layer.label.kind
+            for turn_range in turn_ranges
+            if turn_range.lost_turn is None
+        )
         verdict = SentenceVerdict(
             subject=self._subject,
             status="sent",
@@ -111,13 +124,13 @@ class SentenceJudge:
             quote=chosen.item.quote,
             file=layer.file,
             layer=layer.name,
-            carrier=layer.label.kind,
+            found_in=layer.label.kind,
             presence=presence,
-            echo=None if presence.held else next(remaining, None),
+            remains_in=None if presence.held else next(remaining, None),
             layer_turn=chosen.first_turn,
         )
         if in_files and layer.file:
-            hits = self._search.hits_in(layer.file, quotation) if self._search else ()
+            hits = self._search.hits_in(layer.file, text_query) if self._search else ()
             hit = next((hit for hit in hits if hit.exact and not hit.dropped), None)
             source = self._files.verdict(layer.file)
             return replace(
@@ -126,7 +139,7 @@ class SentenceJudge:
                 source=source,
                 outdated=not hit and source.change is not None and not source.change.unsaved,
             )
-        if (on_disk := self._on_disk(quotation)) and on_disk[0].exact:
+        if (on_disk := self._on_disk(text_query)) and on_disk[0].exact:
             found = on_disk[1]
             use = found.source.use if found.source else None
             reason = None if layer.label.kind in _ARRIVES_AS.get(use, ()) else found.reason
@@ -135,11 +148,11 @@ class SentenceJudge:
             )
         return verdict
 
-    def _on_disk(self, quotation: Quotation) -> tuple[Hit, SentenceVerdict] | None:
+    def _on_disk(self, text_query: TextQuery) -> tuple[Hit, SentenceVerdict] | None:
         """Of several places, an exact one that gets furthest."""
         best: tuple[tuple[bool, int], Hit, SentenceVerdict] | None = None
         sources: dict[str, FileVerdict] = {}
-        for hit in self._search.hits(quotation) if self._search else ():
+        for hit in self._search.hits(text_query) if self._search else ():
             if hit.path not in sources:
                 sources[hit.path] = self._files.verdict(hit.path)
             verdict = self._from_file(hit, sources[hit.path])
@@ -172,7 +185,7 @@ class SentenceJudge:
             return replace(verdict, status="never", reason=hit.dropped)
         if source.status == "waiting" or not self._record or source.unproven:
             return verdict
-        if source.carrier:
+        if source.found_in:
             return replace(verdict, status="never")
         if source.change and not source.change.unsaved:
             return replace(verdict, status="never", reason="added-later")
@@ -183,9 +196,9 @@ class SentenceJudge:
         """Of front matter, only the description reaches the model: in a list, at the start."""
         if hit.dropped == "garbled":
             return replace(verdict, status="never", reason=hit.dropped)
-        inspection = self._files.inspection
-        marked = inspection.marked(hit.path) if inspection else None
-        if hit.dropped != "in-frontmatter" or not (inspection and marked):
+        loaded = self._files.loaded
+        marked = loaded.marked(hit.path) if loaded else None
+        if hit.dropped != "in-frontmatter" or not (loaded and marked):
             return verdict
         head = marked.source[: marked.dropped[0].end]
         description = _DESCRIPTION.search(head)
@@ -193,47 +206,51 @@ class SentenceJudge:
         hidden = use in ("output style", "skill's file") or _HIDDEN_SKILL.search(head)
         if not description or hit.matched not in description[0] or hidden:
             return replace(verdict, status="never", reason=hit.dropped)
-        listed = inspection.lists_at_start(hit.path) and (use != "agent" or _NAME.search(head))
+        listed = loaded.lists_at_start(hit.path) and (use != "agent" or _NAME.search(head))
         if not listed or (self._record and not verdict.unproven):
             return replace(verdict, status="never", reason="not-listed")
         return replace(
-            verdict, status="sent", reason=None, carrier="agents" if use == "agent" else "skills"
+            verdict, status="sent", reason=None, found_in="agents" if use == "agent" else "skills"
         )
 
-    def _similar(self, quotation: Quotation, on_disk: bool) -> Lookalike | None:
-        likeness = Likeness(quotation.text)
+    def _similar(self, text_query: TextQuery, on_disk: bool) -> SimilarPassage | None:
+        similarity = Similarity(text_query.text)
         best = (
-            self._search.most_alike(likeness, _LEAST_LIKENESS) if self._search and on_disk else None
+            self._search.most_similar(similarity, _LEAST_SIMILARITY)
+            if self._search and on_disk
+            else None
         )
         for layer in _instructing(self._record) if self._record else ():
             text = layer.span.content or _searchable(layer)
-            found = likeness.best_in(text, _LEAST_LIKENESS)
+            found = similarity.best_in(text, _LEAST_SIMILARITY)
             if found and (best is None or found.score > best[0]):
                 passage = text[found.start : found.end]
-                best = found.score, Lookalike(text=passage, file=layer.file, layer=layer.name)
+                best = found.score, SimilarPassage(text=passage, file=layer.file, layer=layer.name)
         return best[1] if best else None
 
 
-def _stays(record: Record, quotation: Quotation) -> list[Stay[Sighting]]:
-    def pick(part: Part, tier: Tier, turn: int) -> Iterator[Sighting]:
-        if part.may_hold(quotation.telltales):
-            layers = record.layers(part, tier, turn)
-            yield from filter(None, (sighting(layer, quotation) for layer in layers))
+def _turn_ranges(history: SessionHistory, text_query: TextQuery) -> list[TurnRange[LayerMatch]]:
+    def pick(part: Part, tier: Tier, turn: int) -> Iterator[LayerMatch]:
+        if part.may_contain(text_query.prefilter_terms):
+            layers = history.layers(part, tier, turn)
+            yield from filter(None, (match_in_layer(layer, text_query) for layer in layers))
 
-    return record.stays(pick)
+    return history.turn_ranges(pick)
 
 
-def _instructing(record: Record) -> Iterator[Layer]:
+def _instructing(history: SessionHistory) -> Iterator[Layer]:
     """Every copy of a file, and the first request: little enough to be read whole."""
-    yield from (stay.item for stays in record.copies.values() for stay in stays)
-    for turn, tier, _, part in record.timeline.arrivals():
+    yield from (
+        turn_range.item for turn_ranges in history.copies.values() for turn_range in turn_ranges
+    )
+    for turn, tier, _, part in history.timeline.arrivals():
         if turn > 1:
             return
-        yield from record.layers(part, tier, turn)
+        yield from history.layers(part, tier, turn)
 
 
-def _misquoted(record: Record, quotation: Quotation) -> str | None:
-    for layer in _instructing(record):
-        if found := sighting(layer, quotation, lenient=True):
+def _misquoted(history: SessionHistory, text_query: TextQuery) -> str | None:
+    for layer in _instructing(history):
+        if found := match_in_layer(layer, text_query, lenient=True):
             return _searchable(layer)[found.match.start : found.match.end]
     return None

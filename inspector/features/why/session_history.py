@@ -22,7 +22,7 @@ FILE_KINDS = ("instructions", "memory")
 LayerCache = dict[tuple[tuple[str, ...], str], list[Layer]]
 
 
-class Stay(Struct, Generic[T]):
+class TurnRange(Struct, Generic[T]):
     """One stretch of turns in which one part held something."""
 
     item: T
@@ -30,7 +30,7 @@ class Stay(Struct, Generic[T]):
     lost_turn: int | None = None
 
 
-class Record:
+class SessionHistory:
     """A conversation up to one of its turns."""
 
     def __init__(
@@ -40,119 +40,119 @@ class Record:
         progress: Progress = no_progress,
         cache: LayerCache | None = None,
     ) -> None:
-        self.snapshot = timeline.turn(turn)
-        self.turn = turn or len(timeline.snapshots)
-        self.timeline = replace(timeline, snapshots=timeline.snapshots[: self.turn])
+        self.request = timeline.turn(turn)
+        self.turn = turn or len(timeline.requests)
+        self.timeline = replace(timeline, requests=timeline.requests[: self.turn])
         self._progress = progress
         self._cache = {} if cache is None else cache
 
-    def stays(self, pick: Callable[[Part, Tier, int], Iterable[T]]) -> list[Stay[T]]:
+    def turn_ranges(self, pick: Callable[[Part, Tier, int], Iterable[T]]) -> list[TurnRange[T]]:
         """Of whatever `pick` finds in a part, given that part, its tier and its first turn."""
         arrivals = defaultdict(list)
         for turn, tier, index, part in self.timeline.arrivals():
             arrivals[turn].append((tier, index, part))
-        snapshots = self.timeline.snapshots
-        found: list[Stay[T]] = []
-        in_prompt: list[tuple[str, Stay[T]]] = []
-        in_messages: list[tuple[int, Stay[T]]] = []
-        for turn, snapshot in enumerate(snapshots, 1):
-            self._progress(turn, len(snapshots))
+        requests = self.timeline.requests
+        found: list[TurnRange[T]] = []
+        in_prompt: list[tuple[str, TurnRange[T]]] = []
+        in_messages: list[tuple[int, TurnRange[T]]] = []
+        for turn, request in enumerate(requests, 1):
+            self._progress(turn, len(requests))
             if in_prompt:
-                digests = {part.digest for part in (*snapshot.tools, *snapshot.system)}
-                for digest, stay in in_prompt:
-                    stay.lost_turn = None if digest in digests else turn
+                digests = {part.digest for part in (*request.tools, *request.system)}
+                for digest, turn_range in in_prompt:
+                    turn_range.lost_turn = None if digest in digests else turn
                 in_prompt = [pair for pair in in_prompt if not pair[1].lost_turn]
             if in_messages:
-                kept = snapshot.messages.shared_length(snapshots[turn - 2].messages)
+                kept = request.messages.shared_length(requests[turn - 2].messages)
                 while in_messages and in_messages[-1][0] >= kept:
                     in_messages.pop()[1].lost_turn = turn
             for tier, index, part in arrivals[turn]:
                 for item in pick(part, tier, turn):
-                    found.append(stay := Stay(item, turn))
+                    found.append(turn_range := TurnRange(item, turn))
                     if tier == "messages":
-                        in_messages.append((index, stay))
+                        in_messages.append((index, turn_range))
                     else:
-                        in_prompt.append((part.digest, stay))
+                        in_prompt.append((part.digest, turn_range))
         return found
 
-    def presence(self, stays: Sequence[Stay[T]]) -> Presence:
+    def presence(self, turn_ranges: Sequence[TurnRange[T]]) -> Presence:
         """Of stays in order of arrival. One that begins as another ends leaves no gap."""
-        first = stays[0].first_turn
+        first = turn_ranges[0].first_turn
         lost = back = None
-        until = stays[0].lost_turn
-        for stay in stays[1:]:
+        until = turn_ranges[0].lost_turn
+        for turn_range in turn_ranges[1:]:
             if until is None:
                 break
-            if stay.first_turn > until:
-                lost, back = until, stay.first_turn
-            until = stay.lost_turn and max(until, stay.lost_turn)
+            if turn_range.first_turn > until:
+                lost, back = until, turn_range.first_turn
+            until = turn_range.lost_turn and max(until, turn_range.lost_turn)
         if until:
             lost, back = until, None
-        compacted = lost is not None and self.timeline.snapshots[lost - 1].compacted
+        compacted = lost is not None and self.timeline.requests[lost - 1].compacted
         return Presence(first_turn=first, lost_turn=lost, compacted=compacted, back_turn=back)
 
     @cached_property
-    def copies(self) -> dict[str, list[Stay[Layer]]]:
+    def copies(self) -> dict[str, list[TurnRange[Layer]]]:
         """Each instruction file that was sent, in the order of arrival."""
         return self._by_file(telltales.WHOLE_FILE, FILE_KINDS)
 
     @cached_property
-    def notes(self) -> dict[str, list[Stay[Layer]]]:
+    def notes(self) -> dict[str, list[TurnRange[Layer]]]:
         """The notes that a file was edited or removed."""
         return self._by_file(telltales.FILE_NOTES, ("file-change",))
 
     def _by_file(
         self, phrases: tuple[str, ...], kinds: tuple[str, ...]
-    ) -> dict[str, list[Stay[Layer]]]:
+    ) -> dict[str, list[TurnRange[Layer]]]:
         def pick(part: Part, tier: Tier, turn: int) -> list[Layer]:
             key = (phrases, part.digest)
             if tier == "messages" and key not in self._cache:
                 # Where text is withheld, no phrase is left to look for.
-                likely = self.timeline.redacted or any(part.may_hold([p]) for p in phrases)
+                likely = self.timeline.redacted or any(part.may_contain([p]) for p in phrases)
                 layers = self.layers(part, tier, turn) if likely else ()
                 self._cache[key] = [one for one in layers if one.label.kind in kinds and one.file]
             return self._cache.get(key, [])
 
         by_file = defaultdict(list)
-        for stay in self.stays(pick):
-            by_file[stay.item.file or ""].append(stay)
+        for turn_range in self.turn_ranges(pick):
+            by_file[turn_range.item.file or ""].append(turn_range)
         return dict(by_file)
 
     @cached_property
     def opened(self) -> dict[str, int]:
         """The turn whose reply first read, wrote or edited each file, if a later turn followed."""
         first: dict[str, int] = {}
-        for turn, snapshot in enumerate(self.timeline.snapshots[:-1], 1):
-            for path in snapshot.reads:
+        for turn, request in enumerate(self.timeline.requests[:-1], 1):
+            for path in request.reads:
                 first.setdefault(path, turn)
         return first
 
     @cached_property
     def partial(self) -> bool:
         """Whether something may have been sent that the source does not show."""
-        return any(snapshot.partial for snapshot in self.timeline.snapshots)
+        return any(request.partial for request in self.timeline.requests)
 
     def has_gaps(self) -> bool:
         """As `partial`, but also checks the last request against its digest."""
-        return self.partial or (self.snapshot.verify is not None and not self.snapshot.verify())
+        return self.partial or (self.request.verify is not None and not self.request.verify())
 
     @cached_property
     def shows_start_files(self) -> bool:
         """Old clients recorded neither their system prompt nor the files sent at the start."""
-        first = self.timeline.snapshots[0]
+        first = self.timeline.requests[0]
         if first.partial and not first.system:
             return False
         opening = (span for part in first.messages.parts()[:1] for span in part.spans())
         return self.timeline.redacted or not any(span.withheld for span in opening)
 
     def time_of(self, turn: int) -> datetime | None:
-        return self.timeline.snapshots[turn - 1].time
+        return self.timeline.requests[turn - 1].time
 
     @property
     def last_load(self) -> int:
         """The last turn for which the client read its start files."""
-        turns = enumerate(self.timeline.snapshots, 1)
-        return max(n for n, snapshot in turns if n == 1 or snapshot.compacted or snapshot.resumed)
+        turns = enumerate(self.timeline.requests, 1)
+        return max(n for n, request in turns if n == 1 or request.compacted or request.resumed)
 
     def layers(self, part: Part, tier: Tier, turn: int) -> Iterator[Layer]:
-        return part_layers(part, tier, 0, self.timeline.snapshots[turn - 1].provenance)
+        return part_layers(part, tier, 0, self.timeline.requests[turn - 1].provenance)

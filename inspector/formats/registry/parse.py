@@ -12,16 +12,16 @@ from inspector.formats.registry.types import (
     Caching,
     Condition,
     MatchTier,
-    Place,
-    Provider,
     Registry,
     Section,
+    SectionPlace,
+    TextProvider,
     Tool,
     Ttl,
     Variables,
 )
 from inspector.model.blocks import Json
-from inspector.model.parts import Changes, Kind
+from inspector.model.parts import ChangeRate, LayerKind
 from inspector.util.storage import MIB, read_text
 
 MAX_BYTES = 4 * MIB
@@ -174,8 +174,8 @@ def _section(entry: Table, variables: Variables) -> Section:
         name=_name(entry, "section"),
         line=entry.line(),
         group=entry.get("group", str),
-        changes=entry.choice("changes", Changes),
-        kind=entry.choice("kind", Kind) or "section",
+        changes=entry.choice("changes", ChangeRate),
+        kind=entry.choice("kind", LayerKind) or "section",
         version=entry.scalar("version") if "version" in entry.values else None,
         note=entry.get("note", str),
         match=entry.texts("match"),
@@ -183,9 +183,9 @@ def _section(entry: Table, variables: Variables) -> Section:
         one_paragraph=entry.flag("one_paragraph"),
         text=_template(entry, "text", variables),
         file=_spelled_as(entry, "file", "[^\0]+", "the path of a file"),
-        provider=entry.choice("provider", Provider),
+        provider=entry.choice("provider", TextProvider),
         tag=_spelled_as(entry, "tag", NAME.pattern, 'a bare name, such as "system-reminder"'),
-        place=entry.choice("place", Place) or "system",
+        place=entry.choice("place", SectionPlace) or "system",
         when=_condition(entry, variables),
         breakpoint=_caching(entry, "breakpoint"),
         locked=locked and locked.lower(),

@@ -24,22 +24,24 @@ def unknown(what: str, name: str, known: Collection[str]) -> str:
     return f'unknown {what} "{name}"; ' + (f"use one of {choices}" if known else "none is declared")
 
 
-class Fault(NamedTuple):
+class TemplateError(NamedTuple):
     cause: str
     mark: str  # as it is written
     lines_before: int
 
 
-def first_fault(text: str, variables: Collection[str]) -> Fault | None:
+def first_fault(text: str, variables: Collection[str]) -> TemplateError | None:
     """Why the text cannot be filled in."""
     for mark in _MARK.finditer(text):
         if mark["literal"] or mark["name"] in variables:
             continue
         lines_before = text.count("\n", 0, mark.start())
         if mark["name"]:
-            return Fault(unknown("variable", mark["name"], variables), mark[0], lines_before)
+            return TemplateError(
+                unknown("variable", mark["name"], variables), mark[0], lines_before
+            )
         cause = r"{{ starts no {{variable}}; write \{{ for a literal one"
-        return Fault(cause, text[mark.start() : mark.end() + 3], lines_before)
+        return TemplateError(cause, text[mark.start() : mark.end() + 3], lines_before)
     return None
 
 

@@ -6,16 +6,16 @@ from typing import Literal
 from msgspec import Struct
 
 from inspector.model.blocks import Json
-from inspector.model.parts import Changes, Kind
+from inspector.model.parts import ChangeRate, LayerKind
 
 FILE_NAME = "prompt-sections.toml"
 SCHEMA_NAME = "prompt-sections.schema.json"
 DEFAULT_MAX_TOKENS = 4096
 
-Place = Literal["system", "first-message", "latest-message"]
+SectionPlace = Literal["system", "first-message", "latest-message"]
 MatchTier = Literal["system", "messages"]
 Ttl = Literal["5m", "1h"]
-Provider = Literal[
+TextProvider = Literal[
     "instructions",
     "memory",
     "skills",
@@ -59,8 +59,8 @@ class Section(Struct, frozen=True, kw_only=True, eq=False):
     name: str
     line: int | None
     group: str | None
-    changes: Changes | None
-    kind: Kind
+    changes: ChangeRate | None
+    kind: LayerKind
     version: str | None
     note: str | None
 
@@ -70,9 +70,9 @@ class Section(Struct, frozen=True, kw_only=True, eq=False):
 
     text: str | None
     file: str | None
-    provider: Provider | None
+    provider: TextProvider | None
     tag: str | None
-    place: Place
+    place: SectionPlace
     when: Condition
     breakpoint: Caching | None
     locked: str | None  # in lower case, with its "sha256:"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from inspector.formats.snapshot.values import Count, FileKind, LayerKind, Provenance, Scope
 
@@ -99,7 +99,7 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     garbled: bool = False
     presence: Presence | None = None
     change: Change | None = None
-    carrier: LayerKind | None = None
+    found_in: LayerKind | None = field(default=None, name="carrier")
     opened_turn: Count | None = None
     unpredicted: bool = False
     unproven: bool = False

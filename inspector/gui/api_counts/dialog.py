@@ -8,32 +8,32 @@ from PySide6.QtWidgets import QWidget
 from inspector.features.api_counts.consent import has_consent, remember_consent
 from inspector.gui.state.state import State
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
-from inspector.gui.widgets.cards import holding
+from inspector.gui.widgets.cards import wrap_layout
 from inspector.model.errors import InputError
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress
 from inspector.providers.anthropic.api_counts import text as wording
 from inspector.providers.anthropic.api_counts.counter import ApiCounter
 from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 
 def count_with_api(state: State, parent: QWidget) -> None:
-    if state.snapshot:
-        ApiCountDialog(state, state.snapshot, parent).open()
+    if state.request:
+        ApiCountDialog(state, state.request, parent).open()
 
 
 class _Attempt(NamedTuple):
-    counter: ApiCounter
+    api_counter: ApiCounter
     counted: bool  # False: it waits for the user's consent
 
 
 class ApiCountDialog(ActionDialog):
-    def __init__(self, state: State, snapshot: Snapshot, parent: QWidget) -> None:
+    def __init__(self, state: State, request: Request, parent: QWidget) -> None:
         super().__init__(parent, "Count with the API", 540)
-        self._state, self._snapshot = state, snapshot
+        self._state, self._request = state, request
         self._asked_for: str | None = None
-        self._terms = holding(
+        self._terms = wrap_layout(
             bullets((wording.WHAT_IS_SENT, wording.HOW, wording.KEY, wording.ASKED_ONCE))
         )
         self.body.addWidget(self._terms)
@@ -43,18 +43,20 @@ class ApiCountDialog(ActionDialog):
         self._terms.hide()
         self.go.hide()
         self.heading.setText(self.windowTitle())
-        offline = Meter(None, self._state.engine)
-        work = partial(_attempt, self._snapshot, offline, self._asked_for)
+        offline = TokenCounter(None, self._state.tokenizer)
+        work = partial(_attempt, self._request, offline, self._asked_for)
         self.start("Counting", work, self._attempted, measured=True)
 
     def _attempted(self, attempt: _Attempt) -> None:
         if attempt.counted:
             # This meter only looks in the cache, so stepping to another turn sends nothing.
-            self._state.set_meter(Meter("api", self._state.engine, attempt.counter.known))
+            self._state.set_counter(
+                TokenCounter("api", self._state.tokenizer, attempt.api_counter.known)
+            )
             self._state.notify(wording.DONE)
             self.accept()
             return
-        self._asked_for = attempt.counter.endpoint.address
+        self._asked_for = attempt.api_counter.endpoint.address
         self.heading.setText(wording.question(self._asked_for))
         self._terms.show()
         self._offer("Send and count")
@@ -71,19 +73,19 @@ class ApiCountDialog(ActionDialog):
 
 
 def _attempt(
-    snapshot: Snapshot, offline: Meter, agreed: str | None, progress: Progress
+    request: Request, offline: TokenCounter, agreed: str | None, progress: Progress
 ) -> _Attempt:
     """`agreed` is the address that the user has just been asked about."""
     address = ""
     try:
-        counter = ApiCounter(Endpoint())
-        address = counter.endpoint.address
+        api_counter = ApiCounter(Endpoint())
+        address = api_counter.endpoint.address
         if agreed == address:
             remember_consent(address)
-        sandwich = offline.measure(snapshot, progress)
-        counter.count(sandwich, lambda: agreed == address or has_consent(address), progress)
+        counted = offline.measure(request, progress)
+        api_counter.count(counted, lambda: agreed == address or has_consent(address), progress)
     except ApiError as error:
         if error.failure == "not-allowed":
-            return _Attempt(counter, counted=False)
+            return _Attempt(api_counter, counted=False)
         raise InputError(wording.failure(error, address)) from error
-    return _Attempt(counter, counted=True)
+    return _Attempt(api_counter, counted=True)

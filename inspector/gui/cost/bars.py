@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from inspector.features.cost.session_text import Caption
 from inspector.gui import theme
 from inspector.gui.widgets.cards import column
-from inspector.gui.widgets.labels import Label, restyle
+from inspector.gui.widgets.labels import TextLabel, restyle
 from inspector.model.usage import Usage
 from inspector.providers.pricing import Rates
 
@@ -64,7 +64,7 @@ class PriceBars(QWidget):
         grid.setVerticalSpacing(spacing)
         grid.setColumnStretch(2, 1)
         self._rows = [
-            (Label(role="strong"), Label(role="small"), Label(role="figure"), _Bar())
+            (TextLabel(role="strong"), TextLabel(role="small"), TextLabel(role="figure"), _Bar())
             for _ in range(count)
         ]
         for number, (title, detail, figure, bar) in enumerate(self._rows):

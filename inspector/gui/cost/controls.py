@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWi
 
 from inspector.features.cost.forecast import Scenario
 from inspector.gui.widgets.controls import Segmented
-from inspector.gui.widgets.labels import Label, tooltip
+from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.providers.anthropic.cache.text import TTLS
 from inspector.providers.catalogue import catalogue, find_model
 from inspector.util.formatting import one_line
@@ -73,7 +73,7 @@ class Controls(QWidget):
         grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(2)
         for number, (caption, field, stretch) in enumerate(fields):
-            grid.addWidget(Label(caption, "caption"), 0, number)
+            grid.addWidget(TextLabel(caption, "caption"), 0, number)
             grid.addWidget(field, 1, number, Qt.AlignmentFlag.AlignVCenter)
             grid.setColumnStretch(number, stretch)
 

@@ -14,7 +14,7 @@ from inspector.gui import theme
 from inspector.gui.cost.tables import cells, figure_table, set_header
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import Segmented
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.gui.widgets.painting import fill_rounded
 from inspector.util.formatting import number
 
@@ -37,7 +37,7 @@ class LayerTable(QWidget):
         self.view.setExpandsOnDoubleClick(False)
         self.period = Segmented("Period", {"turn": "Per turn", "session": "Per session"})
         self.period.changed.connect(self._show_period)
-        heading = row(Label("By layer", "heading"), None, self.period, margins=(12, 0, 12, 0))
+        heading = row(TextLabel("By layer", "heading"), None, self.period, margins=(12, 0, 12, 0))
         self.setLayout(column(heading, (self.view, 1), spacing=0))
         self.current: LayerCost | None = None
         self._rows: list[tuple[LayerCost, QStandardItem]] = []
@@ -101,10 +101,10 @@ class LayerTable(QWidget):
 
 @cache
 def _swatch(group: str) -> QIcon:
-    picture = QPixmap(_SWATCH * 3, _SWATCH * 3)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        fill_rounded(painter, picture.rect(), theme.group_tone(group).line, 7)
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)
+    turn_view = QPixmap(_SWATCH * 3, _SWATCH * 3)
+    turn_view.fill(Qt.GlobalColor.transparent)
+    with QPainter(turn_view) as painter:
+        fill_rounded(painter, turn_view.rect(), theme.group_tone(group).line, 7)
+    icon = QIcon(turn_view)
+    icon.addPixmap(turn_view, QIcon.Mode.Selected)
     return icon

@@ -13,10 +13,10 @@ from inspector.gui.cost.controls import Controls
 from inspector.gui.cost.layer_table import LayerTable
 from inspector.gui.cost.what_if import WhatIfRow
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import EmptyState, column, holding, row, splitter
+from inspector.gui.widgets.cards import EmptyState, column, row, splitter, wrap_layout
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.desktop import save_picture
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.util.formatting import usd
 
 
@@ -32,8 +32,8 @@ class RequestPage(QWidget):
         self.ahead: Forecast | None = None
         self.bars, self.layers = PriceBars(3), LayerTable()
         self.chart, self.controls, self.what_if = Chart(), Controls(), WhatIfRow()
-        self.outlook = ElidedLabel(role="heading")
-        self.answer = Label(role="small", wrap=True, selectable=True)
+        self.resume_prediction = ElidedLabel(role="heading")
+        self.answer = TextLabel(role="small", wrap=True, selectable=True)
         self.unpriced = EmptyState("No price for this model")
         self.unpriced.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reset = button("Reset", self._reset, "link")
@@ -46,13 +46,13 @@ class RequestPage(QWidget):
         self.controls.model_changed.connect(self.recount_needed)
 
         left = column(
-            holding(column(self.bars, margins=(12, 0, 12, 4))),
+            wrap_layout(column(self.bars, margins=(12, 0, 12, 4))),
             (self.layers, 1),
             margins=(8, 10, 8, 0),
             spacing=4,
         )
         right = column(
-            row((self.outlook, 1), self.reset, self.save),
+            row((self.resume_prediction, 1), self.reset, self.save),
             (self.chart, 1),
             (self.unpriced, 1),
             self.controls,
@@ -61,7 +61,7 @@ class RequestPage(QWidget):
             margins=(16, 8, 16, 8),
             spacing=6,
         )
-        self.setLayout(column(splitter("cost", holding(left), holding(right), (54, 50))))
+        self.setLayout(column(splitter("cost", wrap_layout(left), wrap_layout(right), (54, 50))))
 
     def show_cost(self, cost: RequestCost) -> None:
         self._cost = cost
@@ -78,12 +78,12 @@ class RequestPage(QWidget):
         self.unpriced.setVisible(ahead is None)
         self.reset.setVisible(bool(self.controls.chosen))
         self.layers.show_layers(cost.layers, ahead)
-        self.outlook.setText(wording.verdict(scenario, ahead) if ahead else "")
+        self.resume_prediction.setText(wording.verdict(scenario, ahead) if ahead else "")
         if ahead:
             self._show_bars(scenario, ahead)
             self._ask()
         else:
-            self.unpriced.detail.setText(no_price(scenario.model, self._state.host.home))
+            self.unpriced.detail.setText(no_price(scenario.model, self._state.env.home))
         self.changed.emit()
 
     def _show_bars(self, scenario: Scenario, ahead: Forecast) -> None:

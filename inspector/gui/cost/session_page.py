@@ -9,9 +9,9 @@ from inspector.gui.cost.bars import Price, PriceBars
 from inspector.gui.cost.clock import WarmthClock
 from inspector.gui.cost.tables import cells, figure_table, set_header
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Banner, Card, EmptyState, column, holding, row, splitter
+from inspector.gui.widgets.cards import Banner, Card, EmptyState, column, row, splitter, wrap_layout
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.providers.anthropic.cache import text as of_cache
 from inspector.providers.pricing import SessionCost
@@ -31,7 +31,7 @@ class SessionPage(QWidget):
         self._filling = False
         self._clock = WarmthClock(self, self._show_warmth)
         self.bars, self.warmth = PriceBars(3), Banner("info")
-        self.ttl = Label(role="muted", wrap=True)
+        self.ttl = TextLabel(role="muted", wrap=True)
         self.spenders, self._spenders = figure_table("Cost of the conversation and its subagents")
         self.misses, self._misses = figure_table("Cache misses, the dearest first")
         for view in (self.spenders, self.misses):
@@ -41,13 +41,13 @@ class SessionPage(QWidget):
         self.spenders.activated.connect(self._open_subagent)
         self.misses.selectionModel().currentRowChanged.connect(self._select_miss)
         self.misses.activated.connect(self._show_diff)
-        self.heading = Label(role="heading")
+        self.heading = TextLabel(role="heading")
         self.no_miss = EmptyState(
             "No cache miss", "Each turn of this conversation read all that the one before had left."
         )
-        self.cause = Label(role="strong")
-        self.explanation = Label(wrap=True, selectable=True)
-        self.fix = Label(role="muted", wrap=True, selectable=True)
+        self.cause = TextLabel(role="strong")
+        self.explanation = TextLabel(wrap=True, selectable=True)
+        self.fix = TextLabel(role="muted", wrap=True, selectable=True)
         self.card = Card()
         self.card.body.addLayout(
             row(self.cause, None, button("See the turn →", self._show_diff, "link"))
@@ -55,17 +55,21 @@ class SessionPage(QWidget):
         self.card.body.addWidget(self.explanation)
         self.card.body.addWidget(self.fix)
 
-        top = holding(column(self.bars, self.ttl, self.warmth, margins=(12, 0, 12, 4), spacing=10))
+        top = wrap_layout(
+            column(self.bars, self.ttl, self.warmth, margins=(12, 0, 12, 4), spacing=10)
+        )
         left = column(top, (self.spenders, 1), margins=(8, 10, 8, 0), spacing=4)
         right = column(
             self.heading, (self.misses, 1), (self.no_miss, 1), self.card, margins=(16, 12, 16, 10)
         )
-        self.setLayout(column(splitter("session-cost", holding(left), holding(right), (54, 50))))
+        self.setLayout(
+            column(splitter("session-cost", wrap_layout(left), wrap_layout(right), (54, 50)))
+        )
 
-    def show_session(self, report: CacheReport, cost: SessionCost, login: bool) -> None:
+    def show_session(self, report: CacheReport, cost: SessionCost, subscription: bool) -> None:
         if (report, cost) == (self._report, self._cost):
             return
-        self._report, self._cost, self._login = report, cost, login
+        self._report, self._cost, self._login = report, cost, subscription
         self._show_totals(report, cost)
         self._show_spenders(cost)
         self._show_misses(report)
@@ -136,7 +140,7 @@ class SessionPage(QWidget):
         state, fix = self._state, of_cache.fix(turn)
         self.cause.setText(f"Turn {turn.turn:,}: {of_cache.CAUSES[turn.miss.cause]}")
         cwd = state.timeline.cwd if state.timeline else None
-        self.explanation.setText(of_cache.explanation(turn, state.host.home, cwd))
+        self.explanation.setText(of_cache.explanation(turn, state.env.home, cwd))
         self.fix.setText(f"Fix: {fix}")
         self.fix.setVisible(bool(fix))
 

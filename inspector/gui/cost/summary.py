@@ -9,9 +9,9 @@ from inspector.gui.cost.bars import Price, PriceBars, parts_of
 from inspector.gui.cost.clock import WarmthClock
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import column, holding, row
+from inspector.gui.widgets.cards import column, row, wrap_layout
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.cache_report import TurnReport
 from inspector.model.usage import Usage
 from inspector.providers.pricing import rates, terms_of, ttl_of
@@ -22,13 +22,13 @@ class PriceSummary(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state, state.cache_changed, state.turn_changed)
         self._clock = WarmthClock(self, self.invalidate)
-        self.heading = Label(role="strong")
+        self.heading = TextLabel(role="strong")
         self.bars = PriceBars(2, spacing=4)
         self.remark = ElidedLabel(role="small")
         self.forecast = button("Forecast →", lambda: state.show_view("cost"), "link")
         top = row(self.heading, None, self.forecast)
         body = column(top, None, self.bars, None, self.remark, margins=(20, 10, 20, 8), spacing=2)
-        self._content = holding(body)
+        self._content = wrap_layout(body)
         self.setLayout(column(self._content))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
@@ -37,13 +37,13 @@ class PriceSummary(Panel):
         turn = turns[state.turn - 1] if 0 < state.turn <= len(turns) else None
         self._content.setVisible(bool(turn and turn.split))
         if turn and turn.split and state.timeline:
-            self._show(turn, turn.split, len(turns), state.timeline.login)
+            self._show(turn, turn.split, len(turns), state.timeline.subscription)
 
-    def _show(self, turn: TurnReport, split: Usage, turns: int, login: bool) -> None:
-        price = rates(turn.snapshot.model, split.total, terms_of(turn.snapshot))
-        ttl, outcomes = turn.ttl or ttl_of(turn.snapshot), hit_and_miss(turn, split)
+    def _show(self, turn: TurnReport, split: Usage, turns: int, subscription: bool) -> None:
+        price = rates(turn.request.model, split.total, terms_of(turn.request))
+        ttl, outcomes = turn.ttl or ttl_of(turn.request), hit_and_miss(turn, split)
         dollars = [price.of(usage, ttl) for usage in outcomes] if price else []
-        in_dollars = bool(dollars) and not login
+        in_dollars = bool(dollars) and not subscription
         figures = (
             [usd(amount) for amount in dollars]
             if in_dollars
@@ -57,7 +57,7 @@ class PriceSummary(Panel):
             ]
         )
         self.heading.setText(wording.turn_heading(in_dollars))
-        said = wording.turn_remark(turn, dollars, login)
+        said = wording.turn_remark(turn, dollars, subscription)
         if turn.turn == turns:
             now = self._clock.now_for(turn)
             said += f" {of_cost.warmth(turn, now)}" if of_cost.is_warm(turn, now) else ""

@@ -14,16 +14,16 @@ from inspector.features.cost.request_cost import (
     request_cost,
     whole_session,
 )
-from inspector.features.cost.what_if import Edit
+from inspector.features.cost.what_if import PendingEdit
 from inspector.gui.cost.request_page import RequestPage
 from inspector.gui.cost.session_page import SessionPage
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Banner, EmptyState, column, divider, holding, row
+from inspector.gui.widgets.cards import Banner, EmptyState, column, divider, row, wrap_layout
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
@@ -31,17 +31,17 @@ from inspector.providers.anthropic.cache import text as of_cache
 from inspector.providers.catalogue import catalogue, ensure_prices_file
 from inspector.providers.pricing import SessionCost
 
-_Costs = tuple[RequestCost, SessionCost | None, Edit | None]
+_Costs = tuple[RequestCost, SessionCost | None, PendingEdit | None]
 
 
 class CostTab(Panel):
     def __init__(self, state: State) -> None:
-        signals = (state.cache_changed, state.picture_changed, state.sessions_changed)
+        signals = (state.cache_changed, state.turn_view_changed, state.sessions_changed)
         super().__init__(state, *signals, state.disk_changed)
         self._job = Job(self, "Pricing")
         self._costs: _Costs | None = None
         self._told = ""  # of an edit; once dismissed, it is not told again
-        self.title, self.detail = Label(role="title"), ElidedLabel(role="muted")
+        self.title, self.detail = TextLabel(role="title"), ElidedLabel(role="muted")
         self.scope = Segmented(
             "What to price", {"request": "This request", "session": "This session"}
         )
@@ -60,7 +60,7 @@ class CostTab(Panel):
 
         self.detail.setContentsMargins(0, 3, 0, 0)
         words = row(self.title, (self.detail, 1), self.scope, spacing=12)
-        self._head = holding(column(words, self.problem, self.edit, margins=(20, 8, 16, 8)))
+        self._head = wrap_layout(column(words, self.problem, self.edit, margins=(20, 8, 16, 8)))
         foot = row(
             (self.notices, 1),
             button("Edit prices…", self._edit_prices, "link"),
@@ -78,24 +78,24 @@ class CostTab(Panel):
 
     def refresh(self) -> None:
         state = self.state
-        timeline, report, picture = state.timeline, state.cache_report, state.picture
-        if not (timeline and report and picture and picture.turn <= len(report.turns)):
+        timeline, report, turn_view = state.timeline, state.cache_report, state.turn_view
+        if not (timeline and report and turn_view and turn_view.turn <= len(report.turns)):
             self._show_page()
             return
-        sandwich, before, listed = picture.sandwich, state.previous_sandwich, state.session
-        meter, model, priced_as = (
-            state.meter,
+        counted, before, listed = turn_view.counted, state.previous_counted, state.session
+        counter, model, priced_as = (
+            state.counter,
             self.request.controls.chosen_model,
             state.options.model,
         )
         if timeline.kind == "transcript":
-            state.watch_also("cost", Watched(frozenset(instruction_layers(sandwich))))
+            state.watch_also("cost", Watched(frozenset(instruction_layers(counted))))
 
         def work(progress: Progress) -> _Costs:
             return (
-                request_cost(timeline, report, picture.turn, sandwich, meter, model, progress),
+                request_cost(timeline, report, turn_view.turn, counted, counter, model, progress),
                 whole_session(report, listed, priced_as, progress),
-                edit_on_disk(timeline, before, sandwich, datetime.now(UTC)),
+                edit_on_disk(timeline, before, counted, datetime.now(UTC)),
             )
 
         self._job.start(work, self._show)
@@ -118,18 +118,18 @@ class CostTab(Panel):
             return
         self.scope.setVisible(session is not None)
         if session and self.scope.value == "session":
-            headline = of_cost.session_headline(report, session, timeline.login)
-            models = {turn.snapshot.model for turn in report.turns} | session.total.unpriced
-            self.session.show_session(report, session, timeline.login)
+            headline = of_cost.session_headline(report, session, timeline.subscription)
+            models = {turn.request.model for turn in report.turns} | session.total.unpriced
+            self.session.show_session(report, session, timeline.subscription)
             self._pages.setCurrentWidget(self.session)
         else:
-            headline = wording.headline(scenario, page.ahead, timeline.login)
+            headline = wording.headline(scenario, page.ahead, timeline.subscription)
             models = {scenario.model}
             self._pages.setCurrentWidget(page)
         self.title.setText(headline.title)
         self.detail.setText(headline.detail)
         notices = (
-            *of_cost.price_notices(models, state.host.home),
+            *of_cost.price_notices(models, state.env.home),
             *of_cache.notices(timeline, report),
         )
         self.notices.setText(" ".join(notices))
@@ -137,7 +137,7 @@ class CostTab(Panel):
             self.edit.hide()
             self._told = ""
         else:
-            said = wording.edit_effect(edit, scenario, page.ahead, state.host.home, timeline.cwd)
+            said = wording.edit_effect(edit, scenario, page.ahead, state.env.home, timeline.cwd)
             if said != self._told:
                 self.edit.show_message("", said)
                 self._told = said

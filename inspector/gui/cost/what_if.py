@@ -7,10 +7,10 @@ from inspector.features.cost import forecast_text as wording
 from inspector.features.cost.forecast import Scenario
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.request_cost import RequestCost
-from inspector.features.cost.what_if import VARIATIONS, WhatIf
+from inspector.features.cost.what_if import VARIATIONS, CostWhatIf
 from inspector.gui.cost.controls import MOST_TURNS, combo_box, spin_box
 from inspector.gui.widgets.cards import row
-from inspector.gui.widgets.labels import Label, tooltip
+from inspector.gui.widgets.labels import TextLabel, tooltip
 
 _FIRST_TURN_OFFERED = 10
 
@@ -28,11 +28,11 @@ class WhatIfRow(QWidget):
         self.turn.setValue(_FIRST_TURN_OFFERED)
         self.choice.currentIndexChanged.connect(self.changed)
         self.turn.valueChanged.connect(self.changed)
-        self.setLayout(row(Label("What if", "strong"), (self.choice, 1), self.turn))
+        self.setLayout(row(TextLabel("What if", "strong"), (self.choice, 1), self.turn))
 
     def question(
         self, cost: RequestCost, scenario: Scenario, layer: LayerCost | None
-    ) -> WhatIf | None:
+    ) -> CostWhatIf | None:
         """Words the choices for this scenario and layer, and gives the one that is chosen."""
         for number, text in enumerate(wording.what_if_choices(scenario, layer)):
             self.choice.setItemText(number, text)
@@ -41,5 +41,5 @@ class WhatIfRow(QWidget):
         self.turn.setMaximum(max(scenario.turns, 2))
         if kind is None or (kind != "ttl" and layer is None):
             return None
-        arrival = cost.arrival(layer.layer) if layer else "rewritten"
-        return WhatIf(kind, layer, self.turn.value(), arrival)
+        effect = cost.edit_effect(layer.layer) if layer else "rewritten"
+        return CostWhatIf(kind, layer, self.turn.value(), effect)

@@ -14,6 +14,6 @@ def export_dialog(state: State, parent: QWidget) -> None:
 
 
 def copy_markdown(state: State) -> None:
-    if state.timeline and state.picture:
-        copy_text(sandwich_markdown(state.timeline, state.picture, state.host.home))
+    if state.timeline and state.turn_view:
+        copy_text(sandwich_markdown(state.timeline, state.turn_view, state.env.home))
         state.notify("Copied the layers as Markdown, with their names and paths but no text")

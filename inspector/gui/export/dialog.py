@@ -13,7 +13,7 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets import desktop
 from inspector.gui.widgets.cards import Banner, column, row
 from inspector.gui.widgets.controls import Segmented, button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
@@ -40,19 +40,19 @@ class ExportDialog(QDialog):
         self._prepare()
 
     def _build(self) -> None:
-        count = len(self._timeline.snapshots)
+        count = len(self._timeline.requests)
         self.form = Segmented("Format", {"snapshot": "Snapshot", "request": "Request body"})
         self.scope = Segmented(
             "Turns", {"one": f"Turn {self._turn}", "all": f"All {count:,} turns"}
         )
         self.redact = QCheckBox("&Redact, for a public bug report")
         self.redact.setChecked(self._timeline.redacted)
-        self.about = Label(role="muted", wrap=True)
+        self.about = TextLabel(role="muted", wrap=True)
         self.warning = Banner()
         self._redact_now = self.warning.add_action("Redact", self._choose_redacted)
         self.view = Segmented("Preview", {"layers": "Layers", "file": "File"})
         self.text = TextView("Preview", numbers=False)
-        self.status = Label(role="small")
+        self.status = TextLabel(role="small")
         self._busy = QProgressBar(maximum=0, textVisible=False)
         self._busy.setFixedWidth(90)
         self._busy.setAccessibleName("Working")
@@ -64,7 +64,7 @@ class ExportDialog(QDialog):
                 row(self.form, self.scope, None, self.redact, spacing=12),
                 self.about,
                 self.warning,
-                row(Label("What will be written", "strong"), None, self.view),
+                row(TextLabel("What will be written", "strong"), None, self.view),
                 (self.text, 1),
                 footer,
                 margins=20,
@@ -95,7 +95,7 @@ class ExportDialog(QDialog):
         self._show_text()
         self._wait("Preparing the preview…")
         state = self._state
-        export = Export(self._timeline, choice, state.meter, state.host, state.options)
+        export = Export(self._timeline, choice, state.counter, state.env, state.options)
         failed = partial(self._fail, "This cannot be exported")
         self._job.start(partial(preview, export), partial(self._show, export), failed)
 

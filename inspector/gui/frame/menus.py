@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from inspector.gui import lazy as parts
 from inspector.gui import theme
 from inspector.gui.frame.tabs import VIEWS
-from inspector.gui.ui_settings import remembered
+from inspector.gui.ui_settings import ui_settings
 
 if TYPE_CHECKING:
     from inspector.gui.window import MainWindow
@@ -135,7 +135,7 @@ class Menus(QObject):
 
     def _last_turn(self) -> None:
         if self._state.timeline:
-            self._state.select_turn(len(self._state.timeline.snapshots))
+            self._state.select_turn(len(self._state.timeline.requests))
 
     def _enable(self) -> None:
         for action in self._need_source:
@@ -153,5 +153,5 @@ def _fill_schemes(menu: QMenu) -> None:
 
 
 def _choose_scheme(scheme: theme.Scheme | None) -> None:
-    remembered().setValue("theme", scheme or "system")
+    ui_settings().setValue("theme", scheme or "system")
     theme.apply(scheme)

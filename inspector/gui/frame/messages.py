@@ -30,7 +30,7 @@ class Messages(QWidget):
         state.watching.status_changed.connect(self._show_problems)
 
     def _report(self, error: InputError) -> None:
-        self.error.show_message("", wording.failure(error, self._state.host.home))
+        self.error.show_message("", wording.failure(error, self._state.env.home))
         self._fit()
 
     def _failed(self, error: InputError) -> None:
@@ -40,7 +40,7 @@ class Messages(QWidget):
     def _show_problems(self) -> None:
         state, problem = self._state, self._state.problem
         if problem:
-            self.stale.show_message(wording.failure(problem, state.host.home), wording.KEPT_OPEN)
+            self.stale.show_message(wording.failure(problem, state.env.home), wording.KEPT_OPEN)
             self._open.setVisible(problem.line is not None)
         else:
             self.stale.hide()

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from inspector.formats.settings import load_preferences, preferred_host
+from inspector.formats.settings import configured_environment, load_settings
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
-from inspector.gui.ui_settings import remembered
+from inspector.gui.ui_settings import ui_settings
 from inspector.gui.widgets.labels import literal, tooltip
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.util.formatting import short_path
 
@@ -29,18 +29,18 @@ class Opener(QObject):
         self._asked: str | None = None
         state.opened.connect(self._remember)
 
-    def own_host(self) -> Host:
+    def own_env(self) -> Environment:
         """This machine, even while the demo's made-up one is open."""
         try:
-            return preferred_host(load_preferences())
+            return configured_environment(load_settings())
         except InputError as error:
             self._state.report(error)
-            return Host.current()
+            return Environment.current()
 
     def open(self, path: str, options: Options | None = None) -> None:
         self._job.cancel()
         self.expect(path)
-        self._state.open(path, self.own_host(), options)
+        self._state.open(path, self.own_env(), options)
 
     def expect(self, path: str) -> None:
         """Count it among the recent ones, if it opens."""
@@ -61,18 +61,18 @@ class Opener(QObject):
         from inspector.features.demo.demo import prepare_demo
 
         self._job.start(
-            lambda _: prepare_demo(), lambda demo: self._state.open(demo.transcript, demo.host)
+            lambda _: prepare_demo(), lambda demo: self._state.open(demo.transcript, demo.env)
         )
 
     def fill_recent(self, menu: QMenu) -> None:
-        home = self.own_host().home
+        home = self.own_env().home
         for path in self._recent():
             menu.addAction(literal(short_path(path, home)), self._opening(path))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
     def fill_examples(self, menu: QMenu) -> None:
-        from inspector.features.registry.design import example_copy, examples
+        from inspector.features.registry.examples import example_copy, examples
 
         def opening(name: str) -> Callable[[], None]:
             return lambda: self._job.start(lambda _: example_copy(name), self.open)
@@ -90,15 +90,15 @@ class Opener(QObject):
 
     def _start(self) -> str:
         recent = self._recent()
-        return os.path.dirname(recent[0]) if recent else self.own_host().home
+        return os.path.dirname(recent[0]) if recent else self.own_env().home
 
     def _recent(self) -> list[str]:
-        paths = remembered().value("recent", [], list)
+        paths = ui_settings().value("recent", [], list)
         assert isinstance(paths, list)
         return [path for path in map(str, paths) if os.path.exists(path)]
 
     def _remember(self) -> None:
-        workspace, asked, self._asked = self._state.workspace, self._asked, None
-        if workspace and workspace.path == asked and not workspace.options.requests:
+        open_source, asked, self._asked = self._state.open_source, self._asked, None
+        if open_source and open_source.path == asked and not open_source.options.requests:
             others = [path for path in self._recent() if path != asked]
-            remembered().setValue("recent", [asked, *others][:_RECENT])
+            ui_settings().setValue("recent", [asked, *others][:_RECENT])

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QWidget
 
-from inspector.formats.settings import load_preferences, save_preferences
+from inspector.formats.settings import load_settings, save_settings
 from inspector.gui.text import failure
-from inspector.gui.ui_settings import remembered
+from inspector.gui.ui_settings import ui_settings
 from inspector.gui.widgets.cards import Banner, column, row
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.model.errors import InputError
 
 
@@ -19,7 +19,7 @@ class SettingsDialog(QDialog):
     """Raises InputError if the settings cannot be read, so that they are never written over."""
 
     def __init__(self, parent: QWidget) -> None:
-        self._before = load_preferences()
+        self._before = load_settings()
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self.setMinimumWidth(560)
@@ -29,7 +29,7 @@ class SettingsDialog(QDialog):
         self.client = QLineEdit(
             self._before.client_path or "", placeholderText="claude, on the PATH"
         )
-        self.editor = QLineEdit(str(remembered().value("editor", "")), placeholderText="Automatic")
+        self.editor = QLineEdit(str(ui_settings().value("editor", "")), placeholderText="Automatic")
         self.problem = Banner("danger")
         self.save = button("Save", self._save, "primary")
         self.save.setDefault(True)
@@ -65,17 +65,19 @@ class SettingsDialog(QDialog):
             browse = button("Choose…", lambda: field.setText(choose() or field.text()))
             browse.setAccessibleName(f"Choose {name}")
             line.addWidget(browse)
-        return column(Label(name, "strong"), line, Label(hint, "small", wrap=True), spacing=4)
+        return column(
+            TextLabel(name, "strong"), line, TextLabel(hint, "small", wrap=True), spacing=4
+        )
 
     def _save(self) -> None:
         try:
             folder = _existing(self.folder.text(), os.path.isdir, "folder")
             client = _existing(self.client.text(), os.path.isfile, "program")
-            save_preferences(replace(self._before, client_config_folder=folder, client_path=client))
+            save_settings(replace(self._before, client_config_folder=folder, client_path=client))
         except InputError as error:
             self.problem.show_message("", failure(error, os.path.expanduser("~")))
         else:
-            remembered().setValue("editor", self.editor.text().strip())
+            ui_settings().setValue("editor", self.editor.text().strip())
             self.accept()
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from inspector.gui import lazy as parts
 from inspector.gui import theme
-from inspector.gui.frame.sidebar_items import Entry, Neighbours
+from inspector.gui.frame.sidebar_items import SidebarItem, SidebarItems
 from inspector.gui.icons import draw_icon
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
@@ -17,10 +17,10 @@ from inspector.gui.state.state import State
 from inspector.gui.text import NO_SESSIONS
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import button, tree_view
-from inspector.gui.widgets.labels import Label, tooltip
+from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 _ENTRY = Qt.ItemDataRole.UserRole
 _ICONS = {
     "next": "layers",
@@ -32,13 +32,13 @@ _ICONS = {
 
 
 class EntryDelegate(QStyledItemDelegate):
-    """Two lines for each `Entry`, which an item holds as its user data."""
+    """Two lines for each `SidebarItem`, which an item holds as its user data."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(0, 30 if index.data(_ENTRY).kind == "heading" else 46)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry: Entry = index.data(_ENTRY)
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
+        entry: SidebarItem = index.data(_ENTRY)
         now, rect, flags = theme.colors(), option.rect.adjusted(8, 1, -8, -1), QStyle.StateFlag
         words = rect.adjusted(10, 0, -10, 0)
         if entry.kind == "heading":
@@ -63,7 +63,7 @@ class EntryDelegate(QStyledItemDelegate):
         draw_text(painter, below, entry.detail, small, now.muted)
 
 
-def entry_item(entry: Entry) -> QStandardItem:
+def entry_item(entry: SidebarItem) -> QStandardItem:
     item = QStandardItem(", ".join(filter(None, (entry.title, entry.detail, entry.figure))))
     item.setData(entry, _ENTRY)
     if entry.kind == "heading":
@@ -91,13 +91,13 @@ class Sidebar(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state, state.sessions_changed, state.timeline_changed, state.cache_changed)
         self._job = Job(self)
-        self._entries: Sequence[Entry] = ()
-        self._neighbours = Neighbours()
+        self._entries: Sequence[SidebarItem] = ()
+        self._sidebar_items = SidebarItems()
         self._showing = False
         self._items = QStandardItemModel(self)
         self.list = entry_list("Sessions", self._items)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
-        self._hint = Label(NO_SESSIONS, "small", wrap=True)
+        self._hint = TextLabel(NO_SESSIONS, "small", wrap=True)
         self.ask = button("Ask the client…", lambda: parts.dry_run(state, self), "flat", "play")
         self.ask.setToolTip(tooltip("See the request that Claude Code really builds, at no cost"))
         self._hint.setContentsMargins(9, 0, 9, 0)
@@ -111,10 +111,10 @@ class Sidebar(Panel):
         self.ask.setVisible(project is not None)
         self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
         if timeline:
-            entries, chosen = self._neighbours.entries, self.state.options.conversation
+            entries, chosen = self._sidebar_items.entries, self.state.options.conversation
             self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)
 
-    def _show(self, found: Sequence[Entry]) -> None:
+    def _show(self, found: Sequence[SidebarItem]) -> None:
         if found != self._entries:
             self._showing, place = True, self.list.verticalScrollBar().value()
             self._entries = found

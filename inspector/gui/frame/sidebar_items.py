@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from inspector.features.sessions.project_sessions import find_session
 from inspector.formats.registry.types import FILE_NAME
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.timeline import Session, Timeline
 from inspector.providers.catalogue import catalogue
-from inspector.util.formatting import counted, moment, one_line, short_path
+from inspector.util.formatting import format_time, one_line, pluralize, short_path
 
 
-class Entry(Struct, frozen=True):
+class SidebarItem(Struct, frozen=True):
     kind: Literal[
         "heading", "next", "probe", "registry", "session", "subagent", "conversation", "project"
     ]
@@ -28,11 +28,11 @@ class Entry(Struct, frozen=True):
     open: bool = False
 
 
-class Neighbours:
+class SidebarItems:
     """Lists what belongs beside a timeline. A session is priced again only when it has changed."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[object, list[Entry]]] = {}
+        self._known: dict[str, tuple[object, list[SidebarItem]]] = {}
 
     def entries(
         self,
@@ -40,21 +40,26 @@ class Neighbours:
         project: str | None,
         sessions: Sequence[Session],
         conversation: int | None,
-    ) -> list[Entry]:
+    ) -> list[SidebarItem]:
         if project is None:
-            return [Entry("heading", "Conversations"), *_conversations(timeline, conversation)]
+            return [
+                SidebarItem("heading", "Conversations"),
+                *_conversations(timeline, conversation),
+            ]
         predicted = timeline.kind == "project"
         found = [
-            Entry("next", "Next session", "Predicted from the files", path=project, open=predicted)
+            SidebarItem(
+                "next", "Next session", "Predicted from the files", path=project, open=predicted
+            )
         ]
         if timeline.kind == "probe":
             found.append(
-                Entry("probe", one_line(timeline.title, 200), "From the client", open=True)
+                SidebarItem("probe", one_line(timeline.title, 200), "From the client", open=True)
             )
         if os.path.isfile(registry := os.path.join(project, FILE_NAME)):
-            found.append(Entry("registry", "Section registry", FILE_NAME, path=registry))
+            found.append(SidebarItem("registry", "Section registry", FILE_NAME, path=registry))
         if sessions:
-            found.append(Entry("heading", counted(len(sessions), "session")))
+            found.append(SidebarItem("heading", pluralize(len(sessions), "session")))
         known, self._known = self._known, {}
         for session in sessions:
             own = find_session([session], timeline.path)
@@ -67,27 +72,27 @@ class Neighbours:
         return found
 
 
-def project_entries(host: Host) -> list[Entry]:
+def project_entries(env: Environment) -> list[SidebarItem]:
     """The projects that Claude Code has been used in, last used first."""
     from inspector.clients.claude_code.sessions import known_projects
 
     return [
-        Entry(
+        SidebarItem(
             "project",
             one_line(os.path.basename(project.path) or project.path),
-            one_line(short_path(project.path, host.home)),
-            f"{counted(project.sessions, 'session')} · {moment(project.updated)}",
+            one_line(short_path(project.path, env.home)),
+            f"{pluralize(project.sessions, 'session')} · {format_time(project.updated)}",
             path=project.path,
         )
-        for project in known_projects(host)
+        for project in known_projects(env)
     ]
 
 
-def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[Entry]:
+def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[SidebarItem]:
     titles = timeline.conversations
     chosen = chosen or (titles.index(timeline.title) + 1 if timeline.title in titles else 1)
     for number, title in enumerate(titles, 1):
-        yield Entry(
+        yield SidebarItem(
             "conversation",
             one_line(title, 200),
             f"Conversation {number}",
@@ -97,20 +102,20 @@ def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[Entry]:
         )
 
 
-def _session_entries(session: Session, opened: str) -> Iterator[Entry]:
+def _session_entries(session: Session, opened: str) -> Iterator[SidebarItem]:
     from inspector.features.cost.session_text import session_price
     from inspector.providers.pricing import session_cost
 
     cost = session_cost(session)
     unfolded = any(one.transcript == opened for one in (session, *session.subagents))
-    agents = f" · {counted(len(session.subagents), 'subagent')}" if session.subagents else ""
+    agents = f" · {pluralize(len(session.subagents), 'subagent')}" if session.subagents else ""
     for one, spend in ((session, cost.total), *(cost.subagents if unfolded else ())):
-        turns, price = counted(one.turns, "turn"), session_price(spend, session.login)
+        turns, price = pluralize(one.turns, "turn"), session_price(spend, session.subscription)
         main = one is session
-        yield Entry(
+        yield SidebarItem(
             "session" if main else "subagent",
             one_line(one.title, 200),
-            f"{moment(one.updated) if main else 'Subagent'} · {turns}",
+            f"{format_time(one.updated) if main else 'Subagent'} · {turns}",
             price.rpartition(" · ")[2],
             price + (agents if main else ""),
             one.transcript,

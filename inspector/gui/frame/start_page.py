@@ -10,11 +10,11 @@ from inspector.gui import text as wording
 from inspector.gui.frame.menus import filled_on_demand
 from inspector.gui.frame.opener import Opener
 from inspector.gui.frame.sidebar import entry_item, entry_list
-from inspector.gui.frame.sidebar_items import Entry, project_entries
+from inspector.gui.frame.sidebar_items import SidebarItem, project_entries
 from inspector.gui.jobs import Job
-from inspector.gui.widgets.cards import Card, column, holding, row
+from inspector.gui.widgets.cards import Card, column, row, wrap_layout
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.util.resources import resource
 
 
@@ -23,17 +23,19 @@ class StartPage(QWidget):
         super().__init__()
         self._opener = opener
         self._job = Job(self, "Looking for projects")
-        self._entries: Sequence[Entry] = ()
+        self._entries: Sequence[SidebarItem] = ()
         self._items = QStandardItemModel(self)
         self.list = entry_list("Projects", self._items)
         self.list.clicked.connect(self._open)
         self.list.activated.connect(self._open)
-        self._none = Label(wording.NO_PROJECTS, "muted", wrap=True)
+        self._none = TextLabel(wording.NO_PROJECTS, "muted", wrap=True)
         self._none.setAlignment(Qt.AlignmentFlag.AlignCenter)
         logo = QLabel()
         logo.setPixmap(QIcon(str(resource("icons", "app.svg"))).pixmap(56, 56))
         words = column(
-            Label("Prompt Inspector", "figure"), Label(wording.TAGLINE, "muted", True), spacing=2
+            TextLabel("Prompt Inspector", "figure"),
+            TextLabel(wording.TAGLINE, "muted", True),
+            spacing=2,
         )
         self.demo = button("Try the demo", opener.open_demo)
         examples = button("Example registries", kind="menu")
@@ -50,18 +52,22 @@ class StartPage(QWidget):
         card.body.addWidget(self.list)
         card.body.addWidget(self._none)
         card.setMinimumHeight(140)
-        projects = column(Label("Projects that Claude Code has been used in", "strong"), (card, 1))
+        projects = column(
+            TextLabel("Projects that Claude Code has been used in", "strong"), (card, 1)
+        )
         parts = (row(logo, (words, 1), spacing=16), actions, (projects, 1))
-        middle = holding(column(*parts, Label(wording.DROP_HINT, "small", True), spacing=20))
+        middle = wrap_layout(
+            column(*parts, TextLabel(wording.DROP_HINT, "small", True), spacing=20)
+        )
         middle.setMaximumSize(660, 580)
         self.setLayout(column(None, (row(None, (middle, 8), None), 8), None, margins=20))
         self._none.hide()
 
     def look_for_projects(self) -> None:
-        host = self._opener.own_host()
-        self._job.start(lambda _: project_entries(host), self._show)
+        env = self._opener.own_env()
+        self._job.start(lambda _: project_entries(env), self._show)
 
-    def _show(self, found: Sequence[Entry]) -> None:
+    def _show(self, found: Sequence[SidebarItem]) -> None:
         self._entries = found
         self._items.clear()
         self._items.invisibleRootItem().appendRows([entry_item(entry) for entry in found])

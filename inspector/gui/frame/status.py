@@ -11,8 +11,8 @@ from inspector.gui.state.state import State
 from inspector.gui.text import count_origin
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.util.formatting import counted
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
+from inspector.util.formatting import pluralize
 
 _MESSAGE_MS = 6000
 _PATIENCE_MS = 150  # Shorter work would only make the bar flicker.
@@ -20,13 +20,13 @@ _PATIENCE_MS = 150  # Shorter work would only make the bar flicker.
 
 class StatusLine(Panel):
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.picture_changed, state.watching.status_changed)
+        super().__init__(state, state.turn_view_changed, state.watching.status_changed)
         self.message = ElidedLabel(role="small")
         self.work = ElidedLabel(role="small")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(120)
         self.progress.setAccessibleName("Progress")
-        self.facts = Label(role="small")
+        self.facts = TextLabel(role="small")
         self.count = button(
             "Count with the API…", lambda: parts.count_with_api(state, self), "link"
         )
@@ -42,10 +42,10 @@ class StatusLine(Panel):
         activity().changed.connect(self._work_changed)
 
     def refresh(self) -> None:
-        folders, shown = self.state.watching.folders, self.state.picture
-        facts = [f"Watching {counted(folders, 'folder')}"] if folders else []
-        facts += [count_origin(shown.sandwich)] if shown else []
-        self.count.setVisible(shown is not None and shown.sandwich.counter != "api")
+        folders, shown = self.state.watching.folders, self.state.turn_view
+        facts = [f"Watching {pluralize(folders, 'folder')}"] if folders else []
+        facts += [count_origin(shown.counted)] if shown else []
+        self.count.setVisible(shown is not None and shown.counted.count_method != "api")
         self.facts.setText("  ·  ".join(facts))
 
     def _say(self, message: str) -> None:

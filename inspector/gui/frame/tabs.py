@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabBar, QWidget
 from inspector.gui import lazy as parts
 from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import holding, row
+from inspector.gui.widgets.cards import row, wrap_layout
 from inspector.gui.widgets.controls import icon_button
-from inspector.gui.widgets.labels import Label, Pill, tooltip
+from inspector.gui.widgets.labels import Pill, TextLabel, tooltip
 
 VIEWS = {
     "layers": ("Layers", "What is in my prompt?", parts.layers_tab),
@@ -26,16 +26,18 @@ class TurnStepper(Panel):
         self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.number.setAccessibleName("Turn")
         self.number.valueChanged.connect(state.select_turn)
-        self.count = Label(role="muted")
+        self.count = TextLabel(role="muted")
         self.back = icon_button("left", "Previous turn", lambda: state.select_turn(state.turn - 1))
         self.on = icon_button("right", "Next turn", lambda: state.select_turn(state.turn + 1))
-        line = row(Label("Turn", "muted"), self.number, self.count, self.back, self.on, spacing=5)
-        self._controls = holding(line)
+        line = row(
+            TextLabel("Turn", "muted"), self.number, self.count, self.back, self.on, spacing=5
+        )
+        self._controls = wrap_layout(line)
         self.setLayout(row(self._controls))
 
     def refresh(self) -> None:
         state = self.state
-        count = len(state.timeline.snapshots) if state.timeline else 0
+        count = len(state.timeline.requests) if state.timeline else 0
         self._controls.setVisible(count > 1)
         self.number.blockSignals(True)
         self.number.setMaximum(max(count, 1))
@@ -87,7 +89,9 @@ class Tabs(QWidget):
         if old := self.bar.tabButton(index, side):
             old.deleteLater()
         badge = (
-            holding(row(Pill(f"{count:,}", "warning"), margins=(0, 0, 10, 0))) if count else None
+            wrap_layout(row(Pill(f"{count:,}", "warning"), margins=(0, 0, 10, 0)))
+            if count
+            else None
         )
         self.bar.setTabButton(index, side, badge)
         note = f", {count} to look at" if count else ""

@@ -15,7 +15,7 @@ from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, literal, tooltip
 from inspector.providers.catalogue import catalogue, find_model
-from inspector.util.formatting import moment, short_path
+from inspector.util.formatting import format_time, short_path
 
 _LONGEST_SOURCE = 32
 _KINDS = {"requests": "Requests", "registry": "Registry", "snapshot": "Snapshot"}
@@ -44,11 +44,11 @@ class TopBar(Panel):
         )
 
     def refresh(self) -> None:
-        state, timeline, snapshot = self.state, self.state.timeline, self.state.snapshot
+        state, timeline, request = self.state, self.state.timeline, self.state.request
         if timeline is None:
             return
         place = state.project or os.path.dirname(timeline.path)
-        name = short_path(place, state.host.home)
+        name = short_path(place, state.env.home)
         self.source.setText(
             " "
             + literal(
@@ -60,14 +60,14 @@ class TopBar(Panel):
         kind = "Subagent" if timeline.agent else _KINDS.get(timeline.kind, "")
         self.kind.set("Redacted" if timeline.redacted else kind, "neutral")
         self.kind.setVisible(bool(self.kind.text()))
-        self.demo.setVisible(state.host.root is not None)
-        self.when.setText(moment(snapshot.time) if snapshot and snapshot.time else "")
-        self.model.setVisible(snapshot is not None)
-        self.model.setEnabled(state.workspace is not None)
-        if snapshot:
+        self.demo.setVisible(state.env.root is not None)
+        self.when.setText(format_time(request.time) if request and request.time else "")
+        self.model.setVisible(request is not None)
+        self.model.setEnabled(state.open_source is not None)
+        if request:
             lead = "As if on " if state.options.model else ""
-            self.model.setText(literal(lead + find_model(snapshot.model).name, 30))
-            self.model.setToolTip(tooltip(f"Counted and priced for {snapshot.model}"))
+            self.model.setText(literal(lead + find_model(request.model).name, 30))
+            self.model.setToolTip(tooltip(f"Counted and priced for {request.model}"))
 
     def _fill_models(self, menu: QMenu) -> None:
         group, chosen = QActionGroup(menu), self.state.options.model

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.features.why import sentence_text as wording
 from inspector.features.why.file_text import caveats, subject_title
-from inspector.features.why.search import Answer, Question, SentenceSearch
+from inspector.features.why.search import SearchRequest, SearchResult, SentenceSearch
 from inspector.gui.instructions.pieces import facts_grid, fix_card, open_file
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row
 from inspector.gui.widgets.controls import CopyButton, button
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel
 from inspector.model.errors import InputError
 from inspector.model.verdicts import SentenceVerdict
 
@@ -21,12 +21,12 @@ from inspector.model.verdicts import SentenceVerdict
 class SearchAnswer(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.answer: Answer | None = None
+        self.answer: SearchResult | None = None
         self._state = state
         self._sentence = ""
         self._search = SentenceSearch()
         self._job = Job(self, "Searching")
-        self.headline = Label(role="heading", wrap=True, selectable=True)
+        self.headline = TextLabel(role="heading", wrap=True, selectable=True)
         self._body = column()
         self.setLayout(column(self.headline, self._body, None, margins=(16, 14, 16, 12)))
         state.opened.connect(self._forget)
@@ -43,16 +43,18 @@ class SearchAnswer(QWidget):
             self._job.cancel()
             self._say("Open a project or a session first.")
             return
-        question = Question(
+        question = SearchRequest(
             sentence=sentence,
             timeline=state.timeline,
             turn=state.turn,
-            host=state.host,
+            env=state.env,
             options=state.options,
             project=state.project,
             latest=state.sessions[0].transcript if state.sessions else None,
         )
-        self._job.start(partial(self._search.answer, question, state.meter), self._show, self._fail)
+        self._job.start(
+            partial(self._search.answer, question, state.counter), self._show, self._fail
+        )
 
     def _ask_again(self) -> None:
         if self._sentence and self.isVisible():
@@ -70,34 +72,36 @@ class SearchAnswer(QWidget):
         self.headline.setText(headline)
         clear(self._body)
 
-    def _show(self, answer: Answer) -> None:
+    def _show(self, answer: SearchResult) -> None:
         if answer == self.answer:
             return
         self._say(answer.headline)
         self.answer = answer
         if quote := next((verdict.quote for verdict in answer.verdicts if verdict.quote), None):
-            self._body.addWidget(Label(wording.quoted(quote), "muted", wrap=True, selectable=True))
+            self._body.addWidget(
+                TextLabel(wording.quoted(quote), "muted", wrap=True, selectable=True)
+            )
         advice = [wording.sentence_advice(verdict) for verdict in answer.verdicts]
         for verdict, said in zip(answer.verdicts, advice, strict=True):
             tone = status_tone(verdict.status, wording.is_doubtful(verdict))
             title = ElidedLabel(subject_title(verdict.subject), "strong")
             outcome = Pill(wording.sentence_title(verdict), tone)
             self._body.addWidget(divider())
-            self._body.addLayout(row((title, 1), Label(verdict.provenance, "small"), outcome))
-            self._body.addWidget(Label(said.explanation, wrap=True, selectable=True))
+            self._body.addLayout(row((title, 1), TextLabel(verdict.provenance, "small"), outcome))
+            self._body.addWidget(TextLabel(said.explanation, wrap=True, selectable=True))
             for note in caveats(verdict.subject):
-                self._body.addWidget(Label(note, "small", wrap=True))
+                self._body.addWidget(TextLabel(note, "small", wrap=True))
         for fix in {one.fix: one for one in advice if one.remedy}.values():
             self._body.addWidget(fix_card(fix))
         if placed := next((verdict for verdict in answer.verdicts if verdict.placement), None):
             assert placed.placement
             self._body.addWidget(divider())
-            self._body.addWidget(Label(wording.placement_heading(placed.subject), "strong"))
+            self._body.addWidget(TextLabel(wording.placement_heading(placed.subject), "strong"))
             self._body.addLayout(facts_grid(placed.placement, placed.subject))
         copy = CopyButton(partial(_markdown, answer), "Copy as Markdown")
         self._body.addLayout(row(*self._links(answer), None, copy, margins=(0, 4, 0, 0)))
 
-    def _links(self, answer: Answer) -> list[QWidget]:
+    def _links(self, answer: SearchResult) -> list[QWidget]:
         state, own, links = self._state, answer.of_open, list[QWidget]()
         if own.placement:
             show = partial(state.show_layer, own.placement.position - 1, text=own.quote)
@@ -113,7 +117,7 @@ def _is_on_disk(verdict: SentenceVerdict) -> bool:
     return bool(verdict.line and verdict.file and not verdict.file.startswith("<"))
 
 
-def _markdown(answer: Answer) -> str:
+def _markdown(answer: SearchResult) -> str:
     from inspector.features.export.markdown_verdict import sentence_markdown
 
     return sentence_markdown(answer.sentence, answer.verdicts)

@@ -10,22 +10,23 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
-from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.clients.reasons import Advice
 from inspector.features.files import text as wording
-from inspector.features.files.review import FileRow, Review
+from inspector.features.files.review import FileReview, FileRow
 from inspector.features.layers.text import PROVENANCE
 from inspector.features.why.file_text import file_advice, name, outdated_line
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import placed
 from inspector.gui.instructions.pieces import PROVENANCE_TONES, facts_grid, fix_card, open_file
-from inspector.gui.instructions.problem_list import SEVERITY_TONES, Problem
+from inspector.gui.instructions.problem_list import SEVERITY_TONES, ProblemRow
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import clear, column, holding, row, scrolling
+from inspector.gui.widgets.cards import clear, column, row, scrolling, wrap_layout
 from inspector.gui.widgets.controls import CopyButton, Segmented, button
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
-from inspector.gui.widgets.text_view import Mark, TextView
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
+from inspector.gui.widgets.text_marks import Mark
+from inspector.gui.widgets.text_view import TextView
 from inspector.model.load_result import MarkedSource
 from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject
 
@@ -36,7 +37,7 @@ _MOST_MARKS = 2000
 _MOST_SESSIONS = 3
 
 
-class Detail(QWidget):
+class FileDetail(QWidget):
     read_supposed = Signal(str)
 
     def __init__(self, state: State) -> None:
@@ -55,7 +56,7 @@ class Detail(QWidget):
         self.text = TextView("The file's text")
         self.diff = TextView("Changes since it was sent", numbers=False)
         self._facts = column()
-        self._nothing = Label(role="muted")
+        self._nothing = TextLabel(role="muted")
         self._nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
         self._pages.setMinimumHeight(130)
@@ -63,7 +64,7 @@ class Detail(QWidget):
         self._keyed = {
             "text": self.text,
             "diff": self.diff,
-            "facts": scrolling(holding(column(self._facts, None, margins=(0, 4, 0, 0)))),
+            "facts": scrolling(wrap_layout(column(self._facts, None, margins=(0, 4, 0, 0)))),
         }
         for page in (*self._keyed.values(), self._nothing):
             self._pages.addWidget(page)
@@ -72,12 +73,12 @@ class Detail(QWidget):
         self.setLayout(column(*parts, margins=(20, 12, 20, 12)))
 
     def show_file(
-        self, review: Review, shown: FileRow, subject: Subject, is_open: bool, line: int | None
+        self, review: FileReview, shown: FileRow, subject: Subject, is_open: bool, line: int | None
     ) -> None:
         """`is_open`: the verdict is on the request that the other tabs show."""
-        file, picture = shown.verdict, self._state.picture
-        if is_open and picture:
-            file = placed(file, picture.sandwich)
+        file, turn_view = shown.verdict, self._state.turn_view
+        if is_open and turn_view:
+            file = placed(file, turn_view.counted)
         path, before = file.path, self._file
         fresh = before is None or before.path != path
         if file.skipped and file.skipped.missing and file.importer and not file.text:
@@ -110,7 +111,7 @@ class Detail(QWidget):
             self._facts.addLayout(facts_grid(file.placement, subject, whole_file=True))
         self._offer(pages, self._links(file, subject))
 
-    def show_problem(self, review: Review, problem: Problem, subject: Subject) -> None:
+    def show_problem(self, review: FileReview, problem: ProblemRow, subject: Subject) -> None:
         finding, self._file = problem.finding, None
         severity = Pill(finding.severity, SEVERITY_TONES[finding.severity])
         copy = CopyButton(lambda: f"{problem.place}: {finding.message} {finding.fix}")
@@ -127,7 +128,7 @@ class Detail(QWidget):
         whole = ElidedLabel(title if short != title else "", "mono")
         self._head.addLayout(row((ElidedLabel(short, "title"), 1), copy))
         self._head.addLayout(row(*pills, (whole, 1), spacing=6))
-        self._head.addWidget(Label(advice.explanation, wrap=True, selectable=True))
+        self._head.addWidget(TextLabel(advice.explanation, wrap=True, selectable=True))
         if advice.remedy:
             self._head.addWidget(fix_card(advice))
 
@@ -170,7 +171,7 @@ class Detail(QWidget):
             open_file(self._state, self._path, self.text.line)
 
     def _load(
-        self, review: Review, subject: Subject, path: str, line: int | None, sent: str | None
+        self, review: FileReview, subject: Subject, path: str, line: int | None, sent: str | None
     ) -> None:
         same, self._path = path == self._path, path
 
@@ -201,7 +202,7 @@ class Detail(QWidget):
             label.set_tone("warning")
             self._sessions.addLayout(row((label, 1), link))
         if rest := sessions[_MOST_SESSIONS:]:
-            more = Label(f"and {len(rest)} more", "small")
+            more = TextLabel(f"and {len(rest)} more", "small")
             more.setToolTip(tooltip("\n".join(map(outdated_line, rest))))
             self._sessions.addWidget(more)
 

@@ -5,23 +5,23 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from inspector.features.files.review import FileRow, Report
+from inspector.features.files.review import FileReport, FileRow
 from inspector.features.why.file_text import STATUSES
 from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status, status_tone
 from inspector.gui.widgets.painting import draw_text, fill_rounded
-from inspector.model.verdicts import Status
-from inspector.util.formatting import counted, number, one_line
+from inspector.model.verdicts import VerdictStatus
+from inspector.util.formatting import number, one_line, pluralize
 
 _LINE = 25
 _CAUSE = 16
 _BAND = 32
 _TOKENS = 62
-_LISTS: tuple[Status, ...] = ("sent", "waiting", "never")
+_LISTS: tuple[VerdictStatus, ...] = ("sent", "waiting", "never")
 
 
 class _Band(NamedTuple):
-    status: Status
+    status: VerdictStatus
     files: int
     tokens: int | None
 
@@ -30,19 +30,19 @@ class FileList(RowList):
     def __init__(self) -> None:
         super().__init__("Instruction files", _paint)
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: FileReport) -> None:
         for status in _LISTS:
             rows = [row for row in report.rows if _list_of(row) == status]
             if not rows:
                 continue
             counts = [row.verdict.tokens for row in rows if row.verdict.tokens is not None]
             band = _Band(status, len(rows), sum(counts) if counts else None)
-            self.add(band, _BAND, f"{STATUSES[status]}: {counted(len(rows), 'file')}", False)
+            self.add(band, _BAND, f"{STATUSES[status]}: {pluralize(len(rows), 'file')}", False)
             for row in rows:
                 words = f"{row.name} ({row.verdict.kind}): {row.title}\n{row.cause}"
                 if row.verdict.tokens is not None:
                     words += (
-                        f"\n{counted(row.verdict.tokens, 'token')}, without the client's framing"
+                        f"\n{pluralize(row.verdict.tokens, 'token')}, without the client's framing"
                     )
                 self.add(row, _LINE + _CAUSE * _needs_cause(row), words)
         self.commit()
@@ -51,7 +51,7 @@ class FileList(RowList):
         self.select(lambda row: isinstance(row, FileRow) and row.verdict.path == path, reveal)
 
 
-def _list_of(row: FileRow) -> Status:
+def _list_of(row: FileRow) -> VerdictStatus:
     return "never" if row.verdict.status == "not-found" else row.verdict.status
 
 
@@ -72,10 +72,10 @@ def _paint_band(painter: QPainter, rect: QRect, band: _Band) -> None:
     fill_rounded(painter, rect, tone.fill)
     inner = rect.adjusted(9, 0, -9, 0)
     used = draw_text(painter, inner, STATUSES[band.status], theme.prose_font(13, 600), tone.text)
-    files = counted(band.files, "file")
+    files = pluralize(band.files, "file")
     draw_text(painter, inner.adjusted(used + 8, 1, 0, 0), files, theme.prose_font(12), tone.text)
     if band.tokens is not None:
-        tokens = counted(band.tokens, "token")
+        tokens = pluralize(band.tokens, "token")
         draw_text(painter, inner, tokens, theme.font(12, 600), tone.text, right=True)
 
 

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from inspector.clients.claude_code.reasons.lost_text import Advice
+from inspector.clients.reasons import Advice
 from inspector.features.why import sentence_text as wording
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import CopyButton
 from inspector.gui.widgets.desktop import open_in_editor
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.model.errors import InputError
 from inspector.model.verdicts import Placement, Subject
 
@@ -18,12 +18,12 @@ PROVENANCE_TONES = {"recorded": "success", "predicted": "info"}
 
 def fix_card(advice: Advice) -> QWidget:
     card = Card("neutral")
-    words = column(Label(advice.remedy, wrap=True, selectable=True), spacing=4)
+    words = column(TextLabel(advice.remedy, wrap=True, selectable=True), spacing=4)
     if advice.snippet:
-        words.addWidget(Label(advice.snippet, "mono", wrap=True, selectable=True))
+        words.addWidget(TextLabel(advice.snippet, "mono", wrap=True, selectable=True))
     copy = CopyButton(lambda: advice.snippet or advice.remedy)
     copy.setAccessibleName("Copy the fix")
-    line = row(Label("Fix", "strong"), (words, 1), copy, spacing=10)
+    line = row(TextLabel("Fix", "strong"), (words, 1), copy, spacing=10)
     card.body.setContentsMargins(12, 7, 8, 7)
     card.body.addLayout(line)
     return card
@@ -35,14 +35,14 @@ def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False)
     grid.setVerticalSpacing(5)
     grid.setColumnStretch(1, 1)
     facts = wording.placement_facts(placement, whole_file)
-    for index, found in enumerate(placement.lookalikes):
-        fact = f"{wording.lookalike_heading(found, subject)}: {wording.quoted(found.text)}"
+    for index, found in enumerate(placement.similar_passages):
+        fact = f"{wording.similar_heading(found, subject)}: {wording.quoted(found.text)}"
         facts.append(("" if index else "Most like it", fact))
     for line, (label, fact) in enumerate(facts):
-        grid.addWidget(Label(label, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addWidget(Label(fact, wrap=True, selectable=True), line, 1)
-    if placement.lookalikes:
-        grid.addWidget(Label(wording.LIKENESS_NOTE, "small", wrap=True), len(facts), 1)
+        grid.addWidget(TextLabel(label, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(TextLabel(fact, wrap=True, selectable=True), line, 1)
+    if placement.similar_passages:
+        grid.addWidget(TextLabel(wording.SIMILARITY_NOTE, "small", wrap=True), len(facts), 1)
     return grid
 
 

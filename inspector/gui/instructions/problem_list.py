@@ -19,7 +19,7 @@ _LINE = 25
 _HEIGHT = 43
 
 
-class Problem(NamedTuple):
+class ProblemRow(NamedTuple):
     finding: Finding
     place: str
 
@@ -32,11 +32,11 @@ class ProblemList(RowList):
         for finding in findings:
             place = location(finding.file, finding.line, subject) if finding.file else "Project"
             words = f"{place}: {finding.severity}\n{finding.message}"
-            self.add(Problem(finding, place), _HEIGHT, words)
+            self.add(ProblemRow(finding, place), _HEIGHT, words)
         self.commit()
 
 
-def _paint(painter: QPainter, rect: QRect, problem: Problem) -> None:
+def _paint(painter: QPainter, rect: QRect, problem: ProblemRow) -> None:
     colors, finding, small = theme.colors(), problem.finding, theme.prose_font(12)
     tone = SEVERITY_TONES[finding.severity]
     line = QRect(rect.x() + 32, rect.y() + 1, rect.width() - 41, _LINE)

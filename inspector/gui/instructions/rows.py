@@ -11,15 +11,15 @@ from inspector.gui import theme
 from inspector.gui.icons import draw_icon
 from inspector.gui.widgets.labels import tooltip
 from inspector.gui.widgets.painting import fill_rounded
-from inspector.model.verdicts import Status
+from inspector.model.verdicts import VerdictStatus
 
 _ICONS = {"success": "success", "warning": "warning", "danger": "danger", "info": "clock"}
-_TONES: dict[Status | None, str] = {"sent": "success", "waiting": "info", "never": "danger"}
+_TONES: dict[VerdictStatus | None, str] = {"sent": "success", "waiting": "info", "never": "danger"}
 
 Paint = Callable[[QPainter, QRect, Any], None]
 
 
-def status_tone(status: Status | None, doubtful: bool = False) -> str:
+def status_tone(status: VerdictStatus | None, doubtful: bool = False) -> str:
     return "warning" if doubtful and status == "sent" else _TONES.get(status, "neutral")
 
 

@@ -13,7 +13,7 @@ from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 
 if TYPE_CHECKING:
-    from inspector.features.files.review import Report, Review
+    from inspector.features.files.review import FileReport, FileReview
     from inspector.features.why.session_history import LayerCache
 
 # The sandwich is drawn first: this work would hold up the threads that make it.
@@ -26,8 +26,8 @@ class VerdictStore(QObject):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.review: Review | None = None
-        self.report: Report | None = None
+        self.review: FileReview | None = None
+        self.report: FileReport | None = None
         self.problem: InputError | None = None
         self.wanted: tuple[str, int | None] | None = None  # a file and line for the tab to show
         self._state = state
@@ -40,8 +40,8 @@ class VerdictStore(QObject):
         state.opened.connect(self._forget)
         for signal in (state.timeline_changed, state.turn_changed, state.disk_changed):
             signal.connect(self._invalidate)
-        state.meter_changed.connect(self._invalidate)
-        state.picture_changed.connect(self._begin)
+        state.counter_changed.connect(self._invalidate)
+        state.turn_view_changed.connect(self._begin)
         self._invalidate()
 
     @staticmethod
@@ -69,24 +69,24 @@ class VerdictStore(QObject):
     def _start(self) -> None:
         state, cache = self._state, self._cache
         timeline, turn = state.timeline, state.turn
-        host, meter, options = state.host, state.meter, state.options
+        env, counter, options = state.env, state.counter, state.options
         # A transcript that never stops growing would starve work that each change restarted.
         self._again = self._judging.running
-        if self._again or timeline is None or not turn or state.picture is None:
+        if self._again or timeline is None or not turn or state.turn_view is None:
             return
 
-        def judge(progress: Progress) -> Review:
+        def judge(progress: Progress) -> FileReview:
             time.sleep(_YIELD_SECONDS)
-            from inspector.features.files.review import Review
-            from inspector.features.why.query import Inquiry
+            from inspector.features.files.review import FileReview
+            from inspector.features.why.query import WhyQuery
 
             # Only a transcript's parts keep their meaning from one reading to the next.
             kept = cache if timeline.kind == "transcript" else None
-            return Review(Inquiry(timeline, host, meter, options, turn, progress, kept))
+            return FileReview(WhyQuery(timeline, env, counter, options, turn, progress, kept))
 
         self._judging.start(judge, self._judged, self._failed)
 
-    def _judged(self, review: Review) -> None:
+    def _judged(self, review: FileReview) -> None:
         self._state.watch_also("instructions", review.watched)
         if self.report is None:
             self._publish(review, review.report)
@@ -102,7 +102,10 @@ class VerdictStore(QObject):
             self._start()
 
     def _publish(
-        self, review: Review | None, report: Report | None, problem: InputError | None = None
+        self,
+        review: FileReview | None,
+        report: FileReport | None,
+        problem: InputError | None = None,
     ) -> None:
         self.review, self.report, self.problem = review, report, problem
         rows = report.rows if report else ()

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QPushButton, QStackedWidget
 
 from inspector.features.files import text as wording
-from inspector.features.files.review import FileRow, Report, Review, suppose
+from inspector.features.files.review import FileReport, FileReview, FileRow, review_what_if
 from inspector.features.why.file_text import caveats
-from inspector.gui.instructions.detail import Detail
+from inspector.gui.instructions.detail import FileDetail
 from inspector.gui.instructions.file_list import FileList
-from inspector.gui.instructions.problem_list import Problem, ProblemList
+from inspector.gui.instructions.problem_list import ProblemList, ProblemRow
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.instructions.walk_view import WalkView
 from inspector.gui.instructions.what_if import WhatIfBar
@@ -18,13 +18,13 @@ from inspector.gui.widgets.cards import (
     Banner,
     EmptyState,
     column,
-    holding,
     row,
     scrolling,
     splitter,
+    wrap_layout,
 )
 from inspector.gui.widgets.controls import Segmented, button
-from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.model.timeline import Progress
@@ -36,24 +36,24 @@ _LISTS = {"files": "Files", "walk": "Folder walk", "problems": "Problems"}
 class InstructionsTab(Panel):
     def __init__(self, state: State) -> None:
         store = VerdictStore.of(state)
-        super().__init__(state, store.changed, store.file_requested, state.picture_changed)
+        super().__init__(state, store.changed, store.file_requested, state.turn_view_changed)
         self._store = store
-        self._review: Review | None = None
-        self._report: Report | None = None
+        self._review: FileReview | None = None
+        self._report: FileReport | None = None
         self._findings: list[Finding] | None = None
-        self._supposed_for: Review | None = None
+        self._supposed_for: FileReview | None = None
         self._path: str | None = None
-        self._problem: Problem | None = None
+        self._problem: ProblemRow | None = None
         self._supposing = Job(self, "Trying another start")
         self._checking = Job(self, "Checking the files")
-        self.headline, self.basis = Label(role="title"), ElidedLabel(role="muted")
+        self.headline, self.basis = TextLabel(role="title"), ElidedLabel(role="muted")
         self.lists = Segmented("What to list", _LISTS)
         *_, self._problems_button = self.lists.findChildren(QPushButton)
         self.what_if_button = button("What if…")
         self.what_if_button.setCheckable(True)
         self.what_if, self.notice = WhatIfBar(state), Banner("info")
         self.files, self.walk, self.problems = FileList(), WalkView(), ProblemList()
-        self.empty, self.detail = EmptyState(), Detail(state)
+        self.empty, self.detail = EmptyState(), FileDetail(state)
         self._lay_out()
         self.lists.changed.connect(self._show_list)
         self.files.chosen.connect(lambda chosen: self._choose(chosen.verdict.path))
@@ -76,7 +76,7 @@ class InstructionsTab(Panel):
             margins=(20, 14, 14, 2),
         )
         self._side = scrolling(self.detail)
-        left = holding(column(head, (self._stack, 1), spacing=2))
+        left = wrap_layout(column(head, (self._stack, 1), spacing=2))
         self.setLayout(column(splitter("instructions", left, self._side, (56, 44))))
         self.what_if.hide()
 
@@ -108,7 +108,7 @@ class InstructionsTab(Panel):
 
     def _suppose(self) -> None:
         state, what_if, project = self.state, self.what_if.value, self.state.project
-        host, meter, options = state.host, state.meter, state.options
+        env, counter, options = state.env, state.counter, state.options
         self._supposed_for = self._store.review
         if not what_if or project is None:
             self._supposing.cancel()
@@ -117,12 +117,12 @@ class InstructionsTab(Panel):
             self.invalidate()
             return
 
-        def work(progress: Progress) -> Review:
-            review = suppose(what_if, project, host, meter, options, progress)
+        def work(progress: Progress) -> FileReview:
+            review = review_what_if(what_if, project, env, counter, options, progress)
             review.count()
             return review
 
-        def done(review: Review) -> None:
+        def done(review: FileReview) -> None:
             self.what_if.show_outcome(review.consequence)
             if review.lost and self._path not in review.lost:
                 self._path = review.lost[0]
@@ -135,12 +135,12 @@ class InstructionsTab(Panel):
 
         self._supposing.start(work, done, failed)
 
-    def _show(self, review: Review | None, report: Report | None) -> None:
+    def _show(self, review: FileReview | None, report: FileReport | None) -> None:
         if review is not self._review:
             self._checking.cancel()
             if review:
-                meter = self.state.meter
-                self._checking.start(lambda _: review.findings(meter), self._show_findings)
+                counter = self.state.counter
+                self._checking.start(lambda _: review.findings(counter), self._show_findings)
         before, self._review, self._report = self._report, review, report
         self.headline.setText(wording.headline(report.verdicts) if report else "")
         self.basis.setText("")
@@ -187,7 +187,7 @@ class InstructionsTab(Panel):
             (path, line), self._store.wanted = self._store.wanted or (self._path, None), None
             self._choose(path, line, reveal or path != self._path)
 
-    def _why_empty(self, shown: str, report: Report) -> tuple[str, str]:
+    def _why_empty(self, shown: str, report: FileReport) -> tuple[str, str]:
         if shown == "files":
             return wording.NO_FILES if report.walk else wording.NOT_A_PROJECT
         if shown == "walk":
@@ -208,7 +208,7 @@ class InstructionsTab(Panel):
         is_open = review is self._store.review
         self.detail.show_file(review, chosen, report.verdicts.subject, is_open, line)
 
-    def _choose_problem(self, problem: Problem | None) -> None:
+    def _choose_problem(self, problem: ProblemRow | None) -> None:
         self._problem = problem
         if problem and self._review and self._report:
             self.problems.select(lambda one: one == problem)

@@ -5,12 +5,12 @@ import os
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from inspector.features.files.review import WhatIf
+from inspector.features.files.review import LoadWhatIf
 from inspector.gui.icons import icon
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.util.formatting import short_path
 
 _HINT = "Try another start for the next session. Nothing on disk changes."
@@ -22,11 +22,11 @@ class WhatIfBar(Card):
     def __init__(self, state: State) -> None:
         super().__init__("info")
         self._state = state
-        self.value = WhatIf()
+        self.value = LoadWhatIf()
         self.folder = QLineEdit(placeholderText="the project's folder")
         self.flags = QLineEdit(placeholderText="--add-dir ../shared")
         self.read = QLineEdit(placeholderText="src/api/routes.py")
-        self.outcome = Label(_HINT, wrap=True, selectable=True)
+        self.outcome = TextLabel(_HINT, wrap=True, selectable=True)
         fields = row(spacing=12)
         for caption, field in (
             ("Start in", self.folder),
@@ -35,7 +35,7 @@ class WhatIfBar(Card):
         ):
             field.setAccessibleName(caption)
             field.editingFinished.connect(self._apply)
-            fields.addLayout(column(Label(caption, "caption"), field, spacing=3), 1)
+            fields.addLayout(column(TextLabel(caption, "caption"), field, spacing=3), 1)
         for field, name, choose in (
             (self.folder, "folder", self._choose_folder),
             (self.read, "file", self._choose_read),
@@ -60,7 +60,9 @@ class WhatIfBar(Card):
         self.outcome.set_tone("danger" if failed else None)
 
     def _apply(self) -> None:
-        value = WhatIf(*(field.text().strip() for field in (self.folder, self.flags, self.read)))
+        value = LoadWhatIf(
+            *(field.text().strip() for field in (self.folder, self.flags, self.read))
+        )
         if value != self.value:
             self.value = value
             self.changed.emit()

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from inspector.features.layers.outline import Row
+from inspector.features.layers.outline import OutlineRow
 from inspector.features.layers.text import PROVENANCE
-from inspector.features.layers.turn_view import Picture
+from inspector.features.layers.turn_view import TurnView
 from inspector.gui import lazy as parts
 from inspector.gui import text as wording
 from inspector.gui.layers.row_painter import PROVENANCE_TONES
@@ -15,26 +15,27 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import EmptyState, column, row
 from inspector.gui.widgets.controls import CopyButton, button, icon_button
 from inspector.gui.widgets.desktop import open_in_editor
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
-from inspector.gui.widgets.text_view import Mark, TextView
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
+from inspector.gui.widgets.text_marks import Mark
+from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer
 from inspector.util.editor import line_in_file
-from inspector.util.formatting import counted, number, short_path
+from inspector.util.formatting import number, pluralize, short_path
 
 
-class Detail(QWidget):
+class LayerDetail(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._shown: tuple[Row, Picture] | None = None
+        self._shown: tuple[OutlineRow, TurnView] | None = None
         self._file: str | None = None
         self.title = ElidedLabel(role="title")
         self.provenance = Pill()
         self.path = ElidedLabel(role="mono")
         self.path.set_tone("info")
         self.facts = ElidedLabel(role="small")
-        self.note = Label(role="small", wrap=True, selectable=True)
+        self.note = TextLabel(role="small", wrap=True, selectable=True)
         self.text = TextView("Text of the selected layer")
         self.framing = QCheckBox("Framing")
         self.framing.setToolTip(tooltip(wording.FRAMING))
@@ -52,10 +53,10 @@ class Detail(QWidget):
         self.title.setMinimumHeight(28)
         self.setLayout(column(heading, origin, self.note, (self._pages, 1), spacing=6))
 
-    def show_row(self, shown: Row, picture: Picture) -> None:
+    def show_row(self, shown: OutlineRow, turn_view: TurnView) -> None:
         same = self._shown is not None and self._shown[0].key == shown.key
-        self._shown = shown, picture
-        layers = [picture.sandwich.layers[index] for index in shown.layers]
+        self._shown = shown, turn_view
+        layers = [turn_view.counted.layers[index] for index in shown.layers]
         single = layers[0] if shown.kind == "layer" else None
         self.title.setText(shown.name)
         self._show_origin(shown, single)
@@ -84,7 +85,7 @@ class Detail(QWidget):
             self.text.set_marks([Mark(start, start + len(words), "match")])
             self.text.reveal(start)
 
-    def _show_origin(self, shown: Row, layer: Layer | None) -> None:
+    def _show_origin(self, shown: OutlineRow, layer: Layer | None) -> None:
         state, timeline = self._state, self._state.timeline
         assert timeline
         self.provenance.set(shown.provenance, PROVENANCE_TONES.get(shown.provenance, "neutral"))
@@ -92,12 +93,12 @@ class Detail(QWidget):
         meanings: dict[str, str] = {str(name): text for name, text in PROVENANCE.items()}
         self.provenance.setToolTip(tooltip(meanings.get(shown.provenance, "")))
         self._file = file = layer.file if layer else None
-        self.path.setText(short_path(file, state.host.home, timeline.cwd) if file else "")
+        self.path.setText(short_path(file, state.env.home, timeline.cwd) if file else "")
         self.path.setVisible(bool(file))
         self.open.setVisible(bool(file and timeline.kind != "snapshot" and os.path.isabs(file)))
         facts = [
             shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
-            shown.children and counted(len(shown.layers), "layer"),
+            shown.children and pluralize(len(shown.layers), "layer"),
             layer and layer.label.version and f"version {layer.label.version}",
             layer and layer.label.detail,
         ]

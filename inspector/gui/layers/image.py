@@ -21,7 +21,7 @@ _SCALE = 2
 
 def sandwich_image(tree: SandwichTree) -> QImage:
     assert tree.outline
-    shown, rows = tree.outline.picture, list(islice(tree.shown_rows(), MOST_ROWS + 1))
+    shown, rows = tree.outline.turn_view, list(islice(tree.shown_rows(), MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise InputError(f"a picture holds up to {MOST_ROWS} rows; fold some away first")
     height = _TOP + len(rows) * ROW_HEIGHT + MARGIN
@@ -33,7 +33,7 @@ def sandwich_image(tree: SandwichTree) -> QImage:
         line = QRect(MARGIN, 14, _WIDTH - 2 * MARGIN, 28)
         draw_text(painter, line, headline(shown), theme.prose_font(20, 600), now.text)
         draw_text(painter, line, shown.model.name, theme.prose_font(), now.muted, right=True)
-        sentence = UNVERIFIED if shown.verified is False else summary(shown.sandwich, shown.model)
+        sentence = UNVERIFIED if shown.verified is False else summary(shown.counted, shown.model)
         draw_text(painter, line.translated(0, 24), sentence, theme.prose_font(12), now.muted)
         tree.paint_headings(painter, QRect(0, _TOP - 26, _WIDTH, 26))
         for count, index in enumerate(rows):

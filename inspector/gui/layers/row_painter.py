@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPen
 
-from inspector.features.layers.outline import Outline, Row
+from inspector.features.layers.outline import Outline, OutlineRow
 from inspector.gui import theme
 from inspector.gui.icons import draw_icon
 from inspector.gui.widgets.painting import draw_pill, draw_text, fill_rounded, pill_width
@@ -50,17 +50,17 @@ def _columns(rect: QRect, mixed: bool) -> Columns:
     return Columns(*rects)
 
 
-def _bars(rows: Sequence[Row]) -> Iterator[int]:
+def _bars(rows: Sequence[OutlineRow]) -> Iterator[int]:
     for row in rows:
         yield from _bars(row.children) if row.kind == "group" else (row.tokens or 0,)
 
 
 class RowPainter:
     def __init__(self, outline: Outline) -> None:
-        sandwich = outline.picture.sandwich
-        self._total = sandwich.total or 0
-        self._counted = sandwich.settled and sandwich.tokens is not None
-        self._mixed = len({layer.provenance for layer in sandwich.layers}) > 1
+        counted = outline.turn_view.counted
+        self._total = counted.total or 0
+        self._counted = counted.settled and counted.tokens is not None
+        self._mixed = len({layer.provenance for layer in counted.layers}) > 1
         self._ranked = outline.ranked
         self._largest = max(_bars(outline.rows), default=0) or 1
 
@@ -76,7 +76,7 @@ class RowPainter:
         self,
         painter: QPainter,
         rect: QRect,
-        row: Row,
+        row: OutlineRow,
         depth: int,
         unfolded: bool,
         highlight: str | None = None,
@@ -121,7 +121,9 @@ class RowPainter:
             if cell.width() > 0:
                 draw_text(painter, cell, text, theme.prose_font(11), now.muted)
 
-    def _background(self, painter: QPainter, rect: QRect, row: Row, highlight: str | None) -> None:
+    def _background(
+        self, painter: QPainter, rect: QRect, row: OutlineRow, highlight: str | None
+    ) -> None:
         now = theme.colors()
         fill = outline = None
         if highlight in ("selected", "focused"):
@@ -136,7 +138,7 @@ class RowPainter:
         if fill:
             fill_rounded(painter, rect.adjusted(MARGIN - 8, 1, 10 - MARGIN, -1), fill, 5, outline)
 
-    def _breakpoint(self, painter: QPainter, rect: QRect, row: Row) -> None:
+    def _breakpoint(self, painter: QPainter, rect: QRect, row: OutlineRow) -> None:
         ink = theme.tone("warning").text if row.too_short else theme.colors().muted
         bold, plain = theme.prose_font(11, 600), theme.prose_font(11)
         line = rect.adjusted(MARGIN, 0, -MARGIN, 0)

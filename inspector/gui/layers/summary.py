@@ -7,27 +7,27 @@ from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.features.layers import text as wording
-from inspector.features.layers.turn_view import Picture
+from inspector.features.layers.turn_view import TurnView
 from inspector.gui import theme
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import Segmented
-from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
 from inspector.util.formatting import number
 
 
-def headline(shown: Picture) -> str:
-    sandwich = shown.sandwich
-    if sandwich.total is None or sandwich.tokens is None:
-        return f"{len(sandwich.layers):,} layers"
+def headline(shown: TurnView) -> str:
+    counted = shown.counted
+    if counted.total is None or counted.tokens is None:
+        return f"{len(counted.layers):,} layers"
     # The API's total is exact, even where its split among the layers is an estimate.
     guessed = sum(
-        sandwich.tokens[n]
-        for n in sandwich.estimated
-        if sandwich.counter != "api" or sandwich.layers[n].provenance == "typical"
+        counted.tokens[n]
+        for n in counted.estimated
+        if counted.count_method != "api" or counted.layers[n].provenance == "typical"
     )
-    return f"{number(sandwich.total, guessed * 50 > sandwich.total)} tokens"
+    return f"{number(counted.total, guessed * 50 > counted.total)} tokens"
 
 
 class WindowGauge(QWidget):
@@ -39,15 +39,15 @@ class WindowGauge(QWidget):
         self.setFixedHeight(6)
         self.setAccessibleName("Share of the context window")
 
-    def show_picture(self, shown: Picture) -> None:
-        sandwich = shown.sandwich
-        whole = max(shown.model.context_window, sandwich.total or 0)
-        sized = zip(sandwich.layers, sandwich.tokens or (), strict=False)
+    def show_turn(self, shown: TurnView) -> None:
+        counted = shown.counted
+        whole = max(shown.model.context_window, counted.total or 0)
+        sized = zip(counted.layers, counted.tokens or (), strict=False)
         self._parts = [
             (group, sum(tokens for _, tokens in run) / whole)
             for group, run in groupby(sized, lambda pair: pair[0].group)
         ]
-        free = number(whole - (sandwich.total or 0))
+        free = number(whole - (counted.total or 0))
         self.setToolTip(tooltip(f"The context window, of which {free} tokens are free"))
         self.update()
 
@@ -67,7 +67,7 @@ class WindowGauge(QWidget):
 class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.total = Label(role="figure")
+        self.total = TextLabel(role="figure")
         self.reported = ElidedLabel(role="small")
         self.sentence = ElidedLabel(role="small")
         self.gauge = WindowGauge()
@@ -77,12 +77,12 @@ class Summary(QWidget):
         margins = (MARGIN, 10, MARGIN, 2)
         self.setLayout(column(top, self.gauge, self.sentence, margins=margins, spacing=5))
 
-    def show_picture(self, shown: Picture) -> None:
-        usage = shown.sandwich.snapshot.usage
+    def show_turn(self, shown: TurnView) -> None:
+        usage = shown.counted.request.usage
         self.total.setText(headline(shown))
         self.reported.setText(f"The API reported {usage.total:,}" if usage else "")
-        self.sentence.setText(wording.summary(shown.sandwich, shown.model))
-        self.gauge.show_picture(shown)
+        self.sentence.setText(wording.summary(shown.counted, shown.model))
+        self.gauge.show_turn(shown)
 
 
 class Headings(QWidget):

@@ -13,17 +13,18 @@ from inspector.features.layers.text import UNVERIFIED
 from inspector.gui import lazy as parts
 from inspector.gui import text as wording
 from inspector.gui.jobs import Job, after_paint
+from inspector.gui.layers.detail import LayerDetail
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.summary import Headings, Summary
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import LayerRequest, State
-from inspector.gui.widgets.cards import Banner, EmptyState, column, holding, splitter
+from inspector.gui.widgets.cards import Banner, EmptyState, column, splitter, wrap_layout
 from inspector.gui.widgets.desktop import choose_save_path, save_png
 from inspector.model.errors import InputError
 
 if TYPE_CHECKING:
-    from inspector.gui.layers.detail import Detail
+    from inspector.gui.layers.detail import LayerDetail
 
 # So few take less time to fold than a job takes to start and report.
 _FOLDED_IN_PLACE = 300
@@ -40,7 +41,7 @@ class LayersTab(Panel):
     pane_resized = Signal(int)  # the width of the text's side
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.picture_changed)
+        super().__init__(state, state.turn_view_changed)
         self._job = Job(self)
         self._afresh = True
         self._request: LayerRequest | None = None
@@ -53,7 +54,7 @@ class LayersTab(Panel):
         self.empty = EmptyState()
         self._headings = Headings(self.tree)
         self._not_loaded = Deferred(lambda: parts.not_loaded_notice(state))
-        self._messages = holding(
+        self._messages = wrap_layout(
             column(self.edits, self.notices, margins=(12, 6, 12, 10), spacing=6)
         )
         left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
@@ -65,7 +66,7 @@ class LayersTab(Panel):
         pane.setMinimumWidth(320)
         pane.setLayout(right)
         pane.resized.connect(self.pane_resized)
-        self._content = splitter("layers", holding(left), pane, (630, 420))
+        self._content = splitter("layers", wrap_layout(left), pane, (630, 420))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
@@ -79,19 +80,19 @@ class LayersTab(Panel):
         state.layer_requested.connect(self._requested)
 
     @property
-    def detail(self) -> Detail:
-        return cast("Detail", self._detail.build())
+    def detail(self) -> LayerDetail:
+        return cast("LayerDetail", self._detail.build())
 
     def refresh(self) -> None:
         state, ranked = self.state, self.summary.order.value == "size"
-        timeline, shown, before = state.timeline, state.picture, state.previous_sandwich
+        timeline, shown, before = state.timeline, state.turn_view, state.previous_counted
         self._job.cancel()
         if timeline is None or shown is None:
             self.empty.set(*(("", "") if state.turn else ("No turns yet", wording.NO_TURNS)))
             self._pages.setCurrentWidget(self.empty)
-        elif shown.turn > len(timeline.snapshots):
+        elif shown.turn > len(timeline.requests):
             return  # The source has shrunk, and its new picture is on the way.
-        elif len(shown.sandwich.layers) <= _FOLDED_IN_PLACE:
+        elif len(shown.counted.layers) <= _FOLDED_IN_PLACE:
             self._show(outline(timeline, shown, before, ranked))
         else:
             self._job.start(lambda _: outline(timeline, shown, before, ranked), self._show)
@@ -124,16 +125,16 @@ class LayersTab(Panel):
         self.invalidate()
 
     def _show(self, folded: Outline) -> None:
-        shown = folded.picture
+        shown = folded.turn_view
         self._pages.setCurrentWidget(self._content)
-        self.summary.show_picture(shown)
+        self.summary.show_turn(shown)
         self._show_messages(folded)
         self._headings.update()
         afresh, self._afresh = self._afresh, False
         before = None if afresh else self.tree.current
         self.tree.show_outline(folded, afresh)
         request = self._request if shown.turn == self.state.turn else None
-        layers = shown.sandwich.layers
+        layers = shown.counted.layers
         wanted = None
         if request:
             self._request, wanted = None, request.index
@@ -141,7 +142,7 @@ class LayersTab(Panel):
                 wanted = find_layer(layers, request.file, request.name, request.text)
         if wanted is None and self.tree.current is None:
             wanted = folded.layer_with(before.key) if before else None
-            wanted = first_choice(shown.sandwich) if wanted is None else wanted
+            wanted = first_choice(shown.counted) if wanted is None else wanted
         if wanted is not None:
             self.tree.select_layer(wanted)
         if afresh and not request:
@@ -151,8 +152,8 @@ class LayersTab(Panel):
             self.detail.point_at(request.text)
 
     def _show_messages(self, folded: Outline) -> None:
-        shown = folded.picture
-        counted = shown.sandwich.settled and shown.sandwich.tokens is not None
+        shown = folded.turn_view
+        counted = shown.counted.settled and shown.counted.tokens is not None
         edits = wording.last_edit(((e.name, e.status, e.delta) for e in folded.edits), counted)
         tone = "warning" if UNVERIFIED in shown.notices else "neutral"
         self.edits.show_message("", edits)
@@ -165,4 +166,4 @@ class LayersTab(Panel):
         row, folded = self.tree.current, self.tree.outline
         self._detail.setVisible(self._drawn and row is not None)
         if self._drawn and row and folded:
-            self.detail.show_row(row, folded.picture)
+            self.detail.show_row(row, folded.turn_view)

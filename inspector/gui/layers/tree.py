@@ -13,25 +13,25 @@ from PySide6.QtWidgets import (
     QTreeView,
 )
 
-from inspector.features.layers.outline import Outline, Row
+from inspector.features.layers.outline import Outline, OutlineRow
 from inspector.gui.layers.row_painter import INDENT, MARGIN, ROW_HEIGHT, RowPainter
 from inspector.gui.widgets.labels import tooltip
 from inspector.util.formatting import number
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 _KEY = Qt.ItemDataRole.UserRole
 
 
-def describe(row: Row) -> str:
+def describe(row: OutlineRow) -> str:
     size = f"{number(row.tokens, row.estimated)} tokens" if row.layers else ""
     return ", ".join(filter(None, (row.name, row.detail, size, row.changes, row.provenance)))
 
 
 class _Delegate(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(0, ROW_HEIGHT)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         tree = self.parent()
         assert isinstance(tree, SandwichTree)
         # Not from `option.state`: loading its flags would add 10 ms to the start.
@@ -51,7 +51,7 @@ class SandwichTree(QTreeView):
         super().__init__()
         self.outline: Outline | None = None
         self._painter: RowPainter | None = None
-        self._placed: dict[str, tuple[Row, int, QStandardItem]] = {}  # with its depth
+        self._placed: dict[str, tuple[OutlineRow, int, QStandardItem]] = {}  # with its depth
         self._unfolded: dict[str, bool] = {}  # the user's own choices
         self.pointed_at = QPersistentModelIndex()
         self._filling = False
@@ -72,10 +72,10 @@ class SandwichTree(QTreeView):
         self.collapsed.connect(self._closed)
 
     @property
-    def current(self) -> Row | None:
+    def current(self) -> OutlineRow | None:
         return self.row_at(self.currentIndex())
 
-    def row_at(self, index: Index) -> Row | None:
+    def row_at(self, index: ModelIndex) -> OutlineRow | None:
         placed = self._placed.get(index.data(_KEY))
         return placed[0] if placed else None
 
@@ -115,7 +115,7 @@ class SandwichTree(QTreeView):
         self,
         painter: QPainter,
         rect: QRect,
-        index: Index,
+        index: ModelIndex,
         highlight: str | None = None,
         previews: bool = True,
     ) -> None:
@@ -125,7 +125,7 @@ class SandwichTree(QTreeView):
             row = replace(row, detail="")
         self._painter.paint(painter, rect, row, depth, self.isExpanded(index), highlight)
 
-    def currentChanged(self, current: Index, previous: Index) -> None:
+    def currentChanged(self, current: ModelIndex, previous: ModelIndex) -> None:
         super().currentChanged(current, previous)
         if not self._filling:
             self.chosen.emit()
@@ -149,7 +149,7 @@ class SandwichTree(QTreeView):
             return True
         return super().viewportEvent(event)
 
-    def _fill(self, parent: QStandardItem, rows: Sequence[Row], depth: int) -> None:
+    def _fill(self, parent: QStandardItem, rows: Sequence[OutlineRow], depth: int) -> None:
         parent.removeRows(0, parent.rowCount())
         for row in rows:
             item = QStandardItem(describe(row))

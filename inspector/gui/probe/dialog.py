@@ -6,17 +6,18 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
-from inspector.clients.claude_code.probe.dry_run import client_version, perform, prepare
+from inspector.clients.claude_code.probe.dry_run import perform, prepare
+from inspector.clients.claude_code.probe.run_client import client_version
 from inspector.features.probe import text as wording
-from inspector.formats.settings import load_preferences
+from inspector.formats.settings import load_settings
 from inspector.gui.state.state import State
 from inspector.gui.text import failure
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
-from inspector.gui.widgets.cards import Banner, clear, column, holding, row
+from inspector.gui.widgets.cards import Banner, clear, column, row, wrap_layout
 from inspector.gui.widgets.controls import Segmented
-from inspector.gui.widgets.labels import ElidedLabel, Label
-from inspector.model.dry_run import DryRun, DryRunOptions, Plan
-from inspector.model.environment import Host, Options
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
+from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 
@@ -33,7 +34,7 @@ class DryRunDialog(ActionDialog):
     def __init__(self, state: State, project: str, parent: QWidget) -> None:
         super().__init__(parent, "Ask the client", 680)
         self._state, self._project = state, project
-        self._plan: Plan | None = None
+        self._plan: DryRunPlan | None = None
         session = state.session
         self._session_id = session.id if session and not session.agent else None
         self.subject = Segmented(
@@ -45,8 +46,8 @@ class DryRunDialog(ActionDialog):
         self._facts = column()
         self._result = column()
         choices = row(self.subject, self.hooks, self.mcp, None, spacing=18)
-        purpose = Label(wording.PURPOSE, "muted", wrap=True)
-        self._before = holding(column(purpose, choices, self._facts, spacing=14))
+        purpose = TextLabel(wording.PURPOSE, "muted", wrap=True)
+        self._before = wrap_layout(column(purpose, choices, self._facts, spacing=14))
         self.body.addWidget(self._before)
         self.body.addLayout(self._result)
         self.subject.setVisible(self._session_id is not None)
@@ -65,10 +66,10 @@ class DryRunDialog(ActionDialog):
         self._plan = None
         state = self._state
         self.start(
-            "", partial(_plan, self._project, state.host, state.options, choices), self._explain
+            "", partial(_plan, self._project, state.env, state.options, choices), self._explain
         )
 
-    def _explain(self, plan: Plan) -> None:
+    def _explain(self, plan: DryRunPlan) -> None:
         self._plan = plan
         clear(self._facts)
         lists = {
@@ -76,12 +77,12 @@ class DryRunDialog(ActionDialog):
             "Unlike an interactive start": wording.differences(plan),
         }
         sides = (
-            (column(Label(title, "strong"), bullets(lines), None, spacing=6), 1)
+            (column(TextLabel(title, "strong"), bullets(lines), None, spacing=6), 1)
             for title, lines in lists.items()
         )
-        command = column(Label("What will run", "strong"), _command(plan), spacing=6)
+        command = column(TextLabel("What will run", "strong"), _command(plan), spacing=6)
         self._facts.addWidget(
-            facts := holding(column(command, row(*sides, spacing=24), spacing=14))
+            facts := wrap_layout(column(command, row(*sides, spacing=24), spacing=14))
         )
         facts.show()
         self.outcome.show_message(wording.TRUST, wording.WHY_TRUST, "warning")
@@ -100,7 +101,7 @@ class DryRunDialog(ActionDialog):
         else:
             clear(self._facts)
         title = wording.FAILED if self._plan else wording.DECLINED
-        self.outcome.show_message(title, failure(error, self._state.host.home), "danger")
+        self.outcome.show_message(title, failure(error, self._state.env.home), "danger")
 
     def _answered(self, result: DryRun) -> None:
         self._state.open_timeline(result.timeline)
@@ -115,21 +116,23 @@ class DryRunDialog(ActionDialog):
         self.cancel.setDefault(True)
 
 
-def _plan(project: str, host: Host, options: Options, choices: DryRunOptions, _: Progress) -> Plan:
-    return prepare(project, host, options, replace(choices, client=load_preferences().client_path))
+def _plan(
+    project: str, env: Environment, options: Options, choices: DryRunOptions, _: Progress
+) -> DryRunPlan:
+    return prepare(project, env, options, replace(choices, client=load_settings().client_path))
 
 
-def _perform(plan: Plan, progress: Progress) -> DryRun:
+def _perform(plan: DryRunPlan, progress: Progress) -> DryRun:
     return perform(plan, client_version(plan, progress), progress, borrow=True)
 
 
-def _command(plan: Plan) -> QFrame:
+def _command(plan: DryRunPlan) -> QFrame:
     folder = ElidedLabel(wording.setting(plan), "small")
     # Not for copying: without the variables that go with it, this command would call a model.
     lines = textwrap.fill(wording.command(plan), _COMMAND_COLUMNS, break_on_hyphens=False)
     well = QFrame()
     well.setObjectName("well")
-    well.setLayout(column(Label(lines, "mono", wrap=True), folder, margins=10, spacing=6))
+    well.setLayout(column(TextLabel(lines, "mono", wrap=True), folder, margins=10, spacing=6))
     return well
 
 
@@ -137,11 +140,11 @@ def _verdict(result: DryRun) -> QWidget:
     headline, details = wording.answer(result)
     banner = Banner()
     lines = column(banner, spacing=14)
-    shown = holding(lines)  # before the banner shows, or it would be a window of its own
+    shown = wrap_layout(lines)  # before the banner shows, or it would be a window of its own
     if result.disagreements:
         banner.show_message(headline, wording.CLIENT_IS_RIGHT, "warning")
         lines.addLayout(bullets(details))
     else:
-        tone = _TONES[result.outlook.verdict] if result.outlook else "success"
+        tone = _TONES[result.resume_prediction.verdict] if result.resume_prediction else "success"
         banner.show_message(headline, " ".join(details), tone)
     return shown

@@ -5,9 +5,9 @@ from itertools import zip_longest
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from inspector.features.registry import text as wording
-from inspector.features.registry.results import Sharing
+from inspector.features.registry.results import PrefixSharing
 from inspector.gui.widgets.cards import Banner, clear, column, row
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
 from inspector.model.errors import InputError
 from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
 
@@ -26,7 +26,7 @@ class ComparisonView(QWidget):
             self._grid.setColumnStretch(index, 1)
         self.setLayout(column(self._verdict, self._grid, spacing=6))
 
-    def show_sharing(self, sharing: Sharing) -> None:
+    def show_sharing(self, sharing: PrefixSharing) -> None:
         verdict = wording.sharing_verdict(sharing)
         self._verdict.show_message(verdict.title, verdict.detail, _TONES[verdict.shared])
         clear(self._grid)
@@ -48,6 +48,6 @@ class ComparisonView(QWidget):
         top = row((ElidedLabel(title), 1), mark, margins=(0, 6, 0, 0))
         self._grid.addLayout(top, 2 * number, 0, 1, 2)
         for index, (name, digest) in enumerate((("A", first), ("B", second))):
-            label = Label(digest[:_DIGITS] if digest else "none", "mono", selectable=True)
+            label = TextLabel(digest[:_DIGITS] if digest else "none", "mono", selectable=True)
             label.setToolTip(tooltip(digest or ""))
-            self._grid.addLayout(row(Label(name, "small"), label, None), 2 * number + 1, index)
+            self._grid.addLayout(row(TextLabel(name, "small"), label, None), 2 * number + 1, index)

@@ -9,14 +9,16 @@ from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from inspector.features.registry import text as wording
 from inspector.features.registry.results import LeftOut, Stale
-from inspector.gui.widgets.cards import Card, Symbol, clear, column, holding, row
+from inspector.gui.widgets.cards import Card, Symbol, clear, column, row, wrap_layout
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
 from inspector.model.findings import Finding
 from inspector.util.formatting import one_line
 
 T = TypeVar("T")
-Edit = Callable[[str | None, int | None], None]  # a file, or None for the registry, and a line
+EditCallback = Callable[
+    [str | None, int | None], None
+]  # a file, or None for the registry, and a line
 
 SEVERITY_TONES = {"error": "danger", "warning": "warning", "note": "info"}
 _MOST_SHOWN = 50
@@ -40,39 +42,39 @@ class EntryList(QWidget, Generic[T]):
         self._entries = entries
         clear(self._box)
         if self._title:
-            self._box.addLayout(heading(self._title, Label(f"{len(entries):,}", "small")))
+            self._box.addLayout(heading(self._title, TextLabel(f"{len(entries):,}", "small")))
         for entry in entries[:_MOST_SHOWN]:
             self._box.addWidget(self._draw(entry))
         if more := len(entries[_MOST_SHOWN:]):
-            self._box.addWidget(Label(f"and {more:,} more", "small"))
+            self._box.addWidget(TextLabel(f"and {more:,} more", "small"))
         self.setVisible(bool(entries))
 
 
 def heading(title: str, *beside: QWidget) -> QLayout:
-    return row(Label(title, "strong"), None, *beside, margins=(0, 6, 0, 0))
+    return row(TextLabel(title, "strong"), None, *beside, margins=(0, 6, 0, 0))
 
 
-def left_out_entry(edit: Edit, left_out: LeftOut) -> QWidget:
+def left_out_entry(edit: EditCallback, left_out: LeftOut) -> QWidget:
     top = row(ElidedLabel(left_out.name, "muted"), spacing=6)
     if left_out.what == "tool":
         top.addWidget(Pill("tool"))
     top.addStretch(1)
     if left_out.line:
         top.addWidget(_link(f"line {left_out.line}", left_out.name, edit, None, left_out.line))
-    return holding(
-        column(top, Label(wording.why_left_out(left_out), "small", wrap=True), spacing=0)
+    return wrap_layout(
+        column(top, TextLabel(wording.why_left_out(left_out), "small", wrap=True), spacing=0)
     )
 
 
 def stale_entry(stale: Stale) -> QWidget:
     card = _card("info", row(Symbol("info"), (ElidedLabel(stale.name, "strong"), 1), spacing=6))
-    card.body.addWidget(Label(wording.staleness(stale), wrap=True))
+    card.body.addWidget(TextLabel(wording.staleness(stale), wrap=True))
     return card
 
 
-def finding_entry(edit: Edit, finding: Finding) -> QWidget:
+def finding_entry(edit: EditCallback, finding: Finding) -> QWidget:
     tone = SEVERITY_TONES[finding.severity]
-    title = Label(finding.severity.capitalize(), "strong")
+    title = TextLabel(finding.severity.capitalize(), "strong")
     title.setToolTip(tooltip(finding.rule))
     top = row(Symbol(tone), title, None, spacing=6)
     if finding.file:
@@ -82,7 +84,7 @@ def finding_entry(edit: Edit, finding: Finding) -> QWidget:
         top.addWidget(_link(place, finding.rule, edit, finding.file, finding.line))
     card = _card(None if finding.severity == "note" else tone, top)
     for text, role in ((finding.message, "body"), (finding.fix, "small")):
-        card.body.addWidget(Label(_breakable(text), role, wrap=True))
+        card.body.addWidget(TextLabel(_breakable(text), role, wrap=True))
     return card
 
 
@@ -101,7 +103,7 @@ def _card(tone: str | None, top: QLayout) -> Card:
 
 
 def _link(
-    caption: str, subject: str, edit: Edit, file: str | None, line: int | None
+    caption: str, subject: str, edit: EditCallback, file: str | None, line: int | None
 ) -> QPushButton:
     link = button(caption, partial(edit, file, line), "link")
     link.setAccessibleName(f"Edit {subject}, {caption}")

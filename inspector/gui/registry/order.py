@@ -6,7 +6,7 @@ from inspector.features.registry import text as wording
 from inspector.features.registry.results import Suggestion
 from inspector.gui.registry.entries import heading
 from inspector.gui.widgets.cards import Card, clear, column, divider, row
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 
 _MOST_SHOWN = 100
 
@@ -22,7 +22,7 @@ class OrderView(QWidget):
         if suggestion is None:
             if counted:
                 self._box.addLayout(heading("Order"))
-                self._box.addWidget(Label(wording.GOOD_ORDER, "small", wrap=True))
+                self._box.addWidget(TextLabel(wording.GOOD_ORDER, "small", wrap=True))
             return
         self._box.addLayout(heading(wording.suggestion_title(suggestion)))
         gains = Card("success")
@@ -30,16 +30,18 @@ class OrderView(QWidget):
         gains.body.setSpacing(2)
         for headline, detail in wording.savings(suggestion):
             gains.body.addSpacing(6 * bool(gains.body.count()))
-            gains.body.addWidget(Label(headline, "strong", wrap=True))
+            gains.body.addWidget(TextLabel(headline, "strong", wrap=True))
             if detail:
-                gains.body.addWidget(Label(detail, wrap=True))
+                gains.body.addWidget(TextLabel(detail, wrap=True))
         self._box.addWidget(gains)
-        self._box.addLayout(row(Label("Section", "caption"), None, Label("Changes", "caption")))
+        self._box.addLayout(
+            row(TextLabel("Section", "caption"), None, TextLabel("Changes", "caption"))
+        )
         for one in suggestion.order[:_MOST_SHOWN]:
-            how_often = Label(one.changes, "small")
+            how_often = TextLabel(one.changes, "small")
             self._box.addLayout(row((ElidedLabel(one.name), 1), how_often))
             if one.marked:
-                mark = Label("Cache breakpoint", "caption")
+                mark = TextLabel("Cache breakpoint", "caption")
                 self._box.addLayout(row((divider(), 1), mark, (divider(), 1)))
         if more := len(suggestion.order[_MOST_SHOWN:]):
-            self._box.addWidget(Label(f"and {more:,} more", "small"))
+            self._box.addWidget(TextLabel(f"and {more:,} more", "small"))

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from inspector.features.registry import text as wording
-from inspector.features.registry.design import Design, Measure
-from inspector.features.registry.results import Outline, Review
+from inspector.features.registry.design import Measure, RegistryDesign
+from inspector.features.registry.results import RegistryOutline, RegistryReview
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.registry import entries
@@ -18,13 +18,13 @@ from inspector.gui.registry.entries import EntryList, heading
 from inspector.gui.registry.order import OrderView
 from inspector.gui.registry.variables import VariableForm
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Banner, Item, column, divider, holding, row, scrolling
+from inspector.gui.widgets.cards import Banner, Item, column, divider, row, scrolling, wrap_layout
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
-from inspector.gui.widgets.labels import Label, Pill
+from inspector.gui.widgets.labels import Pill, TextLabel
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 
 T = TypeVar("T")
 
@@ -36,10 +36,10 @@ class RegistryPanel(Panel):
     """Set A is the one that the window shows. While the file is broken, all stays as it was."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.timeline_changed, state.turn_changed, state.meter_changed)
+        super().__init__(state, state.timeline_changed, state.turn_changed, state.counter_changed)
         self.setAccessibleName("Registry")
-        self._design: Design | None = None
-        self._outline: Outline | None = None
+        self._design: RegistryDesign | None = None
+        self._outline: RegistryOutline | None = None
         self._second: dict[str, str] | None = None  # set B; a copy of A when it is first shown
         self._reading = Job(self)
         self._reviewing = Job(self, "Checking the registry")
@@ -55,7 +55,7 @@ class RegistryPanel(Panel):
             self._pages.addWidget(page)
         edit = button("Edit", partial(self._edit, None, None), "link")
         edit.setAccessibleName("Edit the registry")
-        title = row(Label("Registry", "heading"), self._tally, None, edit)
+        title = row(TextLabel("Registry", "heading"), self._tally, None, edit)
         top = column(title, self._choice, margins=(_MARGIN, 12, _MARGIN, 10), spacing=10)
         self.setLayout(column(top, divider(), (self._pages, 1), spacing=0))
         state.opened.connect(self._forget)
@@ -87,11 +87,11 @@ class RegistryPanel(Panel):
         self._comparison = ComparisonView()
         self._pair = VariableForm("in set A", "in set B")
         self._pair.edited.connect(self._set_variable)
-        titles = [(Label(title, "strong"), 1) for title in ("A (shown)", "B")]
+        titles = [(TextLabel(title, "strong"), 1) for title in ("A (shown)", "B")]
         # The answer stays in view while the variables scroll.
         answer = column(self._comparison, margins=(_MARGIN, 8, _MARGIN, 10))
         form = _page(row(*titles), self._pair)
-        return holding(column(answer, divider(), (form, 1), spacing=0))
+        return wrap_layout(column(answer, divider(), (form, 1), spacing=0))
 
     def _checks_page(self) -> QWidget:
         self._findings = EntryList("", partial(entries.finding_entry, self._edit))
@@ -109,10 +109,10 @@ class RegistryPanel(Panel):
         state = self.state
         if not (state.timeline and state.timeline.kind == "registry"):
             return
-        path, host, options, turn = state.timeline.path, state.host, state.options, state.turn
+        path, env, options, turn = state.timeline.path, state.env, state.options, state.turn
 
-        def read(progress: Progress) -> tuple[Design, Outline]:
-            design = Design(path, host, options, progress)
+        def read(progress: Progress) -> tuple[RegistryDesign, RegistryOutline]:
+            design = RegistryDesign(path, env, options, progress)
             return design, design.outline(turn)
 
         # The window reads the same file, and reports its faults.
@@ -123,7 +123,7 @@ class RegistryPanel(Panel):
             job.cancel()
         self._design = self._outline = self._second = None
 
-    def _show_outline(self, found: tuple[Design, Outline]) -> None:
+    def _show_outline(self, found: tuple[RegistryDesign, RegistryOutline]) -> None:
         self._design, self._outline = design, outline = found
         self._show_values()
         self._stale_list.show_entries(outline.stale)
@@ -147,14 +147,14 @@ class RegistryPanel(Panel):
         if self._second is not None:
             self._pair.show_values(outline.variables, options.variables, self._second)
 
-    def _show_review(self, review: Review) -> None:
+    def _show_review(self, review: RegistryReview) -> None:
         findings = review.findings
         tone = entries.SEVERITY_TONES[findings[0].severity] if findings else "success"
         self._tally.set(wording.tally(findings), tone)
         self._all_clear.show_message(*wording.ALL_CLEAR)
         self._all_clear.setHidden(bool(findings))
         self._findings.show_entries(findings)
-        self._order.show_suggestion(review.suggestion, self.state.meter.counter != "none")
+        self._order.show_suggestion(review.suggestion, self.state.counter.count_method != "none")
 
     def _compare(self) -> None:
         if self._design and self._second is not None and self._choice.value == "compare":
@@ -163,9 +163,11 @@ class RegistryPanel(Panel):
 
     def _counted(self, work: Callable[[Measure], T]) -> Callable[[Progress], T]:
         """Always offline: the user let the API count what is shown, not every variant."""
-        meter = self.state.meter
-        meter = Meter(None, self.state.engine) if meter.counter == "api" else meter
-        return lambda progress: work(partial(meter.measure, progress=progress))
+        counter = self.state.counter
+        counter = (
+            TokenCounter(None, self.state.tokenizer) if counter.count_method == "api" else counter
+        )
+        return lambda progress: work(partial(counter.measure, progress=progress))
 
     def _set_variable(self, index: int, name: str, value: str) -> None:
         if self._outline is None:
@@ -197,9 +199,11 @@ class RegistryPanel(Panel):
 
 
 def _page(*items: Item) -> QWidget:
-    return scrolling(holding(column(*items, None, margins=(_MARGIN, 8, _MARGIN, 16), spacing=10)))
+    return scrolling(
+        wrap_layout(column(*items, None, margins=(_MARGIN, 8, _MARGIN, 16), spacing=10))
+    )
 
 
 def _explained(switch: QCheckBox, explanation: str) -> QWidget:
     switch.setAccessibleDescription(explanation)
-    return holding(column(switch, Label(explanation, "small", wrap=True), spacing=2))
+    return wrap_layout(column(switch, TextLabel(explanation, "small", wrap=True), spacing=2))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QSiz
 from inspector.features.registry import text as wording
 from inspector.features.registry.results import Variable
 from inspector.gui.widgets.cards import clear
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 
 _TYPING_PAUSE_MS = 250
 
@@ -94,7 +94,7 @@ class VariableForm(QWidget):
         self._sets = sets
         self._shape: object = None
         self._editors: dict[tuple[int, str], _Editor] = {}
-        self._notes: dict[str, Label] = {}
+        self._notes: dict[str, TextLabel] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(8)
@@ -120,7 +120,7 @@ class VariableForm(QWidget):
         clear(self._grid)
         self._editors, self._notes = {}, {}
         if not variables:
-            self._grid.addWidget(Label(wording.NO_VARIABLES, "small", wrap=True), 0, 0, 1, 2)
+            self._grid.addWidget(TextLabel(wording.NO_VARIABLES, "small", wrap=True), 0, 0, 1, 2)
         beside = len(self._sets) == 1
         for number, variable in enumerate(variables):
             top = 3 * number
@@ -129,7 +129,7 @@ class VariableForm(QWidget):
             self._grid.addWidget(label, top + beside, 0, 1, 2 - beside)
             for index in range(len(self._sets)):
                 self._grid.addWidget(self._editor(index, variable), top + 1, index + beside)
-            self._notes[variable.name] = Label(role="small", wrap=True)
+            self._notes[variable.name] = TextLabel(role="small", wrap=True)
             self._grid.addWidget(self._notes[variable.name], top + 2, 0, 1, 2)
 
     def _editor(self, index: int, variable: Variable) -> _Editor:

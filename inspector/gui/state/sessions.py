@@ -2,31 +2,31 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.features.sessions.project_sessions import SessionList
+from inspector.features.sessions.project_sessions import SessionLister
 from inspector.gui.jobs import Job
-from inspector.gui.state.watching import Watching
-from inspector.model.environment import Host
+from inspector.gui.state.watching import FileWatching
+from inspector.model.environment import Environment
 from inspector.model.timeline import Session
 from inspector.model.watched import Watched
 
 
-class Listing(QObject):
+class SessionList(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject, watching: Watching) -> None:
+    def __init__(self, parent: QObject, watching: FileWatching) -> None:
         super().__init__(parent)
         self.project: str | None = None
         self.sessions: tuple[Session, ...] = ()
         self.ready = False  # the sessions have been looked for
         self._watching = watching
-        self._list: SessionList | None = None
+        self._list: SessionLister | None = None
         self._job = Job(self, "Listing sessions")
         self._again = False
 
-    def turn_to(self, project: str | None, host: Host) -> None:
+    def turn_to(self, project: str | None, env: Environment) -> None:
         self._job.cancel()
         self.project, self.sessions, self.ready = project, (), False
-        self._list = SessionList(project, host) if project else None
+        self._list = SessionLister(project, env) if project else None
         self._watching.keep_only()
 
     def refresh(self) -> None:

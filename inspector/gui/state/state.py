@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from PySide6.QtCore import QObject, Signal
 
-from inspector.features.layers.turn_view import Picture
+from inspector.features.layers.turn_view import TurnView
 from inspector.features.sessions.project_sessions import (
     Accounts,
     Measured,
@@ -20,17 +20,17 @@ from inspector.features.sessions.project_sessions import (
     same_requests,
 )
 from inspector.gui.jobs import Job, after_paint
-from inspector.gui.state.sessions import Listing
-from inspector.gui.state.watching import Watching
-from inspector.model.environment import Host, Options
+from inspector.gui.state.sessions import SessionList
+from inspector.gui.state.watching import FileWatching
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
-from inspector.model.layers import Counter, Sandwich
-from inspector.model.request import Snapshot
+from inspector.model.layers import CountedRequest, CountMethod
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Session, Timeline
 from inspector.model.watched import Watched
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
-from inspector.tokens.worker import Worker
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
+from inspector.tokens.worker import TokenizerProcess
 
 if TYPE_CHECKING:
     from inspector.model.cache_report import CacheReport
@@ -50,12 +50,12 @@ class State(QObject):
     drawn = Signal()  # its first picture is on screen
     timeline_changed = Signal()
     turn_changed = Signal()
-    picture_changed = Signal()
+    turn_view_changed = Signal()
     cache_changed = Signal()
     sessions_changed = Signal()
     problem_changed = Signal()
     disk_changed = Signal()
-    meter_changed = Signal()
+    counter_changed = Signal()
     view_changed = Signal()
     layer_requested = Signal(object)
     search_requested = Signal(str)
@@ -63,24 +63,24 @@ class State(QObject):
     notified = Signal(str)
     reported = Signal(object)
 
-    def __init__(self, host: Host, counter: Counter | None = None) -> None:
+    def __init__(self, env: Environment, count_method: CountMethod | None = None) -> None:
         super().__init__()
-        self.host = host
+        self.env = env
         self.options = self._read_with = Options()
-        self.workspace: Workspace | None = None
+        self.open_source: OpenSource | None = None
         self.timeline: Timeline | None = None
         self.previous: Timeline | None = None  # before the last edit on disk
         self.problem: InputError | None = None  # why `timeline` is out of date
         self.turn = 0
-        self.picture: Picture | None = None
-        self.previous_sandwich: Sandwich | None = None  # the picture's turn before that edit
+        self.turn_view: TurnView | None = None
+        self.previous_counted: CountedRequest | None = None  # the picture's turn before that edit
         self.cache_report: CacheReport | None = None
         self.view = "layers"
-        self.engine = Worker()
-        self.meter = Meter(counter, self.engine)
-        self.watching = Watching(self)
+        self.tokenizer = TokenizerProcess()
+        self.counter = TokenCounter(count_method, self.tokenizer)
+        self.watching = FileWatching(self)
         self.watching.changed.connect(self.refresh)
-        self.listing = Listing(self, self.watching)
+        self.listing = SessionList(self, self.watching)
         self.listing.changed.connect(self.sessions_changed)
         self._opening = Job(self, "Opening")
         self._reading = Job(self, "Reading")
@@ -93,8 +93,8 @@ class State(QObject):
         )
 
     @property
-    def snapshot(self) -> Snapshot | None:
-        return self.timeline.snapshots[self.turn - 1] if self.timeline and self.turn else None
+    def request(self) -> Request | None:
+        return self.timeline.requests[self.turn - 1] if self.timeline and self.turn else None
 
     @property
     def project(self) -> str | None:
@@ -111,21 +111,21 @@ class State(QObject):
     def open(
         self,
         path: str,
-        host: Host | None = None,
+        env: Environment | None = None,
         options: Options | None = None,
         turn: int | None = None,
     ) -> None:
         """What is open stays open until this has been read, and if it cannot be."""
-        workspace = Workspace(path, host or self.host, options or Options())
+        open_source = OpenSource(path, env or self.env, options or Options())
 
         def read(progress: Progress) -> Timeline:
-            timeline = workspace.read(progress)
+            timeline = open_source.read(progress)
             if turn:
                 timeline.turn(turn)
             return timeline
 
-        self._opening.label = f"Opening {os.path.basename(workspace.path)}"
-        self._opening.start(read, partial(self._adopt, workspace, turn), self.report)
+        self._opening.label = f"Opening {os.path.basename(open_source.path)}"
+        self._opening.start(read, partial(self._adopt, open_source, turn), self.report)
 
     def open_timeline(self, timeline: Timeline) -> None:
         """Show what has no file to be read from again, such as a dry run."""
@@ -134,10 +134,10 @@ class State(QObject):
 
     def set_options(self, options: Options) -> None:
         """Read the open source in another way. The selection stays."""
-        if self.workspace and options != self.options:
+        if self.open_source and options != self.options:
             self.options, self._accounts = options, None
-            self.workspace = Workspace(self.workspace.path, self.host, options)
-            self._reading.start(self.workspace.read, self._update, self._after_reading)
+            self.open_source = OpenSource(self.open_source.path, self.env, options)
+            self._reading.start(self.open_source.read, self._update, self._after_reading)
 
     def refresh(self) -> None:
         if self._closed:
@@ -146,17 +146,17 @@ class State(QObject):
         self.disk_changed.emit()
 
     def select_turn(self, turn: int) -> None:
-        if self.timeline and turn != self.turn and 1 <= turn <= len(self.timeline.snapshots):
+        if self.timeline and turn != self.turn and 1 <= turn <= len(self.timeline.requests):
             self.turn = turn
             self._measure()
             self.turn_changed.emit()
 
-    def set_meter(self, meter: Meter) -> None:
-        self.meter, self._accounts = meter, None
+    def set_counter(self, counter: TokenCounter) -> None:
+        self.counter, self._accounts = counter, None
         if self.timeline:
             self._measure()
             self._account()
-        self.meter_changed.emit()
+        self.counter_changed.emit()
 
     def watch_also(self, owner: str, watched: Watched) -> None:
         """Follow these paths too, in place of the owner's earlier ones, until another is opened."""
@@ -194,26 +194,26 @@ class State(QObject):
         for job in self.findChildren(Job):
             job.cancel()
         self.watching.close()
-        self.engine.close()
+        self.tokenizer.close()
 
-    def _adopt(self, workspace: Workspace | None, turn: int | None, timeline: Timeline) -> None:
+    def _adopt(self, open_source: OpenSource | None, turn: int | None, timeline: Timeline) -> None:
         self._reading.cancel()
-        host = workspace.host if workspace else self.host
-        project = project_of(timeline, self.project if host == self.host else None, self.sessions)
+        env = open_source.env if open_source else self.env
+        project = project_of(timeline, self.project if env == self.env else None, self.sessions)
         self.watching.keep_only("sessions")
-        if (project, host) != (self.project, self.host):
-            self.listing.turn_to(project, host)
-        self.workspace, self.host = workspace, host
-        self.options = self._read_with = workspace.options if workspace else self.options
-        self.timeline, self.turn = timeline, turn or len(timeline.snapshots)
-        self.previous = self.picture = self.problem = self.cache_report = self._accounts = None
+        if (project, env) != (self.project, self.env):
+            self.listing.turn_to(project, env)
+        self.open_source, self.env = open_source, env
+        self.options = self._read_with = open_source.options if open_source else self.options
+        self.timeline, self.turn = timeline, turn or len(timeline.requests)
+        self.previous = self.turn_view = self.problem = self.cache_report = self._accounts = None
         self._accounting.cancel()
         self._just_opened = self._just_read = True
         self._measure()
         self.opened.emit()
         self.timeline_changed.emit()
         self.turn_changed.emit()
-        self.picture_changed.emit()
+        self.turn_view_changed.emit()
         self.cache_changed.emit()
         self.sessions_changed.emit()
         self.problem_changed.emit()
@@ -221,10 +221,10 @@ class State(QObject):
     def _reread(self) -> None:
         # A transcript that never stops growing would starve work that each change restarted.
         self._read_again = self._reading.running or self._estimating.running
-        if self.workspace is None:
+        if self.open_source is None:
             self.listing.refresh()
         elif not self._read_again:
-            self._reading.start(self.workspace.read, self._update, self._after_reading)
+            self._reading.start(self.open_source.read, self._update, self._after_reading)
 
     def _update(self, timeline: Timeline) -> None:
         before, turn = self.timeline, self.turn
@@ -236,9 +236,9 @@ class State(QObject):
             self.previous = before
         idle = same and timeline.kind == "transcript" and timeline.title == before.title
         if self.problem or not idle:
-            count = len(timeline.snapshots)
+            count = len(timeline.requests)
             self.timeline = timeline
-            self.turn = count if turn == len(before.snapshots) else min(turn, count)
+            self.turn = count if turn == len(before.requests) else min(turn, count)
             self._measure()
             self.timeline_changed.emit()
             if self.turn != turn:
@@ -266,13 +266,13 @@ class State(QObject):
 
     def _measuring(self) -> Callable[[Progress | None], Measured]:
         assert self.timeline
-        return partial(measured, self.timeline, self.previous, self.turn, self.meter)
+        return partial(measured, self.timeline, self.previous, self.turn, self.counter)
 
     def _estimated(self, result: Measured) -> None:
         self._show(result)
-        shown = self.picture
+        shown = self.turn_view
         self._uncounted = bool(
-            shown and (not shown.sandwich.settled or self.meter.counter == "api")
+            shown and (not shown.counted.settled or self.counter.count_method == "api")
         )
         after_paint(self, self._go_on)
 
@@ -282,8 +282,8 @@ class State(QObject):
         self._go_on()
 
     def _show(self, result: Measured) -> None:
-        self.picture, self.previous_sandwich = result
-        self.picture_changed.emit()
+        self.turn_view, self.previous_counted = result
+        self.turn_view_changed.emit()
 
     def _go_on(self) -> None:
         """Start the work that would have held up the picture."""
@@ -300,8 +300,8 @@ class State(QObject):
             self._counting.start(self._measuring(), self._show)
         if self._just_read:
             self._just_read = False
-            if self.workspace:
-                self.watching.follow("source", self.workspace.watched)
+            if self.open_source:
+                self.watching.follow("source", self.open_source.watched)
             self._account()  # The prices may have changed, if nothing else has.
             self.listing.refresh()
         if self._read_again:
@@ -309,7 +309,7 @@ class State(QObject):
 
     def _account(self) -> None:
         assert self.timeline
-        self._accounts = self._accounts or Accounts(self.meter)
+        self._accounts = self._accounts or Accounts(self.counter)
         self._accounting.start(partial(self._accounts.update, self.timeline), self._accounted)
 
     def _accounted(self, report: CacheReport) -> None:

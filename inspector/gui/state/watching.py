@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from inspector.util.watcher import Watcher
 
 
-class Watching(QObject):
+class FileWatching(QObject):
     changed = Signal()
     status_changed = Signal()
-    _stirred = Signal()
+    _dirty = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -30,7 +30,7 @@ class Watching(QObject):
         self._closed = False
         self._lock = Lock()
         self._job = Job(self)
-        self._stirred.connect(self.changed, Qt.ConnectionType.QueuedConnection)
+        self._dirty.connect(self.changed, Qt.ConnectionType.QueuedConnection)
 
     def follow(self, owner: str, watched: Watched) -> None:
         """Call it after each reading, even with the same paths: folders come and go."""
@@ -58,7 +58,7 @@ class Watching(QObject):
         with self._lock:
             if self._closed:
                 return 0, None
-            self._watcher = self._watcher or Watcher(self._stirred.emit)
+            self._watcher = self._watcher or Watcher(self._dirty.emit)
         self._watcher.watch(watched)
         return self._watcher.folder_count, self._watcher.problem
 

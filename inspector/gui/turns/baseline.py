@@ -14,13 +14,13 @@ from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label, literal
+from inspector.gui.widgets.labels import TextLabel, literal
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
 from inspector.model.watched import Watched
-from inspector.sources.open_source import Workspace
-from inspector.util.formatting import moment
+from inspector.sources.open_source import OpenSource
+from inspector.util.formatting import format_time
 
 _MOST_SESSIONS = 25
 
@@ -33,7 +33,7 @@ class BaselinePicker(QWidget):
         self.problem: InputError | None = None
         self._state = state
         self._chosen: Baseline | None = None
-        self._workspace: Workspace | None = None
+        self._workspace: OpenSource | None = None
         self._other: Timeline | None = None
         self._job = Job(self, "Opening the other side")
         self.menu = QMenu(self)
@@ -49,7 +49,9 @@ class BaselinePicker(QWidget):
         self.revision.setAccessibleName("Git revision")
         self.revision.setFixedWidth(160)
         self.revision.returnPressed.connect(self.choose_revision)
-        self.setLayout(row(Label("Compare with", "muted"), self.button, self.turn, self.revision))
+        self.setLayout(
+            row(TextLabel("Compare with", "muted"), self.button, self.turn, self.revision)
+        )
         state.opened.connect(self._reset)
         state.timeline_changed.connect(self._follow_model)
         state.disk_changed.connect(self._read_other)
@@ -66,8 +68,8 @@ class BaselinePicker(QWidget):
         """Also brings the controls in line with the choice."""
         state, baseline = self._state, self.baseline
         other = {"turn": state.timeline, "edit": state.previous}.get(baseline, self._other)
-        several = other is not None and baseline != "edit" and len(other.snapshots) > 1
-        self._set_turn(len(other.snapshots) if other else 1, self.turn.value())
+        several = other is not None and baseline != "edit" and len(other.requests) > 1
+        self._set_turn(len(other.requests) if other else 1, self.turn.value())
         self.turn.setVisible(several)
         self.revision.setVisible(baseline == "revision")
         named = baseline == "source" and other
@@ -77,19 +79,19 @@ class BaselinePicker(QWidget):
         shown = Side(state.timeline, state.turn)
         return sides(baseline, shown, other, self.turn.value(), self.revision.text().strip())
 
-    def choose(self, baseline: Baseline | None, workspace: Workspace | None = None) -> None:
+    def choose(self, baseline: Baseline | None, open_source: OpenSource | None = None) -> None:
         self._job.cancel()
-        self._chosen, self._workspace = baseline, workspace
+        self._chosen, self._workspace = baseline, open_source
         self._other = self.problem = None
         self._state.watch_also("diff", Watched())
         if baseline == "turn" and self._state.timeline:
-            self._set_turn(len(self._state.timeline.snapshots), self._state.turn - 1)
+            self._set_turn(len(self._state.timeline.requests), self._state.turn - 1)
         self._read_other()
         self.changed.emit()
 
     def choose_source(self, path: str, baseline: Baseline = "source") -> None:
         options = Options(model=self._state.options.model)
-        self.choose(baseline, Workspace(path, self._state.host, options))
+        self.choose(baseline, OpenSource(path, self._state.env, options))
 
     def choose_next_session(self) -> None:
         """It has one turn, which is most like this session's first."""
@@ -103,9 +105,9 @@ class BaselinePicker(QWidget):
             self.choose_source(path)
 
     def choose_revision(self) -> None:
-        if workspace := self._state.workspace:
+        if open_source := self._state.open_source:
             self.revision.setText(self.revision.text().strip() or "HEAD")
-            self.choose("revision", at_revision(workspace, self.revision.text()))
+            self.choose("revision", at_revision(open_source, self.revision.text()))
 
     def _reset(self) -> None:
         self.choose(None)
@@ -114,7 +116,7 @@ class BaselinePicker(QWidget):
         """A model chosen for the window holds for both sides."""
         other, model = self._workspace, self._state.options.model
         if other and other.options.model != model:
-            self._workspace = Workspace(other.path, other.host, replace(other.options, model=model))
+            self._workspace = OpenSource(other.path, other.env, replace(other.options, model=model))
             self._read_other()
 
     def _set_turn(self, most: int, turn: int) -> None:
@@ -129,11 +131,11 @@ class BaselinePicker(QWidget):
             self._job.start(self._workspace.read, self._adopt, self._fail)
 
     def _adopt(self, other: Timeline) -> None:
-        if not other.snapshots:
+        if not other.requests:
             self._fail(InputError("it holds no answered request yet", other.path))
             return
         if self._other is None and self._state.timeline and self._state.turn:
-            self._set_turn(len(other.snapshots), counterpart(other, self._state.timeline))
+            self._set_turn(len(other.requests), counterpart(other, self._state.timeline))
         self._other, self.problem = other, None
         self._state.watch_also("diff", other.watched)
         self.changed.emit()
@@ -149,7 +151,7 @@ class BaselinePicker(QWidget):
         menu.clear()
         for stale in menu.findChildren(QMenu):
             stale.deleteLater()
-        if len(timeline.snapshots) > 1:
+        if len(timeline.requests) > 1:
             menu.addAction(BASELINES["before"], partial(self.choose, "before"))
             menu.addAction(BASELINES["turn"], partial(self.choose, "turn"))
         if timeline.kind in ("project", "registry") or usual_baseline(timeline, None) == "edit":
@@ -162,6 +164,6 @@ class BaselinePicker(QWidget):
         if others := [s for s in state.sessions if s.transcript != timeline.path and s.turns]:
             sessions = menu.addMenu("A recorded session")
             for session in others[:_MOST_SESSIONS]:
-                caption = f"{literal(session.title, 60)}\t{moment(session.started)}"
+                caption = f"{literal(session.title, 60)}\t{format_time(session.started)}"
                 sessions.addAction(caption, partial(self.choose_source, session.transcript))
         menu.addAction(BASELINES["source"], self.choose_file)

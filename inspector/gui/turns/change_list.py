@@ -11,12 +11,12 @@ from inspector.diff import text as wording
 from inspector.gui import theme
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import tree_view
-from inspector.gui.widgets.labels import ElidedLabel, Label, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
-from inspector.model.difference import LayerChange, Status
+from inspector.model.difference import ChangeStatus, LayerChange
 from inspector.util.formatting import one_line, signed
 
-STATUS_TONES: dict[Status, str] = {
+STATUS_TONES: dict[ChangeStatus, str] = {
     "added": "added",
     "removed": "removed",
     "changed": "warning",
@@ -65,9 +65,9 @@ class ChangeList(QWidget):
         self.tree.setExpandsOnDoubleClick(False)
         self.tree.selectionModel().currentChanged.connect(self.chosen)
         head = row(
-            Label("Layers", "heading"),
+            TextLabel("Layers", "heading"),
             (self.tally, 1),
-            Label("Tokens", "small"),
+            TextLabel("Tokens", "small"),
             margins=(8, 0, 8, 0),
         )
         head.addStrut(30)

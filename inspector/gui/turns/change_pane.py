@@ -12,10 +12,10 @@ from inspector.gui.jobs import Job
 from inspector.gui.turns.change_list import STATUS_TONES
 from inspector.gui.turns.diff_rows import Page, page_of
 from inspector.gui.turns.diff_view import DiffView
-from inspector.gui.ui_settings import remembered
+from inspector.gui.ui_settings import ui_settings
 from inspector.gui.widgets.cards import EmptyState, column, row
 from inspector.gui.widgets.controls import CopyButton, Segmented
-from inspector.gui.widgets.labels import ElidedLabel, Label, Pill
+from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel
 from inspector.model.difference import LayerChange
 from inspector.model.timeline import Progress
 
@@ -38,9 +38,9 @@ class ChangePane(QWidget):
         self.name = ElidedLabel(role="heading")
         self.status = Pill()
         self.file = ElidedLabel(role="small")
-        self.remarks = Label(role="small", wrap=True, selectable=True)
+        self.remarks = TextLabel(role="small", wrap=True, selectable=True)
         self.layouts = Segmented("Layout", {"split": "Side by side", "unified": "Unified"})
-        self.layouts.set_value("unified" if remembered().value(_SETTING) == "unified" else "split")
+        self.layouts.set_value("unified" if ui_settings().value(_SETTING) == "unified" else "split")
         self.layouts.changed.connect(self._lay_out_anew)
         self.copy = CopyButton(self._copied)
         self.copy.setAccessibleName("Copy this layer's diff")
@@ -121,7 +121,7 @@ class ChangePane(QWidget):
         self.view.show_page(page, keep_place)
 
     def _lay_out_anew(self, layout: str) -> None:
-        remembered().setValue(_SETTING, layout)
+        ui_settings().setValue(_SETTING, layout)
         self._load()
 
     def _unfold(self, first: int) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from inspector.diff.changed_lines import MAX_LINE, Piece, one_column, pieces
+from inspector.diff.changed_lines import MAX_LINE, LinePiece, one_column, pieces
 from inspector.diff.text_diff import TextDiff
-from inspector.model.difference import Fold, Line, LinePair
+from inspector.model.difference import DiffLine, Fold, LinePair
 
 # What Qt lays out in a few milliseconds.
 PAGE_ROWS = 250
@@ -15,7 +15,7 @@ _PAGE_BYTES = 24_000  # a measure in which other scripts, slower to shape, weigh
 class Cell(NamedTuple):
     sign: str  # "-", "+" or " "
     numbers: tuple[int | None, ...]
-    pieces: list[Piece]
+    pieces: list[LinePiece]
     text: str  # as it is in the request
 
 
@@ -67,5 +67,7 @@ def _unified(rows: list[LinePair | Fold], both: bool) -> Iterator[tuple[Cell | N
         yield (_cell(sign, (old, new) if both else (line.number,), line, other),)
 
 
-def _cell(sign: str, numbers: tuple[int | None, ...], line: Line, other: Line | None) -> Cell:
+def _cell(
+    sign: str, numbers: tuple[int | None, ...], line: DiffLine, other: DiffLine | None
+) -> Cell:
     return Cell(sign, numbers, pieces(line, other), line.text)

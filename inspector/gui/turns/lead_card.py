@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from inspector.features.compare.text import USAGE_COLUMNS, Lead
 from inspector.gui import theme
-from inspector.gui.widgets.cards import Card, Symbol, column, holding, row
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.cards import Card, Symbol, column, row, wrap_layout
+from inspector.gui.widgets.labels import TextLabel
 
 _USAGE_ROWS = 2
 
@@ -16,9 +16,9 @@ _USAGE_ROWS = 2
 class LeadCard(Card):
     def __init__(self) -> None:
         super().__init__("neutral")
-        self.title = Label(role="heading", wrap=True, selectable=True)
-        self.sentence = Label(wrap=True, selectable=True)
-        self.small_print = Label(role="small", wrap=True, selectable=True)
+        self.title = TextLabel(role="heading", wrap=True, selectable=True)
+        self.sentence = TextLabel(wrap=True, selectable=True)
+        self.small_print = TextLabel(role="small", wrap=True, selectable=True)
         self._symbol = Symbol("info")
         grid = QGridLayout()
         grid.setContentsMargins(14, 2, 0, 0)
@@ -27,7 +27,7 @@ class LeadCard(Card):
         grid.setRowStretch(_USAGE_ROWS + 1, 1)
         self._cells = [
             [
-                Label(name, "body" if line and side else "small")
+                TextLabel(name, "body" if line and side else "small")
                 for side, name in enumerate(USAGE_COLUMNS)
             ]
             for line in range(_USAGE_ROWS + 1)
@@ -37,7 +37,7 @@ class LeadCard(Card):
                 cell.setFont(theme.font(12))
                 edge = Qt.AlignmentFlag.AlignRight if side else Qt.AlignmentFlag.AlignLeft
                 grid.addWidget(cell, line, side, edge)
-        self.usage = holding(grid)
+        self.usage = wrap_layout(grid)
         self.usage.setAccessibleName("Recorded and predicted tokens")
         words = column(self.title, self.sentence, self.small_print, None, spacing=3)
         symbol = column(self._symbol, None, margins=(0, 1, 0, 0))

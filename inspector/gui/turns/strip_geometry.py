@@ -26,11 +26,11 @@ class Bar(NamedTuple):
 
 
 def bar_of(report: TurnReport) -> Bar:
-    snapshot, split = report.snapshot, report.split
+    request, split = report.request, report.split
     events: tuple[Event, ...] = ()
-    if report.miss or report.change or snapshot.compacted or snapshot.resumed:
+    if report.miss or report.change or request.compacted or request.resumed:
         switched = report.change is not None and report.change.tier == "model"
-        happened = (report.miss, snapshot.compacted, switched, snapshot.resumed)
+        happened = (report.miss, request.compacted, switched, request.resumed)
         events = tuple(event for event, did in zip(EVENTS, happened, strict=True) if did)
     return Bar(split.read, split.write, split.uncached, events) if split else Bar(events=events)
 

@@ -3,7 +3,7 @@
 from inspector.model.cache_report import TurnReport
 from inspector.providers.anthropic.cache import text as cache
 from inspector.providers.catalogue import find_model
-from inspector.util.formatting import moment, one_line, usd
+from inspector.util.formatting import format_time, one_line, usd
 
 TITLE = "Tokens per turn"
 SHORT_TITLE = "Tokens"
@@ -30,9 +30,9 @@ def callout(report: TurnReport) -> tuple[str, str]:
 
 
 def facts(report: TurnReport) -> str:
-    snapshot, split = report.snapshot, report.split
+    request, split = report.request, report.split
     head = [f"Turn {report.turn:,}", cache.outcome(report)]
-    head += [moment(snapshot.time)] if snapshot.time else []
+    head += [format_time(request.time)] if request.time else []
     head += [] if report.usd is None else [usd(report.usd)]
     lines = [" · ".join(head)]
     if split:
@@ -45,10 +45,10 @@ def facts(report: TurnReport) -> str:
 
 
 def _events(report: TurnReport) -> list[str]:
-    snapshot, change = report.snapshot, report.change
+    request, change = report.request, report.change
     events = {
-        "after a compaction": snapshot.compacted,
-        f"now on {one_line(find_model(snapshot.model).name, 40)}": change and change.models,
-        "the session was resumed": snapshot.resumed,
+        "after a compaction": request.compacted,
+        f"now on {one_line(find_model(request.model).name, 40)}": change and change.models,
+        "the session was resumed": request.resumed,
     }
     return [words for words, happened in events.items() if happened]

@@ -16,9 +16,9 @@ from inspector.gui.turns.baseline import BaselinePicker
 from inspector.gui.turns.change_list import ChangeList
 from inspector.gui.turns.change_pane import ChangePane
 from inspector.gui.turns.lead_card import LeadCard
-from inspector.gui.widgets.cards import EmptyState, column, divider, holding, row, splitter
+from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
 from inspector.gui.widgets.controls import CopyButton, icon_button
-from inspector.gui.widgets.labels import ElidedLabel, Label
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.cache_report import TurnReport
 from inspector.model.difference import LayerChange
 from inspector.model.errors import InputError
@@ -33,7 +33,7 @@ class TurnsTab(Panel):
             state.timeline_changed,
             state.turn_changed,
             state.cache_changed,
-            state.meter_changed,
+            state.counter_changed,
             state.sessions_changed,
         )
         self.shown: Comparison | None = None
@@ -42,10 +42,10 @@ class TurnsTab(Panel):
         self.picker = BaselinePicker(state)
         self.picker.changed.connect(self.invalidate)
         self.title = ElidedLabel(role="strong")
-        self.misses = Label(role="muted")
+        self.misses = TextLabel(role="muted")
         self.earlier_miss = icon_button("left", "Previous miss", partial(self._go_to_miss, False))
         self.later_miss = icon_button("right", "Next miss", partial(self._go_to_miss, True))
-        self._stepper = holding(row(self.misses, self.earlier_miss, self.later_miss, spacing=2))
+        self._stepper = wrap_layout(row(self.misses, self.earlier_miss, self.later_miss, spacing=2))
         self.copy = CopyButton(self._markdown, "Copy as Markdown")
         self.lead = LeadCard()
         self.list = ChangeList()
@@ -69,11 +69,11 @@ class TurnsTab(Panel):
 
     def refresh(self) -> None:
         self._show_misses()
-        pair, report, meter = self.picker.sides(), self._report(), self.state.meter
+        pair, report, counter = self.picker.sides(), self._report(), self.state.counter
         if pair is None:
             self._show_nothing(report)
             return
-        asked = (*(part for side in pair for part in (side.timeline, side.turn)), report, meter)
+        asked = (*(part for side in pair for part in (side.timeline, side.turn)), report, counter)
         if asked != self._asked:
             self._asked = asked
             self._compare(pair, report, counting=False)
@@ -86,17 +86,17 @@ class TurnsTab(Panel):
         """That of the selected turn, once the cache has been worked out for it."""
         state = self.state
         reports = self._reports[state.turn - 1 : state.turn]
-        return next((report for report in reports if report.snapshot is state.snapshot), None)
+        return next((report for report in reports if report.request is state.request), None)
 
     def _compare(self, pair: tuple[Side, Side], report: TurnReport | None, counting: bool) -> None:
-        meter = self.state.meter
+        counter = self.state.counter
 
         def work(progress: Progress) -> Comparison:
-            return compare(*pair, meter, report, progress if counting else None)
+            return compare(*pair, counter, report, progress if counting else None)
 
         def done(shown: Comparison) -> None:
             self._show(shown)
-            if not counting and (shown.estimated or meter.counter == "api"):
+            if not counting and (shown.estimated or counter.count_method == "api"):
                 self._compare(pair, report, counting=True)
 
         self._job.start(work, done, self._fail)
@@ -106,7 +106,7 @@ class TurnsTab(Panel):
         self.shown = shown
         self.title.setText(wording.title(shown))
         usage = wording.usage_rows(shown.report) if shown.report else ()
-        self.lead.show_lead(wording.lead(shown, self.state.host.home), usage)
+        self.lead.show_lead(wording.lead(shown, self.state.env.home), usage)
         self.lead.show()
         self.copy.setEnabled(True)
         self._pages.setCurrentIndex(1)
@@ -118,7 +118,7 @@ class TurnsTab(Panel):
         if known is None or len(current) != 1 or current[0] is known.leading_change:
             return None
         pairs = (known.before, shown.before), (known.after, shown.after)
-        if any(old.snapshot is not new.snapshot for old, new in pairs):
+        if any(old.request is not new.request for old, new in pairs):
             return None
         index = known.changes.index(current[0])
         return shown.changes[index] if index < len(shown.changes) else None
@@ -127,7 +127,7 @@ class TurnsTab(Panel):
         match self.list.current:
             case [change]:
                 cwd = self.state.timeline.cwd if self.state.timeline else None
-                file = short_path(change.layer.file or "", self.state.host.home, cwd)
+                file = short_path(change.layer.file or "", self.state.env.home, cwd)
                 self.pane.show_change(change, file)
             case []:
                 self.pane.show_nothing("No layer differs", "Choose any layer to read it.")
@@ -143,7 +143,7 @@ class TurnsTab(Panel):
         words = wording.nothing_to_compare(picker.baseline, timeline)
         self._show_empty(*(("Opening…", "") if picker.loading else words))
         if report and timeline and picker.baseline == "before":
-            lead = wording.turn_lead(report, timeline, self.state.host.home)
+            lead = wording.turn_lead(report, timeline, self.state.env.home)
             self.lead.show_lead(lead, wording.usage_rows(report))
             self.lead.show()
 
@@ -179,4 +179,4 @@ class TurnsTab(Panel):
             self.state.select_turn(turn)
 
     def _markdown(self) -> str:
-        return miss_markdown(self.shown, self.state.host.home) if self.shown else ""
+        return miss_markdown(self.shown, self.state.env.home) if self.shown else ""

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QProgressBar, QWidget
 
 from inspector.gui.jobs import Job, activity
-from inspector.gui.widgets.cards import Banner, column, holding, row, scrolling
+from inspector.gui.widgets.cards import Banner, column, row, scrolling, wrap_layout
 from inspector.gui.widgets.controls import button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 
@@ -20,9 +20,11 @@ _TALLEST = 660
 def bullets(lines: Iterable[str], role: str = "body") -> QLayout:
     listed = column(spacing=4)
     for line in lines:
-        dot = Label("•", "muted")
+        dot = TextLabel("•", "muted")
         dot.setAlignment(Qt.AlignmentFlag.AlignTop)
-        listed.addLayout(row(dot, (Label(line, role, wrap=True, selectable=True), 1), spacing=7))
+        listed.addLayout(
+            row(dot, (TextLabel(line, role, wrap=True, selectable=True), 1), spacing=7)
+        )
     return listed
 
 
@@ -34,10 +36,10 @@ class ActionDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedWidth(width)
-        self.heading = Label(title, "title", wrap=True)
+        self.heading = TextLabel(title, "title", wrap=True)
         self.body = column(spacing=14)
         self.outcome = Banner("danger")
-        self.status = Label(role="muted", wrap=True)
+        self.status = TextLabel(role="muted", wrap=True)
         self.bar = QProgressBar()
         self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(90)
@@ -46,9 +48,11 @@ class ActionDialog(QDialog):
         self.go = button("", self.proceed, "primary")
         self._job = Job(self)
         self._measured = False
-        self._page = holding(column(self.heading, self.body, None, margins=(20, 18, 20, 0)))
+        self._page = wrap_layout(column(self.heading, self.body, None, margins=(20, 18, 20, 0)))
         buttons = row(self.bar, (self.status, 1), self.cancel, self.go, spacing=10)
-        self._foot = holding(column(self.outcome, buttons, margins=(20, 14, 20, 18), spacing=14))
+        self._foot = wrap_layout(
+            column(self.outcome, buttons, margins=(20, 14, 20, 18), spacing=14)
+        )
         area = scrolling(self._page)
         area.setMinimumHeight(1)
         self.setLayout(column((area, 1), self._foot, spacing=0))

@@ -22,7 +22,7 @@ from inspector.gui import theme
 from inspector.gui.icons import draw_icon
 from inspector.gui.ui_settings import remember_splitter
 from inspector.gui.widgets.controls import button, icon_button
-from inspector.gui.widgets.labels import Label, restyle
+from inspector.gui.widgets.labels import TextLabel, restyle
 
 # None is a stretch, and a number beside an item is its share of the spare room.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -52,7 +52,7 @@ def _filled(box: Box, items: Sequence[Item], margins: Margins, spacing: int) -> 
     return box
 
 
-def holding(layout: QLayout, name: str = "") -> QWidget:
+def wrap_layout(layout: QLayout, name: str = "") -> QWidget:
     """A widget around a layout. The style sheet colours those named `bar` and `page`."""
     widget = QWidget()
     widget.setObjectName(name)
@@ -135,8 +135,8 @@ class Banner(Card):
 
     def __init__(self, tone: str = "warning", closable: bool = False) -> None:
         super().__init__(tone)
-        self.title = Label(role="strong", wrap=True, selectable=True)
-        self.detail = Label(wrap=True, selectable=True)
+        self.title = TextLabel(role="strong", wrap=True, selectable=True)
+        self.detail = TextLabel(wrap=True, selectable=True)
         self._symbol = Symbol(tone)
         self._actions = row()
         words = column(self.title, self.detail, spacing=2)
@@ -175,8 +175,8 @@ class EmptyState(QWidget):
 
     def __init__(self, title: str = "", detail: str = "") -> None:
         super().__init__()
-        self.title = Label(title, "heading", wrap=True)
-        self.detail = Label(detail, "muted", wrap=True)
+        self.title = TextLabel(title, "heading", wrap=True)
+        self.detail = TextLabel(detail, "muted", wrap=True)
         for label in (self.title, self.detail):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._actions = row(None, None, margins=(0, 6, 0, 0))

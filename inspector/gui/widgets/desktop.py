@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inspector.gui.state.state import State
-from inspector.gui.ui_settings import remembered
+from inspector.gui.ui_settings import ui_settings
 from inspector.model.errors import InputError
 from inspector.util.storage import write_atomically
 
@@ -23,7 +23,7 @@ def open_in_editor(path: str, line: int | None = None) -> None:
 
     from inspector.util.editor import editor_command
 
-    program, *arguments = editor_command(path, line, str(remembered().value("editor", "")))
+    program, *arguments = editor_command(path, line, str(ui_settings().value("editor", "")))
     started, _pid = QProcess.startDetached(program, arguments, os.path.expanduser("~"))
     if not started:
         raise InputError(f"the editor {program} did not start; choose another in Settings")

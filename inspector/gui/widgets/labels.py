@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from inspector.gui import theme
 from inspector.gui.widgets.painting import PILL_HEIGHT, draw_pill, pill_width
-from inspector.util.formatting import inert, one_line
+from inspector.util.formatting import escape_controls, one_line
 
 _FONTS = {
     "body": (13, 400),
@@ -23,7 +23,7 @@ _AS_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": "<br>"})
 
 
 def tooltip(text: str) -> str:
-    escaped = inert(text[:_LONGEST_TIP]).translate(_AS_HTML)
+    escaped = escape_controls(text[:_LONGEST_TIP]).translate(_AS_HTML)
     return f"<qt>{escaped}</qt>" if text else ""
 
 
@@ -41,7 +41,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.update()
 
 
-class Label(QLabel):
+class TextLabel(QLabel):
     def __init__(
         self, text: str = "", role: str = "body", wrap: bool = False, selectable: bool = False
     ) -> None:
@@ -57,13 +57,13 @@ class Label(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        super().setText(inert(text))
+        super().setText(escape_controls(text))
 
     def set_tone(self, tone: str | None) -> None:
         restyle(self, "tone", tone)
 
 
-class ElidedLabel(Label):
+class ElidedLabel(TextLabel):
     """One line that gives way when space is short. Its tooltip holds the whole."""
 
     def __init__(self, text: str = "", role: str = "body") -> None:
@@ -84,7 +84,7 @@ class ElidedLabel(Label):
             painter.drawText(rect, self.alignment(), shown)
 
 
-class Pill(Label):
+class Pill(TextLabel):
     def __init__(self, text: str = "", tone: str = "neutral") -> None:
         super().__init__(text)
         self._tone = tone

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from inspector.gui.widgets.cards import column, holding, row
+from inspector.gui.widgets.cards import column, row, wrap_layout
 from inspector.gui.widgets.controls import icon_button
-from inspector.gui.widgets.labels import Label
+from inspector.gui.widgets.labels import TextLabel
 from inspector.gui.widgets.text_area import TextArea
 from inspector.gui.widgets.text_marks import Mark
 
@@ -34,7 +34,7 @@ class TextView(QFrame):
         self.query = QLineEdit(placeholderText="Find in this text")
         self.query.setAccessibleName("Find in this text")
         self.query.textChanged.connect(self._search)
-        self.tally = Label(role="small")
+        self.tally = TextLabel(role="small")
         tools = row(
             (self.query, 1),
             self.tally,
@@ -44,7 +44,7 @@ class TextView(QFrame):
             margins=(6, 6, 6, 2),
             spacing=4,
         )
-        self._bar = holding(tools)
+        self._bar = wrap_layout(tools)
         self.setLayout(column(self._bar, self.area, margins=2, spacing=0))
         self._bar.hide()
 

@@ -6,7 +6,7 @@ import re
 import struct
 
 from inspector.model.blocks import Json
-from inspector.providers.catalogue import Model
+from inspector.providers.catalogue import ModelInfo
 
 _PATCH = 28
 _HEADER_CHARACTERS = 400_000  # of base64; a JPEG's size may lie behind its metadata
@@ -14,7 +14,7 @@ _PDF_PAGE_TOKENS = 2250  # the middle of the documented 1,500 to 3,000
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
-def image_tokens(source: Json, model: Model) -> int:
+def image_tokens(source: Json, model: ModelInfo) -> int:
     """An image of unknown size counts as the largest."""
     limit = 1568 if model.ctok_version == "3.0" else 4784
     size = _image_size(_decoded(str(source.get("data", ""))[:_HEADER_CHARACTERS]))

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from inspector.clients.claude_code.framing import is_billing_block
-from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.model.blocks import Json, as_blocks, content_digest, well_formed
-from inspector.model.parts import TIERS, HeldPart, History, Part, Span
-from inspector.model.request import JsonPath, Marker, Snapshot
+from inspector.model.parts import TIERS, History, MemoryPart, Part, Span
+from inspector.model.request import JsonPath, Marker, Request
 from inspector.model.usage import Usage
 from inspector.util.json_input import BadJson
 
@@ -17,17 +17,17 @@ from inspector.util.json_input import BadJson
 SystemParts = Callable[[Json], Sequence[str]]
 
 
-class SnapshotBuilder:
+class RequestBuilder:
     """Builds the snapshots of one conversation, in order."""
 
-    def __init__(self, recogniser: Recogniser) -> None:
-        self._recogniser = recogniser
+    def __init__(self, segmenter: ClaudeCodeSegmenter) -> None:
+        self._segmenter = segmenter
         self._parts: dict[tuple[str, str], Part] = {}
         self._history = History()
 
-    def snapshot(
+    def request(
         self, body: Any, usage: Usage | None = None, time: datetime | None = None
-    ) -> Snapshot:
+    ) -> Request:
         """Raises BadJson if this is no request body."""
         if not isinstance(body, dict) or not isinstance(body.get("messages"), list):
             raise BadJson('it is no Messages API request: it has no "messages" list')
@@ -45,10 +45,10 @@ class SnapshotBuilder:
             message["content"] = _unmarked(
                 message["content"], ("messages", index, "content"), markers
             )
-            messages.append(self._part("messages", message, self._recogniser.message))
+            messages.append(self._part("messages", message, self._segmenter.message))
         self._history = self._history.continued_as(messages)
         tool_parts, system_parts = self.prompt(tools, system)
-        return Snapshot(
+        return Request(
             model=well_formed(body.get("model") or "unknown"),
             provenance="recorded",
             params={key: value for key, value in body.items() if key not in ("model", *TIERS)},
@@ -64,18 +64,18 @@ class SnapshotBuilder:
         self, tools: list[Json], system: list[Json], parts_of: SystemParts | None = None
     ) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
         """The parts of tools and system blocks that carry no markers."""
-        recogniser = self._recogniser
+        segmenter = self._segmenter
 
         def is_client() -> bool:
-            return parts_of is not None or recogniser.is_client_prompt(first)
+            return parts_of is not None or segmenter.is_client_prompt(first)
 
         def system_spans(last: bool, block: Json) -> list[Span]:
-            return recogniser.system(block, is_client(), parts_of(block) if parts_of else (), last)
+            return segmenter.system(block, is_client(), parts_of(block) if parts_of else (), last)
 
         first = system[:1]
         return (
             tuple(
-                self._part("tools", t, lambda tool: recogniser.tool(tool, is_client()))
+                self._part("tools", t, lambda tool: segmenter.tool(tool, is_client()))
                 for t in tools
             ),
             tuple(self._part("system", b, partial(system_spans, b is system[-1])) for b in system),
@@ -84,13 +84,13 @@ class SnapshotBuilder:
     def _part(self, tier: str, body: Json, spans: Callable[[Json], Sequence[Span]]) -> Part:
         digest = content_digest(body)
         if (tier, digest) not in self._parts:
-            self._parts[tier, digest] = HeldPart(body, partial(spans, body), digest)
+            self._parts[tier, digest] = MemoryPart(body, partial(spans, body), digest)
         return self._parts[tier, digest]
 
 
-def continued_reply(snapshot: Snapshot) -> str | None:
+def continued_reply(request: Request) -> str | None:
     """The id of the reply that this request goes on from."""
-    thread = snapshot.params.get("thread")
+    thread = request.params.get("thread")
     if isinstance(thread, dict) and thread.get("type") == "continue":
         return str(thread.get("previous_message_id"))
     return None

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.model.blocks import THINKING, Json, content_digest
-from inspector.model.parts import HeldPart, Part
-from inspector.model.request import Marker, Snapshot
+from inspector.model.parts import MemoryPart, Part
+from inspector.model.request import Marker, Request
 from inspector.providers.anthropic.requests import checked_blocks
 from inspector.util.json_input import BadJson
 
@@ -16,18 +16,18 @@ from inspector.util.json_input import BadJson
 class _Held(Struct, frozen=True):
     """What the server holds under a reply's id."""
 
-    request: Snapshot
+    request: Request
     reply: list[Json]
 
 
 class Threads:
-    def __init__(self, recogniser: Recogniser) -> None:
-        self._recogniser = recogniser
+    def __init__(self, segmenter: ClaudeCodeSegmenter) -> None:
+        self._segmenter = segmenter
         self._held: dict[str, _Held] = {}
         self._replies: dict[str, Part] = {}  # those joined in, by their gist
         self._resent: dict[Part, Part] = {}
 
-    def hold(self, request: Snapshot, reply: Json) -> None:
+    def hold(self, request: Request, reply: Json) -> None:
         if request.reply_id and isinstance(reply.get("content"), list):
             try:
                 blocks = checked_blocks(reply["content"], "content")
@@ -35,13 +35,13 @@ class Threads:
                 return
             self._held[request.reply_id] = _Held(request, blocks)
 
-    def joined(self, new: Snapshot, reply_id: str) -> Snapshot | None:
+    def joined(self, new: Request, reply_id: str) -> Request | None:
         """The whole request; None if the capture lacks what came before."""
         if (held := self._held.get(reply_id)) is None:
             return None
         body: Json = {"role": "assistant", "content": held.reply}
-        reply = HeldPart(body, self._recogniser.message(body))
-        self._replies[_gist(body)] = reply
+        reply = MemoryPart(body, self._segmenter.message(body))
+        self._replies[_reply_identity(body)] = reply
         earlier = held.request.messages.extended([reply])
         # Whether the server reuses tools and a system prompt that are left out is not documented.
         omits = (held.request.tools and not new.tools) or (held.request.system and not new.system)
@@ -62,14 +62,14 @@ class Threads:
             return messages
         for part in messages:
             if part not in self._resent:
-                reply = self._replies.get(_gist(part.body()))
+                reply = self._replies.get(_reply_identity(part.body()))
                 self._resent[part] = (
-                    HeldPart(part.body(), part.spans, reply.digest) if reply else part
+                    MemoryPart(part.body(), part.spans, reply.digest) if reply else part
                 )
         return [self._resent[part] for part in messages]
 
 
-def _gist(message: Json) -> str:
+def _reply_identity(message: Json) -> str:
     blocks = [
         [block["type"]] if block["type"] in THINKING else [block.get("id") or block.get("text")]
         for block in message["content"]

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from inspector.model.blocks import THINKING, Json, as_object, block_text, inner_blocks
 from inspector.model.layers import Layer
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.providers.anthropic import media
-from inspector.providers.catalogue import Model
+from inspector.providers.catalogue import ModelInfo
 from inspector.tokens.tokenizers import REQUEST_FRAME
 
 
@@ -38,70 +38,68 @@ _FRAMES = {
 }
 
 
-class Charge(NamedTuple):
+class TokenCost(NamedTuple):
     texts: tuple[str, ...] = ()
     fixed: int = 0
     guessed: bool = False
 
 
-def own_charge(layer: Layer, snapshot: Snapshot, model: Model) -> Charge:
+def layer_cost(layer: Layer, request: Request, model: ModelInfo) -> TokenCost:
     """What a layer's content costs wherever it stands."""
     block, frame = layer.block, _FRAMES[model.ctok_version]
     if layer.text is None:
-        return Charge(guessed=layer.part >= 0)
+        return TokenCost(guessed=layer.part >= 0)
     if layer.tier == "tools":
         # The API defines its own tools, such as web search, with text that we cannot see.
-        return Charge((_tool_text(block),), frame.tool, guessed="input_schema" not in block)
+        return TokenCost((_tool_text(block),), frame.tool, guessed="input_schema" not in block)
     if block.get("type") == "tool_result" and not _is_plain(block):
         whole = layer.span.start == 0 and layer.span.end is None
-        charges = [_block_charge(inner, snapshot, model) for inner in inner_blocks(block)]
-        texts = (
-            tuple(text for charge in charges for text in charge.texts) if whole else (layer.text,)
-        )
+        costs = [_block_cost(inner, request, model) for inner in inner_blocks(block)]
+        texts = tuple(text for cost in costs for text in cost.texts) if whole else (layer.text,)
         if layer.span.start:
-            return Charge(texts)
-        return Charge(texts, sum(c.fixed for c in charges), any(c.guessed for c in charges))
+            return TokenCost(texts)
+        return TokenCost(texts, sum(c.fixed for c in costs), any(c.guessed for c in costs))
     if block.get("type") in ("text", "tool_result"):
-        return Charge((layer.text,))
-    return _block_charge(block, snapshot, model)
+        return TokenCost((layer.text,))
+    return _block_cost(block, request, model)
 
 
 def _is_plain(result: Json) -> bool:
     return [block.get("type") for block in inner_blocks(result)] in ([], ["text"])
 
 
-def _block_charge(block: Json, snapshot: Snapshot, model: Model) -> Charge:
+def _block_cost(block: Json, request: Request, model: ModelInfo) -> TokenCost:
     frame = _FRAMES[model.ctok_version]
     source = block.get("source") or {}
     match block.get("type"):
         case "text":
-            return Charge((block_text(block),))
+            return TokenCost((block_text(block),))
         case "thinking" if block.get("thinking"):
-            return Charge((block_text(block),), frame.thinking_block)
+            return TokenCost((block_text(block),), frame.thinking_block)
         case "thinking" | "redacted_thinking":
             hidden = media.hidden_thinking_tokens(str(block.get("signature") or block.get("data")))
-            return Charge((), frame.thinking_block + hidden, guessed=True)
+            return TokenCost((), frame.thinking_block + hidden, guessed=True)
         case "tool_use":
             given = block.get("input")
             arguments = given if isinstance(given, dict) else {}
             texts = (str(block.get("name")), *arguments, *map(_value_text, arguments.values()))
-            return Charge(texts, frame.call_and_result + frame.argument * len(arguments))
+            return TokenCost(texts, frame.call_and_result + frame.argument * len(arguments))
         case "tool_reference":
-            return Charge(_definitions(block.get("tool_name"), snapshot), frame.tool)
+            return TokenCost(_definitions(block.get("tool_name"), request), frame.tool)
         case "tool_addition":
             # No recording shows its size, so it is taken to be that of a reference.
             tool = as_object(block.get("tool"))
             inline = [_tool_text(as_object(tool["definition"]))] if "definition" in tool else []
-            return Charge((*inline, *_definitions(tool.get("name"), snapshot)), frame.tool, True)
+            return TokenCost((*inline, *_definitions(tool.get("name"), request)), frame.tool, True)
         case "image":
-            return Charge((), media.image_tokens(source, model), guessed=True)
+            return TokenCost((), media.image_tokens(source, model), guessed=True)
         case "document" if source.get("type") not in ("text", "content"):
-            return Charge((), media.pdf_tokens(source), guessed=True)
-    return Charge((block_text(block),), guessed=True)
+            return TokenCost((), media.pdf_tokens(source), guessed=True)
+    return TokenCost((block_text(block),), guessed=True)
 
 
-def _definitions(name: object, snapshot: Snapshot) -> tuple[str, ...]:
-    tools = (part.body() for part in snapshot.tools)
+def _definitions(name: object, request: Request) -> tuple[str, ...]:
+    tools = (part.body() for part in request.tools)
     return tuple(_tool_text(tool) for tool in tools if name and tool.get("name") == name)
 
 
@@ -118,18 +116,18 @@ def _value_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def request_charge(snapshot: Snapshot, model: Model) -> Charge:
+def request_overhead(request: Request, model: ModelInfo) -> TokenCost:
     """What the request as a whole costs. It is booked to the first layer."""
-    frame, params = _FRAMES[model.ctok_version], snapshot.params
+    frame, params = _FRAMES[model.ctok_version], request.params
     texts, fixed = [], REQUEST_FRAME[model.ctok_version]
-    if snapshot.tools:
+    if request.tools:
         choice = as_object(params.get("tool_choice"))
         forced = model.tool_preamble.forced if choice.get("type") in ("any", "tool") else None
         fixed += forced or model.tool_preamble.auto
         if choice.get("type") == "tool":
             texts.append(str(choice.get("name")))
             fixed += frame.named_tool_choice
-        if any(part.body().get("defer_loading") for part in snapshot.tools):
+        if any(part.body().get("defer_loading") for part in request.tools):
             fixed += frame.any_deferred_tool
     if as_object(params.get("thinking")).get("type") == "enabled":
         fixed += frame.thinking_enabled
@@ -138,22 +136,20 @@ def request_charge(snapshot: Snapshot, model: Model) -> Charge:
     ):
         texts.append(_value_text(output.get("schema")))
         fixed += frame.structured_output
-    return Charge(tuple(texts), fixed)
+    return TokenCost(tuple(texts), fixed)
 
 
-def placement_charges(
-    layers: Sequence[Layer], snapshot: Snapshot, model: Model
-) -> list[int | None]:
+def position_costs(layers: Sequence[Layer], request: Request, model: ModelInfo) -> list[int | None]:
     """What each layer costs for standing where it does; None for one that is not billed."""
     frame = _FRAMES[model.ctok_version]
     calls: Counter[int] = Counter()
-    dropped_before = first_kept_thinking(layers, snapshot, model)
-    charges: list[int | None] = []
+    dropped_before = first_kept_thinking(layers, request, model)
+    costs: list[int | None] = []
     role, has_system = None, False
     for layer in layers:
         kind, extra = layer.block.get("type"), 0
         if layer.deferred or (kind in THINKING and layer.part < dropped_before):
-            charges.append(None)
+            costs.append(None)
             continue
         if layer.tier == "system" and not has_system:
             has_system, extra = True, frame.any_system
@@ -163,22 +159,22 @@ def placement_charges(
             calls[layer.part] += kind == "tool_use"
             extra += frame.several_calls * (kind == "tool_use" and calls[layer.part] == 2)
             extra += frame.error_result * bool(layer.block.get("is_error") and not layer.span.start)
-        charges.append(extra)
-    return charges
+        costs.append(extra)
+    return costs
 
 
-def keeps_thinking(snapshot: Snapshot, model: Model) -> bool:
+def keeps_thinking(request: Request, model: ModelInfo) -> bool:
     """Whether thinking from before the last prompt stays in the request."""
-    edits = as_object(snapshot.params.get("context_management")).get("edits")
+    edits = as_object(request.params.get("context_management")).get("edits")
     return model.keeps_thinking or any(
         str(as_object(edit).get("type")).startswith("clear_thinking") and edit.get("keep") == "all"
         for edit in (edits if isinstance(edits, list) else ())
     )
 
 
-def first_kept_thinking(layers: Sequence[Layer], snapshot: Snapshot, model: Model) -> int:
+def first_kept_thinking(layers: Sequence[Layer], request: Request, model: ModelInfo) -> int:
     """The index of the message before which the API removes thinking blocks."""
-    if keeps_thinking(snapshot, model):
+    if keeps_thinking(request, model):
         return 0
     results = {layer.part for layer in layers if layer.block.get("type") == "tool_result"}
     return max(

@@ -7,11 +7,11 @@ from typing import Literal
 from inspector.clients.claude_code.raw_bodies import Origin
 from inspector.model.layers import part_layers
 from inspector.model.parts import History, Part
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 
 # From the likeliest to be what the user came for.
-Kind = Literal["main", "single", "partial", "subagent", "side", "failed"]
-KINDS: tuple[Kind, ...] = ("main", "single", "partial", "subagent", "side", "failed")
+ConversationKind = Literal["main", "single", "partial", "subagent", "side", "failed"]
+KINDS: tuple[ConversationKind, ...] = ("main", "single", "partial", "subagent", "side", "failed")
 _POOLS = {"single": "Single requests", "side": "Side requests", "failed": "Failed requests"}
 _RIVALS = 32  # how many of the latest conversations with one first message a request may join
 _TITLE = 60
@@ -19,14 +19,14 @@ _TITLE = 60
 
 @dataclass(eq=False)
 class Conversation:
-    kind: Kind
+    kind: ConversationKind
     origin: Origin | None = None
-    snapshots: list[Snapshot] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
     joined: int = 0  # how many of its requests held only their new messages
 
     @property
     def history(self) -> History:
-        return self.snapshots[-1].messages if self.snapshots else History()
+        return self.requests[-1].messages if self.requests else History()
 
     @property
     def title(self) -> str:
@@ -34,7 +34,7 @@ class Conversation:
             return _POOLS[self.kind]
         agent = self.origin.agent if self.origin else None
         lead = "Partial" if self.kind == "partial" else agent
-        prompt = _first_prompt(self.snapshots[0]) or "Conversation"
+        prompt = _first_prompt(self.requests[0]) or "Conversation"
         return f"{lead}: {prompt}" if lead else prompt
 
 
@@ -42,20 +42,20 @@ class Conversations:
     def __init__(self) -> None:
         self._all: list[Conversation] = []
         self._mains: dict[str, Conversation] = {}
-        self._pools: dict[tuple[Kind, str | None], Conversation] = {}
+        self._pools: dict[tuple[ConversationKind, str | None], Conversation] = {}
         self._by_start: dict[tuple[object, ...], list[Conversation]] = defaultdict(list)
 
-    def new(self, kind: Kind, origin: Origin | None) -> Conversation:
+    def new(self, kind: ConversationKind, origin: Origin | None) -> Conversation:
         self._all.append(Conversation(kind, origin))
         return self._all[-1]
 
-    def pool(self, kind: Kind, origin: Origin | None) -> Conversation:
+    def pool(self, kind: ConversationKind, origin: Origin | None) -> Conversation:
         key = (kind, origin.session if origin else None)
         if key not in self._pools:
             self._pools[key] = self.new(kind, origin)
         return self._pools[key]
 
-    def home_of(self, request: Snapshot, origin: Origin | None) -> Conversation:
+    def home_of(self, request: Request, origin: Origin | None) -> Conversation:
         """The conversation that a whole request belongs to; a new one if need be."""
         if origin and origin.role == "side":
             return self.pool("side", origin)
@@ -77,11 +77,11 @@ class Conversations:
         listed: list[Conversation] = []
         singles = Conversation("single")
         for conversation in self._all:
-            if conversation.kind != "main" or conversation.origin or conversation.snapshots[1:]:
+            if conversation.kind != "main" or conversation.origin or conversation.requests[1:]:
                 listed.append(conversation)
                 continue
-            listed += [] if singles.snapshots else [singles]
-            singles.snapshots += conversation.snapshots
+            listed += [] if singles.requests else [singles]
+            singles.requests += conversation.requests
         return listed
 
 
@@ -90,23 +90,23 @@ def _fit(conversation: Conversation, messages: History) -> tuple[int, bool]:
     return shared, shared == conversation.history.length
 
 
-def _has_reply(request: Snapshot) -> bool:
+def _has_reply(request: Request) -> bool:
     return any(part.body()["role"] == "assistant" for part in request.messages.parts())
 
 
-def _is_unmarked_subagent(request: Snapshot, main: Conversation) -> bool:
+def _is_unmarked_subagent(request: Request, main: Conversation) -> bool:
     """Older clients mark none: it has another start and another system prompt."""
-    if not main.snapshots or main.history.shared_length(request.messages):
+    if not main.requests or main.history.shared_length(request.messages):
         return False
-    return request.system != main.snapshots[-1].system and not opens_with_summary(request)
+    return request.system != main.requests[-1].system and not opens_with_summary(request)
 
 
-def opens_with_summary(request: Snapshot) -> bool:
+def opens_with_summary(request: Request) -> bool:
     first: list[Part] = request.messages.prefix(1).parts()
     return any(span.label.kind == "summary" for part in first for span in part.spans())
 
 
-def _first_prompt(request: Snapshot) -> str:
+def _first_prompt(request: Request) -> str:
     layers = (
         layer
         for part in request.messages.parts()

@@ -7,9 +7,9 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from inspector.model.errors import InputError
-from inspector.model.exchange import Exchange, Reader, Unreadable, stamp
+from inspector.model.exchange import CaptureReader, Exchange, Unreadable, stamp
 from inspector.model.timeline import Progress
-from inspector.sources.captures.har import Log, har_entries
+from inspector.sources.captures.har import HarLog, har_entries
 from inspector.sources.captures.tap import COMPACT_VERSION, Blob, compact_entries, tap_exchange
 from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, LineCursor, decode_as
 from inspector.util.storage import open_file, read_bytes
@@ -24,7 +24,7 @@ class _Compact(Struct):
 
 
 class _Document(Struct):
-    log: Log | None = None
+    log: HarLog | None = None
     compact: _Compact | None = field(default=None, name="__claude_tap_compact_trace__")
     records: list[Raw] = []
     blobs: dict[str, Blob] = {}
@@ -38,7 +38,7 @@ _DOCUMENT = Decoder(_Document)
 _LINE = Decoder(_Line)
 
 
-def file_reader(path: str) -> Reader:
+def file_reader(path: str) -> CaptureReader:
     with open_file(path) as file:
         lines = (file.readline(MAX_LINE).removeprefix(BOM) for _ in range(_LINES_TRIED))
         return _LinesReader(path) if any(map(_is_record, lines)) else _DocumentReader(path)

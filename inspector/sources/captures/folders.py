@@ -11,7 +11,7 @@ from msgspec.json import Decoder
 from inspector.clients.claude_code import raw_bodies as wire
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
-from inspector.model.exchange import Exchange, Reader, Stamp, Unreadable, stamp
+from inspector.model.exchange import CaptureReader, Exchange, Stamp, Unreadable, stamp
 from inspector.model.timeline import Progress
 from inspector.providers.anthropic.replies import reply_from
 from inspector.util.json_input import MAX_LINE, BadJson, LineCursor, decode, decode_as, timestamp
@@ -31,7 +31,7 @@ class _IndexLine(Struct):
 _INDEX_LINE = Decoder(_IndexLine)
 
 
-def folder_reader(folder: str) -> Reader:
+def folder_reader(folder: str) -> CaptureReader:
     index = os.path.join(folder, wire.INDEX_FILE)
     return _IndexedFolder(index) if os.path.isfile(index) else _PlainFolder(folder)
 

@@ -45,7 +45,7 @@ class _Start(Struct, rename="camel"):
     started_date_time: object = None
 
 
-class Log(Struct):
+class HarLog(Struct):
     entries: list[Raw]
 
 
@@ -54,7 +54,7 @@ _START = Decoder(_Start | None)
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
-def har_entries(log: Log) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
+def har_entries(log: HarLog) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
     """In the order sent, which a HAR file need not keep."""
     starts = (decode_as(bytes(entry), _START) for entry in log.entries)
     times = [timestamp(start.started_date_time) if start else None for start in starts]

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import raw_bodies as wire
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings, extension_files
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns, registry_files
 from inspector.model.blocks import Json, well_formed
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.model.exchange import Exchange, Reader, Unreadable
+from inspector.model.exchange import CaptureReader, Exchange, Unreadable
 from inspector.model.parts import History
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.requests import SnapshotBuilder, continued_reply
+from inspector.providers.anthropic.requests import RequestBuilder, continued_reply
 from inspector.providers.anthropic.threads import Threads
 from inspector.sources.captures.conversations import (
     KINDS,
@@ -35,8 +35,8 @@ class CaptureSource:
         self._path = path
         self._wanted = options.conversation
         self._is_folder = os.path.isdir(path)
-        self._extensions = extension_files(path if self._is_folder else os.path.dirname(path))
-        self._reading: tuple[Reader, _Capture] | None = None
+        self._extensions = registry_files(path if self._is_folder else os.path.dirname(path))
+        self._reading: tuple[CaptureReader, _Capture] | None = None
 
     @property
     def watched(self) -> Watched:
@@ -46,7 +46,7 @@ class CaptureSource:
     def read(self, progress: Progress = no_progress) -> Timeline:
         if self._reading is None or not self._reading[0].still_valid():
             reader = folder_reader(self._path) if self._is_folder else file_reader(self._path)
-            self._reading = reader, _Capture(Openings(self._extensions))
+            self._reading = reader, _Capture(SectionPatterns(self._extensions))
         reader, capture = self._reading
         for exchange in reader.new_exchanges(progress):
             capture.add(exchange)
@@ -62,7 +62,7 @@ class CaptureSource:
             kind="requests",
             path=self._path,
             title=shown.title if several else os.path.basename(self._path),
-            snapshots=tuple(shown.snapshots),
+            requests=tuple(shown.requests),
             agent=shown.origin.agent if shown.origin else None,
             notices=(
                 *([_choice_notice(number, len(listed))] if several else []),
@@ -91,13 +91,13 @@ def _choice_notice(number: int, count: int) -> str:
 
 
 class _Capture:
-    def __init__(self, openings: Openings) -> None:
-        recogniser = Recogniser(openings)
+    def __init__(self, patterns: SectionPatterns) -> None:
+        segmenter = ClaudeCodeSegmenter(patterns)
         self.conversations = Conversations()
         self.unreadable: list[Unreadable] = []
-        self._openings = openings
-        self._builder = SnapshotBuilder(recogniser)
-        self._threads = Threads(recogniser)
+        self._patterns = patterns
+        self._builder = RequestBuilder(segmenter)
+        self._threads = Threads(segmenter)
         self._by_reply: dict[str, Conversation] = {}
         self._hides_thinking = False
 
@@ -106,7 +106,7 @@ class _Capture:
             self.unreadable.append(exchange)
             return
         try:
-            request = self._builder.snapshot(exchange.body, time=exchange.time)
+            request = self._builder.request(exchange.body, time=exchange.time)
         except BadJson as error:
             self.unreadable.append(Unreadable(exchange.where, str(error)))
             return
@@ -114,9 +114,9 @@ class _Capture:
         request = _answered(request, exchange.reply, origin)
         failed = exchange.failed or exchange.reply.get("type") == "error"
         request, home = self._placed(request, origin, failed)
-        if home.snapshots and not home.history.shared_length(request.messages):
+        if home.requests and not home.history.shared_length(request.messages):
             request = replace(request, compacted=opens_with_summary(request))
-        home.snapshots.append(request)
+        home.requests.append(request)
         if request.reply_id and not failed:
             self._by_reply[request.reply_id] = home
             self._threads.hold(request, exchange.reply)
@@ -124,8 +124,8 @@ class _Capture:
         self._hides_thinking |= wire.HIDDEN_THINKING in thoughts
 
     def _placed(
-        self, request: Snapshot, origin: wire.Origin | None, failed: bool
-    ) -> tuple[Snapshot, Conversation]:
+        self, request: Request, origin: wire.Origin | None, failed: bool
+    ) -> tuple[Request, Conversation]:
         conversations, previous = self.conversations, continued_reply(request)
         whole = request if previous is None else self._threads.joined(request, previous)
         if failed:
@@ -145,7 +145,7 @@ class _Capture:
         return replace(request, messages=home.history.continued_as(sent)), home
 
     def notices(self, shown: Conversation) -> Iterator[str]:
-        yield from self._openings.problems
+        yield from self._patterns.problems
         if shown.kind == "failed":
             yield "The API answered these requests with an error."
         if shown.joined:
@@ -161,7 +161,7 @@ class _Capture:
             yield f"Passed over: {first.where} ({first.cause}){others}."
 
 
-def _answered(request: Snapshot, reply: Json, origin: wire.Origin | None) -> Snapshot:
+def _answered(request: Request, reply: Json, origin: wire.Origin | None) -> Request:
     usage, diagnostics, reply_id = reply.get("usage"), reply.get("diagnostics"), reply.get("id")
     reason = diagnostics.get("cache_miss_reason") if isinstance(diagnostics, dict) else None
     return replace(

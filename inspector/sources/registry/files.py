@@ -12,7 +12,7 @@ from inspector.util.filesystem import Disk, is_inside
 from inspector.util.storage import MIB, read_text
 
 if TYPE_CHECKING:
-    from inspector.sources.registry.past import Past
+    from inspector.sources.registry.past import PastRegistry
 
 MAX_FILE_BYTES = 4 * MIB
 MAX_RENDERED = 64 * MIB  # characters, so that variables and includes cannot multiply unchecked
@@ -22,7 +22,7 @@ class Files:
     """Each file is read once, so that every turn rendered with these sees the same text."""
 
     def __init__(
-        self, registry: Registry, cwd: str | None = None, past: Past | None = None
+        self, registry: Registry, cwd: str | None = None, past: PastRegistry | None = None
     ) -> None:
         self.cwd = os.path.abspath(cwd or registry.folder)  # where providers look
         self._registry = registry

@@ -5,16 +5,16 @@ import os
 from inspector.model.errors import InputError
 from inspector.util.filesystem import Disk
 from inspector.util.git_checkout import find_checkout
-from inspector.util.git_revision import Revision
+from inspector.util.git_revision import GitRevision
 
 
-class Past:
+class PastRegistry:
     def __init__(self, folder: str, revision: str, root: str | None) -> None:
         checkout = find_checkout(os.path.realpath(folder), Disk(root))
         if not checkout:
             raise InputError("it is not in a git repository, so it has no revisions", folder)
         self.revision = revision
-        self.disk = Revision(checkout.root, revision, root)
+        self.disk = GitRevision(checkout.root, revision, root)
 
     def read_text(self, path: str, limit: int) -> str:
         if (content := self.disk.content(path, limit)) is None:

@@ -9,11 +9,11 @@ from msgspec import Struct
 from inspector.formats.registry.template import SWITCH, filled, first_fault, names_in, unknown
 from inspector.formats.registry.types import Condition, Registry, Section, Tool, Variables
 from inspector.model.blocks import Json, text_digest
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
-from inspector.model.parts import Changes
+from inspector.model.parts import ChangeRate
 from inspector.sources.registry.files import Files
-from inspector.sources.registry.text_providers import Provided, Surroundings
+from inspector.sources.registry.text_providers import Provided, ProviderContext
 
 _OF_TOOLS = ("tool-guides", "deferred-tools")  # providers that are as stable as the tools
 
@@ -37,7 +37,7 @@ class Rendered(Struct, frozen=True, kw_only=True, eq=False):
     broken_lock: str | None = None  # the digest that `locked` would have to hold
 
     @property
-    def changes(self) -> Changes | None:
+    def changes(self) -> ChangeRate | None:
         """How often its text changes in a request: as declared, unless we know better."""
         section = self.section
         changes = "turn" if section.provider == "time" else section.changes
@@ -69,10 +69,10 @@ def _unmet(condition: Condition, values: Variables) -> str | None:
 class Renderer:
     """Renders any number of turns from one reading of the disk."""
 
-    def __init__(self, registry: Registry, host: Host, files: Files) -> None:
+    def __init__(self, registry: Registry, env: Environment, files: Files) -> None:
         self.registry = registry
         self.files = files
-        self._around = Surroundings(self.files, host)
+        self._around = ProviderContext(self.files, env)
         self._names: dict[str, list[str]] = {}
         self._filled: dict[tuple[object, ...], str] = {}
         self._written: dict[Section, Provided] = {}

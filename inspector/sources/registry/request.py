@@ -13,7 +13,7 @@ from inspector.model.request import JsonPath
 from inspector.sources.registry.render import Rendered, RenderedTool
 
 
-class Block(Struct, eq=False):
+class RenderedBlock(Struct, eq=False):
     """A tool or a content block. Its breakpoint is set while the request is put together."""
 
     content: Any
@@ -21,7 +21,7 @@ class Block(Struct, eq=False):
     caching: Caching | None = None
 
     @classmethod
-    def of(cls, rendered: Rendered) -> Block:
+    def of(cls, rendered: Rendered) -> RenderedBlock:
         return cls({"type": "text", "text": rendered.text}, rendered)
 
     def marked(self) -> Any:
@@ -30,19 +30,19 @@ class Block(Struct, eq=False):
         return {**self.content, "cache_control": self.caching.control()}
 
 
-class Message(Struct, frozen=True):
+class RenderedMessage(Struct, frozen=True):
     fields: Json  # the role, and whatever else the caller set beside the content
-    blocks: list[Block]
+    blocks: list[RenderedBlock]
 
 
-class Request(Struct, frozen=True, kw_only=True, eq=False):
-    tools: list[Block]
-    system: list[Block]
-    messages: list[Message]
+class RenderedRequest(Struct, frozen=True, kw_only=True, eq=False):
+    tools: list[RenderedBlock]
+    system: list[RenderedBlock]
+    messages: list[RenderedMessage]
     all_tools: list[RenderedTool]  # in file order, those left out too
     all_sections: list[Rendered]
 
-    def blocks(self) -> Iterator[tuple[JsonPath, Block]]:
+    def blocks(self) -> Iterator[tuple[JsonPath, RenderedBlock]]:
         """In wire order, each with its path in the body."""
         for tier, blocks in (("tools", self.tools), ("system", self.system)):
             for index, block in enumerate(blocks):

@@ -7,10 +7,10 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.formats.registry.types import Caching, Place, Registry, Section, Variables
+from inspector.formats.registry.types import Caching, Registry, Section, SectionPlace, Variables
 from inspector.model.blocks import THINKING, Json, as_blocks
 from inspector.sources.registry.render import Rendered, RenderedTool, Renderer
-from inspector.sources.registry.request import Block, Message, Request
+from inspector.sources.registry.request import RenderedBlock, RenderedMessage, RenderedRequest
 
 
 class _Reminder(Struct, frozen=True):
@@ -35,7 +35,7 @@ class SessionState:
 
     def request(
         self, renderer: Renderer, values: Variables, now: datetime, messages: Sequence[Json]
-    ) -> Request:
+    ) -> RenderedRequest:
         """The next turn. `messages` holds at least one from the user, and is left unchanged."""
         tools = renderer.tools(values)
         sections = [
@@ -47,7 +47,7 @@ class SessionState:
         sections = _without_losers(sections)
         places = self._places(tools, sections)
 
-        wire = [Block(t.body, t, t.tool.breakpoint) for t in tools if not t.reason]
+        wire = [RenderedBlock(t.body, t, t.tool.breakpoint) for t in tools if not t.reason]
         system_start = len(wire)
         _lay(places["system"], wire)
         first_start = len(wire)
@@ -55,7 +55,7 @@ class SessionState:
         conversation = self._conversation(messages, wire[first_start:], places["latest-message"])
         if self._registry.cache_messages:
             _mark_last(conversation, self._registry.cache_messages)
-        return Request(
+        return RenderedRequest(
             tools=wire[:system_start],
             system=wire[system_start:first_start],
             messages=conversation,
@@ -65,7 +65,7 @@ class SessionState:
 
     def _places(
         self, tools: list[RenderedTool], sections: list[Rendered]
-    ) -> dict[Place, list[Rendered]]:
+    ) -> dict[SectionPlace, list[Rendered]]:
         enabled = [one for one in sections if one.enabled]
         marks = [
             index
@@ -74,19 +74,19 @@ class SessionState:
         ]
         marks[:0] = [-1 for tool in tools if tool.tool.breakpoint and not tool.reason]
         last_to_stay = marks[-1] if self._to_user and marks else len(enabled)
-        places = defaultdict[Place, list[Rendered]](list)
+        places = defaultdict[SectionPlace, list[Rendered]](list)
         for index, one in enumerate(enabled):
             moved = one.section.place == "system" and index > last_to_stay
             places["first-message" if moved else one.section.place].append(one)
         return places
 
     def _conversation(
-        self, messages: Sequence[Json], opening: list[Block], latest: list[Rendered]
-    ) -> list[Message]:
+        self, messages: Sequence[Json], opening: list[RenderedBlock], latest: list[Rendered]
+    ) -> list[RenderedMessage]:
         conversation = [
-            Message(
+            RenderedMessage(
                 {key: value for key, value in message.items() if key != "content"},
-                [Block(content) for content in as_blocks(message["content"])],
+                [RenderedBlock(content) for content in as_blocks(message["content"])],
             )
             for message in messages
         ]
@@ -94,7 +94,7 @@ class SessionState:
         conversation[from_user[0]].blocks[:0] = opening
         self._remind(messages, from_user[-1], latest)
         for index, reminder in self._reminders.items():
-            conversation[index].blocks.extend(map(Block.of, reminder.sections))
+            conversation[index].blocks.extend(map(RenderedBlock.of, reminder.sections))
         return conversation
 
     def _remind(self, messages: Sequence[Json], last: int, latest: list[Rendered]) -> None:
@@ -133,18 +133,18 @@ def _without_losers(sections: list[Rendered]) -> list[Rendered]:
     return [losers.get(one, one) for one in sections]
 
 
-def _lay(sections: list[Rendered], wire: list[Block]) -> None:
+def _lay(sections: list[Rendered], wire: list[RenderedBlock]) -> None:
     """The breakpoint of a section without text falls on the block before it."""
     for one in sections:
         if one.text:
-            wire.append(Block.of(one))
+            wire.append(RenderedBlock.of(one))
         if one.section.breakpoint:
             cached = (block for block in reversed(wire) if not block.content.get("defer_loading"))
             if last := next(cached, None):
                 last.caching = last.caching or one.section.breakpoint
 
 
-def _mark_last(conversation: list[Message], caching: Caching) -> None:
+def _mark_last(conversation: list[RenderedMessage], caching: Caching) -> None:
     for message in reversed(conversation):
         for block in reversed(message.blocks):
             if not isinstance(block.content, dict):  # One of the SDK's own, from a reply.

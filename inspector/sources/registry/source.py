@@ -13,16 +13,16 @@ from inspector.features.registry.results import Stale
 from inspector.formats.registry.parse import load_registry
 from inspector.formats.registry.types import Registry, Section, Variables
 from inspector.model.blocks import Json
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
-from inspector.model.parts import HeldPart, History, Label, Span
-from inspector.model.request import Marker, Snapshot
+from inspector.model.parts import History, Label, MemoryPart, Span
+from inspector.model.request import Marker, Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.providers.catalogue import full_id
 from inspector.sources.registry.files import Files
 from inspector.sources.registry.render import Rendered, RenderedTool, Renderer, with_values
-from inspector.sources.registry.request import Block, Message, Request
+from inspector.sources.registry.request import RenderedBlock, RenderedMessage, RenderedRequest
 from inspector.sources.registry.session import SessionState
 from inspector.util.storage import read_text
 
@@ -32,19 +32,19 @@ _OPENED = datetime.now().astimezone()
 _PLACEHOLDERS = {"user": "(The user's message {}.)", "assistant": "(The reply to message {}.)"}
 
 
-class Trial(Struct, frozen=True, eq=False):
+class RenderedSession(Struct, frozen=True, eq=False):
     """A registry tried for a session."""
 
     registry: Registry
-    requests: list[Request]
+    rendered_turns: list[RenderedRequest]
     stale: list[dict[Section, Stale]]  # by turn
     timeline: Timeline
 
 
 class RegistrySource:
-    def __init__(self, path: str, host: Host, options: Options) -> None:
+    def __init__(self, path: str, env: Environment, options: Options) -> None:
         self._path = os.path.abspath(path)
-        self._host = host
+        self._env = env
         self._options = options
         self._renderer: Renderer | None = None
 
@@ -56,47 +56,47 @@ class RegistrySource:
     def read(self, progress: Progress = no_progress) -> Timeline:
         return self.trial(progress).timeline
 
-    def trial(self, progress: Progress = no_progress) -> Trial:
+    def trial(self, progress: Progress = no_progress) -> RenderedSession:
         options, renderer = self._options, self._open()
         registry = renderer.registry
         state = SessionState(registry, options.dynamic_to_user)
         values = with_values(registry, options.variables)
         slips = list(_near_misses(registry, values))
         named = options.model or registry.model
-        builder = _Snapshots(registry, full_id(named or "default"))
+        builder = _RequestBuilder(registry, full_id(named or "default"))
         messages: list[Json] = []
-        requests, stale, snapshots = [], list[dict[Section, Stale]](), []
+        rendered_turns, stale, requests = [], list[dict[Section, Stale]](), []
         for index, changes in enumerate(registry.turns or ({},)):
             progress(index, len(registry.turns) or 1)
             values, now = values | changes, _OPENED + index * _BETWEEN_TURNS
             fresh = state.stale(renderer, values, now)
             stale.append(_staleness(fresh, stale[-1] if stale else {}, index + 1))
             messages.append(_placeholder("user", index + 1))
-            requests.append(state.request(renderer, values, now, messages))
-            snapshots.append(builder.snapshot(requests[-1], stale[-1]))
+            rendered_turns.append(state.request(renderer, values, now, messages))
+            requests.append(builder.request(rendered_turns[-1], stale[-1]))
             messages.append(_placeholder("assistant", index + 1))
         timeline = Timeline(
             kind="registry",
             path=self._path,
             title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
-            snapshots=tuple(snapshots),
+            requests=tuple(requests),
             cwd=registry.folder,
-            notices=(*_notices(registry, requests, None if named else builder.model), *slips),
+            notices=(*_notices(registry, rendered_turns, None if named else builder.model), *slips),
             watched=self.watched,
         )
-        return Trial(registry, requests, stale, timeline)
+        return RenderedSession(registry, rendered_turns, stale, timeline)
 
     def _open(self) -> Renderer:
         options, past = self._options, None
         if options.revision is not None:
-            from inspector.sources.registry.past import Past
+            from inspector.sources.registry.past import PastRegistry
 
-            past = Past(os.path.dirname(self._path), options.revision, self._host.root)
+            past = PastRegistry(os.path.dirname(self._path), options.revision, self._env.root)
         read = past.read_text if past else read_text
         registry = load_registry(self._path, allow_outside=options.allow_outside, read=read)
         if not (registry.tools or registry.sections):
             raise InputError("it has no [[section]] and no [[tool]]", self._path)
-        self._renderer = Renderer(registry, self._host, Files(registry, past=past))
+        self._renderer = Renderer(registry, self._env, Files(registry, past=past))
         return self._renderer
 
 
@@ -115,14 +115,14 @@ def _placeholder(role: str, number: int) -> Json:
 
 
 def _notices(
-    registry: Registry, requests: list[Request], assumed_model: str | None
+    registry: Registry, rendered_turns: list[RenderedRequest], assumed_model: str | None
 ) -> tuple[str, ...]:
     if not (registry.tools or any(section.produced for section in registry.sections)):
         return ("This registry only names sections of recorded requests: it renders none.",)
     notices: dict[str, None] = {}
     if assumed_model:
         notices[f"The registry names no model, so the figures are for {assumed_model}."] = None
-    for one in dict.fromkeys(one for request in requests for one in request.all_sections):
+    for one in dict.fromkeys(one for rendered in rendered_turns for one in rendered.all_sections):
         name = one.section.name
         if one.broken_lock:
             notices[f'The locked section "{name}" has changed.'] = None
@@ -132,13 +132,19 @@ def _notices(
                 f'"{name}" leaves out {one.withheld[0]}{more}, outside the registry\'s folder. '
                 "Pass --allow-outside to read there."
             ] = None
-    return (*notices, *_skipped(requests))
+    return (*notices, *_skipped(rendered_turns))
 
 
-def _skipped(requests: list[Request]) -> Iterator[str]:
-    sections = (one for request in requests for one in request.all_sections if one.lost_conflict)
+def _skipped(rendered_turns: list[RenderedRequest]) -> Iterator[str]:
+    sections = (
+        one for rendered in rendered_turns for one in rendered.all_sections if one.lost_conflict
+    )
     for (section, reason), turns in Counter((one.section, one.reason) for one in sections).items():
-        when = "" if turns == len(requests) else f" in {turns} of the {len(requests)} turns"
+        when = (
+            ""
+            if turns == len(rendered_turns)
+            else f" in {turns} of the {len(rendered_turns)} turns"
+        )
         yield f'"{section.name}" is skipped{when}: {reason}.'
 
 
@@ -156,39 +162,41 @@ def _near_misses(registry: Registry, values: Variables) -> Iterator[str]:
             yield f'{name} is "{values[name]}", so a when that asks for "{wanted}" is not met.'
 
 
-class _Snapshots:
+class _RequestBuilder:
     """Turns share the parts that they have in common."""
 
     def __init__(self, registry: Registry, model: str) -> None:
         self.model = model
         self._registry = registry
-        self._parts: dict[tuple[object, ...], HeldPart] = {}
+        self._parts: dict[tuple[object, ...], MemoryPart] = {}
 
-    def snapshot(self, request: Request, stale: dict[Section, Stale]) -> Snapshot:
-        messages = [self._message(m, index, stale) for index, m in enumerate(request.messages)]
+    def request(self, rendered: RenderedRequest, stale: dict[Section, Stale]) -> Request:
+        messages = [self._message(m, index, stale) for index, m in enumerate(rendered.messages)]
         markers = []
-        for path, block in request.blocks():
+        for path, block in rendered.blocks():
             if caching := block.caching:
                 scope = {"scope": caching.scope} if caching.scope else {}
                 markers.append(Marker(path, caching.control() | scope))
-        return Snapshot(
+        return Request(
             model=self.model,
             provenance="predicted",
             params={"max_tokens": self._registry.max_tokens},
-            tools=tuple(self._single(block, stale) for block in request.tools),
-            system=tuple(self._single(block, stale) for block in request.system),
+            tools=tuple(self._single(block, stale) for block in rendered.tools),
+            system=tuple(self._single(block, stale) for block in rendered.system),
             messages=History().extended(messages),
             markers=tuple(markers),
         )
 
-    def _single(self, block: Block, stale: dict[Section, Stale]) -> HeldPart:
+    def _single(self, block: RenderedBlock, stale: dict[Section, Stale]) -> MemoryPart:
         key = self._identity(block, stale)
         if key not in self._parts:
             assert block.origin
-            self._parts[key] = HeldPart(block.content, [Span(self._label(block.origin, stale))])
+            self._parts[key] = MemoryPart(block.content, [Span(self._label(block.origin, stale))])
         return self._parts[key]
 
-    def _message(self, message: Message, index: int, stale: dict[Section, Stale]) -> HeldPart:
+    def _message(
+        self, message: RenderedMessage, index: int, stale: dict[Section, Stale]
+    ) -> MemoryPart:
         key = (index, *(self._identity(block, stale) for block in message.blocks))
         if key not in self._parts:
             role = message.fields["role"]
@@ -199,11 +207,11 @@ class _Snapshots:
                 for number, block in enumerate(message.blocks)
             ]
             body = {"role": role, "content": [block.content for block in message.blocks]}
-            self._parts[key] = HeldPart(body, spans)
+            self._parts[key] = MemoryPart(body, spans)
         return self._parts[key]
 
     @staticmethod
-    def _identity(block: Block, stale: dict[Section, Stale]) -> tuple[object, ...]:
+    def _identity(block: RenderedBlock, stale: dict[Section, Stale]) -> tuple[object, ...]:
         match block.origin:
             case RenderedTool(tool=tool, body=body):
                 return tool, body.get("description")

@@ -7,8 +7,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from inspector.clients.claude_code.locations import config_folder
-from inspector.formats.registry.types import Provider
-from inspector.model.environment import Host, Options
+from inspector.formats.registry.types import TextProvider
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import SentFile
 from inspector.sources.registry.files import Files
@@ -22,16 +22,16 @@ class Provided(Struct, frozen=True):
     withheld: tuple[str, ...] = ()  # files outside the registry's folder that the project names
 
 
-class Surroundings:
+class ProviderContext:
     """The disk at one moment: what is read from it is kept."""
 
-    def __init__(self, files: Files, host: Host) -> None:
+    def __init__(self, files: Files, env: Environment) -> None:
         self.files = files
-        self.host = host
-        self._provided: dict[Provider, Provided] = {}
+        self.env = env
+        self._provided: dict[TextProvider, Provided] = {}
 
     def provide(
-        self, provider: Provider, now: datetime, guides: Sequence[str], deferred: Sequence[str]
+        self, provider: TextProvider, now: datetime, guides: Sequence[str], deferred: Sequence[str]
     ) -> Provided:
         match provider:
             case "date":
@@ -53,7 +53,7 @@ def _listed(heading: str, entries: Sequence[str]) -> str:
 
 
 def _quoted(
-    around: Surroundings, texts: Sequence[tuple[str, str]], lack: str, withheld: Iterable[str]
+    around: ProviderContext, texts: Sequence[tuple[str, str]], lack: str, withheld: Iterable[str]
 ) -> Provided:
     """Paths in the project are relative, so that two checkouts of it share a cache."""
     inside = os.path.join(around.files.cwd, "")
@@ -62,41 +62,41 @@ def _quoted(
     return Provided("\n\n".join(quotes), lack, only_file, tuple(withheld))
 
 
-def _loaded(around: Surroundings, memory: bool, lack: str) -> Provided:
+def _loaded(around: ProviderContext, memory: bool, lack: str) -> Provided:
     from inspector.clients.claude_code.loader.load import load
 
-    trace = load(
-        around.files.cwd, around.host, Options(revision=around.files.revision), survey=False
+    load_result = load(
+        around.files.cwd, around.env, Options(revision=around.files.revision), scan=False
     )
-    around.files.watch(trace.watched)
-    found = [file for file in trace.start if (file.kind == "memory") == memory]
+    around.files.watch(load_result.watched)
+    found = [file for file in load_result.start if (file.kind == "memory") == memory]
     withheld = [file.path for file in found if not _may_quote(around, file)]
     texts = [(file.path, file.text) for file in found if file.path not in withheld]
     return _quoted(around, texts, lack, withheld)
 
 
-def _may_quote(around: Surroundings, file: SentFile) -> bool:
+def _may_quote(around: ProviderContext, file: SentFile) -> bool:
     """The user's own files, yes. What a project's imports, links or settings lead to, if inside."""
     if file.scope in ("managed", "user"):
         return True
-    if file.kind == "memory" and is_inside(file.path, config_folder(around.host)):
+    if file.kind == "memory" and is_inside(file.path, config_folder(around.env)):
         return True
     if file.kind in ("ancestor", "local"):
         return around.files.allows_above(file.path)
     return around.files.allows(file.path)
 
 
-def _minimal_instructions(around: Surroundings) -> Provided:
+def _minimal_instructions(around: ProviderContext) -> Provided:
     from inspector.sources.registry.minimal_instructions import MinimalInstructions
 
-    reader = MinimalInstructions(around.files, around.host.home, around.host.root)
+    reader = MinimalInstructions(around.files, around.env.home, around.env.root)
     return _quoted(around, reader.texts(), "there is no CLAUDE.md and no rule", reader.withheld)
 
 
-def _catalogued(around: Surroundings, what: str, inner: str | None) -> Provided:
+def _catalogued(around: ProviderContext, what: str, inner: str | None) -> Provided:
     """Names and descriptions from the front matter in `.claude/skills` or `.claude/agents`."""
     files, entries, withheld = around.files, dict[str, str](), []
-    users_own = config_folder(around.host)
+    users_own = config_folder(around.env)
     for base in (os.path.join(files.cwd, ".claude"), users_own):
         for entry in files.listing(os.path.join(base, what)):
             path = os.path.join(entry, inner) if inner else entry
@@ -120,14 +120,14 @@ def _described(source: str) -> tuple[str, str]:
     return name, description
 
 
-def _environment(around: Surroundings) -> Provided:
-    lines = [f"Working folder: {around.files.cwd}", f"Platform: {around.host.platform}"]
-    if shell := around.host.env.get("SHELL"):
+def _environment(around: ProviderContext) -> Provided:
+    lines = [f"Working folder: {around.files.cwd}", f"Platform: {around.env.platform}"]
+    if shell := around.env.variables.get("SHELL"):
         lines.append(f"Shell: {os.path.basename(shell)}")
     return Provided("\n".join(lines), "")
 
 
-def _git(around: Surroundings) -> Provided:
+def _git(around: ProviderContext) -> Provided:
     from inspector.sources.registry.git_summary import git_summary
 
     try:
@@ -138,7 +138,7 @@ def _git(around: Surroundings) -> Provided:
     return Provided(text, "")
 
 
-_FROM_DISK: dict[Provider, Callable[[Surroundings], Provided]] = {
+_FROM_DISK: dict[TextProvider, Callable[[ProviderContext], Provided]] = {
     "instructions": lambda around: _loaded(around, False, "no instruction file loads here"),
     "memory": lambda around: _loaded(around, True, "this project has no memory"),
     "minimal-instructions": _minimal_instructions,

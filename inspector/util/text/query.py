@@ -33,7 +33,7 @@ class Match(NamedTuple):
     exact: bool
 
 
-class Quotation:
+class TextQuery:
     def __init__(self, text: str) -> None:
         self.text = composed(text).strip()
         if len(self.text) > LONGEST_QUOTATION:
@@ -46,7 +46,7 @@ class Quotation:
         self._is_sentence = self._ends_sentence or self.text[0].isupper()
         self._literal = _literal(self._words) or ["n"]
         self._reach = 2 * len(self.text) + _REACH
-        self.telltales = telltales_of(self.text)
+        self.prefilter_terms = prefilter_terms_of(self.text)
 
     def matches(self, text: str, lenient: bool = False) -> Iterator[Match]:
         """In order. `lenient` also accepts an article more or less, a plural and a typing slip."""
@@ -138,7 +138,7 @@ class Quotation:
         return not any(word.text in _NEGATIONS for word in words(lead)[-3:])
 
 
-def telltales_of(text: str) -> list[str]:
+def prefilter_terms_of(text: str) -> list[str]:
     """A few words that every exact match of this text holds; see `Part.may_hold`."""
     literal = _literal(words(text[:LONGEST_QUOTATION]))
     return [word for word in literal if (word.isascii() and word.isalnum()) or is_unspaced(word)][
@@ -176,14 +176,14 @@ def _is_name(word: Word, text: str) -> bool:
     return text[word.start].isupper() and before.rstrip(" *")[-1:].isalnum()
 
 
-def _is_slip(quoted: Word, quotation: str, seen: Word, text: str) -> bool:
+def _is_slip(quoted: Word, text_query: str, seen: Word, text: str) -> bool:
     """A plural, or a letter dropped, doubled or swapped. A changed letter makes another word."""
     from rapidfuzz.distance import OSA, Hamming
 
     short, long = sorted((quoted.text, seen.text), key=len)
     if not (short + long).isalpha() or short[0] != long[0] or OSA.distance(short, long) != 1:
         return False
-    if _is_name(quoted, quotation) or _is_name(seen, text):
+    if _is_name(quoted, text_query) or _is_name(seen, text):
         return False
     if long == short + "s":
         return len(short) > 2 and any(vowel in short for vowel in "aeiouy")

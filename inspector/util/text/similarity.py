@@ -78,18 +78,18 @@ _COMMON = frozenset(
 )
 
 
-class Passage(NamedTuple):
+class ScoredPassage(NamedTuple):
     score: float  # from 0 to 1
     start: int
     end: int
 
 
-class Likeness:
+class Similarity:
     def __init__(self, sentence: str) -> None:
         self._stems = _stems(sentence)
         self._any_stem = re.compile("|".join(map(re.escape, sorted(self._stems))))
 
-    def best_in(self, text: str, least: float) -> Passage | None:
+    def best_in(self, text: str, least: float) -> ScoredPassage | None:
         if not self._stems:
             return None
         plain, best, position, tried = lowered(text), None, 0, 0
@@ -105,7 +105,7 @@ class Likeness:
             theirs = _stems(text[start:end])
             score = len(theirs & self._stems) / (len(theirs) * len(self._stems) or 1) ** 0.5
             if score >= least and (best is None or score > best.score):
-                best = Passage(score, start, end)
+                best = ScoredPassage(score, start, end)
         return best
 
 

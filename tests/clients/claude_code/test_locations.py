@@ -6,7 +6,7 @@ from inspector.clients.claude_code.locations import (
     managed_folder,
     state_file,
 )
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,10 @@ def test_a_long_name_is_cut_and_gets_a_checksum():
 
 
 def test_the_variable_moves_both_the_folder_and_the_state_file():
-    usual, moved = Host(home="/h"), Host(home="/h", env={"CLAUDE_CONFIG_DIR": "/c"})
+    usual, moved = (
+        Environment(home="/h"),
+        Environment(home="/h", variables={"CLAUDE_CONFIG_DIR": "/c"}),
+    )
     assert (config_folder(usual), state_file(usual)) == ("/h/.claude", "/h/.claude.json")
     assert (config_folder(moved), state_file(moved)) == ("/c", "/c/.claude.json")
 
@@ -42,4 +45,4 @@ def test_the_variable_moves_both_the_folder_and_the_state_file():
     ],
 )
 def test_managed_folders(platform, folder):
-    assert managed_folder(Host(home="/h", platform=platform)) == folder
+    assert managed_folder(Environment(home="/h", platform=platform)) == folder

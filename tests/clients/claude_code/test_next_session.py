@@ -5,7 +5,7 @@ import pytest
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from inspector.model.environment import Options
 from inspector.model.layers import layers_of
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from tests.support.sessions import chat, new_session
 
 
@@ -14,12 +14,12 @@ def instructions(project):
     (project / "CLAUDE.md").write_text("Use tabs.\n")
 
 
-def next_request(project, host, **options):
-    return Workspace(str(project), host, Options(**options)).read().turn()
+def next_request(project, env, **options):
+    return OpenSource(str(project), env, Options(**options)).read().turn()
 
 
-def record_session(host, project, name="one", **options) -> TranscriptWriter:
-    writer, _ = new_session(host, project, name, **options)
+def record_session(env, project, name="one", **options) -> TranscriptWriter:
+    writer, _ = new_session(env, project, name, **options)
     writer.instructions([(str(project / "CLAUDE.md"), "project", "Use spaces.")])
     writer.attach("skill_listing", f"The following skills are here: {name}")
     chat(writer, 1, about="private question")
@@ -35,9 +35,9 @@ def test_with_no_session_typical_sizes_stand_in_without_text(project, cli):
     assert sum(layer["tokens"] for layer in others) > 10_000
 
 
-def test_the_clients_layers_are_borrowed_but_not_the_sessions_own(project, host):
-    record_session(host, project)
-    layers = layers_of(next_request(project, host))
+def test_the_clients_layers_are_borrowed_but_not_the_sessions_own(project, env):
+    record_session(env, project)
+    layers = layers_of(next_request(project, env))
     provenance = {layer.name: layer.provenance for layer in layers}
     assert (provenance["Search"], provenance["Skills list"]) == ("borrowed", "borrowed")
     assert provenance["Project CLAUDE.md"] == "predicted"
@@ -47,23 +47,23 @@ def test_the_clients_layers_are_borrowed_but_not_the_sessions_own(project, host)
     assert "private question" not in text
 
 
-def test_an_interactive_session_is_preferred_to_a_later_one(project, host):
-    record_session(host, project, "typed")
-    record_session(host, project, "scripted")
-    _, path = new_session(host, project, "scripted")
+def test_an_interactive_session_is_preferred_to_a_later_one(project, env):
+    record_session(env, project, "typed")
+    record_session(env, project, "scripted")
+    _, path = new_session(env, project, "scripted")
     path.write_bytes(path.read_bytes().replace(b'"entrypoint":"cli"', b'"entrypoint":"sdk-cli"'))
-    layers = layers_of(next_request(project, host))
+    layers = layers_of(next_request(project, env))
     assert any("skills are here: typed" in (layer.text or "") for layer in layers)
 
 
-def test_the_model_is_the_settings_else_the_sessions_else_the_default(project, host):
-    assert next_request(project, host).model == "claude-opus-5-6"
-    record_session(host, project, model="claude-haiku-4-5")
-    assert next_request(project, host).model == "claude-haiku-4-5"
+def test_the_model_is_the_settings_else_the_sessions_else_the_default(project, env):
+    assert next_request(project, env).model == "claude-opus-5-6"
+    record_session(env, project, model="claude-haiku-4-5")
+    assert next_request(project, env).model == "claude-haiku-4-5"
     (project / ".claude").mkdir()
     (project / ".claude/settings.json").write_text(json.dumps({"model": "sonnet"}))
-    assert next_request(project, host).model == "claude-sonnet-5-6"
-    assert next_request(project, host, model="claude-opus-4-1").model == "claude-opus-4-1"
+    assert next_request(project, env).model == "claude-sonnet-5-6"
+    assert next_request(project, env, model="claude-opus-4-1").model == "claude-opus-4-1"
 
 
 def test_a_read_adds_the_nested_file_to_the_conversation(project, cli):

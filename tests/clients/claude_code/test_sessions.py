@@ -7,45 +7,45 @@ from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from tests.support.sessions import appending_to, chat, new_session
 
 
-def on_day(host, cwd, name, day, turns=1):
-    writer, path = new_session(host, cwd, name, start=datetime(2026, 12, day, tzinfo=UTC))
+def on_day(env, cwd, name, day, turns=1):
+    writer, path = new_session(env, cwd, name, start=datetime(2026, 12, day, tzinfo=UTC))
     chat(writer, turns, about=name)
     return writer, path
 
 
-def listed(host, project):
-    return [session.id for session in SessionFinder(str(project), host).sessions()]
+def listed(env, project):
+    return [session.id for session in SessionFinder(str(project), env).sessions()]
 
 
-def test_newest_first_with_those_from_subfolders(host, project):
-    on_day(host, project, "middle", 2)
-    on_day(host, project / "api", "below", 3)
-    on_day(host, project, "oldest", 1)
-    assert listed(host, project) == ["below", "middle", "oldest"]
+def test_newest_first_with_those_from_subfolders(env, project):
+    on_day(env, project, "middle", 2)
+    on_day(env, project / "api", "below", 3)
+    on_day(env, project, "oldest", 1)
+    assert listed(env, project) == ["below", "middle", "oldest"]
 
 
-def test_a_folder_whose_name_only_looks_alike_is_left_out(host, project):
-    on_day(host, project.with_name("app-api"), "sibling", 1)
-    on_day(host, project / "api", "below", 1)
-    assert listed(host, project) == ["below"]
+def test_a_folder_whose_name_only_looks_alike_is_left_out(env, project):
+    on_day(env, project.with_name("app-api"), "sibling", 1)
+    on_day(env, project / "api", "below", 1)
+    assert listed(env, project) == ["below"]
 
 
-def test_sessions_in_worktrees_belong_to_the_project(host, project, tmp_path):
+def test_sessions_in_worktrees_belong_to_the_project(env, project, tmp_path):
     git = ["git", "-C", project, "-c", "user.name=t", "-c", "user.email=t@example.com"]
     tree = tmp_path / "elsewhere"
     for command in (["init"], ["commit", "--allow-empty", "-m", "a"], ["worktree", "add", tree]):
         subprocess.run([*git, *command], check=True, capture_output=True)
-    on_day(host, tree, "in-tree", 1)
-    assert listed(host, project) == ["in-tree"]
+    on_day(env, tree, "in-tree", 1)
+    assert listed(env, project) == ["in-tree"]
 
 
-def test_title_turns_and_subagents(host, project):
-    writer, path = on_day(host, project, "main", 1, turns=3)
+def test_title_turns_and_subagents(env, project):
+    writer, path = on_day(env, project, "main", 1, turns=3)
     child = path.with_suffix("") / "subagents" / "agent-1.jsonl"
     chat(TranscriptWriter(appending_to(child), str(project), sidechain=True), 2)
     meta = {"agentType": "Explore", "description": "Look"}
     child.with_suffix(".meta.json").write_text(json.dumps(meta))
-    finder = SessionFinder(str(project), host)
+    finder = SessionFinder(str(project), env)
     (session,) = finder.sessions()
     assert (session.title, session.turns) == ("main 1", 3)
     assert [(s.title, s.agent, s.turns) for s in session.subagents] == [
@@ -56,16 +56,16 @@ def test_title_turns_and_subagents(host, project):
     assert [(s.title, s.turns) for s in finder.sessions()] == [("Renamed", 4)]
 
 
-def test_files_that_hold_no_answered_turn_are_left_out(host, project):
-    _, path = on_day(host, project, "good", 1)
-    new_session(host, project, "unanswered")[0].prompt("Hello?")
+def test_files_that_hold_no_answered_turn_are_left_out(env, project):
+    _, path = on_day(env, project, "good", 1)
+    new_session(env, project, "unanswered")[0].prompt("Hello?")
     path.with_name("junk.jsonl").write_bytes(b"\0\1\2\n")
     path.with_name("folder.jsonl").mkdir()
-    assert listed(host, project) == ["good"]
+    assert listed(env, project) == ["good"]
 
 
-def test_known_projects_are_those_that_still_exist(host, project):
-    on_day(host, project, "a", 1)
-    on_day(host, project, "b", 2)
-    on_day(host, project.with_name("deleted"), "c", 3)
-    assert [(known.path, known.sessions) for known in known_projects(host)] == [(str(project), 2)]
+def test_known_projects_are_those_that_still_exist(env, project):
+    on_day(env, project, "a", 1)
+    on_day(env, project, "b", 2)
+    on_day(env, project.with_name("deleted"), "c", 3)
+    assert [(known.path, known.sessions) for known in known_projects(env)] == [(str(project), 2)]

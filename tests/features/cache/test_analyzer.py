@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.transcript.recorded import Recordings
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.model.environment import Options
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.simulator import Simulator
+from inspector.providers.anthropic.cache.simulator import CacheSimulator
 from inspector.providers.anthropic.cache.text import explanation, notices
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, causes, request, timeline_of
 from tests.support.sessions import SEARCH, chat, new_session
 
@@ -20,9 +20,9 @@ EVENTS = [None, None, "change", None, "expiry", None, "compaction", None, "chang
 
 
 @pytest.fixture
-def session(host, project):
+def session(env, project):
     def session(**options):
-        return new_session(host, project, system=("You are Claude Code.", LONG), **options)
+        return new_session(env, project, system=("You are Claude Code.", LONG), **options)
 
     return session
 
@@ -40,16 +40,18 @@ def eventful(writer):
     chat(writer, 1)
 
 
-def report_on(path, host, **options):
-    return Ledger(Meter("quick")).update(Workspace(str(path), host, Options(**options)).read())
+def report_on(path, env, **options):
+    return CacheAnalyzer(TokenCounter("quick")).update(
+        OpenSource(str(path), env, Options(**options)).read()
+    )
 
 
 @pytest.mark.parametrize("records", [True, False])
-def test_each_event_is_named(session, host, records):
+def test_each_event_is_named(session, env, records):
     writer, path = session(records=records)
     eventful(writer)
-    timeline = Workspace(str(path), host).read()
-    report = Ledger(Meter()).update(timeline)
+    timeline = OpenSource(str(path), env).read()
+    report = CacheAnalyzer(TokenCounter()).update(timeline)
     assert causes(report.turns) == EVENTS
     assert "mcp__tracker__find" in explanation(report.turns[2])
     assert ("reconstruction" in explanation(report.turns[2])) != records
@@ -58,56 +60,56 @@ def test_each_event_is_named(session, host, records):
     assert losses == sorted(losses, reverse=True)
 
 
-def test_another_model_changes_the_price_and_not_the_causes(session, host):
+def test_another_model_changes_the_price_and_not_the_causes(session, env):
     writer, path = session()
     eventful(writer)
-    own, other = report_on(path, host), report_on(path, host, model="claude-haiku-4-5")
+    own, other = report_on(path, env), report_on(path, env, model="claude-haiku-4-5")
     assert causes(other.turns) == EVENTS
     assert other.turns[-1].change.tier == "model"
     assert other.turns[0].usd * 4 == own.turns[0].usd
 
 
 @pytest.mark.parametrize("flags", [(), ("--redact",)])
-def test_a_saved_snapshot_has_the_same_misses(session, host, cli, tmp_path, flags):
+def test_a_saved_snapshot_has_the_same_misses(session, env, cli, tmp_path, flags):
     writer, path = session()
     eventful(writer)
     cli.run("export", path, "--all", "--count", "quick", "-o", tmp_path / "saved.json", *flags)
-    saved, live = report_on(tmp_path / "saved.json", host), report_on(path, host)
+    saved, live = report_on(tmp_path / "saved.json", env), report_on(path, env)
     assert causes(saved.turns) == EVENTS
     assert (saved.spend, saved.lost_usd) == (live.spend, live.lost_usd)
 
 
-def test_one_turn_without_a_record_breaks_nothing(session, host):
+def test_one_turn_without_a_record_breaks_nothing(session, env):
     writer, path = session()
     for records in (True, False, True):
         writer.records = records
         chat(writer, 2)
-    turns = report_on(path, host).turns
+    turns = report_on(path, env).turns
     assert not any(turn.miss or turn.change for turn in turns)
     assert [turn.predicted.read for turn in turns] == [turn.usage.read for turn in turns]
 
 
-def test_with_usage_nothing_is_loaded_or_tokenized(session, host, monkeypatch):
+def test_with_usage_nothing_is_loaded_or_tokenized(session, env, monkeypatch):
     writer, path = session()
     chat(writer, 3)
     writer.call("Search", {}, LONG)
     writer.wait(900)
     writer.reply()
     monkeypatch.setattr(Recordings, "load", lambda *_: pytest.fail("a message was loaded"))
-    meter = Meter(engine=lambda *_: pytest.fail("a text was tokenized"))
-    report = Ledger(meter).update(Workspace(str(path), host).read())
+    counter = TokenCounter(tokenizer=lambda *_: pytest.fail("a text was tokenized"))
+    report = CacheAnalyzer(counter).update(OpenSource(str(path), env).read())
     assert causes(report.turns) == [None] * 4 + ["expiry"]
 
 
-def test_an_appended_turn_is_all_that_is_worked_out(session, host, monkeypatch):
+def test_an_appended_turn_is_all_that_is_worked_out(session, env, monkeypatch):
     writer, path = session()
     chat(writer, 20)
-    workspace, ledger, sent = Workspace(str(path), host), Ledger(Meter()), []
-    ledger.update(workspace.read())
-    send = Simulator.send
-    monkeypatch.setattr(Simulator, "send", lambda *both: sent.append(both) or send(*both))
+    open_source, log, sent = OpenSource(str(path), env), CacheAnalyzer(TokenCounter()), []
+    log.update(open_source.read())
+    send = CacheSimulator.send
+    monkeypatch.setattr(CacheSimulator, "send", lambda *both: sent.append(both) or send(*both))
     chat(writer, 1)
-    assert len(ledger.update(workspace.read()).turns) == 21
+    assert len(log.update(open_source.read()).turns) == 21
     assert len(sent) == 1
 
 
@@ -120,11 +122,11 @@ _STEP = st.tuples(
 
 @given(st.lists(_STEP, min_size=1, max_size=5), st.lists(_STEP, max_size=3), st.integers(0, 5))
 def test_rewriting_the_last_turns_equals_starting_afresh(steps, others, kept):
-    both, ledger = timeline_of(*steps, *others), Ledger(Meter("quick"))
-    old, new = both.snapshots[: len(steps)], both.snapshots[len(steps) :]
-    ledger.update(replace(both, snapshots=old))
-    timeline = replace(both, snapshots=(*old[:kept], *new))
-    updated, fresh = ledger.update(timeline), Ledger(Meter("quick")).update(timeline)
+    both, log = timeline_of(*steps, *others), CacheAnalyzer(TokenCounter("quick"))
+    old, new = both.requests[: len(steps)], both.requests[len(steps) :]
+    log.update(replace(both, requests=old))
+    timeline = replace(both, requests=(*old[:kept], *new))
+    updated, fresh = log.update(timeline), CacheAnalyzer(TokenCounter("quick")).update(timeline)
     assert updated.spend == fresh.spend
     assert [(t.predicted, t.miss) for t in updated.turns] == [
         (t.predicted, t.miss) for t in fresh.turns

@@ -74,31 +74,31 @@ CASES = {
 
 
 @pytest.mark.parametrize(("entries", "expected"), CASES.values(), ids=CASES)
-def test_what_is_found(project, host, entries, expected):
-    assert rules(findings(write(project, *entries, variables=VARIABLES), host)) == expected
+def test_what_is_found(project, env, entries, expected):
+    assert rules(findings(write(project, *entries, variables=VARIABLES), env)) == expected
 
 
-def test_a_cached_conversation_puts_the_whole_system_prompt_in_the_prefix(project, host):
-    (found,) = findings(write(project, CORE, CLOCK, variables=VARIABLES, cache_messages=True), host)
+def test_a_cached_conversation_puts_the_whole_system_prompt_in_the_prefix(project, env):
+    (found,) = findings(write(project, CORE, CLOCK, variables=VARIABLES, cache_messages=True), env)
     assert (found.rule, found.severity) == (VOLATILE, "error")
     assert "latest-message" in found.fix
 
 
-def test_a_conversation_that_is_still_short_is_only_noted(project, host):
-    (found,) = findings(write(project, section("a", "A"), cache_messages=True), host)
+def test_a_conversation_that_is_still_short_is_only_noted(project, env):
+    (found,) = findings(write(project, section("a", "A"), cache_messages=True), env)
     assert (found.rule, found.severity, found.line) == ("below-cache-minimum", "note", 2)
 
 
-def test_a_stamp_that_is_written_out_is_only_noted(project, host):
+def test_a_stamp_that_is_written_out_is_only_noted(project, env):
     def severity(text):
         path = write(project, section("day", text), CORE, variables={"day": "2026-12-01"})
-        return [finding.severity for finding in findings(path, host)]
+        return [finding.severity for finding in findings(path, env)]
 
     assert severity("Today is {{day}}") == ["warning"]
     assert severity("Today is 2026-12-01") == ["note"]
 
 
-def test_findings_point_into_a_sections_file(project, host):
+def test_findings_point_into_a_sections_file(project, env):
     (project / "a.md").write_text("# Rules\n\nNever rebase.")
-    (found,) = findings(write(project, section("a", file="a.md")), host)
+    (found,) = findings(write(project, section("a", file="a.md")), env)
     assert (found.file, found.line) == (str(project / "a.md"), 3)

@@ -3,12 +3,12 @@ from collections import Counter
 
 import pytest
 
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns
 from inspector.features.checks.requests import request_findings
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import SnapshotBuilder
-from inspector.tokens.counter import Meter
+from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.tokens.counter import TokenCounter
 from tests.support.registries import HELLO, LONG, rules
 from tests.support.shared import SHARED, needs_shared
 
@@ -24,10 +24,10 @@ def request(*system, **more):
 
 
 def found(*bodies):
-    builder = SnapshotBuilder(Recogniser(Openings()))
-    snapshots = tuple(map(builder.snapshot, bodies))
-    timeline = Timeline(kind="requests", path="/log.jsonl", title="", snapshots=snapshots)
-    return request_findings(timeline, Meter("quick").estimate(timeline.turn()))
+    builder = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns()))
+    requests = tuple(map(builder.request, bodies))
+    timeline = Timeline(kind="requests", path="/log.jsonl", title="", requests=requests)
+    return request_findings(timeline, TokenCounter("quick").estimate(timeline.turn()))
 
 
 @pytest.mark.parametrize(

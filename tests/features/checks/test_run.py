@@ -7,7 +7,7 @@ import pytest
 from inspector.clients.claude_code.checks.project import SEVERITIES
 from inspector.clients.claude_code.instruction_files import INIT_OPENING
 from inspector.features.checks.run import project_findings
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.loading import inspect_files
 from tests.support.shared import REPOSITORY
 
@@ -27,8 +27,8 @@ def encoded(text, encoding):
     return {"base64": base64.b64encode(text.encode(encoding)).decode()}
 
 
-def findings(files, counter="none"):
-    return project_findings(inspect_files({"src/a.py": ""} | files), Meter(counter))
+def findings(files, count_method="none"):
+    return project_findings(inspect_files({"src/a.py": ""} | files), TokenCounter(count_method))
 
 
 # The files, then the one finding: its rule, severity, place, and words from its message.

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.comparisons import LONG, MARK, compared, dialogue, request, text, timeline
 
 
@@ -10,7 +10,10 @@ def cached(second="Two.", third="Hello.", **fields):
 
 
 def prefixes(body):
-    return [cut.prefix_tokens for cut in Meter("quick").measure(timeline(body).turn()).cutoffs]
+    return [
+        cut.prefix_tokens
+        for cut in TokenCounter("quick").measure(timeline(body).turn()).breakpoints
+    ]
 
 
 def test_what_is_kept_ends_at_the_last_breakpoint_before_the_difference():

@@ -6,22 +6,22 @@ from inspector.clients.claude_code.sessions import SessionFinder
 from inspector.features.demo.demo import prepare_demo
 from inspector.model.layers import layers_of
 from inspector.model.parts import OTHER
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 
 
 def test_its_session_verifies_and_is_all_recognised():
     demo = prepare_demo()
-    snapshots = Workspace(demo.transcript, demo.host).read().snapshots
-    assert [snapshot.verify() for snapshot in snapshots] == [True] * 24
-    assert OTHER not in {layer.group for layer in layers_of(snapshots[-1])}
-    counted = Meter().measure(snapshots[-1]).total
-    assert snapshots[-1].usage.total == pytest.approx(counted, rel=0.1)
+    requests = OpenSource(demo.transcript, demo.env).read().requests
+    assert [request.verify() for request in requests] == [True] * 24
+    assert OTHER not in {layer.group for layer in layers_of(requests[-1])}
+    counted = TokenCounter().measure(requests[-1]).total
+    assert requests[-1].usage.total == pytest.approx(counted, rel=0.1)
 
 
 def test_its_project_lists_sessions_and_a_subagent():
     demo = prepare_demo()
-    sessions = SessionFinder(demo.project, demo.host).sessions()
+    sessions = SessionFinder(demo.project, demo.env).sessions()
     assert [(session.title, len(session.subagents)) for session in sessions] == [
         ("Fix webhook retries", 1),
         ("Explain berth availability", 0),
@@ -32,9 +32,9 @@ def test_it_reads_nothing_of_the_real_home(home, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / ".cache"))
     (home / "CLAUDE.md").write_text("Private.")
     demo = prepare_demo.__wrapped__()
-    files = Workspace(demo.project, demo.host).read().trace.start
+    files = OpenSource(demo.project, demo.env).read().load_result.start
     assert len(files) == 6
-    assert all(Path(file.path).is_relative_to(demo.host.root) for file in files)
+    assert all(Path(file.path).is_relative_to(demo.env.root) for file in files)
 
 
 def test_it_opens_where_the_cache_cannot_be_written(home, monkeypatch):

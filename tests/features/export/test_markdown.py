@@ -6,9 +6,9 @@ from markdown_it import MarkdownIt
 
 from inspector.features.export import markdown
 from inspector.features.export.markdown_sandwich import sandwich_markdown
-from inspector.features.layers.turn_view import picture
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.features.layers.turn_view import turn_view
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 from inspector.util.formatting import one_line
 from tests.support.exports import varied_session
 
@@ -43,25 +43,25 @@ def test_nothing_closes_a_block(lines):
     assert fence.content == lines.removesuffix("\n") + "\n"
 
 
-def _sandwich(path, host):
-    timeline = Workspace(str(path), host).read()
-    counted = picture(timeline, None, Meter("quick"))
-    return sandwich_markdown(timeline, counted, host.home), counted.sandwich
+def _count_request(path, env):
+    timeline = OpenSource(str(path), env).read()
+    counted = turn_view(timeline, None, TokenCounter("quick"))
+    return sandwich_markdown(timeline, counted, env.home), counted.counted
 
 
-def test_the_sandwich_has_its_figures_and_breakpoints_but_no_text(host, tmp_path):
-    source, sandwich = _sandwich(varied_session(host, tmp_path)[1], host)
-    assert f"**{sandwich.total:,} tokens**" in source
+def test_the_sandwich_has_its_figures_and_breakpoints_but_no_text(env, tmp_path):
+    source, counted = _count_request(varied_session(env, tmp_path)[1], env)
+    assert f"**{counted.total:,} tokens**" in source
     assert source.index("Identity") < source.index("Cache breakpoint 1") < source.index("Harness")
     assert "Be brief" not in source
 
 
-def test_a_long_conversation_is_summed_and_adds_up(host, tmp_path):
+def test_a_long_conversation_is_summed_and_adds_up(env, tmp_path):
     messages = [{"role": role, "content": "hi"} for role in ("user", "assistant") * 100]
     body = {"model": "m", "system": "<script>x</script> | y", "messages": messages}
     (path := tmp_path / "body.json").write_text(json.dumps(body))
-    source, sandwich = _sandwich(path, host)
+    source, counted = _count_request(path, env)
     cells = [token.content for token in PARSER.parse(source) if token.type == "inline"]
     assert "Assistant message (100 layers)" in cells
-    assert sum(int(cell) for cell in cells if cell.isdigit()) == sandwich.total
+    assert sum(int(cell) for cell in cells if cell.isdigit()) == counted.total
     assert "<script>" not in PARSER.render(source)

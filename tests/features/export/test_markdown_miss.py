@@ -1,18 +1,18 @@
 from markdown_it import MarkdownIt
 
 from inspector.clients.claude_code.transcript.source import TranscriptSource
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.compare.comparison import Side
 from inspector.features.compare.sides import compare
 from inspector.features.export.markdown_miss import miss_markdown
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.comparisons import compared, request, tool, write_session
 
 
 def test_a_miss_has_its_cause_usage_layers_and_lines(tmp_path):
     timeline = TranscriptSource(str(write_session(tmp_path / "session.jsonl"))).read()
-    report = Ledger(meter := Meter("quick")).update(timeline).turns[2]
-    written = miss_markdown(compare(Side(timeline, 2), Side(timeline, 3), meter, report), "/home")
+    report = CacheAnalyzer(counter := TokenCounter("quick")).update(timeline).turns[2]
+    written = miss_markdown(compare(Side(timeline, 2), Side(timeline, 3), counter, report), "/home")
     assert written.startswith("### Cache miss")
     assert f"| Recorded | {report.usage.read:,} | {report.usage.write:,} |" in written
     assert "| changed | Harness |" in written

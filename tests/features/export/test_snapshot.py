@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from inspector.features.export import snapshot as writing
 from inspector.features.why.query import file_verdicts
-from inspector.sources.open_source import Workspace
-from inspector.tokens import counter as meter
+from inspector.sources.open_source import OpenSource
+from inspector.tokens import counter as counter
 from inspector.util.json_input import MAX_DEPTH
 from tests.support.exports import valid, varied_session
 from tests.support.sessions import chat, new_session
@@ -19,11 +19,11 @@ def saved(tmp_path):
     return tmp_path / "saved.json"
 
 
-def test_a_session_reopens_the_same_with_none_of_its_files(cli, host, tmp_path, saved, monkeypatch):
-    project, transcript = varied_session(host, tmp_path)
+def test_a_session_reopens_the_same_with_none_of_its_files(cli, env, tmp_path, saved, monkeypatch):
+    project, transcript = varied_session(env, tmp_path)
 
     def answers(source):
-        verdicts = file_verdicts(Workspace(str(source), host).read(), host, meter.Meter())
+        verdicts = file_verdicts(OpenSource(str(source), env).read(), env, counter.TokenCounter())
         return [
             *(cli.json("layers", source, "--turn", turn) for turn in range(1, 6)),
             cli.json("turns", source)["turns"],
@@ -38,7 +38,7 @@ def test_a_session_reopens_the_same_with_none_of_its_files(cli, host, tmp_path, 
     shutil.rmtree(project)
     transcript.unlink()
     # Nor does that machine have the tokenizer, or any count in its cache.
-    monkeypatch.setattr(meter, "precise_available", lambda: False)
+    monkeypatch.setattr(counter, "precise_available", lambda: False)
     assert answers(saved) == before
     assert {file.status for file in before[-1][0]} == {"sent", "waiting", "never"}
 
@@ -53,8 +53,8 @@ def test_a_project_and_a_registry_reopen_the_same(cli, project, saved, monkeypat
         assert cli.json("layers", saved) == cli.json("layers", source)
 
 
-def test_one_turn_says_which_it_was(cli, host, tmp_path, saved):
-    _, transcript = varied_session(host, tmp_path)
+def test_one_turn_says_which_it_was(cli, env, tmp_path, saved):
+    _, transcript = varied_session(env, tmp_path)
     cli.run("export", transcript, "--turn", 2, "-o", saved)
     answer = cli.json("layers", saved)
     assert answer["layers"] == cli.json("layers", transcript, "--turn", 2)["layers"]
@@ -62,10 +62,10 @@ def test_one_turn_says_which_it_was(cli, host, tmp_path, saved):
 
 
 def test_turns_that_are_counted_differently_keep_their_own_counts(
-    cli, host, project, saved, monkeypatch
+    cli, env, project, saved, monkeypatch
 ):
-    monkeypatch.setattr(meter, "PRECISE_UP_TO", 400)
-    writer, transcript = new_session(host, project)
+    monkeypatch.setattr(counter, "PRECISE_UP_TO", 400)
+    writer, transcript = new_session(env, project)
     chat(writer, 1)
     writer.model = "claude-sonnet-4-5"
     chat(writer, 2, "a longer question " * 10)
@@ -76,10 +76,10 @@ def test_turns_that_are_counted_differently_keep_their_own_counts(
     assert answers[-1]["counter"] == "quick"
 
 
-def test_size_grows_with_what_is_new_and_not_with_turns_times_size(cli, host, project):
+def test_size_grows_with_what_is_new_and_not_with_turns_times_size(cli, env, project):
     sizes = []
     for turns in (20, 200):
-        writer, transcript = new_session(host, project, f"of-{turns}", system=["long " * 2000])
+        writer, transcript = new_session(env, project, f"of-{turns}", system=["long " * 2000])
         chat(writer, turns)
         sizes.append(len(cli.run("export", transcript, "--all", "--count", "quick")))
     assert sizes[1] < 10 * sizes[0]
@@ -115,9 +115,9 @@ def test_odd_text_and_the_deepest_nesting_come_back_exactly(cli, tmp_path, saved
 
 
 @pytest.mark.parametrize("budget", [10**9, 0])
-def test_an_unverified_turn_stays_so(cli, host, project, saved, monkeypatch, budget):
+def test_an_unverified_turn_stays_so(cli, env, project, saved, monkeypatch, budget):
     monkeypatch.setattr(writing, "CHECKED_CHARACTERS", budget)
-    writer, transcript = new_session(host, project)
+    writer, transcript = new_session(env, project)
     chat(writer, 3)
     transcript.write_bytes(transcript.read_bytes().replace(b"question 3", b"question X"))
     cli.run("export", transcript, "--all", "-o", saved)

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from inspector.features.demo.demo import prepare_demo
 from inspector.features.layers.outline import outline
-from inspector.features.layers.turn_view import picture
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.features.layers.turn_view import turn_view
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 from tests.support.window import start_session
 
 
@@ -24,25 +24,25 @@ def in_sight(rows):
 
 
 def folded(timeline, turn=None, before=None, ranked=False):
-    return outline(timeline, picture(timeline, turn, Meter("quick")), before, ranked)
+    return outline(timeline, turn_view(timeline, turn, TokenCounter("quick")), before, ranked)
 
 
 @pytest.fixture
 def session():
     demo = prepare_demo()
-    return Workspace(demo.transcript, demo.host).read()
+    return OpenSource(demo.transcript, demo.env).read()
 
 
 @given(turn=st.integers(1, 24), ranked=st.booleans())
 def test_every_layer_has_one_row_and_every_fold_adds_up(session, turn, ranked):
     result = folded(session, turn, ranked=ranked)
-    sandwich, rows = result.picture.sandwich, list(everything(result.rows))
+    counted, rows = result.turn_view.counted, list(everything(result.rows))
     leaves = [row.layers[0] for row in rows if row.kind == "layer"]
-    assert (sorted(leaves) if ranked else leaves) == list(range(len(sandwich.layers)))
+    assert (sorted(leaves) if ranked else leaves) == list(range(len(counted.layers)))
     assert len({row.key for row in rows}) == len(rows)
-    assert sum(row.tokens or 0 for row in result.rows) == sandwich.total
+    assert sum(row.tokens or 0 for row in result.rows) == counted.total
     for row in rows:
-        assert not row.layers or row.tokens == sum(sandwich.tokens[n] for n in row.layers)
+        assert not row.layers or row.tokens == sum(counted.tokens[n] for n in row.layers)
 
 
 def test_breakpoints_and_files_stay_in_sight_at_their_places(session):
@@ -53,36 +53,36 @@ def test_breakpoints_and_files_stay_in_sight_at_their_places(session):
             after.append(seen)
         elif row.kind != "group":
             seen = row.layers[-1]
-    assert after == [cutoff.after for cutoff in result.picture.sandwich.cutoffs]
+    assert after == [placed.after for placed in result.turn_view.counted.breakpoints]
     assert "On-demand CLAUDE.md" in [row.name for row in in_sight(result.rows)]
 
 
-def test_a_message_folds_under_the_turn_that_first_sent_it(host, project):
-    path, writer = start_session(host, project, turns=3)
+def test_a_message_folds_under_the_turn_that_first_sent_it(env, project):
+    path, writer = start_session(env, project, turns=3)
     writer.compact("A summary.")
     writer.reply("answer 4")
     for turn in range(5, 9):
         writer.prompt(f"Question {turn}")
         writer.reply(f"answer {turn}")
-    rows = {row.name: row for row in everything(folded(Workspace(str(path), host).read()).rows)}
+    rows = {row.name: row for row in everything(folded(OpenSource(str(path), env).read()).rows)}
     assert [row.name for row in rows["Turns 5–7"].children] == ["Turn 5", "Turn 6", "Turn 7"]
     assert [row.detail for row in rows["Turn 6"].children] == ["answer 5", "Question 6"]
 
 
-def test_a_new_file_does_not_mark_its_neighbour_as_edited(host, project):
+def test_a_new_file_does_not_mark_its_neighbour_as_edited(env, project):
     (project / "CLAUDE.md").write_text("Use tabs.")
-    workspace = Workspace(str(project), host)
-    before = folded(workspace.read()).picture.sandwich
+    open_source = OpenSource(str(project), env)
+    before = folded(open_source.read()).turn_view.counted
     (project / "CLAUDE.local.md").write_text("Use port 9000.")
-    edits = folded(workspace.read(), before=before).edits
+    edits = folded(open_source.read(), before=before).edits
     assert [(edit.name, edit.status) for edit in edits] == [("Local CLAUDE.local.md", "added")]
 
 
-def test_files_of_one_name_are_told_apart_by_their_folders(host, project):
+def test_files_of_one_name_are_told_apart_by_their_folders(env, project):
     for folder in ("api", "app"):
         (project / ".claude/rules" / folder).mkdir(parents=True)
         (project / ".claude/rules" / folder / "style.md").write_text(f"Keep {folder} tidy.")
-    rows = everything(folded(Workspace(str(project), host).read()).rows)
+    rows = everything(folded(OpenSource(str(project), env).read()).rows)
     details = {row.detail for row in rows if row.name == "Project rule style.md"}
     assert details == {"api/style.md", "app/style.md"}
 

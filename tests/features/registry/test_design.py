@@ -1,17 +1,17 @@
 import pytest
 
-from inspector.features.registry.design import Design
+from inspector.features.registry.design import RegistryDesign
 from inspector.features.registry.results import LeftOut, Stale, Variable
 from inspector.features.registry.text import sharing_verdict
 from inspector.model.environment import Options
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.registries import CORE, section, tool, turns, write
 
 WHO = section("who", "For {{who}}")
 SHORT = section("short", "Be brief.", breakpoint=True)
 
 
-def test_the_outline_of_a_turn(project, host):
+def test_the_outline_of_a_turn(project, env):
     entries = (
         tool("t", when={"role": ["lead", "scout"]}),
         section("a", "At {{n}}", freeze=True, conflicts="b", priority=1),
@@ -19,7 +19,7 @@ def test_the_outline_of_a_turn(project, host):
         turns({}, {"n": 2}, {"n": 3}),
     )
     path = write(project, *entries, variables={"role": "main", "n": 1, "on": False})
-    design = Design(str(path), host, Options())
+    design = RegistryDesign(str(path), env, Options())
     outline = design.outline(99)
     assert outline.variables == (
         Variable("role", "main", ("main", "lead", "scout"), False, None),
@@ -44,20 +44,22 @@ def test_the_outline_of_a_turn(project, host):
         ([WHO], "Bo", False, "takes a breakpoint"),
     ],
 )
-def test_whether_two_users_share_a_cache(project, host, entries, who, shared, detail):
+def test_whether_two_users_share_a_cache(project, env, entries, who, shared, detail):
     path = write(project, *entries, variables={"who": "Ada"}, cache_messages=True)
     other = {"who": who, "since_removed": "x"}
     verdict = sharing_verdict(
-        Design(str(path), host, Options()).against(other, 1, Meter("quick").measure)
+        RegistryDesign(str(path), env, Options()).against(other, 1, TokenCounter("quick").measure)
     )
     assert verdict.shared is shared
     assert detail in verdict.detail
 
 
-def test_its_hashes_are_those_of_the_command_line(project, host, cli):
+def test_its_hashes_are_those_of_the_command_line(project, env, cli):
     path = write(project, CORE, WHO, variables={"who": "Ada"})
     second = (
-        Design(str(path), host, Options()).against({"who": "Bo"}, 1, Meter("none").measure).second
+        RegistryDesign(str(path), env, Options())
+        .against({"who": "Bo"}, 1, TokenCounter("none").measure)
+        .second
     )
     answer = cli.json("layers", path, "--set", "who=Bo", "--count", "none")
     assert (second.full, second.prefixes[0].hash) == (

@@ -10,7 +10,7 @@ from inspector.formats.registry.parse import SECTION_KEYS, TOOL_KEYS, TOP_KEYS, 
 from inspector.formats.registry.positions import Positions
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from inspector.util.resources import resource
 from tests.support.registries import NAME, entry, findings, section, system, toml, write
 
@@ -99,9 +99,9 @@ def test_other_encodings_are_refused_by_name(project):
     assert refusal(project, (A + 'text = "café"').encode("cp1252")).line == 3
 
 
-def test_as_windows_saves_it(project, host):
+def test_as_windows_saves_it(project, env):
     def hashes():
-        timeline = Workspace(str(project / NAME), host, Options(variables={"time_at": "no"})).read()
+        timeline = OpenSource(str(project / NAME), env, Options(variables={"time_at": "no"})).read()
         assert not [notice for notice in timeline.notices if "locked" in notice]
         return [part.digest for part in timeline.turn().system]
 
@@ -136,9 +136,9 @@ def test_lines_are_true_whatever_the_strings_hold(contents):
     assert [positions.line(("section", n)) for n in range(len(contents))] == expected
 
 
-def answers_or_refuses(path, host):
+def answers_or_refuses(path, env):
     with suppress(InputError):
-        assert all(finding.message and finding.fix for finding in findings(path, host))
+        assert all(finding.message and finding.fix for finding in findings(path, env))
 
 
 _WORDS = st.sampled_from(
@@ -178,11 +178,11 @@ _SOUND = st.fixed_dictionaries(
     sections=st.lists(st.tuples(_SOUND, _keys(SECTION_KEYS)), max_size=3),
     tools=st.lists(st.tuples(_SOUND, _keys(TOOL_KEYS)), max_size=1),
 )
-def test_any_values_give_an_answer_or_a_clear_error(project, host, top, sections, tools):
+def test_any_values_give_an_answer_or_a_clear_error(project, env, top, sections, tools):
     entries = [entry("section", **({"text": "x"} | sound | odd)) for sound, odd in sections]
     entries += [entry("tool", **(sound | odd)) for sound, odd in tools]
     entries += ["[[turn]]\n[[turn]]\nset = { v = 2 }\n"]
-    answers_or_refuses(write(project, *entries, **({"variables": {"v": 1}} | top)), host)
+    answers_or_refuses(write(project, *entries, **({"variables": {"v": 1}} | top)), env)
 
 
 _EXAMPLE = resource("examples", "fragments", NAME).read_bytes()
@@ -192,9 +192,9 @@ _PLACE = st.integers(0, len(_EXAMPLE))
 @given(
     st.lists(st.tuples(_PLACE, st.integers(0, 40), st.binary(max_size=2)), min_size=1, max_size=3)
 )
-def test_a_damaged_file_gives_an_answer_or_a_clear_error(project, host, edits):
+def test_a_damaged_file_gives_an_answer_or_a_clear_error(project, env, edits):
     content = _EXAMPLE
     for start, length, inserted in edits:
         content = content[:start] + inserted + content[start + length :]
     (project / NAME).write_bytes(content)
-    answers_or_refuses(project / NAME, host)
+    answers_or_refuses(project / NAME, env)

@@ -7,9 +7,9 @@ import pytest
 from jsonschema import Draft7Validator
 
 from inspector.formats.registry import parse
-from inspector.formats.registry.types import SCHEMA_NAME, MatchTier, Place, Provider, Ttl
+from inspector.formats.registry.types import SCHEMA_NAME, MatchTier, SectionPlace, TextProvider, Ttl
 from inspector.model.errors import InputError
-from inspector.model.parts import Changes, Kind
+from inspector.model.parts import ChangeRate, LayerKind
 from inspector.util.resources import resource
 from tests.support.registries import NAME, entry, write
 
@@ -46,10 +46,10 @@ def test_it_has_the_parsers_choices_and_limits():
     keys = PARTS["section"]["properties"] | PARTS["breakpoint"]["anyOf"][1]["properties"]
     choices = {key: tuple(one["enum"]) for key, one in keys.items() if "enum" in one}
     kinds = {
-        "changes": Changes,
-        "kind": Kind,
-        "place": Place,
-        "provider": Provider,
+        "changes": ChangeRate,
+        "kind": LayerKind,
+        "place": SectionPlace,
+        "provider": TextProvider,
         "tier": MatchTier,
         "ttl": Ttl,
     }

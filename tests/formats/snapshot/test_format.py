@@ -70,9 +70,9 @@ def _words(kind):
         (usage.Usage, types.Usage, set()),
         (trace.SentFile, saved_verdicts.SentFile, set()),
         (trace.SkippedFile, saved_verdicts.SkippedFile, set()),
-        (trace.Step, saved_verdicts.Step, set()),
+        (trace.SearchStep, saved_verdicts.Step, set()),
         (verdicts.Presence, saved_verdicts.Presence, set()),
-        (verdicts.Change, saved_verdicts.Change, set()),
+        (verdicts.FileChange, saved_verdicts.Change, set()),
         (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement"}),
         (verdicts.Subject, saved_verdicts.Subject, {"saved"}),
         (verdicts.Verdicts, saved_verdicts.Verdicts, set()),
@@ -86,5 +86,5 @@ def test_the_format_holds_all_that_the_model_does(model, saved, unsaved):
 
 
 def test_a_turn_holds_all_that_a_snapshot_does():
-    missing = set(snapshot.Snapshot.__struct_fields__) - set(types.Turn.__struct_fields__)
+    missing = set(snapshot.Request.__struct_fields__) - set(types.Turn.__struct_fields__)
     assert missing == {"tools", "system", "verify"}

@@ -7,8 +7,8 @@ from tests.support.sessions import chat, new_session
 
 
 @pytest.fixture
-def window(api, open_window, host, project):
-    writer, path = new_session(host, project)
+def window(api, open_window, env, project):
+    writer, path = new_session(env, project)
     chat(writer, 2)
     return open_window(path)
 
@@ -38,28 +38,28 @@ def test_the_user_is_asked_once_and_only_the_button_sends(api, ask, window, sett
     window.state.select_turn(1)
     ask().go.click()
     settle()
-    sandwich = window.state.picture.sandwich
-    assert (sandwich.counter, sandwich.total) == ("api", server.count(api.bodies[0]))
+    counted = window.state.turn_view.counted
+    assert (counted.count_method, counted.total) == ("api", server.count(api.bodies[0]))
     assert "counted by the api" in shown_text(window).lower()
 
     api.bodies.clear()
     window.state.select_turn(2)
     settle()
-    assert (window.state.picture.sandwich.counter != "api", api.bodies) == (True, [])
+    assert (window.state.turn_view.counted.count_method != "api", api.bodies) == (True, [])
     assert ask() is None
-    assert window.state.picture.sandwich.counter == "api"
+    assert window.state.turn_view.counted.count_method == "api"
 
 
 def test_a_failure_keeps_the_offline_counts(api, ask, window, settle, shown_text):
-    before = window.state.picture.sandwich.tokens
+    before = window.state.turn_view.counted.tokens
     api.override = lambda body: (529, server.error("Overloaded"))
     dialog = ask()
     dialog.go.click()
     settle()
     assert "overloaded (529)" in shown_text(dialog)
-    assert window.state.picture.sandwich.tokens == before
+    assert window.state.turn_view.counted.tokens == before
 
     api.override = lambda body: None
     dialog.go.click()
     settle()
-    assert window.state.picture.sandwich.counter == "api"
+    assert window.state.turn_view.counted.count_method == "api"

@@ -17,13 +17,13 @@ from tests.support.sessions import SEARCH, chat, new_session
 
 
 @pytest.fixture
-def session(host, project):
+def session(env, project):
     """Three turns that ended a moment ago: a write, an expiry and a hit of 15,000 tokens."""
     (project / "CLAUDE.md").write_text("<!-- never sent -->\nUse tabs.\n")
     start = datetime.now(UTC) - timedelta(minutes=11)
     tools = [SEARCH, SEARCH | {"name": "mcp__tracker__find"}]
     writer, path = new_session(
-        host, project, model=SONNET, start=start, tools=tools, system=("You are Claude Code.", LONG)
+        env, project, model=SONNET, start=start, tools=tools, system=("You are Claude Code.", LONG)
     )
     writer.instructions([(str(project / "CLAUDE.md"), "project", "Use tabs.")])
     for pause, usage in (
@@ -180,4 +180,4 @@ def test_an_unknown_model_gets_a_price_from_the_users_file(
 
 
 def test_with_no_size_there_is_nothing_to_price(project, open_state, show, shown_text):
-    assert "Counting is off" in shown_text(show(CostTab(open_state(project, counter="none"))))
+    assert "Counting is off" in shown_text(show(CostTab(open_state(project, count_method="none"))))

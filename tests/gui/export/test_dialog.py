@@ -22,8 +22,8 @@ def target(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def transcript(host, tmp_path):
-    return varied_session(host, tmp_path)[1]
+def transcript(env, tmp_path):
+    return varied_session(env, tmp_path)[1]
 
 
 @pytest.fixture
@@ -83,8 +83,8 @@ def test_request_bodies_cannot_pass_for_redacted(dialog_on, transcript, target, 
     assert [len(json.loads(line)["tools"]) for line in target.read_text().splitlines()] == [2] * 5
 
 
-def test_a_secret_is_pointed_out_with_the_way_round_it(dialog_on, host, project, press, shown_text):
-    writer, path = new_session(host, project)
+def test_a_secret_is_pointed_out_with_the_way_round_it(dialog_on, env, project, press, shown_text):
+    writer, path = new_session(env, project)
     chat(writer, 1, "Use postgres://shop:opensesame@db for")
     dialog = dialog_on(path)
     assert "a password in a URL in “User message” (turn 1)" in shown_text(dialog)

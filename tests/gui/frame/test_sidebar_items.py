@@ -1,17 +1,17 @@
-from inspector.features.sessions.project_sessions import SessionList
-from inspector.gui.frame.sidebar_items import Neighbours
+from inspector.gui.frame.sidebar_items import SidebarItems
+from inspector.gui.state.sessions import SessionList
 from inspector.model.timeline import no_progress
 from inspector.providers import pricing
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from tests.support.sessions import chat, new_session
 
 
-def test_only_the_session_that_grew_is_priced_again(host, project, monkeypatch):
-    (quiet, _), (running, _) = (new_session(host, project, name) for name in ("quiet", "running"))
+def test_only_the_session_that_grew_is_priced_again(env, project, monkeypatch):
+    (quiet, _), (running, _) = (new_session(env, project, name) for name in ("quiet", "running"))
     chat(quiet, 2)
     chat(running, 3)
-    timeline, finder = Workspace(str(project), host).read(), SessionList(str(project), host)
-    neighbours, priced, price = Neighbours(), [], pricing.session_cost
+    timeline, finder = OpenSource(str(project), env).read(), SessionList(str(project), env)
+    neighbours, priced, price = SidebarItems(), [], pricing.session_cost
 
     def newest():
         return neighbours.entries(timeline, str(project), finder.read(no_progress)[0], None)[2]

@@ -130,9 +130,9 @@ def test_what_if_says_what_is_lost_and_changes_nothing(open_tab, project, press,
     assert listed(tab) == before
 
 
-def test_a_session_follows_edits_on_disk(open_tab, host, project, threads, qtbot, shown_text):
-    Played(host, project, "older").writer.title("The older one")
-    tab = open_tab(Played(host, project).path)
+def test_a_session_follows_edits_on_disk(open_tab, env, project, threads, qtbot, shown_text):
+    Played(env, project, "older").writer.title("The older one")
+    tab = open_tab(Played(env, project).path)
     assert listed(tab)["CLAUDE.md"] == ("sent", "Sent since turn 1")
     qtbot.keyClick(tab.files, Qt.Key.Key_Home)
     assert tab.files.currentIndex().row() == 1
@@ -142,8 +142,8 @@ def test_a_session_follows_edits_on_disk(open_tab, host, project, threads, qtbot
     assert "+Deploy on Thursdays only." in tab.detail.diff.text
 
 
-def test_the_verdicts_are_those_of_the_chosen_turn(open_tab, host, project, settle):
-    session = Played(host, project)
+def test_the_verdicts_are_those_of_the_chosen_turn(open_tab, env, project, settle):
+    session = Played(env, project)
     session.read("api/routes.py")
     session.compact()
     tab = open_tab(session.path)
@@ -159,9 +159,9 @@ def test_the_verdicts_are_those_of_the_chosen_turn(open_tab, host, project, sett
 
 @pytest.mark.parametrize("redact", [False, True])
 def test_a_snapshot_reopens_without_the_files(
-    cli, open_window, host, project, redact, settle, shown_text
+    cli, open_window, env, project, redact, settle, shown_text
 ):
-    session, saved = Played(host, project), project.parent / "saved.json"
+    session, saved = Played(env, project), project.parent / "saved.json"
     put(project, EDIT)
     cli.run("export", session.path, "--count=quick", "-o", saved, *["--redact"] * redact)
     shutil.rmtree(project)
@@ -215,9 +215,9 @@ def test_the_layers_tab_links_here(open_window, project, press, shown_text):
     ],
 )
 def test_the_search_answers_for_both_sessions(
-    open_state, show, host, project, settle, sentence, headline
+    open_state, show, env, project, settle, sentence, headline
 ):
-    Played(host, project)
+    Played(env, project)
     put(project, EDIT)
     answer = show(SearchAnswer(open_state(project)))
     answer.ask(sentence)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from inspector.formats.settings import Preferences, save_preferences
+from inspector.formats.settings import AppSettings, save_settings
 from inspector.gui.probe.dialog import DryRunDialog, dry_run
 from inspector.model.layers import layers_of
 from tests.support.fake_client import FakeClient, request
@@ -14,16 +14,16 @@ from tests.support.sessions import SEARCH, chat, new_session
 def client(tmp_path):
     def client(*bodies, **script):
         fake = FakeClient(tmp_path / "bin", *bodies, **script)
-        save_preferences(Preferences(client_path=fake.path))
+        save_settings(AppSettings(client_path=fake.path))
         return fake
 
     return client
 
 
 @pytest.fixture
-def ask(open_window, host, settle):
+def ask(open_window, env, settle):
     def ask(path):
-        window = open_window(path, host=replace(host, env={"LANG": "C.UTF-8"}))
+        window = open_window(path, env=replace(env, variables={"LANG": "C.UTF-8"}))
         dry_run(window.state, window)
         settle()
         return window.state, window.findChild(DryRunDialog)
@@ -50,12 +50,12 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
     assert "CLAUDE.md was predicted, but the client does not send it." in shown_text(dialog)
     assert "The client sends <b>NEW.md" in shown_text(dialog)
     assert state.timeline.kind == "probe"
-    assert "metadata" not in state.snapshot.params
+    assert "metadata" not in state.request.params
 
 
-def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, host, settle):
+def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, env, settle):
     tools = [SEARCH, {**SEARCH, "name": "mcp__tracker__find"}]
-    writer, _ = new_session(host, project, tools=tools)
+    writer, _ = new_session(env, project, tools=tools)
     writer.attach("hook_additional_context", "SessionStart hook additional context: On call.")
     writer.attach("deferred_tools_delta", "The following deferred tools:\nCron\nmcp__wiki__get")
     chat(writer, 1)
@@ -63,7 +63,7 @@ def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, host, settle):
     state, dialog = ask(project)
     dialog.go.click()
     settle()
-    layers = layers_of(state.snapshot)
+    layers = layers_of(state.request)
     assert [(layer.name, layer.provenance) for layer in layers if layer.part >= 0] == [
         ("Read", "recorded"),
         ("mcp__tracker__find", "borrowed"),
@@ -73,11 +73,11 @@ def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, host, settle):
         ("User message", "recorded"),
     ]
     assert [layer.text for layer in layers[-2:]] == ["mcp__wiki__get", "hi"]
-    assert state.picture.sandwich.cutoffs[-1].after == len(layers) - 1
+    assert state.turn_view.counted.breakpoints[-1].after == len(layers) - 1
 
 
-def test_an_open_session_is_offered_for_resuming(ask, client, project, host, settle, shown_text):
-    writer, path = new_session(host, project, start=datetime.now(UTC) - timedelta(hours=2))
+def test_an_open_session_is_offered_for_resuming(ask, client, project, env, settle, shown_text):
+    writer, path = new_session(env, project, start=datetime.now(UTC) - timedelta(hours=2))
     chat(writer, 1)
     client(request())
     _, dialog = ask(path)

@@ -28,7 +28,7 @@ class User:
 
     @property
     def layers(self):
-        return {layer.name: layer for layer in self.state.picture.sandwich.layers}
+        return {layer.name: layer for layer in self.state.turn_view.counted.layers}
 
     def control(self, name):
         def names(widget):
@@ -92,7 +92,7 @@ def test_typing_takes_effect_at_a_pause_and_keeps_its_field(user):
 def test_switches(user):
     me = user("six-layer")
     me.press("boundary")
-    assert [cutoff.breakpoint.scope for cutoff in me.state.picture.sandwich.cutoffs] == ["org"]
+    assert [placed.breakpoint.scope for placed in me.state.turn_view.counted.breakpoints] == ["org"]
     assert "its breakpoint goes with it" in me.text
     me.press("dynamic_to_user")
     assert me.layers["token budget"].tier == "messages"
@@ -106,7 +106,7 @@ def test_two_sets_side_by_side(user):
     assert "A and B send the same prompt" in me.text
     me.type("cwd in set B", "/home/bo")
     assert "A and B share a cache" in me.text
-    full, (prefix, _) = me.state.picture.sandwich.hashes()
+    full, (prefix, _) = me.state.turn_view.counted.hashes()
     assert (me.text.count(prefix[:12]), me.text.count(full[:12])) == (2, 1)
     assert "/home/bo" not in me.layers["environment"].text
     for name in "AB":

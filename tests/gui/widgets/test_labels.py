@@ -1,13 +1,13 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocument
 
-from inspector.gui.widgets.labels import ElidedLabel, Label, literal, tooltip
+from inspector.gui.widgets.labels import ElidedLabel, TextLabel, literal, tooltip
 
 HOSTILE = '<img src="missing.png"> &amp; <b>bold</b>'
 
 
 def test_a_label_shows_markup_and_escapes_as_text():
-    label = Label(HOSTILE + "\x1b[2J")
+    label = TextLabel(HOSTILE + "\x1b[2J")
     assert label.textFormat() == Qt.TextFormat.PlainText
     assert label.text() == HOSTILE + "\\x1b[2J"
 

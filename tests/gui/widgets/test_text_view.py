@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from inspector.gui.widgets.text_marks import Mark
 from inspector.gui.widgets.text_rows import TextRows
-from inspector.gui.widgets.text_view import Mark, TextView
+from inspector.gui.widgets.text_view import TextView
 
 AWKWARD = "<name> __init__\r\n😀 no\xa0break \x1b[31m\u2028\u202e 日本語\rend\n"
 

@@ -21,10 +21,10 @@ def tools(tmp_path_factory):
 
 def check(timelines, out, threaded):
     answered = [timeline for timeline in timelines if timeline.title != "Failed requests"]
-    numbers = [[turn.usage.uncached for turn in timeline.snapshots] for timeline in answered]
+    numbers = [[turn.usage.uncached for turn in timeline.requests] for timeline in answered]
     assert numbers == capturing.CONVERSATIONS
     assert [bool(timeline.agent) for timeline in answered] == [False, True, True, False]
-    main = answered[0].snapshots
+    main = answered[0].requests
     assert [turn.messages.length for turn in main] == [2, 4, 6, 8, 5]
     assert [turn.compacted for turn in main] == [False] * 4 + [True]
     assert [first_difference(*main[n : n + 2]) for n in range(3)] == [None] * 3

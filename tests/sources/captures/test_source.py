@@ -78,7 +78,7 @@ def continuing(previous, *texts):
 
 def texts(timeline):
     """The last text of each turn."""
-    return [turn.messages.last.body()["content"][0]["text"] for turn in timeline.snapshots]
+    return [turn.messages.last.body()["content"][0]["text"] for turn in timeline.requests]
 
 
 @pytest.fixture
@@ -173,10 +173,10 @@ def test_a_trace_is_followed_and_a_half_written_line_waits(tmp_path):
     whole = "\ufeff" + "\r\n\r\n".join(map(json.dumps, lines))
     source = CaptureSource(str(path), Options())
     path.write_text(whole[:-20])
-    [first] = source.read().snapshots
+    [first] = source.read().requests
     assert first.time == datetime(2026, 12, 1, 9, tzinfo=UTC)
     path.write_text(whole)
-    assert source.read().snapshots[0] is first
+    assert source.read().requests[0] is first
     assert texts(source.read()) == ["a", "b"]
     path.write_text(json.dumps(record(body("z"))))
     assert texts(source.read()) == ["z"]
@@ -203,7 +203,7 @@ def test_the_clients_folder_is_followed_as_its_files_arrive(tmp_path):
     (folder / "z.response.json").write_text('{"id": "r", "usage": {"input_tokens": 5}}')
     (folder / "a.request.json").write_text(json.dumps(clients("a", "1", "b")))
     timeline = source.read()
-    assert [turn.usage.uncached for turn in timeline.snapshots] == [5]
+    assert [turn.usage.uncached for turn in timeline.requests] == [5]
     assert timeline.notices == ("Requests left out for having no reply, or none yet: 1.",)
     assert str(folder) in timeline.watched.folders
     index("a")

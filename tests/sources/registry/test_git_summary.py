@@ -6,7 +6,7 @@ import pytest
 
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from inspector.sources.registry.git_summary import git_summary
 from tests.support.registries import NAME, section, system, write
 
@@ -38,9 +38,9 @@ def test_outside_a_repository_the_section_is_left_out(project):
     assert system(write(project, section("git", provider="git"), section("a", "A"))) == ["A"]
 
 
-def test_a_registry_is_read_with_its_files_as_they_were(project, host, git, cli):
+def test_a_registry_is_read_with_its_files_as_they_were(project, env, git, cli):
     def texts(revision):
-        timeline = Workspace(str(project / NAME), host, Options(revision=revision)).read()
+        timeline = OpenSource(str(project / NAME), env, Options(revision=revision)).read()
         return [part.body()["text"].split("\n")[-1] for part in timeline.turn().system]
 
     git("commit", "--allow-empty", "-m", "Start")

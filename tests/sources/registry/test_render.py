@@ -81,16 +81,16 @@ def test_variables_cannot_multiply_text_without_limit(project):
         ("Hi", "Ada", False),
     ],
 )
-def test_a_lock_is_on_the_text_as_written_or_as_rendered(project, host, digested, who, holds):
+def test_a_lock_is_on_the_text_as_written_or_as_rendered(project, env, digested, who, holds):
     lock = "SHA256:" + hashlib.sha256(digested.encode()).hexdigest().upper()
     path = write(project, section("a", "Hi {{who}}", locked=lock), variables={"who": who})
-    assert rules(findings(path, host)) == ([] if holds else ["locked-section-changed"])
+    assert rules(findings(path, env)) == ([] if holds else ["locked-section-changed"])
 
 
-def test_the_fix_for_a_lock_mends_it(project, host):
-    (finding,) = findings(write(project, section("a", "Hi", locked="sha256:")), host)
+def test_the_fix_for_a_lock_mends_it(project, env):
+    (finding,) = findings(write(project, section("a", "Hi", locked="sha256:")), env)
     lock = finding.fix.split('"')[1]
-    assert findings(write(project, section("a", "Hi", locked=lock)), host) == []
+    assert findings(write(project, section("a", "Hi", locked=lock)), env) == []
 
 
 def test_a_decimal_variable_keeps_its_spelling(project):

@@ -3,38 +3,38 @@ import pytest
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
 from inspector.model.layers import layers_of
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from tests.support.registries import CORE, section, turns, write
 
 
-def test_each_turn_appends_to_the_one_before_and_shares_its_parts(project, host):
+def test_each_turn_appends_to_the_one_before_and_shares_its_parts(project, env):
     path = write(project, CORE, turns({}, {}, {}))
-    first, _, third = Workspace(str(path), host).read().snapshots
+    first, _, third = OpenSource(str(path), env).read().requests
     assert (first.messages.length, third.messages.length) == (1, 5)
     assert third.messages.shared_length(first.messages) == 1
     assert third.system[0] is first.system[0]
 
 
-def test_a_turn_overrides_the_user_from_then_on(project, host):
+def test_a_turn_overrides_the_user_from_then_on(project, env):
     path = write(project, section("a", "{{v}}"), turns({}, {"v": "turn"}, {}), variables={"v": ""})
-    timeline = Workspace(str(path), host, Options(variables={"v": "user"})).read()
-    assert [one.system[0].body()["text"] for one in timeline.snapshots] == ["user", "turn", "turn"]
+    timeline = OpenSource(str(path), env, Options(variables={"v": "user"})).read()
+    assert [one.system[0].body()["text"] for one in timeline.requests] == ["user", "turn", "turn"]
 
 
-def test_a_layer_says_when_it_has_gone_stale(project, host):
+def test_a_layer_says_when_it_has_gone_stale(project, env):
     kept = section("a", "{{v}}", freeze=True, version=2, note="Why")
     path = write(project, kept, turns({}, {"v": "b"}, {}, {"v": "a"}), variables={"v": "a"})
-    labels = [layers_of(one)[0].label for one in Workspace(str(path), host).read().snapshots]
+    labels = [layers_of(one)[0].label for one in OpenSource(str(path), env).read().requests]
     stale = "frozen, stale since turn 2"
     assert [label.detail for label in labels] == ["frozen", stale, stale, "frozen"]
     assert (labels[0].version, labels[0].note) == ("2", "Why")
 
 
-def test_a_file_that_is_still_missing_is_watched(project, host):
-    workspace = Workspace(str(write(project, section("a", file="sub/a.md"))), host)
+def test_a_file_that_is_still_missing_is_watched(project, env):
+    open_source = OpenSource(str(write(project, section("a", file="sub/a.md"))), env)
     with pytest.raises(InputError, match=r'toml:2: file "sub/a.md" of section "a"'):
-        workspace.read()
-    assert str(project / "sub" / "a.md") in workspace.watched.files
+        open_source.read()
+    assert str(project / "sub" / "a.md") in open_source.watched.files
 
 
 def test_what_is_assumed_or_amiss_is_said(project, cli):

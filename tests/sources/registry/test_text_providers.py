@@ -3,7 +3,7 @@ import re
 import pytest
 
 from inspector.model.environment import Options
-from inspector.sources.open_source import Workspace
+from inspector.sources.open_source import OpenSource
 from tests.support.registries import section, system, tool, write
 
 
@@ -14,10 +14,10 @@ def put(folder, files):
 
 
 @pytest.fixture
-def provide(project, host):
+def provide(project, env):
     def provide(provider, **options):
         path = write(project, section("p", provider=provider))
-        provide.timeline = Workspace(str(path), host, Options(**options)).read()
+        provide.timeline = OpenSource(str(path), env, Options(**options)).read()
         return "".join(part.body()["text"] for part in provide.timeline.turn().system)
 
     return provide

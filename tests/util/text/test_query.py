@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inspector.model.errors import InputError
-from inspector.util.text.query import LONGEST_QUOTATION, Quotation
+from inspector.util.text.query import LONGEST_QUOTATION, TextQuery
 from inspector.util.text.words import lowered, sentence_around
 
 
 def found(sentence, text, lenient=True):
-    match = next(Quotation(sentence).matches(text, lenient), None)
+    match = next(TextQuery(sentence).matches(text, lenient), None)
     return match and ("exact" if match.exact else "misquoted")
 
 
@@ -84,7 +84,7 @@ def test_another_sentence_is_never_taken_for_it(sentence, text):
 @pytest.mark.parametrize("sentence", ["", " \n", "*** --- ...", "x" * (LONGEST_QUOTATION + 1)])
 def test_what_cannot_be_sought_is_refused(sentence):
     with pytest.raises(InputError, match="the text to find"):
-        Quotation(sentence)
+        TextQuery(sentence)
 
 
 def test_every_match_of_a_long_text_comes_once_and_in_order():
@@ -92,7 +92,7 @@ def test_every_match_of_a_long_text_comes_once_and_in_order():
         f"filler {n} and so on\n" + "Mind the gap.\n" * (n % 50 == 0) for n in range(999)
     )
     for lenient in (False, True):
-        starts = [match.start for match in Quotation("mind the gap").matches(text, lenient)]
+        starts = [match.start for match in TextQuery("mind the gap").matches(text, lenient)]
         assert starts == [at for at in range(len(text)) if text.startswith("Mind", at)]
 
 
@@ -108,21 +108,21 @@ def test_a_sentence_is_found_however_it_is_spaced_and_marked(words, data):
     gaps = st.sampled_from([" ", "  ", "\n", "\r\n  ", "\n> ", ", ", "\u00a0"])
     marks = st.sampled_from(["{}", "**{}**", "`{}`", "_{}_", "[{}](a/b.md)"])
     text = "".join(data.draw(marks).format(word.upper()) + data.draw(gaps) for word in words)
-    quotation = Quotation(" ".join(words))
-    assert next(quotation.matches(f"Before.\n\n{text}\n\nAfter.")).exact
+    text_query = TextQuery(" ".join(words))
+    assert next(text_query.matches(f"Before.\n\n{text}\n\nAfter.")).exact
     # A message that holds a match must never be passed over unread.
     raw = json.dumps(text, ensure_ascii=False).encode().lower()
-    assert all(word.encode() in raw for word in quotation.telltales)
+    assert all(word.encode() in raw for word in text_query.prefilter_terms)
 
 
 @given(st.text(max_size=40), st.text(max_size=80))
 def test_any_text_is_found_in_itself_and_matches_lie_inside_the_text(sentence, other):
     try:
-        quotation = Quotation(sentence)
+        text_query = TextQuery(sentence)
     except InputError:
         return
-    assert next(quotation.matches(quotation.text)).exact
+    assert next(text_query.matches(text_query.text)).exact
     assert len(lowered(other)) == len(other)
-    for match in quotation.matches(text := other + quotation.text, lenient=True):
+    for match in text_query.matches(text := other + text_query.text, lenient=True):
         start, end = sentence_around(text, match.start, match.end)
         assert 0 <= start < end <= len(text)

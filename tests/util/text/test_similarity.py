@@ -1,8 +1,8 @@
-from inspector.util.text.similarity import Likeness
+from inspector.util.text.similarity import Similarity
 
 
 def closest(sentence, text, least=0.4):
-    found = Likeness(sentence).best_in(text, least)
+    found = Similarity(sentence).best_in(text, least)
     return found and text[found.start : found.end]
 
 

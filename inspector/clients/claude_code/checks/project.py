@@ -10,7 +10,7 @@ from inspector.clients.claude_code.checks.problems import Problem
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.front_matter import swallowed
-from inspector.clients.claude_code.loader.load import Inspection
+from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.model.findings import Severity
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
@@ -46,41 +46,41 @@ _INSTALLED = re.compile(r"/(?:vendor|third[_-]party|\.(?:claude|agents)/skills)/
 
 
 class InstructionChecks:
-    def __init__(self, inspection: Inspection) -> None:
-        self._inspection = inspection
-        self._trace = trace = inspection.trace
-        self._waiting = {file.path: file for file in trace.skipped if file.waiting}
+    def __init__(self, loaded: ClaudeCodeProject) -> None:
+        self._loaded = loaded
+        self._load_result = load_result = loaded.load_result
+        self._waiting = {file.path: file for file in load_result.skipped if file.waiting}
 
     def _is_installed(self, path: str) -> bool:
         """What came with a dependency or a skill is not the user's to mend, unless it is sent."""
-        cwd = self._trace.cwd
+        cwd = self._load_result.cwd
         below = forward_slashes(path[len(cwd) :]) if is_inside(path, cwd) else ""
-        return bool(_INSTALLED.search(below)) and not self._inspection.is_sent(path)
+        return bool(_INSTALLED.search(below)) and not self._loaded.is_sent(path)
 
     @cached_property
     def loaded(self) -> list[tuple[File, MarkedSource]]:
         """The files that are sent, then those that a read would send."""
         waiting = (file for path, file in self._waiting.items() if not self._is_installed(path))
-        files: list[File] = [*self._trace.start, *self._trace.after_reads, *waiting]
-        return [(file, marked) for file in files if (marked := self._inspection.marked(file.path))]
+        files: list[File] = [*self._load_result.start, *self._load_result.after_reads, *waiting]
+        return [(file, marked) for file in files if (marked := self._loaded.marked(file.path))]
 
     def problems(self) -> Iterator[Problem]:
         yield from self._settings()
         yield from self._imports()
-        for skipped in self._trace.skipped:
+        for skipped in self._load_result.skipped:
             if self._is_installed(skipped.path):
                 continue
             if not skipped.importer and (severity := self._severity(skipped)):
                 yield Problem(skipped.reason, severity, skipped.path, subject=skipped)
             yield from self._patterns(skipped)
         for file, marked in self.loaded:
-            if document := self._inspection.document(file.path):
+            if document := self._loaded.document(file.path):
                 yield from self._front_matter(file, document)
                 yield from self._content(file, marked)
 
     def _settings(self) -> Iterator[Problem]:
-        configuration = self._inspection.configuration
-        for one in self._trace.ignored_settings:
+        configuration = self._loaded.configuration
+        for one in self._load_result.ignored_settings:
             file = one.path if os.path.isabs(one.path) else None
             yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
         for pattern, path, line in configuration.filters.excludes():
@@ -93,16 +93,16 @@ class InstructionChecks:
             yield Problem(off.reason, "warning", off.settings, subject=subject)
 
     def _imports(self) -> Iterator[Problem]:
-        inspection = self._inspection
+        loaded = self._loaded
         failed = [
-            one for one in inspection.failed_imports() if not self._is_installed(one.importer or "")
+            one for one in loaded.failed_imports() if not self._is_installed(one.importer or "")
         ]
         mentions = [
             mention
             for file, _ in self.loaded
             if file.kind != "memory"
-            for mention in inspection.mentions(file.path)
-            if not inspection.is_sent(mention.path) and mention.path not in self._waiting
+            for mention in loaded.mentions(file.path)
+            if not loaded.is_sent(mention.path) and mention.path not in self._waiting
         ]
         # One slip is both a mention and a failed import; the import's finding says more.
         said = {(one.importer, one.line, one.other) for one in failed if one.missing}
@@ -125,7 +125,7 @@ class InstructionChecks:
 
     def _is_copy(self, file: SkippedFile) -> bool:
         paths = filter(None, (file.path, file.other, file.instead))
-        text, *others = (trim(self._inspection.text(path) or "") for path in paths)
+        text, *others = (trim(self._loaded.text(path) or "") for path in paths)
         return text in others
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
@@ -134,7 +134,7 @@ class InstructionChecks:
             return (file.written or "").startswith("~/") or self._is_module_name(file)
         if file.reason == "agents-md-shadowed":
             # A few lines that send other tools on to CLAUDE.md.
-            text = self._inspection.text(file.path) or ""
+            text = self._loaded.text(file.path) or ""
             return len(text) < _LONGEST_POINTER and "CLAUDE.md" in text
         if file.reason == "not-a-file":
             # `@src/` is a common way to point the model at a folder.
@@ -149,16 +149,16 @@ class InstructionChecks:
         if not (slash and scope[:1].isalpha()) or near_misses.is_prose(file.path):
             return False
         folder = os.path.join(os.path.dirname(file.importer or ""), scope)
-        at_top = os.path.join(self._trace.cwd, scope)
-        return all(self._inspection.files.state(path) == "absent" for path in (folder, at_top))
+        at_top = os.path.join(self._load_result.cwd, scope)
+        return all(self._loaded.files.state(path) == "absent" for path in (folder, at_top))
 
     def _has_prose(self, folder: SkippedFile) -> bool:
-        return any(map(near_misses.is_prose, self._inspection.files.names(folder.path)))
+        return any(map(near_misses.is_prose, self._loaded.files.names(folder.path)))
 
     def _is_slip(self, file: SkippedFile) -> bool:
         """`docs/agents.md` is mostly a page on agents, and `~/CLAUDE.md` not this project's."""
         folder, name = os.path.split(file.path)
-        configuration = self._inspection.configuration
+        configuration = self._loaded.configuration
         if folder == configuration.user_folder:
             return not name.lower().startswith("agent")
         if not is_inside(folder, configuration.key) and not is_inside(folder, configuration.cwd):
@@ -169,7 +169,7 @@ class InstructionChecks:
         return "override" not in name and (at_top or name[:5].isupper()) and not file.taken
 
     def _patterns(self, rule: SkippedFile) -> Iterator[Problem]:
-        document = self._inspection.document(rule.path) if rule.patterns else None
+        document = self._loaded.document(rule.path) if rule.patterns else None
         if not document or not rule.folder:
             return
 
@@ -191,7 +191,7 @@ class InstructionChecks:
                 continue
             if not any(map(globs.can_match, choices)):
                 yield problem("warning", "never", choices)
-            elif certain and not self._inspection.tree.first_match(rule.folder, choices):
+            elif certain and not self._loaded.tree.first_match(rule.folder, choices):
                 yield problem("note", "one", choices)
 
     def _front_matter(self, file: File, document: Document) -> Iterator[Problem]:
@@ -215,7 +215,7 @@ class InstructionChecks:
             )
 
     def _content(self, file: File, marked: MarkedSource) -> Iterator[Problem]:
-        stored = self._inspection.files.spelled(file.path, self._trace.cwd)
+        stored = self._loaded.files.spelled(file.path, self._load_result.cwd)
         if stored != file.path:
             place = (file.importer, file.line) if file.importer else (stored, None)
             yield Problem("letter-case", "warning", *place, detail=file.path)

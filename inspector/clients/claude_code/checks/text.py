@@ -2,9 +2,9 @@
 
 from inspector.clients.claude_code.checks.problems import Problem
 from inspector.clients.claude_code.reasons.lost_text import advise, advise_text
-from inspector.clients.reasons import Advice, Scene, line_range
+from inspector.clients.reasons import Advice, PathFormatter, line_range
 from inspector.model.findings import Finding
-from inspector.model.load_result import SkippedFile, Trace
+from inspector.model.load_result import LoadResult, SkippedFile
 from inspector.util.formatting import one_line
 
 _LONGEST_DETAIL = 200
@@ -102,8 +102,8 @@ _SENTENCES = {
 }
 
 
-def finding(problem: Problem, trace: Trace) -> Finding:
-    advice = _advice(problem, trace)
+def finding(problem: Problem, load_result: LoadResult) -> Finding:
+    advice = _advice(problem, load_result)
     return Finding(
         rule=problem.rule,
         severity=problem.severity,
@@ -114,20 +114,20 @@ def finding(problem: Problem, trace: Trace) -> Finding:
     )
 
 
-def _advice(problem: Problem, trace: Trace) -> Advice:
+def _advice(problem: Problem, load_result: LoadResult) -> Advice:
     if subject := problem.subject:
-        advice = advise(subject, trace)
+        advice = advise(subject, load_result)
         explanation = advice.explanation
         # The finding stands at the import, so "it" would be read as the importer.
         if subject.importer and not (isinstance(subject, SkippedFile) and "@" in explanation):
-            explanation = f"{Scene(trace).name(subject.path)}: {explanation}"
+            explanation = f"{PathFormatter(load_result).name(subject.path)}: {explanation}"
         return Advice(explanation, advice.remedy, advice.snippet)
     lines = (problem.line or 1, problem.last_line or 1)
     if not (template := _SENTENCES.get((problem.rule, problem.variant))):
-        return advise_text(problem.rule, problem.file or "", trace, lines)
+        return advise_text(problem.rule, problem.file or "", load_result, lines)
     explanation = template.explanation.format(
         detail=one_line(problem.detail, _LONGEST_DETAIL),
-        path=Scene(trace).name(problem.detail),
+        path=PathFormatter(load_result).name(problem.detail),
         lines=line_range(*lines),
     )
     return Advice(explanation, template.remedy, template.snippet)

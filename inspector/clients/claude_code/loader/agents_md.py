@@ -7,26 +7,26 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.instruction_files import AGENTS_NAMES, EITHER_MODE
 from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.fault import Fault
-from inspector.clients.claude_code.loader.places import Places
-from inspector.clients.claude_code.loader.reader import REPEATED, Found, Reader
+from inspector.clients.claude_code.loader.fault import SkipReason
+from inspector.clients.claude_code.loader.places import SearchPlaces
+from inspector.clients.claude_code.loader.reader import REPEATED, FileReader, FoundFile
 from inspector.model.load_result import SentFile
 from inspector.util.filesystem import is_inside
 
-Chain = list[Found]  # a file, then its imports
-_SAME_TEXT = Fault("duplicate", "text")
+Chain = list[FoundFile]  # a file, then its imports
+_SAME_TEXT = SkipReason("duplicate", "text")
 
 
 class AgentsFiles:
-    def __init__(self, reader: Reader, places: Places) -> None:
+    def __init__(self, reader: FileReader, places: SearchPlaces) -> None:
         self._reader = reader
         self._places = places
-        self._shadow: Fault | None = None  # what hides every AGENTS.md
+        self._shadow: SkipReason | None = None  # what hides every AGENTS.md
         self._paths: set[str] = set()  # of all that the start sent
         self._texts: set[str] = set()  # of the project's own files among those
 
     def at_start(
-        self, claude_files: list[Found], given: list[Found], personal: set[str]
+        self, claude_files: list[FoundFile], given: list[FoundFile], personal: set[str]
     ) -> list[list[Chain]]:
         """For each folder of the walk.
 
@@ -42,7 +42,7 @@ class AgentsFiles:
         self._texts |= _texts_of(added)
         return stops
 
-    def nested(self, folders: list[str]) -> Iterator[Found]:
+    def nested(self, folders: list[str]) -> Iterator[FoundFile]:
         """What a read adds for the folders between the start folder and its file."""
         reader, places = self._reader, self._places
         paths = (os.path.join(folder, name) for folder in folders for name in AGENTS_NAMES)
@@ -59,7 +59,12 @@ class AgentsFiles:
                 yield from chain
 
     def _new(
-        self, folder: str, on_demand: bool, shadow: Fault | None, known: list[Found], seen: set[str]
+        self,
+        folder: str,
+        on_demand: bool,
+        shadow: SkipReason | None,
+        known: list[FoundFile],
+        seen: set[str],
     ) -> Iterator[Chain]:
         for place in self._places.agents_files(folder, on_demand):
             chain = list(self._reader.at(place, set() if shadow else seen))
@@ -68,7 +73,7 @@ class AgentsFiles:
             else:
                 yield [_refused(found, self._repetition(found, known)) for found in chain]
 
-    def _repetition(self, found: Found, known: list[Found]) -> Fault | None:
+    def _repetition(self, found: FoundFile, known: list[FoundFile]) -> SkipReason | None:
         if not found.document:
             return None
         if found.path in self._paths or found.path in self._paths_of(known):
@@ -76,16 +81,16 @@ class AgentsFiles:
         text = trim(found.document.text)
         return _SAME_TEXT if text in self._texts or text in _texts_of(known) else None
 
-    def _paths_of(self, files: Iterable[Found]) -> set[str]:
+    def _paths_of(self, files: Iterable[FoundFile]) -> set[str]:
         return {self._reader.sent_as(found) for found in files if found.document}
 
-    def _shadow_of(self, claude_files: Iterable[Found]) -> Fault | None:
+    def _shadow_of(self, claude_files: Iterable[FoundFile]) -> SkipReason | None:
         if self._reader.configuration.mode.detail != EITHER_MODE:
             return None
         # The nearest is named, as it is the one that a user would think of.
         for found in sorted(claude_files, key=lambda found: -len(found.place.folder)):
             if found.kind in ("project", "ancestor", "local") and self._gives_text(found):
-                return Fault("agents-md-shadowed", other=found.path)
+                return SkipReason("agents-md-shadowed", other=found.path)
         return None
 
     def _personal_files(self) -> set[str]:
@@ -93,7 +98,7 @@ class AgentsFiles:
         folders = (configuration.user_folder, configuration.managed_folder)
         return {os.path.join(folder, "CLAUDE.md") for folder in folders}
 
-    def _gives_text(self, found: Found) -> bool:
+    def _gives_text(self, found: FoundFile) -> bool:
         """Whether it would load, were its source on and it not the user's own file."""
         if not found.fault:
             return True
@@ -104,11 +109,11 @@ class AgentsFiles:
         return not next(self._reader.at(replace(found.place, blocked=None), set())).fault
 
 
-def _texts_of(files: Iterable[Found]) -> set[str]:
+def _texts_of(files: Iterable[FoundFile]) -> set[str]:
     return {trim(found.document.text) for found in files if found.document}
 
 
-def _refused(found: Found, fault: Fault | None) -> Found:
+def _refused(found: FoundFile, fault: SkipReason | None) -> FoundFile:
     return replace(found, fault=fault, document=None) if fault else found
 
 

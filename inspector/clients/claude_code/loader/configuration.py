@@ -7,10 +7,10 @@ from functools import cached_property
 from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code import locations
 from inspector.clients.claude_code.flags import parse_flags
-from inspector.clients.claude_code.loader.fault import Fault
-from inspector.clients.claude_code.loader.filters import Filters, Source
+from inspector.clients.claude_code.loader.fault import SkipReason
+from inspector.clients.claude_code.loader.filters import Filters, SettingsSource
 from inspector.clients.claude_code.settings import is_approved, is_off, is_on, parse_settings
-from inspector.model.environment import Host, Options
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import IgnoredSettings, Scope
 from inspector.util.filesystem import FileSystem, forward_slashes
@@ -27,14 +27,19 @@ _MODES = (names.EITHER_MODE, names.BOTH_MODE, names.CLAUDE_MODE, names.MANAGED_M
 
 class Configuration:
     def __init__(
-        self, cwd: str, checkout: Checkout | None, host: Host, options: Options, files: FileSystem
+        self,
+        cwd: str,
+        checkout: Checkout | None,
+        env: Environment,
+        options: Options,
+        files: FileSystem,
     ) -> None:
-        self.cwd, self.checkout, self.host, self._files = cwd, checkout, host, files
+        self.cwd, self.checkout, self.env, self._files = cwd, checkout, env, files
         self.key = checkout.main if checkout else cwd
         self.flags = parse_flags(options.flags)
-        self.user_folder = self._literal(locations.config_folder(host))
-        self.managed_folder = locations.managed_folder(host)
-        self.state_file = self._literal(locations.state_file(host))
+        self.user_folder = self._literal(locations.config_folder(env))
+        self.managed_folder = locations.managed_folder(env)
+        self.state_file = self._literal(locations.state_file(env))
         self.drop_ins = os.path.join(self.managed_folder, "managed-settings.d")
         self.added_folders = [self.absolute(folder) for folder in self.flags.added_folders]
         self.tried = [self.state_file]
@@ -50,7 +55,7 @@ class Configuration:
             self.flags.denied_tools,
             self.working_folders,
             self.user_folder,
-            host,
+            env,
             files,
         )
         self.model = (
@@ -62,14 +67,14 @@ class Configuration:
 
     def absolute(self, path: str, base: str | None = None) -> str:
         if path == "~" or path.startswith("~/"):
-            path = self.host.home + path[1:]
+            path = self.env.home + path[1:]
         return os.path.normpath(os.path.join(base or self.cwd, path))
 
     def _literal(self, path: str) -> str:
         """The client expands no `~` in a variable."""
         return os.path.normpath(os.path.join(self.cwd, path))
 
-    def _read_sources(self) -> Iterator[Source]:
+    def _read_sources(self) -> Iterator[SettingsSource]:
         local = os.path.join(".claude", "settings.local.json")
         own = [
             ("user", os.path.join(self.user_folder, "settings.json")),
@@ -93,13 +98,13 @@ class Configuration:
             if name.endswith(".json") and not name.startswith("."):
                 yield from self._read_source("managed", os.path.join(self.drop_ins, name))
 
-    def _given_source(self, text: str) -> Iterator[Source]:
+    def _given_source(self, text: str) -> Iterator[SettingsSource]:
         try:
-            yield Source("flag", None, parse_settings(text, "--settings"))
+            yield SettingsSource("flag", None, parse_settings(text, "--settings"))
         except InputError as error:
             self.ignored.append(IgnoredSettings("--settings", error.cause))
 
-    def _read_source(self, name: str, path: str) -> Iterator[Source]:
+    def _read_source(self, name: str, path: str) -> Iterator[SettingsSource]:
         self.tried.append(path)
         if self._files.state(path) == "absent":
             return
@@ -108,7 +113,9 @@ class Configuration:
             if content is None:
                 raise InputError("it is not a readable file of at most 4 MiB")
             text = content.decode(errors="replace")
-            yield Source(name, path, parse_settings(text, path, managed=name == "managed"), text)
+            yield SettingsSource(
+                name, path, parse_settings(text, path, managed=name == "managed"), text
+            )
         except InputError as error:
             if all(ignored.path != path for ignored in self.ignored):
                 self.ignored.append(IgnoredSettings(path, error.cause, error.line))
@@ -119,30 +126,30 @@ class Configuration:
             barred = source.name in ("project", "local") and name in _NOT_FROM_PROJECTS
             if name in source.values.env and not barred:
                 return str(source.values.env[name]), source.path
-        return self.host.env.get(name, ""), None
+        return self.env.variables.get(name, ""), None
 
-    def _switch(self, reason: str, *variables: str) -> Fault | None:
+    def _switch(self, reason: str, *variables: str) -> SkipReason | None:
         for name in variables:
             value, path = self.variable(name)
             if is_on(value):
-                return Fault(reason, name, path)
+                return SkipReason(reason, name, path)
         return None
 
     @cached_property
-    def disabled(self) -> Fault | None:
+    def disabled(self) -> SkipReason | None:
         if self.flags.disabling:
-            return Fault("instructions-disabled", self.flags.disabling)
+            return SkipReason("instructions-disabled", self.flags.disabling)
         return self._switch("instructions-disabled", *_DISABLING)
 
     @cached_property
-    def on_demand_disabled(self) -> Fault | None:
+    def on_demand_disabled(self) -> SkipReason | None:
         switch = self._switch("instructions-disabled", names.ON_DEMAND_SWITCH)
         return self.disabled or switch
 
     @cached_property
-    def memory_disabled(self) -> Fault | None:
+    def memory_disabled(self) -> SkipReason | None:
         if self.flags.restricted:
-            return Fault("memory-disabled", "--restricted")
+            return SkipReason("memory-disabled", "--restricted")
         if switch := self._switch("memory-disabled", _MEMORY_SWITCH):
             return switch
         if is_off(self.variable(_MEMORY_SWITCH)[0]):
@@ -150,14 +157,16 @@ class Configuration:
         for source in self._sources:
             if isinstance(enabled := source.values.auto_memory_enabled, bool):
                 return (
-                    None if enabled else Fault("memory-disabled", "autoMemoryEnabled", source.path)
+                    None
+                    if enabled
+                    else SkipReason("memory-disabled", "autoMemoryEnabled", source.path)
                 )
         return None
 
-    def source_disabled(self, scope: Scope) -> Fault | None:
+    def source_disabled(self, scope: Scope) -> SkipReason | None:
         if scope in ("managed", "memory", *self.flags.sources):
             return None
-        return Fault("source-disabled", "--restricted" if self.flags.restricted else scope)
+        return SkipReason("source-disabled", "--restricted" if self.flags.restricted else scope)
 
     @cached_property
     def loads_added_folders(self) -> bool:
@@ -170,19 +179,19 @@ class Configuration:
         return [self.absolute(folder) for folders in lists for folder in folders]
 
     @cached_property
-    def mode(self) -> Fault:
+    def mode(self) -> SkipReason:
         """The choice between CLAUDE.md and AGENTS.md as `detail`, ready to blame."""
         for source in self._sources:
             if names.AGENTS_PLUGIN in source.values.enabled_plugins:
                 if source.values.enabled_plugins[names.AGENTS_PLUGIN] is False:
-                    return Fault("instruction-mode", names.AGENTS_PLUGIN, source.path)
+                    return SkipReason("instruction-mode", names.AGENTS_PLUGIN, source.path)
                 break
         for source in self._sources:
             plugin = source.values.plugin_configs.get(names.AGENTS_PLUGIN)
             chosen = plugin.options.get("instructionFiles") if plugin else None
             if chosen in _MODES and source.name not in ("project", "local"):
-                return Fault("instruction-mode", chosen, source.path)
-        return Fault("instruction-mode", names.EITHER_MODE)
+                return SkipReason("instruction-mode", chosen, source.path)
+        return SkipReason("instruction-mode", names.EITHER_MODE)
 
     @cached_property
     def managed_text(self) -> str:

@@ -11,14 +11,14 @@ from inspector.clients.claude_code.loader.front_matter import Scoping, front_mat
 from inspector.clients.claude_code.loader.markdown import (
     LINE_BREAK,
     SPACES,
-    Passage,
+    AtSignText,
     has_at_sign,
     parse_markup,
     without,
 )
 from inspector.model.load_result import Dropped, MarkedSource
 
-Loss = Literal["in-frontmatter", "in-comment", "memory-cut", "file-cut", "garbled"]
+LossReason = Literal["in-frontmatter", "in-comment", "memory-cut", "file-cut", "garbled"]
 _GARBLED_LINES = re.compile(r"(?m)(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)++")
 
 
@@ -53,7 +53,7 @@ class Document:
         self.imports = markup.imports
         self.passages = markup.passages
         if has_at_sign(head := source[: self._body]):
-            self.passages.append(Passage("import-in-comment", head, 1))
+            self.passages.append(AtSignText("import-in-comment", head, 1))
         # Untrimmed and uncut.
         self.text = LINE_BREAK.sub("\n", without(body, self._comments)) if self._comments else body
 
@@ -69,9 +69,11 @@ class Document:
     def scoping(self) -> Scoping:
         return scoping(self.source)
 
-    def marked(self, path: str, kept: int | None = None, loss: Loss = "file-cut") -> MarkedSource:
+    def marked(
+        self, path: str, kept: int | None = None, loss: LossReason = "file-cut"
+    ) -> MarkedSource:
         """`kept` is the offset in `text` at which the client cuts it."""
-        ranges: list[tuple[int, int, Loss]] = []
+        ranges: list[tuple[int, int, LossReason]] = []
         if self._body:
             ranges.append((0, self._body, "in-frontmatter"))
         ranges += ((self._body + a, self._body + b, "in-comment") for a, b in self._comments)
@@ -98,7 +100,7 @@ class Document:
             offset += end - start
         return self._body + offset
 
-    def _numbered(self, ranges: list[tuple[int, int, Loss]]) -> Iterator[Dropped]:
+    def _numbered(self, ranges: list[tuple[int, int, LossReason]]) -> Iterator[Dropped]:
         counted, line = 0, 1
         for start, end, loss in sorted(ranges):
             line += self.source.count("\n", counted, start)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Fault(Struct, frozen=True):
+class SkipReason(Struct, frozen=True):
     """A reason code, with the fields of `SkippedFile` that say whose fault it is."""
 
     reason: str

@@ -12,7 +12,7 @@ from inspector.util.filesystem import FileSystem, forward_slashes
 _PASSED_OVER = (".git", "node_modules", "site-packages")
 
 
-class Tree:
+class FileTree:
     def __init__(self, files: FileSystem, top: str) -> None:
         self._top = os.path.join(top, "")
         self._matches: dict[tuple[str, tuple[str, ...]], str | None] = {}
@@ -79,7 +79,7 @@ class Tree:
             )
         return self._matches[base, patterns]
 
-    def _sifted(self, base: str, line: globs.Line) -> Iterator[str]:
+    def _sifted(self, base: str, line: globs.IgnoreLine) -> Iterator[str]:
         """The files whose path has the line's leading folders and all its literal parts."""
         prefix = _key(os.path.join(base, "")) + line.prefix
         after = prefix[:-1] + chr(ord("/") + 1)

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from inspector.clients.claude_code.loader import globs
-from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.settings import Settings, line_of_key
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside
 
 _LEADING_FOLDERS = re.compile(r"/[^*?{\[]*(?=/)")
 _ANYWHERE = ""
 
 
-class Source(Struct, frozen=True):
+class SettingsSource(Struct, frozen=True):
     name: str  # user, project, local, flag or managed
     path: str | None  # None for JSON on the command line
     values: Settings
@@ -26,18 +26,18 @@ class Source(Struct, frozen=True):
 class Filters:
     def __init__(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[SettingsSource],
         denied_tools: Sequence[str],
         working_folders: Sequence[str],
         user_folder: str,
-        host: Host,
+        env: Environment,
         files: FileSystem,
     ) -> None:
         """`working_folders` are the start folder, then those added to it."""
-        self._sources, self._folders, self._home = sources, working_folders, host.home
+        self._sources, self._folders, self._home = sources, working_folders, env.home
         cwd = working_folders[0]
         self._excludes = [
-            (form, Fault("excluded", pattern, path))
+            (form, SkipReason("excluded", pattern, path))
             for pattern, path, _ in self.excludes()
             for form in dict.fromkeys((pattern, _resolved(pattern, files)))
         ]
@@ -58,13 +58,13 @@ class Filters:
             line = line_of_key(source.text, "claudeMdExcludes")
             yield from ((one, source.path, line) for one in source.values.claude_md_excludes)
 
-    def exclusion(self, *paths: str) -> Fault | None:
+    def exclusion(self, *paths: str) -> SkipReason | None:
         for pattern, fault in self._excludes:
             if any(globs.excludes(pattern, forward_slashes(path)) for path in paths):
                 return fault
         return None
 
-    def denial(self, *paths: str) -> Fault | None:
+    def denial(self, *paths: str) -> SkipReason | None:
         for (base, settings), rules in self._denials.items():
             for path in dict.fromkeys(paths):
                 if base == _ANYWHERE:
@@ -75,7 +75,7 @@ class Filters:
                     continue
                 if globs.selects(rules, below):
                     line = next(line for line in rules if globs.selects([line], below))
-                    return Fault("read-denied", rules[line], settings)
+                    return SkipReason("read-denied", rules[line], settings)
         return None
 
     def _deny(self, rule: str, own_base: str, path: str | None) -> None:

@@ -8,19 +8,19 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code.loader.document import Document, trim
-from inspector.clients.claude_code.loader.file_tree import Tree
+from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.clients.claude_code.loader.mentions import mentions
 from inspector.clients.claude_code.loader.near_misses import owner
-from inspector.clients.claude_code.loader.simulator import Session
+from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
 
 _ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES))
 
 
-class Leads:
-    def __init__(self, session: Session) -> None:
-        self._ledger = session.ledger
+class FixHints:
+    def __init__(self, session: LoadSimulator) -> None:
+        self._log = session.log
         self._reader = session.reader
         self._files = session.reader.files
         self._configuration = session.configuration
@@ -28,14 +28,14 @@ class Leads:
         self._mentions_by_line: dict[str, dict[int | None, list[SkippedFile]]] = {}
 
     @cached_property
-    def tree(self) -> Tree:
-        return Tree(self._files, self._configuration.cwd)
+    def tree(self) -> FileTree:
+        return FileTree(self._files, self._configuration.cwd)
 
     def added(self, file: SkippedFile) -> SkippedFile:
         if file.also:
             file = replace(file, also=self.added(file.also))
         if file.reason == "importer-skipped" and file.importer:
-            importer = self._ledger.lookup(file.importer)
+            importer = self._log.lookup(file.importer)
             cause = importer.reason if isinstance(importer, SkippedFile) else None
             file = replace(file, detail=cause)
         if file.waiting and file.folder:

@@ -14,7 +14,7 @@ _ABSOLUTE_START = re.compile(r"(?:\./)?(?:\*{0,2}[/\\]|\*\*$|[!{]|[@+*?]?\(|[A-Z
 _ANY_FOLDERS = "**"
 
 
-class Line(Struct, frozen=True):
+class IgnoreLine(Struct, frozen=True):
     """One gitignore line, in lower case and without a final `/**`, which the client drops."""
 
     negated: bool
@@ -44,7 +44,7 @@ class Line(Struct, frozen=True):
 
 
 @lru_cache(maxsize=8192)
-def parse_line(pattern: str) -> Line:
+def parse_line(pattern: str) -> IgnoreLine:
     body = pattern.lower().removesuffix("/**").removeprefix("!")
     # A leading `#` makes a comment, which no name matches.
     segments = [""] if pattern.startswith("#") else body.removesuffix("/").split("/")
@@ -54,7 +54,7 @@ def parse_line(pattern: str) -> Line:
         del segments[0]
     plain = takewhile(lambda segment: not _WILDCARD.search(segment), segments[:-1])
     prefix = "".join(f"{segment}/" for segment in plain)
-    return Line(pattern.startswith("!"), body.endswith("/"), tuple(segments), prefix)
+    return IgnoreLine(pattern.startswith("!"), body.endswith("/"), tuple(segments), prefix)
 
 
 def can_match(pattern: str) -> bool:

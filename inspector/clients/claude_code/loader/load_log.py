@@ -6,22 +6,22 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.instruction_files import REASONS, has_text_ending
-from inspector.clients.claude_code.loader.fault import Fault
-from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, Found, Reader
-from inspector.model.load_result import SentFile, SkippedFile, Step
+from inspector.clients.claude_code.loader.fault import SkipReason
+from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FileReader, FoundFile
+from inspector.model.load_result import SearchStep, SentFile, SkippedFile
 
 RANK = {reason: rank for rank, reason in enumerate(REASONS)}
 
 
-class Ledger:
-    def __init__(self, reader: Reader) -> None:
+class LoadLog:
+    def __init__(self, reader: FileReader) -> None:
         self._reader = reader
         self._files = reader.files
         self._ignores_case = reader.files.ignores_case(reader.configuration.cwd)
         self.sent: list[SentFile] = []  # in order; a read may bring a file a second time
         self._sent_as: dict[str, SentFile] = {}
         self._sent_from: dict[str, SentFile] = {}  # by real path
-        self.walk: list[Step] = []
+        self.walk: list[SearchStep] = []
         self.failed_imports: list[SkippedFile] = []  # each one, in files sent or waiting
         self._skipped: dict[str, SkippedFile] = {}
         self._by_real: dict[str, str] = {}
@@ -43,7 +43,7 @@ class Ledger:
         self._sent_as.setdefault(file.path, file)
         self._sent_from.setdefault(self._identity(file.path), file)
 
-    def send(self, found: Found, text: str, cut: bool = False, read: str | None = None) -> None:
+    def send(self, found: FoundFile, text: str, cut: bool = False, read: str | None = None) -> None:
         file = SentFile(
             path=self._reader.sent_as(found),
             kind=found.kind,
@@ -58,10 +58,10 @@ class Ledger:
         self.add(file)
         self.step(found, "sent", read)
 
-    def step(self, found: Found, outcome: str, read: str | None = None) -> None:
+    def step(self, found: FoundFile, outcome: str, read: str | None = None) -> None:
         place = found.place
         self.walk.append(
-            Step(
+            SearchStep(
                 path=self._reader.sent_as(found) if outcome == "sent" else found.path,
                 scope=place.scope,
                 folder=place.folder,
@@ -71,7 +71,7 @@ class Ledger:
             )
         )
 
-    def refuse(self, found: Found, fault: Fault) -> None:
+    def refuse(self, found: FoundFile, fault: SkipReason) -> None:
         if fault is ABSENT:
             return
         skipped = self.described(found, fault)
@@ -82,7 +82,7 @@ class Ledger:
             self.failed_imports.append(skipped)
         self.skip(skipped)
 
-    def described(self, found: Found, fault: Fault) -> SkippedFile:
+    def described(self, found: FoundFile, fault: SkipReason) -> SkippedFile:
         missing = self._files.state(found.path) == "absent"
         via = found.via
         return SkippedFile(

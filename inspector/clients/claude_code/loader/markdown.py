@@ -35,7 +35,7 @@ class Import(Struct, frozen=True):
     incidental: bool = False  # found only because a list item is also scanned raw
 
 
-class Passage(Struct, frozen=True):
+class AtSignText(Struct, frozen=True):
     """Text that holds an `@`, and the reason code for a path there that is not imported."""
 
     reason: str
@@ -46,7 +46,7 @@ class Passage(Struct, frozen=True):
 class Markup(Struct):
     comments: list[tuple[int, int]] = []  # the ranges that the client removes
     imports: list[Import] = []
-    passages: list[Passage] = []
+    passages: list[AtSignText] = []
 
 
 def has_at_sign(text: str) -> bool:
@@ -83,7 +83,7 @@ def parse_markup(body: str, first_line: int) -> Markup:
                 line += piece.count("\n")
         else:
             line += token.type == "fence"
-            markup.passages.append(Passage("import-in-code", token.content, line))
+            markup.passages.append(AtSignText("import-in-code", token.content, line))
     return markup
 
 
@@ -146,16 +146,16 @@ def _html(token: Token, line: int, markup: Markup) -> None:
     for start, end in comments:
         comment_line += text.count("\n", counted, start)
         counted = start
-        markup.passages.append(Passage("import-in-comment", text[start:end], comment_line))
+        markup.passages.append(AtSignText("import-in-comment", text[start:end], comment_line))
     if _is_comment_block(text):
         # What is left stands on the block's last line.
         last_line, rest = line + text.rstrip().count("\n"), without(text, comments)
         markup.imports += (Import(*found, last_line) for found in _imports(rest))
-        markup.passages.append(Passage("import-syntax", rest, last_line))
+        markup.passages.append(AtSignText("import-syntax", rest, last_line))
     elif text.lstrip().startswith("<!--"):
-        markup.passages.append(Passage("import-in-comment", text, line))
+        markup.passages.append(AtSignText("import-in-comment", text, line))
     else:
-        markup.passages.append(Passage("import-in-html", text, line))
+        markup.passages.append(AtSignText("import-in-html", text, line))
 
 
 def _inline(
@@ -173,14 +173,16 @@ def _inline(
             continue
         runs.append("")
         if has_at_sign(token.content) and token.type == "code_inline":
-            markup.passages.append(Passage("import-in-code", token.content, line_of(token.content)))
+            markup.passages.append(
+                AtSignText("import-in-code", token.content, line_of(token.content))
+            )
         elif has_at_sign(token.content) and token.content.startswith("<!--"):
-            passage = Passage("import-in-comment", token.content, line_of(token.content))
+            passage = AtSignText("import-in-comment", token.content, line_of(token.content))
             markup.passages.append(passage)
     parsed = dict.fromkeys(found for run in runs for found in _imports(run))
     for found in dict.fromkeys(_imports(text) if in_item else ()) | parsed:
         markup.imports.append(Import(*found, line_of("@" + found[0]), found not in parsed))
-    markup.passages.append(Passage("import-syntax", text, line))
+    markup.passages.append(AtSignText("import-syntax", text, line))
 
 
 def _imports(run: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from inspector.clients.claude_code.loader.document import Document
-from inspector.clients.claude_code.loader.reader import Reader
+from inspector.clients.claude_code.loader.reader import FileReader
 from inspector.model.load_result import SkippedFile
 
 _AT = re.compile(r"""[@＠](?=((?:(?:import|include):? +| +)?["'`“<(\[]?)([^\n@]{1,255}))""")
@@ -13,7 +13,7 @@ _PATH_END = re.compile(r"(?<=[A-Za-z0-9])(?![A-Za-z0-9/\\])")
 _MOST_ENDS = 12
 
 
-def mentions(reader: Reader, importer: str, document: Document) -> Iterator[SkippedFile]:
+def mentions(reader: FileReader, importer: str, document: Document) -> Iterator[SkippedFile]:
     """With `instead` as the path should be written."""
 
     def mention(reason: str, path: str, written: str, line: int) -> SkippedFile:
@@ -46,7 +46,7 @@ def mentions(reader: Reader, importer: str, document: Document) -> Iterator[Skip
                 yield mention(passage.reason, meant[0], at[1] + meant[1], line)
 
 
-def named_file(reader: Reader, importer: str, text: str) -> tuple[str, str] | None:
+def named_file(reader: FileReader, importer: str, text: str) -> tuple[str, str] | None:
     """The longest start of the text that names a file: as a path, and as written."""
     ends = [found.end() for found in _PATH_END.finditer(text)][:_MOST_ENDS]
     for end in reversed(ends):

@@ -88,7 +88,7 @@ class NearMisses:
     def __init__(self, configuration: Configuration, files: FileSystem) -> None:
         self._configuration = configuration
         self._files = files
-        self._default_folder = os.path.join(configuration.host.home, ".claude")
+        self._default_folder = os.path.join(configuration.env.home, ".claude")
 
     def judge(self, path: str) -> SkippedFile:
         reason, detail, other = self._cause(path)
@@ -106,7 +106,7 @@ class NearMisses:
     def usual_places(self, walk: list[str]) -> Iterator[str]:
         """Outside the start folder, where people put a file in vain."""
         configuration = self._configuration
-        home, checkout = configuration.host.home, configuration.checkout
+        home, checkout = configuration.env.home, configuration.checkout
         above = [at for at in walk[:-1] if checkout and is_inside(at, checkout.root)]
         for folder in (configuration.user_folder, *above):
             yield from (os.path.join(folder, name) for name in sorted(self._files.names(folder)))
@@ -197,7 +197,7 @@ class NearMisses:
     def _right_place(self, path: str) -> str | None:
         """Where a file belongs that is in one of the places which people take for right."""
         configuration = self._configuration
-        home, managed = configuration.host.home, configuration.managed_folder
+        home, managed = configuration.env.home, configuration.managed_folder
         folder, name = os.path.split(path)
         if name in names.RIGHT_NAMES:
             personal = (home, configuration.user_folder, os.path.join(home, ".config", "claude"))

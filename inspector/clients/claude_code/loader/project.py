@@ -9,56 +9,56 @@ from msgspec.structs import replace
 from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code.loader import near_misses
 from inspector.clients.claude_code.loader.document import Document, cut_memory, trim
-from inspector.clients.claude_code.loader.file_tree import Tree
-from inspector.clients.claude_code.loader.fix_hints import Leads
+from inspector.clients.claude_code.loader.file_tree import FileTree
+from inspector.clients.claude_code.loader.fix_hints import FixHints
 from inspector.clients.claude_code.loader.load_log import RANK
 from inspector.clients.claude_code.loader.markdown import SPACES
 from inspector.clients.claude_code.loader.mentions import mentions
-from inspector.clients.claude_code.loader.simulator import Session
-from inspector.clients.claude_code.loader.unloaded_files import Survey
-from inspector.model.load_result import MarkedSource, SentFile, SkippedFile, Trace
+from inspector.clients.claude_code.loader.simulator import LoadSimulator
+from inspector.clients.claude_code.loader.unloaded_files import UnloadedFileScan
+from inspector.model.load_result import LoadResult, MarkedSource, SentFile, SkippedFile
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside
 
 _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
 
 
-class Inspection:
+class ClaudeCodeProject:
     """Use it from one thread at a time."""
 
-    def __init__(self, session: Session, survey: bool) -> None:
+    def __init__(self, session: LoadSimulator, scan: bool) -> None:
         self._session = session
-        self._ledger = session.ledger
+        self._log = session.log
         self._reader = session.reader
         self.files = session.reader.files
         self.configuration = session.configuration
         self._near_misses = near_misses.NearMisses(self.configuration, self.files)
-        self._leads = Leads(session)
-        self._survey = Survey(session)
-        self._survey.scoped_rules()
-        if survey:
+        self._hints = FixHints(session)
+        self._scan = UnloadedFileScan(session)
+        self._scan.scoped_rules()
+        if scan:
             self._search()
-        self.trace = self._trace(survey)
+        self.load_result = self._load_result(scan)
 
     @property
-    def tree(self) -> Tree:
-        return self._leads.tree
+    def tree(self) -> FileTree:
+        return self._hints.tree
 
     def _search(self) -> None:
         found = list(self.tree.files(near_misses.NAME_PARTS, near_misses.FOLDER_PARTS))
         for path in found:
-            self._survey_around(path)
+            self._scan_around(path)
         for mention in self._mentions.values():
-            if mention.reason in _LISTED_MENTIONS or self._ledger.lookup(mention.path):
-                self._ledger.skip(mention)
-        self._survey.lost_imports()
+            if mention.reason in _LISTED_MENTIONS or self._log.lookup(mention.path):
+                self._log.skip(mention)
+        self._scan.lost_imports()
         for path in (*found, *self._near_misses.usual_places(self._session.places.folders)):
-            if not near_misses.could_be_one(path) or self._ledger.lookup(self._as_opened(path)):
+            if not near_misses.could_be_one(path) or self._log.lookup(self._as_opened(path)):
                 continue
             judged = self._mentions.get(path) or self._near_misses.judge(path)
             if judged.reason != "not-imported" and self.files.state(path) == "file":
                 self._reader.watch(path)
-                self._ledger.skip(judged)
+                self._log.skip(judged)
 
     def _as_opened(self, path: str) -> str:
         """`CLAUDE.md` for `claude.md`, where the file system opens the one as the other."""
@@ -73,17 +73,17 @@ class Inspection:
                     return opened
         return path
 
-    def _survey_around(self, path: str) -> None:
+    def _scan_around(self, path: str) -> None:
         cwd = self.configuration.cwd
         is_link = os.path.basename(path) == ".claude"
         folder = os.path.dirname(path) if is_link else near_misses.owner(self._as_opened(path))
         if folder and folder != cwd and is_inside(folder, cwd):
-            self._survey.nested(folder)
+            self._scan.nested(folder)
 
     @cached_property
     def _mentions(self) -> dict[str, SkippedFile]:
         first: dict[str, SkippedFile] = {}
-        for sent in self._ledger.sent:
+        for sent in self._log.sent:
             for mention in () if sent.scope == "memory" else self.mentions(sent.path):
                 known = first.setdefault(mention.path, mention)
                 if RANK[mention.reason] < RANK[known.reason]:
@@ -97,29 +97,29 @@ class Inspection:
 
     def failed_imports(self) -> list[SkippedFile]:
         """Every import that loads nothing, in the files that are sent or waiting."""
-        failed = {(one.importer, one.line, one.path): one for one in self._ledger.failed_imports}
-        return [self._leads.added(one) for one in failed.values() if not self.is_sent(one.path)]
+        failed = {(one.importer, one.line, one.path): one for one in self._log.failed_imports}
+        return [self._hints.added(one) for one in failed.values() if not self.is_sent(one.path)]
 
     def is_sent(self, path: str) -> bool:
         """Under this name or another."""
-        return self._ledger.is_sent(path)
+        return self._log.is_sent(path)
 
-    def _trace(self, surveyed: bool) -> Trace:
+    def _load_result(self, scanned: bool) -> LoadResult:
         configuration = self.configuration
-        skipped = self._ledger.skipped()
-        sent = self._ledger.sent
-        return Trace(
+        skipped = self._log.skipped()
+        sent = self._log.sent
+        return LoadResult(
             cwd=configuration.cwd,
-            home=configuration.host.home,
+            home=configuration.env.home,
             import_host=self._import_host(),
             start=tuple(file for file in sent if not file.read),
             after_reads=tuple(file for file in sent if file.read),
-            skipped=tuple(map(self._leads.added, skipped) if surveyed else skipped),
+            skipped=tuple(map(self._hints.added, skipped) if scanned else skipped),
             model=configuration.model,
             watched=self._watched(),
-            walk=tuple(self._ledger.walk),
+            walk=tuple(self._log.walk),
             ignored_settings=tuple(configuration.ignored),
-            surveyed=surveyed,
+            scanned=scanned,
         )
 
     def _import_host(self) -> str:
@@ -128,7 +128,7 @@ class Inspection:
         for name in (*names.PROJECT_NAMES, *names.AGENTS_NAMES):
             if self.is_sent(path := os.path.join(cwd, name)):
                 return self.files.real(path)
-        sent = self._ledger.sent
+        sent = self._log.sent
         agents = any(file.path.endswith("AGENTS.md") and not file.importer for file in sent)
         return self.files.real(os.path.join(cwd, "AGENTS.md" if agents else "CLAUDE.md"))
 
@@ -149,10 +149,10 @@ class Inspection:
         """For any path at all. A relative one starts at the start folder."""
         if path != names.MANAGED_TEXT:
             path = self._as_opened(self.configuration.absolute(path))
-        if not self._ledger.lookup(path):
-            self._survey_around(path)
-        self._survey.lost_imports()
-        known = self._ledger.lookup(path)
+        if not self._log.lookup(path):
+            self._scan_around(path)
+        self._scan.lost_imports()
+        known = self._log.lookup(path)
         if isinstance(known, SentFile):
             return known
         mention = self._mentions.get(path)
@@ -165,10 +165,10 @@ class Inspection:
         direct = os.path.join(self.files.real(folder), name)
         if known.other == direct != path and not is_inside(path, self.configuration.cwd):
             return self.explain(direct)
-        return self._leads.added(known)
+        return self._hints.added(known)
 
     def _in_unreadable_folder(self, path: str) -> SkippedFile | None:
-        for file in self._ledger.skipped():
+        for file in self._log.skipped():
             if file.reason == "unreadable" and is_inside(path, file.path):
                 return replace(file, path=path, other=file.path)
         return None
@@ -192,24 +192,24 @@ class Inspection:
         path = self.configuration.absolute(path)
         if not (document := self.document(path)):
             return None
-        text, sent = document.text, self._ledger.sent_file(path)
+        text, sent = document.text, self._log.sent_file(path)
         if path == self.configuration.memory_file:
             lead = len(text) - len(text.lstrip(SPACES))
             return document.marked(path, lead + len(cut_memory(trim(text))), "memory-cut")
         if sent:
             return document.marked(path, len(sent.text) if sent.cut else None)
-        if not self.trace.surveyed:
-            self._survey_around(path)
-        found = self._survey.waiting.get(path)
+        if not self.load_result.scanned:
+            self._scan_around(path)
+        found = self._scan.waiting.get(path)
         kept = len(self._session.on_demand_part(found, text)) if found else None
         return document.marked(path, kept)
 
     def candidates(self) -> list[str]:
         """Existing files: those sent, those waiting, those never sent, then memory's topics."""
-        skipped = sorted(self._ledger.skipped(), key=lambda file: not file.waiting)
+        skipped = sorted(self._log.skipped(), key=lambda file: not file.waiting)
         walk = self._session.places.folders
         paths = [
-            *(file.path for file in self._ledger.sent),
+            *(file.path for file in self._log.sent),
             *(file.path for file in skipped if file.reason != "duplicate"),
             *self._mentions,
             *filter(near_misses.could_be_one, self._near_misses.usual_places(walk)),
@@ -253,7 +253,7 @@ class Inspection:
     def _markdown_in(self, path: str) -> list[str]:
         """Below a folder, which may be a link, or the file itself."""
         is_folder = self.files.state(path) == "folder"
-        found = Tree(self.files, path).files((".md",)) if is_folder else [path]
+        found = FileTree(self.files, path).files((".md",)) if is_folder else [path]
         return [file for file in found if file.endswith(".md")]
 
 

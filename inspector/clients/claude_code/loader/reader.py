@@ -13,64 +13,64 @@ from inspector.clients.claude_code.instruction_files import (
 )
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.loader.document import Document, trim
-from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.markdown import Import
 from inspector.clients.claude_code.loader.near_misses import as_markdown, is_clutter
 from inspector.model.load_result import FileKind, Scope
 from inspector.util.filesystem import MOST_LINKS, FileSystem, is_inside
 
-ABSENT = Fault("absent")
-REPEATED = Fault("duplicate")
+ABSENT = SkipReason("absent")
+REPEATED = SkipReason("duplicate")
 
 
-class Place(Struct, frozen=True):
+class SearchPlace(Struct, frozen=True):
     """Where the client looks, and on what terms."""
 
     path: str
     kind: FileKind
     scope: Scope
     folder: str  # the stop of the walk
-    blocked: Fault | None = None  # what keeps the client from looking at all
+    blocked: SkipReason | None = None  # what keeps the client from looking at all
     on_demand: bool = False
 
 
-class Found(Struct, frozen=True):
-    place: Place
+class FoundFile(Struct, frozen=True):
+    place: SearchPlace
     path: str  # its own, even if it is a link
     kind: FileKind
     importer: str | None = None
     via: Import | None = None
-    fault: Fault | None = None
+    fault: SkipReason | None = None
     document: Document | None = None  # unless it has a fault
 
 
-class Reader:
+class FileReader:
     def __init__(self, files: FileSystem, configuration: Configuration) -> None:
         self.files = files
         self.configuration = configuration
         self.tried_files: set[str] = set()
         self.tried_folders: set[str] = set()
-        self._documents: dict[str, Document | Fault] = {}
-        self._listings: dict[str, list[tuple[str, Fault | None]]] = {}
+        self._documents: dict[str, Document | SkipReason] = {}
+        self._listings: dict[str, list[tuple[str, SkipReason | None]]] = {}
 
-    def at(self, place: Place, seen: set[str]) -> Iterator[Found]:
+    def at(self, place: SearchPlace, seen: set[str]) -> Iterator[FoundFile]:
         """Each file of a place, followed by its imports. `seen` gathers the real paths read."""
         if place.kind != "rule":
-            yield from self._follow(Found(place, place.path, place.kind), seen, 0)
+            yield from self._follow(FoundFile(place, place.path, place.kind), seen, 0)
             return
         if not (listing := self._rules(place.path)):
-            yield Found(place, place.path, "rule", fault=ABSENT)
+            yield FoundFile(place, place.path, "rule", fault=ABSENT)
         for path, fault in listing:
-            found = Found(place, path, "rule", fault=fault)
+            found = FoundFile(place, path, "rule", fault=fault)
             yield from [found] if fault else self._follow(found, seen, 0)
 
-    def at_each(self, places: Iterable[Place], seen: set[str]) -> list[Found]:
+    def at_each(self, places: Iterable[SearchPlace], seen: set[str]) -> list[FoundFile]:
         return [found for place in places for found in self.at(place, seen)]
 
-    def sent_as(self, found: Found) -> str:
+    def sent_as(self, found: FoundFile) -> str:
         return self.files.real(found.path) if found.kind == "rule" else found.path
 
-    def spelled(self, found: Found) -> str | None:
+    def spelled(self, found: FoundFile) -> str | None:
         """Its stored name, if it opens only because the file system ignores letter case."""
         base = os.path.dirname(found.importer) if found.importer else found.place.folder
         stored = self.files.spelled(found.path, base)
@@ -80,7 +80,7 @@ class Reader:
         """The path that an import names."""
         return self.configuration.absolute(path, os.path.dirname(self.files.real(importer)))
 
-    def document(self, path: str) -> Document | Fault:
+    def document(self, path: str) -> Document | SkipReason:
         self.watch(path)
         match self.files.state(path):
             case "file":
@@ -91,11 +91,11 @@ class Reader:
             case "absent":
                 return ABSENT
             case "broken-link":
-                return Fault("broken-link", self.files.link_target(path))
+                return SkipReason("broken-link", self.files.link_target(path))
             case "unreadable":
-                return Fault("unreadable", other=self._locked_folder(path))
+                return SkipReason("unreadable", other=self._locked_folder(path))
             case state:
-                return Fault("not-a-file", state)
+                return SkipReason("not-a-file", state)
 
     def watch(self, path: str) -> None:
         """Note a path as tried, with each link on the way to its target."""
@@ -111,19 +111,19 @@ class Reader:
             elif target := self.files.link_target(path):
                 path = os.path.normpath(os.path.join(folder, target))
 
-    def _read(self, path: str) -> Document | Fault:
+    def _read(self, path: str) -> Document | SkipReason:
         try:
             content = self.files.read(path, LARGEST_FILE)
         except OSError:
-            return Fault("unreadable")
-        return Fault("too-large") if content is None else Document.decode(content)
+            return SkipReason("unreadable")
+        return SkipReason("too-large") if content is None else Document.decode(content)
 
     def _locked_folder(self, path: str) -> str:
         while self.files.state(path) == "unreadable" and os.path.dirname(path) != path:
             path = os.path.dirname(path)
         return path
 
-    def _follow(self, found: Found, seen: set[str], depth: int) -> Iterator[Found]:
+    def _follow(self, found: FoundFile, seen: set[str], depth: int) -> Iterator[FoundFile]:
         self.watch(found.path)
         if not depth and self.files.state(found.path) == "absent":
             yield replace(found, fault=ABSENT)
@@ -134,7 +134,7 @@ class Reader:
             yield replace(found, fault=fault or REPEATED)
             return
         document = self._usable(found, real)
-        if isinstance(document, Fault):
+        if isinstance(document, SkipReason):
             yield replace(found, fault=document)
             return
         seen.add(real)
@@ -142,13 +142,15 @@ class Reader:
         if found.place.scope != "memory":
             importer = self.sent_as(found)
             for via in document.imports:
-                imported = Found(found.place, self.target(real, via.path), "import", importer, via)
+                imported = FoundFile(
+                    found.place, self.target(real, via.path), "import", importer, via
+                )
                 yield from self._follow(imported, seen, depth + 1)
 
-    def _refusal(self, found: Found, real: str, depth: int) -> Fault | None:
+    def _refusal(self, found: FoundFile, real: str, depth: int) -> SkipReason | None:
         configuration, scope = self.configuration, found.place.scope
         if depth > DEEPEST_IMPORT:
-            return Fault("import-too-deep")
+            return SkipReason("import-too-deep")
         if fault := self.external(found):
             return fault
         if scope in ("managed", "memory"):
@@ -159,7 +161,7 @@ class Reader:
             None if scope == "user" else configuration.filters.denial(found.path, real)
         )
 
-    def external(self, found: Found) -> Fault | None:
+    def external(self, found: FoundFile) -> SkipReason | None:
         """For an import or a linked rule that leaves the start folder without leave to.
 
         Its `detail` is the project to approve, where approval would help.
@@ -168,9 +170,9 @@ class Reader:
         real = self.files.real(found.path)
         leaves = not is_inside(real, configuration.cwd)
         if found.importer and (leaves or not is_inside(found.path, configuration.cwd)):
-            fault = Fault("import-external")
+            fault = SkipReason("import-external")
         elif found.kind == "rule" and leaves and real != self._unlinked(found):
-            fault = Fault("link-external", other=real)
+            fault = SkipReason("link-external", other=real)
         else:
             return None
         can_be_approved = not place.on_demand or place.path.endswith("AGENTS.md")
@@ -180,28 +182,28 @@ class Reader:
             return fault
         return replace(fault, detail=configuration.key, settings=configuration.state_file)
 
-    def _unlinked(self, found: Found) -> str:
+    def _unlinked(self, found: FoundFile) -> str:
         """Where it would really be if no link lay below its place's folder."""
         folder = found.place.folder
         return os.path.join(self.files.real(folder), found.path[len(os.path.join(folder, "")) :])
 
-    def _usable(self, found: Found, real: str) -> Document | Fault:
+    def _usable(self, found: FoundFile, real: str) -> Document | SkipReason:
         named = real if found.kind == "rule" else found.path
         if self.files.state(found.path) == "file" and not has_text_ending(named):
-            return Fault("import-not-text", other=named)
+            return SkipReason("import-not-text", other=named)
         document = self.document(found.path)
         if document is ABSENT:
-            return Fault("import-missing")
+            return SkipReason("import-missing")
         if isinstance(document, Document) and not trim(document.text):
-            return Fault("empty", "markup" if trim(document.source) else None)
+            return SkipReason("empty", "markup" if trim(document.source) else None)
         return document
 
-    def _rules(self, folder: str) -> list[tuple[str, Fault | None]]:
+    def _rules(self, folder: str) -> list[tuple[str, SkipReason | None]]:
         if folder not in self._listings:
             self._listings[folder] = list(self._list_rules(folder))
         return self._listings[folder]
 
-    def _list_rules(self, top: str) -> Iterator[tuple[str, Fault | None]]:
+    def _list_rules(self, top: str) -> Iterator[tuple[str, SkipReason | None]]:
         """Depth first, in the order that the file system lists them."""
         self.watch(top)
         self.tried_folders.add(top)
@@ -219,10 +221,10 @@ class Reader:
                 try:
                     names = self.files.entries(path)
                 except OSError:
-                    yield path, Fault("unreadable")
+                    yield path, SkipReason("unreadable")
                     continue
                 pending += (os.path.join(path, name) for name in reversed(names))
             elif path.endswith(".md") or state in ("broken-link", "unreadable"):
                 yield path, None
             elif not is_clutter(path):
-                yield path, Fault("rule-not-markdown", other=as_markdown(path))
+                yield path, SkipReason("rule-not-markdown", other=as_markdown(path))

@@ -9,36 +9,36 @@ from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.agents_md import AgentsFiles, place_among
 from inspector.clients.claude_code.loader.document import cut, cut_memory, trim
-from inspector.clients.claude_code.loader.fault import Fault
-from inspector.clients.claude_code.loader.load_log import Ledger
-from inspector.clients.claude_code.loader.places import Places
-from inspector.clients.claude_code.loader.reader import REPEATED, Found, Place, Reader
-from inspector.model.load_result import SentFile, SkippedFile, Step
+from inspector.clients.claude_code.loader.fault import SkipReason
+from inspector.clients.claude_code.loader.load_log import LoadLog
+from inspector.clients.claude_code.loader.places import SearchPlaces
+from inspector.clients.claude_code.loader.reader import REPEATED, FileReader, FoundFile, SearchPlace
+from inspector.model.load_result import SearchStep, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside, parents
 
 
-def patterns_of(found: Found) -> tuple[str, ...]:
+def patterns_of(found: FoundFile) -> tuple[str, ...]:
     """`paths:` scopes only the files that a rules folder gives, or that those import."""
     in_rules = found.place.kind == "rule"
     return found.document.scoping.patterns if in_rules and found.document else ()
 
 
-class Session:
-    def __init__(self, reader: Reader) -> None:
+class LoadSimulator:
+    def __init__(self, reader: FileReader) -> None:
         self.reader = reader
         self.configuration = reader.configuration
-        self.places = Places(self.configuration)
-        self.ledger = Ledger(reader)
+        self.places = SearchPlaces(self.configuration)
+        self.log = LoadLog(reader)
         self.agents = AgentsFiles(reader, self.places)
         self.visited: set[str] = set()  # the folders below the start that a read has opened
-        self.refused_reads: dict[str, Fault] = {}
+        self.refused_reads: dict[str, SkipReason] = {}
         self._read_by_model: set[str] = set()
         # After the start, the client knows a file by the path that it was sent under. The
         # plugin that reads AGENTS.md keeps a list of its own.
         self._given: set[str] = set()
         self._given_by_plugin: set[str] = set()
-        self._unmatched: list[Found] = []  # the scoped rules that the latest read passed by
-        self._unmatched_in: dict[str, list[Found]] = {}  # the same, by the folder of the read
+        self._unmatched: list[FoundFile] = []  # the scoped rules that the latest read passed by
+        self._unmatched_in: dict[str, list[FoundFile]] = {}  # the same, by the folder of the read
 
     def start(self) -> None:
         places, configuration, reader = self.places, self.configuration, self.reader
@@ -57,14 +57,14 @@ class Session:
         for stop, agents_files in zip(stops, agents, strict=True):
             self._take(stop)
             for chain in agents_files:
-                first = len(self.ledger.sent)
+                first = len(self.log.sent)
                 self._take(chain)
-                chains.append(self.ledger.sent[first:])
-                del self.ledger.sent[first:]
+                chains.append(self.log.sent[first:])
+                del self.log.sent[first:]
         self._take(extra)
         for files in filter(None, chains):
-            at = place_among(self.ledger.sent, files[0])
-            self.ledger.sent[at:at] = files
+            at = place_among(self.log.sent, files[0])
+            self.log.sent[at:at] = files
         self._take_memory(seen)
 
     def read(self, path: str) -> None:
@@ -108,7 +108,7 @@ class Session:
             for found in unmatched
         )
 
-    def _selects(self, found: Found, read: str) -> bool:
+    def _selects(self, found: FoundFile, read: str) -> bool:
         base = self.base_of(found.place)
         below = forward_slashes(read[len(base) :]).lstrip("/")
         return is_inside(read, base) and globs.selects(patterns_of(found), below)
@@ -118,11 +118,11 @@ class Session:
         cwd = self.configuration.cwd
         return parents(folder)[len(parents(cwd)) :] if is_inside(folder, cwd) else []
 
-    def base_of(self, place: Place) -> str:
+    def base_of(self, place: SearchPlace) -> str:
         """The folder to which a rule's patterns are relative."""
         return place.folder if place.scope == "project" else self.configuration.cwd
 
-    def _matching(self, place: Place, read: str, seen: set[str]) -> Iterator[Found]:
+    def _matching(self, place: SearchPlace, read: str, seen: set[str]) -> Iterator[FoundFile]:
         for found in filter(patterns_of, self.reader.at(place, seen)):
             if not self._selects(found, read):
                 self._unmatched.append(found)
@@ -131,9 +131,9 @@ class Session:
                 yield replace(found, place=replace(place, kind="project"))
 
     def _take(
-        self, candidates: Iterable[Found], read: str | None = None, by_plugin: bool = False
+        self, candidates: Iterable[FoundFile], read: str | None = None, by_plugin: bool = False
     ) -> None:
-        ledger = self.ledger
+        log = self.log
         given = self._given_by_plugin if by_plugin else self._given
         for found in candidates:
             fault, path = found.fault, self.reader.sent_as(found)
@@ -142,22 +142,22 @@ class Session:
             elif patterns_of(found):
                 # It waits for a match, which the survey records.
                 if not read:
-                    ledger.step(found, "paths-no-match")
+                    log.step(found, "paths-no-match")
                 continue
             elif found.document and (path == read if by_plugin else path in self._read_by_model):
-                fault = Fault("already-read")
+                fault = SkipReason("already-read")
                 if by_plugin:
                     given.add(path)
             if fault:
-                ledger.refuse(found, fault)
-                ledger.step(found, fault.reason, read)
+                log.refuse(found, fault)
+                log.step(found, fault.reason, read)
             elif found.document:
                 whole = found.document.text if read else trim(found.document.text)
                 text = self.on_demand_part(found, whole) if read else whole
-                ledger.send(found, text, text != whole, read)
+                log.send(found, text, text != whole, read)
                 given.add(path)
 
-    def on_demand_part(self, found: Found, text: str) -> str:
+    def on_demand_part(self, found: FoundFile, text: str) -> str:
         if not found.place.path.endswith("AGENTS.md"):
             return cut(text, self.configuration.on_demand_length)
         if cut(text, names.NESTED_AGENTS_LENGTH) == text:
@@ -171,7 +171,7 @@ class Session:
         if not (text := trim(configuration.managed_text)):
             return
         if off := configuration.disabled:
-            self.ledger.skip(
+            self.log.skip(
                 SkippedFile(
                     path=path,
                     kind="managed",
@@ -181,10 +181,10 @@ class Session:
                 )
             )
         else:
-            self.ledger.add(SentFile(path=path, kind="managed", scope="managed", text=text))
+            self.log.add(SentFile(path=path, kind="managed", scope="managed", text=text))
         outcome = off.reason if off else "sent"
         folder = configuration.managed_folder
-        self.ledger.walk.append(Step(path=path, scope="managed", folder=folder, outcome=outcome))
+        self.log.walk.append(SearchStep(path=path, scope="managed", folder=folder, outcome=outcome))
 
     def _take_memory(self, seen: set[str]) -> None:
         place = self.places.memory()
@@ -192,6 +192,6 @@ class Session:
         if found.document and found.path not in self._given:
             whole = trim(found.document.text)
             text = cut_memory(whole)
-            self.ledger.send(found, text.replace("\r\n", "\n"), text != whole)
+            self.log.send(found, text.replace("\r\n", "\n"), text != whole)
         else:
             self._take([found])

@@ -7,22 +7,22 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.document import Document
-from inspector.clients.claude_code.loader.fault import Fault
+from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.load_log import RANK
-from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, Found, Place
-from inspector.clients.claude_code.loader.simulator import Session, patterns_of
+from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FoundFile, SearchPlace
+from inspector.clients.claude_code.loader.simulator import LoadSimulator, patterns_of
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import is_inside
 
 
-class Survey:
-    def __init__(self, session: Session) -> None:
+class UnloadedFileScan:
+    def __init__(self, session: LoadSimulator) -> None:
         self._session = session
         self._reader = session.reader
-        self._ledger = session.ledger
+        self._log = session.log
         self._folders: set[str] = set()
         self._followed: set[str] = set()
-        self.waiting: dict[str, Found] = {}
+        self.waiting: dict[str, FoundFile] = {}
 
     def scoped_rules(self) -> None:
         """Those of the folders that the start has visited."""
@@ -38,14 +38,16 @@ class Survey:
                 continue
             for found in self._reader.at(places.rules(folder, on_demand=False), set()):
                 if patterns_of(found):
-                    self._ledger.refuse(found, Fault("outside-project", "--add-dir", other=folder))
+                    self._log.refuse(
+                        found, SkipReason("outside-project", "--add-dir", other=folder)
+                    )
 
-    def _scoped(self, place: Place, found: Found) -> None:
+    def _scoped(self, place: SearchPlace, found: FoundFile) -> None:
         if place.blocked:
-            if not found.importer or self._ledger.is_sent(found.importer):
-                self._ledger.refuse(found, place.blocked)
+            if not found.importer or self._log.is_sent(found.importer):
+                self._log.refuse(found, place.blocked)
         elif fault := self._reader.external(replace(found, place=place)):
-            self._ledger.refuse(found, fault)
+            self._log.refuse(found, fault)
         else:
             self._wait(replace(found, place=place), "paths-no-match")
 
@@ -60,7 +62,7 @@ class Survey:
             self._consider(self._reader.at(place, seen))
         self._consider(session.agents.nested([folder]))
 
-    def _consider(self, candidates: Iterable[Found]) -> None:
+    def _consider(self, candidates: Iterable[FoundFile]) -> None:
         for found in candidates:
             if found.fault is ABSENT:
                 continue
@@ -68,39 +70,39 @@ class Survey:
                 opened = found.place.folder in self._session.visited and patterns_of(found)
                 self._wait(found, "paths-no-match" if opened else "nested-not-read")
             elif found.fault is REPEATED or not self._importer_waits(found):
-                self._ledger.refuse(found, found.fault)
+                self._log.refuse(found, found.fault)
             else:
-                own = self._ledger.described(found, found.fault)
-                self._ledger.failed_imports.append(own)
-                orphan = self._ledger.described(found, Fault("importer-skipped"))
-                self._ledger.skip(replace(orphan, also=own))
+                own = self._log.described(found, found.fault)
+                self._log.failed_imports.append(own)
+                orphan = self._log.described(found, SkipReason("importer-skipped"))
+                self._log.skip(replace(orphan, also=own))
 
-    def _importer_waits(self, found: Found) -> bool:
-        return bool(found.importer and not self._ledger.is_sent(found.importer))
+    def _importer_waits(self, found: FoundFile) -> bool:
+        return bool(found.importer and not self._log.is_sent(found.importer))
 
-    def _wait(self, found: Found, reason: str) -> None:
-        if self._ledger.is_sent(found.path):
-            self._ledger.refuse(found, REPEATED)
+    def _wait(self, found: FoundFile, reason: str) -> None:
+        if self._log.is_sent(found.path):
+            self._log.refuse(found, REPEATED)
             return
         place, patterns = found.place, patterns_of(found)
         if self._importer_waits(found):
             reason = "importer-skipped"
-        skipped = self._ledger.described(found, self._refused_read(place, reason))
+        skipped = self._log.described(found, self._refused_read(place, reason))
         waiting = not patterns or any(map(globs.can_match, patterns))
         folder = self._session.base_of(place)
         self.waiting.setdefault(found.path, found)
-        self._ledger.skip(replace(skipped, waiting=waiting, folder=folder, patterns=patterns))
+        self._log.skip(replace(skipped, waiting=waiting, folder=folder, patterns=patterns))
 
-    def _refused_read(self, place: Place, reason: str) -> Fault:
+    def _refused_read(self, place: SearchPlace, reason: str) -> SkipReason:
         """With the deny rule that kept a read in its folder from counting, if one did."""
         for path, denial in self._session.refused_reads.items():
             if reason == "nested-not-read" and is_inside(path, place.folder):
-                return Fault(reason, denial.detail, denial.settings, path)
-        return Fault(reason)
+                return SkipReason(reason, denial.detail, denial.settings, path)
+        return SkipReason(reason)
 
     def lost_imports(self) -> None:
         """Those of the files that never load."""
-        pending = [file for file in self._ledger.skipped() if _is_named_by_client(file)]
+        pending = [file for file in self._log.skipped() if _is_named_by_client(file)]
         while pending:
             importer = pending.pop().path
             if importer in self._followed or importer in self.waiting:
@@ -109,7 +111,7 @@ class Survey:
             document = self._reader.document(importer) if os.path.isabs(importer) else None
             for via in document.imports if isinstance(document, Document) else ():
                 target = self._reader.target(importer, via.path)
-                if self._reader.files.state(target) == "file" and not self._ledger.is_sent(target):
+                if self._reader.files.state(target) == "file" and not self._log.is_sent(target):
                     orphan = SkippedFile(
                         path=target,
                         kind="import",
@@ -118,7 +120,7 @@ class Survey:
                         line=via.line,
                         written=via.written,
                     )
-                    self._ledger.skip(orphan)
+                    self._log.skip(orphan)
                     pending.append(orphan)
 
 

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.model.dry_run import DryRunOptions
 from inspector.model.layers import layers_of
-from inspector.model.parts import HeldPart, Label, Part, Span
-from inspector.model.request import Marker, Snapshot
+from inspector.model.parts import Label, MemoryPart, Part, Span
+from inspector.model.request import Marker, Request
 
 _MCP_NAMES = Label("Deferred MCP tool names", "mcp", changes="session", provenance="borrowed")
 
 
-def with_borrowed(request: Snapshot, predicted: Snapshot, choices: DryRunOptions) -> Snapshot:
+def with_borrowed(request: Request, predicted: Request, choices: DryRunOptions) -> Request:
     """The request, with the MCP and hook layers that the prediction took from a session."""
     tools = () if choices.mcp else tuple(filter(_is_mcp_tool, predicted.tools))
     request = replace(request, tools=request.tools + tools)
@@ -30,7 +30,7 @@ def with_borrowed(request: Snapshot, predicted: Snapshot, choices: DryRunOptions
         *(Span(label, index) for index, (label, _) in enumerate(pieces, at)),
         *(replace(span, block=at + len(pieces)) for span in last.spans() if span.block == at),
     ]
-    message = HeldPart({**last.body(), "content": content}, spans)
+    message = MemoryPart({**last.body(), "content": content}, spans)
     old, new = (("messages", count, "content", block) for block in (at, at + len(pieces)))
     return replace(
         request,
@@ -40,7 +40,7 @@ def with_borrowed(request: Snapshot, predicted: Snapshot, choices: DryRunOptions
 
 
 def _borrowed_texts(
-    predicted: Snapshot, request: Snapshot, choices: DryRunOptions
+    predicted: Request, request: Request, choices: DryRunOptions
 ) -> Iterator[tuple[Label, str]]:
     left_out = {"mcp": not choices.mcp, "hook": not choices.hooks}
     held = {(layer.text or "").strip() for layer in layers_of(request)}
@@ -55,11 +55,11 @@ def _borrowed_texts(
                 yield _MCP_NAMES, "\n".join(names)
 
 
-def has_mcp_tools(request: Snapshot) -> bool:
+def has_mcp_tools(request: Request) -> bool:
     return any(map(_is_mcp_tool, request.tools))
 
 
-def as_if_direct(request: Snapshot, last_turn: Snapshot, choices: DryRunOptions) -> Snapshot:
+def as_if_direct(request: Request, last_turn: Request, choices: DryRunOptions) -> Request:
     """A resumed request without the differences from its session that the dry run itself causes."""
     if _joined(request.system) == _joined(last_turn.system):
         # Behind a base URL, the client cuts the same system prompt into other blocks.

@@ -8,10 +8,10 @@ from inspector.model.blocks import block_text
 from inspector.model.dry_run import Disagreement
 from inspector.model.layers import Layer, layers_of
 from inspector.model.load_result import SentFile
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 
 
-def file_disagreements(predicted: Sequence[SentFile], request: Snapshot) -> Iterator[Disagreement]:
+def file_disagreements(predicted: Sequence[SentFile], request: Request) -> Iterator[Disagreement]:
     layers = layers_of(request)
     sent = {layer.file: layer for layer in layers if layer.file and layer.span.content is not None}
     # A client that frames files in a new way leaves their text in layers of other kinds.

@@ -17,23 +17,29 @@ from inspector.clients.claude_code.probe.run_client import (
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.diff.first_difference import same_model
 from inspector.features.probe import text as wording
-from inspector.model.dry_run import Disagreement, DryRun, DryRunOptions, Outlook, Plan
-from inspector.model.environment import Host, Options
+from inspector.model.dry_run import (
+    Disagreement,
+    DryRun,
+    DryRunOptions,
+    DryRunPlan,
+    ResumePrediction,
+)
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Session, Timeline, no_progress
-from inspector.providers.anthropic.cache.resuming import resume_outlook
+from inspector.providers.anthropic.cache.resuming import predict_resume
 
 
-def prepare(folder: str, host: Host, options: Options, choices: DryRunOptions) -> Plan:
+def prepare(folder: str, env: Environment, options: Options, choices: DryRunOptions) -> DryRunPlan:
     """Runs nothing. Raises InputError, with the reason, where a dry run is ruled out."""
-    if host.root and not host.env:
+    if env.root and not env.variables:
         raise InputError("the demo is made up, so there is no client to ask; open a project")
-    return make_plan(folder, host, replace(options, reads=()), choices)
+    return make_plan(folder, env, replace(options, reads=()), choices)
 
 
 def perform(
-    plan: Plan, version: str, progress: Progress = no_progress, *, borrow: bool = False
+    plan: DryRunPlan, version: str, progress: Progress = no_progress, *, borrow: bool = False
 ) -> DryRun:
     """With `borrow`, a session's MCP and hook layers stand in for those that were left out."""
     before = top_of_project(plan)
@@ -42,7 +48,7 @@ def perform(
         kind="probe",
         path=plan.cwd,
         title=wording.title(plan),
-        snapshots=(request,),
+        requests=(request,),
         cwd=plan.cwd,
     )
     result = DryRun(
@@ -52,43 +58,47 @@ def perform(
         new_files=tuple(sorted(top_of_project(plan) - before)),
     )
     if plan.session:
-        outlook = _outlook(plan, plan.session, request, progress)
+        resume_prediction = _predict_resume(plan, plan.session, request, progress)
         result = replace(
-            result, outlook=outlook, timeline=replace(timeline, login=plan.session.login)
+            result,
+            resume_prediction=resume_prediction,
+            timeline=replace(timeline, subscription=plan.session.subscription),
         )
     else:
         result = _against_prediction(result, request, borrow)
     return replace(result, timeline=replace(result.timeline, notices=wording.notices(result)))
 
 
-def _against_prediction(result: DryRun, request: Snapshot, borrow: bool) -> DryRun:
+def _against_prediction(result: DryRun, request: Request, borrow: bool) -> DryRun:
     plan = result.plan
-    prediction = ProjectSource(plan.cwd, plan.host, plan.options).read()
-    predicted, trace = prediction.turn(), prediction.trace
-    disagreements = list(file_disagreements(trace.start if trace else (), request))
+    prediction = ProjectSource(plan.cwd, plan.env, plan.options).read()
+    predicted, load_result = prediction.turn(), prediction.load_result
+    disagreements = list(file_disagreements(load_result.start if load_result else (), request))
     if not same_model(predicted.model, request.model):
         disagreements.append(
             Disagreement(kind="model", predicted=predicted.model, sent=request.model)
         )
     timeline = replace(
         result.timeline,
-        snapshots=(with_borrowed(request, predicted, plan.choices) if borrow else request,),
-        login=prediction.login,
-        trace=trace,
+        requests=(with_borrowed(request, predicted, plan.choices) if borrow else request,),
+        subscription=prediction.subscription,
+        load_result=load_result,
         watched=prediction.watched,
     )
     return replace(result, timeline=timeline, disagreements=tuple(disagreements))
 
 
-def _outlook(plan: Plan, session: Session, request: Snapshot, progress: Progress) -> Outlook:
+def _predict_resume(
+    plan: DryRunPlan, session: Session, request: Request, progress: Progress
+) -> ResumePrediction:
     last = TranscriptSource(session.transcript).read(progress).turn()
     assumes_mcp = has_mcp_tools(last) and not plan.choices.mcp
     doubts = {
-        "model": session.login and not plan.named_model,
+        "model": session.subscription and not plan.named_model,
         "tools": session.interactive or assumes_mcp,
         "system": session.interactive or assumes_mcp,
         "messages": assumes_mcp or last.provenance != "recorded",
     }
     doubtful = [tier for tier, doubt in doubts.items() if doubt]
-    outlook = resume_outlook(last, as_if_direct(request, last, plan.choices), doubtful)
-    return replace(outlook, assumes_mcp=assumes_mcp)
+    resume_prediction = predict_resume(last, as_if_direct(request, last, plan.choices), doubtful)
+    return replace(resume_prediction, assumes_mcp=assumes_mcp)

@@ -3,7 +3,7 @@
 import os
 
 from inspector.clients.claude_code.probe.invocation import HOME_FOLDERS, PROGRAM
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.util.filesystem import is_inside, parents
 
@@ -14,13 +14,13 @@ def lies_in(path: str, project: str) -> bool:
     return any(is_inside(step, project) for step in steps)
 
 
-def trusted_folders(host: Host, project: str) -> list[str]:
+def trusted_folders(env: Environment, project: str) -> list[str]:
     """Those of the PATH that the project has no say in. A relative one would be in it."""
-    folders = host.env.get("PATH", "").split(os.pathsep)
+    folders = env.variables.get("PATH", "").split(os.pathsep)
     return [f for f in folders if os.path.isabs(f) and not lies_in(f, project)]
 
 
-def find_client(given: str | None, host: Host, project: str) -> str:
+def find_client(given: str | None, env: Environment, project: str) -> str:
     if given:
         path = os.path.abspath(os.path.expanduser(given))
         if not _is_program(path):
@@ -28,10 +28,10 @@ def find_client(given: str | None, host: Host, project: str) -> str:
             raise InputError("it is not a program" if exists else "there is no such program", path)
         found = [path]
     else:
-        folders = [f for f in host.env.get("PATH", "").split(os.pathsep) if os.path.isabs(f)]
-        folders += [os.path.join(host.home, folder) for folder in HOME_FOLDERS]
+        folders = [f for f in env.variables.get("PATH", "").split(os.pathsep) if os.path.isabs(f)]
+        folders += [os.path.join(env.home, folder) for folder in HOME_FOLDERS]
         # Not `shutil.which`: on Windows it looks in the current folder first.
-        endings = (".exe", ".cmd") if host.platform == "win32" else ("",)
+        endings = (".exe", ".cmd") if env.platform == "win32" else ("",)
         paths = (os.path.join(folder, PROGRAM + end) for folder in folders for end in endings)
         found = list(filter(_is_program, paths))
     if not found:

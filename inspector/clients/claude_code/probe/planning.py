@@ -10,8 +10,8 @@ from inspector.clients.claude_code.probe.locate import find_client, lies_in
 from inspector.clients.claude_code.probe.policy import check_policy
 from inspector.clients.claude_code.sessions import SessionFinder
 from inspector.clients.claude_code.settings import is_on
-from inspector.model.dry_run import DryRunOptions, Plan
-from inspector.model.environment import Host, Options
+from inspector.model.dry_run import DryRunOptions, DryRunPlan
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.timeline import Session
 from inspector.util.filesystem import Disk, is_inside
@@ -22,28 +22,30 @@ from inspector.util.storage import open_file
 _PLAIN_WORD = re.compile(r"\w[\w.:@/\[\]-]*", re.ASCII)
 
 
-def make_plan(folder: str, host: Host, options: Options, choices: DryRunOptions) -> Plan:
+def make_plan(
+    folder: str, env: Environment, options: Options, choices: DryRunOptions
+) -> DryRunPlan:
     folder = os.path.realpath(folder)
-    session = _session(folder, host, choices.resume) if choices.resume else None
+    session = _session(folder, env, choices.resume) if choices.resume else None
     cwd = os.path.realpath(session.cwd) if session and session.cwd else folder
     if not os.path.isdir(cwd):
         raise InputError("there is no such folder to start the client in", cwd)
-    disk = Disk(host.root)
+    disk = Disk(env.root)
     checkout = find_checkout(cwd, disk)
-    configuration = Configuration(cwd, checkout, host, options, disk)
+    configuration = Configuration(cwd, checkout, env, options, disk)
     # A home folder that is kept in git does not make everything in it part of the project.
-    whole = checkout and not is_inside(os.path.realpath(host.home), checkout.root)
+    whole = checkout and not is_inside(os.path.realpath(env.home), checkout.root)
     project = checkout.root if checkout and whole else folder if is_inside(cwd, folder) else cwd
     model = _model_flag(configuration, options)
     arguments = dry_run.arguments(choices, session.id if session else None, model, options.flags)
     _check_writes(configuration, project)
-    check_policy(host, choices)
-    return Plan(
-        client=find_client(choices.client, host, project),
+    check_policy(env, choices)
+    return DryRunPlan(
+        client=find_client(choices.client, env, project),
         arguments=arguments,
         cwd=cwd,
         project=project,
-        host=host,
+        env=env,
         options=options,
         choices=choices,
         session=session,
@@ -81,9 +83,9 @@ def _check_writes(configuration: Configuration, project: str) -> None:
         )
 
 
-def _session(folder: str, host: Host, wanted: str) -> Session:
-    finder, start = SessionFinder(folder, host), wanted.strip().lower()
-    paths = [h.path for h in finder.beginnings() if os.path.basename(h.path).startswith(start)]
+def _session(folder: str, env: Environment, wanted: str) -> Session:
+    finder, start = SessionFinder(folder, env), wanted.strip().lower()
+    paths = [h.path for h in finder.heads() if os.path.basename(h.path).startswith(start)]
     if len(paths) > 1:
         raise InputError(f"the ids of {len(paths)} sessions here start with {wanted!r}", folder)
     session = finder.session(paths[0]) if paths else None

@@ -12,7 +12,7 @@ from xml.parsers.expat import ExpatError
 from inspector.clients.claude_code import locations
 from inspector.clients.claude_code.probe import invocation as dry_run
 from inspector.model.dry_run import DryRunOptions
-from inspector.model.environment import Host
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.util.json_input import decode
 from inspector.util.storage import MIB, read_bytes
@@ -21,14 +21,14 @@ _LARGEST_POLICY = 4 * MIB
 _MACOS_FOLDER = "/Library/Managed Preferences"
 
 
-def check_policy(host: Host, choices: DryRunOptions) -> None:
+def check_policy(env: Environment, choices: DryRunOptions) -> None:
     """Raises InputError if a policy rules the run out, or cannot be read."""
-    servers = os.path.join(locations.managed_folder(host), dry_run.MANAGED_MCP)
+    servers = os.path.join(locations.managed_folder(env), dry_run.MANAGED_MCP)
     if os.path.lexists(servers) and not choices.mcp:
         raise _declined(
             "it keeps MCP servers on, so a dry run works only if you allow them", servers
         )
-    for place, policy in _policies(host):
+    for place, policy in _policies(env):
         if not isinstance(policy, dict):
             raise _declined("it cannot be read as settings, so it cannot be checked", place)
         if objection := dry_run.policy_objection(policy, choices):
@@ -39,17 +39,17 @@ def _declined(reason: str, place: str) -> InputError:
     return InputError(f"this managed policy rules out a dry run: {reason}", place)
 
 
-def _policies(host: Host) -> Iterator[tuple[str, Any]]:
-    folder = Path(locations.managed_folder(host))
+def _policies(env: Environment) -> Iterator[tuple[str, Any]]:
+    folder = Path(locations.managed_folder(env))
     yield from _read(folder / "managed-settings.json", _json)
     for path in sorted(folder.glob("managed-settings.d/[!.]*.json")):
         yield from _read(path, _json)
-    yield from _read(Path(locations.config_folder(host), dry_run.SERVER_POLICY), _json)
-    if host.platform == "darwin":
-        profiles = Path((host.root or "") + _MACOS_FOLDER)
-        for owner in (host.env.get("USER", ""), ""):
+    yield from _read(Path(locations.config_folder(env), dry_run.SERVER_POLICY), _json)
+    if env.platform == "darwin":
+        profiles = Path((env.root or "") + _MACOS_FOLDER)
+        for owner in (env.variables.get("USER", ""), ""):
             yield from _read(profiles / owner / dry_run.MACOS_POLICY, plistlib.loads)
-    if sys.platform == "win32" and not host.root:
+    if sys.platform == "win32" and not env.root:
         import winreg
 
         name, value = dry_run.WINDOWS_POLICY

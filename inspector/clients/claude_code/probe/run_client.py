@@ -12,13 +12,13 @@ from inspector.clients.claude_code.locations import version_number
 from inspector.clients.claude_code.probe import invocation as dry_run
 from inspector.clients.claude_code.probe.listener import Listener, listening
 from inspector.clients.claude_code.probe.locate import trusted_folders
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings, extension_files
-from inspector.model.dry_run import Plan
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns, registry_files
+from inspector.model.dry_run import DryRunPlan
 from inspector.model.errors import InputError
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
-from inspector.providers.anthropic.requests import SnapshotBuilder
+from inspector.providers.anthropic.requests import RequestBuilder
 from inspector.util.json_input import BadJson
 from inspector.util.process import Ending, run
 
@@ -27,7 +27,7 @@ _TRANSPORT_FIELDS = ("stream", "metadata", "safeguards", "diagnostics")
 _LONGEST_QUOTE = 300
 
 
-def client_version(plan: Plan, progress: Progress = no_progress) -> str:
+def client_version(plan: DryRunPlan, progress: Progress = no_progress) -> str:
     """Asked outside the project. Raises InputError for a client that is not known to be safe."""
     with listening() as listener, tempfile.TemporaryDirectory() as elsewhere:
         env = _environment(plan, listener, opted_in=False)
@@ -45,7 +45,7 @@ def client_version(plan: Plan, progress: Progress = no_progress) -> str:
     return version
 
 
-def ask_client(plan: Plan, version: str, progress: Progress = no_progress) -> Snapshot:
+def ask_client(plan: DryRunPlan, version: str, progress: Progress = no_progress) -> Request:
     """`version` is what `client_version` gave."""
     with listening() as listener:
         env = {
@@ -61,16 +61,16 @@ def ask_client(plan: Plan, version: str, progress: Progress = no_progress) -> Sn
             raise InputError(f"it made no request: {_outcome(ending, plan)}", plan.client)
         index = dry_run.main_request(bodies)
         body = {key: value for key, value in bodies[index].items() if key not in _TRANSPORT_FIELDS}
-        builder = SnapshotBuilder(Recogniser(Openings(extension_files(plan.cwd))))
-        snapshot = builder.snapshot(body, time=datetime.now(UTC))
+        builder = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns(registry_files(plan.cwd))))
+        request = builder.request(body, time=datetime.now(UTC))
     except BadJson as error:
         raise InputError(f"its request cannot be read: {error}", plan.client) from error
     resumed = plan.session is not None
     compacted = resumed and any(earlier.get("tools") for earlier in bodies[:index])
-    return replace(snapshot, client_version=version, resumed=resumed, compacted=compacted)
+    return replace(request, client_version=version, resumed=resumed, compacted=compacted)
 
 
-def top_of_project(plan: Plan) -> set[str]:
+def top_of_project(plan: DryRunPlan) -> set[str]:
     """The places where a client has been seen to leave files."""
     paths: set[str] = set()
     for root in {plan.cwd, plan.project}:
@@ -80,15 +80,15 @@ def top_of_project(plan: Plan) -> set[str]:
     return paths
 
 
-def _environment(plan: Plan, listener: Listener, *, opted_in: bool) -> dict[str, str]:
+def _environment(plan: DryRunPlan, listener: Listener, *, opted_in: bool) -> dict[str, str]:
     """Hooks and MCP servers that the user allows may need the network and the project's tools."""
-    env = dry_run.environment(plan.host.env, listener.url, network=opted_in)
+    env = dry_run.environment(plan.env.variables, listener.url, network=opted_in)
     if not opted_in:
-        env["PATH"] = os.pathsep.join(trusted_folders(plan.host, plan.project)) or os.defpath
+        env["PATH"] = os.pathsep.join(trusted_folders(plan.env, plan.project)) or os.defpath
     return env
 
 
-def _outcome(ending: Ending, plan: Plan) -> str:
+def _outcome(ending: Ending, plan: DryRunPlan) -> str:
     if ending.status is None:
         return f"it was ended after {plan.choices.timeout:g} s"
     lines: Sequence[str] = ending.output.strip().splitlines()

@@ -3,114 +3,116 @@
 from collections.abc import Callable
 
 from inspector.clients.claude_code import instruction_files as names
-from inspector.clients.reasons import Advice, Scene, as_import
+from inspector.clients.reasons import Advice, PathFormatter, as_import
 from inspector.model.load_result import SkippedFile
 
 _APPROVAL = '"hasClaudeMdExternalIncludesApproved": true'
 
 
-def place(file: SkippedFile, scene: Scene) -> str:
-    return scene.name(file.importer) + (f":{file.line}" if file.line else "")
+def place(file: SkippedFile, paths: PathFormatter) -> str:
+    return paths.name(file.importer) + (f":{file.line}" if file.line else "")
 
 
-def the_import(file: SkippedFile, scene: Scene) -> str:
-    return f"@{file.written} at {place(file, scene)}"
+def the_import(file: SkippedFile, paths: PathFormatter) -> str:
+    return f"@{file.written} at {place(file, paths)}"
 
 
-def import_it(file: SkippedFile, scene: Scene, explanation: str, verb: str = "Import") -> Advice:
+def import_it(
+    file: SkippedFile, paths: PathFormatter, explanation: str, verb: str = "Import"
+) -> Advice:
     """For a file that nothing brings in."""
-    host = scene.trace.import_host or scene.paths.join(scene.cwd, "CLAUDE.md")
-    if not scene.is_below(file.path) or not names.has_text_ending(file.path) or "#" in file.path:
-        return Advice(explanation, f"Copy its text into {scene.name(host)}.")
-    command = scene.append(scene.import_line(file.path, host), host)
-    return Advice(explanation, f"{verb} it from {scene.name(host)}.", command)
+    env = paths.load_result.import_host or paths.paths.join(paths.cwd, "CLAUDE.md")
+    if not paths.is_below(file.path) or not names.has_text_ending(file.path) or "#" in file.path:
+        return Advice(explanation, f"Copy its text into {paths.name(env)}.")
+    command = paths.append(paths.import_line(file.path, env), env)
+    return Advice(explanation, f"{verb} it from {paths.name(env)}.", command)
 
 
-def approval(file: SkippedFile, scene: Scene, explanation: str, otherwise: str) -> Advice:
+def approval(file: SkippedFile, paths: PathFormatter, explanation: str, otherwise: str) -> Advice:
     return Advice(
         explanation,
         f"{otherwise}, or approve outside files when Claude Code asks, which is this line "
-        f'under projects["{file.detail}"] in {scene.name(file.settings)}.',
+        f'under projects["{file.detail}"] in {paths.name(file.settings)}.',
         _APPROVAL,
     )
 
 
-def _too_deep(file: SkippedFile, scene: Scene) -> Advice:
+def _too_deep(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = (
-        f"The import {the_import(file, scene)} is hop {names.DEEPEST_IMPORT + 1} of a chain, "
+        f"The import {the_import(file, paths)} is hop {names.DEEPEST_IMPORT + 1} of a chain, "
         f"and Claude Code follows {names.DEEPEST_IMPORT}."
     )
-    return import_it(file, scene, cause, "Shorten the chain, or import")
+    return import_it(file, paths, cause, "Shorten the chain, or import")
 
 
-def _external(file: SkippedFile, scene: Scene) -> Advice:
+def _external(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.prose:
-        return _missing(file, scene)
-    leads = f"The import {the_import(file, scene)} leads outside the start folder"
+        return _missing(file, paths)
+    leads = f"The import {the_import(file, paths)} leads outside the start folder"
     if file.missing:
-        cause = f"{leads}, to {scene.name(file.path)}, where there is no file."
-        return _corrected(file, scene, cause)
+        cause = f"{leads}, to {paths.name(file.path)}, where there is no file."
+        return _corrected(file, paths, cause)
     if not file.detail:
         return Advice(
             f"{leads}, which is never allowed in a file that loads on demand.",
             "Move the file into the start folder, or copy its text into the importer.",
         )
     cause = f"{leads}, and outside imports are not approved for this project."
-    return approval(file, scene, cause, "Start in a folder that holds both files")
+    return approval(file, paths, cause, "Start in a folder that holds both files")
 
 
-def _missing(file: SkippedFile, scene: Scene) -> Advice:
+def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.prose:
         return Advice(
-            f"Claude Code takes {the_import(file, scene)} for an import, and finds no such file.",
+            f"Claude Code takes {the_import(file, paths)} for an import, and finds no such file.",
             "If it is not meant as one, it does no harm; backticks keep it from being tried.",
             f"`@{file.written}`",
         )
     cause = (
-        f"The import {the_import(file, scene)} names {scene.name(file.path)}, which does not exist."
+        f"The import {the_import(file, paths)} names {paths.name(file.path)}, which does not exist."
     )
-    return _corrected(file, scene, cause)
+    return _corrected(file, paths, cause)
 
 
-def _corrected(file: SkippedFile, scene: Scene, cause: str) -> Advice:
+def _corrected(file: SkippedFile, paths: PathFormatter, cause: str) -> Advice:
     if file.other and file.instead:
-        remedy = f"If you meant {scene.name(file.other)}, write this, with a space after it."
+        remedy = f"If you meant {paths.name(file.other)}, write this, with a space after it."
         return Advice(cause, remedy, as_import(file.instead))
     if "*" in (file.written or ""):
         return Advice(cause, "Imports have no wildcards: name each file, or use .claude/rules.")
     return Advice(cause, "Correct the path, which starts at the importing file's own folder.")
 
 
-def _not_text(file: SkippedFile, scene: Scene) -> Advice:
+def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
     named = file.other or file.path
-    stem, ending = scene.paths.splitext(named)
+    stem, ending = paths.paths.splitext(named)
     if not file.importer:
         return Advice(
-            f"It links to {scene.name(named)}, and Claude Code reads no {ending} file.",
+            f"It links to {paths.name(named)}, and Claude Code reads no {ending} file.",
             "Replace the link with a copy, or give its target the ending .md.",
         )
     return Advice(
-        f"The import {the_import(file, scene)} is passed over, as Claude Code reads no "
+        f"The import {the_import(file, paths)} is passed over, as Claude Code reads no "
         f"{ending} file.",
         "If it is text, make this copy, then change that import to "
-        f"{scene.import_line(f'{stem}.md', file.importer)} (the command only copies).",
-        scene.copy(named, f"{stem}.md"),
+        f"{paths.import_line(f'{stem}.md', file.importer)} (the command only copies).",
+        paths.copy(named, f"{stem}.md"),
     )
 
 
-def _importer_skipped(file: SkippedFile, scene: Scene) -> Advice:
-    importer = scene.name(file.importer)
+def _importer_skipped(file: SkippedFile, paths: PathFormatter) -> Advice:
+    importer = paths.name(file.importer)
     waits = file.waiting or file.detail in ("nested-not-read", "paths-no-match")
     state = "is still waiting for a read" if waits else "is not loaded itself"
-    cause = f"It is imported at {place(file, scene)}, but that file {state}."
+    cause = f"It is imported at {place(file, paths)}, but that file {state}."
     if file.waiting:
-        return import_it(file, scene, cause, "To have it from the start, import")
+        return import_it(file, paths, cause, "To have it from the start, import")
     return Advice(cause, f"See what keeps {importer} out, and mend that.")
 
 
-def _mention(where: str, remedy: str) -> Callable[[SkippedFile, Scene], Advice]:
-    def advice(file: SkippedFile, scene: Scene) -> Advice:
-        cause = f"{the_import(file, scene)} {where}."
+def _mention(where: str, remedy: str) -> Callable[[SkippedFile, PathFormatter], Advice]:
+    def advice(file: SkippedFile, paths: PathFormatter) -> Advice:
+        cause = f"{the_import(file, paths)} {where}."
         return Advice(cause, remedy, as_import(file.instead or ""))
 
     return advice

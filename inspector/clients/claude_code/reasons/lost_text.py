@@ -7,10 +7,8 @@ from inspector.clients.claude_code.locations import MEASURED_VERSION
 from inspector.clients.claude_code.reasons.imports import IMPORT_CAUSES
 from inspector.clients.claude_code.reasons.loading import LOADING_CAUSES
 from inspector.clients.claude_code.reasons.locations import PLACE_CAUSES
-from inspector.clients.reasons import Advice, Scene, line_range
-from inspector.model.load_result import SentFile, SkippedFile, Trace
-
-__all__ = ["TITLES", "Advice", "advise", "advise_text", "measured_on", "version_notice"]
+from inspector.clients.reasons import Advice, PathFormatter, line_range
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
 TITLES = {
     "sent": "Sent",
@@ -106,18 +104,18 @@ _OLDER_RULES = {
 }
 
 
-def advise(file: SentFile | SkippedFile, trace: Trace) -> Advice:
-    scene = Scene(trace)
+def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
+    paths = PathFormatter(load_result)
     if isinstance(file, SentFile):
-        return _sent(file, scene)
+        return _sent(file, paths)
     if file.reason not in _FILE_CAUSES:  # from a snapshot that a later release saved
         return Advice(
             f"It is not sent, for a reason that this release does not know: {file.reason}."
         )
-    advice = _FILE_CAUSES[file.reason](file, scene)
+    advice = _FILE_CAUSES[file.reason](file, paths)
     if not file.also:
         return advice
-    second = advise(file.also, trace)
+    second = advise(file.also, load_result)
     if file.also.waiting and file.reason == "agents-md-shadowed":
         return second  # it has the import that would be the fix
     if file.also.waiting:
@@ -126,10 +124,10 @@ def advise(file: SentFile | SkippedFile, trace: Trace) -> Advice:
     return replace(second, explanation=f"{advice.explanation} {second.explanation}")
 
 
-def _sent(file: SentFile, scene: Scene) -> Advice:
-    when = f"once Claude reads {scene.name(file.read)}" if file.read else "at the start"
+def _sent(file: SentFile, paths: PathFormatter) -> Advice:
+    when = f"once Claude reads {paths.name(file.read)}" if file.read else "at the start"
     if file.importer:
-        how = f"It is sent {when}, as {scene.name(file.importer)}:{file.line} imports it"
+        how = f"It is sent {when}, as {paths.name(file.importer)}:{file.line} imports it"
     else:
         how = f"It is sent {when}" if file.read else _SENT[file.kind]
     if file.cut:
@@ -138,20 +136,26 @@ def _sent(file: SentFile, scene: Scene) -> Advice:
     if file.spelled:
         return Advice(
             f"{how}, but only where letter case is ignored: it is stored as "
-            f"{scene.name(file.spelled)}, and will not load on Linux.",
-            f"Spell it {scene.name(file.path)} on disk and in git"
+            f"{paths.name(file.spelled)}, and will not load on Linux.",
+            f"Spell it {paths.name(file.path)} on disk and in git"
             f"{', or correct the import' if file.importer else ''}.",
         )
     return Advice(f"{how}.")
 
 
 def advise_text(
-    reason: str, path: str, trace: Trace | None = None, lines: tuple[int, int] | None = None
+    reason: str,
+    path: str,
+    load_result: LoadResult | None = None,
+    lines: tuple[int, int] | None = None,
 ) -> Advice:
     """For text that is lost from a file which is sent. `lines` are the first and last lost."""
     cause, remedy = _TEXT_CAUSES[reason]
     at = f" ({line_range(*lines)})" if lines else ""
-    return Advice(cause.format(file=Scene(trace).name(path) if trace else path, at=at), remedy)
+    return Advice(
+        cause.format(file=PathFormatter(load_result).name(path) if load_result else path, at=at),
+        remedy,
+    )
 
 
 def measured_on() -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from inspector.clients.claude_code import framing
-from inspector.clients.claude_code.transcript.index import Index
+from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.model.blocks import Json, as_object, block_text, well_formed
 
@@ -29,9 +29,9 @@ def rendered_texts(row: Json) -> list[str]:
     return [text for text in texts if isinstance(text, str) and text]
 
 
-def system_parts(snapshot: Json) -> list[list[str]]:
+def system_parts(request: Json) -> list[list[str]]:
     """A `prompt_snapshot`'s parts, as one list for each system block that they make."""
-    parts = [part for part in _list(snapshot.get("systemPrompt")) if isinstance(part, str)]
+    parts = [part for part in _list(request.get("systemPrompt")) if isinstance(part, str)]
     if framing.DYNAMIC_BOUNDARY not in parts:
         return [parts] if parts else []
     boundary = parts.index(framing.DYNAMIC_BOUNDARY)
@@ -41,7 +41,7 @@ def system_parts(snapshot: Json) -> list[list[str]]:
 class KnownTexts:
     """Finds rendered texts by their start, length and hash, so that none is kept in memory."""
 
-    def __init__(self, index: Index, lines: Lines) -> None:
+    def __init__(self, index: TranscriptIndex, lines: Lines) -> None:
         self._index = index
         self._lines = lines
         self._rows_seen = 0
@@ -85,8 +85,8 @@ class KnownTexts:
         """The pieces that were joined into this system block; none if no snapshot fits."""
         text = block_text(block)
         for row in self._index.prompt_rows:
-            snapshot = self._lines.entry(self._index.rows[row].extent).get("attachment")
-            for parts in system_parts(as_object(snapshot)):
+            request = self._lines.entry(self._index.rows[row].extent).get("attachment")
+            for parts in system_parts(as_object(request)):
                 if well_formed("\n\n".join(parts)) == text:
                     return parts
         return ()

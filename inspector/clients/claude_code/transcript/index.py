@@ -72,7 +72,7 @@ class _Line(Struct, rename="camel", gc=False):
     summary: Any = None
 
 
-class Record(Struct, rename="camel", gc=False):
+class RequestRecord(Struct, rename="camel", gc=False):
     """An `api-request` line."""
 
     id: str
@@ -87,7 +87,7 @@ class Record(Struct, rename="camel", gc=False):
     request_digest: str | None = None
 
 
-class Row(Struct, gc=False):
+class TranscriptRow(Struct, gc=False):
     """A line that is part of the conversation."""
 
     offset: int
@@ -101,13 +101,13 @@ class Row(Struct, gc=False):
         return self.offset, self.length
 
 
-class Request(Struct, gc=False):
-    record: Record
+class RecordedRequest(Struct, gc=False):
+    record: RequestRecord
     rows_since: int  # the rows from here …
     rows_before: int  # … to here were written between the request before and this one
 
 
-class Turn(Struct, kw_only=True, gc=False):
+class IndexedTurn(Struct, kw_only=True, gc=False):
     """One reply, which the client writes as a row per block."""
 
     id: str
@@ -127,27 +127,27 @@ class Turn(Struct, kw_only=True, gc=False):
 
 
 _LINE = msgspec.json.Decoder(_Line)
-_RECORD = msgspec.json.Decoder(Record)
+_RECORD = msgspec.json.Decoder(RequestRecord)
 
 
-class Index:
+class TranscriptIndex:
     def __init__(self, path: str) -> None:
         self.path = path
         self.cursor = LineCursor(path)
-        self.rows: list[Row] = []
-        self.requests: dict[str, Request] = {}
+        self.rows: list[TranscriptRow] = []
+        self.records: dict[str, RecordedRequest] = {}
         self.shapes: dict[str, Extent] = {}
         self.blobs: dict[str, tuple[Extent, int]] = {}  # with its lookback positions
         self.prompt_rows: list[int] = []
-        self.turns: list[Turn] = []
-        self.turn_of: dict[str, Turn] = {}
+        self.turns: list[IndexedTurn] = []
+        self.turn_of: dict[str, IndexedTurn] = {}
         self.first_changed_turn = 0  # since the reader last reset it
         self.unreadable: list[int] = []  # line numbers
         self.cwd: str | None = None
         self.started: str | None = None
         self.updated: str | None = None
         self.interactive = False
-        self.login = False
+        self.subscription = False
         self._titles: dict[str, str] = {}
         self._sidechain: bool | None = None
         self._compacted = self._exited = False
@@ -165,7 +165,9 @@ class Index:
             head = _RESULT_HEAD.match(line) if len(line) > _LONG_LINE else None
             if head and line.endswith((b"}\n", b"}\r\n")):
                 if (head[1] == b"true") == self._sidechain:
-                    self.rows.append(Row(offset, len(line), "user", None, ("tool_result",)))
+                    self.rows.append(
+                        TranscriptRow(offset, len(line), "user", None, ("tool_result",))
+                    )
                 continue
             try:
                 self._take(decode_as(line, _LINE), offset, line)
@@ -175,10 +177,10 @@ class Index:
     def _take(self, entry: _Line, offset: int, line: bytes) -> None:
         match entry.type:
             case "user" | "assistant" | "attachment" | "system":
-                self._take_row(entry, Row(offset, len(line), entry.type))
+                self._take_row(entry, TranscriptRow(offset, len(line), entry.type))
             case "api-request":
                 record = decode_as(line, _RECORD)
-                self.requests[record.id] = Request(
+                self.records[record.id] = RecordedRequest(
                     record, self._rows_at_last_request, len(self.rows)
                 )
                 self._rows_at_last_request = len(self.rows)
@@ -189,12 +191,12 @@ class Index:
             case "cost-state":
                 self._exited = True
             case "api-request-route":
-                self.login = entry.credential == "login"
+                self.subscription = entry.credential == "login"
             case "custom-title" | "ai-title" | "summary":
                 if isinstance(title := entry.custom_title or entry.ai_title or entry.summary, str):
                     self._titles[entry.type] = well_formed(title)
 
-    def _take_row(self, entry: _Line, row: Row) -> None:
+    def _take_row(self, entry: _Line, row: TranscriptRow) -> None:
         if self._sidechain is None:
             self._sidechain = bool(entry.is_sidechain)
         if bool(entry.is_sidechain) != self._sidechain:
@@ -225,14 +227,14 @@ class Index:
             if isinstance(text, str) and text.strip() and not text.startswith("<"):
                 self._titles.setdefault("prompt", well_formed(text.strip()[:200]))
 
-    def _take_reply(self, entry: _Line, message: _Message, row: Row) -> None:
+    def _take_reply(self, entry: _Line, message: _Message, row: TranscriptRow) -> None:
         row.subject = reply_id = message.id or entry.uuid or str(row.offset)
         if message.model == _SYNTHETIC:
             return
         turn = self.turn_of.get(reply_id)
         if turn is None:
             ttl = entry.prompt_cache_requested
-            turn = self.turn_of[reply_id] = Turn(
+            turn = self.turn_of[reply_id] = IndexedTurn(
                 id=reply_id,
                 number=len(self.turns),
                 model=well_formed(message.model or "unknown"),

@@ -30,7 +30,7 @@ class Lines:
         self._cache: dict[Extent, Json] = {}
         self._cached_bytes = 0
         self._lock = threading.Lock()
-        self._holds = lru_cache(maxsize=256)(self._sift)
+        self._holds = lru_cache(maxsize=256)(self._search_lines)
 
     def _raw(self, extent: Extent) -> bytes:
         with open_file(self._path, buffering=0) as file:
@@ -78,7 +78,7 @@ class Lines:
         """Whether these lines hold each lower-case word, in any case."""
         return all(self._holds(extents, word) for word in words)
 
-    def _sift(self, extents: tuple[Extent, ...], word: str) -> bool:
+    def _search_lines(self, extents: tuple[Extent, ...], word: str) -> bool:
         wanted, escapable = word.encode(), not word.isascii()
         with open_file(self._path, buffering=0) as file:
             for offset, length in extents:

@@ -12,11 +12,11 @@ from msgspec import Struct
 from inspector.clients.claude_code import framing
 from inspector.clients.claude_code.transcript.attachments import rendered_texts, system_parts
 from inspector.clients.claude_code.transcript.digest import without_markers
-from inspector.clients.claude_code.transcript.index import Row, Turn
+from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptRow
 from inspector.clients.claude_code.transcript.recorded import Prompt, Recordings
 from inspector.model.blocks import Json, positions, text_digest
 from inspector.model.parts import History, Part, Span
-from inspector.model.request import Marker, Snapshot
+from inspector.model.request import Marker, Request
 from inspector.util.json_input import timestamp
 
 
@@ -50,7 +50,7 @@ class Reconstruction:
         self._times: list[str | None] = []
         self._setups: dict[int, _Setup] = {}
 
-    def snapshot(self, turn: Turn, history_of: Callable[[Turn], History]) -> Snapshot:
+    def request(self, turn: IndexedTurn, history_of: Callable[[IndexedTurn], History]) -> Request:
         """`history_of` gives the messages that an earlier turn sent."""
         self._link_rows(turn.rows[0])
         setup = self._setup_of(turn)
@@ -58,7 +58,7 @@ class Reconstruction:
         history = history_of(earlier) if earlier else History()
         history = history.extended(self._messages(rows, setup.system_turns))
         tools, system = setup.prompt or ((), ())
-        return Snapshot(
+        return Request(
             model=turn.model,
             provenance="reconstructed",
             params=_known_params(turn),
@@ -83,13 +83,13 @@ class Reconstruction:
             self._row_of.setdefault(links.uuid or f"row {number}", number)
             self._times.append(links.timestamp)
 
-    def _sent_at(self, turn: Turn, rows: list[int]) -> datetime | None:
+    def _sent_at(self, turn: IndexedTurn, rows: list[int]) -> datetime | None:
         """A reply's first row is written only when its thinking ends, which can take minutes."""
         times = [time for row in rows if (time := timestamp(self._times[row]))]
         answered = timestamp(turn.time)
         return min(max(times), answered) if times and answered else answered
 
-    def _since_last_reply(self, turn: Turn) -> tuple[Turn | None, list[int]]:
+    def _since_last_reply(self, turn: IndexedTurn) -> tuple[IndexedTurn | None, list[int]]:
         """The reply that this turn follows, and the rows from that reply on."""
         rows = self._index.rows
         chain: list[int] = []
@@ -103,7 +103,7 @@ class Reconstruction:
             number = self._parents[number]
         return None, self._with_preserved(chain[::-1])
 
-    def _around_calls(self, reply: Turn, own: list[int]) -> set[int]:
+    def _around_calls(self, reply: IndexedTurn, own: list[int]) -> set[int]:
         """Results and hook output hang from their own call, so one chain of parents misses some."""
         rows = self._index.rows
         calls = {number for number in own if "tool_use" in rows[number].block_types}
@@ -166,7 +166,7 @@ class Reconstruction:
         by_role = (("user", [*results, *reminders, *typed]), ("system", system))
         return [_PiecedMessage(role, members, self._source) for role, members in by_role if members]
 
-    def _setup_of(self, turn: Turn) -> _Setup:
+    def _setup_of(self, turn: IndexedTurn) -> _Setup:
         """The client notes a request's tools only after the reply to it."""
         prompt_rows, turns = self._index.prompt_rows, self._index.turns
         at = bisect(prompt_rows, turn.rows[0])
@@ -178,11 +178,11 @@ class Reconstruction:
 
     def _setup(self, number: int) -> _Setup:
         if number not in self._setups:
-            snapshot = self._entry(number).get("attachment", {})
+            request = self._entry(number).get("attachment", {})
             sides, prefix, tools = (
-                system_parts(snapshot),
-                snapshot.get("cliPrefix"),
-                snapshot.get("tools"),
+                system_parts(request),
+                request.get("cliPrefix"),
+                request.get("tools"),
             )
             texts = [*([prefix] if prefix else []), *("\n\n".join(parts) for parts in sides)]
             listed = tools if isinstance(tools, list) else []
@@ -193,12 +193,14 @@ class Reconstruction:
             prompt = self._source.prompt_of(shape)
             has_tools = prompt is not None and isinstance(tools, list)
             self._setups[number] = _Setup(
-                prompt, has_tools, bool(snapshot.get("systemTurns")), len(sides) > 1
+                prompt, has_tools, bool(request.get("systemTurns")), len(sides) > 1
             )
         return self._setups[number]
 
 
-_Members = list[tuple[Row, tuple[str | None, ...]]]  # each row with the types of its blocks
+_Members = list[
+    tuple[TranscriptRow, tuple[str | None, ...]]
+]  # each row with the types of its blocks
 
 
 class _PiecedMessage(Part):
@@ -220,7 +222,7 @@ class _PiecedMessage(Part):
             blocks = [{"type": "text", "text": text}]
         return {"role": self._role, "content": blocks}
 
-    def _blocks(self, row: Row) -> list[Json]:
+    def _blocks(self, row: TranscriptRow) -> list[Json]:
         lines = self._source.lines
         if row.type in ("user", "assistant"):
             return list(without_markers((lines.message(row.extent) or {}).get("content", [])))
@@ -230,27 +232,27 @@ class _PiecedMessage(Part):
 
     def spans(self) -> Sequence[Span]:
         if self._spans is None:
-            self._spans = self._source.recogniser.message(self.body())
+            self._spans = self._source.segmenter.message(self.body())
         return self._spans
 
     def max_positions(self) -> int:
         return positions(self.block_types)
 
-    def may_hold(self, words: Sequence[str]) -> bool:
+    def may_contain(self, words: Sequence[str]) -> bool:
         # The words that we add ourselves, in framing, are in no row.
         if any(row.subject == "nested_memory" for row in self._rows):
             return True
         return self._source.lines.hold(tuple(row.extent for row in self._rows), words)
 
 
-def _known_params(turn: Turn) -> Json:
+def _known_params(turn: IndexedTurn) -> Json:
     """Those that the reply tells of."""
     params: Json = {"output_config": {"effort": turn.effort}} if turn.effort else {}
     return params | ({"speed": "fast"} if turn.usage and turn.usage.speed == "fast" else {})
 
 
 def _usual_markers(
-    turn: Turn, system_blocks: int, direct: bool, history: History
+    turn: IndexedTurn, system_blocks: int, direct: bool, history: History
 ) -> tuple[Marker, ...]:
     usage = turn.usage
     ttl = turn.ttl or ("1h" if usage and usage.write_1h else "5m")

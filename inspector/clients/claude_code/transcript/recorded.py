@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.attachments import KnownTexts
 from inspector.clients.claude_code.transcript.digest import digest, growing_digests, without_markers
-from inspector.clients.claude_code.transcript.index import Extent, Index, Request
+from inspector.clients.claude_code.transcript.index import Extent, RecordedRequest, TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.model.blocks import Json, positions, well_formed
 from inspector.model.parts import OTHER, TIERS, History, Label, Part, Span
-from inspector.model.request import Snapshot
-from inspector.providers.anthropic.requests import SnapshotBuilder, checked_blocks
+from inspector.model.request import Request
+from inspector.providers.anthropic.requests import RequestBuilder, checked_blocks
 from inspector.util.json_input import BadJson, timestamp
 
 Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
@@ -27,13 +27,17 @@ _MAX_GAP = 10_000  # how many messages a record may keep of a request that was n
 
 class Recordings:
     def __init__(
-        self, index: Index, lines: Lines, known: KnownTexts, recogniser: Recogniser
+        self,
+        index: TranscriptIndex,
+        lines: Lines,
+        known: KnownTexts,
+        segmenter: ClaudeCodeSegmenter,
     ) -> None:
         self.index = index
         self.lines = lines
-        self.recogniser = recogniser
+        self.segmenter = segmenter
         self._known = known
-        self._builder = SnapshotBuilder(recogniser)
+        self._builder = RequestBuilder(segmenter)
         self._prompts: dict[str, Prompt | None] = {}
         self._histories: dict[str, History] = {}
         self._latest = History()
@@ -45,32 +49,34 @@ class Recordings:
 
     def catch_up(self) -> None:
         """Follow `base`, `keep` and `tail` through the new records, retries included."""
-        requests = self.index.requests
-        new = len(requests) - len(self._histories)
-        for request_id in [key for key, _ in zip(reversed(requests), range(new), strict=False)][
+        records = self.index.records
+        new = len(records) - len(self._histories)
+        for request_id in [key for key, _ in zip(reversed(records), range(new), strict=False)][
             ::-1
         ]:
-            request = requests[request_id]
-            record = request.record
-            tail = [self._message(hash_, request) for hash_ in record.tail]
+            recorded = records[request_id]
+            record = recorded.record
+            tail = [self._message(hash_, recorded) for hash_ in record.tail]
             if record.keep <= 0:
                 history = self._latest.continued_as(tail)
             else:
                 kept = self._histories.get(record.base or "", self._latest).prefix(record.keep)
                 gap = range(kept.length, min(record.keep, kept.length + _MAX_GAP))
-                history = kept.extended([*(self._message(f"gap {n}", request) for n in gap), *tail])
+                history = kept.extended(
+                    [*(self._message(f"gap {n}", recorded) for n in gap), *tail]
+                )
             self._latest = self._histories[request_id] = history
 
-    def _message(self, hash_: str, request: Request) -> Part:
+    def _message(self, hash_: str, recorded: RecordedRequest) -> Part:
         if hash_ not in self._messages:
-            self._messages[hash_] = _RecordedMessage(hash_, self, request)
+            self._messages[hash_] = _RecordedMessage(hash_, self, recorded)
         return self._messages[hash_]
 
-    def snapshot(self, request: Request) -> Snapshot:
-        record = request.record
+    def request(self, recorded: RecordedRequest) -> Request:
+        record = recorded.record
         prompt = self._prompt(record.shape_hash)
         tools, system = prompt or ((), ())
-        snapshot = Snapshot(
+        request = Request(
             model=well_formed(str(record.params.get("model") or "unknown")),
             provenance="recorded",
             params={k: v for k, v in record.params.items() if k not in ("model", *TIERS)},
@@ -82,12 +88,12 @@ class Recordings:
             client_version=record.version,
             partial=prompt is None,
         )
-        return replace(snapshot, verify=lambda: self._verify(snapshot, request))
+        return replace(request, verify=lambda: self._verify(request, recorded))
 
-    def _verify(self, snapshot: Snapshot, request: Request) -> bool:
+    def _verify(self, request: Request, recorded: RecordedRequest) -> bool:
         # The shape supplies what a body leaves out, such as an empty list of tools.
-        rebuilt = self._shape(request.record.shape_hash) | snapshot.body()
-        return digest(rebuilt) == request.record.request_digest
+        rebuilt = self._shape(recorded.record.shape_hash) | request.body()
+        return digest(rebuilt) == recorded.record.request_digest
 
     def _shape(self, shape_hash: str) -> Json:
         extent = self.index.shapes.get(shape_hash)
@@ -110,17 +116,17 @@ class Recordings:
             return None
         return self._builder.prompt(tools, system, self._known.parts_of)
 
-    def load(self, hash_: str, request: Request) -> Json | None:
+    def load(self, hash_: str, recorded: RecordedRequest) -> Json | None:
         """A message from its blob or, if it has none, from the rows that it was made of."""
         if hash_ in self.index.blobs:
             blob: Json | None = without_markers(self.lines.message(self.index.blobs[hash_][0]))
             return blob
         with self._lock:
-            end = request.rows_before
+            end = recorded.rows_before
             while hash_ not in self._runs and end > self._all_hashed_before:
                 end = self._hash_run_before(end)
             if hash_ not in self._runs:
-                self._all_hashed_before = max(self._all_hashed_before, request.rows_before)
+                self._all_hashed_before = max(self._all_hashed_before, recorded.rows_before)
         messages = [self.lines.message(extent) for extent in self._runs.get(hash_, ())]
         if not messages or not messages[0]:
             return None
@@ -152,29 +158,29 @@ class Recordings:
 
 
 class _RecordedMessage(Part):
-    __slots__ = ("_request", "_source", "_spans")
+    __slots__ = ("_recorded", "_source", "_spans")
 
-    def __init__(self, hash_: str, source: Recordings, first_named_by: Request) -> None:
+    def __init__(self, hash_: str, source: Recordings, first_named_by: RecordedRequest) -> None:
         super().__init__(hash_)
         self._source = source
-        self._request = first_named_by
+        self._recorded = first_named_by
         self._spans: Sequence[Span] | None = None
 
     def body(self) -> Json:
-        return self._source.load(self.digest, self._request) or _MISSING_BODY
+        return self._source.load(self.digest, self._recorded) or _MISSING_BODY
 
     def spans(self) -> Sequence[Span]:
         if self._spans is None:
-            body = self._source.load(self.digest, self._request)
-            self._spans = self._source.recogniser.message(body) if body else [_MISSING_SPAN]
+            body = self._source.load(self.digest, self._recorded)
+            self._spans = self._source.segmenter.message(body) if body else [_MISSING_SPAN]
         return self._spans
 
     def _recent_rows(self) -> range | None:
         """The rows that a message with no blob is made of, and others; None if it may be older."""
-        request = self._request
-        if request.record.keep <= 0 and request.rows_since:
+        recorded = self._recorded
+        if recorded.record.keep <= 0 and recorded.rows_since:
             return None
-        return range(request.rows_since, request.rows_before) or None
+        return range(recorded.rows_since, recorded.rows_before) or None
 
     def max_positions(self) -> int:
         index = self._source.index
@@ -188,7 +194,7 @@ class _RecordedMessage(Part):
             for role in ("user", "assistant")
         )
 
-    def may_hold(self, words: Sequence[str]) -> bool:
+    def may_contain(self, words: Sequence[str]) -> bool:
         index, lines = self._source.index, self._source.lines
         if self.digest in index.blobs:
             return lines.hold((index.blobs[self.digest][0],), words)

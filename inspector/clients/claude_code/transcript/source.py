@@ -5,18 +5,18 @@ from bisect import bisect_left
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import Recogniser
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.attachments import KnownTexts
-from inspector.clients.claude_code.transcript.index import Index, Turn
+from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.clients.claude_code.transcript.reconstructed import Reconstruction
 from inspector.clients.claude_code.transcript.recorded import Recordings
-from inspector.clients.section_patterns import Openings, extension_files
+from inspector.clients.section_patterns import SectionPatterns, registry_files
 from inspector.model.errors import InputError
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.util.json_input import BadJson, decode, passed_over
+from inspector.util.json_input import BadJson, decode, skipped_lines_notice
 from inspector.util.storage import MIB, open_file, read_bytes
 
 # Just under the size from which glibc maps a block of its own; larger ones measured slower.
@@ -27,29 +27,32 @@ class TranscriptSource:
     def __init__(self, path: str, max_turns: int | None = None) -> None:
         self._path = path
         self._max_turns = max_turns
-        self._index = Index(path)
+        self._index = TranscriptIndex(path)
         self._turns: _Turns | None = None
 
     def read(self, progress: Progress = no_progress) -> Timeline:
         with open_file(self._path, READ_BUFFER) as file:
             if not self._index.cursor.still_valid(file):
-                self._index, self._turns = Index(self._path), None
+                self._index, self._turns = TranscriptIndex(self._path), None
             self._index.read(file, progress, self._max_turns)
         index = self._index
-        extensions = extension_files(index.cwd)
-        if self._turns is None or not self._turns.snapshots:
-            self._turns = _Turns(index, Openings(extensions))
+        extensions = registry_files(index.cwd)
+        if self._turns is None or not self._turns.requests:
+            self._turns = _Turns(index, SectionPatterns(extensions))
         self._turns.catch_up()
         agent, description = subagent_facts(self._path)
         return Timeline(
             kind="transcript",
             path=self._path,
             title=description or index.title or os.path.basename(self._path),
-            snapshots=tuple(self._turns.snapshots),
+            requests=tuple(self._turns.requests),
             cwd=index.cwd,
             agent=agent,
-            login=index.login,
-            notices=(*self._turns.openings.problems, *passed_over(index.unreadable, "malformed")),
+            subscription=index.subscription,
+            notices=(
+                *self._turns.patterns.problems,
+                *skipped_lines_notice(index.unreadable, "malformed"),
+            ),
             watched=Watched(frozenset((self._path, *extensions))),
         )
 
@@ -57,46 +60,44 @@ class TranscriptSource:
 class _Turns:
     """The snapshots of an index. Only those that new lines could alter are built again."""
 
-    def __init__(self, index: Index, openings: Openings) -> None:
+    def __init__(self, index: TranscriptIndex, patterns: SectionPatterns) -> None:
         lines = Lines(index.path)
         known = KnownTexts(index, lines)
-        self.openings = openings
-        self.snapshots: list[Snapshot] = []
+        self.patterns = patterns
+        self.requests: list[Request] = []
         self._index = index
-        self._recordings = Recordings(index, lines, known, Recogniser(openings, known))
+        self._recordings = Recordings(index, lines, known, ClaudeCodeSegmenter(patterns, known))
         self._reconstruction = Reconstruction(self._recordings)
         self._prompts_seen = 0
 
     def catch_up(self) -> None:
         index = self._index
         self._recordings.catch_up()
-        start = min(index.first_changed_turn, len(self.snapshots))
+        start = min(index.first_changed_turn, len(self.requests))
         if len(index.prompt_rows) > self._prompts_seen and start:
             # A new prompt snapshot tells of the last turn, and of earlier ones that lack tools.
-            start -= self.snapshots[start - 1].provenance == "reconstructed"
+            start -= self.requests[start - 1].provenance == "reconstructed"
             row = index.prompt_rows[max(self._prompts_seen - 1, 0)]
             since = bisect_left(index.turns, row, key=lambda turn: turn.rows[0])
-            start = min([start, *(n for n in range(since, start) if self.snapshots[n].partial)])
-        del self.snapshots[start:]
+            start = min([start, *(n for n in range(since, start) if self.requests[n].partial)])
+        del self.requests[start:]
         self._prompts_seen = len(index.prompt_rows)
         for turn in index.turns[start:]:
-            self.snapshots.append(self._snapshot(turn))
+            self.requests.append(self._request(turn))
         index.first_changed_turn = len(index.turns)
 
-    def _snapshot(self, turn: Turn) -> Snapshot:
-        request = self._index.requests.get(turn.request_id or "")
-        if request:
-            snapshot = self._recordings.snapshot(request)
+    def _request(self, turn: IndexedTurn) -> Request:
+        recorded = self._index.records.get(turn.request_id or "")
+        if recorded:
+            request = self._recordings.request(recorded)
         else:
-            snapshot = self._reconstruction.snapshot(
-                turn, lambda t: self.snapshots[t.number].messages
-            )
+            request = self._reconstruction.request(turn, lambda t: self.requests[t.number].messages)
         resumed = turn.after_exit
-        if request and request.record.keep == 0 and turn.number:
+        if recorded and recorded.record.keep == 0 and turn.number:
             # Only a new process starts its records afresh and yet sends the same first message.
-            resumed |= snapshot.messages.shared_length(self.snapshots[-1].messages) > 0
+            resumed |= request.messages.shared_length(self.requests[-1].messages) > 0
         return replace(
-            snapshot,
+            request,
             usage=turn.usage,
             reply_id=turn.id,
             miss_reason=turn.miss_reason,

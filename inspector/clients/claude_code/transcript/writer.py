@@ -155,8 +155,8 @@ class TranscriptWriter:
         return {"system": [{"type": "text", "text": text} for text in texts], "tools": self.tools}
 
     def _note_prompt(self, **more: Any) -> None:
-        snapshot = {"type": "prompt_snapshot", "systemPrompt": self.system[1:], "systemTurns": True}
-        self._row("attachment", {"attachment": snapshot | more})
+        noted = {"type": "prompt_snapshot", "systemPrompt": self.system[1:], "systemTurns": True}
+        self._row("attachment", {"attachment": noted | more})
 
     def _record(self, shape: Json) -> str:
         control = {"type": "ephemeral"} | ({"ttl": self.ttl} if self.ttl != "5m" else {})

@@ -51,7 +51,7 @@ def _file(file: FileVerdict, aliases: Aliases) -> FileVerdict:
         garbled=file.garbled,
         presence=_presence(file.presence) if file.presence else None,
         change=_change(file.change) if file.change else None,
-        carrier=file.carrier,
+        found_in=file.found_in,
         opened_turn=file.opened_turn,
         unpredicted=file.unpredicted,
         unproven=file.unproven,

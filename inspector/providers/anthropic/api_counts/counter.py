@@ -11,10 +11,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.model.blocks import text_digest, well_formed
-from inspector.model.layers import Sandwich
+from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress, no_progress
 from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
-from inspector.providers.anthropic.api_counts.prefixes import Prefixes
+from inspector.providers.anthropic.api_counts.prefixes import PrefixBodies
 from inspector.tokens.counter import with_tokens
 from inspector.util.count_cache import CountCache
 from inspector.util.storage import cache_folder
@@ -35,18 +35,21 @@ class ApiCounter:
         self.endpoint = endpoint
         self._cache = CountCache(cache_folder() / "counts.sqlite3")
 
-    def known(self, sandwich: Sandwich, progress: Progress = no_progress) -> Sandwich:
+    def known(self, counted: CountedRequest, progress: Progress = no_progress) -> CountedRequest:
         """The API's figures if they are all cached, else the sandwich as it is. Sends nothing."""
         with suppress(ApiError):
-            return self.count(sandwich, lambda: False, progress)
-        return sandwich
+            return self.count(counted, lambda: False, progress)
+        return counted
 
     def count(
-        self, sandwich: Sandwich, may_send: Callable[[], bool], progress: Progress = no_progress
-    ) -> Sandwich:
+        self,
+        counted: CountedRequest,
+        may_send: Callable[[], bool],
+        progress: Progress = no_progress,
+    ) -> CountedRequest:
         """`may_send` is asked only if something has to be sent. Raises ApiError."""
-        prefixes = Prefixes(sandwich)
-        if sandwich.tokens is None or not prefixes.covered:
+        prefixes = PrefixBodies(counted)
+        if counted.tokens is None or not prefixes.covered:
             raise ApiError("no-text")
         *parts, whole = ends = prefixes.ends()
         sizes: dict[int, int] = {}
@@ -68,15 +71,15 @@ class ApiCounter:
             for answer in self._answers(prefixes, missing, refusable=batch is parts):
                 sizes.update(answer)
                 progress(len(sizes), len(ends))
-        return _apportioned(sandwich, prefixes.covered, sizes)
+        return _apportioned(counted, prefixes.covered, sizes)
 
-    def _question(self, prefixes: Prefixes, end: int) -> _Question:
+    def _question(self, prefixes: PrefixBodies, end: int) -> _Question:
         body, padding = prefixes.prefix(end)
         text = well_formed(json.dumps(body, ensure_ascii=False))
         return _Question(f"api {text_digest(self.endpoint.address + text)[:32]}", text, padding)
 
     def _answers(
-        self, prefixes: Prefixes, ends: Sequence[int], refusable: bool
+        self, prefixes: PrefixBodies, ends: Sequence[int], refusable: bool
     ) -> Iterator[dict[int, int]]:
         """Each size as it comes, and nothing in between, so that the caller can give up."""
 
@@ -115,16 +118,18 @@ class ApiCounter:
         return tokens - question.padding
 
 
-def _apportioned(sandwich: Sandwich, covered: Sequence[int], sizes: dict[int, int]) -> Sandwich:
+def _apportioned(
+    counted: CountedRequest, covered: Sequence[int], sizes: dict[int, int]
+) -> CountedRequest:
     """Layers that were counted together share their figure by their offline counts."""
-    tokens = list(sandwich.tokens or ())
+    tokens = list(counted.tokens or ())
     whole = len(tokens)
     edges = [(0, max(min(sizes.get(0, 0), sizes[whole]), 0))]
     for end in sorted(sizes.keys() - {0}):
         if edges[-1][1] <= sizes[end] <= sizes[whole]:
             edges.append((end, sizes[end]))
     sent = set(covered)
-    estimated = set(sandwich.estimated - sent)
+    estimated = set(counted.estimated - sent)
     for (start, before), (end, after) in pairwise(edges):
         group = [index for index in range(start, end) if index in sent]
         billed = [index for index in group if tokens[index]] or group[-1:]
@@ -134,4 +139,4 @@ def _apportioned(sandwich: Sandwich, covered: Sequence[int], sizes: dict[int, in
             tokens[index] = high - low
         if len(billed) > 1:
             estimated.update(billed)
-    return with_tokens(replace(sandwich, counter="api", estimated=frozenset(estimated)), tokens)
+    return with_tokens(replace(counted, count_method="api", estimated=frozenset(estimated)), tokens)

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from inspector.model.blocks import THINKING, Json
-from inspector.model.layers import CONVERSATION, Layer, Sandwich
+from inspector.model.layers import CONVERSATION, CountedRequest, Layer
 from inspector.providers.anthropic.token_costs import first_kept_thinking, keeps_thinking
 from inspector.providers.catalogue import find_model, full_id
 
@@ -21,19 +21,19 @@ _FILLER = {"role": "user", "content": "."}
 _FILLER_TOKENS = 1
 
 
-class Prefix(NamedTuple):
+class PrefixBody(NamedTuple):
     body: Json
     padding: int  # tokens that were added to make it a valid request
 
 
-class Prefixes:
-    def __init__(self, sandwich: Sandwich) -> None:
-        self._sandwich, self._layers = sandwich, sandwich.layers
-        snapshot = sandwich.snapshot
-        model = find_model(snapshot.model)
-        self._keeps_thinking = keeps_thinking(snapshot, model)
-        self._first_thinking = first_kept_thinking(self._layers, snapshot, model)
-        self._messages = snapshot.messages.parts()
+class PrefixBodies:
+    def __init__(self, counted: CountedRequest) -> None:
+        self._count_request, self._layers = counted, counted.layers
+        request = counted.request
+        model = find_model(request.model)
+        self._keeps_thinking = keeps_thinking(request, model)
+        self._first_thinking = first_kept_thinking(self._layers, request, model)
+        self._messages = request.messages.parts()
         has_tools = any(la.tier == "tools" and la.text is not None for la in self._layers)
         # Typical and redacted layers have no text to send. The API adds the preamble itself.
         self.covered = [
@@ -56,9 +56,9 @@ class Prefixes:
         last, following = self._layers[end - 1], self._layers[end]
         in_bundle = last.label.bundle is not None and last.label.bundle == following.label.bundle
         return (
-            any(cutoff.after == end - 1 for cutoff in self._sandwich.cutoffs),
+            any(placed.after == end - 1 for placed in self._count_request.breakpoints),
             last.group != CONVERSATION and not in_bundle,
-            max((self._sandwich.tokens or ())[end - 1 : end + 1]),
+            max((self._count_request.tokens or ())[end - 1 : end + 1]),
         )
 
     def _may_end(self) -> list[int]:
@@ -82,7 +82,7 @@ class Prefixes:
     def _is_dropped(self, layer: Layer) -> bool:
         return layer.block.get("type") in THINKING and layer.part < self._first_thinking
 
-    def prefix(self, end: int) -> Prefix:
+    def prefix(self, end: int) -> PrefixBody:
         whole = end == len(self._layers)
         # Thinking that the whole request drops would count in a shorter one.
         layers = [
@@ -102,16 +102,16 @@ class Prefixes:
         ]
         padded = not messages or (not whole and messages[-1]["role"] == "assistant")
         body = {
-            "model": _api_id(self._sandwich.snapshot.model),
+            "model": _api_id(self._count_request.request.model),
             **self._parameters(tools),
             **({"tools": tools} if tools else {}),
             **({"system": system} if system else {}),
             "messages": [*messages, _FILLER] if padded else messages,
         }
-        return Prefix(body, _FILLER_TOKENS * padded)
+        return PrefixBody(body, _FILLER_TOKENS * padded)
 
     def _parameters(self, tools: list[Json]) -> Json:
-        params = self._sandwich.snapshot.params
+        params = self._count_request.request.params
         kept = {name: params[name] for name in _FIELDS if params.get(name) is not None}
         names = [tool.get("name") for tool in tools]
         match kept.get("tool_choice"):

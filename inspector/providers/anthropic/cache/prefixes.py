@@ -7,13 +7,13 @@ from inspector.diff.first_difference import same_model
 from inspector.model.blocks import content_digest, text_digest
 from inspector.model.difference import Place
 from inspector.model.parts import History, Part
-from inspector.model.request import Snapshot
-from inspector.providers.anthropic.cache.settings import Settings, is_web_search, settings_of
+from inspector.model.request import Request
+from inspector.providers.anthropic.cache.settings import CacheSettings, is_web_search, settings_of
 
 Key = Hashable
 
 
-class Namer:
+class PrefixKeys:
     """Names the prefixes of one timeline. It loads a message only where two histories branch."""
 
     def __init__(self) -> None:
@@ -22,24 +22,24 @@ class Namer:
         self._first_after: dict[str, Part] = {}
         self._chains: dict[str, list[str]] = {}
         self._marked_blocks: dict[tuple[int, str], set[int]] = {}
-        self._latest: Prefixes | None = None
+        self._latest: RequestPrefixes | None = None
 
-    def prefixes(self, snapshot: Snapshot) -> "Prefixes":
+    def prefixes(self, request: Request) -> "RequestPrefixes":
         latest = self._latest
-        if latest and _same_head(latest.snapshot, snapshot):
-            return Prefixes(self, snapshot, latest.settings, latest.head, latest.root)
-        settings = settings_of(snapshot)
-        number = self._number(-1, self._model(snapshot.model))
+        if latest and _same_head(latest.request, request):
+            return RequestPrefixes(self, request, latest.settings, latest.head, latest.root)
+        settings = settings_of(request)
+        number = self._number(-1, self._model(request.model))
         head: dict[Place, int] = {}
-        for index, tool in enumerate(snapshot.tools):
+        for index, tool in enumerate(request.tools):
             if not tool.body().get("defer_loading") and not is_web_search(tool.body()):
                 number = self._number(number, tool.digest)
             head[0, index, 0] = number
         number = self._number(number, settings.system)
-        for index, block in enumerate(snapshot.system):
+        for index, block in enumerate(request.system):
             head[1, index, 0] = number = self._number(number, block.digest)
         root = self._number(number, settings.messages)
-        self._latest = Prefixes(self, snapshot, settings, head, root)
+        self._latest = RequestPrefixes(self, request, settings, head, root)
         return self._latest
 
     def _number(self, before: int, addition: Hashable) -> int:
@@ -80,7 +80,7 @@ class Namer:
         return self._chains[message.digest]
 
 
-def _same_head(one: Snapshot, other: Snapshot) -> bool:
+def _same_head(one: Request, other: Request) -> bool:
     return (
         one.tools == other.tools
         and one.system == other.system
@@ -89,21 +89,21 @@ def _same_head(one: Snapshot, other: Snapshot) -> bool:
     )
 
 
-class Prefixes:
+class RequestPrefixes:
     """The prefixes of one request."""
 
-    __slots__ = ("_namer", "head", "root", "settings", "snapshot")
+    __slots__ = ("_keys", "head", "root", "settings", "request")
 
     def __init__(
         self,
-        namer: Namer,
-        snapshot: Snapshot,
-        settings: Settings,
+        keys: PrefixKeys,
+        request: Request,
+        settings: CacheSettings,
         head: dict[Place, int],
         root: int,
     ) -> None:
-        self._namer = namer
-        self.snapshot = snapshot
+        self._keys = keys
+        self.request = request
         self.settings = settings
         self.head = head  # tools and system blocks
         self.root = root  # all that comes before the first message
@@ -113,19 +113,19 @@ class Prefixes:
         tier, part, block = place
         if tier < 2:
             return self.head.get(place)
-        if not 0 <= part < self.snapshot.messages.length:
+        if not 0 <= part < self.request.messages.length:
             return None
-        return self._namer.message_key(self.root, self.snapshot.messages.prefix(part + 1), block)
+        return self._keys.message_key(self.root, self.request.messages.prefix(part + 1), block)
 
     def back_from(self, place: Place, messages: int) -> Iterator[tuple[Place, Key]]:
         """The prefixes that could have an entry, longest first, through so many messages."""
         if place[0] == 2:
-            history = self.snapshot.messages.prefix(place[1] + 1)
+            history = self.request.messages.prefix(place[1] + 1)
             while history.before:
                 if place[1] - history.length >= messages:
                     return
-                for block in self._namer.marked_blocks(self.root, history.before):
+                for block in self._keys.marked_blocks(self.root, history.before):
                     if (at := (2, history.length - 1, block)) <= place:
-                        yield at, self._namer.message_key(self.root, history, block)
+                        yield at, self._keys.message_key(self.root, history, block)
                 history = history.before
         yield from ((at, key) for at, key in reversed(self.head.items()) if at <= place)

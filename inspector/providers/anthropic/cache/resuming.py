@@ -6,28 +6,32 @@ from datetime import timedelta
 from msgspec.structs import replace
 
 from inspector.diff.first_difference import first_difference
-from inspector.model.dry_run import Outlook
+from inspector.model.dry_run import ResumePrediction
 from inspector.model.parts import TIERS
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.providers.anthropic.cache.settings import settings_of
 from inspector.providers.pricing import TTL_SECONDS, ttl_of
 
 
-def resume_outlook(last: Snapshot, following: Snapshot, doubtful: Collection[str]) -> Outlook:
+def predict_resume(
+    last: Request, following: Request, doubtful: Collection[str]
+) -> ResumePrediction:
     """A difference in one of the `doubtful` tiers may not be there in a real resume."""
     usage, ttl = last.usage, ttl_of(last)
     tokens = usage.total if usage else None
     if tokens and usage and usage.uncached == tokens:
-        return Outlook(verdict="miss", cause="not-caching")
+        return ResumePrediction(verdict="miss", cause="not-caching")
     if ttl is None:
         # A transcript without request records may not say whether it asked for caching.
         unsaid = last.provenance != "recorded"
         return (
-            Outlook(verdict="unknown") if unsaid else Outlook(verdict="miss", cause="not-caching")
+            ResumePrediction(verdict="unknown")
+            if unsaid
+            else ResumePrediction(verdict="miss", cause="not-caching")
         )
     warm_until = last.time and last.time + timedelta(seconds=TTL_SECONDS[ttl])
     difference = first_difference(last, following, same_timeline=False)
-    miss = Outlook(verdict="miss", tokens=tokens, warm_until=warm_until)
+    miss = ResumePrediction(verdict="miss", tokens=tokens, warm_until=warm_until)
     if warm_until and following.time and following.time > warm_until:
         return replace(miss, cause="expiry")
     if following.compacted:

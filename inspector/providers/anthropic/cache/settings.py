@@ -7,20 +7,20 @@ from typing import NamedTuple
 from inspector.model.blocks import THINKING, Json, as_object, inner_blocks
 from inspector.model.difference import Place
 from inspector.model.parts import History, Part
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.providers.anthropic.token_costs import keeps_thinking
 from inspector.providers.catalogue import find_model
 
 _Values = tuple[tuple[str, str], ...]
 
 
-class Settings(NamedTuple):
+class CacheSettings(NamedTuple):
     """By the first tier that they are part of."""
 
     system: _Values
     messages: _Values
 
-    def changed_since(self, other: "Settings", tier: int) -> tuple[str, ...]:
+    def changed_since(self, other: "CacheSettings", tier: int) -> tuple[str, ...]:
         """The names of those that differ and bear on a prefix that ends in this tier."""
         pairs = (
             zip(mine, theirs, strict=True) for mine, theirs in zip(self[:tier], other, strict=False)
@@ -28,12 +28,12 @@ class Settings(NamedTuple):
         return tuple(new[0] for values in pairs for new, old in values if new != old)
 
 
-def settings_of(snapshot: Snapshot) -> Settings:
-    params = snapshot.params
+def settings_of(request: Request) -> CacheSettings:
+    params = request.params
     output, thinking = as_object(params.get("output_config")), as_object(params.get("thinking"))
     system = {
         "speed": params.get("speed") or "standard",
-        "web search": [tool.digest for tool in snapshot.tools if is_web_search(tool.body())],
+        "web search": [tool.digest for tool in request.tools if is_web_search(tool.body())],
         "output_config.format": output.get("format") or params.get("output_format"),
     }
     messages = {
@@ -41,16 +41,14 @@ def settings_of(snapshot: Snapshot) -> Settings:
         "thinking": [thinking.get("type") or "disabled", thinking.get("budget_tokens")],
         "output_config.effort": output.get("effort"),
     }
-    return Settings(_values(system), _values(messages))
+    return CacheSettings(_values(system), _values(messages))
 
 
-def is_known(name: str, snapshot: Snapshot) -> bool:
+def is_known(name: str, request: Request) -> bool:
     """A reconstruction holds only the settings that its reply tells of."""
-    if snapshot.provenance != "reconstructed":
+    if request.provenance != "reconstructed":
         return True
-    return name == "speed" or (
-        name == "output_config.effort" and "output_config" in snapshot.params
-    )
+    return name == "speed" or (name == "output_config.effort" and "output_config" in request.params)
 
 
 def is_web_search(tool: Json) -> bool:
@@ -67,7 +65,7 @@ class Break(NamedTuple):
     place: Place  # the first that can no longer be read
 
 
-def break_by_new_messages(before: Snapshot, after: Snapshot) -> Break | None:
+def break_by_new_messages(before: Request, after: Request) -> Break | None:
     """Some messages reach back when they are appended. This loads the new ones."""
     kept = after.messages.prefix(after.messages.shared_length(before.messages))
     new = after.messages.parts(kept.length)
@@ -86,7 +84,7 @@ def break_by_new_messages(before: Snapshot, after: Snapshot) -> Break | None:
     return first and Break("old thinking", first)
 
 
-def answered_in_passes(before: Snapshot, after: Snapshot) -> bool:
+def answered_in_passes(before: Request, after: Request) -> bool:
     """The earlier reply ran tools on the API's side, so its usage is a sum over several passes."""
     reply = after.messages.parts(before.messages.length)[:1]
     return any(block.get("type") == "server_tool_use" for m in reply for block in _blocks(m))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from inspector.model.blocks import Json, block_text
 from inspector.model.difference import Place
-from inspector.model.layers import Sandwich
+from inspector.model.layers import CountedRequest
 from inspector.model.parts import History, Part
-from inspector.model.request import Snapshot
+from inspector.model.request import Request
 from inspector.model.usage import Usage
 from inspector.providers.catalogue import find_model
 from inspector.tokens.counter import BYTES_PER_TOKEN
@@ -20,7 +20,7 @@ END_OF_HEAD: Place = (2, -1, 0)  # after the system prompt, before the first mes
 
 class Size(NamedTuple):
     tokens: int
-    rough: bool = False
+    estimated: bool = False
 
 
 class Sizes(NamedTuple):
@@ -28,31 +28,31 @@ class Sizes(NamedTuple):
     up_to: Callable[[Place], Size]
 
 
-def counted(sandwich: Sandwich) -> Sizes:
-    places = [layer.place for layer in sandwich.layers]
-    sums = [0, *accumulate(sandwich.tokens or ())]
+def counted_sizes(counted: CountedRequest) -> Sizes:
+    places = [layer.place for layer in counted.layers]
+    sums = [0, *accumulate(counted.tokens or ())]
     return Sizes(sums[-1], lambda place: Size(sums[bisect_right(places, place)]))
 
 
-class Guesser:
+class SizeEstimator:
     """Sizes from lengths, for where nothing is to be tokenized. Each part is measured once."""
 
     def __init__(self) -> None:
         self._blocks: dict[tuple[str, str], list[int]] = {}
         self._histories: dict[tuple[str, str], int] = {}
 
-    def guessed(self, snapshot: Snapshot) -> Sizes:
+    def guessed(self, request: Request) -> Sizes:
         def up_to(place: Place) -> Size:
-            tokens = self.head(snapshot, place)
+            tokens = self.head(request, place)
             if place > END_OF_HEAD:
-                history = snapshot.messages.prefix(place[1] + 1)
-                tokens += self._history(snapshot, history) - self._after(snapshot, history, place)
-            return Size(tokens, rough=True)
+                history = request.messages.prefix(place[1] + 1)
+                tokens += self._history(request, history) - self._after(request, history, place)
+            return Size(tokens, estimated=True)
 
-        return Sizes(self.head(snapshot) + self._history(snapshot, snapshot.messages), up_to)
+        return Sizes(self.head(request) + self._history(request, request.messages), up_to)
 
     def reported(
-        self, snapshot: Snapshot, usage: Usage, last: Place, known: Callable[[Place], Size | None]
+        self, request: Request, usage: Usage, last: Place, known: Callable[[Place], Size | None]
     ) -> Sizes:
         """Usage gives the size at the last breakpoint; `known` gives those of earlier turns."""
         cached = usage.read + usage.write
@@ -60,56 +60,56 @@ class Guesser:
         def up_to(place: Place) -> Size:
             if place == last and cached:
                 return Size(cached)
-            if place == last and place[:2] == (2, snapshot.messages.length - 1):
+            if place == last and place[:2] == (2, request.messages.length - 1):
                 return Size(usage.total)
             size = known(place) or guess(place)
-            return Size(min(size.tokens, cached or usage.total), size.rough)
+            return Size(min(size.tokens, cached or usage.total), size.estimated)
 
         def guess(place: Place) -> Size:
-            tokens = self.head(snapshot, place)
+            tokens = self.head(request, place)
             if place > END_OF_HEAD:
-                later = snapshot.messages.parts(place[1] + 1)
-                tail = self._after(snapshot, snapshot.messages.prefix(place[1] + 1), place)
-                tail += sum(sum(self._sizes(snapshot, message)) for message in later)
+                later = request.messages.parts(place[1] + 1)
+                tail = self._after(request, request.messages.prefix(place[1] + 1), place)
+                tail += sum(sum(self._sizes(request, message)) for message in later)
                 tokens = max(tokens, usage.total - tail)
-            return Size(tokens, rough=True)
+            return Size(tokens, estimated=True)
 
         return Sizes(usage.total, up_to)
 
-    def head(self, snapshot: Snapshot, place: Place = END_OF_HEAD) -> int:
-        preamble = find_model(snapshot.model).tool_preamble.auto if snapshot.tools else 0
+    def head(self, request: Request, place: Place = END_OF_HEAD) -> int:
+        preamble = find_model(request.model).tool_preamble.auto if request.tools else 0
         return preamble + sum(
-            sum(self._sizes(snapshot, part))
-            for tier, parts in enumerate((snapshot.tools, snapshot.system))
+            sum(self._sizes(request, part))
+            for tier, parts in enumerate((request.tools, request.system))
             for index, part in enumerate(parts)
             if (tier, index, 0) <= place and not part.body().get("defer_loading")
         )
 
-    def _after(self, snapshot: Snapshot, history: History, place: Place) -> int:
+    def _after(self, request: Request, history: History, place: Place) -> int:
         """The rest of the message that the place lies in."""
-        return sum(self._sizes(snapshot, history.last)[place[2] + 1 :]) if history.last else 0
+        return sum(self._sizes(request, history.last)[place[2] + 1 :]) if history.last else 0
 
-    def _history(self, snapshot: Snapshot, history: History) -> int:
-        version = find_model(snapshot.model).ctok_version
+    def _history(self, request: Request, history: History) -> int:
+        version = find_model(request.model).ctok_version
         unmeasured = []
         while history.before and history.last and (version, history.digest) not in self._histories:
             unmeasured.append((history.digest, history.last))
             history = history.before
         total = self._histories.get((version, history.digest), 0)
         for digest, message in reversed(unmeasured):
-            total += sum(self._sizes(snapshot, message))
+            total += sum(self._sizes(request, message))
             self._histories[version, digest] = total
         return total
 
-    def _sizes(self, snapshot: Snapshot, part: Part) -> list[int]:
+    def _sizes(self, request: Request, part: Part) -> list[int]:
         """Block by block."""
-        version = find_model(snapshot.model).ctok_version
+        version = find_model(request.model).ctok_version
         if (version, part.digest) not in self._blocks:
             body = part.body()
             blocks = body["content"] if "role" in body else [body]
             sizes = [round(_bytes(block) / BYTES_PER_TOKEN[version]) for block in blocks]
             # Only saved and predicted requests withhold text, and state its size instead.
-            if snapshot.counter or snapshot.provenance == "predicted":
+            if request.count_method or request.provenance == "predicted":
                 for span in part.spans():
                     if span.withheld and span.sizes:
                         sizes[span.block] += next(iter(span.sizes.values()))

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from inspector.model.blocks import positions
 from inspector.model.difference import Place
-from inspector.model.request import Breakpoint, Snapshot
-from inspector.providers.anthropic.cache.prefixes import Key, Prefixes
+from inspector.model.request import Breakpoint, Request
+from inspector.providers.anthropic.cache.prefixes import Key, RequestPrefixes
 from inspector.providers.pricing import TTL_SECONDS
 
 LOOKBACK = 20  # positions that a breakpoint tries, its own included
@@ -17,11 +17,11 @@ LOOKBACK = 20  # positions that a breakpoint tries, its own included
 _MESSAGES_IN_REACH = 3 * LOOKBACK
 
 
-class Entry(Struct, frozen=True, gc=False):
+class CacheEntry(Struct, frozen=True, gc=False):
     key: Key
     place: Place  # in the request that last used it
     tokens: int
-    rough: bool
+    estimated: bool
     ttl: str
     used: datetime | None
     turn: int  # that last used it
@@ -37,28 +37,28 @@ class Entry(Struct, frozen=True, gc=False):
         return now is None or expires is None or now <= expires
 
 
-class Found(NamedTuple):
+class CacheHit(NamedTuple):
     place: Place
-    entry: Entry
+    entry: CacheEntry
 
 
 class Lookup(NamedTuple):
-    hit: Found | None = None
-    expired: Entry | None = None  # the longest that only time kept from being read
+    hit: CacheHit | None = None
+    expired: CacheEntry | None = None  # the longest that only time kept from being read
 
 
-class Store:
+class CacheStore:
     """Keeps each entry's earlier states, so that the last turns can be taken back."""
 
     def __init__(self) -> None:
-        self._states: dict[Key, list[Entry]] = {}
-        self._journal: list[Entry] = []
+        self._states: dict[Key, list[CacheEntry]] = {}
+        self._journal: list[CacheEntry] = []
 
-    def get(self, key: Key) -> Entry | None:
+    def get(self, key: Key) -> CacheEntry | None:
         states = self._states.get(key)
         return states[-1] if states else None
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: CacheEntry) -> None:
         self._states.setdefault(entry.key, []).append(entry)
         self._journal.append(entry)
 
@@ -67,63 +67,63 @@ class Store:
             self._states[self._journal.pop().key].pop()
 
     def look_up(
-        self, prefixes: Prefixes, marks: Sequence[Breakpoint], before: Place | None = None
+        self, prefixes: RequestPrefixes, marks: Sequence[Breakpoint], before: Place | None = None
     ) -> Lookup:
         """Only entries that end ahead of `before` count."""
-        snapshot, expired = prefixes.snapshot, None
+        request, expired = prefixes.request, None
         for mark in reversed(marks):
             for place, key in prefixes.back_from(mark.place, _MESSAGES_IN_REACH):
                 entry = self.get(key)
                 if entry is None or (before and place >= before):
                     continue
-                alive = entry.alive(snapshot.time)
+                alive = entry.alive(request.time)
                 if (expired and not alive) or outlived_by(marks, place, entry):
                     continue
-                if not in_reach(snapshot, place, mark.place):
+                if not in_reach(request, place, mark.place):
                     break
                 if alive:
-                    return Lookup(Found(place, entry), expired)
+                    return Lookup(CacheHit(place, entry), expired)
                 expired = entry
         return Lookup(None, expired)
 
 
-def outlived_by(marks: Sequence[Breakpoint], place: Place, entry: Entry) -> bool:
+def outlived_by(marks: Sequence[Breakpoint], place: Place, entry: CacheEntry) -> bool:
     """A five-minute entry does not count where a later one-hour breakpoint misses."""
     return entry.ttl == "5m" and any(m.ttl == "1h" and m.place > place for m in marks)
 
 
-def in_reach(snapshot: Snapshot, entry: Place, mark: Place) -> bool:
+def in_reach(request: Request, entry: Place, mark: Place) -> bool:
     """Loads messages only if the bounds on their positions leave it in doubt."""
     if entry == mark:
         return True
     if mark[0] == 2:
         start = entry[1] if entry[0] == 2 else 0
-        messages = snapshot.messages.prefix(mark[1] + 1).parts(start)
+        messages = request.messages.prefix(mark[1] + 1).parts(start)
         most = sum(message.max_positions() for message in messages) - (entry[0] == 2)
-        if _head_blocks(snapshot, entry, mark) + most < LOOKBACK:
+        if _head_blocks(request, entry, mark) + most < LOOKBACK:
             return True
-    return distance(snapshot, entry, mark) < LOOKBACK
+    return distance(request, entry, mark) < LOOKBACK
 
 
-def distance(snapshot: Snapshot, entry: Place, mark: Place) -> int:
+def distance(request: Request, entry: Place, mark: Place) -> int:
     """How many positions lie after the entry's, up to the breakpoint's."""
-    count = _head_blocks(snapshot, entry, mark)
+    count = _head_blocks(request, entry, mark)
     if mark[0] < 2:
         return count
     start = entry[1] if entry[0] == 2 else 0
     kinds = (
         block.get("type")
-        for index, message in enumerate(snapshot.messages.prefix(mark[1] + 1).parts(start), start)
+        for index, message in enumerate(request.messages.prefix(mark[1] + 1).parts(start), start)
         for number, block in enumerate(message.body()["content"])
         if entry <= (2, index, number) <= mark
     )
     return count + positions(kinds) - (entry[0] == 2)
 
 
-def _head_blocks(snapshot: Snapshot, after: Place, last: Place) -> int:
+def _head_blocks(request: Request, after: Place, last: Place) -> int:
     return sum(
         after < (tier, index, 0) <= last and not part.body().get("defer_loading")
-        for tier, parts in enumerate((snapshot.tools, snapshot.system))
+        for tier, parts in enumerate((request.tools, request.system))
         if tier >= after[0]
         for index, part in enumerate(parts)
     )

@@ -10,7 +10,7 @@ from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache.store import LOOKBACK
 from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import TTL_SECONDS
-from inspector.util.formatting import counted, duration, one_line, usd
+from inspector.util.formatting import duration, one_line, pluralize, usd
 
 CAUSES: dict[Cause, str] = {
     "change": "Prompt changed",
@@ -61,13 +61,13 @@ def outcome(turn: TurnReport) -> str:
     return recorded if turn.usage else predicted
 
 
-def loss(miss: Miss, login: bool = False) -> str:
+def loss(miss: Miss, subscription: bool = False) -> str:
     if not miss.lost_tokens:
         return ""
-    tokens = counted(miss.lost_tokens, "token")
+    tokens = pluralize(miss.lost_tokens, "token")
     if miss.lost_usd is None:
         return f"{tokens} lost"
-    if login:
+    if subscription:
         return f"{tokens} lost ({usd(miss.lost_usd)} at API prices)"
     return f"{tokens} and {usd(miss.lost_usd)} lost"
 
@@ -104,18 +104,18 @@ def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = Non
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
     said = [_cause(turn, miss, changed)]
     if miss.cause == "expiry" and changed:
-        changed = "The conversation was compacted." if turn.snapshot.compacted else changed
+        changed = "The conversation was compacted." if turn.request.compacted else changed
         said.append(f"It would have missed in part anyway. {changed}")
     if miss.settings and miss.cause != "settings" and not _is_model_switch(miss.difference):
         said.append(f"Besides, {_settings(miss)}.")
     if miss.expired and miss.cause != "expiry":
         said.append(f"The cache had also expired, after a pause of {_pause(miss)}.")
     if miss.unexplained:
-        spared = counted(miss.unexplained, "token")
+        spared = pluralize(miss.unexplained, "token")
         said.append(f"About {spared} should have been read all the same; why not is unknown.")
     if diagnosis := _api_diagnosis(turn):
         said.append(diagnosis)
-    if turn.snapshot.provenance == "reconstructed":
+    if turn.request.provenance == "reconstructed":
         said.append(
             "This rests on usage, times and a reconstruction: the turn has no request record."
         )
@@ -139,7 +139,7 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
                 f"and {_pause(miss)} passed after turn {miss.since:,}."
             )
         case "below-minimum":
-            model = find_model(turn.snapshot.sent_model or turn.snapshot.model)
+            model = find_model(turn.request.sent_model or turn.request.model)
             size = f"{miss.prefix_tokens:,} tokens, " if miss.prefix_tokens else ""
             whose = "is" if turn.outcome == "uncached" else f"of turn {miss.since:,} was"
             guess = " (assumed)" if not model.known or "min_cacheable" in model.inferred else ""
@@ -175,7 +175,7 @@ def _not_caching(turn: TurnReport, miss: Miss) -> str:
     if not miss.ignored:
         whose = "This request has" if turn.outcome == "uncached" else f"Turn {miss.since:,} had"
         return f"{whose} no cache breakpoint, so nothing was stored.{run}"
-    if turn.snapshot.markers_inferred:
+    if turn.request.markers_inferred:
         return f"The replies report no caching: it is switched off, or the endpoint lacks it.{run}"
     return (
         "The requests have breakpoints, but the replies report nothing read or written: the "
@@ -192,19 +192,19 @@ def _unknown(turn: TurnReport, miss: Miss) -> str:
 
 
 def _clues(turn: TurnReport, miss: Miss) -> Iterator[str]:
-    snapshot = turn.snapshot
+    request = turn.request
     if miss.shrunk:
-        fewer = counted(miss.shrunk, "token")
+        fewer = pluralize(miss.shrunk, "token")
         yield f"Yet the API counted {fewer} fewer, so something was probably taken out."
-    if snapshot.provenance == "reconstructed" or snapshot.partial:
+    if request.provenance == "reconstructed" or request.partial:
         if miss.versions:
             was, now = (one_line(version, 30) for version in miss.versions)
             yield f"Claude Code went from {was} to {now}, which can change its tools and prompt."
-        elif snapshot.resumed:
+        elif request.resumed:
             yield "The session was resumed here, which can change its tools and prompt."
         yield (
             "Its tools and system prompt are not recorded, so a change there would not show."
-            if snapshot.partial
+            if request.partial
             else "A removed tool, a rewritten message or a thinking setting would not show."
         )
     elif (miss.idle or 0) < _AT_ONCE:
@@ -220,22 +220,22 @@ def _is_model_switch(difference: Difference | None) -> bool:
 
 
 def _api_reason(turn: TurnReport) -> str:
-    kind = str((turn.snapshot.miss_reason or {}).get("type"))
+    kind = str((turn.request.miss_reason or {}).get("type"))
     return _API_REASONS.get(kind) or one_line(kind.replace("_", " "), 60)
 
 
 def _api_diagnosis(turn: TurnReport) -> str:
-    reason = turn.snapshot.miss_reason or {}
+    reason = turn.request.miss_reason or {}
     kind, tokens = reason.get("type"), reason.get("cache_missed_input_tokens")
     if not isinstance(kind, str):
         return ""
-    size = f", {counted(tokens, 'token')}" if type(tokens) is int else ""
+    size = f", {pluralize(tokens, 'token')}" if type(tokens) is int else ""
     return f"The API's own diagnosis: {_api_reason(turn)} ({one_line(kind, 60)}{size})."
 
 
 def fix(turn: TurnReport) -> str:
     """Empty where there is nothing to do."""
-    miss, in_client = turn.miss, turn.snapshot.client_version is not None
+    miss, in_client = turn.miss, turn.request.client_version is not None
     if miss is None:
         return ""
     match miss.cause:
@@ -259,7 +259,7 @@ def fix(turn: TurnReport) -> str:
         case "lookback" if not in_client:
             return "Keep a breakpoint where the turn before had its last, as well as the new one."
         case "not-caching" if miss.ignored:
-            switch = "DISABLE_PROMPT_CACHING is not set, and that " * turn.snapshot.markers_inferred
+            switch = "DISABLE_PROMPT_CACHING is not set, and that " * turn.request.markers_inferred
             return f"Check that {switch}the gateway or provider passes cache_control on."
         case "not-caching" if in_client:
             return "Unset DISABLE_PROMPT_CACHING."
@@ -292,24 +292,26 @@ def _fix_change(difference: Difference, in_client: bool) -> str:
 def notices(timeline: Timeline, report: CacheReport) -> list[str]:
     """How far the report can be relied on."""
     turns, said = report.turns, []
-    if pieced := sum(turn.snapshot.provenance == "reconstructed" for turn in turns):
+    if pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
         said.append(
-            f"No request record for {counted(pieced, 'turn')}: causes there rest on usage, times "
+            f"No request record for {pluralize(pieced, 'turn')}: causes there rest on usage, times "
             "and a reconstruction."
         )
     if unrecorded := [turn for turn in turns if turn.usage is None]:
-        which = "" if len(unrecorded) == len(turns) else f" for {counted(len(unrecorded), 'turn')}"
+        which = (
+            "" if len(unrecorded) == len(turns) else f" for {pluralize(len(unrecorded), 'turn')}"
+        )
         said.append(f"No usage was recorded{which}: reads and writes are expected, not measured.")
-        if any(turn.rough and turn.predicted for turn in unrecorded):
+        if any(turn.estimated and turn.predicted for turn in unrecorded):
             said.append("In so long a session, later turns' sizes are guessed from their length.")
-        if len(turns) > 1 and all(turn.snapshot.time is None for turn in turns):
+        if len(turns) > 1 and all(turn.request.time is None for turn in turns):
             said.append("There are no times, so each request is taken to follow at once.")
     if any(
-        turn.usage and turn.snapshot.sent_model not in (None, turn.snapshot.model) for turn in turns
+        turn.usage and turn.request.sent_model not in (None, turn.request.model) for turn in turns
     ):
         said.append(
             "Tokens are as recorded for the model that answered, priced for the chosen one."
         )
-    if timeline.login:
+    if timeline.subscription:
         said.append(_SUBSCRIPTION)
     return said

@@ -23,12 +23,12 @@ def each(files):
 def test_reference_case(file):
     case = read_case(file)
     reasons = case["expect"].get("skipped", {})
-    quick, surveyed = (inspect_case(case, survey=survey) for survey in (False, True))
-    listed = {skipped.path: skipped.reason for skipped in surveyed.trace.skipped}
+    quick, scanned = (inspect_case(case, scan=scan) for scan in (False, True))
+    listed = {skipped.path: skipped.reason for skipped in scanned.load_result.skipped}
     due = {path: why for path, why in reasons.items() if path in listed or why not in ON_REQUEST}
     assert {path: listed.get(path) for path in due} == due
-    for inspection in (quick, surveyed):
-        assert casekit().compare(case["expect"], predicted(inspection, reasons)) == []
+    for loaded in (quick, scanned):
+        assert casekit().compare(case["expect"], predicted(loaded, reasons)) == []
 
 
 @each(OWN_CASES.glob("*.json"))

@@ -11,15 +11,15 @@ import pytest
 
 from inspector.clients.claude_code.reasons.lost_text import advise
 from inspector.features.checks.run import project_findings
-from inspector.model.environment import Host, Options
-from inspector.tokens.counter import Meter
+from inspector.model.environment import Environment, Options
+from inspector.tokens.counter import TokenCounter
 from tests.support.loading import Memory, inspect_files
 
 MAC_POLICY = "/Library/Application Support/ClaudeCode"
 
 
-def sent(inspection):
-    return [file.path for file in (*inspection.trace.start, *inspection.trace.after_reads)]
+def sent(loaded):
+    return [file.path for file in (*loaded.load_result.start, *loaded.load_result.after_reads)]
 
 
 def test_a_mac_has_its_own_managed_folder():
@@ -34,33 +34,33 @@ def test_a_mac_has_its_own_managed_folder():
 
 @pytest.mark.parametrize("stored", ["claude.md", ".Claude/CLAUDE.md"])
 def test_another_letter_case_loads_where_the_file_system_ignores_case(stored):
-    inspection = inspect_files({stored: "Use tabs."}, ignore_case=True)
-    (file,) = inspection.trace.start
+    loaded = inspect_files({stored: "Use tabs."}, ignore_case=True)
+    (file,) = loaded.load_result.start
     assert (file.text, file.spelled) == ("Use tabs.", f"/w/app/{stored}")
-    assert inspection.trace.skipped == ()
-    assert inspection.explain(stored) == file
-    (finding,) = project_findings(inspection, Meter("none"))
+    assert loaded.load_result.skipped == ()
+    assert loaded.explain(stored) == file
+    (finding,) = project_findings(loaded, TokenCounter("none"))
     assert (finding.rule, finding.file) == ("letter-case", f"/w/app/{stored}")
     assert "will not load on Linux" in finding.message
 
 
 def test_an_import_in_another_letter_case_loads_there_with_a_warning():
     files = {"CLAUDE.md": "Intro.\n@Docs/Style.md", "docs/style.md": "Short lines."}
-    inspection = inspect_files(files, ignore_case=True)
-    assert inspection.explain("docs/style.md").text == "Short lines."
-    (finding,) = project_findings(inspection, Meter("none"))
+    loaded = inspect_files(files, ignore_case=True)
+    assert loaded.explain("docs/style.md").text == "Short lines."
+    (finding,) = project_findings(loaded, TokenCounter("none"))
     assert (finding.rule, finding.file, finding.line) == ("letter-case", "/w/app/CLAUDE.md", 2)
 
 
 def test_a_nested_file_in_another_letter_case_waits_there_with_a_warning():
-    inspection = inspect_files({"src/claude.md": "Use tabs."}, ignore_case=True)
-    assert [file.reason for file in inspection.trace.skipped] == ["nested-not-read"]
-    assert [one.rule for one in project_findings(inspection, Meter("none"))] == ["letter-case"]
+    loaded = inspect_files({"src/claude.md": "Use tabs."}, ignore_case=True)
+    assert [file.reason for file in loaded.load_result.skipped] == ["nested-not-read"]
+    assert [one.rule for one in project_findings(loaded, TokenCounter("none"))] == ["letter-case"]
 
 
 def test_the_right_case_draws_no_warning_there():
-    inspection = inspect_files({"CLAUDE.md": "@a.md", "a.md": "Text."}, ignore_case=True)
-    assert project_findings(inspection, Meter("none")) == []
+    loaded = inspect_files({"CLAUDE.md": "@a.md", "a.md": "Text."}, ignore_case=True)
+    assert project_findings(loaded, TokenCounter("none")) == []
 
 
 @pytest.fixture(scope="module")
@@ -91,8 +91,8 @@ def on_windows(windows_loader):
         memory = Memory(files, ignore_case=True, paths=ntpath)
         disk = type("WindowsMemory", (base,), methods)()
         vars(disk).update(vars(memory))
-        host = Host(home=r"C:\Users\u", platform="win32")
-        return windows_loader.inspect_project(r"C:\work\app", host, Options(**options), files=disk)
+        env = Environment(home=r"C:\Users\u", platform="win32")
+        return windows_loader.inspect_project(r"C:\work\app", env, Options(**options), files=disk)
 
     return inspect
 
@@ -118,7 +118,7 @@ def test_windows_settings_use_forward_slashes(on_windows):
         "permissions": {"deny": ["Read(//c/work/app/CLAUDE.local.md)"]},
     }
     state = {"projects": {"C:/work/app": {"hasClaudeMdExternalIncludesApproved": True}}}
-    inspection = on_windows(
+    loaded = on_windows(
         {
             r"C:\Users\u\.claude.json": json.dumps(state),
             r"C:\work\app\.claude\settings.json": json.dumps(settings),
@@ -128,13 +128,13 @@ def test_windows_settings_use_forward_slashes(on_windows):
             r"C:\work\shared.md": "Approved.",
         }
     )
-    assert sent(inspection) == [r"C:\work\app\CLAUDE.md", r"C:\work\shared.md"]
-    assert [file.reason for file in inspection.trace.skipped] == ["excluded", "read-denied"]
+    assert sent(loaded) == [r"C:\work\app\CLAUDE.md", r"C:\work\shared.md"]
+    assert [file.reason for file in loaded.load_result.skipped] == ["excluded", "read-denied"]
 
 
 def test_a_fix_on_windows_is_for_powershell(on_windows):
-    inspection = on_windows({r"C:\work\app\Bob's\CLAUDE.md.txt": "Text."})
-    (file,) = inspection.trace.skipped
-    assert advise(file, inspection.trace).snippet == (
+    loaded = on_windows({r"C:\work\app\Bob's\CLAUDE.md.txt": "Text."})
+    (file,) = loaded.load_result.skipped
+    assert advise(file, loaded.load_result).snippet == (
         r"Move-Item -LiteralPath 'C:\work\app\Bob''s\CLAUDE.md.txt' 'C:\work\app\Bob''s\CLAUDE.md'"
     )

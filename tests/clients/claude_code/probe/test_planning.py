@@ -28,10 +28,10 @@ def installed(tmp_path):
 
 
 @pytest.fixture
-def plan(host, project, installed):
-    def plan(*flags, env=None, platform="linux", folder=project, **choices):
-        env = {"PATH": str(installed.parent), **(env or {})}
-        machine = replace(host, env=env, platform=platform)
+def plan(env, project, installed):
+    def plan(*flags, variables=None, platform="linux", folder=project, **choices):
+        variables = {"PATH": str(installed.parent), **(variables or {})}
+        machine = replace(env, variables=variables, platform=platform)
         return make_plan(str(folder), machine, Options(flags=flags), DryRunOptions(**choices))
 
     return plan
@@ -42,7 +42,7 @@ def test_a_client_in_the_project_is_passed_over(plan, project, installed, monkey
     put(project / "claude", mode=0o755)
     monkeypatch.chdir(project)
     folders = ["", ".", "node_modules/.bin", str(own.parent), str(installed.parent)]
-    assert plan(env={"PATH": os.pathsep.join(folders)}).client == str(installed)
+    assert plan(variables={"PATH": os.pathsep.join(folders)}).client == str(installed)
 
 
 def test_a_client_in_the_project_is_refused_however_it_is_reached(
@@ -68,12 +68,12 @@ def test_the_installers_folder_serves_even_if_home_is_kept_in_git(plan, home):
     program = put(home / ".local/bin/claude", mode=0o755)
     (home / ".git").mkdir()
     (home / "app").mkdir()
-    assert plan(env={"PATH": ""}, folder=home / "app").client == str(program)
+    assert plan(variables={"PATH": ""}, folder=home / "app").client == str(program)
 
 
 def test_no_client(plan):
     with pytest.raises(InputError, match="no claude program"):
-        plan(env={"PATH": ""})
+        plan(variables={"PATH": ""})
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_what_would_write_into_the_project_is_declined(plan, project, home):
         {"CLAUDE_CODE_SUBPROCESS_ENV_SCRUB": "1"},
     ):
         with pytest.raises(InputError, match="project"):
-            plan(env=env)
+            plan(variables=env)
     with pytest.raises(InputError, match="writes to this folder"):
         plan(folder=home)
 
@@ -161,11 +161,11 @@ def test_flags_that_shape_the_prompt_are_passed_on(plan):
 
 
 def test_a_model_from_a_withheld_variable_becomes_a_flag(plan, project):
-    assert plan(env={"ANTHROPIC_MODEL": "opus[1m]"}).arguments[-2:] == ("--model", "opus[1m]")
+    assert plan(variables={"ANTHROPIC_MODEL": "opus[1m]"}).arguments[-2:] == ("--model", "opus[1m]")
     put(project / ".claude/settings.json", {"model": "sonnet"})
     assert "--model" not in plan().arguments
     pinned = {"ANTHROPIC_DEFAULT_SONNET_MODEL": "claude-sonnet-4-5"}
-    assert plan(env=pinned).arguments[-1] == "claude-sonnet-4-5"
+    assert plan(variables=pinned).arguments[-1] == "claude-sonnet-4-5"
     put(project / ".claude/settings.json", {"env": {"ANTHROPIC_MODEL": "--cloud"}})
     with pytest.raises(InputError, match="not the name of a model"):
         plan()

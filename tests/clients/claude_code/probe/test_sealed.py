@@ -118,15 +118,16 @@ def test_no_settings_file_or_variable_reaches_the_paid_endpoint(sandbox):
 
 def test_the_users_key_and_login_are_not_used(sandbox):
     secret = "the-users-secret"
-    login = {"accessToken": secret, "expiresAt": 4e12, "scopes": ["user:inference"]}
+    subscription = {"accessToken": secret, "expiresAt": 4e12, "scopes": ["user:inference"]}
     sandbox.put(
         {
             USER: {"apiKeyHelper": f"touch /out/ran-helper; echo {secret}", "env": REDIRECTS},
-            "home/.claude/.credentials.json": {"claudeAiOauth": login},
+            "home/.claude/.credentials.json": {"claudeAiOauth": subscription},
         }
     )
     noting = (
-        "import sys; from inspector.clients.claude_code.probe.listener import _Handler as H; post = H.do_POST;"
+        "import sys; from inspector.clients.claude_code.probe.listener import _Handler as H;"
+        "post = H.do_POST;"
         "H.do_POST = lambda h: (print(h.headers, file=sys.stderr), post(h));"
         "H.log_message = lambda h, *_: print(h.requestline, h.headers, file=sys.stderr);"
         "from inspector.__main__ import main; sys.exit(main())"

@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 
 from inspector.clients.claude_code.instruction_files import REASONS
-from inspector.clients.claude_code.loader.load import inspect_project
+from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.reasons.lost_text import (
     TITLES,
     advise,
@@ -14,7 +14,7 @@ from inspector.clients.claude_code.reasons.lost_text import (
     version_notice,
 )
 from inspector.model.environment import Options
-from inspector.model.load_result import SentFile, SkippedFile, Trace
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from tests.support.loading import inspect_case, inspect_files, read_case, write
 from tests.support.shared import REPOSITORY, SHARED, needs_shared
 
@@ -33,9 +33,9 @@ def test_the_docs_list_every_cause_in_order_with_its_title_and_a_fix():
 def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
     explained = set()
     for case in map(read_case, SHARED.glob("loading/cases/*.json")):
-        inspection = inspect_case(case, survey=False)
+        loaded = inspect_case(case, scan=False)
         for path, reason in case["expect"].get("skipped", {}).items():
-            advice = advise(inspection.explain(path), inspection.trace)
+            advice = advise(loaded.explain(path), loaded.load_result)
             assert advice.explanation.endswith(".")
             assert "None" not in advice.explanation + advice.fix
             assert bool(advice.fix) == (reason not in NEEDS_NO_FIX)
@@ -45,7 +45,7 @@ def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
 
 @pytest.mark.parametrize("reason", TEXT_REASONS)
 def test_lost_text_is_explained_with_its_file_and_lines(reason):
-    advice = advise_text(reason, "/w/app/{a}.md", Trace(cwd="/w/app"), (3, 1200))
+    advice = advise_text(reason, "/w/app/{a}.md", LoadResult(cwd="/w/app"), (3, 1200))
     assert "{a}.md" in advice.explanation
     assert "(lines 3–1,200)" in advice.explanation
     assert advice.fix
@@ -53,20 +53,20 @@ def test_lost_text_is_explained_with_its_file_and_lines(reason):
 
 def test_a_command_and_a_folders_placeholder_are_no_near_misses():
     files = {".claude/commands/agents.md": "List them.", ".claude/rules/.gitkeep": ""}
-    assert inspect_files(files).trace.skipped == ()
+    assert inspect_files(files).load_result.skipped == ()
 
 
 def test_a_hidden_file_that_is_imported_already_only_waits():
     files = {"CLAUDE.md": "A", "api/CLAUDE.md": "@AGENTS.md", "api/AGENTS.md": "B"}
-    inspection = inspect_files(files)
-    advice = advise(inspection.explain("api/AGENTS.md"), inspection.trace)
+    loaded = inspect_files(files)
+    advice = advise(loaded.explain("api/AGENTS.md"), loaded.load_result)
     assert advice.explanation.startswith("It is imported at api/CLAUDE.md:1")
     assert advice.snippet.endswith("@api/AGENTS.md >> /w/app/CLAUDE.md")
 
 
 def test_the_fix_for_an_ending_that_is_not_read_names_the_new_import():
-    inspection = inspect_files({"CLAUDE.md": "@docs/a.mdx", "docs/a.mdx": "A"})
-    assert " @docs/a.md " in advise(inspection.explain("docs/a.mdx"), inspection.trace).remedy
+    loaded = inspect_files({"CLAUDE.md": "@docs/a.mdx", "docs/a.mdx": "A"})
+    assert " @docs/a.md " in advise(loaded.explain("docs/a.mdx"), loaded.load_result).remedy
 
 
 CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}
@@ -93,16 +93,18 @@ ODD = "it's $(touch ran) `touch ran`;"
         ("5.md", CHAIN),
     ],
 )
-def test_running_the_fix_gets_the_text_sent_and_loses_none(project, home, host, path, others):
+def test_running_the_fix_gets_the_text_sent_and_loses_none(project, home, env, path, others):
     def inspect():
-        inspection = inspect_project(str(project), host, Options(reads=(f"{project}/src/a.py",)))
-        trace = inspection.trace
-        return inspection, "\n".join(file.text for file in chain(trace.start, trace.after_reads))
+        loaded = load_project(str(project), env, Options(reads=(f"{project}/src/a.py",)))
+        load_result = loaded.load_result
+        return loaded, "\n".join(
+            file.text for file in chain(load_result.start, load_result.after_reads)
+        )
 
     write(project, others | {path: "Use tabs."})
-    inspection, before = inspect()
+    loaded, before = inspect()
     assert "Use tabs." not in before
-    advice = advise(inspection.explain(path), inspection.trace)
+    advice = advise(loaded.explain(path), loaded.load_result)
     subprocess.run(["sh", "-c", advice.snippet], cwd=home, check=True)
     after = inspect()[1]
     assert all(line in after for line in ("Use tabs.", *before.splitlines()))
@@ -122,14 +124,14 @@ def test_running_the_fix_gets_the_text_sent_and_loses_none(project, home, host, 
 )
 def test_an_import_that_names_nothing_is_corrected(written, meant):
     files = {"CLAUDE.md": "@docs/index.md", "docs/index.md": written}
-    inspection = inspect_files(files | {"docs/style.md": "A.", "docs/two words.md": "B."})
-    (failed,) = inspection.failed_imports()
-    assert advise(failed, inspection.trace).snippet == meant
+    loaded = inspect_files(files | {"docs/style.md": "A.", "docs/two words.md": "B."})
+    (failed,) = loaded.failed_imports()
+    assert advise(failed, loaded.load_result).snippet == meant
 
 
 def advice_on(path, files, **case):
-    inspection = inspect_files(files, **case)
-    return advise(inspection.explain(path), inspection.trace)
+    loaded = inspect_files(files, **case)
+    return advise(loaded.explain(path), loaded.load_result)
 
 
 def test_a_broken_bridge_to_agents_md_is_the_thing_to_mend():
@@ -164,14 +166,14 @@ def test_a_sent_file_says_how_it_came():
     file = SentFile(
         path="/a/b.md", kind="import", scope="user", text="", importer="/a/c.md", line=3
     )
-    assert advise(file, Trace(cwd="/a")).explanation == (
+    assert advise(file, LoadResult(cwd="/a")).explanation == (
         "It is sent at the start, as c.md:3 imports it."
     )
 
 
 def test_a_reason_of_a_later_release_is_named():
     file = SkippedFile(path="/a/b.md", kind="rule", reason="from-the-future")
-    assert "from-the-future" in advise(file, Trace(cwd="/a")).explanation
+    assert "from-the-future" in advise(file, LoadResult(cwd="/a")).explanation
 
 
 @pytest.mark.parametrize(

@@ -10,26 +10,26 @@ from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.model.errors import InputError
 from inspector.model.layers import layers_of
 from inspector.model.usage import Usage
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from inspector.util import json_input
 from tests.support.sessions import chat, new_session
 
 
 @pytest.fixture
-def session(host, project):
-    return new_session(host, project)
+def session(env, project):
+    return new_session(env, project)
 
 
 def read(path):
     return TranscriptSource(str(path)).read()
 
 
-def texts(snapshot):
-    return [layer.text for layer in layers_of(snapshot) if layer.tier == "messages"]
+def texts(request):
+    return [layer.text for layer in layers_of(request) if layer.tier == "messages"]
 
 
 def bodies(timeline):
-    return [snapshot.body() for snapshot in timeline.snapshots]
+    return [request.body() for request in timeline.requests]
 
 
 def work(writer):
@@ -48,7 +48,7 @@ def test_every_request_is_rebuilt_and_verified(session):
     writer, path = session
     work(writer)
     timeline = read(path)
-    assert [snapshot.verify() for snapshot in timeline.snapshots] == [True] * 3
+    assert [request.verify() for request in timeline.requests] == [True] * 3
     assert [part.body() for part in timeline.turn().messages.parts()] == writer.messages[:-1]
     assert (timeline.title, timeline.turn(1).reads) == ("Look around.", ("/p/api/a.py",))
 
@@ -68,7 +68,7 @@ def test_an_altered_message_is_shown_as_missing_and_unverified(session):
     writer, path = session
     chat(writer, 2)
     path.write_bytes(path.read_bytes().replace(b"answer 1", b"answer 9"))
-    first, second = read(path).snapshots
+    first, second = read(path).requests
     assert (first.verify(), second.verify()) == (True, False)
     assert "Missing message" in [layer.name for layer in layers_of(second)]
 
@@ -78,31 +78,31 @@ def test_records_are_looked_for_turn_by_turn(session):
     for writer.records in (True, False, True):
         chat(writer, 1, about=f"with records: {writer.records}")
     timeline = read(path)
-    assert [s.provenance for s in timeline.snapshots] == ["recorded", "reconstructed", "recorded"]
-    assert [s.markers_inferred for s in timeline.snapshots] == [False, True, False]
+    assert [s.provenance for s in timeline.requests] == ["recorded", "reconstructed", "recorded"]
+    assert [s.markers_inferred for s in timeline.requests] == [False, True, False]
     assert texts(timeline.turn(2)) == ["with records: True 1", "answer 1", "with records: False 1"]
 
 
-def test_a_reconstruction_equals_the_record_for_a_plain_session(host, project):
+def test_a_reconstruction_equals_the_record_for_a_plain_session(env, project):
     found = []
     for records in (True, False):
-        writer, path = new_session(host, project, f"same-ids-{records}", records=records)
+        writer, path = new_session(env, project, f"same-ids-{records}", records=records)
         writer.instructions([("/p/CLAUDE.md", "project", "Use tabs.")])
         writer.attach("date", "Today's date is made up.")
         chat(writer, 3)
-        snapshot = read(path).turn()
-        found.append(([(la.name, la.text) for la in layers_of(snapshot)], snapshot.breakpoints()))
+        request = read(path).turn()
+        found.append(([(la.name, la.text) for la in layers_of(request)], request.breakpoints()))
     assert found[0] == found[1]
 
 
 @pytest.mark.parametrize("records", [True, False])
-def test_compaction_starts_the_conversation_anew(host, project, records):
-    writer, path = new_session(host, project, records=records)
+def test_compaction_starts_the_conversation_anew(env, project, records):
+    writer, path = new_session(env, project, records=records)
     chat(writer, 2)
     writer.compact("We talked.")
     writer.reply()
     timeline = read(path)
-    assert [snapshot.compacted for snapshot in timeline.snapshots] == [False, False, True]
+    assert [request.compacted for request in timeline.requests] == [False, False, True]
     assert [la.name for la in layers_of(timeline.turn()) if la.role] == ["Compaction summary"]
 
 
@@ -111,22 +111,22 @@ def test_a_resume_is_marked_and_shares_the_history(session):
     chat(writer, 1)
     writer.resume()
     chat(writer, 2, about="again")
-    snapshots = read(path).snapshots
-    assert [snapshot.resumed for snapshot in snapshots] == [False, True, False]
-    assert snapshots[2].messages.prefix(1) is snapshots[0].messages
+    requests = read(path).requests
+    assert [request.resumed for request in requests] == [False, True, False]
+    assert requests[2].messages.prefix(1) is requests[0].messages
 
 
 def test_a_reply_of_several_rows_is_one_turn(session):
     writer, path = session
     writer.prompt("Hello")
     writer.reply([{"type": "text", "text": "a"}, {"type": "text", "text": "b"}], Usage(5, 6, 7))
-    assert [snapshot.usage.total for snapshot in read(path).snapshots] == [18]
+    assert [request.usage.total for request in read(path).requests] == [18]
 
 
 @pytest.mark.parametrize("records", [True, False])
 @given(cuts=st.lists(st.floats(0, 1), max_size=6))
-def test_following_a_file_as_it_grows_equals_reading_it_whole(host, project, records, cuts):
-    writer, whole = new_session(host, project, records=records)
+def test_following_a_file_as_it_grows_equals_reading_it_whole(env, project, records, cuts):
+    writer, whole = new_session(env, project, records=records)
     whole.unlink(missing_ok=True)
     work(writer)
     data, growing = whole.read_bytes(), project / "growing.jsonl"
@@ -145,17 +145,17 @@ def test_following_keeps_the_turns_that_it_has(session):
     before = source.read()
     chat(writer, 1)
     after = source.read()
-    assert len(after.snapshots) == 4
-    assert all(a is b for a, b in zip(before.snapshots, after.snapshots, strict=False))
+    assert len(after.requests) == 4
+    assert all(a is b for a, b in zip(before.requests, after.requests, strict=False))
 
 
-def test_a_file_that_is_replaced_is_read_anew(host, project, session):
+def test_a_file_that_is_replaced_is_read_anew(env, project, session):
     writer, path = session
     chat(writer, 3)
     source = TranscriptSource(str(path))
     source.read()
     path.unlink()
-    chat(new_session(host, project)[0], 5, about="another")
+    chat(new_session(env, project)[0], 5, about="another")
     assert texts(source.read().turn(1)) == ["another 1"]
 
 
@@ -212,15 +212,15 @@ def test_a_line_past_the_limit_is_refused(session, monkeypatch):
 
 @pytest.mark.parametrize("records", [True, False])
 @pytest.mark.parametrize("escaped", [True, False])
-def test_sifting_never_rules_out_a_message_that_holds_the_words(host, project, records, escaped):
-    writer, path = new_session(host, project, records=records)
+def test_sifting_never_rules_out_a_message_that_holds_the_words(env, project, records, escaped):
+    writer, path = new_session(env, project, records=records)
     work(writer)
     if escaped:
         lines = path.read_bytes().splitlines()
         path.write_text("".join(json.dumps(json.loads(line)) + "\n" for line in lines))
     first = read(path).turn().messages.parts()[0]
-    assert first.may_hold(["use tabs", "项"])
-    assert not first.may_hold(["use spaces"])
+    assert first.may_contain(["use tabs", "项"])
+    assert not first.may_contain(["use spaces"])
 
 
 JUNK = st.sampled_from(
@@ -239,8 +239,8 @@ def spoiled(value, draw):
 
 @pytest.mark.parametrize("records", [True, False])
 @given(data=st.data())
-def test_a_damaged_transcript_gives_an_answer_or_a_clear_error(host, project, records, data):
-    writer, path = new_session(host, project, records=records)
+def test_a_damaged_transcript_gives_an_answer_or_a_clear_error(env, project, records, data):
+    writer, path = new_session(env, project, records=records)
     path.unlink(missing_ok=True)
     work(writer)
     entries = [json.loads(line) for line in path.read_bytes().splitlines()]
@@ -249,15 +249,15 @@ def test_a_damaged_transcript_gives_an_answer_or_a_clear_error(host, project, re
         entries[line] = spoiled(entries[line], data.draw)
     path.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
     try:
-        sandwiches = [Meter("quick").estimate(snapshot) for snapshot in read(path).snapshots]
+        sandwiches = [TokenCounter("quick").estimate(request) for request in read(path).requests]
     except InputError as error:
         refusal = str(error)
         assert path.name in refusal
         return
-    for sandwich in sandwiches:
-        assert len(sandwich.tokens) == len(sandwich.layers)
-        assert len(sandwich.hashes()[1]) == len(sandwich.cutoffs)
-        assert sandwich.snapshot.verify is None or sandwich.snapshot.verify() in (True, False)
+    for counted in sandwiches:
+        assert len(counted.tokens) == len(counted.layers)
+        assert len(counted.hashes()[1]) == len(counted.breakpoints)
+        assert counted.request.verify is None or counted.request.verify() in (True, False)
 
 
 def test_sifting_passes_over_the_copy_of_a_result_that_is_never_sent(session):
@@ -268,11 +268,11 @@ def test_sifting_passes_over_the_copy_of_a_result_that_is_never_sent(session):
     copy = b'Text"}]},"toolUseResult":"unsent"'
     path.write_bytes(path.read_bytes().replace(b'Text"}]}', copy))
     result = read(path).turn().messages.last
-    assert (result.may_hold(["sent text"]), result.may_hold(["unsent"])) == (True, False)
+    assert (result.may_contain(["sent text"]), result.may_contain(["unsent"])) == (True, False)
 
 
-def test_a_reconstruction_holds_hook_output_that_hangs_beside_the_result(host, project):
-    writer, path = new_session(host, project, records=False)
+def test_a_reconstruction_holds_hook_output_that_hangs_beside_the_result(env, project):
+    writer, path = new_session(env, project, records=False)
     writer.prompt("Read it.")
     writer.reply([{"type": "tool_use", "id": "t", "name": "Read", "input": {}}])
     writer.attach("hook_additional_context", "PreToolUse:Read hook additional context: Careful.")

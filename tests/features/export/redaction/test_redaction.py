@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from inspector.features.export.redaction.aliases import Aliases
 from inspector.features.why.query import file_verdicts
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 from tests.support.exports import MARK, valid, varied_session
 
 CONTROL = {"type": "ephemeral", "ttl": "1h"}
@@ -62,8 +62,8 @@ def outline(answer):
 
 
 @pytest.fixture
-def pair(cli, host, tmp_path):
-    _, transcript = varied_session(host, tmp_path)
+def pair(cli, env, tmp_path):
+    _, transcript = varied_session(env, tmp_path)
     cli.run("export", transcript, "--all", "--redact", "-o", shared := tmp_path / "shared.json")
     return transcript, shared
 
@@ -98,8 +98,10 @@ def test_counts_misses_and_changes_survive(cli, pair):
     assert {layer["text"] for layer in cli.json("layers", pair[1])["layers"]} == {None}
 
 
-def test_verdicts_survive_and_match_the_layers_paths(cli, host, pair):
-    before, after = (file_verdicts(Workspace(str(p), host).read(), host, Meter()) for p in pair)
+def test_verdicts_survive_and_match_the_layers_paths(cli, env, pair):
+    before, after = (
+        file_verdicts(OpenSource(str(p), env).read(), env, TokenCounter()) for p in pair
+    )
 
     def facts(verdicts):
         files = [(f.status, f.reason, f.tokens, f.presence, bool(f.change)) for f in verdicts.files]
@@ -132,8 +134,8 @@ def test_it_is_counted_even_if_no_counts_were_asked_for(cli, pair, tmp_path):
     assert outline(cli.json("layers", path)) == outline(cli.json("layers", pair[0]))
 
 
-def test_a_project_and_a_registry_lose_their_names(cli, host, tmp_path):
-    project, _ = varied_session(host, tmp_path)
+def test_a_project_and_a_registry_lose_their_names(cli, env, tmp_path):
+    project, _ = varied_session(env, tmp_path)
     (registry := project / f"{MARK}.toml").write_text(
         f'[[tool]]\nname = "{MARK}"\ndescription = "{MARK}"\ninput_schema = {{ type = "object" }}\n'
         f'[[section]]\nname = "{MARK}"\ngroup = "{MARK}"\nnote = "{MARK}"\nversion = "{MARK}"\n'

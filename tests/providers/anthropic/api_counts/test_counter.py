@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inspector.clients.claude_code.segmenter import Recogniser
-from inspector.clients.section_patterns import Openings
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.section_patterns import SectionPatterns
 from inspector.providers.anthropic.api_counts.counter import ApiCounter
 from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
-from inspector.providers.anthropic.api_counts.prefixes import MOST_CALLS, Prefixes
-from inspector.providers.anthropic.requests import SnapshotBuilder
-from inspector.sources.open_source import Workspace
-from inspector.tokens.counter import Meter
+from inspector.providers.anthropic.api_counts.prefixes import MOST_CALLS, PrefixBodies
+from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.sources.open_source import OpenSource
+from inspector.tokens.counter import TokenCounter
 from tests.support import counting_server as server
 from tests.support.counting_server import counting_server  # noqa: F401
 from tests.support.shared import SHARED, needs_client, needs_shared
@@ -49,12 +49,12 @@ def request(**changes):
 
 
 def offline(body):
-    snapshot = SnapshotBuilder(Recogniser(Openings([]))).snapshot(body)
-    return Meter("quick").estimate(snapshot)
+    request = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns([]))).request(body)
+    return TokenCounter("quick").estimate(request)
 
 
-def counted(sandwich):
-    return ApiCounter(Endpoint()).count(sandwich, lambda: True)
+def counted(counted):
+    return ApiCounter(Endpoint()).count(counted, lambda: True)
 
 
 def test_each_layer_is_the_difference_between_two_prefixes(api):
@@ -64,7 +64,7 @@ def test_each_layer_is_the_difference_between_two_prefixes(api):
     assert sum(got.tokens[:2]) == server.FRAME + server.PREAMBLE + server.size(tool("read"))
     assert got.estimated == {0, 1}  # the API counts its preamble only with a tool
     assert got.total == server.count(request())
-    assert got.cutoffs[0].prefix_tokens == got.total - 5
+    assert got.breakpoints[0].prefix_tokens == got.total - 5
     assert (len(api.bodies), api.refusals) == (6, [])
 
 
@@ -112,9 +112,9 @@ def test_a_prefix_that_the_api_refuses_is_counted_with_the_next(api):
     assert ApiCounter(Endpoint()).known(offline(request())).counter == "api"
 
 
-def test_typical_layers_keep_their_sizes_and_are_not_sent(api, project, host):
+def test_typical_layers_keep_their_sizes_and_are_not_sent(api, project, env):
     (project / "CLAUDE.md").write_text("Use tabs always.\n")
-    before = Meter("quick").estimate(Workspace(str(project), host).read().turn())
+    before = TokenCounter("quick").estimate(OpenSource(str(project), env).read().turn())
     got = counted(before)
     own = next(n for n, layer in enumerate(got.layers) if layer.file)
     assert got.tokens[own] == len(got.layers[own].text.split())
@@ -123,9 +123,9 @@ def test_typical_layers_keep_their_sizes_and_are_not_sent(api, project, host):
     assert api.refusals == []
 
 
-def test_a_request_with_no_text_is_not_sent(api, project, host):
+def test_a_request_with_no_text_is_not_sent(api, project, env):
     with pytest.raises(ApiError, match="no-text"):
-        counted(Meter("quick").estimate(Workspace(str(project), host).read().turn()))
+        counted(TokenCounter("quick").estimate(OpenSource(str(project), env).read().turn()))
     assert api.bodies == []
 
 
@@ -138,7 +138,7 @@ def test_a_request_with_no_text_is_not_sent(api, project, host):
     ],
 )
 def test_models_go_by_the_apis_own_names(model, sent):
-    assert Prefixes(offline(request(model=model))).prefix(3).body["model"] == sent
+    assert PrefixBodies(offline(request(model=model))).prefix(3).body["model"] == sent
 
 
 def test_parameters_and_text_that_the_endpoint_would_refuse(api):
@@ -178,7 +178,7 @@ def test_every_prefix_is_a_valid_request(steps, system):
             messages += call(step)
         else:
             messages += [{"role": role, "content": step} for role in ("assistant", "user")]
-    prefixes = Prefixes(offline(request(system=list(map(text, system)), messages=messages)))
+    prefixes = PrefixBodies(offline(request(system=list(map(text, system)), messages=messages)))
     sizes = []
     for end in prefixes.ends():
         body, padding = prefixes.prefix(end)
@@ -190,16 +190,16 @@ def test_every_prefix_is_a_valid_request(steps, system):
 @needs_shared
 def test_the_prefixes_of_recorded_requests_break_no_rule_that_the_whole_keeps():
     for line in (SHARED / "api/requests.jsonl").read_bytes().splitlines()[::5]:
-        prefixes = Prefixes(offline(json.loads(line)["request"]))
+        prefixes = PrefixBodies(offline(json.loads(line)["request"]))
         bodies = [prefixes.prefix(end).body for end in prefixes.ends()]
         found = [set(server.faults(body, body.pop("betas", ""))) for body in bodies]
         assert set().union(*found) == found[-1]
 
 
 @needs_client
-def test_a_real_session(api, host, recording):
-    snapshot = Workspace(recording("tool-loop").transcript, host).read().turn()
-    got = counted(Meter("quick").estimate(snapshot))
+def test_a_real_session(api, env, recording):
+    request = OpenSource(recording("tool-loop").transcript, env).read().turn()
+    got = counted(TokenCounter("quick").estimate(request))
     assert api.refusals == []
     assert got.total == server.count(api.bodies[0])
     assert len(api.bodies) < len(got.layers)

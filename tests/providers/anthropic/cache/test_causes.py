@@ -5,10 +5,10 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.text import explanation, loss, outcome
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, causes, request, timeline_of, turns_of
 
 ONE, TWO, THREE = (request(*["one", "a", "two", "b", "three"][:n]) for n in (1, 3, 5))
@@ -25,7 +25,7 @@ def test_a_miss_is_priced_at_the_write_less_the_read():
     miss = turns_of(COLD, (TWO, 9, Usage(3, 0, 20_500)))[1].miss
     assert (miss.cause, miss.lost_tokens, miss.lost_usd) == ("expiry", 20_000, Decimal("0.069"))
     assert loss(miss) == "20,000 tokens and $0.0690 lost"
-    assert "at API prices" in loss(miss, login=True)
+    assert "at API prices" in loss(miss, subscription=True)
 
 
 def test_what_nothing_explains_is_unknown():
@@ -57,9 +57,13 @@ def test_a_small_change_is_not_blamed_for_a_large_loss():
 )
 def test_the_apis_own_reason_is_shown(told, cause):
     timeline = timeline_of(COLD, (TWO, 1, Usage(3, 0, 20_500)))
-    first, second = timeline.snapshots
+    first, second = timeline.requests
     diagnosed = replace(second, miss_reason={"type": told, "cache_missed_input_tokens": 19_990})
-    turn = Ledger(Meter()).update(replace(timeline, snapshots=(first, diagnosed))).turns[1]
+    turn = (
+        CacheAnalyzer(TokenCounter())
+        .update(replace(timeline, requests=(first, diagnosed)))
+        .turns[1]
+    )
     assert turn.miss.cause == cause
     assert f"({told}, 19,990 tokens)" in explanation(turn)
 
@@ -86,8 +90,8 @@ def test_the_ttl_that_was_granted_counts():
 def test_a_read_tells_the_size_of_the_system_prefix():
     steps = [(request(f"{n} {LONG}"), n, Usage(3, 2000 * bool(n), 2000)) for n in range(3)]
     _, guessed, told = turns_of(*steps)
-    assert guessed.rough
-    assert (told.rough, told.predicted.read) == (False, 2000)
+    assert guessed.estimated
+    assert (told.estimated, told.predicted.read) == (False, 2000)
 
 
 def test_usage_of_zeros_is_no_usage():
@@ -99,7 +103,7 @@ def test_usage_of_zeros_is_no_usage():
 def test_the_apis_own_reason_is_shown_on_a_turn_that_lost_nothing():
     timeline = timeline_of(COLD)
     diagnosed = replace(timeline.turn(), miss_reason={"type": "system_changed"})
-    turn = Ledger(Meter()).update(replace(timeline, snapshots=(diagnosed,))).turns[0]
+    turn = CacheAnalyzer(TokenCounter()).update(replace(timeline, requests=(diagnosed,))).turns[0]
     assert turn.miss is None
     assert "the system prompt changed (system_changed)" in explanation(turn)
 

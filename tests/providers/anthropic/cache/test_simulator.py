@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.text import explanation, fix, outcome
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from inspector.tokens.tokenizers import precise_available
 from tests.support.caching import LONG, TOOL, causes, request, text, timeline_of, turns_of
 from tests.support.shared import SHARED, needs_shared
@@ -131,7 +131,7 @@ def test_a_short_prefix_is_not_cached():
 
 def test_a_short_prefix_loses_only_the_counted_part_that_stayed_the_same():
     first, second = (request(said, rules="Be brief.") for said in ("one", "two"))
-    head = Meter("quick").measure(timeline_of(first).turn()).cutoffs[0].prefix_tokens
+    head = TokenCounter("quick").measure(timeline_of(first).turn()).breakpoints[0].prefix_tokens
     assert turns_of(first, second)[1].miss.lost_tokens == head
 
 
@@ -142,7 +142,7 @@ def test_requests_with_no_breakpoint_are_one_finding():
 
 
 def test_without_counts_there_are_causes_and_no_figures():
-    turn = turns_of((FIRST, 0), (FIRST, 9), counter="none")[1]
+    turn = turns_of((FIRST, 0), (FIRST, 9), count_method="none")[1]
     assert (turn.miss.cause, turn.miss.lost_tokens, turn.tokens) == ("expiry", None, None)
 
 
@@ -151,7 +151,7 @@ def test_a_very_long_session_is_sized_by_length(monkeypatch):
     counted = turns_of(*steps)[-1]
     monkeypatch.setattr("inspector.providers.anthropic.cache.simulator._COUNT_UP_TO", 1)
     turns = turns_of(*steps)
-    assert [turn.rough for turn in turns] == [False, False, True, True]
+    assert [turn.estimated for turn in turns] == [False, False, True, True]
     assert causes(turns) == [None] * 4
     assert turns[-1].tokens == pytest.approx(counted.tokens, rel=0.25)
 
@@ -203,7 +203,7 @@ def test_predictions_agree_with_the_public_recordings():
         told = turns_of(*((step["request"], None, u) for step, u in zip(steps, real, strict=True)))
         assert not [turn for turn in told if turn.outcome == "miss"]
         if not real[0].read:
-            turns = turns_of(*(step["request"] for step in steps), counter="precise")
+            turns = turns_of(*(step["request"] for step in steps), count_method="precise")
             for turn, usage in zip(turns, real, strict=True):
                 ours = turn.predicted
                 assert (ours.read > 0) == (usage.read > 0)

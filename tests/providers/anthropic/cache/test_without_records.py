@@ -3,10 +3,10 @@
 import pytest
 
 from inspector.clients.claude_code.transcript.source import TranscriptSource
-from inspector.features.cache.analyzer import Ledger
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.text import explanation
-from inspector.tokens.counter import Meter
+from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, SONNET, TOOL, causes
 from tests.support.sessions import chat, new_session
 
@@ -14,13 +14,13 @@ COLD, LOST = Usage(3, 0, 20_000), Usage(3, 0, 20_500)
 
 
 @pytest.fixture
-def session(host, project):
+def session(env, project):
     """A writer, and a function that follows its transcript."""
     system = ("You are Claude Code.", LONG)
-    writer, path = new_session(host, project, records=False, model=SONNET, system=system)
-    source, ledger = TranscriptSource(str(path)), Ledger(Meter("none"))
+    writer, path = new_session(env, project, records=False, model=SONNET, system=system)
+    source, log = TranscriptSource(str(path)), CacheAnalyzer(TokenCounter("none"))
     writer.prompt("one")
-    return writer, lambda: ledger.update(source.read()).turns
+    return writer, lambda: log.update(source.read()).turns
 
 
 def test_a_new_tool_is_blamed_on_the_turn_that_first_sent_it(session):
