@@ -14,12 +14,15 @@ def main() -> int:
 
         return serve()
 
-    from inspector.cli.main import guarded, run_command, split_command
+    from inspector.cli.main import guarded, report_bug, run_command, split_command
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     command, rest = split_command(argv)
-    status = guarded(lambda: run_command(command, rest) if command else _open_window(rest))
+    try:
+        status = guarded(lambda: run_command(command, rest) if command else _open_window(rest))
+    except Exception as error:
+        status = report_bug(error)
     gc.freeze()  # The process is ending, so a last collection would gain nothing.
     return status
 

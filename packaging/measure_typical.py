@@ -38,7 +38,7 @@ def measure(request):
 def main(transcripts):
     requests = [TranscriptSource(path).read().turn(1) for path in transcripts]
     tables = (
-        json.dumps(find_model(request.model).ctok_version)
+        json.dumps(find_model(request.model).vocabulary)
         + ": [\n"
         + ",\n".join(msgspec.json.encode(row).decode() for row in measure(request))
         + "\n]"

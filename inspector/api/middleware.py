@@ -20,6 +20,8 @@ from inspector.model.blocks import Json
 
 
 class Recorder(Middleware):
+    """SDK middleware that reports each Messages call with its usage."""
+
     def __init__(self, write: Callable[[Json, Json | None, datetime], None]) -> None:
         self._write = write
 

@@ -13,25 +13,27 @@ from inspector.model.errors import InputError
 if TYPE_CHECKING:
     from anthropic import Anthropic, AsyncAnthropic
 
-Client = TypeVar("Client", bound="Anthropic | AsyncAnthropic")
+SdkClient = TypeVar("SdkClient", bound="Anthropic | AsyncAnthropic")
 
 _WRITING = threading.Lock()
 
 
-def record(client: Client, path: str | os.PathLike[str]) -> Client:
+def record(client: SdkClient, path: str | os.PathLike[str]) -> SdkClient:
     """A copy of the client that appends each answered Messages request to this file.
 
     A line holds `request`, `usage` and `timestamp`, and never a header or a key. A streamed
     request is written when its stream ends or is closed. `InputError` is raised here if the file
     cannot be written; a later failure is only a warning, and the call goes on.
     """
-    from inspector.api.middleware import Recorder
+    from inspector.api.middleware import Recorder  # It imports the SDK.
 
     log = Log(os.path.abspath(path))
     return client.with_middleware(Recorder(log.add))  # type: ignore[return-value]
 
 
 class Log:
+    """A JSON-lines file to which requests are appended."""
+
     def __init__(self, path: str) -> None:
         self._path = path
         try:

@@ -4,12 +4,12 @@ from argparse import Namespace
 
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import warn
+from inspector.features.api_counts import text as wording
 from inspector.features.api_counts.consent import has_consent, remember_consent
 from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress
-from inspector.providers.anthropic.api_counts import text as wording
-from inspector.providers.anthropic.api_counts.counter import ApiCounter
-from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.providers import default_provider
+from inspector.providers.base import ApiCounter, ApiError
 from inspector.tokens.counter import TokenCounter
 
 
@@ -18,7 +18,10 @@ def api_token_counter(args: Namespace) -> TokenCounter:
 
 
 class _Counting:
-    """After a failure it sends no more, unless the command goes on for ever."""
+    """Counts requests with the API for a command.
+
+    After a failure it sends no more, unless the command goes on for ever.
+    """
 
     def __init__(self, keeps_trying: bool) -> None:
         self._keeps_trying = keeps_trying
@@ -30,10 +33,12 @@ class _Counting:
         if self._complaint and not self._keeps_trying:
             return counted
         try:
-            self._api_counter = self._api_counter or ApiCounter(Endpoint())
+            self._api_counter = self._api_counter or default_provider().api_counting.connect()
             by_api = self._api_counter.count(counted, self._may_send, progress)
         except ApiError as error:
-            if (complaint := wording.failure(error, self._address)) != self._complaint:
+            if (
+                complaint := default_provider().api_counting.explain(error, self._address)
+            ) != self._complaint:
                 warn(complaint)
             self._complaint = complaint
             return counted
@@ -42,7 +47,7 @@ class _Counting:
 
     @property
     def _address(self) -> str:
-        return self._api_counter.endpoint.address if self._api_counter else ""
+        return self._api_counter.address if self._api_counter else ""
 
     def _may_send(self) -> bool:
         if self._allowed is None:
@@ -55,7 +60,7 @@ def _consents(address: str) -> bool:
         # In a script, the flag itself is the consent, for this run only.
         announce(f"{wording.sending(address)}.")
         return True
-    announce("\n".join((wording.WHAT_IS_SENT, wording.HOW, wording.KEY, wording.ASKED_ONCE)))
+    announce("\n".join(wording.terms(default_provider().api_counting)))
     if agreed := agrees(wording.question(address)):
         remember_consent(address)
     return agreed

@@ -4,11 +4,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from msgspec.structs import asdict
-
 from inspector.cli import options
 from inspector.cli.output import print_json, say
+from inspector.features.checks.json import finding_json
 from inspector.features.checks.run import check
+from inspector.features.checks.sarif import sarif_log
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
 from inspector.util.formatting import pluralize, short_path
@@ -33,11 +33,9 @@ def run(args: Namespace) -> int:
     found = check(path, env, options.options(args, path), options.counter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]
     if args.sarif:
-        from inspector.features.checks.sarif import sarif_log
-
         print_json(sarif_log(findings, path, os.getcwd()))
     elif args.json:
-        print_json({"findings": list(map(asdict, findings))})
+        print_json({"findings": list(map(finding_json, findings))})
     else:
         _show(findings, env.home)
     failing = ("error", "warning") if args.strict else ("error",)

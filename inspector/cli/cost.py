@@ -3,40 +3,37 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.cli.sessions import conversation_answer
-from inspector.cli.turns import miss_answer
-from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients import client_by_id
+from inspector.features.cache import text as of_cache
 from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
-from inspector.features.cost.forecast import MAX_TOKENS, MAX_TURNS, Forecast, Scenario, forecast
+from inspector.features.cost.forecast import (
+    CONTROLS,
+    MAX_TOKENS,
+    MAX_TURNS,
+    Forecast,
+    Scenario,
+    forecast,
+)
+from inspector.features.cost.json import cost_json, session_cost_json
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.request_cost import request_cost, whole_session
-from inspector.model.blocks import Json
 from inspector.model.cache_report import CacheReport
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.cache import text as of_cache
-from inspector.providers.catalogue import catalogue, full_id, require_good_prices
+from inspector.providers.catalogue import full_id, require_good_prices
 from inspector.providers.pricing import SessionCost
 from inspector.util.formatting import number, one_line, usd
 
-_CONTROLS = ("turns", "growth", "output", "ttl", "gap")
 _MAX_GAP = 365 * 24 * 3600
 _LAYERS_SHOWN, _MISSES_SHOWN = 15, 5
-
-
-class _Session(NamedTuple):
-    timeline: Timeline
-    report: CacheReport
-    cost: SessionCost
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:
@@ -74,39 +71,34 @@ def run(args: Namespace) -> int:
         timeline, env = open_source.read(), open_source.env
         request, report = timeline.turn(args.turn), CacheAnalyzer(counter).update(timeline)
         turn = args.turn or len(timeline.requests)
-        cost = request_cost(timeline, report, turn, counter.measure(request), counter)
+        cost = request_cost(report, turn, counter.measure(request), counter)
         scenario = cost.scenario or Scenario(model=request.model, tokens=0)
         layers, subscription, sized = cost.layers, timeline.subscription, cost.scenario is not None
-        session = _session(timeline, report, env, args.model)
+        finder = client_by_id(timeline.client).session_finder(timeline.cwd or timeline.path, env)
+        listed = finder.session(timeline.path) if timeline.kind.append_only else None
+        session = whole_session(report, listed, args.model)
         notices = [*of_cache.notices(timeline, report), *timeline.notices]
-    chosen = {name: value for name in _CONTROLS if (value := getattr(args, name)) is not None}
+    chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
     ahead = forecast(scenario) if sized else None
-    models = {scenario.model, *(session.cost.total.unpriced if session else ())}
+    models = {scenario.model, *(session.total.unpriced if session else ())}
     notices += of_cost.price_notices(models, env.home)
     if args.json:
-        answer = _answer(scenario, ahead, layers) | {"notices": notices}
+        answer = cost_json(scenario, ahead, layers) | {"notices": notices}
         answer["tokens"] = scenario.tokens if sized else None
-        print_json(answer | {"session": session and _session_answer(session, env.home)})
+        print_json(
+            answer | {"session": session and session_cost_json(timeline, report, session, env.home)}
+        )
         return 0
     if not sized:
         raise InputError("with --count none and no recorded usage, there is no size to price")
     _show_request(scenario, ahead, layers, subscription)
     if session:
-        _show_session(session)
+        _show_session(timeline, report, session)
     say()
     for notice in notices:
         say(one_line(notice))
     return 0
-
-
-def _session(
-    timeline: Timeline, report: CacheReport, env: Environment, model: str | None
-) -> _Session | None:
-    finder = SessionFinder(timeline.cwd or timeline.path, env)
-    listed = finder.session(timeline.path) if timeline.kind == "transcript" else None
-    cost = whole_session(report, listed, model)
-    return _Session(timeline, report, cost) if cost else None
 
 
 def _show_request(
@@ -139,8 +131,7 @@ def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator
         )
 
 
-def _show_session(session: _Session) -> None:
-    timeline, report, cost = session
+def _show_session(timeline: Timeline, report: CacheReport, cost: SessionCost) -> None:
     whose = "The main conversation" if cost.subagents else "The session"
     say(f"\n{whose}: {of_cost.session_summary(report, timeline.subscription)}\n")
     rows = [
@@ -160,55 +151,3 @@ def _show_session(session: _Session) -> None:
     now, last = datetime.now(UTC), report.turns[-1]
     if warmth := of_cost.warmth(last, now):
         say(f"\n{warmth} {of_cost.resuming(last, now, timeline.subscription)}")
-
-
-def _prices(tokens: int, ahead: Forecast | None) -> Json:
-    # A request that is not cached at all pays the plain price, which scripts know as `miss_usd`.
-    names = ("hit_usd", "write_usd", "miss_usd")
-    return dict(zip(names, ahead.prices(tokens) if ahead else (None,) * 3, strict=False))
-
-
-def _answer(scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost]) -> Json:
-    def of_layer(layer: LayerCost) -> Json:
-        return {
-            "name": layer.name,
-            "file": layer.file,
-            "tokens": layer.tokens,
-            **_prices(layer.tokens, ahead),
-            "forecast_usd": ahead and ahead.carrying * layer.tokens,
-            "session_usd": layer.so_far,
-            "layers": list(map(of_layer, layer.members)),
-        }
-
-    return {
-        "model": scenario.model,
-        "tokens": scenario.tokens,
-        **_prices(scenario.tokens, ahead),
-        **{name: getattr(scenario, name) for name in _CONTROLS},
-        "series": {
-            "cached": ahead.cached if ahead else (),
-            "uncached": ahead.uncached if ahead else (),
-        },
-        "break_even": ahead and ahead.break_even,
-        "prices_as_of": catalogue().as_of,
-        "layers": list(map(of_layer, layers)),
-    }
-
-
-def _session_answer(session: _Session, home: str) -> Json:
-    timeline, report, cost = session
-    return {
-        "usd": cost.total.usd,
-        "main_usd": cost.own.usd,
-        "no_cache_usd": cost.total.no_cache_usd,
-        "no_miss_usd": cost.no_miss_usd,
-        "warm_until": report.turns[-1].warm_until,
-        "misses": [
-            {"turn": turn.turn, **(miss_answer(turn, home, timeline.cwd) or {})}
-            for turn in report.misses
-        ],
-        "subagents": [
-            conversation_answer(*pair) | {"lost_usd": lost}
-            for pair, lost in zip(cost.subagents, cost.lost_usd[1:], strict=True)
-        ],
-    }

@@ -14,8 +14,8 @@ from inspector.diff.layer_equality import is_dialogue
 from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.compare import text as wording
 from inspector.features.compare.comparison import Comparison, Side
+from inspector.features.compare.json import comparison_json
 from inspector.features.compare.sides import at_revision, compare, counterpart
-from inspector.model.blocks import Json
 from inspector.model.difference import LayerChange
 from inspector.model.errors import InputError
 from inspector.sources.open_source import OpenSource
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
         report = CacheAnalyzer(counter).update(so_far).turns[-1]
     shown = compare(before, after, counter, report)
     if args.json:
-        print_json(_answer(shown, open_source.env.home))
+        print_json(comparison_json(shown, open_source.env.home))
     else:
         _show(shown, open_source.env.home)
     return 0
@@ -76,35 +76,6 @@ def _sides(args: Namespace, open_source: OpenSource) -> tuple[Side, Side]:
         cause = "turn 1 has none before it" if len(later.requests) > 1 else wording.ONE_REQUEST
         raise InputError(cause, later.path)
     return Side(later, after.turn - 1), after
-
-
-def _answer(shown: Comparison, home: str) -> Json:
-    first, lead = shown.difference, wording.lead(shown, home)
-    return {
-        "from": shown.before.turn,
-        "to": shown.after.turn,
-        "first_difference": first
-        and {"tier": first.tier, "layer": first.layer, "file": first.file, "offset": first.offset},
-        "explanation": f"{lead.title}. {lead.sentence}",
-        "layers": [_layer(change) for change in shown.changes],
-        "kept_tokens": shown.loss.kept,
-        "lost_tokens": shown.loss.tokens,
-        "lost_usd": shown.loss.usd,
-        "notices": list(wording.notices(shown)),
-    }
-
-
-def _layer(change: LayerChange) -> Json:
-    lines = None if change.status in ("same", "moved") else text_diff(change)
-    return {
-        "name": change.layer.name,
-        "tier": change.layer.tier,
-        "file": change.layer.file,
-        "status": change.status,
-        "token_delta": change.token_delta,
-        "diff": lines and lines.unified(),
-        "notes": differences.remarks(change),
-    }
 
 
 def _show(shown: Comparison, home: str) -> None:

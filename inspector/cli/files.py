@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import Any
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients.claude_code.loader.load import load_project
-from inspector.clients.claude_code.reasons.lost_text import TITLES, measured_on
+from inspector.clients import client_by_id
+from inspector.features.files.json import files_json
 from inspector.features.files.listing import FileListing, ListedFile, list_files
+from inspector.features.files.text import measured_on
 from inspector.model.load_result import SentFile, SkippedFile
 from inspector.util.formatting import escape_controls, number, one_line, pluralize, short_path
 
@@ -22,34 +22,15 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     path, env = options.target(args)
-    loaded = load_project(path, env, options.options(args, path))
+    given = options.options(args, path)
+    loaded = client_by_id(given.client).load(path, env, given)
     counter = None if args.count == "none" else options.counter(args)
     listing = list_files(loaded, counter, args.model)
     if args.json:
-        print_json(_answer(listing))
+        print_json(files_json(listing))
     else:
         _show(listing)
     return 0
-
-
-def _answer(listing: FileListing) -> dict[str, Any]:
-    return {
-        "counter": listing.count_method,
-        "notices": listing.notices,
-        "start": list(map(_entry, listing.start)),
-        "after_reads": list(map(_entry, listing.after_reads)),
-        "skipped": list(map(_entry, listing.skipped)),
-    }
-
-
-def _entry(row: ListedFile) -> dict[str, Any]:
-    file = row.file
-    entry: dict[str, Any] = {"path": file.path, "kind": file.kind, "tokens": row.tokens}
-    if isinstance(file, SentFile):
-        entry |= {"text": file.text, "cut": file.cut}
-    else:
-        entry |= {"reason": file.reason, "waiting": file.waiting}
-    return entry | {"explanation": row.advice.explanation, "fix": row.advice.fix}
 
 
 def _show(listing: FileListing) -> None:
@@ -64,7 +45,8 @@ def _show(listing: FileListing) -> None:
     if never:
         say(f"Never sent: {pluralize(len(never), 'file')}")
     for row, file in never:
-        say(f"{_name(file.path, listing)}: {TITLES[file.reason]} [{file.reason}]")
+        title = client_by_id(listing.load_result.client).reasons[file.reason].title
+        say(f"{_name(file.path, listing)}: {title} [{file.reason}]")
         say(f"  {one_line(row.advice.explanation)}")
         if row.advice.remedy:
             say(f"  Fix: {one_line(row.advice.remedy)}")
@@ -73,7 +55,7 @@ def _show(listing: FileListing) -> None:
         say()
     if words := [f"@{file.written}" for _, file in skipped if file.prose]:
         say(one_line(f"Tried as imports, but probably not meant so: {' '.join(words)}", 300))
-    for notice in (*listing.notices, measured_on()):
+    for notice in (*listing.notices, measured_on(listing.load_result.client)):
         say(one_line(notice))
 
 

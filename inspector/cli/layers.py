@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say, warn
 from inspector.features.layers import text as wording
+from inspector.features.layers.json import layers_json
 from inspector.features.layers.turn_view import TurnView, turn_view
-from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
 from inspector.util.formatting import number, one_line, share, short_path
+from inspector.util.watcher import Watcher
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
 
 def show(timeline: Timeline, shown: TurnView, home: str, as_json: bool) -> None:
     if as_json:
-        print_json(answer(shown))
+        print_json(layers_json(shown))
         return
     counted = shown.counted
     turn = f", turn {shown.turn} of {len(timeline.requests)}" if len(timeline.requests) > 1 else ""
@@ -75,57 +76,12 @@ def _rows(shown: TurnView, home: str, cwd: str | None) -> Iterator[tuple[str, ..
                 yield one_line(f"── Cache breakpoint {count}: {facts}")
 
 
-def answer(shown: TurnView) -> Json:
-    counted, request = shown.counted, shown.counted.request
-    whole, prefixes = counted.hashes()
-    return {
-        "model": request.model,
-        "turn": shown.turn,
-        "counter": counted.count_method,
-        "total_tokens": counted.total,
-        "reported_tokens": request.usage.total if request.usage else None,
-        "context_window": shown.model.context_window,
-        "hash": whole,
-        "verified": shown.verified,
-        "notices": shown.notices,
-        "layers": [
-            {
-                "name": layer.name,
-                "group": layer.group,
-                "tier": layer.tier,
-                "kind": layer.label.kind,
-                "file": layer.file,
-                "tokens": counted.tokens[index] if counted.tokens else None,
-                "estimated": index in counted.estimated,
-                "changes": layer.label.changes,
-                "provenance": layer.provenance,
-                "text": layer.text,
-            }
-            for index, layer in enumerate(counted.layers)
-        ],
-        "breakpoints": [
-            {
-                "after": placed.after,
-                "ttl": placed.breakpoint.ttl,
-                "scope": placed.breakpoint.scope,
-                "prefix_tokens": placed.prefix_tokens,
-                "prefix_hash": prefix,
-                "too_short": placed.too_short,
-                "inferred": request.markers_inferred,
-            }
-            for placed, prefix in zip(counted.breakpoints, prefixes, strict=True)
-        ],
-    }
-
-
 def _watch(args: Namespace) -> int:
     from contextlib import closing
     from threading import Event
 
-    from inspector.util.watcher import Watcher
-
     open_source, counter, changed = options.open_source(args), options.counter(args), Event()
-    printed = answer(turn_view(open_source.read(), args.turn, counter))
+    printed = layers_json(turn_view(open_source.read(), args.turn, counter))
     print_json(printed)
     complaint: str | None = None
     with closing(Watcher(changed.set)) as watcher:
@@ -138,7 +94,9 @@ def _watch(args: Namespace) -> int:
             changed.wait()
             changed.clear()
             try:
-                if (latest := answer(turn_view(open_source.read(), args.turn, counter))) != printed:
+                if (
+                    latest := layers_json(turn_view(open_source.read(), args.turn, counter))
+                ) != printed:
                     print_json(printed := latest)
             except InputError as error:
                 problem = str(error)

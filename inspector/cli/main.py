@@ -10,10 +10,11 @@ from typing import NoReturn
 from inspector import __version__
 from inspector.cli import options
 from inspector.cli.output import warn
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, UnexpectedError
 
 PROGRAM = "prompt-inspector"
 BAD_INPUT = 2
+BUG = 70
 INTERRUPTED = 130
 VIEWS = ("layers", "instructions", "turns", "cost")
 COMMANDS = {
@@ -101,3 +102,13 @@ def guarded(work: Callable[[], int]) -> int:
         warn(str(InputError(error.strerror or str(error), error.filename)))
         return BAD_INPUT
     return status
+
+
+def report_bug(error: Exception) -> int:
+    """Log an unexpected error, say so in one line, and return the exit status for it."""
+    from inspector.util.log import log_file, start_logging, unexpected
+
+    start_logging()
+    bug = error if isinstance(error, UnexpectedError) else unexpected(error)
+    warn(f"{bug.cause}. The details, for a bug report, are in {log_file()}")
+    return BUG

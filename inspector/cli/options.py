@@ -4,7 +4,8 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
-from inspector.formats.settings import configured_environment, load_settings
+from inspector.clients import configured_environment
+from inspector.formats.settings import load_settings
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 

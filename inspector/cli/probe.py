@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from inspector.cli import layers, options
 from inspector.cli.consent import agrees, announce, can_ask
 from inspector.cli.output import print_json, say
-from inspector.clients.claude_code.probe.dry_run import perform, prepare
-from inspector.clients.claude_code.probe.run_client import client_version
+from inspector.features.layers.json import layers_json
 from inspector.features.layers.turn_view import turn_view
 from inspector.features.probe import text as wording
+from inspector.features.probe.json import dry_run_json
+from inspector.features.probe.run import dry_runner, perform_dry_run
 from inspector.formats.settings import load_settings
-from inspector.model.blocks import Json
 from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
 from inspector.model.errors import InputError
 
@@ -48,18 +48,19 @@ def run(args: Namespace) -> int:
         mcp=args.allow_mcp,
         timeout=args.timeout,
     )
-    plan = prepare(folder, env, options.options(args, folder), choices)
+    given = options.options(args, folder)
+    plan = dry_runner(given).prepare(folder, env, given, choices)
     # So that `kill` ends the client as Ctrl+C does.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        version = client_version(plan)
+        version = dry_runner(plan.options).installed_version(plan)
         # Where it can, standard error is kept for the one line of a failure.
         tell = announce if can_ask() or args.json else say
         tell(_announcement(plan, version))
         sys.stdout.flush()
         if can_ask() and not args.yes and not agrees("Start it?"):
             raise InputError("the dry run was not started")
-        result = perform(plan, version)
+        result = perform_dry_run(plan, version)
     finally:
         signal.signal(signal.SIGTERM, handler)
     _report(result, args)
@@ -71,7 +72,7 @@ def _report(result: DryRun, args: Namespace) -> None:
     timeline = replace(result.timeline, notices=(appeared,) if appeared else ())
     shown = turn_view(timeline, None, options.counter(args))
     if args.json:
-        print_json({**layers.answer(shown), **_findings(result)})
+        print_json({**layers_json(shown), **dry_run_json(result)})
     else:
         layers.show(timeline, shown, result.plan.env.home, as_json=False)
         headline, details = wording.answer(result)
@@ -80,32 +81,11 @@ def _report(result: DryRun, args: Namespace) -> None:
 
 def _announcement(plan: DryRunPlan, version: str) -> str:
     sections = {
-        f"Runs Claude Code {version} {wording.setting(plan)}:": [wording.command(plan)],
-        "Side effects:": wording.side_effects(plan),
-        "Unlike an interactive start:": wording.differences(plan),
+        f"Runs {wording.client_name(plan)} {version} {wording.setting(plan)}:": [
+            wording.command(plan)
+        ],
+        "Side effects:": dry_runner(plan.options).side_effects(plan),
+        "Unlike an interactive start:": dry_runner(plan.options).differences(plan),
     }
     listed = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
     return "\n".join([wording.PURPOSE, *listed, f"{wording.TRUST} {wording.WHY_TRUST}", ""])
-
-
-def _findings(result: DryRun) -> Json:
-    resume_prediction = result.resume_prediction
-    return {
-        "client": result.plan.client,
-        "client_version": result.client_version,
-        "disagreements": [
-            {
-                "kind": item.kind,
-                "file": item.file,
-                "explanation": wording.disagreement(item, result.plan),
-            }
-            for item in result.disagreements
-        ],
-        "resume": resume_prediction
-        and {
-            "cache": resume_prediction.verdict,
-            "cause": resume_prediction.cause,
-            "warm_until": resume_prediction.warm_until,
-            "explanation": " ".join(wording.answer(result).details),
-        },
-    }

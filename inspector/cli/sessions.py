@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients import client_by_id
 from inspector.features.cost import session_text as wording
-from inspector.model.blocks import Json
-from inspector.model.timeline import Session
+from inspector.features.sessions.json import session_json
+from inspector.model.sessions import RecordedSession
 from inspector.providers.catalogue import require_good_prices
-from inspector.providers.pricing import SessionCost, Spend, session_cost, sessions_cost
+from inspector.providers.pricing import SessionCost, session_cost, sessions_cost
 from inspector.util.formatting import format_time, number, one_line, short_path, usd
 
 
@@ -23,11 +23,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     require_good_prices()
     path, env = options.target(args)
-    sessions = SessionFinder(os.path.realpath(path), env).sessions()
+    sessions = client_by_id(None).session_finder(os.path.realpath(path), env).sessions()
     costs = [(session, session_cost(session, args.model)) for session in sessions]
     total = sessions_cost(sessions, args.model)
     if args.json:
-        print_json({"sessions": [_answer(*pair) for pair in costs], "usd": total.usd})
+        print_json({"sessions": [session_json(*pair) for pair in costs], "usd": total.usd})
         return 0
     if not sessions:
         say(wording.no_sessions(path, env))
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _rows(session: Session, cost: SessionCost, home: str) -> Iterator[tuple[str, ...]]:
+def _rows(session: RecordedSession, cost: SessionCost, home: str) -> Iterator[tuple[str, ...]]:
     for one, spend in ((session, cost.total), *cost.subagents):
         yield (
             format_time(one.started) if one is session else "",
@@ -50,23 +50,3 @@ def _rows(session: Session, cost: SessionCost, home: str) -> Iterator[tuple[str,
             usd(spend.usd),
             short_path(one.transcript, home),
         )
-
-
-def _answer(session: Session, cost: SessionCost) -> Json:
-    subagents = [conversation_answer(*pair) for pair in cost.subagents]
-    return conversation_answer(session, cost.total) | {"subagents": subagents}
-
-
-def conversation_answer(session: Session, spend: Spend) -> Json:
-    return {
-        "id": session.id,
-        "transcript": session.transcript,
-        "title": session.title,
-        "started": session.started,
-        "updated": session.updated,
-        "turns": session.turns,
-        "tokens": spend.tokens,
-        "usd": spend.usd,
-        "unpriced_models": sorted(spend.unpriced),
-        "subagents": [],
-    }

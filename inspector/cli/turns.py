@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
+from inspector.features.cache import text as wording
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.json import turn_json
 from inspector.features.cost.session_text import price_notices, session_summary
-from inspector.model.blocks import Json
 from inspector.model.cache_report import TurnReport
-from inspector.providers.anthropic.cache import text as wording
 from inspector.providers.catalogue import find_model, require_good_prices
 from inspector.util.formatting import format_time, number, one_line, usd
 
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
         *timeline.notices,
     ]
     if args.json:
-        print_json({"turns": [_answer(turn, home, cwd) for turn in turns], "notices": notices})
+        print_json({"turns": [turn_json(turn, home, cwd) for turn in turns], "notices": notices})
         return 0
     say(one_line(timeline.title, 80))
     say(f"{session_summary(report, timeline.subscription)}\n")
@@ -65,34 +65,3 @@ def _row(turn: TurnReport) -> tuple[str, ...]:
         usd(turn.usd),
         wording.outcome(turn) + (reason and f": {reason}"),
     )
-
-
-def miss_answer(turn: TurnReport, home: str, cwd: str | None) -> Json | None:
-    if (miss := turn.miss) is None:
-        return None
-    return {
-        "cause": miss.cause,
-        "explanation": wording.explanation(turn, home, cwd),
-        "fix": wording.fix(turn) or None,
-        "lost_tokens": miss.lost_tokens,
-        "lost_usd": miss.lost_usd,
-    }
-
-
-def _answer(turn: TurnReport, home: str, cwd: str | None) -> Json:
-    request, change = turn.request, turn.change
-    return {
-        "turn": turn.turn,
-        "time": request.time,
-        "model": request.model,
-        "provenance": request.provenance,
-        "tokens": turn.tokens,
-        "usage": request.usage and request.usage.as_api(),
-        "usd": turn.usd,
-        "predicted": {
-            name: getattr(turn.predicted, name, None) for name in ("read", "write", "uncached")
-        },
-        "change": change and {"tier": change.tier, "layer": change.layer, "file": change.file},
-        "miss": miss_answer(turn, home, cwd),
-        "api_miss_reason": request.miss_reason,
-    }

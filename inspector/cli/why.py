@@ -7,13 +7,15 @@ import msgspec
 
 from inspector.cli import options
 from inspector.cli.output import print_json, say
-from inspector.clients.claude_code.instruction_files import MANAGED_TEXT
+from inspector.clients import client_by_id
 from inspector.clients.reasons import Advice
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
+from inspector.features.why.json import file_verdict_json, sentence_verdict_json
+from inspector.features.why.outdated_sessions import RecentSessions, latest_session
 from inspector.features.why.query import WhyQuery
-from inspector.model.blocks import Json
 from inspector.model.errors import InputError
+from inspector.model.load_result import is_virtual
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
 from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line
@@ -45,15 +47,13 @@ def run(args: Namespace) -> int:
         if args.read:
             raise InputError("--read is for the next session; a recorded one has its own reads")
         if args.session == "latest" and not os.path.lexists(args.session):
-            from inspector.features.why.outdated_sessions import latest_session
-
-            if not (timeline := latest_session(folder, env)):
+            if not (timeline := latest_session(client_by_id(given.client), folder, env)):
                 raise InputError("no session has been recorded for it", folder)
         else:
             timeline = OpenSource(
                 args.session, env, msgspec.structs.replace(given, flags=())
             ).read()
-        if timeline.kind == "project":
+        if timeline.kind.is_prediction:
             raise InputError("it is a folder; --session takes a transcript", args.session)
         query = WhyQuery(timeline, env, options.counter(args), given, args.turn)
     if args.text is not None:
@@ -67,7 +67,7 @@ def _located(path: str, folder: str, query: WhyQuery) -> str:
     """From here if it exists there, else from the start folder."""
     if not path:
         raise InputError("--file needs a path")
-    if path == MANAGED_TEXT:
+    if is_virtual(path):
         return path
     path, subject = os.path.expanduser(path), query.subject
     if not (subject.on_disk and os.path.lexists(path)):
@@ -79,26 +79,13 @@ def _located(path: str, folder: str, query: WhyQuery) -> str:
 
 
 def _file(query: WhyQuery, path: str, as_json: bool) -> None:
-    from inspector.features.why.outdated_sessions import RecentSessions
 
     verdict, subject = query.file(path), query.subject
     advice = files.file_advice(verdict, subject)
     loaded = None if query.history else query.loaded
     outdated = RecentSessions().outdated(verdict, loaded) if loaded else []
     if as_json:
-        print_json(
-            _answer(verdict, advice, subject)
-            | {
-                "file": verdict.path,
-                "line": verdict.cut_line,
-                "kind": verdict.kind,
-                "tokens": verdict.tokens,
-                "cut": verdict.cut,
-                "change": _in_full(verdict.change),
-                "disagrees": verdict.disagrees,
-                "outdated_sessions": [session.transcript for session in outdated],
-            }
-        )
+        print_json(file_verdict_json(verdict, subject, outdated))
         return
     title = files.file_title(verdict, subject)
     _show(f"{files.name(verdict.path, subject)}: {title}", verdict, advice, subject)
@@ -118,16 +105,7 @@ def _file(query: WhyQuery, path: str, as_json: bool) -> None:
 def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
     advice, subject = sentences.sentence_advice(verdict), verdict.subject
     if as_json:
-        print_json(
-            _answer(verdict, advice, subject)
-            | {
-                "file": verdict.file,
-                "line": verdict.line,
-                "quote": verdict.quote,
-                "exact": verdict.corrected is None,
-                "similar": _in_full(verdict.similar),
-            }
-        )
+        print_json(sentence_verdict_json(verdict))
         return
     title = sentences.sentence_title(verdict)
     _show(
@@ -136,29 +114,6 @@ def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
         advice,
         subject,
     )
-
-
-def _answer(verdict: FileVerdict | SentenceVerdict, advice: Advice, subject: Subject) -> Json:
-    presence = verdict.presence if subject.turn else None
-    return {
-        "verdict": verdict.status,
-        "reason": verdict.reason,
-        "first_turn": presence.first_turn if presence else None,
-        "held": presence.held if presence else None,
-        "explanation": advice.explanation,
-        "fix": advice.fix or None,
-        "provenance": verdict.provenance,
-        "unproven": verdict.unproven,
-        "placement": _in_full(verdict.placement),
-        "notices": list(files.caveats(subject)),
-    }
-
-
-def _in_full(value: object) -> object:
-    """With every field, so that scripts find the same keys each time."""
-    if isinstance(value, msgspec.Struct):
-        return {key: _in_full(inner) for key, inner in msgspec.structs.asdict(value).items()}
-    return [_in_full(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _show(

@@ -1,1 +1,47 @@
-"""The clients."""
+"""The coding agents whose prompts the app explains, and the one table that names them."""
+
+from importlib import import_module
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from inspector.clients.base import Client
+from inspector.formats.settings import AppSettings
+from inspector.model.environment import Environment
+from inspector.providers.base import Provider
+
+# Each module holds a `CLIENT`, and is imported on first use. The first is the default.
+_CLIENTS = {
+    "claude-code": "inspector.clients.claude_code.client",
+}
+
+
+def client_ids() -> list[str]:
+    return list(_CLIENTS)
+
+
+def client_by_id(client_id: str | None) -> Client:
+    """The client with this id, or the default one for None."""
+    client: Client = import_module(_CLIENTS[client_id or client_ids()[0]]).CLIENT
+    return client
+
+
+def all_clients() -> list[Client]:
+    return [client_by_id(client_id) for client_id in _CLIENTS]
+
+
+def client_of_provider(provider: Provider) -> Client:
+    """The client whose framing is looked for in a provider's requests."""
+    return next(client for client in all_clients() if client.provider_id == provider.id)
+
+
+def configured_environment(settings: AppSettings) -> Environment:
+    """The environment of this machine.
+
+    An app started from a dock lacks the shell's variables, hence the setting.
+    """
+    env, variable = Environment.current(), client_by_id(None).config_variable
+    if settings.client_config_folder and not env.variables.get(variable):
+        folder = str(Path(settings.client_config_folder).expanduser())
+        return replace(env, variables={**env.variables, variable: folder})
+    return env

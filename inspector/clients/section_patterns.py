@@ -1,43 +1,28 @@
-"""The line starts at which known sections begin: the bundled ones, and the user's own."""
+"""Finding the lines at which known sections begin: a client's own, and the user's."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
-from inspector.clients.claude_code import framing
+from inspector.formats.registry.parse import load_registry
 from inspector.formats.registry.types import FILE_NAME, Section
 from inspector.model.errors import InputError
-from inspector.model.parts import ChangeRate, Label, LayerKind, Tier
-from inspector.util.resources import resource
+from inspector.model.parts import Label, Tier
 from inspector.util.storage import config_folder
-
-BUNDLED = resource("registries", "claude-code.toml")
 
 
 class SectionPattern(Struct, frozen=True):
-    pattern: str
+    """The start of a line at which a known section begins."""
+
+    regex: str
     label: Label
     tier: str | None = None
     one_paragraph: bool = False
     custom: bool = False  # the user's own, so trusted at the start of any line
-
-
-class _Recognised(Struct, frozen=True):
-    """As much of a `Section` as the bundled registry uses."""
-
-    name: str
-    match: tuple[str, ...]
-    kind: LayerKind = "section"
-    changes: ChangeRate | None = None
-    tier: str | None = None
-    one_paragraph: bool = False
-    group: None = None
-    version: None = None
-    note: None = None
 
 
 class PatternFinder:
@@ -45,38 +30,39 @@ class PatternFinder:
 
     def __init__(self, patterns: Iterable[SectionPattern]) -> None:
         self._patterns = list(patterns)
-        choice = "|".join(f"({opening.pattern})" for opening in self._patterns) or "(?!)"
+        choice = "|".join(f"({pattern.regex})" for pattern in self._patterns) or "(?!)"
         self._pattern = re.compile(f"^(?:{choice})", re.MULTILINE)
 
-    def _opening(self, found: re.Match[str]) -> SectionPattern:
+    def _matched(self, found: re.Match[str]) -> SectionPattern:
         return self._patterns[(found.lastindex or 1) - 1]
 
     def first_in(self, text: str) -> SectionPattern | None:
         """The opening with which this text begins."""
         found = self._pattern.match(text.lstrip("\n"))
-        return self._opening(found) if found else None
+        return self._matched(found) if found else None
 
     def all_in(self, text: str, start: int = 0) -> Iterator[tuple[int, SectionPattern]]:
         return (
-            (found.start(), self._opening(found)) for found in self._pattern.finditer(text, start)
+            (found.start(), self._matched(found)) for found in self._pattern.finditer(text, start)
         )
 
 
 class SectionPatterns:
     """Registries are read on first use, since most commands name few layers or none."""
 
-    def __init__(self, extensions: Sequence[str] = ()) -> None:
-        self._extensions = extensions
+    def __init__(
+        self, registries: Sequence[str], bundled: Callable[[], list[SectionPattern]]
+    ) -> None:
+        self._registries = registries
+        self._bundled = bundled
 
     @cached_property
     def _custom(self) -> tuple[list[SectionPattern], list[str]]:
         patterns: list[SectionPattern] = []
         problems = []
-        for path in filter(os.path.lexists, self._extensions):
-            from inspector.formats.registry.parse import load_registry
-
+        for path in filter(os.path.lexists, self._registries):
             try:
-                patterns += _from_sections(load_registry(path).sections, custom=True)
+                patterns += patterns_of_sections(load_registry(path).sections, custom=True)
             except InputError as error:
                 problems.append(f"Layers are named without this registry: {error}")
         return patterns, problems
@@ -90,11 +76,11 @@ class SectionPatterns:
 
     @cached_property
     def system(self) -> PatternFinder:
-        return self._finder("system", _bundled())
+        return self._finder("system", self._bundled())
 
     @cached_property
     def messages(self) -> PatternFinder:
-        return self._finder("messages", _bundled())
+        return self._finder("messages", self._bundled())
 
     @cached_property
     def custom_system(self) -> PatternFinder:
@@ -104,8 +90,12 @@ class SectionPatterns:
     def custom_messages(self) -> PatternFinder:
         return self._finder("messages", ())
 
-    def named(self, name: str | None) -> Label | None:
-        return next((opening.label for opening in _bundled() if opening.label.name == name), None)
+    def label_with(self, section_id: str | None) -> Label | None:
+        if section_id is None:
+            return None
+        return next(
+            (pattern.label for pattern in self._bundled() if pattern.label.id == section_id), None
+        )
 
 
 def registry_files(project: str | None) -> tuple[str, ...]:
@@ -117,26 +107,20 @@ def registry_files(project: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(path) for path in paths if path))
 
 
-@cache
-def _bundled() -> list[SectionPattern]:
-    import tomllib
-
-    # A test validates this file, which spares every command the parser of users' registries.
-    entries = tomllib.loads(BUNDLED.read_text(encoding="utf-8"))["section"]
-    sections = convert(entries, list[_Recognised])
-    variable = [
-        SectionPattern(pattern, label, "messages")
-        for pattern, label in framing.VARIABLE_OPENINGS.items()
-    ]
-    return [*_from_sections(sections, custom=False), *variable]
-
-
-def _from_sections(sections: Iterable[Section | _Recognised], custom: bool) -> list[SectionPattern]:
+def patterns_of_sections(sections: Iterable[Section], custom: bool) -> list[SectionPattern]:
     matches = [(match, section) for section in sections for match in section.match if match]
     return [
         SectionPattern(
             re.escape(match),
-            Label(s.name, s.kind, s.group, changes=s.changes, version=s.version, note=s.note),
+            Label(
+                s.name,
+                s.kind,
+                s.group,
+                changes=s.changes,
+                version=s.version,
+                note=s.note,
+                id=None if custom else s.name,
+            ),
             s.tier,
             s.one_paragraph,
             custom,

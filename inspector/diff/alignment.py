@@ -9,6 +9,8 @@ _MAX_CELLS = 25_000_000  # of one exact alignment: 3 MB, and a few milliseconds
 
 
 class Run(NamedTuple):
+    """A stretch that two sequences have in common."""
+
     same: bool
     old: range
     new: range

@@ -4,13 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
+from inspector.diff.text_diff import TextDiff
 from inspector.model.difference import DiffLine, Fold, LinePair
 from inspector.util.formatting import escape_controls, pluralize
-
-if TYPE_CHECKING:
-    from inspector.diff.text_diff import TextDiff
 
 MAX_LINE = 1500  # characters shown of one line
 _AROUND = 160  # unchanged characters kept beside a change in a longer line
@@ -23,6 +21,8 @@ _BLANK_LETTERS = re.compile(
 
 
 class LinePiece(NamedTuple):
+    """A stretch of a changed line, marked or not."""
+
     text: str
     style: Literal["plain", "marked", "omitted"]
 
@@ -36,7 +36,7 @@ def code_point(letter: str) -> str:
 
 
 def spelled(text: str) -> str:
-    """With a sign for each character that shows as nothing, or as a plain space."""
+    """The text with a sign for each character that shows as nothing, or as a plain space."""
 
     def sign(found: re.Match[str]) -> str:
         letter = found[0]
@@ -46,7 +46,10 @@ def spelled(text: str) -> str:
 
 
 def pieces(line: DiffLine, other: DiffLine | None = None) -> list[LinePiece]:
-    """`other` is the line's counterpart, if it was edited and not just added or removed."""
+    """A line cut into marked and unmarked stretches.
+
+    `other` is the line's counterpart, if it was edited and not just added or removed.
+    """
     shown: list[LinePiece] = []
     room = MAX_LINE
     twins = other is not None and _look_alike(line, other)
@@ -73,7 +76,9 @@ def folded(fold: Fold) -> str:
 
 
 def one_column(rows: Iterable[LinePair | Fold]) -> Iterator[tuple[str, LinePair] | Fold]:
-    """As in a unified diff: each row with its sign, a hunk's old lines before its new ones."""
+    """The rows as in a unified diff: each row with its sign, a hunk's old lines before its new
+    ones.
+    """
     for changed, run in groupby(rows, lambda row: isinstance(row, LinePair) and not row.same):
         if not changed:
             yield from (row if isinstance(row, Fold) else (" ", row) for row in run)
@@ -84,7 +89,7 @@ def one_column(rows: Iterable[LinePair | Fold]) -> Iterator[tuple[str, LinePair]
 
 
 def unified_lines(diff: "TextDiff", limit: int) -> Iterator[str]:
-    """For people to read, in plain text; `TextDiff.unified` is exact."""
+    """A unified diff for people to read, in plain text; `TextDiff.unified` is exact."""
     rows = diff.rows()
     for row in one_column(islice(rows, limit)):
         if isinstance(row, Fold):

@@ -18,9 +18,10 @@ _DATE = re.compile(r"\d{8}")
 def first_difference(
     before: Request, after: Request, *, same_timeline: bool = True
 ) -> Difference | None:
-    """None if `after` only appends messages. What either request leaves unknown is no change.
+    """The first thing that differs between two requests.
 
-    Within a timeline, no message is loaded unless its digest differs.
+    None if `after` only appends messages. What either request leaves unknown is no change. Within a
+    timeline, no message is loaded unless its digest differs.
     """
     if not same_model(before.model, after.model):
         return Difference(tier="model", models=(before.model, after.model))
@@ -39,7 +40,10 @@ def same_model(one: str, other: str) -> bool:
 
 
 def comparable(before: Request, after: Request, tier: Tier) -> bool:
-    """False where one request holds this tier as it was sent and the other does not."""
+    """Whether a tier of two requests can be compared.
+
+    False where one request holds this tier as it was sent and the other does not.
+    """
     if tier == "messages":
         return True
     return before.partial == after.partial and _typical(before, tier) == _typical(after, tier)

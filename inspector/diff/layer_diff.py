@@ -25,7 +25,8 @@ from inspector.model.parts import TIERS, Tier
 def layer_changes(
     before: CountedRequest, after: CountedRequest, same_timeline: bool
 ) -> list[LayerChange]:
-    """In the later request's order, with removed layers where they stood.
+    """What became of each layer, in the later request's order, with removed layers where they
+    stood.
 
     A tier that only one of the two holds as it was sent is left out.
     """
@@ -58,7 +59,7 @@ def layer_changes(
 
 
 def text_diff(change: LayerChange) -> TextDiff | None:
-    """None where the text is withheld."""
+    """The diff of a layer's text. None where the text is withheld."""
     was, now = change.before, change.after
     if any(layer and layer.text is None for layer in (was, now)):
         return None

@@ -84,7 +84,7 @@ def is_dialogue(layer: Layer) -> bool:
 
 
 def comparable_text(layer: Layer) -> str:
-    """Its text without the end that only says whether another layer follows in the block."""
+    """A layer's text without the end that only says whether another layer follows in the block."""
     text, content = layer.text or "", layer.span.content
     if content and (start := text.rfind(content)) >= 0:
         return text[: start + len(content)]
@@ -105,7 +105,7 @@ def compared_texts(was: Layer, now: Layer, aspect: Aspect) -> tuple[str, str]:
 
 
 def shown_text(layer: Layer) -> str | None:
-    """For a file, its text without the client's framing."""
+    """The text to show of a layer. For a file, its text without the client's framing."""
     return layer.text if layer.text is None or layer.span.content is None else layer.span.content
 
 

@@ -1,4 +1,4 @@
-"""What is said of a difference between two requests."""
+"""The sentences about a difference between two requests."""
 
 import unicodedata
 from collections import Counter

@@ -18,7 +18,10 @@ _WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff]{1,80}|\\.|.", 
 
 
 class TextDiff:
-    """None stands for a text that is absent, as that of an added layer before."""
+    """Two texts, compared line by line.
+
+    None stands for a text that is absent, as that of an added layer before.
+    """
 
     def __init__(self, old: str | None, new: str | None) -> None:
         self._old, self._new = ([] if text is None else text.split("\n") for text in (old, new))
@@ -34,7 +37,7 @@ class TextDiff:
         return sum(len(run.new) for run in self._runs if not run.same)
 
     def rows(self, unfolded: Collection[int] = ()) -> Iterator[LinePair | Fold]:
-        """`unfolded` holds the `first` of each fold to show in full."""
+        """The rows to show. `unfolded` holds the `first` of each fold to show in full."""
         for run, folds in self._with_folds():
             if folds and run.new.start + 1 not in unfolded:
                 yield Fold(run.new.start + 1, len(run.new))

@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.util.storage import MIB, config_folder, read_text, write_atomically
 
@@ -13,6 +12,8 @@ VERSION = 1
 
 
 class AppSettings(Struct, frozen=True, kw_only=True):
+    """The contents of this app's settings.json."""
+
     version: int = VERSION
     client_config_folder: str | None = None  # used where CLAUDE_CONFIG_DIR is not set
     client_path: str | None = None  # the `claude` program, where it is not on the PATH
@@ -41,14 +42,3 @@ def save_settings(settings: AppSettings) -> None:
     except OSError as error:
         raise InputError.from_os(error, path.parent) from error
     write_atomically(path, [msgspec.json.format(msgspec.json.encode(settings)), b"\n"])
-
-
-def configured_environment(settings: AppSettings) -> Environment:
-    """This machine. An app started from a dock lacks the shell's variables, hence the setting."""
-    env = Environment.current()
-    if settings.client_config_folder and not env.variables.get("CLAUDE_CONFIG_DIR"):
-        folder = str(Path(settings.client_config_folder).expanduser())
-        return msgspec.structs.replace(
-            env, variables={**env.variables, "CLAUDE_CONFIG_DIR": folder}
-        )
-    return env

@@ -1,14 +1,17 @@
 """The Qt application's life, from start to a prompt exit."""
 
 import gc
+import logging
 import os
 import signal
 import sys
+import threading
 
 from PySide6.QtCore import QMessageLogContext, QObject, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from inspector import __version__
 from inspector.gui import text as wording
 from inspector.gui import theme
 from inspector.gui import ui_settings as remembered
@@ -16,7 +19,8 @@ from inspector.gui.jobs import activity, settle
 from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.widgets.desktop import save_png
 from inspector.gui.window import TITLE, MainWindow
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError, InputError
+from inspector.util.log import start_logging, unexpected
 from inspector.util.resources import resource
 
 _SCREENSHOT_SIZE = (1440, 900)
@@ -26,11 +30,18 @@ _EXIT_SECONDS = 0.5
 _BAD_INPUT = 2
 
 
+_LOG = logging.getLogger(__name__)
+
+
 def run_application(launch: LaunchOptions) -> int:
     # Each Python callback of the GUI thread waits this long for a busy job to give way.
     sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = _start_qt(quiet=launch.screenshot is not None)
+    start_logging()
+    _LOG.info("Started version %s on %s", __version__, app.platformName())
+    sys.excepthook = lambda _type, error, _traceback: activity().crashed.emit(unexpected(error))
+    threading.excepthook = _thread_failed
     app.setApplicationName(TITLE)
     app.setDesktopFileName("prompt-inspector")
     app.setWindowIcon(QIcon(str(resource("icons", "app.png"))))
@@ -49,8 +60,14 @@ def run_application(launch: LaunchOptions) -> int:
         window.close()
         activity().cancel_all()
     if not settle(_EXIT_SECONDS):
+        _LOG.warning("Quit with a job still running")
         os._exit(0)  # A job that cannot be interrupted must not keep the user waiting.
     return 0
+
+
+def _thread_failed(failure: threading.ExceptHookArgs) -> None:
+    if failure.exc_value:
+        activity().crashed.emit(unexpected(failure.exc_value))
 
 
 def _start_qt(quiet: bool) -> QApplication:
@@ -75,9 +92,10 @@ def _start_qt(quiet: bool) -> QApplication:
 
 
 def _screenshot(window: MainWindow, path: str) -> None:
-    errors: list[InputError] = []
-    window.state.reported.connect(errors.append)
+    errors: list[AppError] = []
+    window.state.notifications.reported.connect(errors.append)
     activity().failed.connect(errors.append)
+    activity().crashed.connect(errors.append)
     window.resize(*_SCREENSHOT_SIZE)
     window.show()
     if not settle(_SCREENSHOT_SECONDS):

@@ -4,35 +4,38 @@ from __future__ import annotations
 
 import threading
 import time
-import traceback
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 from shiboken6 import isValid
 
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError, InputError, UnexpectedError
 from inspector.model.timeline import Progress
+from inspector.util.log import unexpected
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
 
 
 class _Superseded(BaseException):
-    """Not an `Exception`, so that no handler inside the work swallows it."""
+    """Ends work that a newer request has replaced.
+
+    Not an `Exception`, so that no handler inside the work swallows it.
+    """
 
 
 class _Run(Struct, eq=False):
     job: Job
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
-    failed: Callable[[InputError], object] | None
+    failed: Callable[[AppError], object] | None
     cancelled: bool = False
     fraction: float | None = None
     result: Any = None
-    error: InputError | None = None
+    error: AppError | None = None
 
 
 class Activity(QObject):
@@ -40,6 +43,7 @@ class Activity(QObject):
 
     changed = Signal()
     failed = Signal(object)  # an InputError that its job had no handler for
+    crashed = Signal(object)  # an UnexpectedError, from a job or from anywhere else
     _finished = Signal(object)
     _advanced = Signal()
 
@@ -94,19 +98,22 @@ class Activity(QObject):
         except InputError as error:
             run.error = error.with_traceback(None)
         except Exception as error:
-            traceback.print_exc()
-            run.error = InputError(f"a fault in Prompt Inspector stopped this: {error!r}")
+            run.error = unexpected(error)
 
     def _deliver(self, key: int) -> None:
         run = self._runs.pop(key)
+        if isinstance(run.error, UnexpectedError):
+            self.crashed.emit(run.error)
         if isValid(run.job):
             run.job.advance()
             if run.cancelled:
                 pass
-            elif run.error:
-                (run.failed or self.failed.emit)(run.error)
-            else:
+            elif run.error is None:
                 run.done(run.result)
+            elif run.failed:
+                run.failed(run.error)
+            elif isinstance(run.error, InputError):
+                self.failed.emit(run.error)
         self.changed.emit()
 
 
@@ -134,10 +141,25 @@ class Job(QObject):
         self,
         work: Callable[[Progress], T],
         done: Callable[[T], object],
-        failed: Callable[[InputError], object] | None = None,
+        failed: Callable[[AppError], object] | None = None,
     ) -> None:
-        """`work` runs on a thread and touches no Qt object. The others run on the GUI thread."""
+        """Start some work in place of any that is under way.
+
+        `work` runs on a thread and touches no Qt object. The others run on the GUI thread.
+        """
         self.cancel()
+        self.queue(work, done, failed)
+
+    def queue(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[AppError], object] | None = None,
+    ) -> None:
+        """Run some work once the work under way has finished and delivered its result.
+
+        Use this for changes on disk: a file that never stops growing would starve `start`.
+        """
         self._next = _Run(self, work, done, failed)
         if self._run is None:
             self.advance()
@@ -152,11 +174,6 @@ class Job(QObject):
         self._run, self._next = self._next, None
         if self._run:
             activity().launch(self._run)
-
-
-def after_paint(owner: QObject, then: Callable[[], object], rounds: int = 3) -> None:
-    """Wait out a round of events each for a refresh, its layout and its paint."""
-    QTimer.singleShot(0, owner, partial(after_paint, owner, then, rounds - 1) if rounds else then)
 
 
 def settle(seconds: float = 120) -> bool:

@@ -9,6 +9,8 @@ from inspector.model.layers import CountMethod
 
 
 class LaunchOptions(Struct, frozen=True, kw_only=True):
+    """What the command line asks of the window."""
+
     path: str | None  # None: the current folder if it could be a project, else the start page
     env: Environment
     options: Options = Options()

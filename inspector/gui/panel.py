@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -55,8 +55,22 @@ class Deferred(QWidget):
         if self._content is None:
             self._content = self._make()
             self._box.addWidget(self._content)
+            self._order_tabs()
         return self._content
+
+    def _order_tabs(self) -> None:
+        """Qt puts new widgets last in the Tab key's order, so move them to this widget's place."""
+        before = self.previousInFocusChain()
+        while before and before is not self and not _takes_tab(before):
+            before = before.previousInFocusChain()
+        for child in filter(_takes_tab, self.findChildren(QWidget)):
+            QWidget.setTabOrder(before or self, child)
+            before = child
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.build().show()
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    return bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and widget.focusProxy() is None

@@ -1,9 +1,9 @@
-"""What the window says around the answers."""
+"""The sentences of the window itself."""
 
 from collections.abc import Iterable
 
 from inspector.features.layers.text import PROVENANCE, counting
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.layers import CountedRequest, Layer
 from inspector.util.formatting import short_path, signed
 
@@ -35,6 +35,9 @@ _QT_PACKAGES = (
 _EDITS_NAMED = 3
 
 
+REPORT_BUG = "Your files are not at fault. The details, for a bug report, hold none of your text."
+
+
 def no_display(name: str | None = None) -> str:
     cause = f"the display {name} cannot be reached" if name else "there is no display here"
     return f"the window cannot open, as {cause}. {COMMANDS_HINT}; --screenshot FILE.png draws it"
@@ -49,7 +52,7 @@ def missing_libraries(cause: str, platform: str) -> str:
     return f"the window needs Qt, which did not load ({cause}). {remedy}. {COMMANDS_HINT}"
 
 
-def failure(error: InputError, home: str) -> str:
+def failure(error: AppError, home: str) -> str:
     if error.path is None:
         return error.cause[:1].upper() + error.cause[1:]
     line = f", line {error.line}" if error.line else ""
@@ -57,7 +60,10 @@ def failure(error: InputError, home: str) -> str:
 
 
 def last_edit(edits: Iterable[tuple[str, str, int]], counted: bool) -> str:
-    """Each edit is a layer's name, what happened to it, and the tokens that it gained."""
+    """A line on the last edit.
+
+    Each edit is a layer's name, what happened to it, and the tokens that it gained.
+    """
     said = [
         f"{name} {status}" + (f" ({signed(delta)} tokens)" if counted else "")
         for name, status, delta in edits

@@ -17,6 +17,8 @@ Scheme = Literal["light", "dark"]
 
 
 class Colors(NamedTuple):
+    """The colours of one scheme."""
+
     window: QColor  # bars and the sidebar
     surface: QColor  # pages
     sunken: QColor  # text views and wells
@@ -37,6 +39,8 @@ class Colors(NamedTuple):
 
 
 class Tone(NamedTuple):
+    """The three shades of one hue."""
+
     text: QColor  # legible on `fill` and on any page
     fill: QColor  # a pale background
     line: QColor  # bars, dots and outlines
@@ -89,6 +93,8 @@ _MONO = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "JetBrains Mono", "Not
 
 
 class ThemeSignals(QObject):
+    """The current scheme, and a signal for when it changes."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -134,7 +140,7 @@ def font(size: int = 13, weight: int = 400) -> QFont:
 
 
 def prose_font(size: int = 13, weight: int = 400) -> QFont:
-    """As `font`, for words: tabular figures widen hyphens and colons too."""
+    """The font for words, since tabular figures widen hyphens and colons too."""
     return QFont(_font(size, weight))
 
 
@@ -143,7 +149,7 @@ def mono(size: int = 12) -> QFont:
 
 
 def prepare() -> None:
-    """Before any widget is made."""
+    """Set the style and font, before any widget is made."""
     QApplication.setStyle("Fusion")
     QApplication.setFont(prose_font())
 

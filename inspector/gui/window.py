@@ -9,29 +9,33 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from inspector import __version__
-from inspector.gui import lazy as parts
-from inspector.gui.frame.focus import move_focus
+from inspector.gui import lazy
+from inspector.gui.cost.summary import PriceSummary
 from inspector.gui.frame.menus import Menus
 from inspector.gui.frame.messages import Messages
 from inspector.gui.frame.opener import Opener
+from inspector.gui.frame.settings import SettingsDialog
+from inspector.gui.frame.sidebar import Sidebar
+from inspector.gui.frame.start_page import StartPage
 from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
-from inspector.gui.jobs import Job, after_paint
+from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.layers.tab import LayersTab
 from inspector.gui.panel import Deferred
 from inspector.gui.state.state import State
 from inspector.gui.text import TAGLINE
+from inspector.gui.turns.strip import TurnStrip
 from inspector.gui.ui_settings import ui_settings
 from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
+from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.util.formatting import one_line
 
 if TYPE_CHECKING:
     from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 
-    from inspector.gui.frame.start_page import StartPage
 
 TITLE = "Prompt Inspector"
 _FOOT_HEIGHT = 136
@@ -41,6 +45,8 @@ _FIRST_SIZE = QSize(1440, 900)
 
 
 class MainWindow(QMainWindow):
+    """The app's one window."""
+
     def __init__(self, launch: LaunchOptions) -> None:
         super().__init__()
         self.setWindowTitle(TITLE)
@@ -52,39 +58,38 @@ class MainWindow(QMainWindow):
             launch.env, None if launch.count_method == "api" else launch.count_method
         )
         state.setParent(self)
-        state.view = launch.view or state.view
+        state.selection.view = launch.view or state.selection.view
         self.opener = Opener(state, self)
-        self.menus = Menus(self)
+        self.menus = Menus(self, self, state, self.opener)
         self.top_bar = TopBar(state, self.menus)
         self.messages = Messages(state)
         self.status = StatusLine(state)
         self._start_page: StartPage | None = None
         self._waiting = EmptyState()
         self._workbench = self._build_workbench()
-        self._unbuilt = [self.sidebar, self._strip, self._registry, self._price_side]
+
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
         self._pages.addWidget(self._workbench)
         stack = (self.top_bar, self.messages, (self._pages, 1), divider(), self.status)
-        self._body = wrap_layout(column(*stack, spacing=0))
-        self.setCentralWidget(self._body)
+        self.setCentralWidget(wrap_layout(column(*stack, spacing=0)))
         self.top_bar.hide()
         self._restore()
-        state.opened.connect(self._opened)
-        state.timeline_changed.connect(self.arrange)
-        state.view_changed.connect(self.arrange)
-        state.drawn.connect(self._first_drawn)
-        state.reported.connect(self._leave_waiting)
+        state.source.opened.connect(self._opened)
+        state.source.changed.connect(self.arrange)
+        state.selection.view_changed.connect(self.arrange)
+        VerdictStore.of(state)  # It sets the badge of the Instructions tab, whichever tab is shown.
+        state.notifications.reported.connect(self._leave_waiting)
         self._begin(launch)
 
     def _build_workbench(self) -> QWidget:
         state = self.state
         self.tabs = Tabs(state)
-        self.sidebar = Deferred(lambda: parts.sidebar(state))
-        self._registry = Deferred(lambda: parts.registry_panel(state))
+        self.sidebar = Sidebar(state)
+        self._registry = Deferred(partial(lazy.call, "registry", state))
         self._side = wrap_layout(column(self.sidebar, self._registry, spacing=0))
-        self._strip = Deferred(lambda: parts.turn_strip(state))
-        self._price = Deferred(lambda: parts.price_summary(state))
+        self._strip = TurnStrip(state)
+        self._price = PriceSummary(state)
         self._price_side = wrap_layout(row(divider(vertical=True), (self._price, 1), spacing=0))
         foot = row((self._strip, 1), self._price_side, spacing=0)
         self._layers().pane_resized.connect(self._align_price)
@@ -103,18 +108,17 @@ class MainWindow(QMainWindow):
             return
         if self._remembers and launch.env.root is None:
             self.opener.expect(launch.path)
-        self.state.open(launch.path, launch.env, launch.options, launch.turn)
+        self.state.source.open(launch.path, launch.env, launch.options, launch.turn)
 
     def tab(self, view: str) -> QWidget:
         return self.tabs.page(view).build()
 
     def show_view(self, view: str) -> None:
         self._show_workbench()
-        self.state.show_view(view)
+        self.state.selection.show_view(view)
         (self.tab(view).focusProxy() or self.tabs.bar).setFocus()
 
     def show_start_page(self) -> None:
-        from inspector.gui.frame.start_page import StartPage
 
         if self._start_page is None:
             self._start_page = StartPage(self.opener)
@@ -124,12 +128,11 @@ class MainWindow(QMainWindow):
         self._start_page.look_for_projects()
 
     def show_settings(self) -> None:
-        from inspector.gui.frame.settings import SettingsDialog
 
         try:
             dialog = SettingsDialog(self)
         except InputError as error:
-            self.state.report(error)
+            self.state.notifications.report(error)
             return
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(self._settings_saved)
@@ -145,8 +148,7 @@ class MainWindow(QMainWindow):
         self._layers().save_picture()
 
     def find_text(self) -> None:
-        """In the text that has the focus, else in the whole prompt."""
-        from inspector.gui.widgets.text_view import TextView
+        """Start a search in the text that has the focus, else in the whole prompt."""
 
         widget = QApplication.focusWidget()
         while widget and not isinstance(widget, TextView):
@@ -163,23 +165,20 @@ class MainWindow(QMainWindow):
 
     def arrange(self) -> None:
         """Show the panels that this source has a use for."""
-        state, timeline = self.state, self.state.timeline
+        state, timeline = self.state, self.state.source.timeline
         if timeline is None:
             return
         self.setWindowTitle(f"{one_line(timeline.title, 80)} – {TITLE}")
-        registry = timeline.kind == "registry"
-        listed = state.project is not None or len(timeline.conversations) > 1
-        self.sidebar.setVisible(listed and self.sidebar not in self._unbuilt)
-        self._registry.setVisible(registry and self._registry not in self._unbuilt)
+        registry = timeline.kind.has_variables
+        listed = state.listing.project is not None or len(timeline.conversations) > 1
+        self.sidebar.setVisible(listed)
+        self._registry.setVisible(registry)
         self._side.setMinimumWidth(320 if registry else 180)
         self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
         strip = self.menus.strip.isChecked() and self.height() >= _LOWEST_WITH_FOOT
         self._foot.setVisible(strip and len(timeline.requests) > 1)
-        self._strip.setVisible(self._strip not in self._unbuilt)
-        self._price_side.setVisible(state.view == "layers" and not self._unbuilt)
 
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self._body, forward) or super().focusNextPrevChild(forward)
+        self._price_side.setVisible(state.selection.view == "layers")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -226,23 +225,10 @@ class MainWindow(QMainWindow):
     def _opened(self) -> None:
         self.arrange()
         if self._pages.currentWidget() is not self._workbench:
-            self.show_view(self.state.view)
-
-    def _first_drawn(self) -> None:
-        self.state.drawn.disconnect(self._first_drawn)
-        preload = partial(Job(self).start, lambda _: parts.preload(), lambda _: self._build_next())
-        after_paint(self, preload)
+            self.show_view(self.state.selection.view)
         if self._count_with_api:
-            parts.count_with_api(self.state, self)
-
-    def _build_next(self) -> None:
-        """The side panels come one at a time, with a paint between, so that none is a stall."""
-        if self._unbuilt:
-            self._unbuilt.pop(0)
-            self.arrange()
-            after_paint(self, self._build_next, 1)
-        else:
-            parts.follow_verdicts(self.state)
+            self._count_with_api = False
+            lazy.call("count with api", self.state, self)
 
     def _leave_waiting(self) -> None:
         if self._pages.currentWidget() is self._waiting:
@@ -252,5 +238,5 @@ class MainWindow(QMainWindow):
         state, env = self.state, self.opener.own_env()
         if self._pages.currentWidget() is self._start_page:
             self.show_start_page()
-        elif state.open_source and state.env.root == env.root and state.env != env:
-            state.open(state.open_source.path, env, state.options)
+        elif state.source.current and state.source.env.root == env.root and state.source.env != env:
+            state.source.open(state.source.current.path, env, state.source.options)

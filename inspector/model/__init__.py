@@ -1,1 +1,1 @@
-"""Frozen data types. Everything that can be opened becomes a `Timeline` of `Snapshot`s."""
+"""Frozen data types. Everything that can be opened becomes a `Timeline` of `Request`s."""

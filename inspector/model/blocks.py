@@ -36,7 +36,9 @@ def text_digest(text: str) -> str:
 
 
 def content_digest(content: Json) -> str:
-    """Equal for two tools, blocks or messages exactly when the API would read the same."""
+    """A digest that is equal for two tools, blocks or messages exactly when the API would read the
+    same.
+    """
     return text_digest(json.dumps(_in_fixed_order(content), ensure_ascii=False))
 
 

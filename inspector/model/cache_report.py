@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from inspector.model.difference import Difference
 from inspector.model.request import Request
-from inspector.model.usage import Usage
-from inspector.providers.pricing import Spend
+from inspector.model.timeline import Timeline
+from inspector.model.usage import Spend, Usage
 
 Cause = Literal[
     "change",
@@ -48,6 +48,8 @@ class Miss(Struct, frozen=True, kw_only=True):
 
 
 class TurnReport(Struct, frozen=True, kw_only=True, eq=False):
+    """One turn's use of the cache, and its price."""
+
     turn: int
     request: Request
     usage: Usage | None  # as recorded; None if the reply reported none, or only zeros
@@ -71,12 +73,15 @@ class TurnReport(Struct, frozen=True, kw_only=True, eq=False):
 
 
 class CacheReport(Struct, frozen=True, eq=False):
+    """Every turn's use of the cache."""
+
+    timeline: Timeline
     turns: tuple[TurnReport, ...]
     spend: Spend
 
     @property
     def misses(self) -> list[TurnReport]:
-        """The dearest first."""
+        """The turns that missed, the most expensive first."""
         missed = [(turn.miss, turn) for turn in self.turns if turn.miss]
         missed.sort(key=lambda pair: (-(pair[0].lost_usd or 0), -(pair[0].lost_tokens or 0)))
         return [turn for _, turn in missed]

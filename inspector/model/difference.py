@@ -65,7 +65,7 @@ class LayerChange(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def layer(self) -> Layer:
-        """As it is now, unless it was removed."""
+        """The layer as it is now, unless it was removed."""
         layer = self.after or self.before
         assert layer is not None
         return layer
@@ -75,6 +75,8 @@ Marks = tuple[tuple[int, int], ...]  # the stretches of a line that differ from 
 
 
 class DiffLine(Struct, frozen=True, gc=False):
+    """A line of a text diff."""
+
     number: int  # counted from 1
     text: str
     marks: Marks = ()

@@ -7,10 +7,13 @@ from msgspec import Struct
 
 from inspector.model.difference import Difference
 from inspector.model.environment import Environment, Options
-from inspector.model.timeline import Session, Timeline
+from inspector.model.sessions import RecordedSession
+from inspector.model.timeline import Timeline
 
 
 class DryRunOptions(Struct, frozen=True, kw_only=True):
+    """The user's choices for a dry run."""
+
     client: str | None = None  # None: look for it
     resume: str | None = None  # a session's id, or the start of it
     hooks: bool = False  # let the user's and the project's hooks run
@@ -28,7 +31,7 @@ class DryRunPlan(Struct, frozen=True, kw_only=True):
     env: Environment
     options: Options
     choices: DryRunOptions
-    session: Session | None = None  # the one to resume
+    session: RecordedSession | None = None  # the one to resume
     named_model: bool = False  # a flag, variable or setting chooses the model
     own_endpoint: bool = False  # the user's sessions go through a base URL of their own
 
@@ -56,6 +59,8 @@ class ResumePrediction(Struct, frozen=True, kw_only=True):
 
 
 class DryRun(Struct, frozen=True, kw_only=True, eq=False):
+    """The result of a dry run."""
+
     plan: DryRunPlan
     client_version: str
     timeline: Timeline

@@ -1,4 +1,4 @@
-"""The machine as the inspected client would see it, and how a source is to be opened."""
+"""The machine as a client sees it, and the options for reading a source."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from msgspec import Struct
 
 
 class Environment(Struct, frozen=True, kw_only=True):
+    """The machine as a client sees it: its home folder, variables and system."""
+
     home: str
     variables: dict[str, str] = {}
     platform: str = sys.platform
@@ -22,6 +24,9 @@ class Environment(Struct, frozen=True, kw_only=True):
 
 
 class Options(Struct, frozen=True, kw_only=True):
+    """How a source is to be read."""
+
+    client: str | None = None  # project: the id of the client whose rules apply
     model: str | None = None  # in place of the source's
     reads: tuple[str, ...] = ()  # project: absolute paths that the model then reads
     flags: tuple[str, ...] = ()  # project: the client's own flags

@@ -1,19 +1,30 @@
 """One request with its reply, as every kind of capture yields it."""
 
-import os
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
 from inspector.model.blocks import Json
 from inspector.model.timeline import Progress
 
-Stamp = tuple[int, int] | None
+RequestRole = Literal["main", "subagent", "side"]
+
+
+class Origin(Struct, frozen=True):
+    """The client, session and conversation that a captured request came from."""
+
+    client: str
+    session: str
+    role: RequestRole
+    agent: str | None = None
+    client_version: str | None = None
 
 
 class Exchange(Struct, frozen=True, kw_only=True):
+    """One captured request with its reply."""
+
     where: str  # such as "entry 7", for a message about it
     body: Any
     time: datetime | None = None  # when it was sent
@@ -23,28 +34,19 @@ class Exchange(Struct, frozen=True, kw_only=True):
 
 
 class Unreadable(Struct, frozen=True):
+    """An entry of a capture that could not be read."""
+
     where: str
     cause: str
 
 
 class CaptureReader(Protocol):
+    """Reads one format of capture."""
+
     def still_valid(self) -> bool:
-        """False once what was read has changed, so that a new reader must start again."""
+        """Whether what was read is unchanged. If not, a new reader must start again."""
 
     def new_exchanges(self, progress: Progress) -> Iterator[Exchange | Unreadable]:
         """One counts as read once the caller asks for the next."""
 
     def notices(self) -> list[str]: ...
-
-
-def is_messages_call(method: str, url: str) -> bool:
-    return method.upper() == "POST" and url.partition("?")[0].endswith("/v1/messages")
-
-
-def stamp(path: str) -> Stamp:
-    """Changes when the file does; None if there is none."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -5,9 +5,12 @@ from typing import Literal
 from msgspec import Struct
 
 Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
 
 class Finding(Struct, frozen=True, kw_only=True):
+    """A problem that a check found."""
+
     rule: str
     severity: Severity
     file: str | None = None

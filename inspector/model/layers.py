@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.model.blocks import Json, block_text, content_digest, formatted
 from inspector.model.parts import TIERS, Label, Part, Provenance, Span, Tier
@@ -124,8 +127,21 @@ class CountedRequest(Struct, frozen=True, kw_only=True, eq=False):
     def total(self) -> int | None:
         return None if self.tokens is None else sum(self.tokens)
 
+    def with_tokens(self, tokens: Sequence[int] | None, minimum: int) -> CountedRequest:
+        """A copy with these counts, and its breakpoints sized by them and the cache's minimum."""
+        places = [layer.place for layer in self.layers]
+        sums = None if tokens is None else list(accumulate(tokens))
+        placed = []
+        for mark in self.request.breakpoints():
+            if (after := bisect_right(places, mark.place) - 1) >= 0:
+                prefix = sums[after] if sums else None
+                short = prefix is not None and prefix < minimum and not self.request.partial
+                placed.append(PlacedBreakpoint(mark, after, prefix, short))
+        counts = None if tokens is None else tuple(tokens)
+        return replace(self, tokens=counts, breakpoints=tuple(placed))
+
     def hashes(self) -> tuple[str, list[str]]:
-        """Of the whole request and of each cutoff's prefix: model and content, no markers."""
+        """The hashes of the request and of each breakpoint's prefix, without cache markers."""
         running = hashlib.sha256(self.request.model.encode(errors="surrogatepass"))
         wanted = {placed.after for placed in self.breakpoints}
         prefixes, before = {}, None
@@ -137,3 +153,9 @@ class CountedRequest(Struct, frozen=True, kw_only=True, eq=False):
             if index in wanted:
                 prefixes[index] = running.hexdigest()
         return running.hexdigest(), [prefixes[placed.after] for placed in self.breakpoints]
+
+
+# Counts a request's layers.
+Measure = Callable[[Request], CountedRequest]
+# The file and line that set a breakpoint.
+Locate = Callable[[PlacedBreakpoint], tuple[str | None, int | None]]

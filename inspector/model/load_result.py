@@ -1,4 +1,4 @@
-"""What the loader tried, and what came of it."""
+"""Which instruction files a client sends, which it skips, and where it looked."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.parts import FileKind
 from inspector.model.watched import Watched
 
-FileKind = Literal["managed", "user", "project", "ancestor", "local", "rule", "import", "memory"]
 Scope = Literal["managed", "user", "project", "local", "memory"]
 
 
 class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An instruction file that reaches the model."""
+
     path: str
     kind: FileKind
     scope: Scope
@@ -68,7 +70,10 @@ class IgnoredSettings(Struct, frozen=True, omit_defaults=True):
 
 
 class LoadResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The files that a session is sent and not sent, and every place that was tried."""
+
     cwd: str
+    client: str | None = None  # the id of the client whose rules these are
     start: tuple[SentFile, ...] = ()
     after_reads: tuple[SentFile, ...] = ()
     skipped: tuple[SkippedFile, ...] = ()
@@ -98,3 +103,8 @@ class MarkedSource(Struct, frozen=True):
     source: str
     dropped: tuple[Dropped, ...] = ()  # by start; a garbled range may lie inside another
     intended: str | None = None  # if garbled: the text in the encoding that its BOM names
+
+
+def is_virtual(path: str) -> bool:
+    """Whether this names text from a client's settings, as `<managed-settings>` does."""
+    return path.startswith("<") and path.endswith(">")

@@ -35,7 +35,17 @@ LayerKind = Literal[
     "media",
     "other",
 ]
+# How an edit reaches a running session. "appended": the old text stays and a note follows, so
+# nothing cached is lost. "frozen": the session keeps the old text until it is compacted.
+EditEffect = Literal["appended", "frozen", "rewritten"]
 OTHER = "Other"
+FILE_KINDS: tuple[LayerKind, ...] = ("instructions", "memory")
+# What the user and the model exchange, as against what a client adds around it.
+DIALOGUE_KINDS: tuple[LayerKind, ...] = ("message", "thinking", "tool-call", "tool-result")
+USER_MESSAGE = "user-message"  # the id of what the user typed
+
+
+FileKind = Literal["managed", "user", "project", "ancestor", "local", "rule", "import", "memory"]
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
@@ -48,9 +58,13 @@ class Label(Struct, frozen=True, omit_defaults=True):
     detail: str | None = None
     file: str | None = None
     changes: ChangeRate | None = None
-    provenance: Provenance | None = None  # None: the snapshot's
+    provenance: Provenance | None = None  # None: the request's
     version: str | None = None
     note: str | None = None
+    # Logic reads these, and never `name` or `detail`, which are for display.
+    id: str | None = None  # of a section that its client knows
+    file_kind: FileKind | None = None  # of an instruction file
+    frozen: bool = False  # a registry's section that a session renders only once
 
 
 class Span(Struct, frozen=True, omit_defaults=True):
@@ -63,7 +77,7 @@ class Span(Struct, frozen=True, omit_defaults=True):
     content: str | None = None  # for a file: its text as sent, without the client's framing
     cut: bool = False  # only the start of that file was sent
     withheld: bool = False  # the text is unknown (typical, redacted or missing): show none
-    sizes: dict[str, int] = {}  # tokens stated in advance, by scale; see `tokens.meter`
+    sizes: dict[str, int] = {}  # tokens stated in advance, by scale; see `tokens.counter`
 
 
 class Part(ABC):
@@ -86,13 +100,14 @@ class Part(ABC):
     def spans(self) -> Sequence[Span]: ...
 
     def max_positions(self) -> int:
-        """At least the lookback positions that this message takes; may spare loading it."""
+        """An upper bound on this message's lookback positions, which may spare loading it."""
         return positions(block.get("type") for block in self.body()["content"])
 
     def may_contain(self, words: Sequence[str]) -> bool:
-        """False only if one of these is surely absent, in any letter case; spares loading.
+        """Whether the part may hold all these words.
 
-        Each is a lower-case ASCII phrase with no quote or backslash, or a caseless character.
+        False only if one of these is surely absent, in any letter case; spares loading. Each is a
+        lower-case ASCII phrase with no quote or backslash, or a caseless character.
         """
         return True
 

@@ -1,4 +1,4 @@
-"""One request, as facts."""
+"""One request to a model, and its cache breakpoints."""
 
 from __future__ import annotations
 
@@ -38,8 +38,12 @@ class Breakpoint(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True, kw_only=True, eq=False):
+    """One request to a model, with the usage that its reply reported."""
+
     model: str
     provenance: Provenance
+    provider: str  # the id of the API that it is for
+    client: str | None = None  # the id of the client that built it; None for any other program
     sent_model: str | None = None  # the source's own, where `model` was put in its place
     params: Json = {}  # the rest of the body: max_tokens, thinking, tool_choice, …
     tools: tuple[Part, ...] = ()
@@ -68,7 +72,7 @@ class Request(Struct, frozen=True, kw_only=True, eq=False):
         return self.tools if tier == "tools" else self.system
 
     def breakpoints(self) -> list[Breakpoint]:
-        """In wire order. Loads a message only for automatic caching."""
+        """The cache breakpoints, in wire order. Loads a message only for automatic caching."""
         found = {mark.place: mark for mark in filter(None, map(_breakpoint, self.markers))}
         if automatic := self._automatic_breakpoint():
             found.setdefault(automatic.place, automatic)

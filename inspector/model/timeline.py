@@ -1,10 +1,9 @@
-"""Everything that can be opened, and the sessions that a project lists."""
+"""Sources, what each kind can do, and the timeline that reading one gives."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from datetime import datetime
-from typing import Literal
 
 from msgspec import Struct
 
@@ -12,21 +11,43 @@ from inspector.model.errors import InputError
 from inspector.model.load_result import LoadResult
 from inspector.model.parts import TIERS, Part, Tier
 from inspector.model.request import Request
-from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
 
-SourceKind = Literal["project", "transcript", "requests", "registry", "snapshot", "probe"]
+
+class SourceKind(Struct, frozen=True, kw_only=True):
+    """What a kind of source can do. Code asks for a capability, and never for a kind by name."""
+
+    title: str = ""  # shown beside the source's own, where the kind is not obvious
+    append_only: bool = False  # it only grows, and its parts keep their meaning between readings
+    is_prediction: bool = False  # it is a project's next session, worked out from the files
+    has_revisions: bool = False  # it is rendered from files, which can be edited or taken from git
+    has_variables: bool = False  # it is rendered from a registry
+    in_project: bool = False  # it is listed with the sessions of a project
+    ran_here: bool = False  # its working directory may be on this machine
+    is_log: bool = False  # it holds requests as they were sent
+    is_saved: bool = False  # it is a snapshot, so no file that it names is read
+    is_dry_run: bool = False  # the installed client built it, and it cannot be read again
+
+
+PROJECT = SourceKind(is_prediction=True, has_revisions=True, in_project=True)
+TRANSCRIPT = SourceKind(append_only=True, in_project=True, ran_here=True)
+REQUEST_LOG = SourceKind(title="Requests", ran_here=True, is_log=True)
+REGISTRY = SourceKind(title="Registry", has_revisions=True, has_variables=True)
+SNAPSHOT = SourceKind(title="Snapshot", is_saved=True)
+DRY_RUN = SourceKind(in_project=True, ran_here=True, is_dry_run=True)
 
 # Called with (done, total) during long work. It may raise, to abandon that work.
 Progress = Callable[[int, int], None]
 
 
 def no_progress(done: int, total: int) -> None:
-    """For callers that show none."""
+    """A `Progress` for callers that show none."""
 
 
 class Timeline(Struct, frozen=True, kw_only=True, eq=False):
+    """One reading of a source: its requests in order, and what is known beside them."""
+
     kind: SourceKind
     path: str
     title: str
@@ -41,8 +62,13 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
     watched: Watched = Watched()
     conversations: tuple[str, ...] = ()  # the titles of all those in a capture of several
 
+    @property
+    def client(self) -> str | None:
+        """The id of the client that built its requests, if one did."""
+        return self.requests[0].client if self.requests else None
+
     def turn(self, number: int | None = None) -> Request:
-        """Counted from 1; the last by default."""
+        """A turn's request, counted from 1; the last by default."""
         count = len(self.requests)
         if not count:
             raise InputError("it holds no answered request yet", self.path)
@@ -65,30 +91,14 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
             before = request
 
 
-class Reply(Struct, frozen=True, gc=False):
-    """One API response, for adding up cost without rebuilding its request."""
+class Source(ABC):
+    """Something that can be opened, and read again when it changes."""
 
-    id: str
-    model: str
-    usage: Usage
-    time: datetime | None = None
-    ttl: str | None = None  # that its request asked for
-
-
-class Session(Struct, frozen=True, kw_only=True):
-    id: str
-    transcript: str
-    title: str
-    cwd: str | None
-    started: datetime | None
-    updated: datetime | None
-    replies: tuple[Reply, ...]
-    interactive: bool = False
-    subscription: bool = False
-    client_version: str | None = None
-    agent: str | None = None
-    subagents: tuple[Session, ...] = ()
+    @abstractmethod
+    def read(self, progress: Progress = no_progress) -> Timeline:
+        """The present state. Asked again, a source reads only what is new."""
 
     @property
-    def turns(self) -> int:
-        return len(self.replies)
+    def watched(self) -> Watched:
+        """The paths that the last reading tried, if they are known even when it fails."""
+        return Watched()

@@ -1,13 +1,15 @@
-"""What the API reported of a request."""
+"""The tokens that the API reported of a request, and their sum over many."""
 
-from typing import Any
+from decimal import Decimal
 
-from msgspec import Struct, ValidationError, convert
+from msgspec import Struct
 
 from inspector.model.blocks import Json
 
 
 class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The tokens that the API reported for one request."""
+
     uncached: int = 0
     read: int = 0
     write: int = 0
@@ -21,21 +23,6 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
     def total(self) -> int:
         """The size of the prompt."""
         return self.uncached + self.read + self.write
-
-    @classmethod
-    def from_api(cls, usage: Json) -> "Usage":
-        by_ttl = usage.get("cache_creation")
-        hour = by_ttl.get("ephemeral_1h_input_tokens") if isinstance(by_ttl, dict) else None
-        return cls(
-            uncached=_count(usage.get("input_tokens")),
-            read=_count(usage.get("cache_read_input_tokens")),
-            write=_count(usage.get("cache_creation_input_tokens")),
-            write_1h=None if hour is None else _count(hour),
-            output=_count(usage.get("output_tokens")),
-            speed=_word(usage.get("speed")),
-            inference_geo=_word(usage.get("inference_geo")),
-            service_tier=_word(usage.get("service_tier")),
-        )
 
     def as_api(self) -> Json:
         usage: Json = {
@@ -52,13 +39,35 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
         return usage
 
 
-def _count(value: Any) -> int:
-    """Tools that pass usage on may write 9 as 9.0 or "9"."""
-    try:
-        return max(convert(value or 0, int, strict=False), 0)
-    except ValidationError:
-        return 0
+class Spend(Struct, frozen=True):
+    """A sum over requests. The dollars are those of the requests that have a price."""
+
+    requests: int = 0
+    read: int = 0
+    write: int = 0
+    uncached: int = 0
+    output: int = 0
+    usd: Decimal | None = None
+    no_cache_usd: Decimal | None = None
+    unpriced: frozenset[str] = frozenset()  # model ids
+
+    @property
+    def tokens(self) -> int:
+        """The input tokens."""
+        return self.read + self.write + self.uncached
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend(
+            self.requests + other.requests,
+            self.read + other.read,
+            self.write + other.write,
+            self.uncached + other.uncached,
+            self.output + other.output,
+            _sum(self.usd, other.usd),
+            _sum(self.no_cache_usd, other.no_cache_usd),
+            self.unpriced | other.unpriced,
+        )
 
 
-def _word(value: Any) -> str | None:
-    return value if isinstance(value, str) and value else None
+def _sum(one: Decimal | None, other: Decimal | None) -> Decimal | None:
+    return other if one is None else one if other is None else one + other

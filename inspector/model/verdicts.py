@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.model.load_result import FileKind, SearchStep, SentFile, SkippedFile
-from inspector.model.parts import LayerKind, Provenance
+from inspector.model.load_result import SearchStep, SentFile, SkippedFile
+from inspector.model.parts import FileKind, LayerKind, Provenance
 
 VerdictStatus = Literal["sent", "waiting", "never", "not-found"]
 PromptRole = Literal["tool definition", "system prompt", "instruction file", "conversation"]
@@ -70,6 +70,8 @@ class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whether one file reaches the model and, if not, why."""
+
     path: str
     kind: FileKind
     status: VerdictStatus  # in a session, "sent" means in any turn so far: see `presence`
@@ -114,6 +116,7 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What verdicts are about: the next session, or a recorded one up to a turn."""
 
+    client: str | None = None  # its id; None for the default one
     cwd: str | None = None
     home: str | None = None
     title: str | None = None
@@ -135,6 +138,8 @@ class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Whether one sentence reaches the model and, if not, why."""
+
     subject: Subject
     status: VerdictStatus
     provenance: Provenance = "predicted"

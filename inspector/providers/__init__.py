@@ -1,1 +1,24 @@
-"""The API providers."""
+"""The API providers, and the one table that names them."""
+
+from importlib import import_module
+
+from inspector.providers.base import Provider
+
+# Each module holds a `PROVIDER`, and is imported on first use. The first is the default.
+_PROVIDERS = {
+    "anthropic": "inspector.providers.anthropic.provider",
+}
+
+
+def provider_by_id(provider_id: str) -> Provider:
+    provider: Provider = import_module(_PROVIDERS[provider_id]).PROVIDER
+    return provider
+
+
+def default_provider() -> Provider:
+    """The provider of registries, request logs and snapshots of version 1."""
+    return provider_by_id(next(iter(_PROVIDERS)))
+
+
+def all_providers() -> list[Provider]:
+    return [provider_by_id(provider_id) for provider_id in _PROVIDERS]

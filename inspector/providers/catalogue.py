@@ -1,6 +1,5 @@
 """What is known of each model: its tokenizer, window, cache minimum and prices."""
 
-import re
 from decimal import Decimal
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,48 +10,14 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from inspector.model.errors import InputError
+from inspector.model.model_info import ModelInfo, Prices, Vocabulary
+from inspector.providers import all_providers, provider_by_id
+from inspector.providers.base import Provider
 from inspector.util.json_input import BadJson, decode
 from inspector.util.resources import resource
 from inspector.util.storage import MIB, config_folder, read_text, write_atomically
 
 _MAX_PRICE = 1_000_000
-# What a user's new model pays for the cache if the file does not say, in multiples of its input.
-_USUAL_MULTIPLES = {"write_5m": Decimal("1.25"), "write_1h": Decimal(2), "read": Decimal("0.1")}
-
-
-class Prices(Struct, frozen=True):
-    """US dollars per million tokens."""
-
-    input: Decimal
-    output: Decimal
-    write_5m: Decimal
-    write_1h: Decimal
-    read: Decimal
-
-
-class LongContext(Struct, frozen=True):
-    above_tokens: int
-    usd_per_mtok: Prices
-
-
-class ToolPreamble(Struct, frozen=True):
-    auto: int
-    forced: int | None = None
-
-
-class ModelInfo(Struct, frozen=True, kw_only=True):
-    name: str
-    aliases: tuple[str, ...] = ()
-    ctok_version: str
-    context_window: int
-    min_cacheable: int
-    tool_preamble: ToolPreamble
-    keeps_thinking: bool
-    usd_per_mtok: Prices | None = None
-    long_context: LongContext | None = None
-    inferred: tuple[str, ...] = ()  # fields that no source states
-    known: bool = True  # False: its sizes are guesses from the default model
-    priced_by_user: bool = False
 
 
 class _Table(Struct, frozen=True):
@@ -63,6 +28,8 @@ class _Table(Struct, frozen=True):
 
 
 class Catalogue(_Table, frozen=True):
+    """All known models, with the user's own prices."""
+
     user_as_of: str | None = None
     problem: InputError | None = None  # why the user's prices were not used
 
@@ -90,7 +57,7 @@ def prices_file() -> Path:
 
 
 def ensure_prices_file() -> Path:
-    """With an example, if the user has none yet."""
+    """The user's prices file, made with an example, if the user has none yet."""
     path = prices_file()
     if not path.exists():
         try:
@@ -117,7 +84,7 @@ def refresh() -> Catalogue:
 
 
 def require_good_prices() -> None:
-    """For answers in dollars, which must not pass over a broken file of the user's."""
+    """Raise InputError if the user's prices file is broken."""
     if problem := refresh().problem:
         raise problem
 
@@ -133,12 +100,23 @@ def _prices_stamp() -> tuple[Path | None, int, int]:
 
 @lru_cache(maxsize=1)
 def _catalogue(path: Path | None, modified: int, size: int) -> Catalogue:
-    bundled = msgspec.json.decode(resource("models.json").read_bytes(), type=_Table)
-    known = Catalogue(**asdict(bundled))
+    tables = [_bundled_table(provider) for provider in all_providers()]
+    known = Catalogue(
+        as_of=tables[0].as_of,
+        default=tables[0].default,
+        short_names={name: key for table in tables for name, key in table.short_names.items()},
+        models={key: model for table in tables for key, model in table.models.items()},
+    )
     try:
         return _with_user_prices(known, path) if path else known
     except InputError as problem:
         return replace(known, problem=problem)
+
+
+def _bundled_table(provider: Provider) -> _Table:
+    table = msgspec.json.decode(resource(provider.models.TABLE).read_bytes(), type=_Table)
+    models = {key: replace(model, provider=provider.id) for key, model in table.models.items()}
+    return replace(table, models=models)
 
 
 def _with_user_prices(known: Catalogue, path: Path) -> Catalogue:
@@ -170,7 +148,8 @@ def _overridden(model: ModelInfo, user: _UserModel) -> ModelInfo:
     if model.usd_per_mtok:
         prices = replace(model.usd_per_mtok, **stated)
     elif "input" in stated and "output" in stated:
-        usual = {name: stated["input"] * times for name, times in _USUAL_MULTIPLES.items()}
+        multiples = provider_by_id(model.provider).models.USUAL_CACHE_PRICES
+        usual = {name: stated["input"] * times for name, times in multiples.items()}
         prices = Prices(**(usual | stated))
         facts["inferred"] = tuple(f"usd_per_mtok.{name}" for name in usual.keys() - stated)
     else:
@@ -185,9 +164,19 @@ def _overridden(model: ModelInfo, user: _UserModel) -> ModelInfo:
 
 
 def plain_id(model_id: str) -> str:
-    """Without a provider's prefix, a version, a date or `[1m]`."""
-    name = re.sub(r"^.*?(?=claude-)|\[.*\]$", "", model_id.strip().lower())
-    return re.sub(r"([-@]\d{8}|-latest)$", "", re.sub(r"-v\d+(:\d+)?(?=@|$)", "", name))
+    """A model's id without a cloud's prefix, a version or a date."""
+    for provider in all_providers():
+        model_id = provider.models.plain_id(model_id)
+    return model_id
+
+
+def first_model(*named: str | None) -> str:
+    """The full id of the first model that is named, or else of the default one."""
+    return full_id(next(filter(None, named), catalogue().default))
+
+
+def vocabulary_of(model: ModelInfo) -> Vocabulary:
+    return provider_by_id(model.provider).tokens.VOCABULARIES[model.vocabulary]
 
 
 def full_id(model_id: str) -> str:

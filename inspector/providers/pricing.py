@@ -7,13 +7,17 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from inspector.model.model_info import Prices
 from inspector.model.request import Request
-from inspector.model.timeline import Reply, Session
-from inspector.model.usage import Usage
-from inspector.providers.catalogue import Prices, find_model
+from inspector.model.sessions import RecordedSession, Reply
+from inspector.model.usage import Spend, Usage
+from inspector.providers import provider_by_id
+from inspector.providers.catalogue import find_model
 
 TTL_SECONDS = {"5m": 300, "1h": 3600}
-_FAST, _BATCH, _IN_THE_US = Decimal(2), Decimal("0.5"), Decimal("1.1")
+
+
+TTLS = {"5m": "5 min", "1h": "1 h"}
 
 
 class Rates(Struct, frozen=True):
@@ -26,11 +30,17 @@ class Rates(Struct, frozen=True):
     read: Decimal
 
     def write(self, ttl: str | None) -> Decimal:
-        """With no TTL there is no breakpoint, so nothing is written."""
+        """The price of a written token.
+
+        With no TTL there is no breakpoint, so nothing is written.
+        """
         return self.input if ttl is None else self.write_1h if ttl == "1h" else self.write_5m
 
     def of(self, usage: Usage, ttl: str | None = None) -> Decimal:
-        """`ttl` serves where the usage does not say for how long its writes are kept."""
+        """The price of a request.
+
+        `ttl` serves where the usage does not say for how long its writes are kept.
+        """
         hour = usage.write * (ttl == "1h") if usage.write_1h is None else usage.write_1h
         hour = min(hour, usage.write)
         return (
@@ -46,7 +56,9 @@ class Rates(Struct, frozen=True):
 
 
 def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None:
-    """For a request of this size, at the speed, region and service tier that `terms` names."""
+    """The rates for a request of this size, at the speed, region and service tier that `terms`
+    names.
+    """
     model = find_model(model_id)
     prices: Prices | None = model.usd_per_mtok
     if model.long_context and total > model.long_context.above_tokens:
@@ -55,14 +67,14 @@ def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None
         return None
     factor = Decimal("1e-6")
     if terms:
-        factor *= _FAST if terms.speed == "fast" else 1
-        factor *= _BATCH if terms.service_tier == "batch" else 1
-        factor *= _IN_THE_US if terms.inference_geo == "us" else 1
+        factor *= provider_by_id(model.provider).models.price_factor(terms)
     return Rates(*(getattr(prices, name) * factor for name in Rates.__struct_fields__))
 
 
 def terms_of(request: Request) -> Usage:
-    """No tokens, but what bears on their price: as the reply says, else as the request asked."""
+    """A usage with no tokens, but what bears on their price: as the reply says, else as the request
+    asked.
+    """
     usage, params = request.usage or Usage(), request.params
     return Usage(
         speed=usage.speed or ("fast" if params.get("speed") == "fast" else None),
@@ -73,7 +85,7 @@ def terms_of(request: Request) -> Usage:
 
 
 def ttl_of(request: Request) -> str | None:
-    """That of the last breakpoint; None if there is none."""
+    """The TTL of the last breakpoint; None if there is none."""
     marks = request.breakpoints()
     return None if not marks else "1h" if marks[-1].ttl == "1h" else "5m"
 
@@ -84,40 +96,6 @@ def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
     return tokens * (price.write(ttl_of(request)) - price.read) if price else None
 
 
-class Spend(Struct, frozen=True):
-    """A sum over requests. The dollars are those of the requests that have a price."""
-
-    requests: int = 0
-    read: int = 0
-    write: int = 0
-    uncached: int = 0
-    output: int = 0
-    usd: Decimal | None = None
-    no_cache_usd: Decimal | None = None
-    unpriced: frozenset[str] = frozenset()  # model ids
-
-    @property
-    def tokens(self) -> int:
-        """Of input."""
-        return self.read + self.write + self.uncached
-
-    def __add__(self, other: Spend) -> Spend:
-        return Spend(
-            self.requests + other.requests,
-            self.read + other.read,
-            self.write + other.write,
-            self.uncached + other.uncached,
-            self.output + other.output,
-            _sum(self.usd, other.usd),
-            _sum(self.no_cache_usd, other.no_cache_usd),
-            self.unpriced | other.unpriced,
-        )
-
-
-def _sum(one: Decimal | None, other: Decimal | None) -> Decimal | None:
-    return other if one is None else one if other is None else one + other
-
-
 def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
     counts = (1, usage.read, usage.write, usage.uncached, usage.output)
     if price := rates(model_id, usage.total, terms):
@@ -126,8 +104,10 @@ def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spen
 
 
 class SessionCost(Struct, frozen=True):
+    """What a session and each of its subagents cost."""
+
     own: Spend  # the main conversation
-    subagents: tuple[tuple[Session, Spend], ...]
+    subagents: tuple[tuple[RecordedSession, Spend], ...]
     lost_usd: tuple[Decimal, ...] = ()  # to misses, if worked out: its own, then each subagent's
 
     @property
@@ -140,15 +120,15 @@ class SessionCost(Struct, frozen=True):
         return None if total is None else total - sum(self.lost_usd)
 
 
-def session_cost(session: Session, model_id: str | None = None) -> SessionCost:
-    """`model_id` prices every reply for that model in place of its own."""
+def session_cost(session: RecordedSession, model_id: str | None = None) -> SessionCost:
+    """What a session cost. `model_id` prices every reply for that model in place of its own."""
     seen: set[object] = set()
     own = _new_spend(session.replies, seen, model_id)
     agents = tuple((a, _new_spend(a.replies, seen, model_id)) for a in session.subagents)
     return SessionCost(own, agents)
 
 
-def sessions_cost(sessions: Iterable[Session], model_id: str | None = None) -> Spend:
+def sessions_cost(sessions: Iterable[RecordedSession], model_id: str | None = None) -> Spend:
     conversations = (one for session in sessions for one in (session, *session.subagents))
     return _new_spend((r for one in conversations for r in one.replies), set(), model_id)
 

@@ -2,30 +2,35 @@
 
 import os
 import re
-from pathlib import Path
-from typing import Protocol
+from typing import Literal
 
 import msgspec
 from msgspec import Raw
 
-from inspector.clients.claude_code.raw_bodies import INDEX_FILE, REQUEST_ENDING
+from inspector.clients import all_clients, client_by_id
+from inspector.clients.base import Client
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
-from inspector.model.timeline import Progress, Timeline, no_progress
-from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, decode_as
+from inspector.model.timeline import Source
+from inspector.util.json_input import (
+    BOM,
+    MAX_DOCUMENT,
+    MAX_LINE,
+    BadJson,
+    UnexpectedValue,
+    decode_as,
+)
 from inspector.util.storage import open_file, read_bytes
 
 _HEAD = 4096
 _LINES_TRIED = 20
 _TOML_LINE = re.compile(rb"^[ \t]*(\[\[?[a-z_.]+\]\]?[ \t\r]*(#.*)?$|[a-z_]+[ \t]*=)", re.MULTILINE)
 _SNAPSHOT_HEAD = re.compile(rb'\{\s*"format"\s*:\s*"prompt-inspector-snapshot"')
-_TRANSCRIPT_TYPES = ("user", "assistant", "attachment", "summary", "queue-operation", "api-request")
 _EXPECTED = "a transcript, a request body, a capture, a section registry or a snapshot"
 
 
-class Source(Protocol):
-    def read(self, progress: Progress = no_progress) -> Timeline:
-        """The present state. Asked again, a source reads only what is new."""
+# A client stands for a transcript of its own.
+_Kind = Literal["project", "registry", "snapshot", "capture", "request", "request lines"] | Client
 
 
 class _Envelope(msgspec.Struct):
@@ -35,9 +40,8 @@ class _Envelope(msgspec.Struct):
 class _Keys(msgspec.Struct):
     """The top-level keys that tell the formats apart. Their values are skipped, not parsed."""
 
-    type: object = None
     format: object = None
-    session: object = msgspec.field(default=None, name="sessionId")
+
     messages: Raw = Raw()
     log: Raw = Raw()
     request: _Envelope | str | list[object] | None = None
@@ -51,13 +55,9 @@ def source_for(path: str, env: Environment, options: Options) -> Source:
     """Readers are imported here as they are needed, which keeps every command's start quick."""
     match _kind(path, options):
         case "project":
-            from inspector.clients.claude_code.next_session import ProjectSource
-
-            return ProjectSource(path, env, options)
-        case "transcript":
-            from inspector.clients.claude_code.transcript.source import TranscriptSource
-
-            return TranscriptSource(path)
+            return client_by_id(options.client).next_session(path, env, options)
+        case Client() as client:
+            return client.open_transcript(path)
         case "registry":
             from inspector.sources.registry.source import RegistrySource
 
@@ -76,9 +76,10 @@ def source_for(path: str, env: Environment, options: Options) -> Source:
             return RequestsSource(path, as_lines=kind == "request lines")
 
 
-def _kind(path: str, options: Options) -> str:
+def _kind(path: str, options: Options) -> _Kind:
     if os.path.isdir(path):
-        return "capture" if options.requests or _holds_raw_bodies(path) else "project"
+        captured = any(one.captures and one.captures.holds_bodies(path) for one in all_clients())
+        return "capture" if options.requests or captured else "project"
     with open_file(path) as file:
         head = file.read(_HEAD).removeprefix(BOM)
         if not head:
@@ -99,13 +100,7 @@ def _kind(path: str, options: Options) -> str:
     raise InputError(f"it is not {_EXPECTED}", path)
 
 
-def _holds_raw_bodies(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, INDEX_FILE)) and any(
-        Path(folder).glob(f"*{REQUEST_ENDING}")
-    )
-
-
-def _json_kind(path: str) -> str:
+def _json_kind(path: str) -> _Kind:
     with open_file(path) as file:
         tried = 0
         while tried < _LINES_TRIED and (line := file.readline(MAX_LINE)):
@@ -120,29 +115,28 @@ def _json_kind(path: str) -> str:
     if not tried:
         raise InputError("it is empty", path)
     try:
-        kind = _kind_of(decode_as(read_bytes(path, MAX_DOCUMENT), _KEYS))
+        kind = _kind_of(read_bytes(path, MAX_DOCUMENT))
     except BadJson as error:
-        wrong_type = "unexpected value" in str(error)
+        wrong_type = isinstance(error, UnexpectedValue)
         raise InputError(f"it is not {_EXPECTED}" if wrong_type else str(error), path) from error
     if kind is None:
         raise InputError(f"it is JSON, but not {_EXPECTED}", path)
     return "request" if kind == "request lines" else kind
 
 
-def _kind_of_line(line: bytes) -> str | None:
+def _kind_of_line(line: bytes) -> _Kind | None:
     try:
-        return _kind_of(decode_as(line.removeprefix(BOM), _KEYS))
+        return _kind_of(line.removeprefix(BOM))
     except BadJson:
         return None
 
 
-def _kind_of(keys: _Keys) -> str | None:
+def _kind_of(raw: bytes) -> _Kind | None:
+    keys = decode_as(raw, _KEYS)
     if keys.format == "prompt-inspector-snapshot":
         return "snapshot"
     if keys.tap or keys.log or (isinstance(keys.request, _Envelope) and keys.request.body):
         return "capture"
     if keys.messages or keys.request is not None:
         return "request lines"
-    if keys.type in _TRANSCRIPT_TYPES or (keys.type and keys.session):
-        return "transcript"
-    return None
+    return next((client for client in all_clients() if client.is_transcript(raw)), None)

@@ -1,4 +1,4 @@
-"""One open source, kept fresh."""
+"""A source that is open, and can be read again when it changes."""
 
 import os
 import threading
@@ -7,14 +7,18 @@ from msgspec.structs import replace
 
 from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment, Options
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.request import Request
+from inspector.model.timeline import Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.providers.catalogue import full_id, prices_file
-from inspector.sources.detect import Source, source_for
+from inspector.sources.detect import source_for
 
 
 class OpenSource:
-    """Reads nothing until `read` is called, which any thread may do."""
+    """A path that is open, with its reader and its latest timeline.
+
+    Reads nothing until `read` is called, which any thread may do.
+    """
 
     def __init__(self, path: str, env: Environment, options: Options = Options()) -> None:
         self.path = os.path.abspath(path)
@@ -36,14 +40,14 @@ class OpenSource:
 
     @property
     def watched(self) -> Watched:
-        """After a failed reading too, so that mending the fault is noticed."""
-        tried: Watched = getattr(self._source, "watched", Watched())
+        """The paths to watch, even after a failed reading, so that a fix is noticed."""
+        tried = self._source.watched if self._source else Watched()
         known = self.latest.watched if self.latest else Watched()
         return known | tried | Watched(frozenset((self.path, str(prices_file()))))
 
     def _registry_stamps(self) -> list[tuple[str, int]]:
         """Layers keep the names that they were given, so an edited recogniser means a new start."""
-        if self.latest is None or self.latest.kind == "registry":
+        if self.latest is None or self.latest.kind.has_variables:
             return []
         paths = sorted(path for path in self.latest.watched.files if path.endswith(FILE_NAME))
         return [(path, os.stat(path).st_mtime_ns) for path in paths if os.path.exists(path)]
@@ -61,3 +65,19 @@ def with_model(timeline: Timeline, model: str | None) -> Timeline:
         for s in timeline.requests
     )
     return replace(timeline, requests=tuple(requests))
+
+
+def same_requests(before: Timeline, after: Timeline) -> bool:
+    """Whether a new reading changed nothing that is sent. Loads no text."""
+    if len(before.requests) != len(after.requests) or before.notices != after.notices:
+        return False
+    # A transcript only grows, so its last turn speaks for the others.
+    start = -1 if after.kind.append_only else 0
+    pairs = zip(before.requests[start:], after.requests[start:], strict=True)
+    return all(_identity(old) == _identity(new) for old, new in pairs)
+
+
+def _identity(request: Request) -> tuple[object, ...]:
+    digests = [part.digest for part in (*request.tools, *request.system)]
+    sent = request.model, digests, request.messages.digest, request.markers
+    return *sent, request.usage, request.provenance, request.reads

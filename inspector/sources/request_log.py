@@ -5,14 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns, registry_files
+from inspector.clients import client_of_provider
+from inspector.clients.section_patterns import registry_files
 from inspector.model.errors import InputError
 from inspector.model.request import Request
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.requests import RequestBuilder, continued_reply
+from inspector.providers import default_provider
 from inspector.util.json_input import (
     MAX_DOCUMENT,
     BadJson,
@@ -25,16 +25,18 @@ from inspector.util.json_input import (
 from inspector.util.storage import open_file, read_bytes
 
 
-class RequestsSource:
+class RequestsSource(Source):
+    """A request body, or JSON lines of them, as a source."""
+
     def __init__(self, path: str, as_lines: bool) -> None:
         self._path = path
         self._as_lines = as_lines
-        self._extensions = registry_files(os.path.dirname(path))
+        self._registries = registry_files(os.path.dirname(path))
         self._restart()
 
     def _restart(self) -> None:
-        self._patterns = SectionPatterns(self._extensions)
-        self._builder = RequestBuilder(ClaudeCodeSegmenter(self._patterns))
+        self._segmenter = client_of_provider(default_provider()).segmenter(self._registries)
+        self._builder = default_provider().wire.request_builder(self._segmenter)
         self._cursor = LineCursor(self._path)
         self._requests: list[Request] = []
         self._cut_lines: list[int] = []  # left by a recorder that crashed, and was started again
@@ -49,15 +51,15 @@ class RequestsSource:
         except BadJson as error:
             raise InputError(str(error), self._path, self._cursor.line_number) from error
         return Timeline(
-            kind="requests",
+            kind=REQUEST_LOG,
             path=self._path,
             title=os.path.basename(self._path),
             requests=tuple(self._requests),
             notices=(
-                *self._patterns.problems,
+                *self._segmenter.problems,
                 *skipped_lines_notice(self._cut_lines, "half-written"),
             ),
-            watched=Watched(frozenset((self._path, *self._extensions))),
+            watched=Watched(frozenset((self._path, *self._registries))),
         )
 
     def _read_new_lines(self, progress: Progress) -> None:
@@ -82,8 +84,10 @@ class RequestsSource:
             raise BadJson('"usage" must be an object')
         if entry.get("timestamp") is not None and time is None:
             raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
-        reported = Usage.from_api(usage) if usage else None
+        reported = default_provider().wire.parse_usage(usage) if usage else None
         if usage and "input_tokens" not in usage and reported == Usage():
             raise BadJson('"usage" must be that of the reply, with "input_tokens"')
         request = self._builder.request(entry["request"], reported, time)
-        self._requests.append(replace(request, partial=continued_reply(request) is not None))
+        self._requests.append(
+            replace(request, partial=default_provider().wire.continued_reply(request) is not None)
+        )

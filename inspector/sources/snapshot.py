@@ -5,18 +5,21 @@ from functools import partial
 from typing import TypeVar
 
 from msgspec import Struct, convert
+from msgspec.structs import replace
 
+from inspector.clients import client_by_id, client_ids
 from inspector.formats.snapshot import types as saved
 from inspector.formats.snapshot.versions import current_document
 from inspector.model.blocks import block_text, formatted
 from inspector.model.errors import InputError
-from inspector.model.parts import TIERS, History, MemoryPart, Part, Span, Tier
+from inspector.model.parts import FILE_KINDS, TIERS, FileKind, History, MemoryPart, Part, Span, Tier
 from inspector.model.request import Marker, Request
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import SNAPSHOT, Progress, Source, Timeline, no_progress
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.requests import checked_blocks, checked_message
+from inspector.providers import default_provider
+from inspector.providers.blocks import checked_blocks, checked_message
 from inspector.util.json_input import MAX_DOCUMENT, BadJson, decode, timestamp
 from inspector.util.storage import read_bytes
 
@@ -27,7 +30,12 @@ _WRAPPING = 3  # the levels of JSON around a part's body
 T = TypeVar("T")
 
 
-class SnapshotSource:
+_NAMED_KINDS: tuple[FileKind, ...] = ("rule", "import", "managed", "user", "local", "memory")
+
+
+class SnapshotSource(Source):
+    """An exported snapshot as a source."""
+
     def __init__(self, path: str) -> None:
         self._path = path
 
@@ -39,7 +47,7 @@ class SnapshotSource:
             raise InputError(str(error), self._path) from error
         source, verdicts = document.source, document.verdicts
         return Timeline(
-            kind="snapshot",
+            kind=SNAPSHOT,
             path=self._path,
             title=source.title,
             requests=tuple(requests),
@@ -106,7 +114,7 @@ class _Assembly:
             place = (span.block + 1, 0) if span.end is None else (span.block, span.end)
         if {span.block for span in part.spans} != set(range(len(texts))):
             raise _damaged(f"the spans of {where} do not match its blocks")
-        held = MemoryPart(body, convert(part.spans, list[Span], from_attributes=True), part.digest)
+        held = MemoryPart(body, list(map(_span, part.spans)), part.digest)
         self._sizes[held] = _Size(sum(map(len, texts)), max(len(part.spans), 1))
         return held
 
@@ -143,6 +151,8 @@ class _Assembly:
         return Request(
             model=turn.model,
             provenance=turn.provenance,
+            provider=default_provider().id,
+            client=_client(turn, tools),
             params={k: v for k, v in turn.params.items() if k not in ("model", *TIERS)},
             tools=tools,
             system=system,
@@ -163,6 +173,29 @@ class _Assembly:
             overhead=turn.overhead,
             verify=None if turn.verified is None else partial(bool, turn.verified),
         )
+
+
+def _span(saved_span: saved.Span) -> Span:
+    """A saved span. The first release kept two of a label's facts only in its words."""
+    span = convert(saved_span, Span, from_attributes=True)
+    label = span.label
+    if label.kind in FILE_KINDS and not label.file_kind:
+        words = label.name.lower().split()[:2]
+        label = replace(label, file_kind=next((k for k in _NAMED_KINDS if k in words), None))
+    return replace(
+        span, label=replace(label, frozen=label.frozen or "frozen" in (label.detail or ""))
+    )
+
+
+def _client(turn: saved.Turn, tools: Sequence[Part]) -> str | None:
+    """Who built a turn. The first release did not say, and knew only the default client."""
+    if turn.client in client_ids():
+        return turn.client
+    labels = (span.label for part in tools for span in part.spans())
+    built_in = any(label.kind == "tool" and label.bundle for label in labels)
+    return (
+        client_by_id(None).id if turn.client_version or turn.markers_inferred or built_in else None
+    )
 
 
 def _item(items: Sequence[T], index: int, what: str) -> T:

@@ -1,1 +1,1 @@
-"""Counting: tokenizers, request framing and the cache of counts."""
+"""Counting tokens: the counter, the tokenizers and the process that runs them."""

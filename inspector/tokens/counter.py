@@ -1,43 +1,29 @@
 """Count a request's layers, with the cache and the chosen tokenizer."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from inspector.model.blocks import text_digest
-from inspector.model.layers import CountedRequest, CountMethod, Layer, PlacedBreakpoint, layers_of
+from inspector.model.layers import CountedRequest, CountMethod, Layer, layers_of
+from inspector.model.model_info import ModelInfo, TokenCost
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
-from inspector.providers.anthropic.token_costs import (
-    TokenCost,
-    layer_cost,
-    position_costs,
-    request_overhead,
-)
-from inspector.providers.catalogue import ModelInfo, find_model
+from inspector.providers import provider_by_id
+from inspector.providers.catalogue import find_model, vocabulary_of
 from inspector.tokens.tokenizers import O200K, Tokenizer, count_here, precise_available
+from inspector.util.count_cache import CountCache
 from inspector.util.storage import cache_folder
-
-if TYPE_CHECKING:
-    from inspector.util.count_cache import CountCache
 
 PRECISE_UP_TO = 250_000  # characters
 _BATCH = 100_000
-# Claude's tokens for each o200k token, and bytes for each of Claude's, by vocabulary.
-_QUICK_SCALE = {"3.0": 1.14, "4.7": 1.54, "4.8": 1.54}
-BYTES_PER_TOKEN = {"3.0": 3.7, "4.7": 2.8, "4.8": 2.8}
 
-# Gives the API's figures for a sandwich that was counted offline.
+# Gives the API's figures for a request that was counted offline.
 ApiCounts = Callable[[CountedRequest, Progress], CountedRequest]
 
 
 def scale_name(count_method: CountMethod, model: ModelInfo) -> str:
     """The key of `Span.sizes` and `Request.overhead`."""
-    return f"{count_method}/{model.ctok_version}"
+    return f"{count_method}/{model.vocabulary}"
 
 
 def default_method(characters: int) -> CountMethod:
@@ -45,7 +31,10 @@ def default_method(characters: int) -> CountMethod:
 
 
 class TokenCounter:
-    """`counter=None` chooses by the request's size. Safe to use from several threads."""
+    """Counts the tokens of requests and texts.
+
+    With no `count_method`, it chooses one by the size. It is safe to use from several threads.
+    """
 
     def __init__(
         self,
@@ -59,7 +48,6 @@ class TokenCounter:
 
     @cached_property
     def cache(self) -> "CountCache":
-        from inspector.util.count_cache import CountCache
 
         return CountCache(cache_folder() / "counts.sqlite3")
 
@@ -68,7 +56,7 @@ class TokenCounter:
         return self._api(counted, progress) if self._api and self.count_method == "api" else counted
 
     def estimate(self, request: Request) -> CountedRequest:
-        """At once: cached counts where there are any, else a guess from the length."""
+        """A request with its cached counts, or else guesses from the length. It returns at once."""
         return self._count_request(request, None)
 
     def count(
@@ -116,10 +104,10 @@ class TokenCounter:
     ) -> list[tuple[int, bool, bool]]:
         """As `own_sizes`, each with whether counting would still improve it."""
         model = find_model(request.model)
-        scale = scale_name(count_method, model)
-        costs = [_stated(request_overhead(request, model), request.overhead, scale, False)]
+        scale, rules = scale_name(count_method, model), provider_by_id(request.provider).tokens
+        costs = [_stated(rules.request_overhead(request, model), request.overhead, scale, False)]
         for layer in layers:
-            cost = layer_cost(layer, request, model)
+            cost = rules.layer_cost(layer, request, model)
             if layer.span.sizes and layer.text is None:
                 cost = TokenCost(
                     guessed=layer.provenance == "typical" or layer.label.kind == "media"
@@ -131,17 +119,18 @@ class TokenCounter:
             unknown = [text for text in cost.texts if text and text not in counts]
             guess = sum(len(text.encode(errors="replace")) for text in unknown)
             size = cost.fixed + sum(counts.get(text, 0) for text in cost.texts)
-            size += round(guess / BYTES_PER_TOKEN[model.ctok_version])
+            size += round(guess / vocabulary_of(model).bytes_per_token)
             sizes.append((size, cost.guessed or bool(unknown), bool(unknown)))
         return sizes
 
     def _count_request(self, request: Request, progress: Progress | None) -> CountedRequest:
-        layers = tuple(layers_of(request))
+        layers, model = tuple(layers_of(request)), find_model(request.model)
         count_method = self.method_for(sum(len(layer.text or "") for layer in layers), request)
         if count_method == "none":
-            return with_tokens(CountedRequest(request=request, layers=layers, tokens=None), None)
+            uncounted = CountedRequest(request=request, layers=layers, tokens=None)
+            return uncounted.with_tokens(None, model.min_cacheable)
         (overhead, _, waiting), *sizes = self._sizes(layers, request, count_method, progress)
-        extras = position_costs(layers, request, find_model(request.model))
+        extras = provider_by_id(request.provider).tokens.position_costs(layers, request, model)
         tokens = [
             0 if extra is None else size[0] + extra
             for size, extra in zip(sizes, extras, strict=True)
@@ -158,7 +147,7 @@ class TokenCounter:
             count_method=count_method,
             settled=not waiting and not any(size[2] for size in sizes),
         )
-        return with_tokens(counted, tokens)
+        return counted.with_tokens(tokens, model.min_cacheable)
 
     def _counts(
         self,
@@ -168,7 +157,7 @@ class TokenCounter:
         progress: Progress | None,
     ) -> dict[str, int]:
         vocabulary = (
-            model.ctok_version if count_method == "precise" and precise_available() else O200K
+            model.vocabulary if count_method == "precise" and precise_available() else O200K
         )
         keys = {text: f"{vocabulary} {text_digest(text)[:32]}" for text in set(texts) if text}
         counts = self.cache.get(keys.values()) if keys else {}
@@ -187,24 +176,8 @@ class TokenCounter:
                 self.cache.put(fresh)
                 counts |= fresh
                 done += sum(map(len, batch))
-        factor = _QUICK_SCALE[model.ctok_version] if vocabulary == O200K else 1
+        factor = vocabulary_of(model).quick_scale if vocabulary == O200K else 1
         return {text: round(counts[key] * factor) for text, key in keys.items() if key in counts}
-
-
-def with_tokens(counted: CountedRequest, tokens: Sequence[int] | None) -> CountedRequest:
-    """The sandwich with these counts, and its breakpoints placed and sized by them."""
-    minimum = find_model(counted.request.model).min_cacheable
-    places = [layer.place for layer in counted.layers]
-    sums = None if tokens is None else list(accumulate(tokens))
-    breakpoints = []
-    for mark in counted.request.breakpoints():
-        if (after := bisect_right(places, mark.place) - 1) >= 0:
-            prefix = sums[after] if sums else None
-            short = prefix is not None and prefix < minimum and not counted.request.partial
-            breakpoints.append(PlacedBreakpoint(mark, after, prefix, short))
-    return replace(
-        counted, tokens=None if tokens is None else tuple(tokens), breakpoints=tuple(breakpoints)
-    )
 
 
 def _stated(cost: TokenCost, sizes: Mapping[str, int], scale: str, textless: bool) -> TokenCost:

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from importlib.util import find_spec
 
 from inspector.model.blocks import well_formed
 from inspector.model.errors import InputError
+from inspector.providers import all_providers
 
 O200K = "o200k"
-# What ctok adds to every text, as the API does once to a request.
-REQUEST_FRAME = {"3.0": 7, "4.7": 11, "4.8": 6}
 
-# A count for each text under one vocabulary: O200K, or a ctok version.
+# A count for each text under one vocabulary: O200K, or one of a provider's.
 Tokenizer = Callable[[str, Sequence[str]], list[int]]
 
 _O200K_SHA256 = "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d"
@@ -27,12 +25,17 @@ _CHUNK = 50_000
 
 @cache
 def precise_available() -> bool:
-    return find_spec("ctok") is not None
+    return all(provider.tokens.has_tokenizer() for provider in all_providers())
 
 
 def count_here(vocabulary: str, texts: Sequence[str]) -> list[int]:
-    count = _o200k() if vocabulary == O200K else _claude(vocabulary)
+    count = _o200k() if vocabulary == O200K else _precise(vocabulary)
     return [sum(map(count, _chunks(well_formed(text)))) for text in texts]
+
+
+def _precise(vocabulary: str) -> Callable[[str], int]:
+    rules = (provider.tokens for provider in all_providers())
+    return next(one for one in rules if vocabulary in one.VOCABULARIES).tokenizer(vocabulary)
 
 
 def _chunks(text: str) -> Iterator[str]:
@@ -44,12 +47,6 @@ def _chunks(text: str) -> Iterator[str]:
             end = text.rfind("\n", start + _CHUNK // 2, end) + 1 or end
         yield text[start:end]
         start = end
-
-
-def _claude(version: str) -> Callable[[str], int]:
-    import ctok
-
-    return lambda text: int(ctok.token_count(text, version)) - REQUEST_FRAME[version]
 
 
 @cache

@@ -14,6 +14,8 @@ _PRUNE = "DELETE FROM counts WHERE rowid <= (SELECT max(rowid) FROM counts) - ?"
 
 
 class CountCache:
+    """Token counts by key, in memory and in SQLite."""
+
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self._memory: dict[str, int] = {}

@@ -35,9 +35,10 @@ _SYSTEM_EDITORS = {"darwin": ["open", "-t"], "win32": ["notepad.exe"]}
 
 
 def editor_command(path: str, line: int | None, chosen: str = "") -> list[str]:
-    """`chosen` is the user's own command, which may hold `{file}` and `{line}`.
+    """The command that opens a file at a line.
 
-    The system's "open" is never used: an import can name a script, which that would run.
+    `chosen` is the user's own command, which may hold `{file}` and `{line}`. The system's "open" is
+    never used: an import can name a script, which that would run.
     """
     if not os.path.isfile(path):
         raise InputError("there is no such file on this machine", path)

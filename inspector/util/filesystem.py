@@ -18,7 +18,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def parents(path: str) -> list[str]:
-    """From the root down to the path itself."""
+    """The folders from the root down to the path itself."""
     chain = [path]
     while (parent := os.path.dirname(chain[-1])) != chain[-1]:
         chain.append(parent)
@@ -30,7 +30,7 @@ def forward_slashes(path: str) -> str:
 
 
 class FileSystem(ABC):
-    """Takes absolute, normalised paths."""
+    """Read access to files, on the disk or elsewhere. Takes absolute, normalised paths."""
 
     def __init__(self) -> None:
         self._states: dict[str, PathState] = {}
@@ -43,11 +43,11 @@ class FileSystem(ABC):
 
     @abstractmethod
     def link_target(self, path: str) -> str | None:
-        """None unless the path itself is a link."""
+        """What a link points at. None unless the path itself is a link."""
 
     @abstractmethod
     def resolve(self, path: str) -> str:
-        """With every link followed, as far as the path exists."""
+        """The path with every link followed, as far as the path exists."""
 
     @abstractmethod
     def entries(self, folder: str) -> dict[str, bool]:
@@ -86,7 +86,7 @@ class FileSystem(ABC):
         return self._reals[path]
 
     def names(self, folder: str) -> dict[str, bool]:
-        """As `entries`, but empty where the folder cannot be listed."""
+        """A folder's entries, or none if it cannot be listed."""
         try:
             return self.entries(folder)
         except (OSError, ValueError):
@@ -98,7 +98,7 @@ class FileSystem(ABC):
         return [name for name in names if not names[name]], [name for name in names if names[name]]
 
     def content(self, path: str, limit: int) -> bytes | None:
-        """As `read`, but None for anything other than a readable regular file."""
+        """A file's content, or None for anything but a readable regular file."""
         try:
             return self.read(path, limit) if self.state(path) == "file" else None
         except OSError:
@@ -114,7 +114,7 @@ class FileSystem(ABC):
         return False
 
     def spelled(self, path: str, base: str) -> str:
-        """With the names below `base` in the letter case that is stored."""
+        """The path with the names below `base` in the letter case that is stored."""
         folder, name = os.path.split(path)
         if not name or is_inside(base, path):
             return path
@@ -127,6 +127,8 @@ class FileSystem(ABC):
 
 
 class Disk(FileSystem):
+    """The real file system."""
+
     def __init__(self, root: str | None = None) -> None:
         """Nothing outside `root` exists, if it is given."""
         super().__init__()
@@ -160,7 +162,10 @@ class Disk(FileSystem):
             return {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
 
     def children(self, folder: str) -> tuple[list[str], list[str]]:
-        """Written out, as a large project's time goes here."""
+        """A folder's files and folders.
+
+        This is written out, as a large project's time goes here.
+        """
         if self._root:
             return super().children(folder)
         names: list[str] = []

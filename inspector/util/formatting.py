@@ -30,7 +30,7 @@ def share(part: int, whole: int) -> str:
 
 
 def usd(amount: Decimal | None) -> str:
-    """With enough decimals to tell small amounts apart."""
+    """Dollars, with enough decimals to tell small amounts apart."""
     if amount is None:
         return "–"
     sign, size = "−" if amount < 0 else "", abs(amount)
@@ -53,7 +53,7 @@ def duration(seconds: float) -> str:
 
 
 def format_time(time: datetime | None, now: datetime | None = None) -> str:
-    """In local time."""
+    """A day and time, in local time."""
     if time is None:
         return "–"
     local, today = time.astimezone(), (now or datetime.now()).astimezone().date()
@@ -70,7 +70,9 @@ def short_path(path: str, home: str | None = None, cwd: str | None = None) -> st
 
 
 def escape_controls(text: str) -> str:
-    """With control characters spelled out, so that a terminal or label shows and never obeys."""
+    """The text with control characters spelled out, so that a terminal or label shows and never
+    obeys.
+    """
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

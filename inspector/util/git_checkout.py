@@ -11,6 +11,8 @@ _LONGEST_POINTER = 8192
 
 
 class Checkout(Struct, frozen=True):
+    """A git working tree, and the repository that it belongs to."""
+
     root: str
     main: str  # the same as `root`, except in a linked worktree
     git_folder: str  # the one that all its worktrees share

@@ -4,11 +4,11 @@ import errno
 import os
 import stat
 import subprocess
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from msgspec import Struct
 
-from inspector.clients.claude_code.instruction_files import LOCAL_NAME
 from inspector.model.errors import InputError
 from inspector.util.filesystem import MOST_LINKS, Disk, FileSystem, is_inside
 
@@ -16,12 +16,13 @@ _SECONDS = 30
 _INERT = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 # An empty list of protocols stops a partial clone's fetches on a git too old for the first switch.
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
-# Never committed, so their absence from a revision says nothing of how things were.
-_PERSONAL = (LOCAL_NAME, "settings.local.json")
 
 
 def run_git(folder: str, *arguments: str) -> bytes:
-    """With none of the repository's hooks, monitors or fetches. `git status` still runs filters."""
+    """Run git with none of the repository's hooks, monitors or fetches.
+
+    `git status` still runs filters.
+    """
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
@@ -45,8 +46,18 @@ class _Object(Struct, frozen=True):
 
 
 class GitRevision(Disk):
-    def __init__(self, repository: str, revision: str, root: str | None = None) -> None:
+    """A file system that shows a repository at a revision."""
+
+    def __init__(
+        self,
+        repository: str,
+        revision: str,
+        root: str | None = None,
+        uncommitted: Sequence[str] = (),
+    ) -> None:
+        """Files with an `uncommitted` name are read from the disk if the revision lacks them."""
         super().__init__(root)
+        self._uncommitted = uncommitted
         self._repository = repository
         self._objects = {repository: _Object(stat.S_IFDIR, "")}
         self._listings: dict[str, dict[str, bool]] = {repository: {}}
@@ -81,7 +92,11 @@ class GitRevision(Disk):
             return None
         if path not in self._objects:
             path = self._folded.get(path.casefold(), path)
-        return None if path not in self._objects and os.path.basename(path) in _PERSONAL else path
+        return (
+            None
+            if path not in self._objects and os.path.basename(path) in self._uncommitted
+            else path
+        )
 
     def _object(self, stored: str) -> _Object:
         if stored not in self._objects:

@@ -23,11 +23,18 @@ T = TypeVar("T")
 
 
 class BadJson(ValueError):
-    """Its text says why, as a clause that can follow a file's name."""
+    """JSON that cannot be used. Its text says why, as a clause that can follow a file's name."""
+
+
+class UnexpectedValue(BadJson):
+    """The JSON is valid, but a value has the wrong type."""
 
 
 def decode(raw: bytes, wrapping: int = 0) -> Any:
-    """`wrapping` is how many levels the file's format adds around what the limit is for."""
+    """Decode JSON.
+
+    `wrapping` is how many levels the file's format adds around what the limit is for.
+    """
     value = decode_as(raw, _ANY)
     level = [value]
     for _ in range(MAX_DEPTH + wrapping + 1):
@@ -43,7 +50,7 @@ def decode(raw: bytes, wrapping: int = 0) -> Any:
 
 
 def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
-    """Only the fields that the decoder's type names; the rest is skipped, which is fast."""
+    """Decode only the fields that the decoder's type names; the rest is skipped, which is fast."""
     try:
         try:
             return decoder.decode(raw)
@@ -64,7 +71,7 @@ def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         raise BadJson(f"it is not valid JSON: {cause} at {where}column {error.colno}") from None
     except ValueError as error:
-        raise BadJson(f"it holds an unexpected value: {error}") from None
+        raise UnexpectedValue(f"it holds an unexpected value: {error}") from None
 
 
 def is_complete(line: bytes) -> bool:
@@ -117,7 +124,7 @@ class LineCursor:
         self._line_open = False
 
     def still_valid(self, file: BinaryIO) -> bool:
-        """False once the file was truncated or replaced, so that reading must start again."""
+        """Whether the file was only appended to. If not, reading must start again."""
         offset, start = self._last
         if file.seek(0, 2) < self.offset:
             return False

@@ -19,6 +19,8 @@ _OUTPUT_KEPT = 4096
 
 
 class Ending(NamedTuple):
+    """How a program ended, and what it printed."""
+
     status: int | None  # None: its time ran out
     output: str  # the last of what it printed
 
@@ -26,7 +28,10 @@ class Ending(NamedTuple):
 def run(
     command: Sequence[str], cwd: str, env: Mapping[str, str], timeout: float, progress: Progress
 ) -> Ending:
-    """`progress` gets the seconds passed and allowed; if it raises, the program is ended."""
+    """Run a program.
+
+    `progress` gets the seconds passed and allowed; if it raises, the program is ended.
+    """
     with tempfile.TemporaryFile() as output:
         try:
             process = subprocess.Popen(

@@ -69,3 +69,25 @@ def write_atomically(path: str | Path, chunks: Iterable[bytes]) -> None:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"it could not be written: {error.strerror or error}", path) from error
+
+
+Stamp = tuple[int, int] | None
+
+
+def stamp(path: str) -> Stamp:
+    """Changes when the file does; None if there is none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def request_files(folder: str) -> list[str]:
+    """The names of a folder's JSON files, apart from hidden ones and `*.response.json`."""
+    try:
+        names = [name for name in os.listdir(folder) if not name.startswith(".")]
+    except OSError as error:
+        raise InputError.from_os(error, folder) from error
+    bodies = (name for name in names if name.lower().endswith(".json"))
+    return [name for name in bodies if not name.lower().endswith(".response.json")]

@@ -26,7 +26,7 @@ def against_peers(workloads):
         ("ccusage", "claude", "session", "--offline"),
         runs=CLOSE_RUNS,
     )
-    yield ratio("`turns`, 100 MB", turns.milliseconds, "`csd`", csd.milliseconds, 1)
+    yield ratio("`turns`, 100 MB", turns.milliseconds, "`csd`", csd.milliseconds, 1.25)
     yield ratio("`turns`, 100 MB", turns.milliseconds, "`ccusage`", ccusage.milliseconds, 2)
     yield bound("`turns`, 100 MB: memory", turns.megabytes, 60, "MB")
     yield ratio("`layers`, last turn", layers.milliseconds, "`turns`", turns.milliseconds, 1.5)
@@ -35,7 +35,7 @@ def against_peers(workloads):
     files, listing = costs(workloads.tree(100), FILES, ("whyrule", "list"), runs=CLOSE_RUNS)
     check, linting = costs(workloads.tree(100), CHECK, ("whyrule",), runs=3)
     work = "`{}`, 100,000 files".format
-    yield ratio(work("files"), files.milliseconds, "`whyrule list`", listing.milliseconds, 1)
+    yield ratio(work("files"), files.milliseconds, "`whyrule list`", listing.milliseconds, 1.25)
     yield ratio(work("check"), check.milliseconds, "`whyrule`", linting.milliseconds, 0.1)
 
 

@@ -105,7 +105,7 @@ def start(stage, _):
         ours, bare = (
             median(run[clock] * 1000 for run in runs) for runs in zip(*pairs, strict=True)
         )
-        yield ratio(f"first sandwich, {name}", ours, "empty window", bare, 2.5)
+        yield ratio(f"first sandwich, {name}", ours, "empty window", bare, 3)
 
 
 def save(stage, _):

@@ -132,7 +132,7 @@ def empty_save(director, label, folder):
 
 
 def drawn(window):
-    yield lambda: window.state.timeline
+    yield lambda: window.state.source.timeline
     return window.tab("layers")
 
 
@@ -168,7 +168,7 @@ def session(director, window, _):
     yield pause(3.5)
     figures = {"opening 100 MB": director.longest_stall_ms()}
     for _ in range(30):
-        state.select_turn(state.turn - 1)
+        state.selection.select_turn(state.selection.turn - 1)
         yield pause(0.15)
     yield from settled()
     figures |= {"stepping through turns": director.longest_stall_ms(), "mb": memory_mb("VmHWM")}
@@ -189,7 +189,7 @@ def appending(director, window, transcript):
     turns = json.loads(Path(f"{transcript}.rest").read_text())
     tab = yield from drawn(window)
     yield from settled()
-    first = window.state.turn
+    first = window.state.selection.turn
 
     def append(number):
         with open(transcript, "ab") as file:

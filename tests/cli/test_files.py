@@ -1,4 +1,4 @@
-from inspector.clients.claude_code.locations import MEASURED_VERSION
+from inspector.clients.claude_code.versions import MEASURED_VERSION
 from tests.support.loading import write
 from tests.support.sessions import chat, new_session
 

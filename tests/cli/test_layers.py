@@ -107,6 +107,8 @@ def test_a_closed_pipe_is_no_error(tmp_path):
 def test_watch_prints_each_change_and_outlives_a_broken_save(tmp_path):
     path = saved(tmp_path / "r.json", with_system("first"))
     command = [*COMMAND, "layers", path, "--watch", "--count=none"]
+    # A shell starts background jobs with Ctrl+C ignored, and the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             assert json.loads(process.stdout.readline())["layers"][0]["text"] == "first"

@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from inspector.clients.claude_code.locations import folder_name
-from inspector.features.why.file_text import SESSION_TITLES
+from inspector.features.why.file_text import OUTCOME_TITLES
 from inspector.model.verdicts import Absence
 from tests.support.proving import Played, put
 from tests.support.shared import REPOSITORY, needs_client
@@ -183,7 +183,9 @@ def test_words_that_outlive_their_file_in_a_summary_are_still_lost(why, play):
 def test_the_manual_has_each_reason_that_a_record_adds():
     manual = (REPOSITORY / "docs/why.md").read_text(encoding="utf-8")
     assert [
-        code for code in {*SESSION_TITLES, *get_args(Absence)} if f"| `{code}` |" not in manual
+        code
+        for code in {*OUTCOME_TITLES, *get_args(Absence)} - {"sent", "absent"}
+        if f"| `{code}` |" not in manual
     ] == []
 
 

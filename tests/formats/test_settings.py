@@ -1,12 +1,7 @@
 import pytest
 
-from inspector.formats.settings import (
-    AppSettings,
-    configured_environment,
-    load_settings,
-    save_settings,
-    settings_file,
-)
+from inspector.clients import configured_environment
+from inspector.formats.settings import AppSettings, load_settings, save_settings, settings_file
 from inspector.model.errors import InputError
 
 VERSION_1 = '{\n"version": 1,\n"client_config_folder": "~/配置",\n"client_path": "/opt/c"\n}\n'
@@ -42,6 +37,6 @@ def test_a_bad_file_is_refused_and_kept(text, cause):
 
 def test_the_variable_wins_over_the_setting(home, monkeypatch):
     settings = AppSettings(client_config_folder="~/c")
-    assert configured_environment(settings).env["CLAUDE_CONFIG_DIR"] == str(home / "c")
+    assert configured_environment(settings).variables["CLAUDE_CONFIG_DIR"] == str(home / "c")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", "/set")
-    assert configured_environment(settings).env["CLAUDE_CONFIG_DIR"] == "/set"
+    assert configured_environment(settings).variables["CLAUDE_CONFIG_DIR"] == "/set"

@@ -2,7 +2,9 @@ import gc
 import threading
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+from shiboken6 import isValid
 
 from inspector.gui import jobs, theme
 from inspector.gui.launch_options import LaunchOptions
@@ -21,8 +23,37 @@ def styled(qapp):
     theme.prepare()
 
 
+@pytest.fixture
+def bugs(qapp):
+    """The unexpected errors of jobs. A test that wants one must take it out."""
+    found = []
+    note = found.append
+    jobs.activity().crashed.connect(note)
+    yield found
+    jobs.activity().crashed.disconnect(note)
+    assert not [bug.details for bug in found]
+
+
+@pytest.fixture
+def no_leaks(monkeypatch):
+    """No thread that a test started may be left alive, and no timer left running."""
+    before, timers, start = set(threading.enumerate()), [], QTimer.start
+
+    def start_and_note(timer, *arguments):
+        timers.append(timer)
+        start(timer, *arguments)
+
+    monkeypatch.setattr(QTimer, "start", start_and_note)
+    yield
+    assert not [timer.parent() for timer in timers if isValid(timer) and timer.isActive()]
+    started = set(threading.enumerate()) - before
+    for thread in started:
+        thread.join(5)
+    assert not [thread.name for thread in started if thread.is_alive()]
+
+
 @pytest.fixture(autouse=True)
-def gui(styled, qtbot, env, monkeypatch):
+def gui(styled, qtbot, env, monkeypatch, bugs, no_leaks):
     """Jobs and counting run in place, unless a test uses `threads`. Nothing may be left running."""
     monkeypatch.setattr(jobs.Job, "serial", True)
     monkeypatch.setattr(TokenizerProcess, "__call__", lambda _, *question: count_here(*question))
@@ -41,7 +72,6 @@ def gui(styled, qtbot, env, monkeypatch):
     _settle()
     gc.collect(1)
     gc.enable()
-    assert not [thread for thread in threading.enumerate() if thread.name == "watcher"]
 
 
 @pytest.fixture
@@ -60,8 +90,8 @@ def open_state(gui, env):
     def open_state(path, env=env, count_method="quick", **options):
         gui.append(state := State(env, count_method))
         errors = []
-        state.reported.connect(errors.append)
-        state.open(str(path), env, Options(**options))
+        state.notifications.reported.connect(errors.append)
+        state.source.open(str(path), env, Options(**options))
         _settle()
         assert not errors
         return state

@@ -2,9 +2,10 @@ import threading
 
 import pytest
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QApplication
 
 from inspector.gui.jobs import Job, activity
-from inspector.model.errors import InputError
+from inspector.model.errors import InputError, UnexpectedError
 
 
 @pytest.fixture
@@ -46,16 +47,40 @@ def test_progress_is_shown_until_the_job_is_cancelled(owner, settle, qtbot):
 
 
 @pytest.mark.parametrize(
-    ("error", "said"), [(InputError("it is empty"), "it is empty"), (KeyError("k"), "a fault in")]
+    ("error", "arrives_as"),
+    [(InputError("it is empty"), InputError), (KeyError("k"), UnexpectedError)],
 )
-def test_a_failure_arrives_as_an_input_error(owner, settle, error, said):
+def test_a_bug_is_not_passed_off_as_bad_input(owner, settle, bugs, error, arrives_as):
     def work(_):
         raise error
 
     errors = []
     Job(owner).start(work, pytest.fail, errors.append)
     settle()
-    assert said in errors[0].cause
+    assert [type(one) for one in errors] == [arrives_as]
+    assert bugs == [one for one in errors if isinstance(one, UnexpectedError)]
+    bugs.clear()
+
+
+def test_a_bug_gets_a_banner_whose_details_can_be_copied(open_window, project, settle, bugs):
+    window = open_window(project)
+    Job(window).start(lambda _: {}["the secret sentence"], pytest.fail)
+    settle()
+    assert (window.messages.bug.isVisible(), window.messages.error.isVisible()) == (True, False)
+    window.messages.copy_details.click()
+    assert QApplication.clipboard().text() == bugs.pop().details
+    assert "KeyError" in QApplication.clipboard().text()
+    assert "secret" not in QApplication.clipboard().text()
+
+
+def test_queued_work_lets_the_running_work_finish_and_then_runs_once(owner, settle):
+    job, gate, results = Job(owner), threading.Event(), []
+    job.queue(lambda _: gate.wait() and "first", results.append)
+    for number in range(5):
+        job.queue(lambda _, number=number: number, results.append)
+    gate.set()
+    settle()
+    assert results == ["first", 4]
 
 
 def test_a_deleted_widget_gets_no_result(owner, settle, qtbot):

@@ -13,14 +13,14 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack 
 
 QUIT_IN_MID_LOAD = """
 import time
-from inspector.workspace.opened import Workspace
+from inspector.sources.open_source import OpenSource
 
 def stuck(self, progress):
     from PySide6.QtCore import QCoreApplication, QMetaObject, Qt
     QMetaObject.invokeMethod(QCoreApplication.instance(), "quit", Qt.QueuedConnection)
     time.sleep(600)
 
-Workspace.read = stuck
+OpenSource.read = stuck
 """
 NO_LIBRARY = """
 class Refuse:

@@ -37,7 +37,7 @@ def test_a_saved_file_is_highlighted_and_the_place_is_kept(open_window, project,
     window = open_window(project)
     tab = window.tab("layers")
     tab.tree.expandAll()
-    window.state.show_layer(name="Bash")
+    window.state.selection.show_layer(name="Bash")
     until(lambda: tab.tree.current.name == "Bash")
     tab.tree.verticalScrollBar().setValue(57)
     before = row_named(window, "Project CLAUDE.md").tokens
@@ -67,18 +67,18 @@ def test_a_growing_session_is_followed_only_from_its_last_turn(open_window, env,
     state = open_window(path).state
     writer.prompt("Question 4")
     writer.reply()
-    until(lambda: state.turn_view.turn == 4 and state.session.turns == 4)
-    state.select_turn(2)
+    until(lambda: state.results.turn_view.turn == 4 and state.listing.open_session.turns == 4)
+    state.selection.select_turn(2)
     writer.prompt("Question 5")
     writer.reply()
-    until(lambda: len(state.cache_report.turns) == 5)
-    assert state.turn == state.turn_view.turn == 2
+    until(lambda: len(state.results.cache_report.turns) == 5)
+    assert state.selection.turn == state.results.turn_view.turn == 2
 
 
 def test_a_new_session_appears_in_the_list(open_window, env, project, until):
     state = open_window(project).state
     start_session(env, project)
-    until(lambda: [session.title for session in state.sessions] == ["Session first"])
+    until(lambda: [session.title for session in state.listing.sessions] == ["Session first"])
 
 
 @pytest.mark.parametrize("harm", ["delete", "truncate"])
@@ -89,12 +89,12 @@ def test_a_transcript_that_is_lost_leaves_the_window_working(
     whole = path.read_bytes()
     window = open_window(path)
     path.unlink() if harm == "delete" else path.write_bytes(b"")
-    until(lambda: window.state.problem or window.state.turn == 0)
+    until(lambda: window.state.source.problem or window.state.selection.turn == 0)
     for view in ("instructions", "turns", "cost", "layers"):
         window.show_view(view)
         until(window.tab(view).isVisible)
     path.write_bytes(whole)
-    until(lambda: window.state.turn == 3 and not window.messages.isVisible())
+    until(lambda: window.state.selection.turn == 3 and not window.messages.isVisible())
 
 
 def test_a_broken_registry_keeps_the_last_good_picture(open_window, tmp_path, until):
@@ -130,11 +130,11 @@ def test_counting_outlives_its_process_and_ends_with_the_window(
     monkeypatch.setattr(TokenizerProcess, "__call__", ASK_THE_PROCESS)
     (project / "CLAUDE.md").write_text(f"Never counted before: {project}\n")
     window = open_window(project)
-    first = window.state.tokenizer.pid
+    first = window.state.results.tokenizer.pid
     os.kill(first, signal.SIGTERM)
     save(project / "CLAUDE.md", f"Nor has this been counted: {project}\n")
-    until(lambda: window.state.previous and window.state.turn_view.counted.settled)
-    second = window.state.tokenizer.pid
+    until(lambda: window.state.source.previous and window.state.results.turn_view.counted.settled)
+    second = window.state.results.tokenizer.pid
     assert second not in (None, first)
     window.close()
     with pytest.raises(ProcessLookupError):

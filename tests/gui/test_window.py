@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 from inspector.features.demo.demo import prepare_demo
 from inspector.features.registry.examples import example_copy
 from inspector.gui import theme
+from inspector.model.timeline import REGISTRY, SNAPSHOT
 from tests.support.window import choose, row_named, rows, start_session
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -62,15 +63,18 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
     path, _ = start_session(env, project, "new", turns=5, day=2)
     agent, _ = start_session(env, project, "new/subagents/agent-1", turns=2, sidechain=True)
     window = open_window(project)
-    sessions = window.sidebar.build().list
+    sessions = window.sidebar.list
     titles = [line.partition(",")[0] for line in listed(sessions)]
     assert titles == ["Next session", "2 sessions", "Session new", "Session old"]
     assert "5 turns, $" in listed(sessions)[2]
     for expected, turns in ((path, 5), (agent, 2)):
         qtbot.keyClick(sessions, Qt.Key.Key_Down)
         settle()
-        assert (window.state.timeline.path, window.state.turn) == (str(expected), turns)
-    assert window.state.project == str(project)
+        assert (window.state.source.timeline.path, window.state.selection.turn) == (
+            str(expected),
+            turns,
+        )
+    assert window.state.listing.project == str(project)
 
 
 def test_turns_are_chosen_by_shortcut_button_and_number(open_window, env, project, qtbot, settle):
@@ -80,11 +84,11 @@ def test_turns_are_chosen_by_shortcut_button_and_number(open_window, env, projec
     qtbot.keyClick(window, Qt.Key.Key_BracketLeft, CONTROL)
     stepper.back.click()
     settle()
-    assert window.state.turn_view.turn == stepper.number.value() == 10
+    assert window.state.results.turn_view.turn == stepper.number.value() == 10
     stepper.number.selectAll()
     qtbot.keyClicks(stepper.number, "3\r")
     settle()
-    assert window.state.turn_view.turn == 3
+    assert window.state.results.turn_view.turn == 3
 
 
 def test_a_file_that_cannot_be_opened_leaves_what_was_open(open_window, project, tmp_path, settle):
@@ -117,26 +121,26 @@ def test_the_start_page_lists_projects_and_opens_one(open_window, env, project, 
     assert [line.partition(",")[0] for line in listed(projects)] == ["app"]
     qtbot.keyClick(projects, Qt.Key.Key_Return)
     settle()
-    assert window.state.timeline.path == str(project)
+    assert window.state.source.timeline.path == str(project)
 
 
 def test_the_demo_and_the_examples_open_from_the_menu(open_window, env, project, settle):
     window = open_window(project)
     choose(window, "Demo")
     settle()
-    assert window.state.timeline.path == prepare_demo().transcript
+    assert window.state.source.timeline.path == prepare_demo().transcript
     pick(submenu(window, "Examples"), "four-tier")
     settle()
-    assert (window.state.timeline.kind, window.state.env) == ("registry", env)
+    assert (window.state.source.timeline.kind, window.state.source.env) == (REGISTRY, env)
 
 
 def test_another_model_changes_the_counts_and_is_no_edit(open_window, env, project, settle):
     window = open_window(start_session(env, project)[0])
-    window.state.select_turn(2)
+    window.state.selection.select_turn(2)
     pick(window.top_bar.model.menu(), "Haiku 4.5")
     settle()
-    assert window.state.turn_view.model.name == "Haiku 4.5"
-    assert (window.state.turn, window.state.previous) == (2, None)
+    assert window.state.results.turn_view.model.name == "Haiku 4.5"
+    assert (window.state.selection.turn, window.state.source.previous) == (2, None)
     assert window.top_bar.model.text() == "As if on Haiku 4.5"
 
 
@@ -152,7 +156,7 @@ def test_layout_theme_and_recent_sources_are_remembered(open_window, project, se
     second = open_window(None)
     pick(submenu(second, "Open Recent"), "app")
     settle()
-    assert second.state.timeline.path == str(project)
+    assert second.state.source.timeline.path == str(project)
     assert not second.menus.strip.isChecked()
     assert second.findChild(QSplitter, "layers").sizes()[0] == pytest.approx(520, abs=2)
 
@@ -206,7 +210,7 @@ def test_an_export_reopens_with_the_same_rows(demo, qtbot, settle, tmp_path, mon
     settle()
     drop(demo, path)
     settle()
-    assert demo.state.timeline.kind == "snapshot"
+    assert demo.state.source.timeline.kind == SNAPSHOT
     after = [(row.name, row.tokens) for row in rows(demo) if row.kind in ("group", "breakpoint")]
     assert after == before
 
@@ -228,11 +232,11 @@ def test_no_part_flashes_up_as_a_window_of_its_own(open_window, qapp, settle):
     window = open_window(None)
     qapp.installEventFilter(lookout)
     for path in (demo.transcript, demo.project, example_copy("six-layer")):
-        window.state.open(path, demo.env)
+        window.state.source.open(path, demo.env)
         for view in VIEWS:
             settle()
             window.show_view(view)
-        window.state.search("Keep money in whole cents")
+        window.state.selection.search("Keep money in whole cents")
     settle()
     qapp.removeEventFilter(lookout)
     assert not strays, "".join(strays)

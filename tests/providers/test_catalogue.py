@@ -3,7 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from inspector.providers.catalogue import Prices, catalogue, ensure_prices_file, find_model
+from inspector.model.model_info import Prices
+from inspector.providers.catalogue import catalogue, ensure_prices_file, find_model
 from tests.support.prices import own_prices
 from tests.support.shared import SHARED, needs_shared
 

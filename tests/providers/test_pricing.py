@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from inspector.model.timeline import Reply, Session
+from inspector.model.sessions import RecordedSession, Reply
 from inspector.model.usage import Usage
 from inspector.providers.pricing import rates, session_cost, sessions_cost
 
@@ -30,7 +30,7 @@ def test_prices_are_exact(model, usage, ttl, dollars):
 
 def conversation(*replies, subagents=()):
     paid = tuple(Reply(name, model, Usage(uncached=1000)) for name, model in replies)
-    return Session(
+    return RecordedSession(
         id="s",
         transcript="s",
         title="s",

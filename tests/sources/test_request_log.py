@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from inspector.clients.claude_code import framing
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns
 from inspector.model.blocks import block_text
 from inspector.model.layers import layers_of
-from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.model.timeline import PROJECT, REQUEST_LOG
+from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.sources.open_source import OpenSource
 
 MARK = {"cache_control": {"type": "ephemeral"}}
@@ -31,7 +31,7 @@ def request(*texts, **more):
 
 
 def request_of(body):
-    return RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body)
+    return MessagesBuilder(ClaudeCodeSegmenter()).request(body)
 
 
 @given(system=st.lists(TEXTS, max_size=3), user=TEXTS, added=TEXTS, result=TEXTS)
@@ -159,9 +159,9 @@ def test_a_body_that_continues_a_thread_is_partial(tmp_path, cli):
 
 def test_a_raw_body_folder_is_told_from_a_project(project, env):
     (project / "a.request.json").write_text(json.dumps(request("a")))
-    assert OpenSource(str(project), env).read().kind == "project"
+    assert OpenSource(str(project), env).read().kind == PROJECT
     (project / "index.jsonl").write_text(json.dumps({"request_file": "a.request.json"}) + "\n")
-    assert OpenSource(str(project), env).read().kind == "requests"
+    assert OpenSource(str(project), env).read().kind == REQUEST_LOG
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from inspector.cli.main import guarded, run_command
-from inspector.clients.claude_code.instruction_files import REASONS
+from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.features.export.markdown_verdict import file_markdown
 from inspector.model.errors import InputError
 from inspector.sources.snapshot import SnapshotSource

@@ -3,10 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns
 from inspector.features.cache.analyzer import CacheAnalyzer
-from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.model.timeline import REQUEST_LOG, Timeline
+from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.tokens.counter import TokenCounter
 
 SONNET = "claude-sonnet-4-5"
@@ -36,12 +35,12 @@ def request(*said, ttl="5m", rules=LONG, **fields):
 
 def timeline_of(*steps):
     """Each is a request, or (request, minute) or (request, minute, usage)."""
-    builder, requests = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns(()))), []
+    builder, requests = MessagesBuilder(ClaudeCodeSegmenter()), []
     for step in steps:
         body, minute, usage = (*step, None)[:3] if isinstance(step, tuple) else (step, None, None)
         time = None if minute is None else START + timedelta(minutes=minute)
         requests.append(builder.request(body, usage, time))
-    return Timeline(kind="requests", path="calls.jsonl", title="calls", requests=tuple(requests))
+    return Timeline(kind=REQUEST_LOG, path="calls.jsonl", title="calls", requests=tuple(requests))
 
 
 def turns_of(*steps, count_method="quick"):

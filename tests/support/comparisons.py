@@ -2,11 +2,10 @@
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
-from inspector.clients.section_patterns import SectionPatterns
 from inspector.features.compare.comparison import Side
 from inspector.features.compare.sides import compare
-from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.model.timeline import REQUEST_LOG, Timeline
+from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.tokens.counter import TokenCounter
 
 MARK = {"cache_control": {"type": "ephemeral"}}
@@ -31,9 +30,9 @@ def request(**fields):
 
 
 def timeline(*bodies):
-    builder = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns(())))
+    builder = MessagesBuilder(ClaudeCodeSegmenter())
     requests = tuple(map(builder.request, bodies))
-    return Timeline(kind="requests", path="/requests.jsonl", title="Requests", requests=requests)
+    return Timeline(kind=REQUEST_LOG, path="/requests.jsonl", title="Requests", requests=requests)
 
 
 def compared(before, after, count_method="quick"):

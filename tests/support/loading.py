@@ -19,6 +19,7 @@ from tests.support.shared import SHARED
 
 HOME = "/home/u"
 OWN_CASES = Path(__file__).resolve().parents[1] / "clients" / "claude_code" / "loader" / "cases"
+REFERENCE_CASES = OWN_CASES.with_name("reference")
 
 
 @cache

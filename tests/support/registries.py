@@ -3,8 +3,9 @@
 import json
 
 from inspector.api import Session
-from inspector.features.registry.design import registry_findings
+from inspector.features.checks.registry_turns import registry_findings
 from inspector.model.environment import Options
+from inspector.sources.registry.source import RegistrySource
 from inspector.tokens.counter import TokenCounter
 
 NAME = "prompt-sections.toml"
@@ -55,7 +56,9 @@ def system(path, variables=None, **options):
 
 def findings(path, env, **variables):
     options = Options(variables=variables)
-    return registry_findings(str(path), env, options, TokenCounter("quick").measure)
+    return registry_findings(
+        RegistrySource(str(path), env, options).render_session(), TokenCounter("quick").measure
+    )
 
 
 def rules(found):

@@ -5,9 +5,8 @@ import struct
 import pytest
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns
-from inspector.providers.anthropic.requests import RequestBuilder
-from inspector.tokens import counter as meter_module
+from inspector.providers.anthropic.wire import MessagesBuilder
+from inspector.tokens import counter as counter_module
 from inspector.tokens.counter import TokenCounter
 from inspector.tokens.tokenizers import O200K, count_here, precise_available
 from tests.support.shared import SHARED, needs_shared
@@ -25,7 +24,7 @@ SAMPLES = [
 
 def request_of(content, **more):
     body = {"model": "claude-sonnet-4-5", "messages": [{"role": "user", "content": content}]}
-    return RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body | more)
+    return MessagesBuilder(ClaudeCodeSegmenter()).request(body | more)
 
 
 @pytest.mark.parametrize(
@@ -47,9 +46,7 @@ def test_precise_totals_agree_with_the_api():
     counter, close = TokenCounter("precise"), 0
     for row in rows:
         body = row["request"] | {"model": row["model"]}
-        total = counter.measure(
-            RequestBuilder(ClaudeCodeSegmenter(SectionPatterns())).request(body)
-        ).total
+        total = counter.measure(MessagesBuilder(ClaudeCodeSegmenter()).request(body)).total
         close += abs(total - row["input_tokens"]) <= max(10, 0.02 * row["input_tokens"])
     assert close / len(rows) >= 0.92
 
@@ -110,5 +107,5 @@ def test_the_default_counter_goes_by_size(length, counter):
 
 
 def test_without_ctok_counts_are_quick_ones(monkeypatch):
-    monkeypatch.setattr(meter_module, "precise_available", lambda: False)
+    monkeypatch.setattr(counter_module, "precise_available", lambda: False)
     assert TokenCounter("precise").measure(request_of("Hello")).count_method == "quick"

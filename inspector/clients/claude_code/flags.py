@@ -16,6 +16,8 @@ _TOOL_RULE = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
 
 class Flags(Struct, frozen=True, kw_only=True):
+    """The command-line flags that decide which instruction files load."""
+
     sources: tuple[str, ...] = SOURCES
     settings: str | None = None  # JSON, or the path of a file
     model: str | None = None

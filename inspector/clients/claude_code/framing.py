@@ -7,13 +7,25 @@ from itertools import pairwise
 from msgspec import Struct
 
 from inspector.model.blocks import Json, well_formed
-from inspector.model.parts import Label
+from inspector.model.parts import FileKind, Label
 
 OPEN = "<system-reminder>\n"
 CLOSE = "\n</system-reminder>"
 BILLING_HEADER = "x-anthropic-billing-header:"
 DYNAMIC_BOUNDARY = "__SYSTEM_PROMPT_DYNAMIC_BOUNDARY__"
 MCP_PREFIX = "mcp__"
+# The sections of the bundled registry that logic depends on, by `Label.id`.
+IDENTITY = "Identity"
+INTRODUCTION = "Introduction"
+PREAMBLE = "Instructions preamble"
+SESSION_CONTEXT = "Session context"
+GIT_ATTRIBUTION = "Git attribution"
+INVOKED_SKILL = "Invoked skill"
+TOKEN_BUDGET = "Token budget"
+DEFERRED_TOOLS = "Deferred tool names"
+# Lower-case phrases of the framing, by which most messages can be skipped unread.
+FILE_PHRASES = ("contents of ",)
+NOTE_PHRASES = ("changed on disk", "was modified", "no longer present")
 NESTED_AGENTS_HOOK = re.compile(
     r"tool\.call hook additional context: (?:<persisted-output>\n.*\n\n.*\n)?Contents of "
 )
@@ -84,7 +96,11 @@ _QUOTING_NOTE = re.compile(r"Each line's [^\n]*\n\n")
 _CHANGED_PATH = re.compile(rf"Note: ({_PATH}) (?:changed on disk|was modified)")
 _SKILL_FOLDER = re.compile(rf"Base directory for this skill: ({_PATH})(?:\n|$)")
 _HOOK_NAME = re.compile(r"(\S{1,240}) hook ")
+_OWN_KINDS: dict[str | None, FileKind] = {"managed": "managed", "user": "user", "local": "local"}
 _NAMED_FILES = ("claude.md", "claude.local.md", "agents.md")
+
+
+_QUOTE_MARKS = re.compile(r"^(?:> )+", re.MULTILINE)
 
 
 class Attachment(Struct, frozen=True):
@@ -96,6 +112,8 @@ class Attachment(Struct, frozen=True):
 
 
 class FramedFile(Struct, frozen=True):
+    """An instruction file as it stands in a request."""
+
     start: int  # of its header
     label: Label
     content: str | None  # None: the notice of a file that is gone
@@ -131,21 +149,31 @@ def quoted(memory: str) -> str:
 
 
 def file_label(path: str, scope: str | None) -> Label:
-    """`scope` is None for a file that was loaded on demand."""
+    """The label of an instruction file's layer.
+
+    `scope` is None for a file that was loaded on demand.
+    """
     *folders, name = re.split(r"[\\/]", path)
     if scope == "memory":
-        return Label("Memory", "memory", file=path, changes="session")
+        return Label("Memory", "memory", file=path, changes="session", file_kind="memory")
     if path.startswith("<"):
-        return Label("Managed settings text", "instructions", file=path, changes="project")
+        return Label(
+            "Managed settings text",
+            "instructions",
+            file=path,
+            changes="project",
+            file_kind="managed",
+        )
     owner = scope.capitalize() if scope else "On-demand"
+    kind: FileKind
     # The user's configuration folder may have any name.
     if (".claude", "rules") in pairwise(folders) or (scope == "user" and "rules" in folders):
-        title, bundle = f"{owner} rule {name}", f"{owner} rules"
+        title, bundle, kind = f"{owner} rule {name}", f"{owner} rules", "rule"
     elif name.lower() in _NAMED_FILES:
-        title, bundle = f"{owner} {name}", None
+        title, bundle, kind = f"{owner} {name}", None, _OWN_KINDS.get(scope, "project")
     else:
-        title, bundle = f"{owner} import {name}", None
-    return Label(title, "instructions", bundle=bundle, file=path, changes="project")
+        title, bundle, kind = f"{owner} import {name}", None, "import"
+    return Label(title, "instructions", bundle=bundle, file=path, changes="project", file_kind=kind)
 
 
 def framed_files(piece: str, paths: Sequence[str] = ()) -> list[FramedFile]:
@@ -214,5 +242,15 @@ def tool_label(tool: Json) -> Label:
 
 
 def is_billing_block(block: Json) -> bool:
-    """It is neither billed nor cached, and varies within a session."""
+    """Whether this is the billing header.
+
+    It is neither billed nor cached, and varies within a session.
+    """
     return str(block.get("text")).startswith(BILLING_HEADER)
+
+
+def unquoted(memory: str) -> str:
+    """Memory's text without what the client's quoting of memory adds or hides, so that two texts
+    compare.
+    """
+    return _QUOTE_MARKS.sub("", memory).replace("<\\/", "</")

@@ -3,8 +3,6 @@
 import os
 import re
 
-from inspector.clients.claude_code.locations import version_number
-
 MANAGED_TEXT = "<managed-settings>"  # stands for the `claudeMd` string of managed settings
 
 PROJECT_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"))
@@ -34,51 +32,6 @@ MEMORY_LENGTH = 25_000
 NESTED_AGENTS_LENGTH = 100_000
 NESTED_AGENTS_PREVIEW = 2_000
 
-# Why a path is not sent. Where several fit, the first applies.
-REASONS = (
-    "duplicate",
-    # A place where the client looks, or an import that it parsed
-    "instructions-disabled",
-    "source-disabled",
-    "instruction-mode",
-    "memory-disabled",
-    "worktree-main-checkout",
-    "worktree-copy",
-    "import-too-deep",
-    "import-external",
-    "link-external",
-    "excluded",
-    "read-denied",
-    "broken-link",
-    "import-missing",
-    "not-a-file",
-    "unreadable",
-    "too-large",
-    "import-not-text",
-    "empty",
-    "agents-md-shadowed",
-    "already-read",
-    "nested-not-read",
-    "paths-no-match",
-    # Named after an `@`, but not imported
-    "importer-skipped",
-    "import-in-code",
-    "import-in-comment",
-    "import-in-html",
-    "import-trailing-text",
-    "import-syntax",
-    # Anything else, by name and place
-    "config-dir-moved",
-    "memory-topic-file",
-    "memory-other-project",
-    "add-dir-not-enabled",
-    "rule-not-markdown",
-    "other-tool",
-    "wrong-name",
-    "wrong-location",
-    "outside-project",
-    "not-imported",
-)
 
 _TEXT_ENDING = re.compile(
     r"|\.(?:md|txt|text|rst|adoc|org|tex|json|yaml|yml|toml|xml|csv|ini|cfg|conf|config|properties"
@@ -89,18 +42,15 @@ _TEXT_ENDING = re.compile(
     r"|ejs|hbs|pug|jade)"
 )
 _MODEL_BEFORE_4_7 = re.compile(r"claude-(?:3|4-|(?:opus|sonnet|haiku)-4(?!-[7-9]\b))")
-_OLDER_RULES = ("2.1.150", "2.1.280")  # measured, and seen to load other files
+
+
+AGENTS_WITHOUT_FILES = ("Explore", "Plan")
+OUTPUT_STYLES = "output-styles"  # the folder of their files
 
 
 def has_text_ending(path: str) -> bool:
     """Whether the client reads a file of this name. One without an ending counts as text."""
     return bool(_TEXT_ENDING.fullmatch(os.path.splitext(path)[1].lower()))
-
-
-def older_rules(version: str) -> str | None:
-    """The nearest measured version that loads other files, if this one is no newer than it."""
-    number = version_number(version)
-    return next((old for old in _OLDER_RULES if number and number <= version_number(old)), None)
 
 
 def on_demand_length(model: str | None) -> int:

@@ -6,8 +6,6 @@ import unicodedata
 
 from inspector.model.environment import Environment
 
-MEASURED_VERSION = "2.1.358"
-
 _MANAGED = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:\\Program Files\\ClaudeCode",
@@ -51,8 +49,3 @@ def folder_name(path: str) -> str:
 def _base36(number: int) -> str:
     rest, digit = divmod(number, 36)
     return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
-
-
-def version_number(version: str) -> tuple[int, ...]:
-    """For comparing client versions."""
-    return tuple(int(number) for number in re.findall(r"\d{1,9}", version)[:3])

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import framing
+from inspector.clients.claude_code import CLIENT_ID, framing
 from inspector.clients.claude_code.loader.load import load
 from inspector.clients.claude_code.own_layers import (
     OwnLayers,
@@ -17,7 +17,7 @@ from inspector.clients.claude_code.own_layers import (
     borrowed_layers,
     typical_layers,
 )
-from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.clients.section_patterns import registry_files
 from inspector.model.environment import Environment, Options
@@ -26,8 +26,9 @@ from inspector.model.layers import CONVERSATION
 from inspector.model.load_result import LoadResult, SentFile
 from inspector.model.parts import History, Label, Span
 from inspector.model.request import Marker, Request
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import PROJECT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
+from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.catalogue import catalogue, find_model, full_id
 
 _SESSIONS_TRIED = 20
@@ -40,12 +41,14 @@ class _TemplateSession(Struct, frozen=True):
     layers: OwnLayers
 
 
-class ProjectSource:
+class ProjectSource(Source):
+    """A project folder as a source, whose one turn is the next session's first request."""
+
     def __init__(self, path: str, env: Environment, options: Options) -> None:
         self._path = os.path.realpath(path)
         self._env = env
         self._options = options
-        self._finder = SessionFinder(self._path, env)
+        self._finder = ClaudeCodeSessions(self._path, env)
         self._templates: dict[str, _TemplateSession] = {}
 
     def read(self, progress: Progress = no_progress) -> Timeline:
@@ -56,9 +59,9 @@ class ProjectSource:
             named or (template.session.requests[0].model if template else catalogue().default)
         )
         client = template.layers if template else typical_layers(find_model(model))
-        extensions = Watched(frozenset(registry_files(self._path)))
+        registries = Watched(frozenset(registry_files(self._path)))
         return Timeline(
-            kind="project",
+            kind=PROJECT,
             path=self._path,
             title="Next session",
             requests=(_first_request(model, client, load_result),),
@@ -66,7 +69,7 @@ class ProjectSource:
             subscription=template is not None and template.session.subscription,
             load_result=load_result,
             notices=(_origin(template, model), *(template.session.notices if template else ())),
-            watched=load_result.watched | self._finder.watched() | extensions,
+            watched=load_result.watched | self._finder.watched() | registries,
         )
 
     def _template(self) -> _TemplateSession | None:
@@ -120,6 +123,8 @@ def _first_request(model: str, client: OwnLayers, load_result: LoadResult) -> Re
     return Request(
         model=model,
         provenance="predicted",
+        provider=PROVIDER_ID,
+        client=CLIENT_ID,
         params=client.params,
         tools=client.tools,
         system=client.system,

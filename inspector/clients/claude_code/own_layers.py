@@ -9,14 +9,13 @@ from msgspec.structs import replace
 from inspector.clients.claude_code import framing
 from inspector.model.blocks import Json, content_digest
 from inspector.model.layers import FIRST_MESSAGE, Layer, layers_of
+from inspector.model.model_info import ModelInfo
 from inspector.model.parts import Label, MemoryPart, Part, Span, Tier
 from inspector.model.request import Marker, Request
-from inspector.providers.catalogue import ModelInfo
 from inspector.util.resources import resource
 
 # The rest of a first message belongs to its own session: the prompt, its files and its mode.
 _REUSABLE_KINDS = ("section", "skills", "agents", "mcp", "hook")
-_PREAMBLE = "Instructions preamble"
 
 
 class TextSpan(Struct, frozen=True):
@@ -27,11 +26,15 @@ class TextSpan(Struct, frozen=True):
 
 
 class TextBlock(Struct, frozen=True):
+    """A text block of a message, as a row of spans."""
+
     role: str
     pieces: tuple[TextSpan, ...]
 
 
 class OwnLayers(Struct, frozen=True, kw_only=True):
+    """All that Claude Code puts around the instruction files in a first request."""
+
     tools: tuple[Part, ...]
     system: tuple[Part, ...]
     markers: tuple[Marker, ...]  # on tools and system blocks
@@ -44,6 +47,8 @@ class OwnLayers(Struct, frozen=True, kw_only=True):
 
 
 class TypicalLayer(Struct, frozen=True, omit_defaults=True):
+    """The measured size of one of Claude Code's own layers."""
+
     tier: Tier
     part: int
     label: Label
@@ -86,11 +91,11 @@ def _held(body: Json, spans: list[Span]) -> Part:
 
 def typical_layers(model: ModelInfo) -> OwnLayers:
     table = msgspec.json.decode(resource("typical.json").read_bytes(), type=Typical)
-    rows = table.by_vocabulary["3.0" if model.ctok_version == "3.0" else "4.8"]
+    rows = table.by_vocabulary["3.0" if model.vocabulary == "3.0" else "4.8"]
     tools: list[Part] = []
     system: list[Part] = []
     blocks: list[TextBlock] = []
-    preamble = TextSpan(Span(Label(_PREAMBLE, "framing")))
+    preamble = TextSpan(Span(Label(framing.PREAMBLE, "framing", id=framing.PREAMBLE)))
     for (tier, _, role), group in groupby(rows, lambda row: (row.tier, row.part, row.role)):
         pieces = tuple(map(_typical_piece, group))
         if tier == "tools":
@@ -98,7 +103,7 @@ def typical_layers(model: ModelInfo) -> OwnLayers:
         elif tier == "system":
             system.append(_held(_text_block(pieces), _placed(pieces, 0)))
         else:
-            preamble = next((p for p in pieces if p.span.label.name == _PREAMBLE), preamble)
+            preamble = next((p for p in pieces if p.span.label.id == framing.PREAMBLE), preamble)
             blocks += [TextBlock(role or "user", (p,)) for p in pieces if p is not preamble]
     control = {"type": "ephemeral"}
     return OwnLayers(
@@ -117,8 +122,8 @@ def _typical_piece(row: TypicalLayer) -> TextSpan:
 
 
 def is_reusable(layer: Layer) -> bool:
-    in_first_message = layer.group == FIRST_MESSAGE and layer.label.name != "Invoked skill"
-    budget = layer.label.name == "Token budget"
+    in_first_message = layer.group == FIRST_MESSAGE and layer.label.id != framing.INVOKED_SKILL
+    budget = layer.label.id == framing.TOKEN_BUDGET
     return layer.tier != "messages" or (
         in_first_message and (layer.label.kind in _REUSABLE_KINDS or budget)
     )
@@ -133,11 +138,15 @@ def borrowed_layers(first_turn: Request, typical: OwnLayers) -> OwnLayers:
     for _, group in groupby(messages, lambda layer: layer.place):
         layers = list(group)
         lead, text = layers[0], layers[0].text or ""
-        if lead.name == _PREAMBLE:
+        if lead.label.id == framing.PREAMBLE:
             preamble = _borrowed_piece(lead)
         elif lead.label.kind == "memory":
             memory_frame = (text.partition("Contents of ")[0], framing.quoting_note(text))
-        if lead.name == _PREAMBLE or lead.role == "system" or lead.name == "Git attribution":
+        if (
+            lead.label.id == framing.PREAMBLE
+            or lead.role == "system"
+            or lead.label.id == framing.GIT_ATTRIBUTION
+        ):
             blocks = after
         if pieces := tuple(_borrowed_piece(layer) for layer in layers if is_reusable(layer)):
             blocks.append(TextBlock(lead.role or "user", pieces))

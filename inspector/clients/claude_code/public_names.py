@@ -3,6 +3,9 @@
 import re
 
 from inspector.clients.claude_code import instruction_files as files
+from inspector.clients.claude_code.framing import MCP_PREFIX
+from inspector.clients.claude_code.reasons import table
+from inspector.clients.claude_code.segmenter import bundled_patterns
 
 
 def _names(text: str, separator: str | None = None) -> frozenset[str]:
@@ -26,7 +29,7 @@ LABELS = _names(
     Missing message, On-demand instructions, Other, Output style reminder, Redacted thinking,
     Removed instructions, System, System message, Thinking, Tool result, Tools, User message""",
     ",",
-)
+) | {pattern.label.name for pattern in bundled_patterns()}
 DETAILS = _names(
     "deferred, error, frozen, inferred from its place, locked, not in the transcript, placeholder",
     ",",
@@ -40,9 +43,11 @@ PATH_NAMES = _names(
     memory memory.md node_modules projects prompt-sections.toml rules settings.json
     settings.local.json skill.md skills worktrees"""
 )
+VIRTUAL_PATHS = frozenset([files.MANAGED_TEXT])
+TOOL_PREFIX = MCP_PREFIX
 PATH_ENDINGS = _names(".md .mdc .markdown .txt .json .toml")
 
-REASONS = frozenset((*files.REASONS, "sent", "absent"))
+REASONS = frozenset((*table.REASONS, "sent", "absent"))
 # The flags, variables, settings and states that a reason's explanation may name.
 REASON_DETAILS = _names(
     """--add-dir --bare --restricted --safe-mode --setting-sources autoMemoryEnabled

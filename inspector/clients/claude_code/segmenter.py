@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import framing
-from inspector.clients.section_patterns import PatternFinder, SectionPatterns
+from inspector.clients.claude_code import CLIENT_ID, framing
+from inspector.clients.section_patterns import (
+    PatternFinder,
+    SectionPattern,
+    SectionPatterns,
+    patterns_of_sections,
+)
+from inspector.formats.registry.parse import load_registry
 from inspector.model.blocks import MEDIA, THINKING, Json, block_text, well_formed
-from inspector.model.parts import OTHER, Label, Span
+from inspector.model.parts import OTHER, USER_MESSAGE, Label, Span
+from inspector.util.resources import resource
 
 _NEWLINES = re.compile(r"\n*")
 _PARAGRAPH_END = re.compile(r"\n\n+(?=\S)")
@@ -21,6 +29,17 @@ _BARE_KINDS = ("summary", "skills", "message")
 _APPENDED = Label("Appended prompt", "section", detail="inferred from its place", changes="session")
 
 
+BUNDLED_REGISTRY = resource("registries", "claude-code.toml")
+
+
+@cache
+def bundled_patterns() -> list[SectionPattern]:
+    """The starts of Claude Code's own sections."""
+    fixed = patterns_of_sections(load_registry(str(BUNDLED_REGISTRY)).sections, custom=False)
+    variable = framing.VARIABLE_OPENINGS.items()
+    return [*fixed, *(SectionPattern(regex, label, "messages") for regex, label in variable)]
+
+
 class Attachments(Protocol):
     """A transcript's knowledge of the texts that the client added to messages."""
 
@@ -29,6 +48,8 @@ class Attachments(Protocol):
 
 
 class Boundary(NamedTuple):
+    """The start of a span in a block's text."""
+
     start: int
     label: Label
     content: str | None = None
@@ -41,9 +62,20 @@ def _placed(cuts: Sequence[Boundary], start: int) -> list[Boundary]:
 
 
 class ClaudeCodeSegmenter:
-    def __init__(self, patterns: SectionPatterns, attachments: Attachments | None = None) -> None:
-        self._patterns = patterns
+    """Cuts a request into layers at Claude Code's framing and the user's own sections."""
+
+    def __init__(
+        self, registries: Sequence[str] = (), attachments: Attachments | None = None
+    ) -> None:
+        self._patterns = SectionPatterns(registries, bundled_patterns)
         self._attachments = attachments
+
+    @property
+    def problems(self) -> list[str]:
+        return self._patterns.problems
+
+    def is_unsent(self, block: Json) -> bool:
+        return framing.is_billing_block(block)
 
     def tool(self, tool: Json, built_in: bool) -> list[Span]:
         label = framing.tool_label(tool)
@@ -51,14 +83,17 @@ class ClaudeCodeSegmenter:
             label = replace(label, bundle="Built-in tools")
         return [Span(label)]
 
-    def is_client_prompt(self, system: Sequence[Json]) -> bool:
-        opening = self._patterns.system.first_in(block_text(system[0])) if system else None
-        return opening is not None and opening.label.name == "Identity"
+    def client_of(self, system: Sequence[Json]) -> str | None:
+        pattern = self._patterns.system.first_in(block_text(system[0])) if system else None
+        return CLIENT_ID if pattern and pattern.label.id == framing.IDENTITY else None
 
     def system(
         self, block: Json, client: bool, parts: Sequence[str] = (), last: bool = False
     ) -> list[Span]:
-        """`parts` are the pieces that the client joined into this block, where those are known."""
+        """The spans of a system block.
+
+        `parts` are the pieces that the client joined into this block, where those are known.
+        """
         text = block_text(block)
         if not parts:
             finder = self._patterns.system if client else self._patterns.custom_system
@@ -72,11 +107,11 @@ class ClaudeCodeSegmenter:
         return _spans(cuts, 0)
 
     def _system_part(self, part: str, first: bool, last: bool) -> list[Boundary]:
-        opening = self._patterns.system.first_in(part)
-        if opening and opening.label.name == "Introduction":
+        pattern = self._patterns.system.first_in(part)
+        if pattern and pattern.label.id == framing.INTRODUCTION:
             return _sections(part, self._patterns.system)
-        if opening:
-            label = opening.label
+        if pattern:
+            label = pattern.label
         elif first:
             label = Label("Custom prompt", "section", changes="project")
         else:
@@ -104,16 +139,16 @@ class ClaudeCodeSegmenter:
         if role == "system":
             return self._system_message(block_text(block))
         return self._among_reminders(
-            block_text(block), Label("User message", "message", changes="turn")
+            block_text(block), Label("User message", "message", changes="turn", id=USER_MESSAGE)
         )
 
     def _attachment(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
         return self._attachments.at(text, start) if self._attachments else None
 
     def _among_reminders(self, text: str, own: Label) -> list[Boundary]:
-        opening = self._patterns.messages.first_in(text) if own.kind == "message" else None
-        if opening and opening.label.kind == "summary":
-            return [Boundary(0, opening.label)]  # The reminders inside it are part of it.
+        pattern = self._patterns.messages.first_in(text) if own.kind == "message" else None
+        if pattern and pattern.label.kind == "summary":
+            return [Boundary(0, pattern.label)]  # The reminders inside it are part of it.
         cuts: list[Boundary] = []
         position = 0
         for start, end, attachment in self._reminders(text, in_result=own.kind == "tool-result"):
@@ -146,9 +181,9 @@ class ClaudeCodeSegmenter:
     def _bare(self, text: str, own: Label) -> list[Boundary]:
         if own.kind == "tool-result":
             return [Boundary(0, own)]
-        opening = self._patterns.messages.first_in(text)
-        if opening and opening.label.kind in _BARE_KINDS:
-            own = replace(opening.label, file=framing.subject_file(text))
+        pattern = self._patterns.messages.first_in(text)
+        if pattern and pattern.label.kind in _BARE_KINDS:
+            own = replace(pattern.label, file=framing.subject_file(text))
         return _sections(text, self._patterns.custom_messages, own)
 
     def _system_message(self, text: str) -> list[Boundary]:
@@ -175,7 +210,7 @@ class ClaudeCodeSegmenter:
         if label.kind == "framing" or framing.NESTED_AGENTS_HOOK.match(inner):
             if files := framing.framed_files(piece, attachment.paths if attachment else ()):
                 cuts = [Boundary(file.start, file.label, file.content, file.cut) for file in files]
-                shared = label.name in ("Instructions preamble", "Session context")
+                shared = label.id in (framing.PREAMBLE, framing.SESSION_CONTEXT)
                 return [Boundary(0, label), *cuts] if shared else cuts
             return _sections(piece, self._patterns.messages, label, merge_lead=True)
         if label.kind == "mcp" and attachment:
@@ -187,14 +222,14 @@ class ClaudeCodeSegmenter:
         return _sections(piece, self._patterns.custom_messages, label)
 
     def _piece_label(self, inner: str, attachment: framing.Attachment | None) -> Label:
-        opening = self._patterns.messages.first_in(inner)
+        pattern = self._patterns.messages.first_in(inner)
         if attachment is None:
-            return opening.label if opening else Label(_title(inner), "other", OTHER)
-        if opening and opening.custom:
-            return opening.label
-        named = self._patterns.named(framing.SECTION_OF_ATTACHMENT.get(attachment.type))
+            return pattern.label if pattern else Label(_title(inner), "other", OTHER)
+        if pattern and pattern.custom:
+            return pattern.label
+        named = self._patterns.label_with(framing.SECTION_OF_ATTACHMENT.get(attachment.type))
         name = attachment.type.replace("_", " ").capitalize()
-        return named or (opening.label if opening else Label(name, "reminder", changes="turn"))
+        return named or (pattern.label if pattern else Label(name, "reminder", changes="turn"))
 
 
 def _block_label(block: Json) -> Label:
@@ -221,11 +256,11 @@ def _sections(
     labels: dict[int, Label | None] = {}
     if at_headings:
         labels = dict.fromkeys(found.start() for found in _HEADING.finditer(text))
-    for start, opening in finder.all_in(text):
-        if opening.label == lead:
+    for start, pattern in finder.all_in(text):
+        if pattern.label == lead:
             continue
-        labels[start] = opening.label
-        if opening.one_paragraph and (end := _PARAGRAPH_END.search(text, start)):
+        labels[start] = pattern.label
+        if pattern.one_paragraph and (end := _PARAGRAPH_END.search(text, start)):
             labels.setdefault(end.end(), None)
     starts = sorted(labels)
     if not starts or (

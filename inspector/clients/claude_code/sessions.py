@@ -1,12 +1,11 @@
 """The sessions of a project, and the projects that Claude Code has been used in."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.locations import folder_name, projects_folder
@@ -14,7 +13,8 @@ from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
-from inspector.model.timeline import Progress, Reply, Session, no_progress
+from inspector.model.sessions import KnownProject, RecordedSession, Reply, SessionHead
+from inspector.model.timeline import Progress, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.util.git_checkout import worktrees
@@ -26,13 +26,7 @@ _INDEXES_KEPT = 4
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-class KnownProject(Struct, frozen=True):
-    path: str
-    sessions: int
-    updated: datetime
-
-
-class SessionFinder:
+class ClaudeCodeSessions:
     """Lists a folder's sessions, with those of its subfolders and worktrees.
 
     Asked again, it reads only what has changed.
@@ -41,7 +35,7 @@ class SessionFinder:
     def __init__(self, cwd: str, env: Environment) -> None:
         self._cwd = cwd
         self._env = env
-        self._summaries: dict[str, tuple[tuple[int, int], Session | None]] = {}
+        self._summaries: dict[str, tuple[tuple[int, int], RecordedSession | None]] = {}
         self._growing: dict[str, TranscriptIndex] = {}
         self._heads: dict[str, TranscriptIndex] = {}
 
@@ -55,12 +49,16 @@ class SessionFinder:
         names = tuple(folder_name(root)[:_NAME_PREFIX] for root in roots)
         return [e.path for e in _entries(projects_folder(self._env)) if e.name.startswith(names)]
 
-    def watched(self) -> Watched:
+    def watched(self, sessions: Sequence[RecordedSession] = ()) -> Watched:
+        # Only the newest sessions are likely to start more subagents.
+        subagents = (os.path.splitext(one.transcript)[0] + "/subagents" for one in sessions[:3])
         projects = projects_folder(self._env)
         own = os.path.join(projects, folder_name(self._cwd))
-        return Watched(folders=frozenset((projects, own, *self._folders(self._roots()))))
+        return Watched(
+            folders=frozenset((projects, own, *self._folders(self._roots()), *subagents))
+        )
 
-    def heads(self) -> Iterator[TranscriptIndex]:
+    def heads(self) -> Iterator[SessionHead]:
         """Each transcript, last written first, indexed only as far as its first turn."""
         roots = self._roots()
         for path in _newest_first([p for f in self._folders(roots) for p in _transcripts(f)]):
@@ -69,10 +67,11 @@ class SessionFinder:
                 head = self._heads[path] = _read_head(path)
             # Folder names collide, so only the rows can say where a session was started.
             if head.turns and head.cwd and any(_within(head.cwd, root) for root in roots):
-                yield head
+                started, version = timestamp(head.started), head.turns[0].version
+                yield SessionHead(path, head.cwd, started, head.interactive, version)
 
-    def sessions(self, progress: Progress = no_progress) -> list[Session]:
-        """Newest first. A session that got no reply is left out."""
+    def sessions(self, progress: Progress = no_progress) -> list[RecordedSession]:
+        """The sessions, newest first. A session that got no reply is left out."""
         paths = [head.path for head in self.heads()]
         found = []
         for done, path in enumerate(paths):
@@ -81,7 +80,7 @@ class SessionFinder:
                 found.append(session)
         return sorted(found, key=lambda session: session.updated or _LONG_AGO, reverse=True)
 
-    def session(self, transcript: str) -> Session | None:
+    def session(self, transcript: str) -> RecordedSession | None:
         """One session with its subagents."""
         session = self._summary(transcript)
         if session is None:
@@ -92,7 +91,7 @@ class SessionFinder:
             session, subagents=tuple(sorted(subagents, key=lambda s: s.started or _LONG_AGO))
         )
 
-    def _summary(self, path: str) -> Session | None:
+    def _summary(self, path: str) -> RecordedSession | None:
         try:
             status = os.stat(path)
             stamp = (status.st_size, status.st_mtime_ns)
@@ -116,7 +115,7 @@ class SessionFinder:
 
 
 def known_projects(env: Environment) -> list[KnownProject]:
-    """Those that still exist, last used first."""
+    """The projects that still exist, last used first."""
     projects = []
     for folder in _entries(projects_folder(env)):
         paths = _newest_first(_transcripts(folder.path))
@@ -127,12 +126,12 @@ def known_projects(env: Environment) -> list[KnownProject]:
     return sorted(projects, key=lambda project: project.updated, reverse=True)
 
 
-def _summarise(index: TranscriptIndex) -> Session | None:
+def _summarise(index: TranscriptIndex) -> RecordedSession | None:
     if not index.turns:
         return None
     agent, description = subagent_facts(index.path)
     name = Path(index.path).stem
-    return Session(
+    return RecordedSession(
         id=name,
         transcript=index.path,
         title=description or index.title or name,

@@ -14,6 +14,8 @@ _PermissionMode = Literal[
 
 
 class Permissions(Struct, frozen=True, rename="camel"):
+    """The `permissions` key of a settings file."""
+
     # An item of the wrong type is dropped alone.
     deny: tuple[Any, ...] = ()
     allow: tuple[Any, ...] = ()
@@ -23,6 +25,8 @@ class Permissions(Struct, frozen=True, rename="camel"):
 
 
 class PluginConfig(Struct, frozen=True):
+    """One entry of `pluginConfigs`."""
+
     options: dict[str, Any] = {}
 
 
@@ -115,9 +119,10 @@ class Settings(Struct, frozen=True, rename="camel"):
 
 
 def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
-    """Raises InputError for a file that the client ignores whole.
+    """Parse a settings file.
 
-    In managed settings a key of the wrong type is dropped alone.
+    Raises InputError for a file that the client ignores whole. In managed settings a key of the
+    wrong type is dropped alone.
     """
     text = text.removeprefix("\ufeff")
     try:

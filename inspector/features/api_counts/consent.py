@@ -16,7 +16,7 @@ def has_consent(address: str) -> bool:
 
 
 def remember_consent(address: str) -> None:
-    """Where it cannot be stored, the user is asked again next time."""
+    """Store the user's consent. Where it cannot be stored, the user is asked again next time."""
     lines = [f"{known}\n".encode() for known in dict.fromkeys([*_addresses(), address])]
     with suppress(OSError, InputError):
         consent_file().parent.mkdir(parents=True, exist_ok=True)

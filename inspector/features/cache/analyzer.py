@@ -5,23 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import astuple, replace
 
-from inspector.model.cache_report import CacheReport, Miss, Outcome, TurnReport
+from inspector.model.cache_report import CacheReport, Miss, TurnReport
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
-from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.causes import find_miss
-from inspector.providers.anthropic.cache.simulator import CacheSimulator, SimulatedTurn
+from inspector.model.usage import Spend
+from inspector.providers import provider_by_id
+from inspector.providers.base import CacheModel
 from inspector.providers.catalogue import Catalogue, refresh
-from inspector.providers.pricing import Spend, rates, spend_of, terms_of
 from inspector.tokens.counter import TokenCounter
 
 
 class CacheAnalyzer:
-    """For one source. Any thread may update it; only new and altered turns are worked out."""
+    """Works out each turn's use of the cache for one source.
+
+    Any thread may update it, and only new and altered turns are worked out.
+    """
 
     def __init__(self, counter: TokenCounter) -> None:
         self._counter = counter
-        self._simulator = CacheSimulator(counter)
+        self._model: CacheModel | None = None
         self._reports: list[TurnReport] = []
         self._spent = [Spend()]  # up to each turn
         self._prices: Catalogue | None = None
@@ -32,74 +34,30 @@ class CacheAnalyzer:
             requests, prices = timeline.requests, refresh()
             kept = self._unaltered(requests) if prices is self._prices else 0
             self._prices = prices
-            if not kept:
-                self._simulator = CacheSimulator(self._counter)
-            self._simulator.keep_turns(kept)
+            if kept and self._model:
+                self._model.keep_turns(kept)
+            else:
+                self._model = None
             del self._reports[kept:], self._spent[kept + 1 :]
             for done in range(kept, len(requests)):
                 progress(done - kept, len(requests) - kept)
-                self._add(requests[done])
-            return CacheReport(tuple(_with_one_finding_per_run(self._reports)), self._spent[-1])
+                self._model = self._model or self._new_model(requests[done])
+                report, spend = self._model.send(requests[done])
+                self._reports.append(report)
+                self._spent.append(self._spent[-1] + spend)
+            return CacheReport(
+                timeline, tuple(_with_one_finding_per_run(self._reports)), self._spent[-1]
+            )
+
+    def _new_model(self, first: Request) -> CacheModel:
+        measure = None if self._counter.count_method == "none" else self._counter.measure
+        return provider_by_id(first.provider).cache.model(measure)
 
     def _unaltered(self, requests: Sequence[Request]) -> int:
         for count, (report, request) in enumerate(zip(self._reports, requests, strict=False)):
             if report.request is not request and astuple(report.request) != astuple(request):
                 return count
         return min(len(self._reports), len(requests))
-
-    def _add(self, request: Request) -> None:
-        simulator = self._simulator
-        # Recorded usage belongs to the model that was asked, whichever it is now priced for.
-        resent = request.usage and request.sent_model
-        step = simulator.send(replace(request, model=resent) if resent else request)
-        miss = None
-        if step.since:
-            miss = find_miss(simulator.steps[step.since - 1], step, simulator.estimator)
-        entry = step.entry if step.state == "caching" else None
-        ttl = entry.ttl if entry else None
-        sized = step.usage is not None or self._counter.count_method != "none"
-        spend = spend_of(request.model, step.split, ttl, terms_of(request)) if sized else Spend()
-        if miss:
-            miss = _priced(miss, request, step.split, ttl) if sized else _without_sizes(miss)
-        report = TurnReport(
-            turn=step.turn,
-            request=request,
-            usage=step.usage,
-            predicted=step.predicted if sized else None,
-            estimated=step.estimated,
-            outcome=_outcome(step, miss),
-            usd=spend.usd,
-            change=step.change,
-            miss=miss,
-            ttl=ttl,
-            warm_until=entry.expires if entry else None,
-        )
-        self._spent.append(self._spent[-1] + spend)
-        self._reports.append(report)
-
-
-def _priced(miss: Miss, request: Request, split: Usage, ttl: str | None) -> Miss:
-    """What the lost tokens cost, less what reading them would have."""
-    price = rates(request.model, split.total, terms_of(request))
-    if price is None:
-        return miss
-    lost = miss.lost_tokens or 0
-    written = min(lost, split.write)
-    # Lost tokens lie at the start of what was written, and one-hour writes come first.
-    paid = Usage(uncached=lost - written, write=written, write_1h=split.write_1h)
-    return replace(miss, lost_usd=price.of(paid, ttl) - lost * price.read)
-
-
-def _without_sizes(miss: Miss) -> Miss:
-    return replace(miss, lost_tokens=None, prefix_tokens=None)
-
-
-def _outcome(step: SimulatedTurn, miss: Miss | None) -> Outcome:
-    if miss and miss.cause not in ("not-caching", "below-minimum"):
-        return "miss"
-    if step.state != "caching":
-        return "uncached"
-    return "hit" if step.split.read else "cold"
 
 
 def _with_one_finding_per_run(reports: Sequence[TurnReport]) -> Iterator[TurnReport]:

@@ -11,6 +11,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*_])|(?<=[。！？])(?!$)")
 
 
 class Passage(Struct, frozen=True):
+    """A text to check, with the file and line that it comes from."""
+
     name: str
     text: str
     file: str | None = None

@@ -10,7 +10,6 @@ from inspector.features.checks.passages import Passage
 from inspector.features.checks.rule_wording import rule_notes
 from inspector.features.checks.timestamps import stamp_findings
 from inspector.features.checks.tool_descriptions import tool_notes
-from inspector.features.registry.ordering import RANKS
 from inspector.formats.registry.template import names_in
 from inspector.formats.registry.types import Registry, Section, Tool
 from inspector.model.findings import Finding, Severity
@@ -23,7 +22,13 @@ _PROSE = (None, "instructions", "minimal-instructions", "tool-guides")
 _HOW_OFTEN = {"project": "with the project", "session": "each session", "turn": "each turn"}
 
 
+# A running program sees no release, so the first two are equally stable.
+RANKS = {"never": 0, "release": 0, "project": 1, "session": 2, "turn": 3}
+
+
 class RegistryChecks:
+    """Finds the mistakes that a registry's declarations reveal."""
+
     def __init__(self, registry: Registry, requests: Sequence[RenderedRequest]) -> None:
         self._registry = registry
         self._requests = requests
@@ -44,7 +49,7 @@ class RegistryChecks:
         self._tools_named = cache(_tools_named)
 
     def findings(self, request: RenderedRequest) -> Iterator[Finding]:
-        """For one of the turns."""
+        """The findings for one of the turns."""
         yield from self._locks(request)
         yield from self._refused_tools(request)
         yield from self._cached_prefix(request)
@@ -52,7 +57,10 @@ class RegistryChecks:
         yield from self._guides(request)
 
     def on_wording(self) -> Iterator[Finding]:
-        """For all turns. A section that arrives later is held against those that never leave."""
+        """The notes on wording for all turns.
+
+        A section that arrives later is held against those that never leave.
+        """
         tools: dict[Tool, RenderedTool] = {}
         sections: dict[Section, Rendered] = {}
         for request in self._requests:
@@ -113,7 +121,7 @@ class RegistryChecks:
         return needed <= len(self._changing_turns[owner]) == len(self._requests) - 1
 
     def changes(self, one: Rendered) -> ChangeRate | None:
-        """As declared, unless the turns show otherwise."""
+        """How often a section changes: as declared, unless the turns show otherwise."""
         return "turn" if self._changes_each_turn(one.section, bool(one.changes)) else one.changes
 
     def _cached_prefix(self, request: RenderedRequest) -> Iterator[Finding]:

@@ -11,16 +11,16 @@ from inspector.model.blocks import block_text, formatted
 from inspector.model.findings import Finding
 from inspector.model.layers import CountedRequest, Layer
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.cache.checks import breakpoint_findings
+from inspector.providers import provider_by_id
 
 _TURNS_TO_PROVE = 3  # that a block changes each turn, and did not merely change once
 
 
 def request_findings(timeline: Timeline, counted: CountedRequest) -> list[Finding]:
-    """`counted` is that of one of the timeline's turns."""
+    """The findings on one recorded request. `counted` is that of one of the timeline's turns."""
     layers = [layer for layer in counted.layers if layer.text]
-    # A ready-made client bundles its tools. Its wording is not the user's to mend.
-    ready_made = any(layer.label.kind == "tool" and layer.label.bundle for layer in layers)
+    # A client's own wording is not the user's to fix.
+    ready_made = counted.request.client is not None
     # A file that was sent again replaces its older text.
     files = {layer.file: layer for layer in layers if layer.label.kind == "instructions"}
     system = [layer for layer in layers if layer.tier == "system" and not ready_made]
@@ -34,7 +34,9 @@ def request_findings(timeline: Timeline, counted: CountedRequest) -> list[Findin
         and not (ready_made and layer.label.kind == "tool")
     ]
     return [
-        *breakpoint_findings(counted, lambda placed: (timeline.path, None)),
+        *provider_by_id(counted.request.provider).cache.findings(
+            counted, lambda placed: (timeline.path, None)
+        ),
         *_cached_prefix(timeline, counted, ready_made),
         *duplicate_findings(prose),
         *tool_notes(tools),

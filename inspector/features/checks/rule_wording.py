@@ -59,7 +59,10 @@ _Said = dict[tuple[tuple[str, ...], bool], _Rule]  # by gist, and whether it is 
 
 
 def rule_notes(texts: Iterable[Passage], later: Iterable[Passage] = ()) -> list[Finding]:
-    """`texts` reach the model together. Each of `later` may join them, but not one another."""
+    """The notes on how rules are worded.
+
+    `texts` reach the model together. Each of `later` may join them, but not one another.
+    """
     said: _Said = {}
     notes = [note for passage in texts for note in _notes(passage, said, said)]
     return notes + [note for passage in later for note in _notes(passage, said, {})]

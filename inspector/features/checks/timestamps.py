@@ -41,7 +41,10 @@ _EFFECTS: dict[Steadiness, str] = {
 
 
 def stamp_findings(passage: Passage, steady: Steadiness) -> list[Finding]:
-    """For text in a cached prefix. The first stamp stands for all."""
+    """The findings on timestamps and ids, for text in a cached prefix.
+
+    The first stamp stands for all.
+    """
     for found in _STAMP.finditer(passage.text):
         before = passage.text[max(found.start() - _LOOK_BACK, 0) : found.start()]
         before = re.split(r"\n|(?<=\w\w[.!?]) ", before)[-1]

@@ -26,6 +26,8 @@ def is_next_session(request: Request) -> bool:
 
 
 class Side(Struct, frozen=True, eq=False):
+    """One of the two turns in a comparison."""
+
     timeline: Timeline
     turn: int
     when: str | None = None  # for an earlier state of a source: "At HEAD~1"
@@ -39,7 +41,10 @@ class Side(Struct, frozen=True, eq=False):
 
 
 class CacheLoss(Struct, frozen=True):
-    """Of the earlier request's cached prefix. The figures are None without counts or a price."""
+    """What was kept and lost of the earlier request's cached prefix.
+
+    The figures are None without counts or a price.
+    """
 
     kept: int | None = None
     tokens: int | None = None
@@ -47,6 +52,8 @@ class CacheLoss(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True, kw_only=True, eq=False):
+    """What differs between two requests, and what that costs."""
+
     before: Side
     after: Side
     difference: Difference | None
@@ -64,7 +71,7 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def leading_change(self) -> LayerChange | None:
-        """That of the first difference, else a file that differs, else any layer that does."""
+        """The change of the first difference, else a file that differs, else any layer that does."""
         differing = [change for change in self.changes if change.status != "same"]
         label = self.difference.label if self.difference else None
         named = (change for change in differing if change.layer.label == label)
@@ -79,7 +86,10 @@ def comparison(
     new: CountedRequest,
     report: TurnReport | None = None,
 ) -> Comparison:
-    """`old` and `new` are the two sides counted alike. `report` is that of the later turn."""
+    """Compare two counted requests.
+
+    `old` and `new` are the two sides counted alike. `report` is that of the later turn.
+    """
     same_timeline = before.timeline is after.timeline
     report = report if after.directly_follows(before) else None
     difference = (

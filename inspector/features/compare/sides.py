@@ -27,7 +27,10 @@ def compare(
     report: TurnReport | None = None,
     progress: Progress | None = no_progress,
 ) -> Comparison:
-    """With no `progress`, nothing is tokenized, and the result says if its counts are guesses."""
+    """Count two turns alike, and compare them.
+
+    With no `progress`, nothing is tokenized, and the result says if its counts are guesses.
+    """
     sides = before.request, after.request
     old, new = map(counter.estimate, sides)
     if old.count_method != new.count_method:
@@ -48,7 +51,7 @@ def counterpart(timeline: Timeline, other: Timeline) -> int:
 def at_revision(open_source: OpenSource, revision: str) -> OpenSource:
     """The project or registry as it was at a git revision."""
     is_project = os.path.isdir(open_source.path) and not open_source.options.requests
-    if not (is_project or (open_source.latest and open_source.latest.kind == "registry")):
+    if not (is_project or (open_source.latest and open_source.latest.kind.has_variables)):
         cause = "only a project folder or a registry can be compared with a revision"
         raise InputError(cause, open_source.path)
     options = replace(open_source.options, revision=revision)
@@ -63,9 +66,9 @@ def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> 
 
 def usual_baseline(timeline: Timeline | None, previous: Timeline | None) -> Baseline:
     """A registry that was just edited is compared with what it was, though it has turns."""
-    if timeline is None or timeline.kind == "transcript":
+    if timeline is None or timeline.kind.append_only:
         return "before"
-    edited = previous is not None and timeline.kind == "registry"
+    edited = previous is not None and timeline.kind.has_variables
     return "edit" if edited or len(timeline.requests) == 1 else "before"
 
 

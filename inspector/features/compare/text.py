@@ -1,4 +1,4 @@
-"""What is said of two requests set side by side."""
+"""The sentences about two requests set side by side."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from inspector.diff.first_difference import comparable
 from inspector.diff.text import what_changed
+from inspector.features.cache import text as cache
 from inspector.features.compare.comparison import Baseline, Comparison, Side, is_next_session
 from inspector.model.cache_report import TurnReport
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.cache import text as cache
 from inspector.providers.catalogue import find_model
 from inspector.util.formatting import number, one_line, pluralize, usd
 
@@ -27,6 +27,8 @@ ONE_REQUEST = "it has only one turn; name a second source, or a git revision wit
 
 
 class Lead(NamedTuple):
+    """The answer that a comparison opens with."""
+
     tone: str
     title: str
     sentence: str
@@ -142,7 +144,7 @@ def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[s
         return "No turns yet", "They appear here as the session goes on."
     if baseline == "before":
         return "This is the first turn", "Choose a later one, or something else to compare it with."
-    edited = "an instruction file" if timeline.kind == "project" else "this file"
+    edited = "an instruction file" if timeline.kind.is_prediction else "this file"
     return (
         "Nothing to compare yet",
         f"Edit {edited} and the difference appears here, or choose something to compare it with.",
@@ -173,7 +175,7 @@ def notices(shown: Comparison) -> Iterator[str]:
         yield "Reconstructed from a transcript with no request records, so this is approximate."
     if is_next_session(before) != is_next_session(after):
         yield "The next session has no prompt yet, so the other's own messages show as differences."
-    names = {find_model(request.model).ctok_version for request in (before, after)}
+    names = {find_model(request.model).vocabulary for request in (before, after)}
     if len(names) > 1 and shown.token_delta is not None:
         yield "The two models count tokens differently, so unchanged layers change in size too."
 

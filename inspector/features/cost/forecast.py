@@ -15,6 +15,9 @@ MAX_TURNS = 10_000
 MAX_TOKENS = 1_000_000_000
 
 
+CONTROLS = ("turns", "growth", "output", "ttl", "gap")
+
+
 class Rewrite(Struct, frozen=True):
     """An edit to the prompt that arrives at some turn."""
 
@@ -24,6 +27,8 @@ class Rewrite(Struct, frozen=True):
 
 
 class Scenario(Struct, frozen=True, kw_only=True):
+    """The assumptions of a forecast."""
+
     model: str
     tokens: int  # of the first turn's input
     turns: int = 20
@@ -52,13 +57,17 @@ class Quote(Struct, frozen=True):
 
 
 class Forecast(Struct, frozen=True):
+    """The prices of one request, and the running cost of the turns to come."""
+
     per_token: Quote  # in the first turn
     cached: tuple[Decimal, ...]  # running totals
     uncached: tuple[Decimal, ...]
     carrying: Decimal  # what one token of the first turn costs over all of them, cached
 
     def prices(self, tokens: int) -> tuple[Decimal, Decimal, Decimal, Decimal]:
-        """As a hit, a miss and uncached in one turn, and cached over all of them."""
+        """The price of some tokens as a hit, a miss and uncached in one turn, and cached over all
+        of them.
+        """
         quote = self.per_token
         return (
             quote.hit * tokens,
@@ -76,7 +85,10 @@ class Forecast(Struct, frozen=True):
 
 
 def forecast(scenario: Scenario) -> Forecast | None:
-    """From a cold cache, with a breakpoint at the end of each request. None without a price."""
+    """The cost of a scenario from a cold cache, with a breakpoint at the end of each request.
+
+    None without a price.
+    """
     minimum, rewrite = find_model(scenario.model).min_cacheable, scenario.rewrite
     cached, uncached = [Decimal(0)], [Decimal(0)]
     carrying, stored, quote = Decimal(0), 0, None
@@ -98,7 +110,7 @@ def forecast(scenario: Scenario) -> Forecast | None:
 
 
 def own_scenario(turns: Sequence[TurnReport], turn: TurnReport, tokens: int) -> Scenario:
-    """From this turn on, at the session's mean growth and output."""
+    """The scenario from this turn on, at the session's mean growth and output."""
     rises = [
         later.tokens - earlier.tokens
         for earlier, later in pairwise(turns)

@@ -1,4 +1,4 @@
-"""What is said of a request's price, of the turns to come, and of what-ifs."""
+"""The sentences about a request's price, of the turns to come, and of what-ifs."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from inspector.features.cost.session_text import Caption
 from inspector.features.cost.what_if import CostWhatIf, PendingEdit, extra_with_ttl
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.cache.text import TTLS
 from inspector.providers.catalogue import find_model
+from inspector.providers.pricing import TTLS
 from inspector.util.formatting import duration, one_line, pluralize, short_path, signed, usd
 
 
 def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
-    """In the order of `Quote`."""
+    """The captions of the three prices, in the order of `Quote`."""
     return (
         Caption("Cache hit", "all read from cache"),
         Caption("Cache miss", f"all written, for {TTLS[ttl]}"),
@@ -27,7 +27,7 @@ def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
 
 
 def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
-    """For `hit_and_miss`. `alone`: the source has no other turn."""
+    """The captions for `hit_and_miss`. `alone`: the source has no other turn."""
     fact = "what happened" if turn.usage else "expected"
     hit, miss = {
         "hit": (fact, "if it had expired"),
@@ -44,7 +44,10 @@ def turn_heading(in_dollars: bool) -> str:
 
 
 def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], subscription: bool) -> str:
-    """`dollars` are the prices of `hit_and_miss`; none if the model has no price."""
+    """A remark on a turn's price.
+
+    `dollars` are the prices of `hit_and_miss`; none if the model has no price.
+    """
     if not dollars:
         return "This model has no price; the Cost tab says how to add one."
     hit, miss = dollars
@@ -120,13 +123,13 @@ def assumptions(scenario: Scenario) -> str:
 
 
 def axis_labels(ticks: Sequence[Decimal]) -> list[str]:
-    """With the decimals that the step needs."""
+    """The chart's labels, with the decimals that the step needs."""
     places = max(-int(tick.normalize().as_tuple().exponent) for tick in ticks)
     return [f"${tick:,.{max(places, 2) if places > 0 and tick else 0}f}" for tick in ticks]
 
 
 def in_column(amount: Decimal | None) -> str:
-    """With a fixed number of decimals, so that a column lines up."""
+    """A price with a fixed number of decimals, so that a column lines up."""
     if amount is None or 0 < amount < Decimal("0.00005"):
         return usd(amount)
     return f"${amount:,.4f}"
@@ -159,7 +162,7 @@ def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
 
 
 def what_if_choices(scenario: Scenario, layer: LayerCost | None) -> tuple[str, str, str, str]:
-    """No question, and then those of `VARIATIONS`."""
+    """The what-if menu: no question, and then those of `VARIATIONS`."""
     name = one_line(layer.name, 40) if layer else "a layer"
     other = TTLS[CostWhatIf("ttl").applied_to(scenario).ttl]
     return "nothing changes", f"the TTL is {other}", f"{name} is switched off", f"{name} changes"
@@ -180,7 +183,8 @@ def what_if(question: CostWhatIf, scenario: Scenario, usual: Forecast, varied: F
         return f"A TTL of {TTLS[other.ttl]} {effect}: {why or dearer}."
     name = one_line(layer.name, 40)
     if question.kind == "off":
-        return f"Without {name}, each turn is {pluralize(layer.tokens, 'token')} shorter. That {effect}."
+        shorter = pluralize(layer.tokens, "token")
+        return f"Without {name}, each turn is {shorter} shorter. That {effect}."
     if question.effect == "frozen":
         return f"A running session keeps {name} as it was, so a change to it breaks no cache."
     if question.effect == "appended":
@@ -193,7 +197,7 @@ def what_if(question: CostWhatIf, scenario: Scenario, usual: Forecast, varied: F
 
 
 def other_ttl(report: CacheReport) -> str:
-    """Of the conversation as it went, pauses included."""
+    """What the other TTL would have cost, of the conversation as it went, pauses included."""
     used = report.turns[-1].ttl
     ttl = "5m" if used == "1h" else "1h"
     extra = extra_with_ttl(report.turns, ttl) if used else None

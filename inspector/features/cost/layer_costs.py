@@ -9,11 +9,10 @@ from msgspec import Struct
 
 from inspector.model.cache_report import TurnReport
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
-from inspector.model.parts import Part
+from inspector.model.parts import FILE_KINDS, Part
 from inspector.model.request import Request
 from inspector.providers.pricing import rates, terms_of
 
-_OWN_ROW = ("instructions", "memory")  # wherever they stand
 _OPENING = 4  # messages, among which a client puts its start files
 _Name = tuple[str, str | None]
 
@@ -45,7 +44,7 @@ class LayerCost(Struct, frozen=True, kw_only=True, eq=False):
 
 
 def layer_costs(counted: CountedRequest, turns: Sequence[TurnReport]) -> list[LayerCost]:
-    """The largest first. `turns` are those up to the sandwich's own."""
+    """The largest first. `turns` are those up to the counted one."""
     tokens = counted.tokens
     if tokens is None:
         return []
@@ -71,7 +70,7 @@ def layer_costs(counted: CountedRequest, turns: Sequence[TurnReport]) -> list[La
     bundles: dict[str | None, dict[_Name, list[int]]] = {}
     for index in named:
         label = counted.layers[index].label
-        bundle = None if label.kind in _OWN_ROW else label.bundle
+        bundle = None if label.kind in FILE_KINDS else label.bundle
         bundles.setdefault(bundle, {}).setdefault((label.name, label.file), []).append(index)
     rows = []
     for bundle, layers in bundles.items():
@@ -88,7 +87,7 @@ def layer_costs(counted: CountedRequest, turns: Sequence[TurnReport]) -> list[La
 def _is_conversation(layer: Layer) -> bool:
     label = layer.label
     spoken = layer.group == CONVERSATION or label.kind in ("message", "media", "summary")
-    return spoken and label.kind not in _OWN_ROW
+    return spoken and label.kind not in FILE_KINDS
 
 
 def _largest_first(rows: list[LayerCost]) -> list[LayerCost]:

@@ -8,21 +8,24 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.transcript.source import TranscriptSource
-from inspector.clients.claude_code.versions import EditEffect, edit_effect
+from inspector.clients import client_by_id
 from inspector.diff.first_difference import first_difference
 from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cost.forecast import Scenario, own_scenario
 from inspector.features.cost.layer_costs import LayerCost, layer_costs
 from inspector.features.cost.what_if import PendingEdit
 from inspector.model.cache_report import CacheReport
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.layers import CountedRequest, Layer
-from inspector.model.parts import Label, Span, Tier
-from inspector.model.timeline import Progress, Session, Timeline, no_progress
-from inspector.providers.catalogue import find_model
-from inspector.providers.pricing import SessionCost, Spend, session_cost
-from inspector.sources.open_source import with_model
+from inspector.model.parts import FILE_KINDS, EditEffect, Label, Tier
+from inspector.model.request import Request
+from inspector.model.sessions import RecordedSession
+from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.usage import Spend
+from inspector.providers.catalogue import find_model, vocabulary_of
+from inspector.providers.pricing import SessionCost, session_cost
+from inspector.sources.open_source import OpenSource, with_model
 from inspector.tokens.counter import TokenCounter
 from inspector.util.storage import MIB, read_bytes
 
@@ -30,17 +33,17 @@ _RECENTLY = timedelta(hours=1)
 
 
 class RequestCost(Struct, frozen=True, eq=False):
+    """What one request and each of its layers cost."""
+
     scenario: Scenario | None  # the session's own; None if the request's size is not known
     layers: list[LayerCost]
-    from_client: bool  # Claude Code built it
-    client_version: str | None
+    request: Request
 
     def edit_effect(self, layer: Layer) -> EditEffect:
-        return _effect(layer.label, layer.tier, self.from_client, self.client_version)
+        return _effect(layer.label, layer.tier, self.request)
 
 
 def request_cost(
-    timeline: Timeline,
     report: CacheReport,
     number: int,
     counted: CountedRequest,
@@ -48,7 +51,10 @@ def request_cost(
     model: str | None = None,
     progress: Progress = no_progress,
 ) -> RequestCost:
-    """`model` prices it for another model, and counts it again if that has another tokenizer."""
+    """Price a request.
+
+    `model` prices it for another model, and counts it again if that has another tokenizer.
+    """
     turn, request = report.turns[number - 1], counted.request
     model = model or request.model
     if not _counted_alike(model, request.model):
@@ -60,16 +66,19 @@ def request_cost(
         scenario = replace(own_scenario(report.turns, turn, tokens), model=model)
     session = report.turns[:number] if number > 1 and model == request.model else ()
     layers = layer_costs(counted, session)
-    return RequestCost(scenario, layers, _from_client(timeline, counted), request.client_version)
+    return RequestCost(scenario, layers, request)
 
 
 def whole_session(
     report: CacheReport,
-    listed: Session | None,
+    listed: RecordedSession | None,
     model: str | None,
     progress: Progress = no_progress,
 ) -> SessionCost | None:
-    """With the subagents of the listed session. None for one request that was never sent."""
+    """A session's cost, with the subagents of the listed session.
+
+    None for one request that was never sent.
+    """
     if len(report.turns) == 1 and report.turns[0].usage is None:
         return None
     agents, lost = session_cost(listed, model).subagents if listed else (), [report.lost_usd]
@@ -84,46 +93,37 @@ def _lost_usd(transcript: str, spend: Spend, model: str | None) -> Decimal:
     """`spend` tells whether the replies or the prices have changed, and how many are its own."""
     if spend.requests < 2:
         return Decimal(0)
-    timeline = with_model(TranscriptSource(transcript).read(), model)
+    timeline = with_model(OpenSource(transcript, Environment.current()).read(), model)
     # A fork's file starts with replies that are its parent's.
     own = CacheAnalyzer(TokenCounter("none")).update(timeline).turns[-spend.requests :]
-    return CacheReport(own, spend).lost_usd
+    return CacheReport(timeline, own, spend).lost_usd
 
 
 def _counted_alike(one: str, other: str) -> bool:
-    """The first digit of the version names the vocabulary."""
-    return find_model(one).ctok_version[0] == find_model(other).ctok_version[0]
+    return vocabulary_of(find_model(one)).family == vocabulary_of(find_model(other)).family
 
 
-def _from_client(timeline: Timeline, counted: CountedRequest) -> bool:
-    request = counted.request
-    if timeline.kind in ("project", "transcript", "probe") or request.client_version:
-        return True
-    if request.provenance == "recorded":
-        return any(layer.label.kind == "instructions" for layer in counted.layers)
-    return timeline.kind == "snapshot" and timeline.load_result is not None
-
-
-def _effect(label: Label, tier: Tier, from_client: bool, version: str | None) -> EditEffect:
-    if from_client:
-        return edit_effect(label, tier, version)
-    return "frozen" if "frozen" in (label.detail or "") else "rewritten"
+def _effect(label: Label, tier: Tier, request: Request) -> EditEffect:
+    if request.client:
+        return client_by_id(request.client).edit_effect(label, tier, request.client_version)
+    return "frozen" if label.frozen else "rewritten"
 
 
 def edit_on_disk(
     timeline: Timeline, before: CountedRequest | None, counted: CountedRequest, now: datetime
 ) -> PendingEdit | None:
-    """`before` is the same turn as it was before the source last changed."""
-    if timeline.kind == "transcript":
+    """The latest edit to a source's files, and its effect on the cache.
+
+    `before` is the same turn as it was before the source last changed.
+    """
+    if timeline.kind.append_only:
         return _edit_since(timeline, counted, now)
-    if before and timeline.kind in ("project", "registry"):
-        return _edit_between(timeline, before, counted)
+    if before and timeline.kind.has_revisions:
+        return _edit_between(before, counted)
     return None
 
 
-def _edit_between(
-    timeline: Timeline, before: CountedRequest, after: CountedRequest
-) -> PendingEdit | None:
+def _edit_between(before: CountedRequest, after: CountedRequest) -> PendingEdit | None:
     difference = first_difference(before.request, after.request, same_timeline=False)
     if difference is None or difference.label is None or difference.tier == "model":
         return None
@@ -131,7 +131,7 @@ def _edit_between(
     kept = [c.prefix_tokens or 0 for c in breakpoints if c.breakpoint.place < difference.place]
     cached = (breakpoints[-1].prefix_tokens or 0) if breakpoints else 0
     return PendingEdit(
-        effect=_effect(difference.label, difference.tier, _from_client(timeline, after), None),
+        effect=_effect(difference.label, difference.tier, after.request),
         difference=difference,
         added=None if before.total is None or after.total is None else after.total - before.total,
         lost=cached - max(kept, default=0),
@@ -139,29 +139,23 @@ def _edit_between(
 
 
 def instruction_layers(counted: CountedRequest) -> dict[str, Layer]:
-    """By file, each as it was last sent."""
-    sent = (layer for layer in counted.layers if layer.label.kind in ("instructions", "memory"))
+    """The layers of instruction files, by file, each as it was last sent."""
+    sent = (layer for layer in counted.layers if layer.label.kind in FILE_KINDS)
     return {layer.file: layer for layer in sent if layer.file and os.path.isabs(layer.file)}
 
 
 def _edit_since(timeline: Timeline, counted: CountedRequest, now: datetime) -> PendingEdit | None:
     """A recent edit to one of a session's instruction files, made after its last turn."""
-    last = timeline.turn()
+    last, client = timeline.turn(), client_by_id(timeline.client)
     if last.time is None:
         return None
     since = max(last.time, now - _RECENTLY).timestamp()
     for file, layer in instruction_layers(counted).items():
         try:
-            if os.path.getmtime(file) > since and not _is_as_sent(file, layer.span):
-                how = edit_effect(layer.label, layer.tier, last.client_version)
-                return PendingEdit(effect=how, file=file)
+            if os.path.getmtime(file) <= since:
+                continue
+            if not client.is_copy(layer.span, client.file_text(read_bytes(file, 4 * MIB))):
+                return PendingEdit(effect=_effect(layer.label, layer.tier, last), file=file)
         except (OSError, InputError):
             continue
     return None
-
-
-def _is_as_sent(file: str, span: Span) -> bool:
-    from inspector.clients.claude_code.loader.document import Document, trim
-
-    text, sent = trim(Document.decode(read_bytes(file, 4 * MIB)).text), trim(span.content or "")
-    return text.startswith(sent) if span.cut else text == sent

@@ -1,16 +1,17 @@
-"""What is said of what sessions have cost, and of the prices behind it."""
+"""The sentences about what sessions have cost, and of the prices behind it."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from inspector.clients.claude_code.locations import projects_folder
+from inspector.clients import client_by_id
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.environment import Environment
-from inspector.model.timeline import Session
+from inspector.model.sessions import RecordedSession
+from inspector.model.usage import Spend
 from inspector.providers.catalogue import catalogue, find_model, prices_file
-from inspector.providers.pricing import SessionCost, Spend, rates, terms_of
+from inspector.providers.pricing import SessionCost, rates, terms_of
 from inspector.util.formatting import duration, one_line, pluralize, share, short_path, usd
 
 _REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
@@ -34,6 +35,8 @@ MISS_COLUMNS = {
 
 
 class Caption(NamedTuple):
+    """A title with a line of detail."""
+
     title: str
     detail: str
 
@@ -108,7 +111,7 @@ def spenders(cost: SessionCost) -> list[tuple[str, Spend, str]]:
 
 
 def spender_figures(spend: Spend) -> list[str]:
-    """For `SPENDER_COLUMNS`, from the turns to the cost."""
+    """The figures for `SPENDER_COLUMNS`, from the turns to the cost."""
     tokens = compact(spend.tokens), share(spend.read, spend.tokens), compact(spend.output)
     return [f"{spend.requests:,}", *tokens, usd(spend.usd)]
 
@@ -119,7 +122,7 @@ def misses_heading(count: int, shown: int) -> str:
     return "Misses, the dearest first" if count > 1 else "One miss"
 
 
-def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
+def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
     said = (
         f"{pluralize(len(sessions), 'session')}, {pluralize(total.tokens + total.output, 'token')}"
     )
@@ -135,7 +138,7 @@ def sessions_summary(sessions: Sequence[Session], total: Spend) -> str:
 
 
 def no_sessions(project: str, env: Environment) -> str:
-    folder = short_path(projects_folder(env), env.home)
+    folder = short_path(client_by_id(None).sessions_folder(env), env.home)
     return f"No session of {short_path(project, env.home)} is recorded in {folder}."
 
 
@@ -144,7 +147,9 @@ def is_warm(turn: TurnReport, now: datetime) -> bool:
 
 
 def warmth(turn: TurnReport, now: datetime) -> str:
-    """Of a session's last turn; empty if it left no entry or has no time."""
+    """A sentence on the cache entry of a session's last turn; empty if it left no entry or has no
+    time.
+    """
     if turn.warm_until is None:
         return ""
     seconds = (turn.warm_until - now).total_seconds()
@@ -164,7 +169,8 @@ def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:
     if price is None:
         return f"{when} writes {tokens} anew."
     cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
-    return f"{when} writes {tokens} anew: {cold}{' at API prices' * subscription}, where a hit costs {warm}."
+    basis = " at API prices" * subscription
+    return f"{when} writes {tokens} anew: {cold}{basis}, where a hit costs {warm}."
 
 
 def prices_date(models: Iterable[str]) -> str:

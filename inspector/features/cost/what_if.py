@@ -7,11 +7,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.versions import EditEffect
 from inspector.features.cost.forecast import Rewrite, Scenario
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.model.cache_report import TurnReport
 from inspector.model.difference import Difference
+from inspector.model.parts import EditEffect
 from inspector.model.usage import Usage
 from inspector.providers.pricing import TTL_SECONDS, rates, terms_of
 
@@ -20,6 +20,8 @@ VARIATIONS: tuple[Variation, ...] = ("ttl", "off", "change")
 
 
 class CostWhatIf(Struct, frozen=True):
+    """One change to a forecast's scenario."""
+
     kind: Variation
     layer: LayerCost | None = None
     turn: int = 2  # at which the layer changes

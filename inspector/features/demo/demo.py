@@ -21,6 +21,8 @@ from inspector.util.storage import cache_folder
 
 
 class Demo(Struct, frozen=True):
+    """Where the demo's project and latest session were written."""
+
     project: str
     transcript: str  # of its latest session
     env: Environment

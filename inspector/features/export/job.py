@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from inspector.clients import client_by_id
 from inspector.features.export import text as wording
 from inspector.features.export.encoding import encoded
 from inspector.features.export.layout import Layout
@@ -15,6 +16,7 @@ from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import request_line
 from inspector.features.export.secrets import likely_secrets
 from inspector.features.export.snapshot import SnapshotFile
+from inspector.features.why.query import file_verdicts
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.layers import Layer, part_layers
@@ -25,6 +27,8 @@ from inspector.util.storage import write_atomically
 
 
 class Choice(Struct, frozen=True, kw_only=True):
+    """What the user chose to export."""
+
     form: Literal["snapshot", "request"] = "snapshot"
     turn: int | None = None  # counted from 1; the last by default
     all_turns: bool = False
@@ -32,7 +36,10 @@ class Choice(Struct, frozen=True, kw_only=True):
 
 
 class Export:
-    """Reads nothing until it is asked. Use it from one thread at a time."""
+    """One export of a timeline.
+
+    Reads nothing until it is asked. Use it from one thread at a time.
+    """
 
     def __init__(
         self,
@@ -56,7 +63,11 @@ class Export:
         )
         self._env = env
         self._options = options
-        self._redactor = Redactor() if choice.redact and not timeline.redacted else None
+        self._redactor = (
+            Redactor(client_by_id(timeline.client))
+            if choice.redact and not timeline.redacted
+            else None
+        )
         self._file: SnapshotFile | None = None
         self._unverified: set[int] = set()
 
@@ -66,7 +77,6 @@ class Export:
 
     @cached_property
     def _verdicts(self) -> Verdicts | None:
-        from inspector.features.why.query import file_verdicts
 
         if self.choice.form == "request":
             return None
@@ -107,7 +117,7 @@ class Export:
         elif self._counter.count_method == "api":
             said.append(wording.OFFLINE_COUNTS)
         # A capture's notices say what was left out of its timeline, or joined into it.
-        return [*said, *(self._timeline.notices if self._timeline.kind == "requests" else ())]
+        return [*said, *(self._timeline.notices if self._timeline.kind.is_log else ())]
 
     def secrets(self, progress: Progress = no_progress) -> str | None:
         """A warning, if what is written seems to hold any."""

@@ -18,6 +18,8 @@ def steps_since(history: History, known: Container[History]) -> list[tuple[Histo
 
 
 class NumberedPart(NamedTuple):
+    """A distinct part of the exported turns."""
+
     tier: Tier
     part: Part
     turn: int  # the index of the first to hold it
@@ -31,6 +33,8 @@ class _Prefix(NamedTuple):
 
 
 class Layout:
+    """The distinct parts of some turns, numbered."""
+
     def __init__(self, requests: Iterable[Request]) -> None:
         self.entries: list[NumberedPart] = []
         self.prompts: dict[Prompt, int] = {}

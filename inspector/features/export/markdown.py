@@ -44,7 +44,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Collectio
 
 
 def document(*paragraphs: str | None) -> str:
-    """Empty paragraphs are left out."""
+    """Paragraphs joined into a document. Empty paragraphs are left out."""
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 

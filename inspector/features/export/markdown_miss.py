@@ -13,7 +13,10 @@ _MAX_ROWS = 30
 
 
 def miss_markdown(shown: Comparison, home: str) -> str:
-    """It quotes the lines around the first difference, and no other text of the prompt."""
+    """A comparison as Markdown.
+
+    It quotes the lines around the first difference, and no other text of the prompt.
+    """
     lead = wording.lead(shown, home)
     return document(
         f"### {text(lead.title)} ({text(wording.title(shown))})",

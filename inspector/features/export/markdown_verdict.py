@@ -22,7 +22,7 @@ def file_markdown(file: FileVerdict, subject: Subject) -> str:
 
 
 def sentence_markdown(sentence: str, verdicts: Sequence[SentenceVerdict]) -> str:
-    """With a section for each session that was asked."""
+    """A sentence's verdicts as Markdown, with a section for each session that was asked."""
     paragraphs: list[str | None] = [f"### {text(sentences.quoted(sentence))}"]
     for verdict in verdicts:
         subject, title = verdict.subject, sentences.sentence_title(verdict)

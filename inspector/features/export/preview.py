@@ -14,6 +14,8 @@ MEASURED_BYTES = 200_000_000  # Every turn of a long session as requests runs to
 
 
 class Preview(Struct, frozen=True, kw_only=True):
+    """The start of an export, and its size."""
+
     outline: str
     start: str  # of the file
     size: int  # in bytes

@@ -23,7 +23,10 @@ CHECKED_CHARACTERS = 50_000_000
 
 
 class SnapshotFile:
-    """Counts when it is made. Its chunks are the same each time that they are asked for."""
+    """A snapshot, ready to be written.
+
+    Counts when it is made. Its chunks are the same each time that they are asked for.
+    """
 
     def __init__(
         self,
@@ -132,6 +135,7 @@ def _turn(number: int, request: Request, prompt: int, messages: saved.Messages) 
         markers_inferred=request.markers_inferred,
         sent_model=request.sent_model,
         time=request.time.astimezone(UTC).isoformat() if request.time else None,
+        client=request.client,
         client_version=request.client_version,
         usage=convert(usage, saved.Usage, from_attributes=True) if usage else None,
         reply_id=request.reply_id,

@@ -1,4 +1,4 @@
-"""What is said of an export."""
+"""The sentences about an export."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -46,7 +46,7 @@ def verdict_on(path: str) -> str:
 
 
 def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
-    """Of (what it looks like, where it is)."""
+    """The warning on secrets, each given as what it looks like and where it is."""
     if not found:
         return None
     listed = _some([f"{what} in {place}" for what, place in found])

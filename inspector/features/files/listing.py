@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import os
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.clients.claude_code.locations import projects_folder
-from inspector.clients.claude_code.reasons.lost_text import advise, version_notice
+from inspector.clients import client_by_id
+from inspector.clients.base import LoadedProject
 from inspector.clients.reasons import Advice, PathFormatter
+from inspector.model.layers import CountMethod
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
-
-if TYPE_CHECKING:
-    from inspector.model.layers import CountMethod
-    from inspector.model.timeline import Progress
-    from inspector.tokens.counter import TokenCounter
+from inspector.model.timeline import Progress, no_progress
+from inspector.providers.catalogue import first_model
+from inspector.tokens.counter import TokenCounter
 
 
 class ListedFile(Struct, frozen=True):
+    """A file with its advice and its tokens."""
+
     file: SentFile | SkippedFile
     advice: Advice
     tokens: int | None  # of its text alone; None if not counted, or if it is never sent
 
 
 class FileListing(Struct, frozen=True, kw_only=True):
+    """The answer of `files`."""
+
     load_result: LoadResult
     count_method: CountMethod
     start: tuple[ListedFile, ...]
@@ -35,34 +33,35 @@ class FileListing(Struct, frozen=True, kw_only=True):
     notices: tuple[str, ...]
 
 
-def counting_model(loaded: ClaudeCodeProject, model: str | None) -> str:
-    from inspector.providers.catalogue import catalogue, full_id
-
-    return full_id(model or loaded.load_result.model or catalogue().default)
-
-
 def list_files(
-    loaded: ClaudeCodeProject,
+    loaded: LoadedProject,
     counter: TokenCounter | None,
     model: str | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: Progress = no_progress,
 ) -> FileListing:
-    """With no meter nothing is counted, and nothing that counts is imported."""
+    """List a project's files. With no counter, nothing is counted."""
     load_result = loaded.load_result
+    client = client_by_id(load_result.client)
     texts = {file.path: file.text for file in (*load_result.start, *load_result.after_reads)}
     for file in load_result.skipped:
         if file.waiting:
-            texts[file.path] = trim(loaded.text(file.path) or "")
-    counts = counter and counter.count([*texts.values()], counting_model(loaded, model), progress)
+            texts[file.path] = loaded.trimmed_text(file.path)
+    counts = counter and counter.count(
+        [*texts.values()], first_model(model, loaded.load_result.model), progress
+    )
     tokens = dict(zip(texts, counts, strict=True)) if counts else {}
 
     def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[ListedFile, ...]:
         return tuple(
-            ListedFile(file, advise(file, load_result), tokens.get(file.path)) for file in files
+            ListedFile(file, client.advise(file, load_result), tokens.get(file.path))
+            for file in files
         )
 
+    paths = PathFormatter.of(load_result)
+    latest = next(client.session_finder(load_result.cwd, loaded.env).heads(), None)
+    outdated = client.version_notice(latest.client_version if latest else None)
     ignored = (
-        f"Claude Code ignores all of {PathFormatter(load_result).name(one.path)}, as {one.cause}."
+        f"{client.terms.name} ignores all of {paths.name(one.path)}, as {one.cause}."
         for one in load_result.ignored_settings
     )
     return FileListing(
@@ -71,16 +70,5 @@ def list_files(
         start=rows(load_result.start),
         after_reads=rows(load_result.after_reads),
         skipped=rows(load_result.skipped),
-        notices=(*ignored, *filter(None, [version_notice(_latest_version(loaded))])),
+        notices=(*ignored, *filter(None, [outdated])),
     )
-
-
-def _latest_version(loaded: ClaudeCodeProject) -> str | None:
-    """Of the client that last ran in this project."""
-    env = loaded.configuration.env
-    if not os.path.isdir(projects_folder(env)):
-        return None
-    from inspector.clients.claude_code.sessions import SessionFinder
-
-    latest = next(SessionFinder(loaded.load_result.cwd, env).heads(), None)
-    return latest.turns[0].version if latest else None

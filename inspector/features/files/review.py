@@ -1,4 +1,4 @@
-"""All that is shown of a source's instruction files: worked out once, and then asked for more."""
+"""Everything that the Instructions tab shows of a source's files."""
 
 import os
 import shlex
@@ -7,6 +7,7 @@ import threading
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inspector.features.checks.run import project_findings
 from inspector.features.files.search_order import WalkRow, walk_rows
 from inspector.features.files.text import consequence
 from inspector.features.why.file_text import file_advice, file_title, name, needs_attention
@@ -23,6 +24,8 @@ from inspector.tokens.counter import TokenCounter
 
 
 class FileRow(Struct, frozen=True):
+    """One line of the Instructions tab's list."""
+
     verdict: FileVerdict
     name: str
     title: str
@@ -31,13 +34,18 @@ class FileRow(Struct, frozen=True):
 
 
 class FileReport(Struct, frozen=True):
+    """The verdicts on all files, with the rows that show them."""
+
     verdicts: Verdicts
     rows: tuple[FileRow, ...]
     walk: tuple[WalkRow, ...]
 
 
 class LoadWhatIf(Struct, frozen=True):
-    """As the user typed them. Relative paths start at the project's folder."""
+    """Other conditions for a session, as the user typed them.
+
+    Relative paths start at the project's folder.
+    """
 
     folder: str = ""
     flags: str = ""
@@ -48,7 +56,10 @@ class LoadWhatIf(Struct, frozen=True):
 
 
 class FileReview:
-    """Any thread may call its methods."""
+    """The verdicts, sources and findings of a source's instruction files.
+
+    Any thread may call its methods.
+    """
 
     def __init__(self, query: WhyQuery, baseline: Verdicts | None = None) -> None:
         """With a `baseline`, the files that are sent there are judged too."""
@@ -86,8 +97,7 @@ class FileReview:
             )
 
     def findings(self, counter: TokenCounter) -> list[Finding] | None:
-        """None where there are no files to check."""
-        from inspector.features.checks.run import project_findings
+        """The findings of `check`. None where there are no files to check."""
 
         with self._lock:
             loaded = self._query.loaded

@@ -16,6 +16,8 @@ _LAST = ("user", "managed", "memory")
 
 
 class WalkRow(Struct, frozen=True, kw_only=True):
+    """One line of the search order: a folder, a file, or the places that are empty."""
+
     kind: Literal["folder", "file", "absent"]
     text: str
     note: str = ""  # a folder's part in the walk, or a file's outcome
@@ -62,8 +64,12 @@ def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
         yield from rows
 
 
-def _outcome(step: SearchStep) -> str:
-    return "Sent already" if step.outcome == "duplicate" else reason_title(step.outcome)
+def _outcome(step: SearchStep, subject: Subject) -> str:
+    return (
+        "Sent already"
+        if step.outcome == "duplicate"
+        else reason_title(step.outcome, subject.client)
+    )
 
 
 def _holds(folder: str | None, path: str | None) -> bool:
@@ -96,7 +102,7 @@ def _places(
             yield WalkRow(
                 kind="file",
                 text=short_path(step.path, subject.home, folder),
-                note=file_title(file, subject) if file else _outcome(step),
+                note=file_title(file, subject) if file else _outcome(step, subject),
                 path=step.path,
                 status=file.status if file else None,
                 attention=bool(file and needs_attention(file)),

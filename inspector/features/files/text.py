@@ -1,8 +1,8 @@
-"""What is said of a set of verdicts as a whole, and of the parts of a file that are lost."""
+"""The sentences about a set of verdicts as a whole, and of the parts of a file that are lost."""
 
 from collections.abc import Sequence
 
-from inspector.clients.claude_code.reasons.lost_text import measured_on
+from inspector.clients import client_by_id
 from inspector.clients.reasons import line_range
 from inspector.features.why.file_text import name
 from inspector.model.load_result import Dropped
@@ -22,13 +22,6 @@ NOT_A_PROJECT = (
 NO_PROBLEMS = ("No problems found", "Imports, rules, settings and encodings were checked.")
 NOT_CHECKED = ("Nothing to check", "The checks need the project's folder on this machine.")
 NO_WALK = ("No folder walk", "It is worked out from the project's folder, which is not here.")
-_LOSSES = {
-    "in-frontmatter": "front matter, removed",
-    "in-comment": "comment, removed",
-    "memory-cut": "cut from here",
-    "file-cut": "cut from here",
-    "garbled": "not UTF-8, so garbled",
-}
 _MOST_NAMED = 3
 
 
@@ -51,10 +44,15 @@ def basis(verdicts: Verdicts, supposed: bool = False) -> str:
     return " · ".join(["in this what-if" if supposed else when, *rest])
 
 
+def measured_on(client_id: str | None) -> str:
+    terms = client_by_id(client_id).terms
+    return f"Predicted by rules measured on {terms.name} {terms.measured_on}."
+
+
 def method(subject: Subject) -> str:
     if subject.turn is None:
-        return measured_on()
-    return f"What was sent is on record; the causes are not. {measured_on()}"
+        return measured_on(subject.client)
+    return f"What was sent is on record; the causes are not. {measured_on(subject.client)}"
 
 
 def notice_title(flawed: int, waiting: int) -> str:
@@ -71,7 +69,7 @@ def no_text(subject: Subject) -> str:
 
 
 def consequence(lost: Sequence[str], gained: Sequence[str], subject: Subject) -> str:
-    """Of a what-if, against the next session as it is."""
+    """The effect of a what-if, against the next session as it is."""
 
     def listed(verb: str, paths: Sequence[str]) -> str:
         names = ", ".join(name(path, subject) for path in paths[:_MOST_NAMED])
@@ -82,10 +80,10 @@ def consequence(lost: Sequence[str], gained: Sequence[str], subject: Subject) ->
     return changes or "The same files would be sent."
 
 
-def loss_note(dropped: Dropped) -> str:
-    return _LOSSES[dropped.reason]
+def loss_note(dropped: Dropped, subject: Subject) -> str:
+    return client_by_id(subject.client).reasons[dropped.reason].note
 
 
-def loss_tip(dropped: Dropped) -> str:
+def loss_tip(dropped: Dropped, subject: Subject) -> str:
     lines = line_range(dropped.first_line, dropped.last_line)
-    return f"{lines.capitalize()}: {_LOSSES[dropped.reason]}"
+    return f"{lines.capitalize()}: {loss_note(dropped, subject)}"

@@ -14,18 +14,19 @@ from msgspec import Struct
 from inspector.features.layers import text as wording
 from inspector.features.layers.turn_view import TurnView
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
-from inspector.model.timeline import Timeline
+from inspector.model.parts import DIALOGUE_KINDS, FILE_KINDS
 from inspector.util.formatting import one_line, pluralize
 
 _RANKED = 200
 _NAMED = 8
 # These stay in sight, though they lie deep in the conversation.
-_NEVER_FOLDED = ("instructions", "memory", "summary")
-_PREVIEWED = ("message", "thinking", "tool-call", "tool-result")
+_NEVER_FOLDED = (*FILE_KINDS, "summary")
 _NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
 
 
 class OutlineRow(Struct, kw_only=True, eq=False):
+    """One row of the sandwich: a group, a fold, a layer or a breakpoint."""
+
     kind: Literal["group", "fold", "layer", "breakpoint"]
     key: str  # plain ASCII; the same in the next reading, so that selection and folds stay
     name: str
@@ -44,12 +45,16 @@ class OutlineRow(Struct, kw_only=True, eq=False):
 
 
 class LayerEdit(Struct, frozen=True):
+    """What the last edit did to one layer."""
+
     name: str
     status: Literal["added", "removed", "changed"]
     delta: int
 
 
 class Outline(Struct, frozen=True, eq=False):
+    """A turn's layers, folded into rows."""
+
     turn_view: TurnView
     rows: Sequence[OutlineRow]
     edits: Sequence[LayerEdit]
@@ -68,13 +73,14 @@ class Outline(Struct, frozen=True, eq=False):
         return path
 
 
-def outline(
-    timeline: Timeline, shown: TurnView, before: CountedRequest | None = None, ranked: bool = False
-) -> Outline:
-    """In wire order, or largest first. `before` is the same turn before the last edit."""
+def outline(shown: TurnView, before: CountedRequest | None = None, ranked: bool = False) -> Outline:
+    """Fold a turn's layers, in wire order, or largest first.
+
+    `before` is the same turn before the last edit.
+    """
     leaves = _leaves(shown.counted)
     edits = _mark_edits(leaves, shown.counted, before) if before else []
-    rows = _ranked(leaves) if ranked else list(_RowGrouper(timeline, shown, leaves).rows())
+    rows = _ranked(leaves) if ranked else list(_RowGrouper(shown, leaves).rows())
     return Outline(shown, rows, edits, ranked)
 
 
@@ -131,7 +137,7 @@ def _leaves(counted: CountedRequest) -> list[OutlineRow]:
             key=key,
             name=one_line(layer.name[:200]),
             detail=_detail(layer) or namesakes.get((layer.name, layer.file), ""),
-            quotes=layer.label.kind in _PREVIEWED,
+            quotes=layer.label.kind in DIALOGUE_KINDS,
             group=layer.group,
             layers=(index,),
             tokens=counted.tokens[index] if counted.tokens else None,
@@ -148,7 +154,7 @@ def _leaves(counted: CountedRequest) -> list[OutlineRow]:
 def _detail(layer: Layer) -> str:
     if layer.span.cut:
         return "cut short"
-    preview = layer.text if layer.label.kind in _PREVIEWED else None
+    preview = layer.text if layer.label.kind in DIALOGUE_KINDS else None
     if layer.label.kind == "tool-call":
         given = (
             layer.block.get("input")
@@ -210,14 +216,12 @@ def _ranked(leaves: list[OutlineRow]) -> list[OutlineRow]:
 class _RowGrouper:
     """Folds the layers in wire order. No fold hides a breakpoint."""
 
-    def __init__(self, timeline: Timeline, shown: TurnView, leaves: list[OutlineRow]) -> None:
+    def __init__(self, shown: TurnView, leaves: list[OutlineRow]) -> None:
         self._shown, self._layers, self._leaves = shown, shown.counted.layers, leaves
         self._taken = Counter[str]()
-        self._ready_made = timeline.kind in ("project", "transcript", "probe") or any(
-            layer.label.kind == "tool" and layer.label.bundle for layer in self._layers
-        )
+        self._ready_made = shown.counted.request.client is not None
         # The turns that this request grew from, back to where its history was last rewritten.
-        requests, first = timeline.requests, shown.turn - 1
+        requests, first = shown.timeline.requests, shown.turn - 1
         history = requests[first].messages
         while first:
             earlier = requests[first - 1].messages

@@ -1,10 +1,10 @@
-"""What is said of a sandwich."""
+"""The sentences about a sandwich."""
 
 from collections.abc import Iterator
 
 from inspector.model.layers import CountedRequest, Layer, PlacedBreakpoint
-from inspector.model.parts import Provenance
-from inspector.providers.catalogue import ModelInfo
+from inspector.model.model_info import ModelInfo
+from inspector.model.parts import FILE_KINDS, Provenance
 from inspector.util.formatting import number, share
 
 PROVENANCE: dict[Provenance, str] = {
@@ -59,7 +59,7 @@ def summary(counted: CountedRequest, model: ModelInfo) -> str:
         return "That is only the part of the request that the source holds."
     window = f"{share(total, size)} of the {size:,}-token context window."
     sized = zip(counted.layers, counted.tokens, strict=True)
-    own = sum(tokens for layer, tokens in sized if layer.label.kind in ("instructions", "memory"))
+    own = sum(tokens for layer, tokens in sized if layer.label.kind in FILE_KINDS)
     return (
         f"{window} Instruction files make up {share(own, total)} of this prompt." if own else window
     )

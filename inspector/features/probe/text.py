@@ -1,8 +1,9 @@
-"""What is said before a dry run, and of its result."""
+"""The sentences shown before a dry run, and of its result."""
 
 import shlex
 from typing import NamedTuple
 
+from inspector.clients import client_by_id
 from inspector.diff.text import what_changed
 from inspector.model.difference import Difference
 from inspector.model.dry_run import Disagreement, DryRun, DryRunPlan, ResumePrediction
@@ -25,6 +26,8 @@ _QUOTE = 80
 
 
 class DryRunSummary(NamedTuple):
+    """The result of a dry run in sentences."""
+
     headline: str
     details: tuple[str, ...]
 
@@ -37,6 +40,10 @@ def title(plan: DryRunPlan) -> str:
     )
 
 
+def client_name(plan: DryRunPlan) -> str:
+    return client_by_id(plan.options.client).terms.name
+
+
 def command(plan: DryRunPlan) -> str:
     return escape_controls(shlex.join([plan.client, *plan.arguments]))
 
@@ -44,35 +51,6 @@ def command(plan: DryRunPlan) -> str:
 def setting(plan: DryRunPlan) -> str:
     """What goes with the command."""
     return f"in {_path(plan.cwd, plan)}, with variables that point it at the listener"
-
-
-def side_effects(plan: DryRunPlan) -> list[str]:
-    choices = plan.choices
-    allowed = " and ".join(
-        name for name, on in (("hooks", choices.hooks), ("MCP servers", choices.mcp)) if on
-    )
-    return [
-        f"Your own and the project's {allowed} will run, and can change files and use the network."
-        if allowed
-        else "No session is kept, and nothing in the project changes.",
-        "Hooks that an administrator has set still run.",
-        "The client may write to its own folders: plugins, telemetry, memory and .claude.json.",
-    ]
-
-
-def differences(plan: DryRunPlan) -> list[str]:
-    """From an interactive start."""
-    choices = plan.choices
-    parts = (("MCP tools", choices.mcp), ("hook output", choices.hooks), ("sandbox rules", False))
-    *others, last = (name for name, on in parts if not on)
-    said = [f"It leaves out {', '.join(others)}{' and ' * bool(others)}{last}."]
-    if not plan.session:
-        said.append(
-            "It lacks the tools that need a person, such as AskUserQuestion, and its system "
-            "prompt differs slightly."
-        )
-    said.append("It has an API key's defaults, such as a five-minute cache, and the prompt “hi”.")
-    return said
 
 
 def answer(result: DryRun) -> DryRunSummary:
@@ -85,11 +63,11 @@ def answer(result: DryRun) -> DryRunSummary:
         files = {0: "no instruction file", 1: "the one instruction file"}.get(count)
         sent = f"It sends {files or f'all {count:,} instruction files'}, exactly as predicted."
         return DryRunSummary(
-            f"Claude Code {result.client_version} agrees with the prediction.", (sent,)
+            f"{client_name(plan)} {result.client_version} agrees with the prediction.", (sent,)
         )
     ways = pluralize(len(result.disagreements), "way")
     return DryRunSummary(
-        f"Claude Code {result.client_version} differs from the prediction in {ways}.",
+        f"{client_name(plan)} {result.client_version} differs from the prediction in {ways}.",
         tuple(disagreement(item, plan) for item in result.disagreements),
     )
 
@@ -123,42 +101,38 @@ def _line(text: str | None) -> str:
     return f"“{escape_controls(text[:_QUOTE])}{'…' * (len(text) > _QUOTE)}”"
 
 
-def _resuming(resume_prediction: ResumePrediction, plan: DryRunPlan) -> DryRunSummary:
+def _resuming(prediction: ResumePrediction, plan: DryRunPlan) -> DryRunSummary:
     headlines = {
         "hit": "Resuming now should hit the cache.",
         "miss": "Resuming now will miss the cache.",
         "unknown": "A dry run cannot tell whether resuming will hit the cache.",
     }
-    return DryRunSummary(
-        headlines[resume_prediction.verdict], tuple(_reasons(resume_prediction, plan))
-    )
+    return DryRunSummary(headlines[prediction.verdict], tuple(_reasons(prediction, plan)))
 
 
-def _reasons(resume_prediction: ResumePrediction, plan: DryRunPlan) -> list[str]:
-    size = f"{resume_prediction.tokens:,} tokens" if resume_prediction.tokens else "prompt"
-    until = format_time(resume_prediction.warm_until)
-    if resume_prediction.verdict == "hit":
+def _reasons(prediction: ResumePrediction, plan: DryRunPlan) -> list[str]:
+    size = f"{prediction.tokens:,} tokens" if prediction.tokens else "prompt"
+    until = format_time(prediction.warm_until)
+    if prediction.verdict == "hit":
         said = [f"The request keeps the last one's {size}, which stay cached until {until}."]
         mcp = "That holds if its MCP servers, which were not started, offer the same tools."
-        return [*said, mcp] if resume_prediction.assumes_mcp else said
-    if resume_prediction.difference:
-        return _change(resume_prediction.difference, resume_prediction, plan)
+        return [*said, mcp] if prediction.assumes_mcp else said
+    if prediction.difference:
+        return _change(prediction.difference, prediction, plan)
     causes = {
         "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
         "compaction": "The session is full, so the client compacts it first. The summary in this "
         "request is a placeholder.",
         "not-caching": "The session's last request left nothing in the cache.",
-        "settings": f"The text is the same, but {' and '.join(resume_prediction.settings)} differs. Resume "
-        "with the session's own setting to keep the cache.",
+        "settings": f"The text is the same, but {' and '.join(prediction.settings)} differs. "
+        "Resume with the session's own setting to keep the cache.",
         None: "The transcript does not hold enough of the session's last request.",
     }
-    return [causes[resume_prediction.cause]]
+    return [causes[prediction.cause]]
 
 
-def _change(
-    difference: Difference, resume_prediction: ResumePrediction, plan: DryRunPlan
-) -> list[str]:
-    sure = resume_prediction.verdict == "miss"
+def _change(difference: Difference, prediction: ResumePrediction, plan: DryRunPlan) -> list[str]:
+    sure = prediction.verdict == "miss"
     if difference.models:
         was, now = (one_line(find_model(model).name, 60) for model in difference.models)
         doubt = "" if sure else ", though your login may have another default"
@@ -166,7 +140,7 @@ def _change(
             f"The session ran on {was}, but the client now picks {now}{doubt}.",
             f"Resume with --model {one_line(difference.models[0], 80)} to stay on its cache.",
         ]
-    mcp = " Allow MCP servers for a surer answer." * resume_prediction.assumes_mcp
+    mcp = " Allow MCP servers for a surer answer." * prediction.assumes_mcp
     doubts = [] if sure else [f"That may come from the way a dry run starts the client.{mcp}"]
     return [what_changed(difference, plan.env.home, plan.cwd), *doubts]
 

@@ -1,10 +1,11 @@
 """A registry as its author needs to see it: findings, variables, omissions and a better order."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from inspector.features.checks.registry import RegistryChecks
+from inspector.features.checks.registry_turns import registry_findings
 from inspector.features.registry.ordering import suggest_order
 from inspector.features.registry.prefix_sharing import sharing
 from inspector.features.registry.results import (
@@ -17,23 +18,12 @@ from inspector.features.registry.results import (
 from inspector.formats.registry.template import SWITCH
 from inspector.formats.registry.types import Registry
 from inspector.model.environment import Environment, Options
-from inspector.model.findings import Finding
-from inspector.model.layers import CountedRequest, PlacedBreakpoint
+from inspector.model.layers import Measure
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
-from inspector.providers.anthropic.cache.checks import Locate, breakpoint_findings
 from inspector.sources.registry.render import Rendered
 from inspector.sources.registry.request import RenderedRequest
 from inspector.sources.registry.source import RegistrySource
-
-Measure = Callable[[Request], CountedRequest]
-_SEVERITIES = ("error", "warning", "note")
-
-
-def registry_findings(
-    path: str, env: Environment, options: Options, measure: Measure
-) -> list[Finding]:
-    return RegistryDesign(path, env, options).findings(measure)
 
 
 class RegistryDesign:
@@ -43,70 +33,46 @@ class RegistryDesign:
         self, path: str, env: Environment, options: Options, progress: Progress = no_progress
     ) -> None:
         self._env, self._options = env, options
-        self._trial = RegistrySource(path, env, options).trial(progress)
-        self._registry = self._trial.registry
-        self._checks = RegistryChecks(self._registry, self._trial.rendered_turns)
+        self._session = RegistrySource(path, env, options).render_session(progress)
+        self._registry = self._session.registry
+        self._checks = RegistryChecks(self._registry, self._session.rendered_turns)
 
     def outline(self, turn: int) -> RegistryOutline:
         index = self._index(turn)
-        rendered = self._trial.rendered_turns[index]
+        rendered = self._session.rendered_turns[index]
         return RegistryOutline(
             variables=tuple(_variables(self._registry, index + 1)),
             dynamic_to_user=self._registry.dynamic_to_user,
             left_out=tuple(_left_out(rendered)),
-            stale=tuple(self._trial.stale[index].values()),
+            stale=tuple(self._session.stale[index].values()),
             withholds=any(one.withheld for one in rendered.all_sections),
         )
 
     def review(self, turn: int, measure: Measure) -> RegistryReview:
         changes = [
             self._checks.changes(one) or ("session" if one.variable else "release")
-            for block in self._trial.rendered_turns[self._index(turn)].system
+            for block in self._session.rendered_turns[self._index(turn)].system
             if isinstance(one := block.origin, Rendered)
         ]
         suggestion = suggest_order(measure(self._request(turn)), changes)
-        return RegistryReview(tuple(self.findings(measure)), suggestion)
+        return RegistryReview(tuple(registry_findings(self._session, measure)), suggestion)
 
     def against(self, variables: Mapping[str, str], turn: int, measure: Measure) -> PrefixSharing:
-        """With these variables in place of its own. Names that it no longer has are ignored."""
+        """Whether it shares a cache with itself with these variables in place of its own.
+
+        Names that it no longer has are ignored.
+        """
         known = {name: v for name, v in variables.items() if name in self._registry.variables}
         other = RegistryDesign(
             self._registry.path, self._env, replace(self._options, variables=known)
         )
         return sharing(measure(self._request(turn)), measure(other._request(turn)))
 
-    def findings(self, measure: Measure) -> list[Finding]:
-        """Each fault once, from the first turn that has it."""
-        found: dict[tuple[object, ...], Finding] = {}
-        for finding in (*self._on_layout(measure), *self._checks.on_wording()):
-            found.setdefault((finding.rule, finding.file, finding.line or finding.message), finding)
-        return sorted(found.values(), key=lambda one: _SEVERITIES.index(one.severity))
-
-    def _on_layout(self, measure: Measure) -> Iterator[Finding]:
-        trial, layouts = self._trial, set()
-        for rendered, request in zip(trial.rendered_turns, trial.timeline.requests, strict=True):
-            if (layout := _layout(rendered)) not in layouts:
-                layouts.add(layout)
-                yield from self._checks.findings(rendered)
-                yield from breakpoint_findings(measure(request), _locator(self._registry, rendered))
-
     def _index(self, turn: int) -> int:
-        return min(turn, len(self._trial.rendered_turns)) - 1
+        return min(turn, len(self._session.rendered_turns)) - 1
 
     def _request(self, turn: int) -> Request:
-        return self._trial.timeline.requests[self._index(turn)]
-
-
-def _layout(rendered: RenderedRequest) -> tuple[bool, ...]:
-    """Turns that agree in this have the same faults."""
-    return (
-        *(bool(one.reason) for one in rendered.all_tools),
-        *(
-            bool(x)
-            for one in rendered.all_sections
-            for x in (one.text, one.enabled, one.broken_lock)
-        ),
-    )
+        return self._session.timeline.requests[self._index(turn)]
 
 
 def _variables(registry: Registry, turn: int) -> Iterator[Variable]:
@@ -136,16 +102,3 @@ def _left_out(rendered: RenderedRequest) -> Iterator[LeftOut]:
             section = one.section
             unmarked = bool(section.breakpoint and not one.enabled)
             yield LeftOut(section.name, "section", one.reason, section.line, unmarked)
-
-
-def _locator(registry: Registry, rendered: RenderedRequest) -> Locate:
-    lines = {}
-    for path, block in rendered.blocks():
-        if block.caching:
-            lines[path[0], path[1], path[3] if path[2:] else 0] = block.caching.line
-
-    def locate(placed: PlacedBreakpoint) -> tuple[str, int | None]:
-        mark = placed.breakpoint
-        return registry.path, lines[mark.tier, mark.part, mark.block]
-
-    return locate

@@ -6,6 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from inspector import __version__
+from inspector.formats.registry.parse import load_registry
+from inspector.formats.registry.template import unknown
 from inspector.formats.registry.types import FILE_NAME
 from inspector.model.errors import InputError
 from inspector.util.resources import resource
@@ -21,6 +23,8 @@ _SUMMARIES = {
 
 
 class Example(Struct, frozen=True):
+    """A bundled example registry."""
+
     name: str
     summary: str
 
@@ -45,8 +49,6 @@ def example_copy(name: str) -> str:
 
 def write_example(name: str, folder: str) -> list[str]:
     """Write the registry and the files that it names, all or none, and return their paths."""
-    from inspector.formats.registry.parse import load_registry
-    from inspector.formats.registry.template import unknown
 
     if name != STARTER and name not in _SUMMARIES:
         raise InputError(unknown("example", name, _SUMMARIES))

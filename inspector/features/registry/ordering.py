@@ -5,21 +5,23 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from inspector.features.checks.registry import RANKS
 from inspector.features.registry.results import OrderedLayer, Saving, Suggestion
 from inspector.model.layers import CountedRequest
 from inspector.model.parts import ChangeRate
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
+from inspector.providers import default_provider
 from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import rates
 
-# A running program sees no release, so the first two are equally stable.
-RANKS = {"never": 0, "release": 0, "project": 1, "session": 2, "turn": 3}
 _WORTH_A_BREAKPOINT = 100  # tokens
 
 
 def suggest_order(counted: CountedRequest, changes: Sequence[ChangeRate]) -> Suggestion | None:
-    """`changes` is that of each system layer. None if nothing is gained, or nothing counted."""
+    """A better order for the system sections.
+
+    `changes` is that of each system layer. None if nothing is gained, or nothing counted.
+    """
     if counted.tokens is None:
         return None
     ends = {placed.after for placed in counted.breakpoints}
@@ -52,7 +54,9 @@ class _Setting:
         self._minimum = find_model(counted.request.model).min_cacheable
         self._rates = rates(counted.request.model, counted.total or 0)
         self._ttl = marks[0].ttl if marks else "5m"
-        self._spare = MOST_BREAKPOINTS - sum(mark.tier != "system" for mark in marks)
+        self._spare = default_provider().cache.most_breakpoints - sum(
+            mark.tier != "system" for mark in marks
+        )
         # A breakpoint among the messages keeps the whole system prompt for the session.
         self._whole = any(mark.tier == "messages" for mark in marks)
 

@@ -1,4 +1,4 @@
-"""What is known of a registry beyond the requests that it renders to."""
+"""The results of examining a registry."""
 
 from decimal import Decimal
 from typing import Literal
@@ -7,9 +7,12 @@ from msgspec import Struct
 
 from inspector.model.findings import Finding
 from inspector.model.parts import ChangeRate
+from inspector.sources.registry.source import Stale
 
 
 class Variable(Struct, frozen=True):
+    """A registry's variable, with the values that matter."""
+
     name: str
     default: str
     choices: tuple[str, ...]  # the values that a `when` asks for, and the default; else none
@@ -18,19 +21,13 @@ class Variable(Struct, frozen=True):
 
 
 class LeftOut(Struct, frozen=True):
+    """A tool or section that a turn does not send."""
+
     name: str
     what: Literal["tool", "section"]
     reason: str
     line: int | None
     breakpoint: bool  # its breakpoint is left out with it
-
-
-class Stale(Struct, frozen=True):
-    """A frozen section that would render otherwise in this turn."""
-
-    name: str
-    since_turn: int
-    fresh: str  # what its text would be
 
 
 class RegistryOutline(Struct, frozen=True, kw_only=True):
@@ -69,11 +66,15 @@ class Suggestion(Struct, frozen=True, kw_only=True):
 
 
 class RegistryReview(Struct, frozen=True):
+    """A registry's findings, and a better order if there is one."""
+
     findings: tuple[Finding, ...]  # of all turns, errors first
     suggestion: Suggestion | None
 
 
 class HashedPrefix(Struct, frozen=True):
+    """A cached prefix with its hash and size."""
+
     after: str  # the name of its last layer
     hash: str
     tokens: int | None
@@ -81,6 +82,8 @@ class HashedPrefix(Struct, frozen=True):
 
 
 class Hashes(Struct, frozen=True):
+    """The hashes of a request and of its cached prefixes."""
+
     full: str
     prefixes: tuple[HashedPrefix, ...]  # those that end before anything that a user says
 

@@ -1,18 +1,11 @@
-"""What is said of a registry's design."""
+"""The sentences about a registry's design."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.features.registry.results import (
-    LeftOut,
-    PrefixSharing,
-    Saving,
-    Stale,
-    Suggestion,
-    Variable,
-)
-from inspector.model.errors import InputError
+from inspector.features.registry.results import LeftOut, PrefixSharing, Saving, Suggestion, Variable
 from inspector.model.findings import Finding
+from inspector.sources.registry.source import Stale
 from inspector.util.formatting import one_line, pluralize, usd
 
 DYNAMIC_TO_USER = "Makes any system section after the final breakpoint part of the first message."
@@ -26,6 +19,8 @@ _REQUESTS = 1000
 
 
 class Verdict(NamedTuple):
+    """Whether two renderings share a cache, in words."""
+
     shared: bool | None  # None: there is nothing to compare yet
     title: str
     detail: str
@@ -68,7 +63,7 @@ def imposed(variable: Variable) -> str:
 
 
 def why_left_out(left_out: LeftOut) -> str:
-    """Not capitalised, since it may start with a variable's name."""
+    """Why a section is left out. Not capitalised, since it may start with a variable's name."""
     return one_line(left_out.reason, 3 * _QUOTE) + (
         "; its breakpoint goes with it" if left_out.breakpoint else ""
     )
@@ -102,14 +97,3 @@ def _money(saving: Saving, unit: str) -> str:
 
 def _quoted(text: str, limit: int = _NAME) -> str:
     return f"“{one_line(text[: 10 * limit], limit)}”"
-
-
-def unreadable_registry(error: InputError, path: str) -> Finding:
-    return Finding(
-        rule="registry-unreadable",
-        severity="error",
-        file=error.path or path,
-        line=error.line,
-        message=f"The section registry cannot be used: {error.cause}",
-        fix="Correct it: no prompt is rendered from it until then.",
-    )

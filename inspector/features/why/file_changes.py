@@ -5,9 +5,7 @@ import os
 from collections.abc import Iterator
 from datetime import datetime
 
-from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.clients.claude_code.telltales import unquoted
+from inspector.clients.base import LoadedProject
 from inspector.diff.text_diff import TextDiff
 from inspector.features.why.session_history import SessionHistory, TurnRange
 from inspector.model.layers import Layer
@@ -26,21 +24,25 @@ def saved_since(path: str, time: datetime) -> bool:
 
 
 def change_since(
-    file: FileVerdict, history: SessionHistory, loaded: ClaudeCodeProject
+    file: FileVerdict, history: SessionHistory, loaded: LoadedProject
 ) -> FileChange | None:
-    """None if every copy has the text that the file has now, or if that cannot be read."""
-    copies = history.copies[file.path]
+    """How a file differs from the copies that a session was sent.
+
+    None if every copy has the text that the file has now, or if that cannot be read.
+    """
+    copies, client = history.copies[file.path], history.client
     now = loaded.text(file.path)
     if now is None and file.skipped and file.skipped.reason == "empty":
         now = ""
     if now is None:
         return _deletion(file.path, history) if file.skipped and file.skipped.missing else None
-    old = [turn_range for turn_range in copies if not _is_copy_of(turn_range.item, now)]
+    old = [turn_range for turn_range in copies if not client.is_copy(turn_range.item.span, now)]
     if not old:
         return None
-    new = [turn_range for turn_range in copies if _is_copy_of(turn_range.item, now)]
-    memory = old[-1].item.label.kind == "memory"
-    was, now = _plain(old[-1].item.span.content or "", memory), _plain(file.text or now, memory)
+    new = [turn_range for turn_range in copies if client.is_copy(turn_range.item.span, now)]
+    last = old[-1].item
+    was = client.comparable(last.span.content or "", last.label.kind)
+    now = client.comparable(file.text or now, last.label.kind)
     added = {line.strip() for line in now.split("\n")} - {line.strip() for line in was.split("\n")}
     notes = [note for note in history.notes.get(file.path, ()) if _shows(note.item, added)]
     if not (new or notes) and any(added) and file.path in history.opened:
@@ -92,14 +94,3 @@ def _held(old: list[TurnRange[Layer]], new: list[TurnRange[Layer]]) -> Held | No
     if holds_old:
         return "both" if holds_new else "old"
     return "new" if holds_new else None
-
-
-def _plain(text: str, memory: bool) -> str:
-    text = trim(text.replace("\r\n", "\n"))
-    return unquoted(text) if memory else text
-
-
-def _is_copy_of(layer: Layer, text: str) -> bool:
-    memory = layer.label.kind == "memory"
-    sent, text = _plain(layer.span.content or "", memory), _plain(text, memory)
-    return text.startswith(sent) if layer.span.cut else text == sent

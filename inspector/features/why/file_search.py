@@ -7,7 +7,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
+from inspector.clients.base import LoadedProject
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import SimilarPassage
 from inspector.util.storage import MIB
@@ -22,6 +22,8 @@ _ENCODINGS = ("utf-16", "gb18030", "big5", "cp932", "cp949", "cp1252", "cp1251")
 
 
 class Hit(Struct, frozen=True):
+    """A place where a file holds a sentence."""
+
     path: str
     line: int
     matched: str
@@ -31,7 +33,9 @@ class Hit(Struct, frozen=True):
 
 
 class FileSearch:
-    def __init__(self, loaded: ClaudeCodeProject, progress: Progress = no_progress) -> None:
+    """Searches a project's files for a sentence."""
+
+    def __init__(self, loaded: LoadedProject, progress: Progress = no_progress) -> None:
         self._loaded = loaded
         self._progress = progress
 
@@ -48,7 +52,9 @@ class FileSearch:
             yield path
 
     def hits(self, text_query: TextQuery) -> Iterator[Hit]:
-        """In the candidate files, then skills, commands and agents, then other Markdown files."""
+        """The places that hold a sentence: in the candidate files, then skills, commands and
+        agents, then other Markdown files.
+        """
         for path in self._paths():
             yield from self.hits_in(path, text_query)
 
@@ -90,7 +96,7 @@ class FileSearch:
         return self._loaded.files.content(path, LARGEST_SEARCHED) or b""
 
     def _source(self, path: str) -> str:
-        """As the client decodes it, so that offsets are those of `ClaudeCodeProject.marked`."""
+        """As the client decodes it, so that offsets are those of `LoadedProject.marked`."""
         if path.startswith("<"):
             return self._loaded.text(path) or ""
         return self._content(path).decode(errors="replace")

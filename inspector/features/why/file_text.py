@@ -1,18 +1,13 @@
-"""What is said of a file's verdict."""
+"""The sentences about a file's verdict."""
 
 import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.reasons.lost_text import (
-    TITLES,
-    advise,
-    advise_text,
-    version_notice,
-)
-from inspector.clients.claude_code.telltales import AGENTS_WITHOUT_FILES
-from inspector.clients.reasons import Advice
+from inspector.clients import client_by_id
+from inspector.clients.base import Terms
+from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult
 from inspector.model.parts import LayerKind
 from inspector.model.verdicts import (
@@ -31,8 +26,10 @@ STATUSES: dict[VerdictStatus, str] = {
     "never": "Never sent",
     "not-found": "Not found",
 }
-# The causes that only a recorded session can show.
-SESSION_TITLES = {
+# The outcomes that are no client's: those of the search, and those that only a session can show.
+OUTCOME_TITLES = {
+    "sent": "Sent",
+    "absent": "Not there",
     "not-given": "Not given to this subagent",
     "not-recorded": "Predicted, but not sent",
     "not-listed": "Not in the list",
@@ -41,19 +38,17 @@ CHECK_START = (
     "Start a new session without such flags. To see first what the client would send, run "
     "prompt-inspector probe."
 )
-_RELOAD = "Start a new session, or run /compact in this one"
 _UNREAD = (
     "No read in this conversation has loaded it, and a subagent's reads count only for itself."
 )
 _USES = {
     "skill": "It is a skill, so its text is sent only when the skill is used.",
-    "skill's file": "It lies in a skills folder, and is sent only if Claude opens it.",
+    "skill's file": "It lies in a skills folder, and is sent only if {agent} opens it.",
     "command": "It is a command, so its text is sent only when the command is run.",
     "output style": "It is an output style, so its text is sent only while that style is chosen.",
     "agent": "It defines a subagent, so its text goes to that subagent and to no other.",
 }
 _PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
-_ALWAYS = "For text that should always apply, use CLAUDE.md."
 _CARRIERS: dict[LayerKind | None, str] = {
     "tool-result": "a tool result",
     "tool-call": "one of the model's own tool calls",
@@ -73,8 +68,15 @@ def name(path: str, subject: Subject) -> str:
     return _PROJECT_FOLDER.sub("…", short_path(path, subject.home, subject.cwd))
 
 
-def load_result_of(subject: Subject) -> LoadResult:
-    return LoadResult(cwd=subject.cwd or "", home=subject.home)
+def terms(subject: Subject) -> Terms:
+    return client_by_id(subject.client).terms
+
+
+def lost_text_advice(
+    reason: str, path: str, subject: Subject, lines: tuple[int, int] | None = None
+) -> Advice:
+    paths = PathFormatter(subject.cwd, subject.home)
+    return client_by_id(subject.client).reasons[reason].for_lines(path, paths, lines)
 
 
 def subject_title(subject: Subject) -> str:
@@ -83,8 +85,9 @@ def subject_title(subject: Subject) -> str:
     return f"{one_line(subject.title or 'Session', 60)}, up to turn {subject.turn:,}"
 
 
-def reason_title(reason: str) -> str:
-    return SESSION_TITLES.get(reason) or TITLES.get(reason, reason)
+def reason_title(code: str, client_id: str | None) -> str:
+    reason = client_by_id(client_id).reasons.get(code)
+    return reason.title if reason else OUTCOME_TITLES.get(code, code)
 
 
 def needs_attention(file: FileVerdict) -> bool:
@@ -104,9 +107,9 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
     if file.use and not presence:
         return "Loads when used"
     if file.status == "waiting" and file.skipped and file.skipped.also and not file.absence:
-        return TITLES["nested-not-read"]
+        return reason_title("nested-not-read", subject.client)
     if file.reason:
-        return reason_title(file.reason)
+        return reason_title(file.reason, subject.client)
     if file.unproven:
         return "Not on record"
     if presence and not presence.held:
@@ -115,7 +118,7 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
         edit = "Sent otherwise" if change.unsaved else "Changed since"
         return "Deleted since" if change.deleted else edit
     if file.cut or file.garbled:
-        return "Cut short" if file.cut else TITLES["garbled"]
+        return "Cut short" if file.cut else reason_title("garbled", subject.client)
     if file.unpredicted:
         return "Sent, against prediction"
     if change and change.new_turn and subject.turn:
@@ -133,11 +136,11 @@ def held_since(presence: Presence) -> str:
     return f"Sent since turn {presence.first_turn:,}"
 
 
-def reload(file: FileVerdict | None) -> str:
+def reload(file: FileVerdict | None, subject: Subject) -> str:
     """How to have the present text of a file sent in place of an older one."""
     if file and (file.read or (file.skipped and file.skipped.waiting)):
-        return f"{_RELOAD}; the read that loaded the file then brings its new text."
-    return f"{_RELOAD}, which reads the start files again."
+        return f"{terms(subject).reload}; the read that loaded the file then brings its new text."
+    return f"{terms(subject).reload}, which reads the start files again."
 
 
 def layer_kind_name(kind: LayerKind | None) -> str:
@@ -177,15 +180,21 @@ def file_advice(file: FileVerdict, subject: Subject) -> Advice:
 
 def _predicted(file: FileVerdict, subject: Subject) -> Advice:
     if file.use:
-        return Advice(_USES[file.use], _ALWAYS)
+        return Advice(
+            _USES[file.use].format(agent=terms(subject).agent),
+            f"For text that should always apply, use {terms(subject).main_file}.",
+        )
     known = file.skipped or file.expected
     if not known:
         return Advice("It is sent." if file.status == "sent" else "It is in no request here.")
     if file.skipped and subject.redacted:
-        return Advice(f"{reason_title(file.skipped.reason)}; the details were redacted.")
-    advice = advise(known, load_result_of(subject))
+        return Advice(
+            f"{reason_title(file.skipped.reason, subject.client)}; the details were redacted."
+        )
+    result = LoadResult(cwd=subject.cwd or "", home=subject.home)
+    advice = client_by_id(subject.client).advise(known, result)
     if file.garbled:
-        advice = _adding(advice, advise_text("garbled", file.path, load_result_of(subject)))
+        advice = _adding(advice, lost_text_advice("garbled", file.path, subject))
     if file.cut_line:
         advice = _adding(advice, Advice(f"The loss begins at line {file.cut_line:,}."))
     if file.status == "waiting" and subject.turn and not file.unproven:
@@ -202,9 +211,9 @@ def _adding(advice: Advice, more: Advice) -> Advice:
 def _absent(file: FileVerdict, subject: Subject) -> Advice:
     if file.absence == "not-given":
         agent = one_line(subject.agent or "", 60)
-        always = subject.agent in AGENTS_WITHOUT_FILES
+        always = subject.agent in client_by_id(subject.client).agents_without_files
         return Advice(
-            f"Claude Code gives the {agent} subagent no instruction files at its start."
+            f"{terms(subject).name} gives the {agent} subagent no instruction files at its start."
             if always
             else f"The {agent} subagent was not given this file.",
             "Put what it must know into its task, or use a custom subagent, which gets the files."
@@ -214,7 +223,11 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
     if file.absence == "added-later":
         what = "It, or its import," if file.importer else "It"
         event = "the read that would load it" if file.read else "the session loaded its files"
-        again = f"Have Claude read {name(file.read, subject)} again." if file.read else reload(file)
+        again = (
+            f"Have {terms(subject).agent} read {name(file.read, subject)} again."
+            if file.read
+            else reload(file, subject)
+        )
         return Advice(f"{what} was saved after {event}, and has not been sent.", again)
     return Advice(
         "By the files on disk it should load, but the record shows that it was never sent. The "
@@ -238,7 +251,7 @@ def _sent(file: FileVerdict, subject: Subject) -> Advice:
     presence = file.presence
     assert presence
     since = "in" if presence.lost_turn else "since"
-    route = f", after Claude opened {name(file.read, subject)}" if file.read else ""
+    route = f", after {terms(subject).agent} opened {name(file.read, subject)}" if file.read else ""
     route = f", as {name(file.importer, subject)} imports it" if file.importer else route
     advice = Advice(
         joined(f"Sent {since} turn {presence.first_turn:,}{route}.", presence_sentence(presence))
@@ -252,13 +265,15 @@ def _faults(file: FileVerdict, subject: Subject) -> Iterator[Advice]:
     if file.presence and not file.presence.held and not (file.change and file.change.deleted):
         yield Advice("", reload_advice(file, subject))
     if file.change:
-        yield _changed(file, file.change)
+        yield _changed(file, file.change, subject)
     if file.cut:
         at = f" from line {file.cut_line:,}" if file.cut_line else ""
-        loss = advise_text("memory-cut" if file.kind == "memory" else "file-cut", file.path)
+        loss = lost_text_advice(
+            "memory-cut" if file.kind == "memory" else "file-cut", file.path, subject
+        )
         yield Advice(f"It was cut short, so the model lacks its end{at}.", loss.remedy)
     if file.garbled:
-        yield advise_text("garbled", file.path, load_result_of(subject))
+        yield lost_text_advice("garbled", file.path, subject)
     if file.unpredicted and file.skipped:
         rule = _predicted(replace(file, garbled=False, cut_line=None), subject)
         lead = "But with the files and settings as they are now, the next session will not get it."
@@ -269,20 +284,20 @@ def reload_advice(file: FileVerdict, subject: Subject) -> str:
     """How to have a file that is no longer held sent again."""
     read = file.read or (file.skipped.trigger if file.skipped else None)
     if not read:
-        return reload(file)
+        return reload(file, subject)
     return (
-        f"Have Claude read {name(read, subject)}, which loads it again; to keep it through "
-        "compaction, import it from a file that loads at the start."
+        f"Have {terms(subject).agent} read {name(read, subject)}, which loads it again; "
+        "to keep it through compaction, import it from a file that loads at the start."
     )
 
 
-def _changed(file: FileVerdict, change: FileChange) -> Advice:
+def _changed(file: FileVerdict, change: FileChange, subject: Subject) -> Advice:
     if change.unsaved:
         return Advice(
             "The text sent is not the one predicted, though the file has not been saved since; "
             "that client may treat files otherwise."
         )
-    remedy = reload(file) if change.held in ("old", "both") else ""
+    remedy = reload(file, subject) if change.held in ("old", "both") else ""
     if change.deleted:
         held = "the model still holds its text" if change.held else "the model no longer holds it"
         told = change.noted_turn and f"It was told of the removal in turn {change.noted_turn:,}."
@@ -313,10 +328,10 @@ def caveats(subject: Subject) -> Iterator[str]:
         )
     if subject.partial:
         yield (
-            "This transcript does not record the files sent at the start, as clients up to "
-            "2.1.267 did not. A file's absence from it proves nothing."
+            "This transcript does not record the files sent at the start, as "
+            f"{terms(subject).unrecorded_start} did not. A file's absence from it proves nothing."
         )
-    if notice := version_notice(subject.client_version):
+    if notice := client_by_id(subject.client).version_notice(subject.client_version):
         yield notice
 
 

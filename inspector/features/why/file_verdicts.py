@@ -1,23 +1,15 @@
 """Each file's verdict: the prediction and, where there is one, the record that overrules it."""
 
-import os
 from collections.abc import Iterator
-from functools import cached_property
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.clients.claude_code.telltales import (
-    AGENTS_WITHOUT_FILES,
-    OUTPUT_STYLES,
-    file_kind,
-    unquoted,
-)
+from inspector.clients.base import Client, LoadedProject
 from inspector.features.why.file_changes import change_since, saved_since
-from inspector.features.why.session_history import FILE_KINDS, SessionHistory, TurnRange
+from inspector.features.why.session_history import SessionHistory, TurnRange
 from inspector.model.layers import Layer
 from inspector.model.load_result import SentFile, SkippedFile
-from inspector.model.parts import Part, Tier
+from inspector.model.parts import FILE_KINDS, Part, Tier
 from inspector.model.verdicts import Absence, FileVerdict, VerdictStatus
 from inspector.util.text.query import prefilter_terms_of
 
@@ -25,14 +17,17 @@ _SHORTEST_CARRIED = 20  # characters; less could be anywhere by chance
 
 
 class FileExplainer:
-    """With no `loaded` the folder is not on this machine; with no `history`, nothing has run."""
+    """Gives each file its verdict.
 
-    def __init__(self, loaded: ClaudeCodeProject | None, history: SessionHistory | None) -> None:
+    With no `loaded` the folder is not on this machine; with no `history`, nothing has run.
+    """
+
+    def __init__(self, loaded: LoadedProject | None, history: SessionHistory | None) -> None:
         self.loaded = loaded
         self.history = history
 
     def candidates(self) -> list[FileVerdict]:
-        """Those that were or will be sent, in order; then the others."""
+        """The verdicts on the files that were or will be sent, in order; then the others."""
         known: dict[str, SentFile | SkippedFile] = {}
         if self.loaded:
             load_result = self.loaded.load_result
@@ -42,7 +37,10 @@ class FileExplainer:
         return [self._judged(known[p]) if p in known else self.verdict(p) for p in paths]
 
     def verdict(self, path: str, anywhere: bool = False) -> FileVerdict:
-        """For any path. `anywhere` also seeks its text in layers that are no instruction files."""
+        """The verdict for any path.
+
+        `anywhere` also seeks its text in layers that are no instruction files.
+        """
         if self.loaded:
             return self._judged(self.loaded.explain(path), anywhere)
         history = self.history
@@ -50,18 +48,8 @@ class FileExplainer:
             unproven = not (history and history.shows_start_files)
             absent = FileVerdict(path=path, kind="project", status="never", unproven=unproven)
             return replace(absent, provenance=history.request.provenance) if history else absent
-        kind = file_kind(history.copies[path][0].item.label)
+        kind = history.copies[path][0].item.label.file_kind or "project"
         return _as_recorded(FileVerdict(path=path, kind=kind, status="sent"), history)
-
-    @cached_property
-    def _uses(self) -> dict[str, str]:
-        return dict(self.loaded.on_use()) if self.loaded else {}
-
-    def _use_of(self, file: SkippedFile) -> str | None:
-        if file.reason != "not-imported" or file.missing:
-            return None
-        is_style = os.path.basename(os.path.dirname(file.path)) == OUTPUT_STYLES
-        return "output style" if is_style else self._uses.get(file.path)
 
     def _judged(self, file: SentFile | SkippedFile, anywhere: bool = False) -> FileVerdict:
         predicted, history = self._predicted(file), self.history
@@ -96,7 +84,7 @@ class FileExplainer:
             return self._with_losses(
                 replace(verdict, expected=expected, text=file.text, cut=file.cut)
             )
-        if use := self._use_of(file):
+        if use := self.loaded and self.loaded.use_of(file):
             return replace(verdict, status="waiting", skipped=file, use=use)
         same_as = file.other if file.reason == "duplicate" else None
         return replace(verdict, status=_status(file), skipped=file, same_as=same_as)
@@ -113,19 +101,24 @@ class FileExplainer:
         )
 
     def _sent(
-        self, predicted: FileVerdict, history: SessionHistory, loaded: ClaudeCodeProject
+        self, predicted: FileVerdict, history: SessionHistory, loaded: LoadedProject
     ) -> FileVerdict:
         skipped, turn_ranges = predicted.skipped, history.copies[predicted.path]
         change = change_since(predicted, history, loaded)
         verdict = replace(_as_recorded(predicted, history), change=change, same_as=None)
         if verdict.cut and not change and (marked := loaded.marked(verdict.path)):
-            verdict = replace(verdict, cut_line=_first_lost_line(marked.source, verdict.text or ""))
+            verdict = replace(
+                verdict,
+                cut_line=_first_lost_line(marked.source, verdict.text or "", history.client),
+            )
         if not skipped or skipped.waiting:
             return verdict  # The client has more triggers than the reads that a record lists.
         emptied = change and (change.deleted or skipped.reason == "empty")
         return replace(
             verdict,
-            kind=verdict.kind if skipped.importer else file_kind(turn_ranges[0].item.label),
+            kind=verdict.kind
+            if skipped.importer
+            else turn_ranges[0].item.label.file_kind or "project",
             unpredicted=not emptied and skipped.reason not in ("already-read", "duplicate"),
         )
 
@@ -144,7 +137,7 @@ class FileExplainer:
 
     def _absence(self, predicted: FileVerdict, history: SessionHistory) -> Absence:
         agent = None if predicted.read else history.timeline.agent
-        if agent in AGENTS_WITHOUT_FILES:
+        if agent in history.client.agents_without_files:
             return "not-given"
         turn = history.opened.get(predicted.read or "", history.last_load)
         loaded = history.time_of(turn)
@@ -205,10 +198,11 @@ def _as_recorded(verdict: FileVerdict, history: SessionHistory) -> FileVerdict:
     )
 
 
-def _first_lost_line(source: str, sent: str) -> int | None:
+def _first_lost_line(source: str, sent: str, client: Client) -> int | None:
     """Follows the lines that were sent through the source, which also has those dropped."""
-    lines = enumerate(unquoted(source).split("\n"), 1)
+    # Line by line, since the form for comparing has no blank lines at its start.
+    lines = enumerate((client.comparable(line, "memory") for line in source.split("\n")), 1)
     last = None
-    for kept in filter(None, map(str.strip, unquoted(sent).split("\n"))):
+    for kept in filter(None, map(str.strip, client.comparable(sent, "memory").split("\n"))):
         last = next(((n, line.rstrip().endswith(kept)) for n, line in lines if kept in line), None)
     return last and last[0] + last[1]

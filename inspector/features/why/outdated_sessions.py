@@ -6,30 +6,31 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.clients.claude_code.sessions import SessionFinder
-from inspector.clients.claude_code.transcript.source import TranscriptSource
+from inspector.clients import client_by_id
+from inspector.clients.base import Client, LoadedProject
 from inspector.features.why.file_changes import change_since, saved_since
 from inspector.features.why.session_history import SessionHistory
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import FileVerdict, OutdatedSession
-from inspector.util.json_input import timestamp
 
 MOST_SESSIONS = 10
 RECENT = timedelta(days=7)
 
 
 def latest_session(
-    folder: str, env: Environment, progress: Progress = no_progress
+    client: Client, folder: str, env: Environment, progress: Progress = no_progress
 ) -> Timeline | None:
-    head = next(SessionFinder(os.path.realpath(folder), env).heads(), None)
-    return TranscriptSource(head.path).read(progress) if head else None
+    head = next(client.session_finder(os.path.realpath(folder), env).heads(), None)
+    return client.open_transcript(head.path).read(progress) if head else None
 
 
 class RecentSessions:
-    """Asked again, it reads a transcript only if that or the file has changed."""
+    """Finds the recent sessions that hold an older text of a file.
+
+    Asked again, it reads a transcript only if that or the file has changed.
+    """
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, str], tuple[object, OutdatedSession | None]] = {}
@@ -37,20 +38,22 @@ class RecentSessions:
     def outdated(
         self,
         file: FileVerdict,
-        loaded: ClaudeCodeProject,
+        loaded: LoadedProject,
         progress: Progress = no_progress,
         but: str | None = None,
     ) -> list[OutdatedSession]:
-        """Those whose last turn holds an older text of the file, `but` one. Newest first."""
+        """The sessions whose last turn holds an older text of the file, `but` one. Newest first."""
         found = []
-        finder = SessionFinder(loaded.load_result.cwd, loaded.configuration.env)
+        finder = client_by_id(loaded.load_result.client).session_finder(
+            loaded.load_result.cwd, loaded.env
+        )
         for head in islice(finder.heads(), MOST_SESSIONS):
             with suppress(InputError, OSError):
                 status = os.stat(head.path)
                 if time.time() - status.st_mtime > RECENT.total_seconds():
                     break
                 # A session that began after the last save has nothing older, and need not be read.
-                started = timestamp(head.started) if os.path.exists(file.path) else None
+                started = head.started if os.path.exists(file.path) else None
                 if head.path == but or (started and not saved_since(file.path, started)):
                     continue
                 key = head.path, file.path
@@ -62,9 +65,10 @@ class RecentSessions:
 
 
 def _outdated(
-    transcript: str, file: FileVerdict, loaded: ClaudeCodeProject, progress: Progress
+    transcript: str, file: FileVerdict, loaded: LoadedProject, progress: Progress
 ) -> OutdatedSession | None:
-    history = SessionHistory(TranscriptSource(transcript).read(progress), progress=progress)
+    source = client_by_id(loaded.load_result.client).open_transcript(transcript)
+    history = SessionHistory(source.read(progress), progress=progress)
     change = change_since(file, history, loaded) if file.path in history.copies else None
     if not change or change.held not in ("old", "both") or change.unsaved:
         return None

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from inspector.features.why.session_history import FILE_KINDS
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
+from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, PromptRole, SimilarPassage
 from inspector.util.text.similarity import Similarity
 
@@ -24,7 +24,7 @@ def role_of(layer: Layer) -> PromptRole:
 def place(
     counted: CountedRequest, index: int, within: tuple[int, int] | None = None, sentence: str = ""
 ) -> Placement:
-    """Of a whole layer, or of a range of it, whose tokens are then taken pro rata."""
+    """The placement of a whole layer, or of a range of it, whose tokens are then taken pro rata."""
     layer, tokens = counted.layers[index], counted.tokens
     own = before = after = instructions = None
     if tokens is not None:

@@ -1,4 +1,4 @@
-"""Questions about what reaches the model, put to the next session or to a recorded one."""
+"""The entry point of `why`: questions about the next session or a recorded one."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,27 +6,28 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.load import load_project
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.features.files.listing import counting_model
+from inspector.clients import client_by_id
+from inspector.clients.base import LoadedProject
 from inspector.features.why.file_verdicts import FileExplainer
 from inspector.features.why.placement import place
 from inspector.features.why.sentence_verdicts import SentenceExplainer, match_in_layer
-from inspector.features.why.session_history import FILE_KINDS, LayerCache, SessionHistory
+from inspector.features.why.session_history import LayerCache, SessionHistory
 from inspector.model.environment import Environment, Options
 from inspector.model.layers import CountedRequest
+from inspector.model.parts import FILE_KINDS
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject, Verdicts
+from inspector.providers.catalogue import first_model
 from inspector.sources.open_source import OpenSource
 from inspector.tokens.counter import TokenCounter
 from inspector.util.text.query import TextQuery
 
-_RUN_HERE = ("transcript", "probe", "requests")
-
 
 class WhyQuery:
-    """Sees one state of the disk. Use it from one thread at a time."""
+    """Answers whether a file or a sentence reaches the model, in one session or the next.
+
+    Use it from one thread at a time.
+    """
 
     def __init__(
         self,
@@ -43,32 +44,40 @@ class WhyQuery:
         self._timeline = None if isinstance(source, str) else source
         self.history: SessionHistory | None = None
         self.folder: str | None
-        if isinstance(source, str) or source.kind == "project":
+        if isinstance(source, str) or source.kind.is_prediction:
             self.folder = source if isinstance(source, str) else source.path
         else:
             self.history = SessionHistory(source, turn, progress, cache)
-            here = source.kind in _RUN_HERE and source.cwd and os.path.isdir(source.cwd)
+            here = source.kind.ran_here and source.cwd and os.path.isdir(source.cwd)
             self.folder = source.cwd if here else None
 
     @cached_property
-    def loaded(self) -> ClaudeCodeProject | None:
+    def loaded(self) -> LoadedProject | None:
         """The prediction; for a recorded session, with its model and its reads."""
         if self.folder is None:
             return None
         options = self._options
         if self.history:
             options = replace(
-                options, model=self.history.request.model, reads=tuple(self.history.opened)
+                options,
+                client=self.history.timeline.client,
+                model=self.history.request.model,
+                reads=tuple(self.history.opened),
             )
-        return load_project(self.folder, self.env, options)
+        return client_by_id(options.client).load(self.folder, self.env, options)
 
     @cached_property
     def subject(self) -> Subject:
         history = self.history
         if not history:
-            return Subject(cwd=os.path.realpath(self.folder or ""), home=self.env.home)
+            return Subject(
+                client=self._options.client,
+                cwd=os.path.realpath(self.folder or ""),
+                home=self.env.home,
+            )
         timeline, saved = history.timeline, history.timeline.verdicts
         return Subject(
+            client=timeline.client,
             cwd=timeline.cwd,
             home=saved.subject.home if saved else self.env.home,
             title=timeline.title,
@@ -77,7 +86,7 @@ class WhyQuery:
             client_version=history.request.client_version,
             partial=not history.shows_start_files,
             on_disk=self.folder is not None,
-            saved=timeline.kind == "snapshot",
+            saved=timeline.kind.is_saved,
             redacted=timeline.redacted,
         )
 
@@ -163,13 +172,11 @@ class WhyQuery:
         loaded = self.loaded
         if self._counter.count_method == "none":
             return files
-        texts = [
-            file.text or (trim(loaded.text(file.path) or "") if loaded else "") for file in files
-        ]
+        texts = [file.text or (loaded.trimmed_text(file.path) if loaded else "") for file in files]
         model = self._options.model
         if not model and self._timeline:
             model = (self.history.request if self.history else self._timeline.turn()).model
-        model = counting_model(loaded, model) if loaded else model
+        model = first_model(model, loaded.load_result.model) if loaded else model
         counts = self._counter.count(texts, model or "", self._progress) or []
         return [
             replace(file, tokens=count) if text and not (file.same_as or file.tokens) else file
@@ -178,7 +185,7 @@ class WhyQuery:
 
 
 def placed(verdict: FileVerdict, counted: CountedRequest) -> FileVerdict:
-    """With the place of its last copy in this request, if that holds one."""
+    """The verdict with the place of its last copy in this request, if that holds one."""
     path = verdict.same_as or verdict.path
     for index, layer in reversed(list(enumerate(counted.layers))):
         if layer.file == path and layer.label.kind in FILE_KINDS:

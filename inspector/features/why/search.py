@@ -1,4 +1,4 @@
-"""A sentence put to a recorded session and to the next one together."""
+"""The search box's question, asked of a recorded session and the next one together."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +15,8 @@ from inspector.tokens.counter import TokenCounter
 
 
 class SearchRequest(Struct, frozen=True, kw_only=True):
+    """A sentence from the search box, with what is open."""
+
     sentence: str
     timeline: Timeline  # what is open
     turn: int
@@ -25,6 +27,8 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
 
 
 class SearchResult(Struct, frozen=True):
+    """A sentence's verdicts in a recorded session and in the next one."""
+
     sentence: str
     headline: str
     verdicts: tuple[SentenceVerdict, ...]  # a recorded session's first
@@ -32,7 +36,10 @@ class SearchResult(Struct, frozen=True):
 
 
 class SentenceSearch:
-    """Keeps the latest session open between questions. One thread at a time."""
+    """Answers the search box.
+
+    Keeps the latest session open between questions. One thread at a time.
+    """
 
     def __init__(self) -> None:
         self._latest: OpenSource | None = None
@@ -43,7 +50,7 @@ class SentenceSearch:
     ) -> SearchResult:
         def ask(source: str | Timeline, options: Options, turn: int | None) -> SentenceVerdict:
             cache = None
-            if isinstance(source, Timeline) and source.kind == "transcript":
+            if isinstance(source, Timeline) and source.kind.append_only:
                 cache = self._caches.get(source.path, {})
                 self._caches = {source.path: cache}
             query = WhyQuery(source, question.env, counter, options, turn, progress, cache)
@@ -51,7 +58,7 @@ class SentenceSearch:
 
         timeline, options = question.timeline, question.options
         own = ask(timeline, options, question.turn or None)
-        if timeline.kind == "project" and (latest := self._read_latest(question, progress)):
+        if timeline.kind.is_prediction and (latest := self._read_latest(question, progress)):
             past = ask(latest, replace(options, flags=(), reads=()), None)
             return SearchResult(
                 question.sentence,
@@ -59,7 +66,7 @@ class SentenceSearch:
                 (past, own),
                 own,
             )
-        if timeline.kind != "project" and question.project:
+        if not timeline.kind.is_prediction and question.project:
             upcoming = ask(question.project, options, None)
             label = "This subagent" if timeline.agent else "This session"
             return SearchResult(

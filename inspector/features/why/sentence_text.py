@@ -1,10 +1,9 @@
-"""What is said of a sentence's verdict, and of where a text sits in the prompt."""
+"""The sentences about a sentence's verdict, and of where a text sits in the prompt."""
 
 import re
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.reasons.lost_text import advise_text
 from inspector.clients.reasons import Advice
 from inspector.features.why.file_text import (
     CHECK_START,
@@ -13,12 +12,14 @@ from inspector.features.why.file_text import (
     held_since,
     joined,
     layer_kind_name,
-    load_result_of,
+    lost_text_advice,
     name,
     presence_sentence,
     reload,
     reload_advice,
+    terms,
 )
+from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, Presence, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.formatting import number, one_line, share
 
@@ -26,7 +27,6 @@ SIMILARITY_NOTE = "Alike in their words; whether they agree is for you to judge.
 _OPENING_IT = re.compile(r"\AIt ")
 _LONGEST_QUOTE = 200
 _TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
-_INSTRUCTING = ("instructions", "memory")
 _ONLY_SEEN = ("tool-result", "tool-call", "thinking", "summary", "file-change")
 
 
@@ -86,7 +86,7 @@ def _not_found(verdict: SentenceVerdict) -> Advice:
     if subject.redacted:
         return Advice("The text of this snapshot was redacted, so it cannot be searched.")
     files = "instruction file, skill, command, agent or other Markdown file of the project"
-    add = "Check the wording, or add it to CLAUDE.md." if subject.on_disk else "Check the wording."
+    add = f"Check the wording{f', or add it to {terms(subject).main_file}' * subject.on_disk}."
     if subject.turn is None and subject.on_disk:
         return Advice(f"No {files} holds this text.", add)
     nor = f", nor does any {files}" if subject.on_disk else ""
@@ -114,14 +114,14 @@ def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advic
     )
     if verdict.outdated and presence.held:
         stale = "The file no longer holds it, but the model still does."
-        return Advice(f"{story} {stale}", reload(source))
+        return Advice(f"{story} {stale}", reload(source, subject))
     if verdict.outdated:
         return Advice(f"{story} The file no longer holds it.")
     return Advice(story, reload_advice(source, subject) if source and not presence.held else "")
 
 
 def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
-    if verdict.found_in in _INSTRUCTING and verdict.file:
+    if verdict.found_in in FILE_KINDS and verdict.file:
         return _in_a_file(verdict, verdict.file, presence)
     if _only_seen(verdict):
         found_in = layer_kind_name(verdict.found_in)
@@ -147,11 +147,11 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
     line = (verdict.line, verdict.line) if verdict.line else None
     if reason in _TEXT_LOSSES or (reason == "added-later" and not source.absence):
         # The line of the sentence is not the first that a cut loses.
-        advice = advise_text(
-            reason, source.path, load_result_of(subject), line if "-cut" not in reason else None
+        advice = lost_text_advice(
+            reason, source.path, subject, line if "-cut" not in reason else None
         )
         lead = f"It is at {where}." if "-cut" in reason else None
-        remedy = reload(source) if reason == "added-later" else advice.remedy
+        remedy = reload(source, subject) if reason == "added-later" else advice.remedy
         return Advice(joined(lead, advice.explanation), remedy)
     if reason == "not-listed" and subject.turn is None:
         return Advice(
@@ -222,7 +222,10 @@ def placement_heading(subject: Subject) -> str:
 
 
 def placement_facts(placement: Placement, whole_file: bool = False) -> list[tuple[str, str]]:
-    """For "it was sent, and the model ignored it". They are facts of position and size only."""
+    """The facts to show for "it was sent, and the model ignored it".
+
+    They are facts of position and size only.
+    """
     role = placement.role.capitalize()
     if placement.role == "instruction file":
         role += ", sent in a message and not in the system prompt"

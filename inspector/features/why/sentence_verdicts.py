@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from inspector.features.why.file_search import FileSearch, Hit
 from inspector.features.why.file_verdicts import FileExplainer
-from inspector.features.why.session_history import FILE_KINDS, SessionHistory, TurnRange
+from inspector.features.why.session_history import SessionHistory, TurnRange
 from inspector.model.layers import Layer
-from inspector.model.parts import Part, Tier
+from inspector.model.parts import FILE_KINDS, Part, Tier
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.text.query import Match, TextQuery
@@ -34,6 +34,8 @@ _HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
 
 
 class LayerMatch(NamedTuple):
+    """A place where a layer holds a sentence."""
+
     layer: Layer
     match: Match
 
@@ -66,6 +68,8 @@ def _searchable(layer: Layer) -> str:
 
 
 class SentenceExplainer:
+    """Gives a sentence its verdict."""
+
     def __init__(
         self, files: FileExplainer, subject: Subject, progress: Progress = no_progress
     ) -> None:
@@ -149,7 +153,7 @@ class SentenceExplainer:
         return verdict
 
     def _on_disk(self, text_query: TextQuery) -> tuple[Hit, SentenceVerdict] | None:
-        """Of several places, an exact one that gets furthest."""
+        """The best place on disk that holds the sentence: an exact match, in a file that is sent."""
         best: tuple[tuple[bool, int], Hit, SentenceVerdict] | None = None
         sources: dict[str, FileVerdict] = {}
         for hit in self._search.hits(text_query) if self._search else ():

@@ -9,14 +9,13 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import telltales
+from inspector.clients import client_by_id
 from inspector.model.layers import Layer, part_layers
-from inspector.model.parts import Part, Tier
+from inspector.model.parts import FILE_KINDS, Part, Tier
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import Presence
 
 T = TypeVar("T")
-FILE_KINDS = ("instructions", "memory")
 
 # The layers that concern files, by the phrases sought and a part's digest. Lasts across readings.
 LayerCache = dict[tuple[tuple[str, ...], str], list[Layer]]
@@ -43,11 +42,15 @@ class SessionHistory:
         self.request = timeline.turn(turn)
         self.turn = turn or len(timeline.requests)
         self.timeline = replace(timeline, requests=timeline.requests[: self.turn])
+        self.client = client_by_id(timeline.client)
         self._progress = progress
         self._cache = {} if cache is None else cache
 
     def turn_ranges(self, pick: Callable[[Part, Tier, int], Iterable[T]]) -> list[TurnRange[T]]:
-        """Of whatever `pick` finds in a part, given that part, its tier and its first turn."""
+        """The turns that held each item which `pick` finds.
+
+        `pick` is given each part, its tier and its first turn.
+        """
         arrivals = defaultdict(list)
         for turn, tier, index, part in self.timeline.arrivals():
             arrivals[turn].append((tier, index, part))
@@ -76,7 +79,10 @@ class SessionHistory:
         return found
 
     def presence(self, turn_ranges: Sequence[TurnRange[T]]) -> Presence:
-        """Of stays in order of arrival. One that begins as another ends leaves no gap."""
+        """When something was held, from its ranges in order of arrival.
+
+        A range that begins as another ends leaves no gap.
+        """
         first = turn_ranges[0].first_turn
         lost = back = None
         until = turn_ranges[0].lost_turn
@@ -94,12 +100,12 @@ class SessionHistory:
     @cached_property
     def copies(self) -> dict[str, list[TurnRange[Layer]]]:
         """Each instruction file that was sent, in the order of arrival."""
-        return self._by_file(telltales.WHOLE_FILE, FILE_KINDS)
+        return self._by_file(self.client.file_phrases, FILE_KINDS)
 
     @cached_property
     def notes(self) -> dict[str, list[TurnRange[Layer]]]:
         """The notes that a file was edited or removed."""
-        return self._by_file(telltales.FILE_NOTES, ("file-change",))
+        return self._by_file(self.client.note_phrases, ("file-change",))
 
     def _by_file(
         self, phrases: tuple[str, ...], kinds: tuple[str, ...]
@@ -133,7 +139,7 @@ class SessionHistory:
         return any(request.partial for request in self.timeline.requests)
 
     def has_gaps(self) -> bool:
-        """As `partial`, but also checks the last request against its digest."""
+        """Whether the source lacks something, or the last request fails its digest."""
         return self.partial or (self.request.verify is not None and not self.request.verify())
 
     @cached_property

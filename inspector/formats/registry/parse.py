@@ -39,7 +39,10 @@ _SOURCES = ("text", "file", "provider")
 def load_registry(
     path: str, *, allow_outside: bool = False, read: Callable[[str, int], str] = read_text
 ) -> Registry:
-    """`allow_outside` lets the files that it names lie outside its folder, once they are read."""
+    """Read and validate a registry.
+
+    `allow_outside` lets the files that it names lie outside its folder, once they are read.
+    """
     path = os.path.abspath(path)
     top = Table.parse(read(path, MAX_BYTES), path)
     if (number := top.get("format", int)) not in (None, 1):

@@ -21,7 +21,10 @@ _PUNCTUATION = frozenset("[]{}=.\n")
 
 
 class Positions:
-    """Also refuses nesting so deep that `tomllib` would take quadratic time or overflow."""
+    """The line of each table and key in a TOML text.
+
+    Also refuses nesting so deep that `tomllib` would take quadratic time or overflow.
+    """
 
     def __init__(self, text: str, path: str) -> None:
         self._text = text
@@ -65,7 +68,7 @@ class Positions:
             self._lines.setdefault(keys[:length], line)
 
     def line(self, keys: KeyPath) -> int | None:
-        """Of that key or, inside an inline table, of the nearest key around it."""
+        """The line of that key or, inside an inline table, of the nearest key around it."""
         while keys and keys not in self._lines:
             keys = keys[:-1]
         return self._lines.get(keys)

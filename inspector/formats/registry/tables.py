@@ -35,6 +35,8 @@ class _Decimal(float):
 
 
 class Table:
+    """A TOML table from which typed values are taken."""
+
     def __init__(
         self, values: dict[str, Any], path: str, positions: Positions, keys: KeyPath = ()
     ) -> None:
@@ -62,7 +64,10 @@ class Table:
         return self._positions.line((*self._keys, *keys))
 
     def error(self, cause: str, *keys: str, at: str = "") -> InputError:
-        """`at` is the part of the key's value that is at fault."""
+        """An error that names a key and its line.
+
+        `at` is the part of the key's value that is at fault.
+        """
         line = self.line(*keys)
         return InputError(cause, self._path, line and self._positions.first_holding(at, line))
 

@@ -25,6 +25,8 @@ def unknown(what: str, name: str, known: Collection[str]) -> str:
 
 
 class TemplateError(NamedTuple):
+    """A mistake in a text's `{{variables}}`."""
+
     cause: str
     mark: str  # as it is written
     lines_before: int
@@ -50,7 +52,10 @@ def names_in(text: str) -> list[str]:
 
 
 def filled(text: str, values: Mapping[str, str]) -> str:
-    """For a text without faults. Values are data: braces in them stay as they are."""
+    """The text with its variables filled in, for a text without faults.
+
+    Values are data: braces in them stay as they are.
+    """
     return _MARK.sub(lambda mark: "{{" if mark["literal"] else values[mark["name"]], text)
 
 

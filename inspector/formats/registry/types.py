@@ -45,6 +45,8 @@ class Caching(Struct, frozen=True):
 
 
 class Tool(Struct, frozen=True, kw_only=True, eq=False):
+    """A `[[tool]]` of a registry."""
+
     name: str
     line: int | None
     description: str | None
@@ -56,6 +58,8 @@ class Tool(Struct, frozen=True, kw_only=True, eq=False):
 
 
 class Section(Struct, frozen=True, kw_only=True, eq=False):
+    """A `[[section]]` of a registry."""
+
     name: str
     line: int | None
     group: str | None
@@ -82,11 +86,13 @@ class Section(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def produced(self) -> bool:
-        """It has text to send. Otherwise it is only recognised, or only a breakpoint."""
+        """Whether it has text to send. Otherwise it is only recognised, or only a breakpoint."""
         return (self.text, self.file, self.provider) != (None, None, None)
 
 
 class Registry(Struct, frozen=True, kw_only=True, eq=False):
+    """A parsed section registry."""
+
     path: str  # absolute
     allow_outside: bool
     model: str | None

@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from inspector.formats.snapshot.values import Count, LayerKind, Provenance, Sizes
 from inspector.formats.snapshot.verdicts import Verdicts
+from inspector.model.parts import FileKind
 
 FORMAT: Final = "prompt-inspector-snapshot"
 VERSION: Final = 1
@@ -31,6 +32,8 @@ class Label(Struct, frozen=True, kw_only=True, omit_defaults=True):
     provenance: Provenance | None = None
     version: str | None = None
     note: str | None = None
+    file_kind: FileKind | None = None
+    frozen: bool = False
 
 
 class Span(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -116,6 +119,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     markers_inferred: bool = False
     sent_model: str | None = None
     time: str | None = None
+    client: str | None = None
     client_version: str | None = None
     usage: Usage | None = None
     reply_id: str | None = None

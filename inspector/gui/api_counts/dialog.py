@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.api_counts import text as wording
 from inspector.features.api_counts.consent import has_consent, remember_consent
 from inspector.gui.state.state import State
 from inspector.gui.widgets.action_dialog import ActionDialog, bullets
 from inspector.gui.widgets.cards import wrap_layout
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError, InputError
 from inspector.model.request import Request
 from inspector.model.timeline import Progress
-from inspector.providers.anthropic.api_counts import text as wording
-from inspector.providers.anthropic.api_counts.counter import ApiCounter
-from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.providers import default_provider
+from inspector.providers.base import ApiCounter, ApiError
 from inspector.tokens.counter import TokenCounter
 
 
 def count_with_api(state: State, parent: QWidget) -> None:
-    if state.request:
-        ApiCountDialog(state, state.request, parent).open()
+    if state.selection.request:
+        ApiCountDialog(state, state.selection.request, parent).open()
 
 
 class _Attempt(NamedTuple):
@@ -29,13 +29,13 @@ class _Attempt(NamedTuple):
 
 
 class ApiCountDialog(ActionDialog):
+    """Asks for consent, and then counts a turn with the API."""
+
     def __init__(self, state: State, request: Request, parent: QWidget) -> None:
         super().__init__(parent, "Count with the API", 540)
         self._state, self._request = state, request
         self._asked_for: str | None = None
-        self._terms = wrap_layout(
-            bullets((wording.WHAT_IS_SENT, wording.HOW, wording.KEY, wording.ASKED_ONCE))
-        )
+        self._terms = wrap_layout(bullets(wording.terms(default_provider().api_counting)))
         self.body.addWidget(self._terms)
         self.proceed()
 
@@ -43,25 +43,25 @@ class ApiCountDialog(ActionDialog):
         self._terms.hide()
         self.go.hide()
         self.heading.setText(self.windowTitle())
-        offline = TokenCounter(None, self._state.tokenizer)
+        offline = TokenCounter(None, self._state.results.tokenizer)
         work = partial(_attempt, self._request, offline, self._asked_for)
         self.start("Counting", work, self._attempted, measured=True)
 
     def _attempted(self, attempt: _Attempt) -> None:
         if attempt.counted:
-            # This meter only looks in the cache, so stepping to another turn sends nothing.
-            self._state.set_counter(
-                TokenCounter("api", self._state.tokenizer, attempt.api_counter.known)
+            # This counter only looks in the cache, so stepping to another turn sends nothing.
+            self._state.results.set_counter(
+                TokenCounter("api", self._state.results.tokenizer, attempt.api_counter.known)
             )
-            self._state.notify(wording.DONE)
+            self._state.notifications.notify(wording.DONE)
             self.accept()
             return
-        self._asked_for = attempt.api_counter.endpoint.address
+        self._asked_for = attempt.api_counter.address
         self.heading.setText(wording.question(self._asked_for))
         self._terms.show()
         self._offer("Send and count")
 
-    def fail(self, error: InputError) -> None:
+    def fail(self, error: AppError) -> None:
         self.outcome.show_message(wording.FAILED, str(error), "danger")
         self.cancel.setText("Close")
         self._offer("Try again")
@@ -78,8 +78,8 @@ def _attempt(
     """`agreed` is the address that the user has just been asked about."""
     address = ""
     try:
-        api_counter = ApiCounter(Endpoint())
-        address = api_counter.endpoint.address
+        api_counter = default_provider().api_counting.connect()
+        address = api_counter.address
         if agreed == address:
             remember_consent(address)
         counted = offline.measure(request, progress)
@@ -87,5 +87,5 @@ def _attempt(
     except ApiError as error:
         if error.failure == "not-allowed":
             return _Attempt(api_counter, counted=False)
-        raise InputError(wording.failure(error, address)) from error
+        raise InputError(default_provider().api_counting.explain(error, address)) from error
     return _Attempt(api_counter, counted=True)

@@ -18,6 +18,8 @@ _THINNEST = 2  # pixels, so that a part that is there can be seen
 
 
 class Price(NamedTuple):
+    """One price, with the parts of its bar."""
+
     caption: Caption
     figure: str
     parts: tuple[float, float, float]  # read, written and uncached
@@ -25,7 +27,7 @@ class Price(NamedTuple):
 
 
 def parts_of(usage: Usage, rates: Rates | None, ttl: str | None) -> tuple[float, float, float]:
-    """In dollars, or else in tokens."""
+    """The read, written and uncached parts of a bar, in dollars, or else in tokens."""
     if rates is None:
         return usage.read, usage.write, usage.uncached
     written = rates.of(Usage(write=usage.write, write_1h=usage.write_1h), ttl)
@@ -56,6 +58,8 @@ class _Bar(QWidget):
 
 
 class PriceBars(QWidget):
+    """Prices side by side, each with a bar."""
+
     def __init__(self, count: int, spacing: int = 7) -> None:
         super().__init__()
         grid = QGridLayout(self)

@@ -12,6 +12,8 @@ _TICK_MS = 15_000
 
 
 class WarmthClock(QTimer):
+    """A timer that keeps the countdown of a cache entry current."""
+
     def __init__(self, parent: QObject, tick: Callable[[], object]) -> None:
         super().__init__(parent, singleShot=True, interval=_TICK_MS)
         self.timeout.connect(tick)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWi
 from inspector.features.cost.forecast import Scenario
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import TextLabel, tooltip
-from inspector.providers.anthropic.cache.text import TTLS
 from inspector.providers.catalogue import catalogue, find_model
+from inspector.providers.pricing import TTLS
 from inspector.util.formatting import one_line
 
 MOST_TURNS = 2000  # few enough to work out between two keystrokes
@@ -47,6 +47,8 @@ def combo_box(name: str) -> QComboBox:
 
 
 class Controls(QWidget):
+    """The fields that set a forecast's assumptions."""
+
     changed = Signal()
     model_changed = Signal()
 

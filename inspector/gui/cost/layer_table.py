@@ -24,6 +24,8 @@ _PER_TURN = range(2, 5)  # columns; those after them are per session
 
 
 class LayerTable(QWidget):
+    """The table of what each layer costs."""
+
     selected = Signal()
     activated = Signal(int)  # the layer's index in the sandwich
 

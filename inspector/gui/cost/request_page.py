@@ -21,6 +21,8 @@ from inspector.util.formatting import usd
 
 
 class RequestPage(QWidget):
+    """The Cost tab's page for the selected request."""
+
     changed = Signal()  # `scenario` and `ahead`
     recount_needed = Signal()
 
@@ -40,7 +42,7 @@ class RequestPage(QWidget):
         self.save = icon_button("image", "Save the chart as a picture", self._save)
 
         self.layers.selected.connect(self._ask)
-        self.layers.activated.connect(lambda index: state.show_layer(index))
+        self.layers.activated.connect(lambda index: state.selection.show_layer(index))
         self.what_if.changed.connect(self._ask)
         self.controls.changed.connect(self._forecast)
         self.controls.model_changed.connect(self.recount_needed)
@@ -83,7 +85,7 @@ class RequestPage(QWidget):
             self._show_bars(scenario, ahead)
             self._ask()
         else:
-            self.unpriced.detail.setText(no_price(scenario.model, self._state.env.home))
+            self.unpriced.detail.setText(no_price(scenario.model, self._state.source.env.home))
         self.changed.emit()
 
     def _show_bars(self, scenario: Scenario, ahead: Forecast) -> None:

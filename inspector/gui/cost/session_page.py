@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.cache import text as of_cache
 from inspector.features.cost import session_text as wording
 from inspector.features.cost.forecast_text import other_ttl
 from inspector.gui.cost.bars import Price, PriceBars
@@ -13,7 +14,6 @@ from inspector.gui.widgets.cards import Banner, Card, EmptyState, column, row, s
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import TextLabel
 from inspector.model.cache_report import CacheReport, TurnReport
-from inspector.providers.anthropic.cache import text as of_cache
 from inspector.providers.pricing import SessionCost
 from inspector.util.formatting import number, usd
 
@@ -22,6 +22,8 @@ _MOST_MISSES = 500
 
 
 class SessionPage(QWidget):
+    """The Cost tab's page for the whole session."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -105,7 +107,7 @@ class SessionPage(QWidget):
         self.spenders.verticalScrollBar().setValue(scrolled)
 
     def _show_misses(self, report: CacheReport) -> None:
-        missed, wanted = report.misses, (self._selected(), self._state.turn)
+        missed, wanted = report.misses, (self._selected(), self._state.selection.turn)
         self._filling = True
         self._misses.removeRows(0, self._misses.rowCount())
         for turn in missed[:_MOST_MISSES]:
@@ -133,14 +135,14 @@ class SessionPage(QWidget):
         if self._report and index.isValid() and not self._filling:
             turn = self._report.turns[index.siblingAtColumn(0).data(_TARGET) - 1]
             self._explain(turn)
-            self._state.select_turn(turn.turn)
+            self._state.selection.select_turn(turn.turn)
 
     def _explain(self, turn: TurnReport) -> None:
         assert turn.miss
         state, fix = self._state, of_cache.fix(turn)
         self.cause.setText(f"Turn {turn.turn:,}: {of_cache.CAUSES[turn.miss.cause]}")
-        cwd = state.timeline.cwd if state.timeline else None
-        self.explanation.setText(of_cache.explanation(turn, state.env.home, cwd))
+        cwd = state.source.timeline.cwd if state.source.timeline else None
+        self.explanation.setText(of_cache.explanation(turn, state.source.env.home, cwd))
         self.fix.setText(f"Fix: {fix}")
         self.fix.setVisible(bool(fix))
 
@@ -156,9 +158,9 @@ class SessionPage(QWidget):
             self.warmth.hide()
 
     def _show_diff(self) -> None:
-        self._state.select_turn(self._selected())
-        self._state.show_view("turns")
+        self._state.selection.select_turn(self._selected())
+        self._state.selection.show_view("turns")
 
     def _open_subagent(self, index: QModelIndex) -> None:
         if transcript := index.siblingAtColumn(0).data(_TARGET):
-            self._state.open(transcript)
+            self._state.source.open(transcript)

@@ -19,13 +19,15 @@ from inspector.util.formatting import number, usd
 
 
 class PriceSummary(Panel):
+    """The card with the selected turn's price as a hit and as a miss."""
+
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.cache_changed, state.turn_changed)
+        super().__init__(state, state.results.cache_changed, state.selection.turn_changed)
         self._clock = WarmthClock(self, self.invalidate)
         self.heading = TextLabel(role="strong")
         self.bars = PriceBars(2, spacing=4)
         self.remark = ElidedLabel(role="small")
-        self.forecast = button("Forecast →", lambda: state.show_view("cost"), "link")
+        self.forecast = button("Forecast →", lambda: state.selection.show_view("cost"), "link")
         top = row(self.heading, None, self.forecast)
         body = column(top, None, self.bars, None, self.remark, margins=(20, 10, 20, 8), spacing=2)
         self._content = wrap_layout(body)
@@ -33,11 +35,14 @@ class PriceSummary(Panel):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def refresh(self) -> None:
-        state, turns = self.state, self.state.cache_report.turns if self.state.cache_report else ()
-        turn = turns[state.turn - 1] if 0 < state.turn <= len(turns) else None
+        state, turns = (
+            self.state,
+            self.state.results.cache_report.turns if self.state.results.cache_report else (),
+        )
+        turn = turns[state.selection.turn - 1] if 0 < state.selection.turn <= len(turns) else None
         self._content.setVisible(bool(turn and turn.split))
-        if turn and turn.split and state.timeline:
-            self._show(turn, turn.split, len(turns), state.timeline.subscription)
+        if turn and turn.split and state.source.timeline:
+            self._show(turn, turn.split, len(turns), state.source.timeline.subscription)
 
     def _show(self, turn: TurnReport, split: Usage, turns: int, subscription: bool) -> None:
         price = rates(turn.request.model, split.total, terms_of(turn.request))

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
+from inspector.features.cache import text as of_cache
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
 from inspector.features.cost.request_cost import (
@@ -27,7 +28,6 @@ from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.cache import text as of_cache
 from inspector.providers.catalogue import catalogue, ensure_prices_file
 from inspector.providers.pricing import SessionCost
 
@@ -35,9 +35,15 @@ _Costs = tuple[RequestCost, SessionCost | None, PendingEdit | None]
 
 
 class CostTab(Panel):
+    """The Cost tab."""
+
     def __init__(self, state: State) -> None:
-        signals = (state.cache_changed, state.turn_view_changed, state.sessions_changed)
-        super().__init__(state, *signals, state.disk_changed)
+        signals = (
+            state.results.cache_changed,
+            state.results.turn_view_changed,
+            state.listing.changed,
+        )
+        super().__init__(state, *signals, state.source.disk_changed)
         self._job = Job(self, "Pricing")
         self._costs: _Costs | None = None
         self._told = ""  # of an edit; once dismissed, it is not told again
@@ -56,7 +62,7 @@ class CostTab(Panel):
         self.scope.changed.connect(self._show_page)
         self.request.changed.connect(self._show_page)
         self.request.recount_needed.connect(self.invalidate)
-        state.opened.connect(self._forget)
+        state.source.opened.connect(self._forget)
 
         self.detail.setContentsMargins(0, 3, 0, 0)
         words = row(self.title, (self.detail, 1), self.scope, spacing=12)
@@ -78,22 +84,27 @@ class CostTab(Panel):
 
     def refresh(self) -> None:
         state = self.state
-        timeline, report, turn_view = state.timeline, state.cache_report, state.turn_view
-        if not (timeline and report and turn_view and turn_view.turn <= len(report.turns)):
+        report, turn_view = state.results.cache_report, state.results.turn_view
+        if not (report and turn_view and report.timeline is turn_view.timeline):
             self._show_page()
             return
-        counted, before, listed = turn_view.counted, state.previous_counted, state.session
-        counter, model, priced_as = (
-            state.counter,
-            self.request.controls.chosen_model,
-            state.options.model,
+        timeline = turn_view.timeline
+        counted, before, listed = (
+            turn_view.counted,
+            state.results.previous_counted,
+            state.listing.open_session,
         )
-        if timeline.kind == "transcript":
-            state.watch_also("cost", Watched(frozenset(instruction_layers(counted))))
+        counter, model, priced_as = (
+            state.results.counter,
+            self.request.controls.chosen_model,
+            state.source.options.model,
+        )
+        if timeline.kind.append_only:
+            state.watching.follow("cost", Watched(frozenset(instruction_layers(counted))))
 
         def work(progress: Progress) -> _Costs:
             return (
-                request_cost(timeline, report, turn_view.turn, counted, counter, model, progress),
+                request_cost(report, turn_view.turn, counted, counter, model, progress),
                 whole_session(report, listed, priced_as, progress),
                 edit_on_disk(timeline, before, counted, datetime.now(UTC)),
             )
@@ -107,7 +118,7 @@ class CostTab(Panel):
 
     def _show_page(self) -> None:
         state, page = self.state, self.request
-        timeline, report = state.timeline, state.cache_report
+        timeline, report = state.source.timeline, state.results.cache_report
         cost, session, edit = self._costs or (None, None, None)
         scenario = page.scenario if cost and cost.scenario else None
         self._head.setVisible(scenario is not None)
@@ -129,7 +140,7 @@ class CostTab(Panel):
         self.title.setText(headline.title)
         self.detail.setText(headline.detail)
         notices = (
-            *of_cost.price_notices(models, state.env.home),
+            *of_cost.price_notices(models, state.source.env.home),
             *of_cache.notices(timeline, report),
         )
         self.notices.setText(" ".join(notices))
@@ -137,7 +148,9 @@ class CostTab(Panel):
             self.edit.hide()
             self._told = ""
         else:
-            said = wording.edit_effect(edit, scenario, page.ahead, state.env.home, timeline.cwd)
+            said = wording.edit_effect(
+                edit, scenario, page.ahead, state.source.env.home, timeline.cwd
+            )
             if said != self._told:
                 self.edit.show_message("", said)
                 self._told = said
@@ -149,4 +162,4 @@ class CostTab(Panel):
         try:
             open_in_editor(str(ensure_prices_file()))
         except InputError as error:
-            self.state.report(error)
+            self.state.notifications.report(error)

@@ -16,7 +16,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def figure_table(name: str) -> tuple[QTreeView, QStandardItemModel]:
-    """Its first column holds words and takes the spare room."""
+    """A table of figures. Its first column holds words and takes the spare room."""
     view = tree_view(name)
     view.setModel(model := QStandardItemModel(view))
     view.header().setStretchLastSection(False)

@@ -16,6 +16,8 @@ _FIRST_TURN_OFFERED = 10
 
 
 class WhatIfRow(QWidget):
+    """The controls that choose the chart's third line."""
+
     changed = Signal()
 
     def __init__(self) -> None:

@@ -9,11 +9,15 @@ from inspector.gui.widgets.desktop import copy_text
 
 
 def export_dialog(state: State, parent: QWidget) -> None:
-    if state.timeline and state.turn:
-        ExportDialog(state, state.timeline, parent).open()
+    if state.source.timeline and state.selection.turn:
+        ExportDialog(state, state.source.timeline, parent).open()
 
 
 def copy_markdown(state: State) -> None:
-    if state.timeline and state.turn_view:
-        copy_text(sandwich_markdown(state.timeline, state.turn_view, state.env.home))
-        state.notify("Copied the layers as Markdown, with their names and paths but no text")
+    if state.source.timeline and state.results.turn_view:
+        copy_text(
+            sandwich_markdown(state.source.timeline, state.results.turn_view, state.source.env.home)
+        )
+        state.notifications.notify(
+            "Copied the layers as Markdown, with their names and paths but no text"
+        )

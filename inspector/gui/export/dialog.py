@@ -15,18 +15,21 @@ from inspector.gui.widgets.cards import Banner, column, row
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.labels import TextLabel
 from inspector.gui.widgets.text_view import TextView
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.timeline import Timeline
 
 
 class ExportDialog(QDialog):
-    """It keeps to the timeline that it was opened on, so the file is what the preview showed."""
+    """The Export dialog.
+
+    It keeps to the timeline that it was opened on, so the file is what the preview showed.
+    """
 
     def __init__(self, state: State, timeline: Timeline, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._state, self._timeline, self._turn = state, timeline, state.turn
+        self._state, self._timeline, self._turn = state, timeline, state.selection.turn
         self._job = Job(self, "Exporting")
         self._export: Export | None = None
         self._shown: Preview | None = None
@@ -95,7 +98,9 @@ class ExportDialog(QDialog):
         self._show_text()
         self._wait("Preparing the preview…")
         state = self._state
-        export = Export(self._timeline, choice, state.counter, state.env, state.options)
+        export = Export(
+            self._timeline, choice, state.results.counter, state.source.env, state.source.options
+        )
         failed = partial(self._fail, "This cannot be exported")
         self._job.start(partial(preview, export), partial(self._show, export), failed)
 
@@ -145,10 +150,12 @@ class ExportDialog(QDialog):
     def _saved(self, export: Export, path: str, _: None) -> None:
         seen = self._shown.caveats if self._shown else ()
         unseen = [caveat for caveat in export.caveats() if caveat not in seen]
-        self._state.notify(" ".join([f"Saved {_contents(export)} as {path}.", *unseen]))
+        self._state.notifications.notify(
+            " ".join([f"Saved {_contents(export)} as {path}.", *unseen])
+        )
         self.accept()
 
-    def _fail(self, title: str, error: InputError) -> None:
+    def _fail(self, title: str, error: AppError) -> None:
         self._wait(None)
         self._allow_choices(True)
         self._redact_now.hide()

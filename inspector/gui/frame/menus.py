@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from inspector.gui import lazy as parts
-from inspector.gui import theme
+from inspector.gui import lazy, theme
+from inspector.gui.frame.opener import Opener
 from inspector.gui.frame.tabs import VIEWS
+from inspector.gui.state.state import State
 from inspector.gui.ui_settings import ui_settings
-
-if TYPE_CHECKING:
-    from inspector.gui.window import MainWindow
 
 Keys = QKeySequence.StandardKey
 _SCHEMES: dict[theme.Scheme | None, str] = {None: "&System", "light": "&Light", "dark": "&Dark"}
@@ -40,10 +38,27 @@ def _add(menu: QMenu, text: str, act: Callable[[], object], *keys: str | Keys) -
     return action
 
 
+class WindowActions(Protocol):
+    """What the menus ask of the main window."""
+
+    def show_view(self, view: str) -> None: ...
+    def show_start_page(self) -> None: ...
+    def show_settings(self) -> None: ...
+    def show_about(self) -> None: ...
+    def save_sandwich(self) -> None: ...
+    def find_text(self) -> None: ...
+    def focus_search(self) -> None: ...
+    def arrange(self) -> None: ...
+
+
 class Menus(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    """The menu bar, and the menus that the top bar shares with it."""
+
+    def __init__(
+        self, window: QMainWindow, actions: WindowActions, state: State, opener: Opener
+    ) -> None:
         super().__init__(window)
-        self._window, self._state = window, window.state
+        self._window, self._actions, self._state, self._opener = window, actions, state, opener
         self._need_source: list[QAction] = []
         self._need_turn: list[QAction] = []
         bar = window.menuBar()
@@ -53,18 +68,18 @@ class Menus(QObject):
         self._view(bar.addMenu("&View"))
         self._go(bar.addMenu("&Go"))
         self._tools(bar.addMenu("&Tools"))
-        about = _add(bar.addMenu("&Help"), "&About Prompt Inspector", window.show_about)
+        about = _add(bar.addMenu("&Help"), "&About Prompt Inspector", self._actions.show_about)
         about.setMenuRole(QAction.MenuRole.AboutRole)
-        self._state.timeline_changed.connect(self._enable)
+        self._state.source.changed.connect(self._enable)
         self._enable()
 
     def _file(self, menu: QMenu) -> None:
-        window, state, opener = self._window, self._state, self._window.opener
+        window, state, opener = self._window, self._state, self._opener
         _add(self.sources, "Open &Project…", opener.choose_project, Keys.Open)
         _add(self.sources, "&Open File…", opener.choose_file, "Ctrl+Shift+O")
         _add(self.sources, "Open Folder of Re&quests…", opener.choose_requests)
         self.sources.addMenu(filled_on_demand("Open &Recent", opener.fill_recent, window))
-        _add(self.sources, "&All Projects", window.show_start_page, "Ctrl+Shift+P")
+        _add(self.sources, "&All Projects", self._actions.show_start_page, "Ctrl+Shift+P")
         self.sources.addSeparator()
         _add(self.sources, "&Demo", opener.open_demo)
         self.sources.addMenu(filled_on_demand("E&xamples", opener.fill_examples, window))
@@ -72,77 +87,81 @@ class Menus(QObject):
             _add(
                 self.export,
                 "&Export Snapshot or Request…",
-                partial(parts.export, state, window),
+                partial(lazy.call, "export", state, window),
                 "Ctrl+E",
             ),
             _add(
                 self.export,
                 "Copy Layers as &Markdown",
-                partial(parts.copy_markdown, state),
+                partial(lazy.call, "copy markdown", state),
                 "Ctrl+Shift+C",
             ),
-            _add(self.export, "Save Layers as P&NG…", window.save_sandwich),
+            _add(self.export, "Save Layers as P&NG…", self._actions.save_sandwich),
         ]
         for shared in (self.sources, self.export):
             menu.addActions(shared.actions())
             menu.addSeparator()
-        settings = _add(menu, "&Settings…", window.show_settings, "Ctrl+,")
+        settings = _add(menu, "&Settings…", self._actions.show_settings, "Ctrl+,")
         settings.setMenuRole(QAction.MenuRole.PreferencesRole)
         leave = _add(menu, "Q&uit", window.close, "Ctrl+Q", "Ctrl+W")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
 
     def _view(self, menu: QMenu) -> None:
         for number, (view, (title, *_)) in enumerate(VIEWS.items(), 1):
-            show = partial(self._window.show_view, view)
+            show = partial(self._actions.show_view, view)
             self._need_source.append(_add(menu, f"&{title}", show, f"Ctrl+{number}"))
         menu.addSeparator()
-        self.sidebar = _add(menu, "Side&bar", self._window.arrange, "Ctrl+B")
-        self.strip = _add(menu, "Turn &Strip", self._window.arrange, "Ctrl+J")
+        self.sidebar = _add(menu, "Side&bar", self._actions.arrange, "Ctrl+B")
+        self.strip = _add(menu, "Turn &Strip", self._actions.arrange, "Ctrl+J")
         for switch in (self.sidebar, self.strip):
             switch.setCheckable(True)
             switch.setChecked(True)
         menu.addMenu(filled_on_demand("&Appearance", _fill_schemes, self._window))
         menu.addSeparator()
-        self._need_source.append(_add(menu, "&Refresh", self._state.refresh, "F5", "Ctrl+R"))
+        self._need_source.append(_add(menu, "&Refresh", self._state.source.refresh, "F5", "Ctrl+R"))
 
     def _go(self, menu: QMenu) -> None:
         state = self._state
         self._need_source += [
-            _add(menu, "&Find", self._window.find_text, Keys.Find),
-            _add(menu, "&Search for a Sentence", self._window.focus_search, "Ctrl+K"),
+            _add(menu, "&Find", self._actions.find_text, Keys.Find),
+            _add(menu, "&Search for a Sentence", self._actions.focus_search, "Ctrl+K"),
         ]
         menu.addSeparator()
         self._need_turn += [
             _add(
                 menu,
                 "&Previous Turn",
-                lambda: state.select_turn(state.turn - 1),
+                lambda: state.selection.select_turn(state.selection.turn - 1),
                 "Ctrl+[",
                 "Alt+Left",
             ),
             _add(
-                menu, "&Next Turn", lambda: state.select_turn(state.turn + 1), "Ctrl+]", "Alt+Right"
+                menu,
+                "&Next Turn",
+                lambda: state.selection.select_turn(state.selection.turn + 1),
+                "Ctrl+]",
+                "Alt+Right",
             ),
-            _add(menu, "F&irst Turn", lambda: state.select_turn(1), "Alt+Home"),
+            _add(menu, "F&irst Turn", lambda: state.selection.select_turn(1), "Alt+Home"),
             _add(menu, "&Last Turn", self._last_turn, "Alt+End"),
         ]
 
     def _tools(self, menu: QMenu) -> None:
         state, window = self._state, self._window
-        self._dry_run = _add(menu, "&Ask the Client…", partial(parts.dry_run, state, window))
-        count = partial(parts.count_with_api, state, window)
+        self._dry_run = _add(menu, "&Ask the Client…", partial(lazy.call, "dry run", state, window))
+        count = partial(lazy.call, "count with api", state, window)
         self._need_turn.append(_add(menu, "&Count with the API…", count))
 
     def _last_turn(self) -> None:
-        if self._state.timeline:
-            self._state.select_turn(len(self._state.timeline.requests))
+        if self._state.source.timeline:
+            self._state.selection.select_turn(len(self._state.source.timeline.requests))
 
     def _enable(self) -> None:
         for action in self._need_source:
-            action.setEnabled(self._state.timeline is not None)
+            action.setEnabled(self._state.source.timeline is not None)
         for action in self._need_turn:
-            action.setEnabled(self._state.turn > 0)
-        self._dry_run.setEnabled(self._state.project is not None)
+            action.setEnabled(self._state.selection.turn > 0)
+        self._dry_run.setEnabled(self._state.listing.project is not None)
 
 
 def _fill_schemes(menu: QMenu) -> None:

@@ -6,11 +6,13 @@ from inspector.gui import text as wording
 from inspector.gui.jobs import activity
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, column
-from inspector.gui.widgets.desktop import open_in_editor
-from inspector.model.errors import InputError
+from inspector.gui.widgets.desktop import copy_text, open_in_editor
+from inspector.model.errors import AppError, InputError, UnexpectedError
 
 
 class Messages(QWidget):
+    """The banners for bugs, errors and stale answers."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -18,29 +20,43 @@ class Messages(QWidget):
         self.stale = Banner("warning")
         self.unwatched = Banner("warning")
         self._open = self.stale.add_action("Open file", self._open_problem)
-        self.refresh = self.unwatched.add_action("Refresh", state.refresh)
-        self._banners = (self.error, self.stale, self.unwatched)
+        self.refresh = self.unwatched.add_action("Refresh", state.source.refresh)
+        self.bug = Banner("danger", closable=True)
+        self._details = ""
+        self.copy_details = self.bug.add_action("Copy details", lambda: copy_text(self._details))
+        self._banners = (self.bug, self.error, self.stale, self.unwatched)
         self.setLayout(column(*self._banners, margins=(12, 0, 12, 8), spacing=6))
         self.hide()
         self.error.dismissed.connect(self._fit)
-        state.reported.connect(self._report)
+        state.notifications.reported.connect(self._report)
         activity().failed.connect(self._failed)
-        state.problem_changed.connect(self.error.hide)
-        state.problem_changed.connect(self._show_problems)
+        activity().crashed.connect(self._crashed)
+        self.bug.dismissed.connect(self._fit)
+        state.source.problem_changed.connect(self.error.hide)
+        state.source.problem_changed.connect(self._show_problems)
         state.watching.status_changed.connect(self._show_problems)
 
-    def _report(self, error: InputError) -> None:
-        self.error.show_message("", wording.failure(error, self._state.env.home))
+    def _crashed(self, error: UnexpectedError) -> None:
+        self._details = error.details
+        self.bug.show_message(f"{error.cause}.", wording.REPORT_BUG)
         self._fit()
 
-    def _failed(self, error: InputError) -> None:
-        if self._state.problem is None:  # Else that is the cause, and it has been said.
+    def _report(self, error: AppError) -> None:
+        if isinstance(error, UnexpectedError):
+            return  # It has a banner of its own.
+        self.error.show_message("", wording.failure(error, self._state.source.env.home))
+        self._fit()
+
+    def _failed(self, error: AppError) -> None:
+        if self._state.source.problem is None:  # Else that is the cause, and it has been said.
             self._report(error)
 
     def _show_problems(self) -> None:
-        state, problem = self._state, self._state.problem
+        state, problem = self._state, self._state.source.problem
         if problem:
-            self.stale.show_message(wording.failure(problem, state.env.home), wording.KEPT_OPEN)
+            self.stale.show_message(
+                wording.failure(problem, state.source.env.home), wording.KEPT_OPEN
+            )
             self._open.setVisible(problem.line is not None)
         else:
             self.stale.hide()
@@ -54,7 +70,7 @@ class Messages(QWidget):
         self.setVisible(any(not banner.isHidden() for banner in self._banners))
 
     def _open_problem(self) -> None:
-        if (problem := self._state.problem) and problem.path:
+        if (problem := self._state.source.problem) and problem.path:
             try:
                 open_in_editor(problem.path, problem.line)
             except InputError as error:

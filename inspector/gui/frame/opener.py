@@ -6,7 +6,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from inspector.formats.settings import configured_environment, load_settings
+from inspector.clients import configured_environment
+from inspector.features.demo.demo import prepare_demo
+from inspector.features.registry.examples import example_copy, examples
+from inspector.formats.settings import load_settings
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.ui_settings import ui_settings
@@ -22,25 +25,27 @@ _FILTERS = (
 
 
 class Opener(QObject):
+    """Opens projects, files, the demo and examples, and remembers the recent ones."""
+
     def __init__(self, state: State, window: QWidget) -> None:
         super().__init__(window)
         self._state, self._window = state, window
         self._job = Job(self, "Preparing")
         self._asked: str | None = None
-        state.opened.connect(self._remember)
+        state.source.opened.connect(self._remember)
 
     def own_env(self) -> Environment:
-        """This machine, even while the demo's made-up one is open."""
+        """The environment of this machine, even while the demo's made-up one is open."""
         try:
             return configured_environment(load_settings())
         except InputError as error:
-            self._state.report(error)
+            self._state.notifications.report(error)
             return Environment.current()
 
     def open(self, path: str, options: Options | None = None) -> None:
         self._job.cancel()
         self.expect(path)
-        self._state.open(path, self.own_env(), options)
+        self._state.source.open(path, self.own_env(), options)
 
     def expect(self, path: str) -> None:
         """Count it among the recent ones, if it opens."""
@@ -58,10 +63,10 @@ class Opener(QObject):
             self.open(path)
 
     def open_demo(self) -> None:
-        from inspector.features.demo.demo import prepare_demo
 
         self._job.start(
-            lambda _: prepare_demo(), lambda demo: self._state.open(demo.transcript, demo.env)
+            lambda _: prepare_demo(),
+            lambda demo: self._state.source.open(demo.transcript, demo.env),
         )
 
     def fill_recent(self, menu: QMenu) -> None:
@@ -72,7 +77,6 @@ class Opener(QObject):
             menu.addAction("Nothing yet").setEnabled(False)
 
     def fill_examples(self, menu: QMenu) -> None:
-        from inspector.features.registry.examples import example_copy, examples
 
         def opening(name: str) -> Callable[[], None]:
             return lambda: self._job.start(lambda _: example_copy(name), self.open)
@@ -98,7 +102,7 @@ class Opener(QObject):
         return [path for path in map(str, paths) if os.path.exists(path)]
 
     def _remember(self) -> None:
-        open_source, asked, self._asked = self._state.open_source, self._asked, None
+        open_source, asked, self._asked = self._state.source.current, self._asked, None
         if open_source and open_source.path == asked and not open_source.options.requests:
             others = [path for path in self._recent() if path != asked]
             ui_settings().setValue("recent", [asked, *others][:_RECENT])

@@ -1,15 +1,19 @@
 """The search box, and the sheet that its answer drops down in."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QGraphicsDropShadowEffect, QLineEdit, QWidget
 
-from inspector.gui import lazy as parts
-from inspector.gui import theme
+from inspector.gui import lazy, theme
 from inspector.gui.icons import icon
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, scrolling
 from inspector.gui.widgets.painting import draw_text
+
+if TYPE_CHECKING:
+    from inspector.gui.instructions.answer import SearchAnswer
 
 _PAUSE_MS = 350
 _SHEET_WIDTH = 600
@@ -17,6 +21,8 @@ _SHORTEST_UNASKED = 8  # characters; fewer are searched for only on Enter
 
 
 class SearchBox(QLineEdit):
+    """The field in the top bar that searches for a sentence."""
+
     def __init__(self, state: State) -> None:
         super().__init__(placeholderText="Paste a sentence: did it reach the model?")
         self._state = state
@@ -30,8 +36,12 @@ class SearchBox(QLineEdit):
         self._pause.timeout.connect(self._ask)
         self.textEdited.connect(self._typed)
         self.returnPressed.connect(self._ask)
-        state.search_requested.connect(self._search_for)
-        for signal in (state.view_changed, state.opened, state.layer_requested):
+        state.selection.search_requested.connect(self._search_for)
+        for signal in (
+            state.selection.view_changed,
+            state.source.opened,
+            state.selection.layer_requested,
+        ):
             signal.connect(self.close_sheet)
 
     def close_sheet(self) -> None:
@@ -79,7 +89,10 @@ class SearchBox(QLineEdit):
 
 
 class _Sheet(Card):
-    """It lies over the page, as a popup window would take the keys from the box."""
+    """The card that shows a search's answer.
+
+    It lies over the page, as a popup window would take the keys from the box.
+    """
 
     def __init__(self, state: State, box: SearchBox) -> None:
         super().__init__()
@@ -90,7 +103,7 @@ class _Sheet(Card):
         shadow = QGraphicsDropShadowEffect(self, blurRadius=28, color=QColor(0, 0, 0, 70))
         shadow.setOffset(0, 6)
         self.setGraphicsEffect(shadow)
-        self.answer = parts.search_answer(state)
+        self.answer: SearchAnswer = lazy.call("search answer", state)
         self.body.setContentsMargins(2, 2, 2, 2)
         self.body.addWidget(scrolling(self.answer))
         self.answer.installEventFilter(self)

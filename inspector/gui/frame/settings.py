@@ -16,7 +16,10 @@ from inspector.model.errors import InputError
 
 
 class SettingsDialog(QDialog):
-    """Raises InputError if the settings cannot be read, so that they are never written over."""
+    """The Settings dialog.
+
+    Raises InputError if the settings cannot be read, so that they are never written over.
+    """
 
     def __init__(self, parent: QWidget) -> None:
         self._before = load_settings()

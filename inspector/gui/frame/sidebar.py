@@ -7,8 +7,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QS
 from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
-from inspector.gui import lazy as parts
-from inspector.gui import theme
+from inspector.gui import lazy, theme
 from inspector.gui.frame.sidebar_items import SidebarItem, SidebarItems
 from inspector.gui.icons import draw_icon
 from inspector.gui.jobs import Job
@@ -86,10 +85,15 @@ def entry_list(name: str, items: QStandardItemModel) -> QTreeView:
 
 
 class Sidebar(Panel):
-    """Only the open session shows its subagents, of which it may have hundreds."""
+    """The list of the project's sessions.
+
+    Only the open session shows its subagents, of which it may have hundreds.
+    """
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.sessions_changed, state.timeline_changed, state.cache_changed)
+        super().__init__(
+            state, state.listing.changed, state.source.changed, state.results.cache_changed
+        )
         self._job = Job(self)
         self._entries: Sequence[SidebarItem] = ()
         self._sidebar_items = SidebarItems()
@@ -98,20 +102,26 @@ class Sidebar(Panel):
         self.list = entry_list("Sessions", self._items)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
         self._hint = TextLabel(NO_SESSIONS, "small", wrap=True)
-        self.ask = button("Ask the client…", lambda: parts.dry_run(state, self), "flat", "play")
+        self.ask = button(
+            "Ask the client…", lambda: lazy.call("dry run", state, self.window()), "flat", "play"
+        )
         self.ask.setToolTip(tooltip("See the request that Claude Code really builds, at no cost"))
         self._hint.setContentsMargins(9, 0, 9, 0)
         foot = column(self._hint, self.ask, margins=(9, 4, 9, 8))
         self.setLayout(column((self.list, 1), foot, margins=(0, 6, 0, 0), spacing=0))
         self.setMinimumWidth(180)
-        state.reported.connect(self._select_open)
+        state.notifications.reported.connect(self._select_open)
 
     def refresh(self) -> None:
-        timeline, project, sessions = self.state.timeline, self.state.project, self.state.sessions
+        timeline, project, sessions = (
+            self.state.source.timeline,
+            self.state.listing.project,
+            self.state.listing.sessions,
+        )
         self.ask.setVisible(project is not None)
         self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
         if timeline:
-            entries, chosen = self._sidebar_items.entries, self.state.options.conversation
+            entries, chosen = self._sidebar_items.entries, self.state.source.options.conversation
             self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)
 
     def _show(self, found: Sequence[SidebarItem]) -> None:
@@ -134,5 +144,5 @@ class Sidebar(Panel):
     def _chosen(self) -> None:
         chosen = self.list.selectedIndexes()
         if chosen and not self._showing and (entry := self._entries[chosen[0].row()]).path:
-            options = replace(self.state.options, conversation=entry.conversation)
-            self.state.open(entry.path, options=options)
+            options = replace(self.state.source.options, conversation=entry.conversation)
+            self.state.source.open(entry.path, options=options)

@@ -1,4 +1,4 @@
-"""The things that can be opened next, as lines of a list."""
+"""The lines of the sidebar and the start page."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,15 +7,21 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.clients import client_by_id
+from inspector.features.cost.session_text import session_price
 from inspector.features.sessions.project_sessions import find_session
 from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment
-from inspector.model.timeline import Session, Timeline
+from inspector.model.sessions import RecordedSession
+from inspector.model.timeline import Timeline
 from inspector.providers.catalogue import catalogue
-from inspector.util.formatting import format_time, one_line, pluralize, short_path
+from inspector.providers.pricing import session_cost
+from inspector.util.formatting import format_time, one_line, pluralize, short_path, usd
 
 
 class SidebarItem(Struct, frozen=True):
+    """One line of the sidebar or the start page."""
+
     kind: Literal[
         "heading", "next", "probe", "registry", "session", "subagent", "conversation", "project"
     ]
@@ -38,7 +44,7 @@ class SidebarItems:
         self,
         timeline: Timeline,
         project: str | None,
-        sessions: Sequence[Session],
+        sessions: Sequence[RecordedSession],
         conversation: int | None,
     ) -> list[SidebarItem]:
         if project is None:
@@ -46,13 +52,13 @@ class SidebarItems:
                 SidebarItem("heading", "Conversations"),
                 *_conversations(timeline, conversation),
             ]
-        predicted = timeline.kind == "project"
+        predicted = timeline.kind.is_prediction
         found = [
             SidebarItem(
                 "next", "Next session", "Predicted from the files", path=project, open=predicted
             )
         ]
-        if timeline.kind == "probe":
+        if timeline.kind.is_dry_run:
             found.append(
                 SidebarItem("probe", one_line(timeline.title, 200), "From the client", open=True)
             )
@@ -74,7 +80,6 @@ class SidebarItems:
 
 def project_entries(env: Environment) -> list[SidebarItem]:
     """The projects that Claude Code has been used in, last used first."""
-    from inspector.clients.claude_code.sessions import known_projects
 
     return [
         SidebarItem(
@@ -84,7 +89,7 @@ def project_entries(env: Environment) -> list[SidebarItem]:
             f"{pluralize(project.sessions, 'session')} · {format_time(project.updated)}",
             path=project.path,
         )
-        for project in known_projects(env)
+        for project in client_by_id(None).known_projects(env)
     ]
 
 
@@ -102,9 +107,7 @@ def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[SidebarIt
         )
 
 
-def _session_entries(session: Session, opened: str) -> Iterator[SidebarItem]:
-    from inspector.features.cost.session_text import session_price
-    from inspector.providers.pricing import session_cost
+def _session_entries(session: RecordedSession, opened: str) -> Iterator[SidebarItem]:
 
     cost = session_cost(session)
     unfolded = any(one.transcript == opened for one in (session, *session.subagents))
@@ -116,7 +119,7 @@ def _session_entries(session: Session, opened: str) -> Iterator[SidebarItem]:
             "session" if main else "subagent",
             one_line(one.title, 200),
             f"{format_time(one.updated) if main else 'Subagent'} · {turns}",
-            price.rpartition(" · ")[2],
+            usd(spend.usd),
             price + (agents if main else ""),
             one.transcript,
             open=one.transcript == opened,

@@ -19,6 +19,8 @@ from inspector.util.resources import resource
 
 
 class StartPage(QWidget):
+    """The page that is shown while nothing is open."""
+
     def __init__(self, opener: Opener) -> None:
         super().__init__()
         self._opener = opener

@@ -3,8 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from inspector.gui import lazy as parts
-from inspector.gui import theme
+from inspector.gui import lazy, theme
 from inspector.gui.jobs import activity
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
@@ -19,8 +18,10 @@ _PATIENCE_MS = 150  # Shorter work would only make the bar flicker.
 
 
 class StatusLine(Panel):
+    """The line at the bottom of the window."""
+
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.turn_view_changed, state.watching.status_changed)
+        super().__init__(state, state.results.turn_view_changed, state.watching.status_changed)
         self.message = ElidedLabel(role="small")
         self.work = ElidedLabel(role="small")
         self.progress = QProgressBar(textVisible=False)
@@ -28,7 +29,7 @@ class StatusLine(Panel):
         self.progress.setAccessibleName("Progress")
         self.facts = TextLabel(role="small")
         self.count = button(
-            "Count with the API…", lambda: parts.count_with_api(state, self), "link"
+            "Count with the API…", lambda: lazy.call("count with api", state, self.window()), "link"
         )
         self.count.setFont(theme.prose_font(12))
         line = self.progress, self.work, (self.message, 1), self.facts, self.count
@@ -38,11 +39,11 @@ class StatusLine(Panel):
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(self._show_work)
         self._show_work()
-        state.notified.connect(self._say)
+        state.notifications.notified.connect(self._say)
         activity().changed.connect(self._work_changed)
 
     def refresh(self) -> None:
-        folders, shown = self.state.watching.folders, self.state.turn_view
+        folders, shown = self.state.watching.folders, self.state.results.turn_view
         facts = [f"Watching {pluralize(folders, 'folder')}"] if folders else []
         facts += [count_origin(shown.counted)] if shown else []
         self.count.setVisible(shown is not None and shown.counted.count_method != "api")

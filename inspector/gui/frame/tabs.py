@@ -1,8 +1,10 @@
 """The row of tabs with the turn stepper, and the pages below it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabBar, QWidget
 
-from inspector.gui import lazy as parts
+from inspector.gui import lazy
 from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row, wrap_layout
@@ -10,25 +12,31 @@ from inspector.gui.widgets.controls import icon_button
 from inspector.gui.widgets.labels import Pill, TextLabel, tooltip
 
 VIEWS = {
-    "layers": ("Layers", "What is in my prompt?", parts.layers_tab),
-    "instructions": ("Instructions", "Why didn't my CLAUDE.md apply?", parts.instructions_tab),
-    "turns": ("Turns", "What changed, and what broke the cache?", parts.turns_tab),
-    "cost": ("Cost", "What do a hit and a miss cost?", parts.cost_tab),
+    "layers": ("Layers", "What is in my prompt?"),
+    "instructions": ("Instructions", "Why didn't my CLAUDE.md apply?"),
+    "turns": ("Turns", "What changed, and what broke the cache?"),
+    "cost": ("Cost", "What do a hit and a miss cost?"),
 }
 
 
 class TurnStepper(Panel):
+    """The field and arrows that select a turn."""
+
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.timeline_changed, state.turn_changed)
+        super().__init__(state, state.source.changed, state.selection.turn_changed)
         self.number = QSpinBox(minimum=1)
         self.number.setKeyboardTracking(False)
         self.number.setObjectName("turn")
         self.number.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.number.setAccessibleName("Turn")
-        self.number.valueChanged.connect(state.select_turn)
+        self.number.valueChanged.connect(state.selection.select_turn)
         self.count = TextLabel(role="muted")
-        self.back = icon_button("left", "Previous turn", lambda: state.select_turn(state.turn - 1))
-        self.on = icon_button("right", "Next turn", lambda: state.select_turn(state.turn + 1))
+        self.back = icon_button(
+            "left", "Previous turn", lambda: state.selection.select_turn(state.selection.turn - 1)
+        )
+        self.on = icon_button(
+            "right", "Next turn", lambda: state.selection.select_turn(state.selection.turn + 1)
+        )
         line = row(
             TextLabel("Turn", "muted"), self.number, self.count, self.back, self.on, spacing=5
         )
@@ -37,17 +45,17 @@ class TurnStepper(Panel):
 
     def refresh(self) -> None:
         state = self.state
-        count = len(state.timeline.requests) if state.timeline else 0
+        count = len(state.source.timeline.requests) if state.source.timeline else 0
         self._controls.setVisible(count > 1)
         self.number.blockSignals(True)
         self.number.setMaximum(max(count, 1))
-        if self.number.value() != state.turn:
-            self.number.setValue(state.turn)
+        if self.number.value() != state.selection.turn:
+            self.number.setValue(state.selection.turn)
         self.number.blockSignals(False)
         self.number.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * len(str(count))) + 20)
         self.count.setText(f"of {count:,}")
-        self.back.setEnabled(state.turn > 1)
-        self.on.setEnabled(state.turn < count)
+        self.back.setEnabled(state.selection.turn > 1)
+        self.on.setEnabled(state.selection.turn < count)
 
 
 class Tabs(QWidget):
@@ -62,14 +70,14 @@ class Tabs(QWidget):
         self.bar.setFixedHeight(36)
         self.pages = QStackedWidget()
         self.pages.setObjectName("page")
-        for title, question, build in VIEWS.values():
+        for view, (title, question) in VIEWS.items():
             self.bar.setTabToolTip(self.bar.addTab(title), tooltip(question))
-            self.pages.addWidget(Deferred(lambda build=build: build(state)))  # type: ignore[misc]
+            self.pages.addWidget(Deferred(partial(lazy.call, view, state)))
         self.stepper = TurnStepper(state)
         self.setLayout(row(self.bar, None, self.stepper, margins=(8, 0, 12, 0)))
-        self.bar.currentChanged.connect(lambda index: state.show_view(list(VIEWS)[index]))
-        state.view_changed.connect(self._show_view)
-        state.badge_changed.connect(self._show_badge)
+        self.bar.currentChanged.connect(lambda index: state.selection.show_view(list(VIEWS)[index]))
+        state.selection.view_changed.connect(self._show_view)
+        state.notifications.badge_changed.connect(self._show_badge)
         self._show_view()
 
     def page(self, view: str) -> Deferred:
@@ -78,8 +86,8 @@ class Tabs(QWidget):
         return page
 
     def _show_view(self) -> None:
-        self.bar.setCurrentIndex(list(VIEWS).index(self._state.view))
-        self.pages.setCurrentWidget(self.page(self._state.view))
+        self.bar.setCurrentIndex(list(VIEWS).index(self._state.selection.view))
+        self.pages.setCurrentWidget(self.page(self._state.selection.view))
 
     def _show_badge(self, view: str, count: int) -> None:
         index, side = list(VIEWS).index(view), QTabBar.ButtonPosition.RightSide

@@ -18,12 +18,13 @@ from inspector.providers.catalogue import catalogue, find_model
 from inspector.util.formatting import format_time, short_path
 
 _LONGEST_SOURCE = 32
-_KINDS = {"requests": "Requests", "registry": "Registry", "snapshot": "Snapshot"}
 
 
 class TopBar(Panel):
+    """The bar with the open source, the model, the search box and Export."""
+
     def __init__(self, state: State, menus: Menus) -> None:
-        super().__init__(state, state.timeline_changed, state.turn_changed)
+        super().__init__(state, state.source.changed, state.selection.turn_changed)
         self.source = button("", kind="menu", icon_name="folder")
         self.source.setAccessibleName("Open another source")
         self.source.setMenu(menus.sources)
@@ -44,11 +45,15 @@ class TopBar(Panel):
         )
 
     def refresh(self) -> None:
-        state, timeline, request = self.state, self.state.timeline, self.state.request
+        state, timeline, request = (
+            self.state,
+            self.state.source.timeline,
+            self.state.selection.request,
+        )
         if timeline is None:
             return
-        place = state.project or os.path.dirname(timeline.path)
-        name = short_path(place, state.env.home)
+        place = state.listing.project or os.path.dirname(timeline.path)
+        name = short_path(place, state.source.env.home)
         self.source.setText(
             " "
             + literal(
@@ -57,20 +62,20 @@ class TopBar(Panel):
         )
         self.source.setToolTip(tooltip(place))
         self.title.setText(timeline.title)
-        kind = "Subagent" if timeline.agent else _KINDS.get(timeline.kind, "")
+        kind = "Subagent" if timeline.agent else timeline.kind.title
         self.kind.set("Redacted" if timeline.redacted else kind, "neutral")
         self.kind.setVisible(bool(self.kind.text()))
-        self.demo.setVisible(state.env.root is not None)
+        self.demo.setVisible(state.source.env.root is not None)
         self.when.setText(format_time(request.time) if request and request.time else "")
         self.model.setVisible(request is not None)
-        self.model.setEnabled(state.open_source is not None)
+        self.model.setEnabled(state.source.current is not None)
         if request:
-            lead = "As if on " if state.options.model else ""
+            lead = "As if on " if state.source.options.model else ""
             self.model.setText(literal(lead + find_model(request.model).name, 30))
             self.model.setToolTip(tooltip(f"Counted and priced for {request.model}"))
 
     def _fill_models(self, menu: QMenu) -> None:
-        group, chosen = QActionGroup(menu), self.state.options.model
+        group, chosen = QActionGroup(menu), self.state.source.options.model
         models = [(key, model.name) for key, model in catalogue().models.items()]
         for key, name in ((None, "The source's own"), *models):
             action = group.addAction(menu.addAction(name, self._choosing(key)))
@@ -79,4 +84,6 @@ class TopBar(Panel):
         menu.insertSeparator(menu.actions()[1])
 
     def _choosing(self, model: str | None) -> Callable[[], None]:
-        return lambda: self.state.set_options(replace(self.state.options, model=model))
+        return lambda: self.state.source.set_options(
+            replace(self.state.source.options, model=model)
+        )

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from inspector.features.export.markdown_verdict import sentence_markdown
 from inspector.features.why import sentence_text as wording
 from inspector.features.why.file_text import caveats, subject_title
 from inspector.features.why.search import SearchRequest, SearchResult, SentenceSearch
@@ -14,11 +15,13 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row
 from inspector.gui.widgets.controls import CopyButton, button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.verdicts import SentenceVerdict
 
 
 class SearchAnswer(QWidget):
+    """Shows whether a sentence reached the model."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self.answer: SearchResult | None = None
@@ -29,31 +32,35 @@ class SearchAnswer(QWidget):
         self.headline = TextLabel(role="heading", wrap=True, selectable=True)
         self._body = column()
         self.setLayout(column(self.headline, self._body, None, margins=(16, 14, 16, 12)))
-        state.opened.connect(self._forget)
-        for signal in (state.disk_changed, state.timeline_changed, state.turn_changed):
+        state.source.opened.connect(self._forget)
+        for signal in (
+            state.source.disk_changed,
+            state.source.changed,
+            state.selection.turn_changed,
+        ):
             signal.connect(self._ask_again)
-        state.sessions_changed.connect(self._ask_again)
+        state.listing.changed.connect(self._ask_again)
 
     def ask(self, sentence: str) -> None:
         state = self._state
         if sentence != self._sentence:
             self._say("Searching…")
         self._sentence = sentence
-        if not (state.timeline and state.turn):
+        if not (state.source.timeline and state.selection.turn):
             self._job.cancel()
             self._say("Open a project or a session first.")
             return
         question = SearchRequest(
             sentence=sentence,
-            timeline=state.timeline,
-            turn=state.turn,
-            env=state.env,
-            options=state.options,
-            project=state.project,
-            latest=state.sessions[0].transcript if state.sessions else None,
+            timeline=state.source.timeline,
+            turn=state.selection.turn,
+            env=state.source.env,
+            options=state.source.options,
+            project=state.listing.project,
+            latest=state.listing.sessions[0].transcript if state.listing.sessions else None,
         )
         self._job.start(
-            partial(self._search.answer, question, state.counter), self._show, self._fail
+            partial(self._search.answer, question, state.results.counter), self._show, self._fail
         )
 
     def _ask_again(self) -> None:
@@ -64,7 +71,7 @@ class SearchAnswer(QWidget):
         self._job.cancel()
         self._say("Searching…")
 
-    def _fail(self, error: InputError) -> None:
+    def _fail(self, error: AppError) -> None:
         self._say(f"Nothing was searched: {error}.")
 
     def _say(self, headline: str) -> None:
@@ -104,7 +111,7 @@ class SearchAnswer(QWidget):
     def _links(self, answer: SearchResult) -> list[QWidget]:
         state, own, links = self._state, answer.of_open, list[QWidget]()
         if own.placement:
-            show = partial(state.show_layer, own.placement.position - 1, text=own.quote)
+            show = partial(state.selection.show_layer, own.placement.position - 1, text=own.quote)
             links.append(button("Show in the prompt", show, "link"))
         if found := next(filter(_is_on_disk, answer.verdicts), None):
             links.append(
@@ -118,6 +125,5 @@ def _is_on_disk(verdict: SentenceVerdict) -> bool:
 
 
 def _markdown(answer: SearchResult) -> str:
-    from inspector.features.export.markdown_verdict import sentence_markdown
 
     return sentence_markdown(answer.sentence, answer.verdicts)

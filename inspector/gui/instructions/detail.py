@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inspector.clients.reasons import Advice
+from inspector.features.export.markdown_verdict import file_markdown
 from inspector.features.files import text as wording
 from inspector.features.files.review import FileReview, FileRow
 from inspector.features.layers.text import PROVENANCE
@@ -38,6 +39,8 @@ _MOST_SESSIONS = 3
 
 
 class FileDetail(QWidget):
+    """Shows one file's verdict, fix and text."""
+
     read_supposed = Signal(str)
 
     def __init__(self, state: State) -> None:
@@ -75,8 +78,8 @@ class FileDetail(QWidget):
     def show_file(
         self, review: FileReview, shown: FileRow, subject: Subject, is_open: bool, line: int | None
     ) -> None:
-        """`is_open`: the verdict is on the request that the other tabs show."""
-        file, turn_view = shown.verdict, self._state.turn_view
+        """Show a file. `is_open`: the verdict is on the request that the other tabs show."""
+        file, turn_view = shown.verdict, self._state.results.turn_view
         if is_open and turn_view:
             file = placed(file, turn_view.counted)
         path, before = file.path, self._file
@@ -136,9 +139,9 @@ class FileDetail(QWidget):
         state, links = self._state, list[QWidget]()
         if file.placement:
             index = file.placement.position - 1
-            links.append(button("Show layer", lambda: state.show_layer(index), "link"))
+            links.append(button("Show layer", lambda: state.selection.show_layer(index), "link"))
         trigger = file.skipped and file.skipped.trigger
-        if trigger and file.status == "waiting" and state.project:
+        if trigger and file.status == "waiting" and state.listing.project:
             links.append(
                 button("What if it is read?", partial(self.read_supposed.emit, trigger), "link")
             )
@@ -180,7 +183,7 @@ class FileDetail(QWidget):
             text = marked.source if marked else sent or ""
             self._has_text = bool(text)
             self._nothing.setText(wording.no_text(subject))
-            marks = _loss_marks(marked) if marked else []
+            marks = _loss_marks(marked, subject) if marked else []
             start = sum(len(one) + 1 for one in text.split("\n", line)[: line - 1]) if line else 0
             if line or not same:
                 self._marked = [Mark(start, start + 1, "match", whole_line=True)] if line else []
@@ -196,7 +199,7 @@ class FileDetail(QWidget):
     def _show_sessions(self, sessions: list[OutdatedSession]) -> None:
         clear(self._sessions)
         for session in sessions[:_MOST_SESSIONS]:
-            link = button("Open", partial(self._state.open, session.transcript), "link")
+            link = button("Open", partial(self._state.source.open, session.transcript), "link")
             link.setAccessibleName(f"Open the session {session.title}")
             label = ElidedLabel(outdated_line(session), "small")
             label.set_tone("warning")
@@ -208,7 +211,6 @@ class FileDetail(QWidget):
 
 
 def _markdown(file: FileVerdict, subject: Subject) -> str:
-    from inspector.features.export.markdown_verdict import file_markdown
 
     return file_markdown(file, subject)
 
@@ -218,15 +220,15 @@ def _diff_marks(diff: str) -> list[Mark]:
     return [Mark(*found.span(), _DIFF_TONES[found[0][0]], whole_line=True) for _, found in lines]
 
 
-def _loss_marks(marked: MarkedSource) -> list[Mark]:
+def _loss_marks(marked: MarkedSource, subject: Subject) -> list[Mark]:
     return [
         Mark(
             one.start,
             one.end,
             "warning" if one.reason == "garbled" else "removed",
-            wording.loss_tip(one),
+            wording.loss_tip(one, subject),
             strike=one.reason != "garbled",
-            note=wording.loss_note(one),
+            note=wording.loss_note(one, subject),
         )
         for one in marked.dropped[:_MOST_MARKS]
     ]

@@ -27,6 +27,8 @@ class _Band(NamedTuple):
 
 
 class FileList(RowList):
+    """The list of instruction files by verdict."""
+
     def __init__(self) -> None:
         super().__init__("Instruction files", _paint)
 

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QGridLayout
 
+from inspector.features.files.text import notice_title
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
@@ -13,6 +14,8 @@ _MOST_LISTED = 2
 
 
 class NotLoadedNotice(Panel):
+    """The Layers tab's card that names the files which are not sent."""
+
     def __init__(self, state: State) -> None:
         store = VerdictStore.of(state)
         super().__init__(state, store.changed)
@@ -41,7 +44,6 @@ class NotLoadedNotice(Panel):
         self.card.setVisible(bool(rows))
         if not rows:
             return
-        from inspector.features.files.text import notice_title
 
         self._first = rows[0].verdict.path
         self.title.setText(notice_title(len(flawed), len(waiting)))

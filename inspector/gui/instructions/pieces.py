@@ -50,4 +50,4 @@ def open_file(state: State, path: str, line: int | None) -> None:
     try:
         open_in_editor(path, line)
     except InputError as error:
-        state.report(error)
+        state.notifications.report(error)

@@ -20,11 +20,15 @@ _HEIGHT = 43
 
 
 class ProblemRow(NamedTuple):
+    """A finding with the place to show for it."""
+
     finding: Finding
     place: str
 
 
 class ProblemList(RowList):
+    """The list of findings."""
+
     def __init__(self) -> None:
         super().__init__("Problems", _paint)
 

@@ -29,7 +29,7 @@ def draw_status(painter: QPainter, x: int, middle: int, tone: str) -> None:
 
 
 class RowList(QListView):
-    """Each row stands for a value, which `paint` draws."""
+    """A list whose rows are painted whole. Each row stands for a value, which `paint` draws."""
 
     chosen = Signal(object)
 
@@ -50,7 +50,10 @@ class RowList(QListView):
         self.selectionModel().currentChanged.connect(self._moved)
 
     def add(self, value: object, height: int, words: str, selectable: bool = True) -> None:
-        """`words` are for the tooltip, screen readers and typing ahead. `commit` shows the rows."""
+        """Add a row.
+
+        `words` are for the tooltip, screen readers and typing ahead. `commit` shows the rows.
+        """
         item = QStandardItem(words)
         item.setSizeHint(QSize(1, height))
         item.setToolTip(tooltip(words))
@@ -59,7 +62,7 @@ class RowList(QListView):
         self._pending.append(value)
 
     def commit(self) -> None:
-        """In place of the rows before, at the same scroll position."""
+        """Show the added rows in place of the rows before, at the same scroll position."""
         place = self.verticalScrollBar().value()
         self.values = []
         self._model.clear()

@@ -25,7 +25,7 @@ from inspector.gui.widgets.cards import (
 )
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.findings import Finding
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
@@ -34,9 +34,13 @@ _LISTS = {"files": "Files", "walk": "Folder walk", "problems": "Problems"}
 
 
 class InstructionsTab(Panel):
+    """The Instructions tab."""
+
     def __init__(self, state: State) -> None:
         store = VerdictStore.of(state)
-        super().__init__(state, store.changed, store.file_requested, state.turn_view_changed)
+        super().__init__(
+            state, store.changed, store.file_requested, state.results.turn_view_changed
+        )
         self._store = store
         self._review: FileReview | None = None
         self._report: FileReport | None = None
@@ -62,7 +66,7 @@ class InstructionsTab(Panel):
         self.what_if_button.toggled.connect(self._toggle_what_if)
         self.what_if.changed.connect(self._suppose)
         self.detail.read_supposed.connect(self._suppose_read)
-        state.opened.connect(self._start_afresh)
+        state.source.opened.connect(self._start_afresh)
 
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
@@ -82,7 +86,7 @@ class InstructionsTab(Panel):
 
     def refresh(self) -> None:
         store = self._store
-        self.what_if_button.setVisible(self.state.project is not None)
+        self.what_if_button.setVisible(self.state.listing.project is not None)
         if store.wanted:
             self.what_if_button.setChecked(False)
             self.lists.set_value("files")
@@ -107,12 +111,12 @@ class InstructionsTab(Panel):
         self.what_if.suppose_read(path)
 
     def _suppose(self) -> None:
-        state, what_if, project = self.state, self.what_if.value, self.state.project
-        env, counter, options = state.env, state.counter, state.options
+        state, what_if, project = self.state, self.what_if.value, self.state.listing.project
+        env, counter, options = state.source.env, state.results.counter, state.source.options
         self._supposed_for = self._store.review
         if not what_if or project is None:
             self._supposing.cancel()
-            state.watch_also("what-if", Watched())
+            state.watching.follow("what-if", Watched())
             self.what_if.show_outcome("")
             self.invalidate()
             return
@@ -126,10 +130,10 @@ class InstructionsTab(Panel):
             self.what_if.show_outcome(review.consequence)
             if review.lost and self._path not in review.lost:
                 self._path = review.lost[0]
-            state.watch_also("what-if", review.watched)
+            state.watching.follow("what-if", review.watched)
             self._show(review, review.report)
 
-        def failed(error: InputError) -> None:
+        def failed(error: AppError) -> None:
             self.what_if.show_outcome(str(error), failed=True)
             self._show(self._store.review, self._store.report)
 
@@ -139,7 +143,7 @@ class InstructionsTab(Panel):
         if review is not self._review:
             self._checking.cancel()
             if review:
-                counter = self.state.counter
+                counter = self.state.results.counter
                 self._checking.start(lambda _: review.findings(counter), self._show_findings)
         before, self._review, self._report = self._report, review, report
         self.headline.setText(wording.headline(report.verdicts) if report else "")

@@ -24,6 +24,8 @@ class _Drawn(NamedTuple):
 
 
 class WalkView(RowList):
+    """The drawing of the search order."""
+
     def __init__(self) -> None:
         super().__init__("Folder walk", _paint)
 

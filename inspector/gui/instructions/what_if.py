@@ -17,6 +17,8 @@ _HINT = "Try another start for the next session. Nothing on disk changes."
 
 
 class WhatIfBar(Card):
+    """The fields that try another working directory, other flags or a read."""
+
     changed = Signal()
 
     def __init__(self, state: State) -> None:
@@ -69,13 +71,13 @@ class WhatIfBar(Card):
 
     def _fill(self, field: QLineEdit, path: str) -> None:
         if path:
-            field.setText(short_path(os.path.normpath(path), cwd=self._state.project))
+            field.setText(short_path(os.path.normpath(path), cwd=self._state.listing.project))
             self._apply()
 
     def _choose_folder(self) -> None:
-        start = self._state.project or ""
+        start = self._state.listing.project or ""
         self._fill(self.folder, QFileDialog.getExistingDirectory(self, "Start in", start))
 
     def _choose_read(self) -> None:
-        start = self._state.project or ""
+        start = self._state.listing.project or ""
         self._fill(self.read, QFileDialog.getOpenFileName(self, "After Claude reads", start)[0])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 from inspector.features.layers.outline import OutlineRow
 from inspector.features.layers.text import PROVENANCE
 from inspector.features.layers.turn_view import TurnView
-from inspector.gui import lazy as parts
+from inspector.gui import lazy
 from inspector.gui import text as wording
 from inspector.gui.layers.row_painter import PROVENANCE_TONES
 from inspector.gui.state.state import State
@@ -25,6 +25,8 @@ from inspector.util.formatting import number, pluralize, short_path
 
 
 class LayerDetail(QWidget):
+    """Shows the selected row's text and origin."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -44,7 +46,9 @@ class LayerDetail(QWidget):
         self.copy = CopyButton(lambda: self.text.text)
         self.open = button("Open file", self._open_file)
         self.empty = EmptyState()
-        self._ask = self.empty.add_action("Ask the client…", lambda: parts.dry_run(state, self))
+        self._ask = self.empty.add_action(
+            "Ask the client…", lambda: lazy.call("dry run", state, self.window())
+        )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.text)
         self._pages.addWidget(self.empty)
@@ -71,9 +75,9 @@ class LayerDetail(QWidget):
             self.text.set_text(text, syntax=_syntax(readable), keep_place=same)
         else:
             self.text.set_text(*_joined(readable), syntax=_syntax(readable), keep_place=same)
-        timeline = self._state.timeline
+        timeline = self._state.source.timeline
         assert timeline
-        self._ask.setVisible(shown.provenance == "typical" and timeline.kind == "project")
+        self._ask.setVisible(shown.provenance == "typical" and timeline.kind.is_prediction)
         if not layers:
             meaning = wording.SHORT_BREAKPOINT if shown.too_short else wording.BREAKPOINT
             self.empty.set(shown.detail, meaning)
@@ -86,16 +90,16 @@ class LayerDetail(QWidget):
             self.text.reveal(start)
 
     def _show_origin(self, shown: OutlineRow, layer: Layer | None) -> None:
-        state, timeline = self._state, self._state.timeline
+        state, timeline = self._state, self._state.source.timeline
         assert timeline
         self.provenance.set(shown.provenance, PROVENANCE_TONES.get(shown.provenance, "neutral"))
         self.provenance.setVisible(bool(shown.provenance))
         meanings: dict[str, str] = {str(name): text for name, text in PROVENANCE.items()}
         self.provenance.setToolTip(tooltip(meanings.get(shown.provenance, "")))
         self._file = file = layer.file if layer else None
-        self.path.setText(short_path(file, state.env.home, timeline.cwd) if file else "")
+        self.path.setText(short_path(file, state.source.env.home, timeline.cwd) if file else "")
         self.path.setVisible(bool(file))
-        self.open.setVisible(bool(file and timeline.kind != "snapshot" and os.path.isabs(file)))
+        self.open.setVisible(bool(file and not timeline.kind.is_saved and os.path.isabs(file)))
         facts = [
             shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
             shown.children and pluralize(len(shown.layers), "layer"),
@@ -115,7 +119,7 @@ class LayerDetail(QWidget):
         try:
             open_in_editor(self._file, line_in_file(self._file, self.text.text, self.text.offset))
         except InputError as error:
-            self._state.report(error)
+            self._state.notifications.report(error)
 
 
 def _syntax(layers: Sequence[Layer]) -> str | None:

@@ -56,6 +56,8 @@ def _bars(rows: Sequence[OutlineRow]) -> Iterator[int]:
 
 
 class RowPainter:
+    """Paints the rows of one outline."""
+
     def __init__(self, outline: Outline) -> None:
         counted = outline.turn_view.counted
         self._total = counted.total or 0
@@ -81,7 +83,7 @@ class RowPainter:
         unfolded: bool,
         highlight: str | None = None,
     ) -> None:
-        """`highlight` is "hover", "selected" or "focused"."""
+        """Paint a row. `highlight` is "hover", "selected" or "focused"."""
         self._background(painter, rect, row, highlight)
         if row.kind == "breakpoint":
             self._breakpoint(painter, rect, row)

@@ -65,6 +65,8 @@ class WindowGauge(QWidget):
 
 
 class Summary(QWidget):
+    """The total above the sandwich, and the switch for its order."""
+
     def __init__(self) -> None:
         super().__init__()
         self.total = TextLabel(role="figure")
@@ -86,6 +88,8 @@ class Summary(QWidget):
 
 
 class Headings(QWidget):
+    """The column headings of the sandwich."""
+
     def __init__(self, tree: SandwichTree) -> None:
         super().__init__()
         self._tree = tree

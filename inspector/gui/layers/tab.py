@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
-
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from inspector.features.layers.outline import Outline, find_layer, first_choice, outline
 from inspector.features.layers.text import UNVERIFIED
-from inspector.gui import lazy as parts
 from inspector.gui import text as wording
-from inspector.gui.jobs import Job, after_paint
+from inspector.gui.instructions.notice import NotLoadedNotice
+from inspector.gui.jobs import Job
 from inspector.gui.layers.detail import LayerDetail
+from inspector.gui.layers.image import sandwich_image
 from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.summary import Headings, Summary
 from inspector.gui.layers.tree import SandwichTree
-from inspector.gui.panel import Deferred, Panel
-from inspector.gui.state.state import LayerRequest, State
+from inspector.gui.panel import Panel
+from inspector.gui.state.selection import LayerRequest
+from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, EmptyState, column, splitter, wrap_layout
 from inspector.gui.widgets.desktop import choose_save_path, save_png
 from inspector.model.errors import InputError
-
-if TYPE_CHECKING:
-    from inspector.gui.layers.detail import LayerDetail
 
 # So few take less time to fold than a job takes to start and report.
 _FOLDED_IN_PLACE = 300
@@ -38,30 +35,29 @@ class _Pane(QWidget):
 
 
 class LayersTab(Panel):
+    """The Layers tab."""
+
     pane_resized = Signal(int)  # the width of the text's side
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.turn_view_changed)
+        super().__init__(state, state.results.turn_view_changed)
         self._job = Job(self)
         self._afresh = True
         self._request: LayerRequest | None = None
         self.summary = Summary()
         self.tree = SandwichTree()
-        self._detail = Deferred(lambda: parts.layer_detail(state))
-        self._drawn = False
+        self.detail = LayerDetail(state)
         self.edits = Banner("match")
         self.notices = Banner("neutral")
         self.empty = EmptyState()
         self._headings = Headings(self.tree)
-        self._not_loaded = Deferred(lambda: parts.not_loaded_notice(state))
+        self._not_loaded = NotLoadedNotice(state)
         self._messages = wrap_layout(
             column(self.edits, self.notices, margins=(12, 6, 12, 10), spacing=6)
         )
         left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
         left.insertSpacing(2, 3)
-        right = column(
-            (self._detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10)
-        )
+        right = column((self.detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10))
         pane = _Pane()
         pane.setMinimumWidth(320)
         pane.setLayout(right)
@@ -70,35 +66,30 @@ class LayersTab(Panel):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
-        self._detail.hide()
-        self._not_loaded.hide()
+        self.detail.hide()
+
         self.setFocusProxy(self.tree)
         self.tree.chosen.connect(self._show_detail)
         self.summary.order.changed.connect(self.invalidate)
-        state.opened.connect(self._forget)
-        state.drawn.connect(self._complete)
-        state.layer_requested.connect(self._requested)
+        state.source.opened.connect(self._forget)
 
-    @property
-    def detail(self) -> LayerDetail:
-        return cast("LayerDetail", self._detail.build())
+        state.selection.layer_requested.connect(self._requested)
 
     def refresh(self) -> None:
         state, ranked = self.state, self.summary.order.value == "size"
-        timeline, shown, before = state.timeline, state.turn_view, state.previous_counted
+        shown, before = state.results.turn_view, state.results.previous_counted
         self._job.cancel()
-        if timeline is None or shown is None:
-            self.empty.set(*(("", "") if state.turn else ("No turns yet", wording.NO_TURNS)))
+        if shown is None:
+            self.empty.set(
+                *(("", "") if state.selection.turn else ("No turns yet", wording.NO_TURNS))
+            )
             self._pages.setCurrentWidget(self.empty)
-        elif shown.turn > len(timeline.requests):
-            return  # The source has shrunk, and its new picture is on the way.
         elif len(shown.counted.layers) <= _FOLDED_IN_PLACE:
-            self._show(outline(timeline, shown, before, ranked))
+            self._show(outline(shown, before, ranked))
         else:
-            self._job.start(lambda _: outline(timeline, shown, before, ranked), self._show)
+            self._job.start(lambda _: outline(shown, before, ranked), self._show)
 
     def save_picture(self) -> None:
-        from inspector.gui.layers.image import sandwich_image
 
         if self._pages.currentWidget() is not self._content:
             return
@@ -106,16 +97,9 @@ class LayersTab(Panel):
             image = sandwich_image(self.tree)
             if path := choose_save_path(self, "Save the sandwich", "layers.png", "PNG (*.png)"):
                 save_png(image, path)
-                self.state.notify(f"Saved {path}")
+                self.state.notifications.notify(f"Saved {path}")
         except InputError as error:
-            self.state.report(error)
-
-    def _complete(self) -> None:
-        """The text's side is built only once the first sandwich is on screen."""
-        if not self._drawn:
-            self._drawn = True
-            self._show_detail()
-            after_paint(self, self._not_loaded.show)
+            self.state.notifications.report(error)
 
     def _forget(self) -> None:
         self._afresh, self._request = True, None
@@ -133,7 +117,7 @@ class LayersTab(Panel):
         afresh, self._afresh = self._afresh, False
         before = None if afresh else self.tree.current
         self.tree.show_outline(folded, afresh)
-        request = self._request if shown.turn == self.state.turn else None
+        request = self._request if shown.turn == self.state.selection.turn else None
         layers = shown.counted.layers
         wanted = None
         if request:
@@ -164,6 +148,6 @@ class LayersTab(Panel):
 
     def _show_detail(self) -> None:
         row, folded = self.tree.current, self.tree.outline
-        self._detail.setVisible(self._drawn and row is not None)
-        if self._drawn and row and folded:
+        self.detail.setVisible(row is not None)
+        if row and folded:
             self.detail.show_row(row, folded.turn_view)

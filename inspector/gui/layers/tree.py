@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QS
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QFrame,
+    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
@@ -34,8 +35,7 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         tree = self.parent()
         assert isinstance(tree, SandwichTree)
-        # Not from `option.state`: loading its flags would add 10 ms to the start.
-        pointed = tree.underMouse() and tree.pointed_at == index
+        pointed = option.state & QStyle.StateFlag.State_MouseOver
         highlight = "hover" if pointed else None
         if index == tree.currentIndex():
             highlight = "focused" if tree.hasFocus() else "selected"
@@ -53,7 +53,7 @@ class SandwichTree(QTreeView):
         self._painter: RowPainter | None = None
         self._placed: dict[str, tuple[OutlineRow, int, QStandardItem]] = {}  # with its depth
         self._unfolded: dict[str, bool] = {}  # the user's own choices
-        self.pointed_at = QPersistentModelIndex()
+
         self._filling = False
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
@@ -129,10 +129,6 @@ class SandwichTree(QTreeView):
         super().currentChanged(current, previous)
         if not self._filling:
             self.chosen.emit()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pointed_at = QPersistentModelIndex(self.indexAt(event.position().toPoint()))
-        super().mouseMoveEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

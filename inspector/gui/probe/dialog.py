@@ -6,9 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 
-from inspector.clients.claude_code.probe.dry_run import perform, prepare
-from inspector.clients.claude_code.probe.run_client import client_version
 from inspector.features.probe import text as wording
+from inspector.features.probe.run import dry_runner, perform_dry_run
 from inspector.formats.settings import load_settings
 from inspector.gui.state.state import State
 from inspector.gui.text import failure
@@ -18,7 +17,7 @@ from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
 from inspector.model.environment import Environment, Options
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.timeline import Progress
 
 _COMMAND_COLUMNS = 82
@@ -26,16 +25,18 @@ _TONES = {"hit": "success", "miss": "warning", "unknown": "info"}
 
 
 def dry_run(state: State, parent: QWidget) -> None:
-    if state.project:
-        DryRunDialog(state, state.project, parent).open()
+    if state.listing.project:
+        DryRunDialog(state, state.listing.project, parent).open()
 
 
 class DryRunDialog(ActionDialog):
+    """Explains a dry run, starts it and shows its result."""
+
     def __init__(self, state: State, project: str, parent: QWidget) -> None:
         super().__init__(parent, "Ask the client", 680)
         self._state, self._project = state, project
         self._plan: DryRunPlan | None = None
-        session = state.session
+        session = state.listing.open_session
         self._session_id = session.id if session and not session.agent else None
         self.subject = Segmented(
             "Request", {"next": "Next session", "resume": "Resume this session"}
@@ -66,15 +67,17 @@ class DryRunDialog(ActionDialog):
         self._plan = None
         state = self._state
         self.start(
-            "", partial(_plan, self._project, state.env, state.options, choices), self._explain
+            "",
+            partial(_plan, self._project, state.source.env, state.source.options, choices),
+            self._explain,
         )
 
     def _explain(self, plan: DryRunPlan) -> None:
         self._plan = plan
         clear(self._facts)
         lists = {
-            "Side effects": wording.side_effects(plan),
-            "Unlike an interactive start": wording.differences(plan),
+            "Side effects": dry_runner(plan.options).side_effects(plan),
+            "Unlike an interactive start": dry_runner(plan.options).differences(plan),
         }
         sides = (
             (column(TextLabel(title, "strong"), bullets(lines), None, spacing=6), 1)
@@ -93,7 +96,7 @@ class DryRunDialog(ActionDialog):
             self._before.setEnabled(False)
             self.start("Waiting for the client", partial(_perform, self._plan), self._answered)
 
-    def fail(self, error: InputError) -> None:
+    def fail(self, error: AppError) -> None:
         self._before.setEnabled(True)
         if self._plan:
             self.go.setText("Try again")
@@ -101,11 +104,11 @@ class DryRunDialog(ActionDialog):
         else:
             clear(self._facts)
         title = wording.FAILED if self._plan else wording.DECLINED
-        self.outcome.show_message(title, failure(error, self._state.env.home), "danger")
+        self.outcome.show_message(title, failure(error, self._state.source.env.home), "danger")
 
     def _answered(self, result: DryRun) -> None:
-        self._state.open_timeline(result.timeline)
-        self._state.show_view("layers")
+        self._state.source.open_timeline(result.timeline)
+        self._state.selection.show_view("layers")
         self._before.hide()
         self._result.addWidget(verdict := _verdict(result))
         verdict.show()
@@ -119,11 +122,15 @@ class DryRunDialog(ActionDialog):
 def _plan(
     project: str, env: Environment, options: Options, choices: DryRunOptions, _: Progress
 ) -> DryRunPlan:
-    return prepare(project, env, options, replace(choices, client=load_settings().client_path))
+    return dry_runner(options).prepare(
+        project, env, options, replace(choices, client=load_settings().client_path)
+    )
 
 
 def _perform(plan: DryRunPlan, progress: Progress) -> DryRun:
-    return perform(plan, client_version(plan, progress), progress, borrow=True)
+    return perform_dry_run(
+        plan, dry_runner(plan.options).installed_version(plan, progress), progress, borrow=True
+    )
 
 
 def _command(plan: DryRunPlan) -> QFrame:

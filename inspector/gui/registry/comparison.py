@@ -8,14 +8,16 @@ from inspector.features.registry import text as wording
 from inspector.features.registry.results import PrefixSharing
 from inspector.gui.widgets.cards import Banner, clear, column, row
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
-from inspector.model.errors import InputError
-from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS
+from inspector.model.errors import AppError
+from inspector.providers import default_provider
 
 _DIGITS = 12
 _TONES = {True: "success", False: "warning", None: "info"}
 
 
 class ComparisonView(QWidget):
+    """Shows whether two sets of variables share a cache."""
+
     def __init__(self) -> None:
         super().__init__()
         self._verdict = Banner()
@@ -31,7 +33,7 @@ class ComparisonView(QWidget):
         self._verdict.show_message(verdict.title, verdict.detail, _TONES[verdict.shared])
         clear(self._grid)
         pairs = list(zip_longest(sharing.first.prefixes, sharing.second.prefixes))[
-            :MOST_BREAKPOINTS
+            : default_provider().cache.most_breakpoints
         ]
         for number, pair in enumerate(pairs):
             names = " / ".join(dict.fromkeys(prefix.after for prefix in pair if prefix))
@@ -39,7 +41,7 @@ class ComparisonView(QWidget):
             self._add(number, f"Prefix to {names}", first, second)
         self._add(len(pairs), "Full request", sharing.first.full, sharing.second.full)
 
-    def show_error(self, error: InputError) -> None:
+    def show_error(self, error: AppError) -> None:
         clear(self._grid)
         self._verdict.show_message("B cannot be rendered", error.cause, "danger")
 

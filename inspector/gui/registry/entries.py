@@ -8,11 +8,12 @@ from typing import Generic, TypeVar
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from inspector.features.registry import text as wording
-from inspector.features.registry.results import LeftOut, Stale
+from inspector.features.registry.results import LeftOut
 from inspector.gui.widgets.cards import Card, Symbol, clear, column, row, wrap_layout
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
 from inspector.model.findings import Finding
+from inspector.sources.registry.source import Stale
 from inspector.util.formatting import one_line
 
 T = TypeVar("T")

@@ -12,6 +12,8 @@ _MOST_SHOWN = 100
 
 
 class OrderView(QWidget):
+    """Shows the suggested order of the system sections."""
+
     def __init__(self) -> None:
         super().__init__()
         self._box = column(spacing=6)

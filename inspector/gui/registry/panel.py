@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from inspector.features.registry import text as wording
-from inspector.features.registry.design import Measure, RegistryDesign
+from inspector.features.registry.design import RegistryDesign
 from inspector.features.registry.results import RegistryOutline, RegistryReview
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
@@ -23,6 +23,7 @@ from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import Pill, TextLabel
 from inspector.model.errors import InputError
+from inspector.model.layers import Measure
 from inspector.model.timeline import Progress
 from inspector.tokens.counter import TokenCounter
 
@@ -36,7 +37,9 @@ class RegistryPanel(Panel):
     """Set A is the one that the window shows. While the file is broken, all stays as it was."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.timeline_changed, state.turn_changed, state.counter_changed)
+        super().__init__(
+            state, state.source.changed, state.selection.turn_changed, state.results.counter_changed
+        )
         self.setAccessibleName("Registry")
         self._design: RegistryDesign | None = None
         self._outline: RegistryOutline | None = None
@@ -58,7 +61,7 @@ class RegistryPanel(Panel):
         title = row(TextLabel("Registry", "heading"), self._tally, None, edit)
         top = column(title, self._choice, margins=(_MARGIN, 12, _MARGIN, 10), spacing=10)
         self.setLayout(column(top, divider(), (self._pages, 1), spacing=0))
-        state.opened.connect(self._forget)
+        state.source.opened.connect(self._forget)
 
     def _variables_page(self) -> QWidget:
         self._form = VariableForm("")
@@ -107,9 +110,14 @@ class RegistryPanel(Panel):
 
     def refresh(self) -> None:
         state = self.state
-        if not (state.timeline and state.timeline.kind == "registry"):
+        if not (state.source.timeline and state.source.timeline.kind.has_variables):
             return
-        path, env, options, turn = state.timeline.path, state.env, state.options, state.turn
+        path, env, options, turn = (
+            state.source.timeline.path,
+            state.source.env,
+            state.source.options,
+            state.selection.turn,
+        )
 
         def read(progress: Progress) -> tuple[RegistryDesign, RegistryOutline]:
             design = RegistryDesign(path, env, options, progress)
@@ -128,12 +136,12 @@ class RegistryPanel(Panel):
         self._show_values()
         self._stale_list.show_entries(outline.stale)
         self._left_out.show_entries(outline.left_out)
-        work = self._counted(partial(design.review, self.state.turn))
+        work = self._counted(partial(design.review, self.state.selection.turn))
         self._reviewing.start(work, self._show_review)
         self._compare()
 
     def _show_values(self) -> None:
-        options, outline = self.state.options, self._outline
+        options, outline = self.state.source.options, self._outline
         if outline is None:
             return
         to_user = options.dynamic_to_user
@@ -154,25 +162,34 @@ class RegistryPanel(Panel):
         self._all_clear.show_message(*wording.ALL_CLEAR)
         self._all_clear.setHidden(bool(findings))
         self._findings.show_entries(findings)
-        self._order.show_suggestion(review.suggestion, self.state.counter.count_method != "none")
+        self._order.show_suggestion(
+            review.suggestion, self.state.results.counter.count_method != "none"
+        )
 
     def _compare(self) -> None:
         if self._design and self._second is not None and self._choice.value == "compare":
-            work = self._counted(partial(self._design.against, self._second, self.state.turn))
+            work = self._counted(
+                partial(self._design.against, self._second, self.state.selection.turn)
+            )
             self._comparing.start(work, self._comparison.show_sharing, self._comparison.show_error)
 
     def _counted(self, work: Callable[[Measure], T]) -> Callable[[Progress], T]:
         """Always offline: the user let the API count what is shown, not every variant."""
-        counter = self.state.counter
+        counter = self.state.results.counter
         counter = (
-            TokenCounter(None, self.state.tokenizer) if counter.count_method == "api" else counter
+            TokenCounter(None, self.state.results.tokenizer)
+            if counter.count_method == "api"
+            else counter
         )
         return lambda progress: work(partial(counter.measure, progress=progress))
 
     def _set_variable(self, index: int, name: str, value: str) -> None:
         if self._outline is None:
             return
-        values = {**((self._second or {}) if index else self.state.options.variables), name: value}
+        values = {
+            **((self._second or {}) if index else self.state.source.options.variables),
+            name: value,
+        }
         if any((one.name, one.default) == (name, value) for one in self._outline.variables):
             del values[name]  # So that it follows the file again.
         if index:
@@ -187,15 +204,15 @@ class RegistryPanel(Panel):
         self._set(dynamic_to_user=None if as_in_file else on)
 
     def _set(self, **changes: Any) -> None:
-        self.state.set_options(replace(self.state.options, **changes))
+        self.state.source.set_options(replace(self.state.source.options, **changes))
         self._show_values()
 
     def _edit(self, file: str | None, line: int | None) -> None:
-        if self.state.timeline:
+        if self.state.source.timeline:
             try:
-                open_in_editor(file or self.state.timeline.path, line)
+                open_in_editor(file or self.state.source.timeline.path, line)
             except InputError as error:
-                self.state.report(error)
+                self.state.notifications.report(error)
 
 
 def _page(*items: Item) -> QWidget:

@@ -85,7 +85,10 @@ _Editor = _Text | _Choice | _Switch
 
 
 class VariableForm(QWidget):
-    """`sets` names the columns. A single one needs no name, and has room for labels beside it."""
+    """The editors for a registry's variables.
+
+    `sets` names the columns. A single one needs no name, and has room for labels beside it.
+    """
 
     edited = Signal(int, str, str)  # the set's index, the variable, its value
 

@@ -1,44 +1,67 @@
 """The sessions of the open project, kept fresh."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
-from inspector.features.sessions.project_sessions import SessionLister
+from inspector.clients import client_by_id
+from inspector.clients.base import SessionFinder
+from inspector.features.sessions.project_sessions import find_session, project_of
 from inspector.gui.jobs import Job
+from inspector.gui.state.source import SourceLoader
 from inspector.gui.state.watching import FileWatching
-from inspector.model.environment import Environment
-from inspector.model.timeline import Session
+from inspector.model.sessions import RecordedSession
+from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
 
 
 class SessionList(QObject):
+    """The project that the open source belongs to, and its sessions."""
+
     changed = Signal()
 
-    def __init__(self, parent: QObject, watching: FileWatching) -> None:
-        super().__init__(parent)
+    def __init__(self, source: SourceLoader, watching: FileWatching) -> None:
+        super().__init__(source)
         self.project: str | None = None
-        self.sessions: tuple[Session, ...] = ()
+        self.sessions: tuple[RecordedSession, ...] = ()
         self.ready = False  # the sessions have been looked for
-        self._watching = watching
-        self._list: SessionLister | None = None
+        self._source, self._watching, self._env = source, watching, source.env
+        self._finder: SessionFinder | None = None
         self._job = Job(self, "Listing sessions")
-        self._again = False
+        source.opened.connect(self._follow)
+        source.read.connect(self._refresh)
 
-    def turn_to(self, project: str | None, env: Environment) -> None:
-        self._job.cancel()
-        self.project, self.sessions, self.ready = project, (), False
-        self._list = SessionLister(project, env) if project else None
-        self._watching.keep_only()
+    @property
+    def open_session(self) -> RecordedSession | None:
+        timeline = self._source.timeline
+        return find_session(self.sessions, timeline.path) if timeline else None
 
-    def refresh(self) -> None:
-        self._again = self._job.running
-        if self._list and not self._again:
-            self._job.start(self._list.read, self._listed)
+    def _follow(self) -> None:
+        timeline, env = self._source.timeline, self._source.env
+        assert timeline
+        project = project_of(timeline, self.project if env == self._env else None, self.sessions)
+        if (project, env) == (self.project, self._env):
+            self._watching.keep_only("sessions")
+        else:
+            self._job.cancel()
+            self._watching.keep_only()
+            self.project, self._env, self.sessions, self.ready = project, env, (), False
+            client = client_by_id(timeline.client)
+            self._finder = client.session_finder(project, env) if project else None
+        self.changed.emit()
 
-    def _listed(self, found: tuple[tuple[Session, ...], Watched]) -> None:
+    def _refresh(self) -> None:
+        if self._finder:
+            self._job.queue(partial(_list, self._finder), self._listed)
+
+    def _listed(self, found: tuple[tuple[RecordedSession, ...], Watched]) -> None:
         sessions, watched = found
         self._watching.follow("sessions", watched)
         if sessions != self.sessions or not self.ready:
             self.sessions, self.ready = sessions, True
             self.changed.emit()
-        if self._again:
-            self.refresh()
+
+
+def _list(finder: SessionFinder, progress: Progress) -> tuple[tuple[RecordedSession, ...], Watched]:
+    sessions = tuple(finder.sessions(progress))
+    return sessions, finder.watched(sessions)

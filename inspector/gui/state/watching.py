@@ -5,18 +5,17 @@ from __future__ import annotations
 from functools import reduce
 from operator import or_
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from inspector.gui.jobs import Job
 from inspector.model.watched import Watched
-
-if TYPE_CHECKING:
-    from inspector.util.watcher import Watcher
+from inspector.util.watcher import Watcher
 
 
 class FileWatching(QObject):
+    """Watches the paths that each part of the window asks for."""
+
     changed = Signal()
     status_changed = Signal()
     _dirty = Signal()
@@ -53,7 +52,6 @@ class FileWatching(QObject):
         self._job.start(lambda _: self._watch(watched), self._applied)
 
     def _watch(self, watched: Watched) -> tuple[int, str | None]:
-        from inspector.util.watcher import Watcher
 
         with self._lock:
             if self._closed:

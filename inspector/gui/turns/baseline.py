@@ -16,7 +16,7 @@ from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import TextLabel, literal
 from inspector.model.environment import Options
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError, InputError
 from inspector.model.timeline import Timeline
 from inspector.model.watched import Watched
 from inspector.sources.open_source import OpenSource
@@ -26,11 +26,13 @@ _MOST_SESSIONS = 25
 
 
 class BaselinePicker(QWidget):
+    """The controls that choose what a turn is compared with."""
+
     changed = Signal()
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.problem: InputError | None = None
+        self.problem: AppError | None = None
         self._state = state
         self._chosen: Baseline | None = None
         self._workspace: OpenSource | None = None
@@ -52,51 +54,60 @@ class BaselinePicker(QWidget):
         self.setLayout(
             row(TextLabel("Compare with", "muted"), self.button, self.turn, self.revision)
         )
-        state.opened.connect(self._reset)
-        state.timeline_changed.connect(self._follow_model)
-        state.disk_changed.connect(self._read_other)
+        state.source.opened.connect(self._reset)
+        state.source.changed.connect(self._follow_model)
+        state.source.disk_changed.connect(self._read_other)
 
     @property
     def baseline(self) -> Baseline:
-        return self._chosen or usual_baseline(self._state.timeline, self._state.previous)
+        return self._chosen or usual_baseline(
+            self._state.source.timeline, self._state.source.previous
+        )
 
     @property
     def loading(self) -> bool:
         return self._workspace is not None and self._other is None and self.problem is None
 
     def sides(self) -> tuple[Side, Side] | None:
-        """Also brings the controls in line with the choice."""
+        """The two turns to compare. Also brings the controls in line with the choice."""
         state, baseline = self._state, self.baseline
-        other = {"turn": state.timeline, "edit": state.previous}.get(baseline, self._other)
+        other = {"turn": state.source.timeline, "edit": state.source.previous}.get(
+            baseline, self._other
+        )
         several = other is not None and baseline != "edit" and len(other.requests) > 1
         self._set_turn(len(other.requests) if other else 1, self.turn.value())
         self.turn.setVisible(several)
         self.revision.setVisible(baseline == "revision")
         named = baseline == "source" and other
         self.button.setText(literal(named.title if named else BASELINES[baseline], 36))
-        if state.timeline is None or not state.turn:
+        if state.source.timeline is None or not state.selection.turn:
             return None
-        shown = Side(state.timeline, state.turn)
+        shown = Side(state.source.timeline, state.selection.turn)
         return sides(baseline, shown, other, self.turn.value(), self.revision.text().strip())
 
     def choose(self, baseline: Baseline | None, open_source: OpenSource | None = None) -> None:
         self._job.cancel()
         self._chosen, self._workspace = baseline, open_source
         self._other = self.problem = None
-        self._state.watch_also("diff", Watched())
-        if baseline == "turn" and self._state.timeline:
-            self._set_turn(len(self._state.timeline.requests), self._state.turn - 1)
+        self._state.watching.follow("diff", Watched())
+        if baseline == "turn" and self._state.source.timeline:
+            self._set_turn(
+                len(self._state.source.timeline.requests), self._state.selection.turn - 1
+            )
         self._read_other()
         self.changed.emit()
 
     def choose_source(self, path: str, baseline: Baseline = "source") -> None:
-        options = Options(model=self._state.options.model)
-        self.choose(baseline, OpenSource(path, self._state.env, options))
+        options = Options(model=self._state.source.options.model)
+        self.choose(baseline, OpenSource(path, self._state.source.env, options))
 
     def choose_next_session(self) -> None:
-        """It has one turn, which is most like this session's first."""
-        if project := self._state.project:
-            self._state.select_turn(1)
+        """Compare with the next session.
+
+        It has one turn, which is most like this session's first.
+        """
+        if project := self._state.listing.project:
+            self._state.selection.select_turn(1)
             self.choose_source(project, "next")
 
     def choose_file(self) -> None:
@@ -105,7 +116,7 @@ class BaselinePicker(QWidget):
             self.choose_source(path)
 
     def choose_revision(self) -> None:
-        if open_source := self._state.open_source:
+        if open_source := self._state.source.current:
             self.revision.setText(self.revision.text().strip() or "HEAD")
             self.choose("revision", at_revision(open_source, self.revision.text()))
 
@@ -114,7 +125,7 @@ class BaselinePicker(QWidget):
 
     def _follow_model(self) -> None:
         """A model chosen for the window holds for both sides."""
-        other, model = self._workspace, self._state.options.model
+        other, model = self._workspace, self._state.source.options.model
         if other and other.options.model != model:
             self._workspace = OpenSource(other.path, other.env, replace(other.options, model=model))
             self._read_other()
@@ -134,19 +145,19 @@ class BaselinePicker(QWidget):
         if not other.requests:
             self._fail(InputError("it holds no answered request yet", other.path))
             return
-        if self._other is None and self._state.timeline and self._state.turn:
-            self._set_turn(len(other.requests), counterpart(other, self._state.timeline))
+        if self._other is None and self._state.source.timeline and self._state.selection.turn:
+            self._set_turn(len(other.requests), counterpart(other, self._state.source.timeline))
         self._other, self.problem = other, None
-        self._state.watch_also("diff", other.watched)
+        self._state.watching.follow("diff", other.watched)
         self.changed.emit()
 
-    def _fail(self, problem: InputError) -> None:
+    def _fail(self, problem: AppError) -> None:
         self._other, self.problem = None, problem
         self.changed.emit()
 
     def _fill_menu(self) -> None:
         state, menu = self._state, self.menu
-        if (timeline := state.timeline) is None:
+        if (timeline := state.source.timeline) is None:
             return
         menu.clear()
         for stale in menu.findChildren(QMenu):
@@ -154,14 +165,16 @@ class BaselinePicker(QWidget):
         if len(timeline.requests) > 1:
             menu.addAction(BASELINES["before"], partial(self.choose, "before"))
             menu.addAction(BASELINES["turn"], partial(self.choose, "turn"))
-        if timeline.kind in ("project", "registry") or usual_baseline(timeline, None) == "edit":
+        if timeline.kind.has_revisions or usual_baseline(timeline, None) == "edit":
             menu.addAction(BASELINES["edit"], partial(self.choose, "edit"))
-        if timeline.kind in ("project", "registry"):
+        if timeline.kind.has_revisions:
             menu.addAction(BASELINES["revision"], self.choose_revision)
-        if timeline.kind != "project" and state.project:
+        if not timeline.kind.is_prediction and state.listing.project:
             menu.addAction(BASELINES["next"], self.choose_next_session)
         menu.addSeparator()
-        if others := [s for s in state.sessions if s.transcript != timeline.path and s.turns]:
+        if others := [
+            s for s in state.listing.sessions if s.transcript != timeline.path and s.turns
+        ]:
             sessions = menu.addMenu("A recorded session")
             for session in others[:_MOST_SESSIONS]:
                 caption = f"{literal(session.title, 60)}\t{format_time(session.started)}"

@@ -49,6 +49,8 @@ def runs(changes: Sequence[LayerChange]) -> Iterator[range]:
 
 
 class ChangeList(QWidget):
+    """The list of the layers in a comparison."""
+
     chosen = Signal()
 
     def __init__(self) -> None:

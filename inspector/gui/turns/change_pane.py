@@ -24,6 +24,8 @@ _PATIENCE_MS = 200
 
 
 class ChangePane(QWidget):
+    """Shows one layer's diff."""
+
     def __init__(self) -> None:
         super().__init__()
         self._change: LayerChange | None = None

@@ -13,6 +13,8 @@ _PAGE_BYTES = 24_000  # a measure in which other scripts, slower to shape, weigh
 
 
 class Cell(NamedTuple):
+    """One side of a row in a diff."""
+
     sign: str  # "-", "+" or " "
     numbers: tuple[int | None, ...]
     pieces: list[LinePiece]
@@ -20,13 +22,15 @@ class Cell(NamedTuple):
 
 
 class Page(NamedTuple):
+    """As many rows of a diff as are shown at once."""
+
     rows: list[tuple[Cell | None, ...] | Fold]
     start: int  # among all the rows of the diff
     end: int | None  # None on the last page
 
 
 def page_of(diff: TextDiff, start: int, unfolded: Collection[int], split: bool) -> Page:
-    """With `split`, a row has the old and the new side; else one cell."""
+    """A page of a diff. With `split`, a row has the old and the new side; else one cell."""
     taken: list[LinePair | Fold] = []
     size, end = 0, None
     for index, row in enumerate(diff.rows(unfolded)):

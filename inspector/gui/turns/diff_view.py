@@ -39,6 +39,8 @@ _Row = tuple[Cell | None, ...] | Fold | _PageLink
 
 
 class DiffView(QListView):
+    """Shows a page of a text diff."""
+
     unfold_requested = Signal(int)  # a fold's `first`
     page_requested = Signal(bool)  # whether the later one
 

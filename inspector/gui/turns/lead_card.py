@@ -14,6 +14,8 @@ _USAGE_ROWS = 2
 
 
 class LeadCard(Card):
+    """The card with the Turns tab's answer."""
+
     def __init__(self) -> None:
         super().__init__("neutral")
         self.title = TextLabel(role="heading", wrap=True, selectable=True)

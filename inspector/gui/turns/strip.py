@@ -33,8 +33,12 @@ _NOTCH = 120  # of a mouse wheel
 
 
 class TurnStrip(Panel):
+    """The panel with a bar for each turn."""
+
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.cache_changed, state.timeline_changed, state.turn_changed)
+        super().__init__(
+            state, state.results.cache_changed, state.source.changed, state.selection.turn_changed
+        )
         self.chart = StripChart(state)
         self.setLayout(column(self.chart))
         self.setFocusProxy(self.chart)
@@ -46,7 +50,9 @@ class TurnStrip(Panel):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def refresh(self) -> None:
-        self.chart.show_turns(self.state.cache_report.turns if self.state.cache_report else ())
+        self.chart.show_turns(
+            self.state.results.cache_report.turns if self.state.results.cache_report else ()
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.save_button.setGeometry(self.width() - 35, 7, 26, 26)
@@ -56,6 +62,8 @@ class TurnStrip(Panel):
 
 
 class StripChart(QWidget):
+    """The bars of the strip, which select a turn."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -98,7 +106,7 @@ class StripChart(QWidget):
 
     @property
     def _selected(self) -> int:
-        return min(self._state.turn, len(self._bars))
+        return min(self._state.selection.turn, len(self._bars))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._selected:
@@ -148,18 +156,18 @@ class StripChart(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             explain = self._callout[0].contains(event.position().toPoint())
-            self._state.select_turn(self._pointed_at(event))
+            self._state.selection.select_turn(self._pointed_at(event))
             if explain:
-                self._state.show_view("turns")
+                self._state.selection.show_view("turns")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self._pointed_at(event):
-            self._state.show_view("turns")
+            self._state.selection.show_view("turns")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         turn = self._pointed_at(event)
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self._state.select_turn(turn)
+            self._state.selection.select_turn(turn)
         self._hover(turn)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -191,16 +199,18 @@ class StripChart(QWidget):
             keys.Key_End: count,
         }
         if event.key() in (keys.Key_Return, keys.Key_Enter):
-            self._state.show_view("turns")
+            self._state.selection.show_view("turns")
         elif (step := steps.get(event.key())) is None:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._state.select_turn(neighbouring_miss(self._reports, self._selected, step > 0) or 0)
+            self._state.selection.select_turn(
+                neighbouring_miss(self._reports, self._selected, step > 0) or 0
+            )
         else:
             self._go_to(self._selected + step)
 
     def _go_to(self, turn: int) -> None:
-        self._state.select_turn(min(max(turn, 1), len(self._bars)))
+        self._state.selection.select_turn(min(max(turn, 1), len(self._bars)))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):

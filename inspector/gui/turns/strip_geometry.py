@@ -15,6 +15,8 @@ _NARROWEST_PITCH = 4
 
 
 class Bar(NamedTuple):
+    """One turn's figures in the strip."""
+
     read: int = 0
     write: int = 0
     uncached: int = 0
@@ -82,7 +84,7 @@ class StripGeometry:
         return self.left + (column + 0.5) * self.pitch
 
     def edges(self, column: int) -> tuple[int, int]:
-        """Of its bar, in whole pixels, so that it is drawn sharp."""
+        """The edges of a turn's bar, in whole pixels so that it is drawn sharp."""
         gap = max(round(self.pitch * 0.24), 1)
         start, end = (round(self.left + n * self.pitch) for n in (column, column + 1))
         return start + gap // 2, end - (gap - gap // 2)

@@ -32,7 +32,7 @@ _OUTLINES: dict[Event, tuple[tuple[float, float], ...]] = {
 
 
 class StripPainter:
-    """For one set of bars at one size."""
+    """Paints the strip for one set of bars at one size."""
 
     def __init__(self, bars: Sequence[Bar], size: QSize) -> None:
         left = _MARGIN + _AXIS_WIDTH

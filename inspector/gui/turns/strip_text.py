@@ -1,7 +1,7 @@
-"""What is said on the strip of turns."""
+"""The sentences shown on the strip of turns."""
 
+from inspector.features.cache import text as cache
 from inspector.model.cache_report import TurnReport
-from inspector.providers.anthropic.cache import text as cache
 from inspector.providers.catalogue import find_model
 from inspector.util.formatting import format_time, one_line, usd
 

@@ -21,20 +21,22 @@ from inspector.gui.widgets.controls import CopyButton, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.cache_report import TurnReport
 from inspector.model.difference import LayerChange
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.timeline import Progress
 from inspector.util.formatting import short_path
 
 
 class TurnsTab(Panel):
+    """The Turns tab."""
+
     def __init__(self, state: State) -> None:
         super().__init__(
             state,
-            state.timeline_changed,
-            state.turn_changed,
-            state.cache_changed,
-            state.counter_changed,
-            state.sessions_changed,
+            state.source.changed,
+            state.selection.turn_changed,
+            state.results.cache_changed,
+            state.results.counter_changed,
+            state.listing.changed,
         )
         self.shown: Comparison | None = None
         self._asked: tuple[object, ...] = ()
@@ -69,7 +71,11 @@ class TurnsTab(Panel):
 
     def refresh(self) -> None:
         self._show_misses()
-        pair, report, counter = self.picker.sides(), self._report(), self.state.counter
+        pair, report, counter = (
+            self.picker.sides(),
+            self.state.results.turn_report,
+            self.state.results.counter,
+        )
         if pair is None:
             self._show_nothing(report)
             return
@@ -80,16 +86,10 @@ class TurnsTab(Panel):
 
     @property
     def _reports(self) -> tuple[TurnReport, ...]:
-        return self.state.cache_report.turns if self.state.cache_report else ()
-
-    def _report(self) -> TurnReport | None:
-        """That of the selected turn, once the cache has been worked out for it."""
-        state = self.state
-        reports = self._reports[state.turn - 1 : state.turn]
-        return next((report for report in reports if report.request is state.request), None)
+        return self.state.results.cache_report.turns if self.state.results.cache_report else ()
 
     def _compare(self, pair: tuple[Side, Side], report: TurnReport | None, counting: bool) -> None:
-        counter = self.state.counter
+        counter = self.state.results.counter
 
         def work(progress: Progress) -> Comparison:
             return compare(*pair, counter, report, progress if counting else None)
@@ -106,7 +106,7 @@ class TurnsTab(Panel):
         self.shown = shown
         self.title.setText(wording.title(shown))
         usage = wording.usage_rows(shown.report) if shown.report else ()
-        self.lead.show_lead(wording.lead(shown, self.state.env.home), usage)
+        self.lead.show_lead(wording.lead(shown, self.state.source.env.home), usage)
         self.lead.show()
         self.copy.setEnabled(True)
         self._pages.setCurrentIndex(1)
@@ -126,8 +126,8 @@ class TurnsTab(Panel):
     def _show_layer(self) -> None:
         match self.list.current:
             case [change]:
-                cwd = self.state.timeline.cwd if self.state.timeline else None
-                file = short_path(change.layer.file or "", self.state.env.home, cwd)
+                cwd = self.state.source.timeline.cwd if self.state.source.timeline else None
+                file = short_path(change.layer.file or "", self.state.source.env.home, cwd)
                 self.pane.show_change(change, file)
             case []:
                 self.pane.show_nothing("No layer differs", "Choose any layer to read it.")
@@ -136,18 +136,18 @@ class TurnsTab(Panel):
                 self.pane.show_nothing(title, "Open this row, and choose a layer to read it.")
 
     def _show_nothing(self, report: TurnReport | None) -> None:
-        picker, timeline = self.picker, self.state.timeline
+        picker, timeline = self.picker, self.state.source.timeline
         if picker.problem:
             self._fail(picker.problem)
             return
         words = wording.nothing_to_compare(picker.baseline, timeline)
         self._show_empty(*(("Opening…", "") if picker.loading else words))
         if report and timeline and picker.baseline == "before":
-            lead = wording.turn_lead(report, timeline, self.state.env.home)
+            lead = wording.turn_lead(report, timeline, self.state.source.env.home)
             self.lead.show_lead(lead, wording.usage_rows(report))
             self.lead.show()
 
-    def _fail(self, problem: InputError) -> None:
+    def _fail(self, problem: AppError) -> None:
         self._show_empty("These cannot be compared", str(problem))
 
     def _show_empty(self, title: str, detail: str) -> None:
@@ -157,26 +157,28 @@ class TurnsTab(Panel):
         self.lead.hide()
         self.copy.setEnabled(False)
         self.empty.set(title, detail)
-        is_project = self.state.timeline is not None and self.state.timeline.kind == "project"
+        is_project = (
+            self.state.source.timeline is not None and self.state.source.timeline.kind.is_prediction
+        )
         self._with_commit.setVisible(is_project and self.picker.baseline != "revision")
-        self._with_session.setVisible(is_project and bool(self.state.sessions))
+        self._with_session.setVisible(is_project and bool(self.state.listing.sessions))
         self._pages.setCurrentIndex(0)
 
     def _choose_latest_session(self) -> None:
-        self.picker.choose_source(self.state.sessions[0].transcript)
+        self.picker.choose_source(self.state.listing.sessions[0].transcript)
 
     def _show_misses(self) -> None:
         missed = [report.turn for report in self._reports if report.miss]
         self._stepper.setVisible(bool(missed))
         if missed:
-            self.misses.setText(wording.among_misses(missed, self.state.turn))
-            self.earlier_miss.setEnabled(missed[0] < self.state.turn)
-            self.later_miss.setEnabled(missed[-1] > self.state.turn)
+            self.misses.setText(wording.among_misses(missed, self.state.selection.turn))
+            self.earlier_miss.setEnabled(missed[0] < self.state.selection.turn)
+            self.later_miss.setEnabled(missed[-1] > self.state.selection.turn)
 
     def _go_to_miss(self, later: bool) -> None:
-        if turn := neighbouring_miss(self._reports, self.state.turn, later):
+        if turn := neighbouring_miss(self._reports, self.state.selection.turn, later):
             self.picker.choose(None)
-            self.state.select_turn(turn)
+            self.state.selection.select_turn(turn)
 
     def _markdown(self) -> str:
-        return miss_markdown(self.shown, self.state.env.home) if self.shown else ""
+        return miss_markdown(self.shown, self.state.source.env.home) if self.shown else ""

@@ -10,7 +10,7 @@ from inspector.gui.jobs import Job, activity
 from inspector.gui.widgets.cards import Banner, column, row, scrolling, wrap_layout
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import TextLabel
-from inspector.model.errors import InputError
+from inspector.model.errors import AppError
 from inspector.model.timeline import Progress
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class ActionDialog(QDialog):
         """What the primary button does."""
         raise NotImplementedError
 
-    def fail(self, error: InputError) -> None:
+    def fail(self, error: AppError) -> None:
         raise NotImplementedError
 
     def start(
@@ -73,7 +73,10 @@ class ActionDialog(QDialog):
         done: Callable[[T], object],
         measured: bool = False,
     ) -> None:
-        """With no `status` it is over too soon to be shown. `measured`: its progress is known."""
+        """Run the dialog's work.
+
+        With no `status` it is over too soon to be shown. `measured`: its progress is known.
+        """
 
         def end(then: Callable[[], object]) -> None:
             self._show_work("")

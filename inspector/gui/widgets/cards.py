@@ -103,6 +103,8 @@ def splitter(
 
 
 class Card(QFrame):
+    """A box with rounded corners."""
+
     def __init__(self, tone: str | None = None) -> None:
         super().__init__()
         self.setObjectName("card")

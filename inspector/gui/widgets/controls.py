@@ -26,7 +26,7 @@ def button(
     kind: str = "plain",
     icon_name: str | None = None,
 ) -> QPushButton:
-    """`kind` is plain, primary, link or flat."""
+    """A push button. `kind` is plain, primary, link or flat."""
     # A style sheet cannot widen the gap after an icon.
     made = QPushButton(" " * bool(icon_name) + literal(text))
     made.setProperty("kind", kind)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inspector.gui.state.state import State
 from inspector.gui.ui_settings import ui_settings
 from inspector.model.errors import InputError
+from inspector.util.editor import editor_command
 from inspector.util.storage import write_atomically
 
 _PICTURE_SCALE = 2
@@ -20,8 +21,6 @@ def copy_text(text: str) -> None:
 
 def open_in_editor(path: str, line: int | None = None) -> None:
     from PySide6.QtCore import QProcess
-
-    from inspector.util.editor import editor_command
 
     program, *arguments = editor_command(path, line, str(ui_settings().value("editor", "")))
     started, _pid = QProcess.startDetached(program, arguments, os.path.expanduser("~"))
@@ -50,9 +49,9 @@ def save_picture(state: State, widget: QWidget, name: str) -> None:
         try:
             save_png(widget, path)
         except InputError as error:
-            state.report(error)
+            state.notifications.report(error)
         else:
-            state.notify(f"Saved {path}")
+            state.notifications.notify(f"Saved {path}")
 
 
 def _sharp_image(widget: QWidget) -> QImage:

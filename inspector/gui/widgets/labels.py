@@ -28,7 +28,7 @@ def tooltip(text: str) -> str:
 
 
 def literal(text: str, limit: int = 80) -> str:
-    """For a button or menu, where `&` would mark a shortcut key."""
+    """The text escaped for a button or menu, where `&` would mark a shortcut key."""
     return one_line(text, limit).replace("&", "&&")
 
 
@@ -42,6 +42,8 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
 
 
 class TextLabel(QLabel):
+    """A label that shows its text as plain text."""
+
     def __init__(
         self, text: str = "", role: str = "body", wrap: bool = False, selectable: bool = False
     ) -> None:
@@ -85,6 +87,8 @@ class ElidedLabel(TextLabel):
 
 
 class Pill(TextLabel):
+    """A short label on a coloured background."""
+
     def __init__(self, text: str = "", tone: str = "neutral") -> None:
         super().__init__(text)
         self._tone = tone

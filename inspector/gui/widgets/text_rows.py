@@ -54,7 +54,7 @@ class TextRows:
         return row == 0 or self.lines[row] != self.lines[row - 1]
 
     def span(self, row: int) -> tuple[int, int]:
-        """With its line feed."""
+        """The offsets of a row, with its line feed."""
         return self.starts[row], self.starts[row + 1] if row + 1 < len(
             self.starts
         ) else self.reached

@@ -21,6 +21,8 @@ _MOST_MATCHES = 2000
 
 
 class TextView(QFrame):
+    """A read-only text with marks and a find bar."""
+
     def __init__(self, name: str, numbers: bool = True) -> None:
         super().__init__()
         self.setObjectName("well")
@@ -69,7 +71,10 @@ class TextView(QFrame):
         first_line: int = 1,
         keep_place: bool = False,
     ) -> None:
-        """`syntax` is "markdown" or "json". Setting the same text again leaves it in place."""
+        """Show a text.
+
+        `syntax` is "markdown" or "json". Setting the same text again leaves it in place.
+        """
         if (text, syntax, first_line) != self._shown:
             self._shown = text, syntax, first_line
             self.area.load(text, syntax, first_line, keep_place)

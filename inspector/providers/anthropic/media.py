@@ -6,7 +6,7 @@ import re
 import struct
 
 from inspector.model.blocks import Json
-from inspector.providers.catalogue import ModelInfo
+from inspector.model.model_info import ModelInfo
 
 _PATCH = 28
 _HEADER_CHARACTERS = 400_000  # of base64; a JPEG's size may lie behind its metadata
@@ -16,7 +16,7 @@ _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 def image_tokens(source: Json, model: ModelInfo) -> int:
     """An image of unknown size counts as the largest."""
-    limit = 1568 if model.ctok_version == "3.0" else 4784
+    limit = 1568 if model.vocabulary == "3.0" else 4784
     size = _image_size(_decoded(str(source.get("data", ""))[:_HEADER_CHARACTERS]))
     if size is None:
         return limit

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.model.blocks import THINKING, Json, content_digest
 from inspector.model.parts import MemoryPart, Part
 from inspector.model.request import Marker, Request
-from inspector.providers.anthropic.requests import checked_blocks
+from inspector.providers.base import Segmenter
+from inspector.providers.blocks import checked_blocks
 from inspector.util.json_input import BadJson
 
 
@@ -20,8 +20,10 @@ class _Held(Struct, frozen=True):
     reply: list[Json]
 
 
-class Threads:
-    def __init__(self, segmenter: ClaudeCodeSegmenter) -> None:
+class ServerThreads:
+    """A `ThreadJoiner` for the Messages API's server-side threads."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         self._held: dict[str, _Held] = {}
         self._replies: dict[str, Part] = {}  # those joined in, by their gist
@@ -54,8 +56,9 @@ class Threads:
         )
 
     def recognised(self, messages: Sequence[Part]) -> Sequence[Part]:
-        """Where a whole request repeats a reply that was joined in, the two count as the same.
+        """The messages, with those that were joined in given their known digests.
 
+        Where a whole request repeats a reply that was joined in, the two count as the same.
         Capturing tools drop or add fields of a reply, which must not pass for a change.
         """
         if not self._replies:

@@ -5,15 +5,23 @@ The constants were fitted to the totals that the API billed for public recording
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from inspector.model.blocks import THINKING, Json, as_object, block_text, inner_blocks
 from inspector.model.layers import Layer
+from inspector.model.model_info import ModelInfo, TokenCost, Vocabulary
 from inspector.model.request import Request
 from inspector.providers.anthropic import media
-from inspector.providers.catalogue import ModelInfo
-from inspector.tokens.tokenizers import REQUEST_FRAME
+
+VOCABULARIES = {
+    "3.0": Vocabulary("3", 1.14, 3.7),
+    "4.7": Vocabulary("4", 1.54, 2.8),
+    "4.8": Vocabulary("4", 1.54, 2.8),
+}
+# What ctok adds to every text, as the API does once to a request.
+REQUEST_FRAME = {"3.0": 7, "4.7": 11, "4.8": 6}
 
 
 class _Frame(NamedTuple):
@@ -38,15 +46,9 @@ _FRAMES = {
 }
 
 
-class TokenCost(NamedTuple):
-    texts: tuple[str, ...] = ()
-    fixed: int = 0
-    guessed: bool = False
-
-
 def layer_cost(layer: Layer, request: Request, model: ModelInfo) -> TokenCost:
     """What a layer's content costs wherever it stands."""
-    block, frame = layer.block, _FRAMES[model.ctok_version]
+    block, frame = layer.block, _FRAMES[model.vocabulary]
     if layer.text is None:
         return TokenCost(guessed=layer.part >= 0)
     if layer.tier == "tools":
@@ -69,7 +71,7 @@ def _is_plain(result: Json) -> bool:
 
 
 def _block_cost(block: Json, request: Request, model: ModelInfo) -> TokenCost:
-    frame = _FRAMES[model.ctok_version]
+    frame = _FRAMES[model.vocabulary]
     source = block.get("source") or {}
     match block.get("type"):
         case "text":
@@ -118,8 +120,8 @@ def _value_text(value: Any) -> str:
 
 def request_overhead(request: Request, model: ModelInfo) -> TokenCost:
     """What the request as a whole costs. It is booked to the first layer."""
-    frame, params = _FRAMES[model.ctok_version], request.params
-    texts, fixed = [], REQUEST_FRAME[model.ctok_version]
+    frame, params = _FRAMES[model.vocabulary], request.params
+    texts, fixed = [], REQUEST_FRAME[model.vocabulary]
     if request.tools:
         choice = as_object(params.get("tool_choice"))
         forced = model.tool_preamble.forced if choice.get("type") in ("any", "tool") else None
@@ -141,7 +143,7 @@ def request_overhead(request: Request, model: ModelInfo) -> TokenCost:
 
 def position_costs(layers: Sequence[Layer], request: Request, model: ModelInfo) -> list[int | None]:
     """What each layer costs for standing where it does; None for one that is not billed."""
-    frame = _FRAMES[model.ctok_version]
+    frame = _FRAMES[model.vocabulary]
     calls: Counter[int] = Counter()
     dropped_before = first_kept_thinking(layers, request, model)
     costs: list[int | None] = []
@@ -180,3 +182,13 @@ def first_kept_thinking(layers: Sequence[Layer], request: Request, model: ModelI
     return max(
         (la.part for la in layers if la.role == "user" and la.part not in results), default=0
     )
+
+
+def has_tokenizer() -> bool:
+    return find_spec("ctok") is not None
+
+
+def tokenizer(vocabulary: str) -> Callable[[str], int]:
+    import ctok
+
+    return lambda text: int(ctok.token_count(text, vocabulary)) - REQUEST_FRAME[vocabulary]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from inspector.clients.claude_code.raw_bodies import Origin
+from inspector.model.exchange import Origin
 from inspector.model.layers import part_layers
-from inspector.model.parts import History, Part
+from inspector.model.parts import USER_MESSAGE, History, Part
 from inspector.model.request import Request
 
 # From the likeliest to be what the user came for.
@@ -19,6 +19,8 @@ _TITLE = 60
 
 @dataclass(eq=False)
 class Conversation:
+    """The requests of one conversation in a capture."""
+
     kind: ConversationKind
     origin: Origin | None = None
     requests: list[Request] = field(default_factory=list)
@@ -39,6 +41,8 @@ class Conversation:
 
 
 class Conversations:
+    """Sorts a capture's requests into conversations."""
+
     def __init__(self) -> None:
         self._all: list[Conversation] = []
         self._mains: dict[str, Conversation] = {}
@@ -73,7 +77,10 @@ class Conversations:
         return max(reversed(rivals[-_RIVALS:]), key=lambda rival: _fit(rival, request.messages))
 
     def listed(self) -> list[Conversation]:
-        """In the order begun. Lone requests go together, as they may share a cache."""
+        """The conversations, in the order begun.
+
+        Lone requests go together, as they may share a cache.
+        """
         listed: list[Conversation] = []
         singles = Conversation("single")
         for conversation in self._all:
@@ -112,6 +119,6 @@ def _first_prompt(request: Request) -> str:
         for part in request.messages.parts()
         for layer in part_layers(part, "messages", 0, request.provenance)
     )
-    text = next((layer.text for layer in layers if layer.name == "User message"), None)
+    text = next((layer.text for layer in layers if layer.label.id == USER_MESSAGE), None)
     words = " ".join((text or "")[: 4 * _TITLE].split())
     return words if len(words) <= _TITLE else words[: _TITLE - 1] + "…"

@@ -7,12 +7,12 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from inspector.model.errors import InputError
-from inspector.model.exchange import CaptureReader, Exchange, Unreadable, stamp
+from inspector.model.exchange import CaptureReader, Exchange, Unreadable
 from inspector.model.timeline import Progress
 from inspector.sources.captures.har import HarLog, har_entries
 from inspector.sources.captures.tap import COMPACT_VERSION, Blob, compact_entries, tap_exchange
 from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, LineCursor, decode_as
-from inspector.util.storage import open_file, read_bytes
+from inspector.util.storage import open_file, read_bytes, stamp
 
 Parse = Callable[[str], Exchange | None]
 

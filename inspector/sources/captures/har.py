@@ -8,8 +8,8 @@ from functools import partial
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from inspector.model.exchange import Exchange, is_messages_call
-from inspector.providers.anthropic.replies import reply_from
+from inspector.model.exchange import Exchange
+from inspector.providers import default_provider
 from inspector.util.json_input import BadJson, decode, decode_as, timestamp
 
 
@@ -46,6 +46,8 @@ class _Start(Struct, rename="camel"):
 
 
 class HarLog(Struct):
+    """The part of a HAR file that is read."""
+
     entries: list[Raw]
 
 
@@ -55,7 +57,7 @@ _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
 def har_entries(log: HarLog) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
-    """In the order sent, which a HAR file need not keep."""
+    """The entries in the order sent, which a HAR file need not keep."""
     starts = (decode_as(bytes(entry), _START) for entry in log.entries)
     times = [timestamp(start.started_date_time) if start else None for start in starts]
     for index in sorted(range(len(times)), key=lambda index: times[index] or _UNDATED):
@@ -65,7 +67,7 @@ def har_entries(log: HarLog) -> Iterator[tuple[str, Callable[[str], Exchange | N
 def _exchange(raw: Raw, time: datetime | None, where: str) -> Exchange | None:
     entry = decode_as(bytes(raw), _ENTRY)
     request, response = entry.request, entry.response or _Response()
-    if not is_messages_call(request.method, request.url):
+    if not default_provider().wire.is_model_call(request.method, request.url):
         return None
     if not (request.post_data and request.post_data.text):
         raise BadJson("it was saved without the request's body")
@@ -73,6 +75,8 @@ def _exchange(raw: Raw, time: datetime | None, where: str) -> Exchange | None:
         where=where,
         body=decode(request.post_data.content()),
         time=time,
-        reply=reply_from(response.content.content()) if response.content else {},
+        reply=default_provider().wire.parse_reply(response.content.content())
+        if response.content
+        else {},
         failed=(response.status or 0) >= 400,
     )

@@ -1,24 +1,22 @@
 """A capture as the timeline of one of its conversations, followed as it grows."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import raw_bodies as wire
-from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns, registry_files
+from inspector.clients import client_of_provider
+from inspector.clients.section_patterns import registry_files
 from inspector.model.blocks import Json, well_formed
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
-from inspector.model.exchange import CaptureReader, Exchange, Unreadable
+from inspector.model.exchange import CaptureReader, Exchange, Origin, Unreadable
 from inspector.model.parts import History
 from inspector.model.request import Request
-from inspector.model.timeline import Progress, Timeline, no_progress
-from inspector.model.usage import Usage
+from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.providers.anthropic.requests import RequestBuilder, continued_reply
-from inspector.providers.anthropic.threads import Threads
+from inspector.providers import default_provider
+from inspector.providers.base import Provider
 from inspector.sources.captures.conversations import (
     KINDS,
     Conversation,
@@ -30,23 +28,25 @@ from inspector.sources.captures.folders import folder_reader
 from inspector.util.json_input import BadJson
 
 
-class CaptureSource:
+class CaptureSource(Source):
+    """A capture as a source, showing one of its conversations."""
+
     def __init__(self, path: str, options: Options) -> None:
         self._path = path
         self._wanted = options.conversation
         self._is_folder = os.path.isdir(path)
-        self._extensions = registry_files(path if self._is_folder else os.path.dirname(path))
+        self._registries = registry_files(path if self._is_folder else os.path.dirname(path))
         self._reading: tuple[CaptureReader, _Capture] | None = None
 
     @property
     def watched(self) -> Watched:
         folders = frozenset([self._path] if self._is_folder else [])
-        return Watched(frozenset((self._path, *self._extensions)), folders)
+        return Watched(frozenset((self._path, *self._registries)), folders)
 
     def read(self, progress: Progress = no_progress) -> Timeline:
         if self._reading is None or not self._reading[0].still_valid():
             reader = folder_reader(self._path) if self._is_folder else file_reader(self._path)
-            self._reading = reader, _Capture(SectionPatterns(self._extensions))
+            self._reading = reader, _Capture(default_provider(), self._registries)
         reader, capture = self._reading
         for exchange in reader.new_exchanges(progress):
             capture.add(exchange)
@@ -59,7 +59,7 @@ class CaptureSource:
         number = self._number(listed)
         shown, several = listed[number - 1], len(listed) > 1
         return Timeline(
-            kind="requests",
+            kind=REQUEST_LOG,
             path=self._path,
             title=shown.title if several else os.path.basename(self._path),
             requests=tuple(shown.requests),
@@ -91,13 +91,15 @@ def _choice_notice(number: int, count: int) -> str:
 
 
 class _Capture:
-    def __init__(self, patterns: SectionPatterns) -> None:
-        segmenter = ClaudeCodeSegmenter(patterns)
+    def __init__(self, provider: Provider, registries: Sequence[str]) -> None:
+        client = client_of_provider(provider)
+        self._segmenter = segmenter = client.segmenter(registries)
+        self._captures = client.captures
         self.conversations = Conversations()
         self.unreadable: list[Unreadable] = []
-        self._patterns = patterns
-        self._builder = RequestBuilder(segmenter)
-        self._threads = Threads(segmenter)
+
+        self._builder = provider.wire.request_builder(segmenter)
+        self._threads = provider.wire.thread_joiner(segmenter)
         self._by_reply: dict[str, Conversation] = {}
         self._hides_thinking = False
 
@@ -110,7 +112,11 @@ class _Capture:
         except BadJson as error:
             self.unreadable.append(Unreadable(exchange.where, str(error)))
             return
-        origin = wire.origin_of(exchange.body, exchange.query_source)
+        origin = (
+            self._captures.origin_of(exchange.body, exchange.query_source)
+            if self._captures
+            else None
+        )
         request = _answered(request, exchange.reply, origin)
         failed = exchange.failed or exchange.reply.get("type") == "error"
         request, home = self._placed(request, origin, failed)
@@ -121,12 +127,15 @@ class _Capture:
             self._by_reply[request.reply_id] = home
             self._threads.hold(request, exchange.reply)
         thoughts = (block.get("thinking") for block in _blocks(exchange.reply))
-        self._hides_thinking |= wire.HIDDEN_THINKING in thoughts
+        self._hides_thinking |= bool(self._captures and self._captures.HIDDEN_THINKING in thoughts)
 
     def _placed(
-        self, request: Request, origin: wire.Origin | None, failed: bool
+        self, request: Request, origin: Origin | None, failed: bool
     ) -> tuple[Request, Conversation]:
-        conversations, previous = self.conversations, continued_reply(request)
+        conversations, previous = (
+            self.conversations,
+            default_provider().wire.continued_reply(request),
+        )
         whole = request if previous is None else self._threads.joined(request, previous)
         if failed:
             return whole or replace(request, partial=True), conversations.pool("failed", origin)
@@ -145,7 +154,7 @@ class _Capture:
         return replace(request, messages=home.history.continued_as(sent)), home
 
     def notices(self, shown: Conversation) -> Iterator[str]:
-        yield from self._patterns.problems
+        yield from self._segmenter.problems
         if shown.kind == "failed":
             yield "The API answered these requests with an error."
         if shown.joined:
@@ -161,14 +170,17 @@ class _Capture:
             yield f"Passed over: {first.where} ({first.cause}){others}."
 
 
-def _answered(request: Request, reply: Json, origin: wire.Origin | None) -> Request:
+def _answered(request: Request, reply: Json, origin: Origin | None) -> Request:
     usage, diagnostics, reply_id = reply.get("usage"), reply.get("diagnostics"), reply.get("id")
     reason = diagnostics.get("cache_miss_reason") if isinstance(diagnostics, dict) else None
     return replace(
         request,
-        usage=Usage.from_api(usage) if usage and isinstance(usage, dict) else None,
+        usage=default_provider().wire.parse_usage(usage)
+        if usage and isinstance(usage, dict)
+        else None,
         reply_id=well_formed(reply_id) if isinstance(reply_id, str) else None,
         miss_reason=reason if isinstance(reason, dict) else None,
+        client=origin.client if origin else request.client,
         client_version=origin.client_version if origin else None,
     )
 

@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
-from inspector.model.exchange import Exchange, is_messages_call
-from inspector.providers.anthropic.replies import reply_from
+from inspector.model.exchange import Exchange
+from inspector.providers import default_provider
 from inspector.util.json_input import MAX_LINE, BadJson, decode, decode_as, timestamp
 from inspector.util.storage import MIB
 
@@ -38,6 +38,8 @@ class _Record(Struct):
 
 
 class Blob(Struct):
+    """A value that a compact trace stores once."""
+
     payload: Raw
 
 
@@ -55,13 +57,13 @@ def tap_exchange(raw: Raw | bytes, blobs: Mapping[str, Blob], where: str) -> Exc
     outer = decode_as(bytes(raw), _RECORD)
     record = outer.wrapped or outer
     request, response = record.request, record.response or _Response()
-    if request is None or not is_messages_call(request.method, request.path):
+    if request is None or not default_provider().wire.is_model_call(request.method, request.path):
         return None
     # A record is stamped when its reply has ended.
     ended, taken = timestamp(record.timestamp), min(max(record.duration_ms or 0, 0), _DAY_MS)
     reply = decode(bytes(response.body))
     if isinstance(reply, str):
-        reply = reply_from(reply.encode(errors="replace"))
+        reply = default_provider().wire.parse_reply(reply.encode(errors="replace"))
     return Exchange(
         where=where,
         body=_expanded(decode(bytes(request.body)), blobs),

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from inspector.formats.registry.types import Registry
 from inspector.model.errors import InputError
 from inspector.model.watched import Watched
+from inspector.sources.registry.past import PastRegistry
 from inspector.util.filesystem import Disk, is_inside
 from inspector.util.storage import MIB, read_text
-
-if TYPE_CHECKING:
-    from inspector.sources.registry.past import PastRegistry
 
 MAX_FILE_BYTES = 4 * MIB
 MAX_RENDERED = 64 * MIB  # characters, so that variables and includes cannot multiply unchecked
 
 
 class Files:
-    """Each file is read once, so that every turn rendered with these sees the same text."""
+    """The files that one rendering of a registry reads.
+
+    Each file is read once, so that every turn rendered with these sees the same text.
+    """
 
     def __init__(
         self, registry: Registry, cwd: str | None = None, past: PastRegistry | None = None
@@ -44,7 +44,7 @@ class Files:
         self._folders |= watched.folders
 
     def real(self, path: str) -> str:
-        """Where its symlinks lead."""
+        """The path with its links followed."""
         return self._disk.resolve(path)
 
     def allows(self, path: str) -> bool:
@@ -52,7 +52,9 @@ class Files:
         return self._registry.allow_outside or any(is_inside(real, root) for root in self._roots)
 
     def allows_above(self, path: str) -> bool:
-        """For an instruction file in a folder above ours, which may link to a file beside it."""
+        """Whether reading is allowed for an instruction file in a folder above ours, which may link
+        to a file beside it.
+        """
         beside = os.path.dirname(self.real(path)) == self.real(os.path.dirname(path))
         return beside or self.allows(path)
 
@@ -71,7 +73,7 @@ class Files:
             raise InputError.from_os(error, folder) from error
 
     def read(self, path: str, *, vetted: bool = False) -> str:
-        """`vetted`: a provider has found that it may be read, wherever it lies."""
+        """A file's text. `vetted`: a provider has found that it may be read, wherever it lies."""
         self._files.add(os.path.abspath(path))
         if not (vetted or self.allows(path)):
             cause = "it lies outside the registry's folder; pass --allow-outside if you trust it"

@@ -15,6 +15,8 @@ _INCLUDE = re.compile(r"^[ \t]*@((?:\./|~/|/)[^\n\0]*)$", re.MULTILINE)
 
 
 class MinimalInstructions:
+    """Reads CLAUDE.md files and their includes by simplified rules."""
+
     def __init__(self, files: Files, home: str, root: str | None = None) -> None:
         self.withheld: list[str] = []  # found, but outside the registry's folder
         self._files = files

@@ -9,6 +9,8 @@ from inspector.util.git_revision import GitRevision
 
 
 class PastRegistry:
+    """A registry's folder at a git revision."""
+
     def __init__(self, folder: str, revision: str, root: str | None) -> None:
         checkout = find_checkout(os.path.realpath(folder), Disk(root))
         if not checkout:

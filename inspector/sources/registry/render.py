@@ -19,6 +19,8 @@ _OF_TOOLS = ("tool-guides", "deferred-tools")  # providers that are as stable as
 
 
 class RenderedTool(Struct, frozen=True, eq=False):
+    """A tool as one turn sends it, or why it does not."""
+
     tool: Tool
     body: Json
     guide: str
@@ -26,6 +28,8 @@ class RenderedTool(Struct, frozen=True, eq=False):
 
 
 class Rendered(Struct, frozen=True, kw_only=True, eq=False):
+    """A section as one turn sends it, or why it does not."""
+
     section: Section
     text: str = ""  # as sent; empty if it is left out
     reason: str | None = None  # why it is left out

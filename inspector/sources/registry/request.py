@@ -31,11 +31,15 @@ class RenderedBlock(Struct, eq=False):
 
 
 class RenderedMessage(Struct, frozen=True):
+    """A message of a rendered request."""
+
     fields: Json  # the role, and whatever else the caller set beside the content
     blocks: list[RenderedBlock]
 
 
 class RenderedRequest(Struct, frozen=True, kw_only=True, eq=False):
+    """One turn of a registry, with the origin of each block."""
+
     tools: list[RenderedBlock]
     system: list[RenderedBlock]
     messages: list[RenderedMessage]
@@ -43,7 +47,7 @@ class RenderedRequest(Struct, frozen=True, kw_only=True, eq=False):
     all_sections: list[Rendered]
 
     def blocks(self) -> Iterator[tuple[JsonPath, RenderedBlock]]:
-        """In wire order, each with its path in the body."""
+        """The blocks in wire order, each with its path in the body."""
         for tier, blocks in (("tools", self.tools), ("system", self.system)):
             for index, block in enumerate(blocks):
                 yield (tier, index), block

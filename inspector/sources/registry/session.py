@@ -21,6 +21,8 @@ class _Reminder(Struct, frozen=True):
 
 
 class SessionState:
+    """What a session keeps between turns, such as its frozen sections."""
+
     def __init__(self, registry: Registry, dynamic_to_user: bool | None = None) -> None:
         self._registry = registry
         self._to_user = registry.dynamic_to_user if dynamic_to_user is None else dynamic_to_user

@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from inspector.features.registry.results import Stale
 from inspector.formats.registry.parse import load_registry
 from inspector.formats.registry.types import Registry, Section, Variables
 from inspector.model.blocks import Json
@@ -17,10 +16,12 @@ from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.parts import History, Label, MemoryPart, Span
 from inspector.model.request import Marker, Request
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import REGISTRY, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
+from inspector.providers import default_provider
 from inspector.providers.catalogue import full_id
 from inspector.sources.registry.files import Files
+from inspector.sources.registry.past import PastRegistry
 from inspector.sources.registry.render import Rendered, RenderedTool, Renderer, with_values
 from inspector.sources.registry.request import RenderedBlock, RenderedMessage, RenderedRequest
 from inspector.sources.registry.session import SessionState
@@ -32,6 +33,14 @@ _OPENED = datetime.now().astimezone()
 _PLACEHOLDERS = {"user": "(The user's message {}.)", "assistant": "(The reply to message {}.)"}
 
 
+class Stale(Struct, frozen=True):
+    """A frozen section that would render otherwise in this turn."""
+
+    name: str
+    since_turn: int
+    fresh: str  # what its text would be
+
+
 class RenderedSession(Struct, frozen=True, eq=False):
     """A registry tried for a session."""
 
@@ -41,7 +50,9 @@ class RenderedSession(Struct, frozen=True, eq=False):
     timeline: Timeline
 
 
-class RegistrySource:
+class RegistrySource(Source):
+    """A section registry as a source."""
+
     def __init__(self, path: str, env: Environment, options: Options) -> None:
         self._path = os.path.abspath(path)
         self._env = env
@@ -54,9 +65,9 @@ class RegistrySource:
         return self._renderer.files.watched if self._renderer else Watched(frozenset([self._path]))
 
     def read(self, progress: Progress = no_progress) -> Timeline:
-        return self.trial(progress).timeline
+        return self.render_session(progress).timeline
 
-    def trial(self, progress: Progress = no_progress) -> RenderedSession:
+    def render_session(self, progress: Progress = no_progress) -> RenderedSession:
         options, renderer = self._options, self._open()
         registry = renderer.registry
         state = SessionState(registry, options.dynamic_to_user)
@@ -76,7 +87,7 @@ class RegistrySource:
             requests.append(builder.request(rendered_turns[-1], stale[-1]))
             messages.append(_placeholder("assistant", index + 1))
         timeline = Timeline(
-            kind="registry",
+            kind=REGISTRY,
             path=self._path,
             title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
             requests=tuple(requests),
@@ -89,8 +100,6 @@ class RegistrySource:
     def _open(self) -> Renderer:
         options, past = self._options, None
         if options.revision is not None:
-            from inspector.sources.registry.past import PastRegistry
-
             past = PastRegistry(os.path.dirname(self._path), options.revision, self._env.root)
         read = past.read_text if past else read_text
         registry = load_registry(self._path, allow_outside=options.allow_outside, read=read)
@@ -180,6 +189,7 @@ class _RequestBuilder:
         return Request(
             model=self.model,
             provenance="predicted",
+            provider=default_provider().id,
             params={"max_tokens": self._registry.max_tokens},
             tools=tuple(self._single(block, stale) for block in rendered.tools),
             system=tuple(self._single(block, stale) for block in rendered.system),
@@ -240,4 +250,5 @@ class _RequestBuilder:
             changes=origin.changes,
             version=section.version,
             note=section.note,
+            frozen=section.freeze,
         )

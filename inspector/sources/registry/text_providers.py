@@ -6,16 +6,22 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from inspector.clients.claude_code.loader.front_matter import text_fields
+from inspector.clients.claude_code.loader.load import load
 from inspector.clients.claude_code.locations import config_folder
 from inspector.formats.registry.types import TextProvider
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import SentFile
 from inspector.sources.registry.files import Files
+from inspector.sources.registry.git_summary import git_summary
+from inspector.sources.registry.minimal_instructions import MinimalInstructions
 from inspector.util.filesystem import is_inside
 
 
 class Provided(Struct, frozen=True):
+    """The text that a provider gives a section."""
+
     text: str
     lack: str  # why there is no text, should there be none
     file: str | None = None  # the one file that it all comes from
@@ -63,7 +69,6 @@ def _quoted(
 
 
 def _loaded(around: ProviderContext, memory: bool, lack: str) -> Provided:
-    from inspector.clients.claude_code.loader.load import load
 
     load_result = load(
         around.files.cwd, around.env, Options(revision=around.files.revision), scan=False
@@ -87,7 +92,6 @@ def _may_quote(around: ProviderContext, file: SentFile) -> bool:
 
 
 def _minimal_instructions(around: ProviderContext) -> Provided:
-    from inspector.sources.registry.minimal_instructions import MinimalInstructions
 
     reader = MinimalInstructions(around.files, around.env.home, around.env.root)
     return _quoted(around, reader.texts(), "there is no CLAUDE.md and no rule", reader.withheld)
@@ -113,7 +117,6 @@ def _catalogued(around: ProviderContext, what: str, inner: str | None) -> Provid
 
 
 def _described(source: str) -> tuple[str, str]:
-    from inspector.clients.claude_code.loader.front_matter import text_fields
 
     fields = text_fields(source)
     name, description = (" ".join(fields.get(key, "").split()) for key in ("name", "description"))
@@ -128,7 +131,6 @@ def _environment(around: ProviderContext) -> Provided:
 
 
 def _git(around: ProviderContext) -> Provided:
-    from inspector.sources.registry.git_summary import git_summary
 
     try:
         text, watched = git_summary(around.files.cwd)

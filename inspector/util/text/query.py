@@ -28,12 +28,16 @@ _NAME_MARK = re.compile(r"[`/\\_@$-]\Z|\w\.\Z")
 
 
 class Match(NamedTuple):
+    """The offsets at which a text holds a query."""
+
     start: int
     end: int
     exact: bool
 
 
 class TextQuery:
+    """A sentence to search for."""
+
     def __init__(self, text: str) -> None:
         self.text = composed(text).strip()
         if len(self.text) > LONGEST_QUOTATION:
@@ -49,7 +53,10 @@ class TextQuery:
         self.prefilter_terms = prefilter_terms_of(self.text)
 
     def matches(self, text: str, lenient: bool = False) -> Iterator[Match]:
-        """In order. `lenient` also accepts an article more or less, a plural and a typing slip."""
+        """The matches, in order.
+
+        `lenient` also accepts an article more or less, a plural and a typing slip.
+        """
         slips = 0
         if lenient and len(self._needed) >= _SHORTEST_FOR_SLIPS:
             slips = max(len(self._needed) // _WORDS_PER_SLIP, 1)

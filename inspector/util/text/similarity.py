@@ -79,12 +79,16 @@ _COMMON = frozenset(
 
 
 class ScoredPassage(NamedTuple):
+    """A passage, and how similar it is."""
+
     score: float  # from 0 to 1
     start: int
     end: int
 
 
 class Similarity:
+    """Scores passages by the words that they share with a sentence."""
+
     def __init__(self, sentence: str) -> None:
         self._stems = _stems(sentence)
         self._any_stem = re.compile("|".join(map(re.escape, sorted(self._stems))))

@@ -37,6 +37,8 @@ _LONGEST_SENTENCE = 400
 
 
 class Word(NamedTuple):
+    """A word and its offsets."""
+
     text: str  # in lower case
     start: int
     end: int
@@ -44,7 +46,7 @@ class Word(NamedTuple):
 
 
 def lowered(text: str) -> str:
-    """In lower case, with every character at its old offset."""
+    """The text in lower case, with every character at its old offset."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 

@@ -2,7 +2,7 @@ import json
 import subprocess
 from datetime import UTC, datetime
 
-from inspector.clients.claude_code.sessions import SessionFinder, known_projects
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from tests.support.sessions import appending_to, chat, new_session
 
@@ -14,7 +14,7 @@ def on_day(env, cwd, name, day, turns=1):
 
 
 def listed(env, project):
-    return [session.id for session in SessionFinder(str(project), env).sessions()]
+    return [session.id for session in ClaudeCodeSessions(str(project), env).sessions()]
 
 
 def test_newest_first_with_those_from_subfolders(env, project):
@@ -45,7 +45,7 @@ def test_title_turns_and_subagents(env, project):
     chat(TranscriptWriter(appending_to(child), str(project), sidechain=True), 2)
     meta = {"agentType": "Explore", "description": "Look"}
     child.with_suffix(".meta.json").write_text(json.dumps(meta))
-    finder = SessionFinder(str(project), env)
+    finder = ClaudeCodeSessions(str(project), env)
     (session,) = finder.sessions()
     assert (session.title, session.turns) == ("main 1", 3)
     assert [(s.title, s.agent, s.turns) for s in session.subagents] == [

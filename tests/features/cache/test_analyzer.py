@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.transcript.recorded import Recordings
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.text import explanation, notices
 from inspector.model.environment import Options
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.simulator import CacheSimulator
-from inspector.providers.anthropic.cache.text import explanation, notices
 from inspector.sources.open_source import OpenSource
 from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, causes, request, timeline_of

@@ -4,10 +4,9 @@ from collections import Counter
 import pytest
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns
 from inspector.features.checks.requests import request_findings
-from inspector.model.timeline import Timeline
-from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.model.timeline import REQUEST_LOG, Timeline
+from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.tokens.counter import TokenCounter
 from tests.support.registries import HELLO, LONG, rules
 from tests.support.shared import SHARED, needs_shared
@@ -24,9 +23,9 @@ def request(*system, **more):
 
 
 def found(*bodies):
-    builder = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns()))
+    builder = MessagesBuilder(ClaudeCodeSegmenter())
     requests = tuple(map(builder.request, bodies))
-    timeline = Timeline(kind="requests", path="/log.jsonl", title="", requests=requests)
+    timeline = Timeline(kind=REQUEST_LOG, path="/log.jsonl", title="", requests=requests)
     return request_findings(timeline, TokenCounter("quick").estimate(timeline.turn()))
 
 

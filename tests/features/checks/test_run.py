@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from inspector.clients.claude_code.checks.project import SEVERITIES
 from inspector.clients.claude_code.instruction_files import INIT_OPENING
+from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.features.checks.run import project_findings
 from inspector.tokens.counter import TokenCounter
 from tests.support.loading import inspect_files
@@ -149,5 +149,6 @@ def test_errors_come_first():
 
 def test_the_docs_name_each_rule_with_its_severity():
     rows = (REPOSITORY / "docs/check.md").read_text(encoding="utf-8").splitlines()
-    for rule, severity in (*SEVERITIES.items(), *(row[1].split()[:2] for row in FAULTS)):
+    reported = [(one.code, one.severity) for one in REASONS.values() if one.severity]
+    for rule, severity in (*reported, *(row[1].split()[:2] for row in FAULTS)):
         assert any(f"`{rule}`" in row and severity in row for row in rows), rule

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions
 from inspector.features.demo.demo import prepare_demo
 from inspector.model.layers import layers_of
 from inspector.model.parts import OTHER
@@ -21,7 +21,7 @@ def test_its_session_verifies_and_is_all_recognised():
 
 def test_its_project_lists_sessions_and_a_subagent():
     demo = prepare_demo()
-    sessions = SessionFinder(demo.project, demo.env).sessions()
+    sessions = ClaudeCodeSessions(demo.project, demo.env).sessions()
     assert [(session.title, len(session.subagents)) for session in sessions] == [
         ("Fix webhook retries", 1),
         ("Explain berth availability", 0),

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from inspector.features.demo.demo import prepare_demo
 from inspector.features.layers.outline import outline
 from inspector.features.layers.turn_view import turn_view
+from inspector.model.timeline import SNAPSHOT
 from inspector.sources.open_source import OpenSource
 from inspector.tokens.counter import TokenCounter
 from tests.support.window import start_session
@@ -24,7 +25,7 @@ def in_sight(rows):
 
 
 def folded(timeline, turn=None, before=None, ranked=False):
-    return outline(timeline, turn_view(timeline, turn, TokenCounter("quick")), before, ranked)
+    return outline(turn_view(timeline, turn, TokenCounter("quick")), before, ranked)
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders(env, project):
 def test_a_clients_request_folds_alike_from_any_source(session):
     names = [
         [row.name for row in in_sight(folded(timeline).rows)]
-        for timeline in (session, replace(session, kind="snapshot"))
+        for timeline in (session, replace(session, kind=SNAPSHOT))
     ]
     assert "Built-in prompt" in names[0]
     assert names[0] == names[1]

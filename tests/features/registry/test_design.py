@@ -1,9 +1,10 @@
 import pytest
 
 from inspector.features.registry.design import RegistryDesign
-from inspector.features.registry.results import LeftOut, Stale, Variable
+from inspector.features.registry.results import LeftOut, Variable
 from inspector.features.registry.text import sharing_verdict
 from inspector.model.environment import Options
+from inspector.sources.registry.source import Stale
 from inspector.tokens.counter import TokenCounter
 from tests.support.registries import CORE, section, tool, turns, write
 

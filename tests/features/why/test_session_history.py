@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from inspector.features.why.session_history import SessionHistory
 from inspector.model.parts import History, MemoryPart
 from inspector.model.request import Request
-from inspector.model.timeline import Timeline
+from inspector.model.timeline import REQUEST_LOG, Timeline
 
 REQUESTS = st.lists(st.tuples(st.text("ab", max_size=2), st.text("abc", max_size=5)), min_size=1)
 
@@ -17,6 +17,7 @@ def timeline_of(requests):
 
     requests = tuple(
         Request(
+            provider="anthropic",
             model="m",
             provenance="recorded",
             system=parts(system),
@@ -24,7 +25,7 @@ def timeline_of(requests):
         )
         for system, messages in requests
     )
-    return Timeline(kind="requests", path="", title="", requests=requests)
+    return Timeline(kind=REQUEST_LOG, path="", title="", requests=requests)
 
 
 @given(REQUESTS, st.data())

@@ -65,7 +65,7 @@ def _words(kind):
 @pytest.mark.parametrize(
     ("model", "saved", "unsaved"),
     [
-        (parts.Label, types.Label, set()),
+        (parts.Label, types.Label, {"id"}),
         (parts.Span, types.Span, set()),
         (usage.Usage, types.Usage, set()),
         (trace.SentFile, saved_verdicts.SentFile, set()),
@@ -74,7 +74,7 @@ def _words(kind):
         (verdicts.Presence, saved_verdicts.Presence, set()),
         (verdicts.FileChange, saved_verdicts.Change, set()),
         (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement"}),
-        (verdicts.Subject, saved_verdicts.Subject, {"saved"}),
+        (verdicts.Subject, saved_verdicts.Subject, {"saved", "client"}),
         (verdicts.Verdicts, saved_verdicts.Verdicts, set()),
     ],
 )
@@ -87,4 +87,10 @@ def test_the_format_holds_all_that_the_model_does(model, saved, unsaved):
 
 def test_a_turn_holds_all_that_a_snapshot_does():
     missing = set(snapshot.Request.__struct_fields__) - set(types.Turn.__struct_fields__)
-    assert missing == {"tools", "system", "verify"}
+    assert missing == {
+        "tools",
+        "system",
+        "verify",
+        "provider",
+        "count_method",
+    }  # saved as `counter`

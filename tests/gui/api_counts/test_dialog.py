@@ -35,31 +35,31 @@ def test_cancelling_the_question_sends_nothing(api, ask, shown_text, settle):
 
 
 def test_the_user_is_asked_once_and_only_the_button_sends(api, ask, window, settle, shown_text):
-    window.state.select_turn(1)
+    window.state.selection.select_turn(1)
     ask().go.click()
     settle()
-    counted = window.state.turn_view.counted
+    counted = window.state.results.turn_view.counted
     assert (counted.count_method, counted.total) == ("api", server.count(api.bodies[0]))
     assert "counted by the api" in shown_text(window).lower()
 
     api.bodies.clear()
-    window.state.select_turn(2)
+    window.state.selection.select_turn(2)
     settle()
-    assert (window.state.turn_view.counted.count_method != "api", api.bodies) == (True, [])
+    assert (window.state.results.turn_view.counted.count_method != "api", api.bodies) == (True, [])
     assert ask() is None
-    assert window.state.turn_view.counted.count_method == "api"
+    assert window.state.results.turn_view.counted.count_method == "api"
 
 
 def test_a_failure_keeps_the_offline_counts(api, ask, window, settle, shown_text):
-    before = window.state.turn_view.counted.tokens
+    before = window.state.results.turn_view.counted.tokens
     api.override = lambda body: (529, server.error("Overloaded"))
     dialog = ask()
     dialog.go.click()
     settle()
     assert "overloaded (529)" in shown_text(dialog)
-    assert window.state.turn_view.counted.tokens == before
+    assert window.state.results.turn_view.counted.tokens == before
 
     api.override = lambda body: None
     dialog.go.click()
     settle()
-    assert window.state.turn_view.counted.count_method == "api"
+    assert window.state.results.turn_view.counted.count_method == "api"

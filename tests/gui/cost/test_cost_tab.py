@@ -70,7 +70,7 @@ def test_the_card_leads_to_the_tab_and_a_miss_to_its_turn(session, open_window, 
     for said in ("$0.113 for 3 turns", "lost $0.0483", "Turn 2: Cache expired", "After that"):
         assert said in shown_text(tab)
     press(tab, "See the turn →")
-    assert (window.state.view, window.state.turn) == ("turns", 2)
+    assert (window.state.selection.view, window.state.selection.turn) == ("turns", 2)
 
 
 def test_the_controls_follow_the_session_until_they_are_set(tab, session, press, settle, qtbot):
@@ -86,9 +86,9 @@ def test_the_controls_follow_the_session_until_they_are_set(tab, session, press,
     assert page.ahead.break_even == 3
     select(tab, "MCP server: tracker")
     chat(session[0], 1)
-    tab.state.refresh()
+    tab.state.source.refresh()
     settle()
-    assert (page.scenario.gap, page.scenario.ttl, tab.state.turn) == (600, "1h", 4)
+    assert (page.scenario.gap, page.scenario.ttl, tab.state.selection.turn) == (600, "1h", 4)
     assert page.layers.current.name == "MCP server: tracker"
     press(tab, "Reset")
     assert (page.scenario.gap, page.scenario.ttl) == (0, "5m")
@@ -137,7 +137,7 @@ def test_the_chart_reads_by_keyboard_and_saves(tab, qtbot, tmp_path, monkeypatch
 def test_an_edit_under_a_running_session_is_no_miss(tab, project, settle):
     assert not tab.edit.isVisible()
     (project / "CLAUDE.md").write_text("Use spaces.\n")
-    tab.state.refresh()
+    tab.state.source.refresh()
     settle()
     assert "CLAUDE.md changed after the last turn" in tab.edit.detail.text()
     assert "loses no cache" in tab.edit.detail.text()
@@ -148,7 +148,7 @@ def test_an_edit_to_a_project_is_priced_for_the_next_session(project, open_state
     tab = show(CostTab(open_state(project)))
     assert not tab.scope.isVisible()
     (project / "CLAUDE.md").write_text("Use tabs.\n" + LONG)
-    tab.state.refresh()
+    tab.state.source.refresh()
     settle()
     assert "keeps the old text and loses no cache" in tab.edit.detail.text()
     assert "The next session: +2," in tab.edit.detail.text()
@@ -160,7 +160,7 @@ def test_an_edit_to_a_registry_is_a_miss(project, open_state, show, settle):
     registry.write_text(section.format(LONG))
     tab = show(CostTab(open_state(registry)))
     registry.write_text(section.format(f"First. {LONG}"))
-    tab.state.refresh()
+    tab.state.source.refresh()
     settle()
     assert "A running session misses once" in tab.edit.detail.text()
 
@@ -174,7 +174,7 @@ def test_an_unknown_model_gets_a_price_from_the_users_file(
     assert "$" not in shown_text(tab)
     for prices, said in (({"<b>glm": {"input": 1, "output": 2}}, "as a hit"), (b"{", "not in use")):
         with own_prices(prices):
-            tab.state.refresh()
+            tab.state.source.refresh()
             settle()
             assert said in shown_text(tab)
 

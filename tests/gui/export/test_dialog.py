@@ -30,7 +30,7 @@ def transcript(env, tmp_path):
 def dialog_on(open_state, show):
     def dialog_on(path):
         state = open_state(path)
-        return show(ExportDialog(state, state.timeline))
+        return show(ExportDialog(state, state.source.timeline))
 
     return dialog_on
 
@@ -49,7 +49,7 @@ def press(settle):
 
 def test_the_menu_exports_the_selected_turn(open_window, transcript, target, settle, qtbot):
     window = open_window(transcript)
-    window.state.select_turn(2)
+    window.state.selection.select_turn(2)
     choose(window, "Export Snapshot or Request…")
     settle()
     qtbot.keyClick(window.findChild(ExportDialog), Qt.Key.Key_Return)

@@ -13,14 +13,14 @@ def window(open_window, project):
 
 def test_a_pasted_configuration_folder_brings_its_sessions(window, env, project, home, settle):
     start_session(replace(env, variables={"CLAUDE_CONFIG_DIR": str(home / "work")}), project)
-    assert not window.state.sessions
+    assert not window.state.listing.sessions
     choose(window, "Settings…")
     dialog = window.findChild(SettingsDialog)
     dialog.folder.setText(' "~/work" ')
     dialog.save.click()
     settle()
     assert load_settings().client_config_folder == str(home / "work")
-    assert [session.title for session in window.state.sessions] == ["Session first"]
+    assert [session.title for session in window.state.listing.sessions] == ["Session first"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions
+from inspector.gui.frame import sidebar_items
 from inspector.gui.frame.sidebar_items import SidebarItems
-from inspector.gui.state.sessions import SessionList
-from inspector.model.timeline import no_progress
 from inspector.providers import pricing
 from inspector.sources.open_source import OpenSource
 from tests.support.sessions import chat, new_session
@@ -10,14 +10,16 @@ def test_only_the_session_that_grew_is_priced_again(env, project, monkeypatch):
     (quiet, _), (running, _) = (new_session(env, project, name) for name in ("quiet", "running"))
     chat(quiet, 2)
     chat(running, 3)
-    timeline, finder = OpenSource(str(project), env).read(), SessionList(str(project), env)
+    timeline, finder = OpenSource(str(project), env).read(), ClaudeCodeSessions(str(project), env)
     neighbours, priced, price = SidebarItems(), [], pricing.session_cost
 
     def newest():
-        return neighbours.entries(timeline, str(project), finder.read(no_progress)[0], None)[2]
+        return neighbours.entries(timeline, str(project), finder.sessions(), None)[2]
 
     before = newest()
-    monkeypatch.setattr(pricing, "session_cost", lambda one: priced.append(one.id) or price(one))
+    monkeypatch.setattr(
+        sidebar_items, "session_cost", lambda one: priced.append(one.id) or price(one)
+    )
     chat(running, 30)
     after = newest()
     assert priced == ["running"]

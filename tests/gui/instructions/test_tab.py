@@ -101,7 +101,7 @@ def test_problems_lead_to_their_line_and_go_when_mended(open_tab, project, press
     assert tab.detail.text.line == 6
     put(project, {"docs/lost.md": "Found.\n"})
     (project / "AGENTS.md").unlink()
-    tab.state.refresh()
+    tab.state.source.refresh()
     settle()
     assert tab.empty.isVisible()
     assert tab.empty.title.text() == "No problems found"
@@ -152,7 +152,7 @@ def test_the_verdicts_are_those_of_the_chosen_turn(open_tab, env, project, settl
         (3, "Sent since turn 3"),
         (1, "Waits for a read"),
     ):
-        tab.state.select_turn(turn)
+        tab.state.selection.select_turn(turn)
         settle()
         assert listed(tab)["api/CLAUDE.md"][1] == title
 
@@ -176,7 +176,7 @@ def test_a_snapshot_reopens_without_the_files(
     ]
     assert ("Thursdays" in tab.detail.diff.text) != redact
     assert tab.walk.values
-    window.state.search("Deploy on Tuesdays only.")
+    window.state.selection.search("Deploy on Tuesdays only.")
     settle()
     said = shown_text(window.findChild(SearchAnswer))
     assert ("was redacted" if redact else "Sent since turn 1") in said
@@ -192,7 +192,7 @@ def test_the_layers_tab_links_here(open_window, project, press, shown_text):
     notice = window.findChild(NotLoadedNotice)
     assert "2 instruction files need a look" in shown_text(notice)
     press(notice, "See why")
-    assert window.state.view == "instructions"
+    assert window.state.selection.view == "instructions"
     assert "docs/lost.md" in shown_text(window.tab("instructions").detail)
 
 
@@ -227,7 +227,7 @@ def test_the_search_answers_for_both_sessions(
 
 def test_an_answer_can_be_copied_and_leads_to_its_layer(open_window, project, press, settle):
     window = open_window(project, "instructions")
-    window.state.search("Keep <b>functions</b> short.")
+    window.state.selection.search("Keep <b>functions</b> short.")
     settle()
     answer = window.findChild(SearchAnswer)
     press(answer, "Copy as Markdown")
@@ -235,4 +235,4 @@ def test_an_answer_can_be_copied_and_leads_to_its_layer(open_window, project, pr
     assert r"Keep \<b\>functions" in copied
     assert "Next session: Will be sent" in copied
     press(answer, "Show in the prompt")
-    assert window.state.view == "layers"
+    assert window.state.selection.view == "layers"

@@ -29,7 +29,7 @@ def test_a_project_opens_on_its_instruction_file(window, shown_text):
     tab = window.tab("layers")
     assert tab.detail.title.text() == "Project CLAUDE.md"
     assert tab.detail.text.text == "# Rules\n\nUse <b>tabs</b>."
-    assert f"{window.state.turn_view.counted.total:,} tokens" in shown_text(tab)
+    assert f"{window.state.results.turn_view.counted.total:,} tokens" in shown_text(tab)
     assert tab.detail.provenance.text() == "predicted"
     tab.detail.copy.click()
     assert QGuiApplication.clipboard().text() == tab.detail.text.text
@@ -67,7 +67,7 @@ def test_ranking_by_size_keeps_the_selection(window, settle):
     tab.summary.order.findChildren(QPushButton)[1].click()
     settle()
     sizes = [row.tokens for row in rows(window)]
-    assert sizes == sorted(window.state.turn_view.counted.tokens, reverse=True)
+    assert sizes == sorted(window.state.results.turn_view.counted.tokens, reverse=True)
     assert tab.tree.current.name == "Project CLAUDE.md"
 
 
@@ -97,9 +97,9 @@ def test_a_breakpoint_too_short_to_cache_is_explained(open_window, tmp_path, qtb
 def test_another_tab_can_point_at_words_deep_in_a_fold(open_window, env, project, settle):
     path, _ = start_session(env, project, turns=160)
     window = open_window(path, view="cost")
-    window.state.show_layer(text="answer 77")
+    window.state.selection.show_layer(text="answer 77")
     settle()
-    assert window.state.view == "layers"
+    assert window.state.selection.view == "layers"
     assert window.tab("layers").detail.text.text == "answer 77"
     assert row_named(window, "Turn 78")
 

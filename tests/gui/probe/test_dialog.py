@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from inspector.formats.settings import AppSettings, save_settings
 from inspector.gui.probe.dialog import DryRunDialog, dry_run
 from inspector.model.layers import layers_of
+from inspector.model.timeline import DRY_RUN, PROJECT
 from tests.support.fake_client import FakeClient, request
 from tests.support.sessions import SEARCH, chat, new_session
 
@@ -49,8 +50,8 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
     settle()
     assert "CLAUDE.md was predicted, but the client does not send it." in shown_text(dialog)
     assert "The client sends <b>NEW.md" in shown_text(dialog)
-    assert state.timeline.kind == "probe"
-    assert "metadata" not in state.request.params
+    assert state.source.timeline.kind == DRY_RUN
+    assert "metadata" not in state.selection.request.params
 
 
 def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, env, settle):
@@ -63,7 +64,7 @@ def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, env, settle):
     state, dialog = ask(project)
     dialog.go.click()
     settle()
-    layers = layers_of(state.request)
+    layers = layers_of(state.selection.request)
     assert [(layer.name, layer.provenance) for layer in layers if layer.part >= 0] == [
         ("Read", "recorded"),
         ("mcp__tracker__find", "borrowed"),
@@ -73,7 +74,7 @@ def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, env, settle):
         ("User message", "recorded"),
     ]
     assert [layer.text for layer in layers[-2:]] == ["mcp__wiki__get", "hi"]
-    assert state.turn_view.counted.breakpoints[-1].after == len(layers) - 1
+    assert state.results.turn_view.counted.breakpoints[-1].after == len(layers) - 1
 
 
 def test_an_open_session_is_offered_for_resuming(ask, client, project, env, settle, shown_text):
@@ -102,7 +103,7 @@ def test_a_failure_keeps_the_prediction(ask, client, project, settle, shown_text
     dialog.go.click()
     settle()
     assert "Not today" in shown_text(dialog)
-    assert (state.timeline.kind, dialog.go.isEnabled()) == ("project", True)
+    assert (state.source.timeline.kind, dialog.go.isEnabled()) == (PROJECT, True)
 
 
 def test_cancel_ends_the_client(ask, client, project, threads, qtbot, settle):
@@ -113,4 +114,4 @@ def test_cancel_ends_the_client(ask, client, project, threads, qtbot, settle):
     dialog.cancel.click()
     settle()
     qtbot.waitUntil(lambda: fake.survivors() == [], timeout=30_000)
-    assert state.timeline.kind == "project"
+    assert state.source.timeline.kind == PROJECT

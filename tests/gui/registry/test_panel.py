@@ -28,7 +28,7 @@ class User:
 
     @property
     def layers(self):
-        return {layer.name: layer for layer in self.state.turn_view.counted.layers}
+        return {layer.name: layer for layer in self.state.results.turn_view.counted.layers}
 
     def control(self, name):
         def names(widget):
@@ -92,7 +92,9 @@ def test_typing_takes_effect_at_a_pause_and_keeps_its_field(user):
 def test_switches(user):
     me = user("six-layer")
     me.press("boundary")
-    assert [placed.breakpoint.scope for placed in me.state.turn_view.counted.breakpoints] == ["org"]
+    assert [
+        placed.breakpoint.scope for placed in me.state.results.turn_view.counted.breakpoints
+    ] == ["org"]
     assert "its breakpoint goes with it" in me.text
     me.press("dynamic_to_user")
     assert me.layers["token budget"].tier == "messages"
@@ -106,7 +108,7 @@ def test_two_sets_side_by_side(user):
     assert "A and B send the same prompt" in me.text
     me.type("cwd in set B", "/home/bo")
     assert "A and B share a cache" in me.text
-    full, (prefix, _) = me.state.turn_view.counted.hashes()
+    full, (prefix, _) = me.state.results.turn_view.counted.hashes()
     assert (me.text.count(prefix[:12]), me.text.count(full[:12])) == (2, 1)
     assert "/home/bo" not in me.layers["environment"].text
     for name in "AB":
@@ -145,7 +147,7 @@ def test_problems_and_the_suggested_order(user, project, monkeypatch):
 def test_a_frozen_section_is_stale_only_from_its_turn(user, settle):
     me = user("fragments")
     assert "Stale since turn 3. Rendered now, it would be “Git branch: fix/rounding”" in me.text
-    me.state.select_turn(2)
+    me.state.selection.select_turn(2)
     settle()
     assert "Stale" not in me.text
 
@@ -183,7 +185,7 @@ def test_another_registry_starts_afresh(user, project, settle):
     me = user("fragments")
     me.press("Compare")
     me.type("cwd in set B", "/home/bo")
-    me.state.open(str(resource("examples", "six-layer", NAME)))
+    me.state.source.open(str(resource("examples", "six-layer", NAME)))
     settle()
     assert me.control("cwd in set B").text() == "/home/ada/orchard"
 

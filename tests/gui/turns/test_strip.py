@@ -25,7 +25,7 @@ def over(strip, turn):
 
 def test_a_click_selects_a_turn(strip, qtbot):
     qtbot.mouseClick(strip.chart, Qt.MouseButton.LeftButton, pos=over(strip, 2))
-    assert strip.state.turn == 2
+    assert strip.state.selection.turn == 2
 
 
 def test_the_keys_step_through_turns_and_misses(strip, qtbot, settle):
@@ -40,11 +40,11 @@ def test_the_keys_step_through_turns_and_misses(strip, qtbot, settle):
         (keys.Key_Left, shift, 3),
     ):
         qtbot.keyClick(strip.chart, key, modifier)
-        assert strip.state.turn == turn
+        assert strip.state.selection.turn == turn
     settle()
     assert strip.chart.accessibleDescription().startswith("Turn 3 · Miss")
     qtbot.keyClick(strip.chart, keys.Key_Return)
-    assert strip.state.view == "turns"
+    assert strip.state.selection.view == "turns"
 
 
 def test_a_hit_is_drawn_as_read_and_a_miss_as_written(strip):
@@ -55,7 +55,7 @@ def test_a_hit_is_drawn_as_read_and_a_miss_as_written(strip):
 
 def test_it_follows_a_session_that_is_cut_short(strip, tmp_path, settle):
     write_session(tmp_path / "session.jsonl", turns=2)
-    strip.state.refresh()
+    strip.state.source.refresh()
     settle()
     assert strip.chart.drawing.geometry.turns == 2
 

@@ -66,7 +66,7 @@ def test_it_opens_on_the_last_turn_and_steps_back_through_the_misses(tab, settle
 
 
 def test_the_changed_layer_is_shown_folded_in_either_layout(tab, settle, qtbot):
-    tab.state.select_turn(3)
+    tab.state.selection.select_turn(3)
     settle()
     view = tab.pane.view
     assert tab.pane.name.text() == "Harness"
@@ -81,14 +81,14 @@ def test_the_changed_layer_is_shown_folded_in_either_layout(tab, settle, qtbot):
 
 
 def test_a_miss_is_copied_as_markdown(tab, settle):
-    tab.state.select_turn(3)
+    tab.state.selection.select_turn(3)
     settle()
     tab.copy.click()
     assert QGuiApplication.clipboard().text().startswith("### Cache miss")
 
 
 def test_the_first_turn_has_its_usage_and_says_that_nothing_came_before(tab, settle, shown_text):
-    tab.state.select_turn(1)
+    tab.state.selection.select_turn(1)
     settle()
     assert "This is the first turn" in shown_text(tab)
     assert "Recorded" in shown_text(tab)
@@ -130,7 +130,7 @@ def test_an_edit_while_watching_and_a_revision(
     assert "Nothing to compare yet" in shown_text(tab)
     for words in ("Use spaces.", "Use four spaces."):
         (project / "CLAUDE.md").write_text(words)
-        tab.state.refresh()
+        tab.state.source.refresh()
         settle()
     assert rows(tab.pane.view) == ["-Use spaces.\n+Use four spaces."]
     assert "breaks no running session's cache" in tab.lead.sentence.text()
@@ -173,7 +173,7 @@ def test_lines_are_copied_as_they_are_in_the_request(of_requests, qtbot):
 
 def test_quick_steps_on_threads_end_on_the_last_turn_chosen(tab, threads, settle):
     for turn in (1, 5, 2, 4, 3):
-        tab.state.select_turn(turn)
+        tab.state.selection.select_turn(turn)
         QGuiApplication.processEvents()
     settle()
     assert (tab.title.text(), tab.pane.name.text()) == ("Turn 2 → Turn 3", "Harness")

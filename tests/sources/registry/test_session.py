@@ -48,13 +48,11 @@ def test_a_breakpoint_without_text_falls_on_the_last_cacheable_block(project):
         ("", ["A", "B", "C"], []),
     ],
 )
-def test_dynamic_to_user_moves_what_follows_the_last_breakpoint(
-    project, cached, turn_ranges, moves
-):
+def test_dynamic_to_user_moves_what_follows_the_last_breakpoint(project, cached, stays, moves):
     entries = [section(name, name.upper(), breakpoint=name == cached) for name in "abc"]
     path = write(project, tool("t", breakpoint=cached == "t"), *entries, dynamic_to_user=True)
     request = Session(path).request(HELLO)
-    assert texts(request.get("system", ())) == turn_ranges
+    assert texts(request.get("system", ())) == stays
     assert texts(request["messages"][0]["content"]) == [*moves, "Hello"]
 
 

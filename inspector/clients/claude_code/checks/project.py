@@ -4,49 +4,35 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from inspector.clients.claude_code.checks.hidden_text import invisible_text, secrets
-from inspector.clients.claude_code.checks.problems import Problem
+from inspector.clients.claude_code.checks.problems import Problem, finding
+from inspector.clients.claude_code.instruction_files import INIT_OPENING
 from inspector.clients.claude_code.loader import globs, near_misses
-from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
-from inspector.clients.claude_code.loader.project import ClaudeCodeProject
-from inspector.model.findings import Severity
+from inspector.clients.claude_code.reasons.table import REASONS
+from inspector.model.findings import Finding, Severity
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
 
+if TYPE_CHECKING:
+    from inspector.clients.claude_code.loader.project import ClaudeCodeProject
+
 File = SentFile | SkippedFile
 
-# A reason that is absent is the user's choice, or the ordinary way of things.
-SEVERITIES: dict[str, Severity] = {
-    "import-missing": "error",
-    "import-too-deep": "error",
-    "import-not-text": "error",
-    "broken-link": "error",
-    "not-a-file": "error",
-    "unreadable": "error",
-    "too-large": "error",
-    "import-external": "warning",
-    "link-external": "warning",
-    "read-denied": "warning",
-    "agents-md-shadowed": "warning",
-    "import-in-html": "warning",
-    "import-trailing-text": "warning",
-    "import-syntax": "warning",
-    "rule-not-markdown": "warning",
-    "wrong-name": "warning",
-    "wrong-location": "warning",
-    "add-dir-not-enabled": "note",
-    "import-in-code": "note",
-    "empty": "note",
-    "other-tool": "note",
-}
 _LONGEST_POINTER = 500
 _INSTALLED = re.compile(r"/(?:vendor|third[_-]party|\.(?:claude|agents)/skills)/")
 
 
-class InstructionChecks:
-    def __init__(self, loaded: ClaudeCodeProject) -> None:
+_INIT_LINE = re.compile(f"^{INIT_OPENING}[^\n]*?\\.(?=\\s|$)", re.MULTILINE)
+
+
+class ClaudeCodeChecks:
+    """Finds the mistakes in one project's instruction files and settings."""
+
+    def __init__(self, loaded: "ClaudeCodeProject") -> None:
         self._loaded = loaded
         self._load_result = load_result = loaded.load_result
         self._waiting = {file.path: file for file in load_result.skipped if file.waiting}
@@ -64,7 +50,17 @@ class InstructionChecks:
         files: list[File] = [*self._load_result.start, *self._load_result.after_reads, *waiting]
         return [(file, marked) for file in files if (marked := self._loaded.marked(file.path))]
 
-    def problems(self) -> Iterator[Problem]:
+    def prose(self) -> Iterator[tuple[File, str]]:
+        """What the user wrote in each file that loads, for the checks on wording."""
+        for file, marked in self.loaded:
+            # Claude writes its memory itself, and `<managed-settings>` has no lines to point at.
+            if file.kind != "memory" and os.path.isabs(file.path):
+                yield file, _INIT_LINE.sub("", received(marked))
+
+    def findings(self) -> list[Finding]:
+        return [finding(problem, self._load_result) for problem in self._problems()]
+
+    def _problems(self) -> Iterator[Problem]:
         yield from self._settings()
         yield from self._imports()
         for skipped in self._load_result.skipped:
@@ -113,7 +109,7 @@ class InstructionChecks:
                 yield Problem(one.reason, severity, one.importer, one.line, subject=one)
 
     def _severity(self, file: SkippedFile) -> Severity | None:
-        severity = SEVERITIES.get(file.reason)
+        severity = REASONS[file.reason].severity
         if not severity or file.prose or file.waiting:
             return None
         name = os.path.basename(file.path)
@@ -125,7 +121,7 @@ class InstructionChecks:
 
     def _is_copy(self, file: SkippedFile) -> bool:
         paths = filter(None, (file.path, file.other, file.instead))
-        text, *others = (trim(self._loaded.text(path) or "") for path in paths)
+        text, *others = (self._loaded.trimmed_text(path) for path in paths)
         return text in others
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
@@ -220,16 +216,18 @@ class InstructionChecks:
             place = (file.importer, file.line) if file.importer else (stored, None)
             yield Problem("letter-case", "warning", *place, detail=file.path)
         if garbled := [one for one in marked.dropped if one.reason == "garbled"]:
-            yield Problem(
-                "garbled", "error", file.path, garbled[0].first_line, garbled[-1].last_line
-            )
+            yield from _lost("garbled", file.path, garbled[0].first_line, garbled[-1].last_line)
             return
         for one in marked.dropped:
-            if one.reason in ("file-cut", "memory-cut"):
-                yield Problem(one.reason, "warning", file.path, one.first_line, one.last_line)
+            yield from _lost(one.reason, file.path, one.first_line, one.last_line)
         text = received(marked)
         yield from invisible_text(file.path, text)
         yield from secrets(file, text)
+
+
+def _lost(reason: str, path: str, first_line: int, last_line: int) -> Iterator[Problem]:
+    if severity := REASONS[reason].severity:
+        yield Problem(reason, severity, path, first_line, last_line)
 
 
 def received(marked: MarkedSource) -> str:

@@ -18,6 +18,8 @@ _SAME_TEXT = SkipReason("duplicate", "text")
 
 
 class AgentsFiles:
+    """Decides which AGENTS.md files a session gets."""
+
     def __init__(self, reader: FileReader, places: SearchPlaces) -> None:
         self._reader = reader
         self._places = places
@@ -28,7 +30,7 @@ class AgentsFiles:
     def at_start(
         self, claude_files: list[FoundFile], given: list[FoundFile], personal: set[str]
     ) -> list[list[Chain]]:
-        """For each folder of the walk.
+        """The AGENTS.md files sent at the start, for each folder of the walk.
 
         `given` are the project's other files, `personal` the paths of managed and user files.
         """

@@ -26,6 +26,8 @@ _MODES = (names.EITHER_MODE, names.BOTH_MODE, names.CLAUDE_MODE, names.MANAGED_M
 
 
 class Configuration:
+    """The flags, variables and settings that apply in one working directory."""
+
     def __init__(
         self,
         cwd: str,
@@ -121,7 +123,7 @@ class Configuration:
                 self.ignored.append(IgnoredSettings(path, error.cause, error.line))
 
     def variable(self, name: str) -> tuple[str, str | None]:
-        """Its value, and the settings file that sets it, if one does."""
+        """A variable's value, and the settings file that sets it, if one does."""
         for source in self._sources:
             barred = source.name in ("project", "local") and name in _NOT_FROM_PROJECTS
             if name in source.values.env and not barred:
@@ -174,13 +176,13 @@ class Configuration:
 
     @cached_property
     def permitted_folders(self) -> list[str]:
-        """Those of `permissions.additionalDirectories`, which give no instruction files."""
+        """The folders of `permissions.additionalDirectories`, which give no instruction files."""
         lists = (source.values.permissions.additional_directories for source in self._sources)
         return [self.absolute(folder) for folders in lists for folder in folders]
 
     @cached_property
     def mode(self) -> SkipReason:
-        """The choice between CLAUDE.md and AGENTS.md as `detail`, ready to blame."""
+        """The reason for a file that the mode leaves out, with that mode as its `detail`."""
         for source in self._sources:
             if names.AGENTS_PLUGIN in source.values.enabled_plugins:
                 if source.values.enabled_plugins[names.AGENTS_PLUGIN] is False:

@@ -27,7 +27,9 @@ def trim(text: str) -> str:
 
 
 def cut(text: str, limit: int) -> str:
-    """At the last line break within `limit` UTF-16 units, or at the limit if there is none."""
+    """The text, cut at the last line break within `limit` UTF-16 units, or at the limit if there is
+    none.
+    """
     units = text.encode("utf-16-le", "surrogatepass")
     if len(units) <= 2 * limit:
         return text
@@ -41,6 +43,8 @@ def cut_memory(text: str) -> str:
 
 
 class Document:
+    """One file's text: what is sent of it, what it imports and what is lost."""
+
     def __init__(self, source: str, garbled: bool = False, intended: str | None = None) -> None:
         self.source = source
         self._garbled = garbled
@@ -59,7 +63,7 @@ class Document:
 
     @classmethod
     def decode(cls, content: bytes) -> "Document":
-        """Always as UTF-8, like the client."""
+        """Decode a file, always as UTF-8, like the client."""
         source = content.decode(errors="replace")
         garbled = "\0" in source or source.count("\ufffd") > content.count("\ufffd".encode())
         wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
@@ -72,7 +76,10 @@ class Document:
     def marked(
         self, path: str, kept: int | None = None, loss: LossReason = "file-cut"
     ) -> MarkedSource:
-        """`kept` is the offset in `text` at which the client cuts it."""
+        """The source with its lost ranges.
+
+        `kept` is the offset in `text` at which the client cuts it.
+        """
         ranges: list[tuple[int, int, LossReason]] = []
         if self._body:
             ranges.append((0, self._body, "in-frontmatter"))

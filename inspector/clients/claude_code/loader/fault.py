@@ -1,4 +1,4 @@
-"""What keeps a file from loading."""
+"""The reason that keeps a file from loading."""
 
 from msgspec import Struct
 

@@ -13,6 +13,8 @@ _PASSED_OVER = (".git", "node_modules", "site-packages")
 
 
 class FileTree:
+    """The names of all files below a folder, indexed for quick searches."""
+
     def __init__(self, files: FileSystem, top: str) -> None:
         self._top = os.path.join(top, "")
         self._matches: dict[tuple[str, tuple[str, ...]], str | None] = {}

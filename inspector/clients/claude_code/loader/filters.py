@@ -17,6 +17,8 @@ _ANYWHERE = ""
 
 
 class SettingsSource(Struct, frozen=True):
+    """One settings file, with its place in the order of precedence."""
+
     name: str  # user, project, local, flag or managed
     path: str | None  # None for JSON on the command line
     values: Settings
@@ -24,6 +26,8 @@ class SettingsSource(Struct, frozen=True):
 
 
 class Filters:
+    """The exclude patterns and deny rules of all settings files."""
+
     def __init__(
         self,
         sources: Sequence[SettingsSource],

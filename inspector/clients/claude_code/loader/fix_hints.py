@@ -1,4 +1,4 @@
-"""Facts for a fix that take a search to find: the file meant, or a read that would load it."""
+"""The facts for a fix that take a search: the file meant, or a read that would load it."""
 
 import os
 from collections.abc import Iterator
@@ -19,11 +19,13 @@ _ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES)
 
 
 class FixHints:
-    def __init__(self, session: LoadSimulator) -> None:
-        self._log = session.log
-        self._reader = session.reader
-        self._files = session.reader.files
-        self._configuration = session.configuration
+    """Adds to a skipped file the facts that its fix needs."""
+
+    def __init__(self, simulator: LoadSimulator) -> None:
+        self._log = simulator.log
+        self._reader = simulator.reader
+        self._files = simulator.reader.files
+        self._configuration = simulator.configuration
         self._listings: dict[str, dict[str, list[str]]] = {}
         self._mentions_by_line: dict[str, dict[int | None, list[SkippedFile]]] = {}
 

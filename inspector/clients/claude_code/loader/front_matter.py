@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 FRONT_MATTER = re.compile(r"\ufeff?---\s*\n(.*?)---\s*\n?", re.DOTALL)
 
 _SCOPING_KEY = re.compile(r"""^\W{0,9}(paths?|globs?|applyTo)["']?[ \t]*:(.*)""", re.I | re.M)
-# The two documented forms, which spare most projects the import of the YAML library.
-_QUOTED = re.compile(r""""([ !#-\[\]-~]+)"|'([ -&(-~]+)'""")
-_ITEM = f"(?:{_QUOTED.pattern})"
-_PLAIN_LIST = re.compile(rf"paths:(?: \[{_ITEM}(?:, ?{_ITEM})*\]|(?:\n  - {_ITEM})+)\n")
 _PLAIN_PAIR = re.compile(r"^([a-zA-Z_-]+):[ \t]+([^\r\n]+)(\r?)$", re.MULTILINE)
 _FIELD = re.compile(r"""\s*["']?[\w-]+["']?\s*:""")
 _YAML_LINE = re.compile(rf"{_FIELD.pattern}|[\s#\]}}-]")
@@ -36,6 +32,8 @@ _DEEPEST_YAML = 100
 
 
 class Scoping(Struct, frozen=True):
+    """The `paths:` patterns of a rule, or why it has none."""
+
     patterns: tuple[str, ...] = ()  # none: the rule is always on
     # Why a rule that looks scoped is always on.
     fault: Literal["yaml", "key", "value", "place", "breaks"] | None = None
@@ -60,9 +58,7 @@ def scoping(source: str) -> Scoping:
     name, line = "paths", 1
     if key:
         name, line = key[1], source.count("\n", 0, found.start(1) + key.start(1)) + 1
-    if _PLAIN_LIST.fullmatch(found[1]):
-        texts = [double or single for double, single in _QUOTED.findall(found[1])]
-        return _scoped(_patterns(texts), line)
+
     fields = _forgiven(found[1])
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)

@@ -58,7 +58,7 @@ def parse_line(pattern: str) -> IgnoreLine:
 
 
 def can_match(pattern: str) -> bool:
-    """False for a line that selects no path whatever, such as `./src`."""
+    """Whether a line can select any path. `./src` cannot."""
     line = parse_line(pattern)
     return not line.negated and not {"", ".", ".."}.intersection(line.segments)
 
@@ -93,7 +93,7 @@ def _as_fnmatch(segment: str) -> str:
 
 
 def can_exclude(pattern: str) -> bool:
-    """False for an entry of `claudeMdExcludes` that fits no absolute path of a file."""
+    """Whether an entry of `claudeMdExcludes` can fit the absolute path of a file."""
     return bool(_ABSOLUTE_START.match(pattern)) and not pattern.endswith("/")
 
 

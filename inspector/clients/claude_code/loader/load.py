@@ -2,6 +2,7 @@
 
 import os
 
+from inspector.clients.claude_code.instruction_files import LOCAL_NAME
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.loader.reader import FileReader
@@ -11,12 +12,19 @@ from inspector.model.errors import InputError
 from inspector.model.load_result import LoadResult
 from inspector.util.filesystem import Disk, FileSystem, is_inside
 from inspector.util.git_checkout import find_checkout
+from inspector.util.git_revision import GitRevision
+
+# Never committed, so their absence from a revision says nothing of how things were.
+_PERSONAL = (LOCAL_NAME, "settings.local.json")
 
 
 def load(
     cwd: str, env: Environment, options: Options = Options(), *, scan: bool = True
 ) -> LoadResult:
-    """Without `scan`, the folders below `cwd` are not searched for files that are not sent."""
+    """Predict which files a session is sent.
+
+    Without `scan`, the folders below `cwd` are not searched for files that are not sent.
+    """
     return load_project(cwd, env, options, scan=scan).load_result
 
 
@@ -34,17 +42,15 @@ def load_project(
         raise InputError("it is not a folder that can be read", given)
     checkout = find_checkout(cwd, disk)
     if options.revision is not None:
-        from inspector.util.git_revision import GitRevision
-
         if not checkout:
             raise InputError("it is not in a git repository, so it has no revisions", given)
-        files = GitRevision(checkout.root, options.revision, env.root)
+        files = GitRevision(checkout.root, options.revision, env.root, _PERSONAL)
     files = files or disk
-    session = LoadSimulator(FileReader(files, Configuration(cwd, checkout, env, options, files)))
-    session.start()
+    simulator = LoadSimulator(FileReader(files, Configuration(cwd, checkout, env, options, files)))
+    simulator.start()
     for path in options.reads:
-        session.read(_from_real_cwd(path, os.path.abspath(given), session.configuration))
-    return ClaudeCodeProject(session, scan)
+        simulator.read(_from_real_cwd(path, os.path.abspath(given), simulator.configuration))
+    return ClaudeCodeProject(simulator, scan)
 
 
 def _from_real_cwd(path: str, given: str, configuration: Configuration) -> str:

@@ -5,15 +5,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.instruction_files import REASONS, has_text_ending
+from inspector.clients.claude_code.instruction_files import has_text_ending
 from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FileReader, FoundFile
+from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import SearchStep, SentFile, SkippedFile
-
-RANK = {reason: rank for rank, reason in enumerate(REASONS)}
 
 
 class LoadLog:
+    """The files that were sent and skipped so far, in order."""
+
     def __init__(self, reader: FileReader) -> None:
         self._reader = reader
         self._files = reader.files
@@ -35,7 +36,7 @@ class LoadLog:
         return self._identity(path) in self._sent_from
 
     def sent_file(self, path: str) -> SentFile | None:
-        """Under this path or else under another."""
+        """The file as it was sent, under this path or else under another."""
         return self._sent_as.get(path) or self._sent_from.get(self._identity(path))
 
     def add(self, file: SentFile) -> None:
@@ -100,7 +101,10 @@ class LoadLog:
         )
 
     def skip(self, skipped: SkippedFile) -> None:
-        """Of two reasons for one path the earlier code stays; a route that would work is kept."""
+        """Record a skipped file.
+
+        Of two reasons for one path the earlier code stays; a route that would work is kept.
+        """
         self._by_real.setdefault(self._identity(skipped.path), skipped.path)
         if known := self._skipped.get(skipped.path):
             first, second = sorted((known, skipped), key=lambda one: (RANK[one.reason], one.prose))
@@ -112,7 +116,7 @@ class LoadLog:
         self._skipped[skipped.path] = skipped
 
     def lookup(self, path: str) -> SentFile | SkippedFile | None:
-        """Also by another path to the same file."""
+        """What is known of a path, also by another path to the same file."""
         real = self._identity(path)
         known = self._skipped.get(path) or self._repeats.get(path)
         if sent := self.sent_file(path):

@@ -29,6 +29,8 @@ _PIECE = re.compile(r".{1,8000}\Z|.{1,8000}\n|.{1,8000}\s|.{1,8000}", re.DOTALL)
 
 
 class Import(Struct, frozen=True):
+    """An `@path` that Claude Code follows."""
+
     written: str  # what follows the `@`
     path: str
     line: int
@@ -44,6 +46,8 @@ class AtSignText(Struct, frozen=True):
 
 
 class Markup(Struct):
+    """The comments, imports and other `@` signs of a Markdown text."""
+
     comments: list[tuple[int, int]] = []  # the ranges that the client removes
     imports: list[Import] = []
     passages: list[AtSignText] = []

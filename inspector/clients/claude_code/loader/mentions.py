@@ -14,7 +14,9 @@ _MOST_ENDS = 12
 
 
 def mentions(reader: FileReader, importer: str, document: Document) -> Iterator[SkippedFile]:
-    """With `instead` as the path should be written."""
+    """The files that a document names without importing them, with `instead` as the path should be
+    written.
+    """
 
     def mention(reason: str, path: str, written: str, line: int) -> SkippedFile:
         target = reader.target(importer, path)

@@ -52,7 +52,7 @@ def is_prose(name: str) -> bool:
 
 
 def is_clutter(path: str) -> bool:
-    """In a rules folder: .gitkeep, .DS_Store, an editor's swap file."""
+    """Whether this is a .gitkeep, .DS_Store or editor's swap file in a rules folder."""
     name = os.path.basename(path)
     return name.startswith(".") and f"{os.sep}rules{os.sep}" in path and not is_prose(name)
 
@@ -85,6 +85,8 @@ def owner(path: str) -> str | None:
 
 
 class NearMisses:
+    """Explains files that have the wrong name or lie in the wrong folder."""
+
     def __init__(self, configuration: Configuration, files: FileSystem) -> None:
         self._configuration = configuration
         self._files = files

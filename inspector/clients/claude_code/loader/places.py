@@ -7,11 +7,14 @@ from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.reader import SearchPlace
-from inspector.model.load_result import FileKind, Scope
+from inspector.model.load_result import Scope
+from inspector.model.parts import FileKind
 from inspector.util.filesystem import is_inside, parents
 
 
 class SearchPlaces:
+    """Lists the places where Claude Code looks for instruction files."""
+
     def __init__(self, configuration: Configuration) -> None:
         self._configuration = configuration
         self._cwd = configuration.cwd

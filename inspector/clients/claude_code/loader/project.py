@@ -1,4 +1,4 @@
-"""One prediction, with everything that it read, ready to explain any path."""
+"""One prediction of what Claude Code loads, ready to explain any path."""
 
 import os
 from collections.abc import Iterator
@@ -6,16 +6,18 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from inspector.clients.claude_code import CLIENT_ID
 from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code.checks.project import ClaudeCodeChecks
 from inspector.clients.claude_code.loader import near_misses
 from inspector.clients.claude_code.loader.document import Document, cut_memory, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.clients.claude_code.loader.fix_hints import FixHints
-from inspector.clients.claude_code.loader.load_log import RANK
 from inspector.clients.claude_code.loader.markdown import SPACES
 from inspector.clients.claude_code.loader.mentions import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.clients.claude_code.loader.unloaded_files import UnloadedFileScan
+from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import LoadResult, MarkedSource, SentFile, SkippedFile
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside
@@ -24,17 +26,18 @@ _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
 
 
 class ClaudeCodeProject:
-    """Use it from one thread at a time."""
+    """Claude Code's `LoadedProject`. Use it from one thread at a time."""
 
-    def __init__(self, session: LoadSimulator, scan: bool) -> None:
-        self._session = session
-        self._log = session.log
-        self._reader = session.reader
-        self.files = session.reader.files
-        self.configuration = session.configuration
+    def __init__(self, simulator: LoadSimulator, scan: bool) -> None:
+        self._simulator = simulator
+        self._log = simulator.log
+        self._reader = simulator.reader
+        self.files = simulator.reader.files
+        self.env = simulator.configuration.env
+        self.configuration = simulator.configuration
         self._near_misses = near_misses.NearMisses(self.configuration, self.files)
-        self._hints = FixHints(session)
-        self._scan = UnloadedFileScan(session)
+        self._hints = FixHints(simulator)
+        self._scan = UnloadedFileScan(simulator)
         self._scan.scoped_rules()
         if scan:
             self._search()
@@ -52,7 +55,7 @@ class ClaudeCodeProject:
             if mention.reason in _LISTED_MENTIONS or self._log.lookup(mention.path):
                 self._log.skip(mention)
         self._scan.lost_imports()
-        for path in (*found, *self._near_misses.usual_places(self._session.places.folders)):
+        for path in (*found, *self._near_misses.usual_places(self._simulator.places.folders)):
             if not near_misses.could_be_one(path) or self._log.lookup(self._as_opened(path)):
                 continue
             judged = self._mentions.get(path) or self._near_misses.judge(path)
@@ -101,7 +104,7 @@ class ClaudeCodeProject:
         return [self._hints.added(one) for one in failed.values() if not self.is_sent(one.path)]
 
     def is_sent(self, path: str) -> bool:
-        """Under this name or another."""
+        """Whether a file is sent, under this name or another."""
         return self._log.is_sent(path)
 
     def _load_result(self, scanned: bool) -> LoadResult:
@@ -110,6 +113,7 @@ class ClaudeCodeProject:
         sent = self._log.sent
         return LoadResult(
             cwd=configuration.cwd,
+            client=CLIENT_ID,
             home=configuration.env.home,
             import_host=self._import_host(),
             start=tuple(file for file in sent if not file.read),
@@ -136,7 +140,7 @@ class ClaudeCodeProject:
         configuration, reader = self.configuration, self._reader
         for path in configuration.tried:
             reader.watch(path)
-        for folder in self._session.places.folders:
+        for folder in self._simulator.places.folders:
             if not configuration.checkout or is_inside(folder, configuration.checkout.root):
                 dot_git = os.path.join(folder, ".git")
                 # A `.git` folder changes all the time; only a new one moves the project's root.
@@ -146,7 +150,10 @@ class ClaudeCodeProject:
         return Watched(frozenset(reader.tried_files), folders)
 
     def explain(self, path: str) -> SentFile | SkippedFile:
-        """For any path at all. A relative one starts at the start folder."""
+        """Whether and why a file is sent, for any path at all.
+
+        A relative one starts at the start folder.
+        """
         if path != names.MANAGED_TEXT:
             path = self._as_opened(self.configuration.absolute(path))
         if not self._log.lookup(path):
@@ -180,11 +187,17 @@ class ClaudeCodeProject:
         return document if isinstance(document, Document) else None
 
     def text(self, path: str) -> str | None:
-        """Without front matter and comments, but neither trimmed nor cut."""
+        """A file's text, without front matter and comments, but neither trimmed nor cut."""
         if path == names.MANAGED_TEXT:
             return self.configuration.managed_text
         document = self.document(path)
         return document.text if document else None
+
+    def trimmed_text(self, path: str) -> str:
+        return trim(self.text(path) or "")
+
+    def checks(self) -> ClaudeCodeChecks:
+        return ClaudeCodeChecks(self)
 
     def marked(self, path: str) -> MarkedSource | None:
         if path == names.MANAGED_TEXT:
@@ -201,13 +214,13 @@ class ClaudeCodeProject:
         if not self.load_result.scanned:
             self._scan_around(path)
         found = self._scan.waiting.get(path)
-        kept = len(self._session.on_demand_part(found, text)) if found else None
+        kept = len(self._simulator.on_demand_part(found, text)) if found else None
         return document.marked(path, kept)
 
     def candidates(self) -> list[str]:
         """Existing files: those sent, those waiting, those never sent, then memory's topics."""
         skipped = sorted(self._log.skipped(), key=lambda file: not file.waiting)
-        walk = self._session.places.folders
+        walk = self._simulator.places.folders
         paths = [
             *(file.path for file in self._log.sent),
             *(file.path for file in skipped if file.reason != "duplicate"),
@@ -230,7 +243,7 @@ class ClaudeCodeProject:
 
     def on_use(self) -> list[tuple[str, str]]:
         """The skill, command and agent files, which load only when they are used."""
-        folders = [os.path.join(at, ".claude") for at in self._session.places.folders]
+        folders = [os.path.join(at, ".claude") for at in self._simulator.places.folders]
         for path in self.tree.files((), ("/.claude/",)):
             folders.append(os.path.join(path.rpartition(f"{os.sep}.claude{os.sep}")[0], ".claude"))
         return [
@@ -241,13 +254,24 @@ class ClaudeCodeProject:
             for path in self._markdown_in(os.path.join(folder, name, entry))
         ]
 
+    def use_of(self, file: SkippedFile) -> str | None:
+        """What a file is, if it loads only when it is used."""
+        if file.reason != "not-imported" or file.missing:
+            return None
+        is_style = os.path.basename(os.path.dirname(file.path)) == names.OUTPUT_STYLES
+        return "output style" if is_style else self._uses.get(file.path)
+
+    @cached_property
+    def _uses(self) -> dict[str, str]:
+        return dict(self.on_use())
+
     def lists_at_start(self, path: str) -> bool:
         """Whether the start looks in the folder of this skill, command or agent."""
         configuration = self.configuration
         is_own = is_inside(path, configuration.user_folder)
         if configuration.source_disabled("user" if is_own else "project"):
             return False
-        folders = (os.path.join(at, ".claude") for at in self._session.places.folders)
+        folders = (os.path.join(at, ".claude") for at in self._simulator.places.folders)
         return is_own or any(is_inside(path, folder) for folder in folders)
 
     def _markdown_in(self, path: str) -> list[str]:

@@ -16,7 +16,8 @@ from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.markdown import Import
 from inspector.clients.claude_code.loader.near_misses import as_markdown, is_clutter
-from inspector.model.load_result import FileKind, Scope
+from inspector.model.load_result import Scope
+from inspector.model.parts import FileKind
 from inspector.util.filesystem import MOST_LINKS, FileSystem, is_inside
 
 ABSENT = SkipReason("absent")
@@ -35,6 +36,8 @@ class SearchPlace(Struct, frozen=True):
 
 
 class FoundFile(Struct, frozen=True):
+    """A file that the search came to, with its text or the reason to skip it."""
+
     place: SearchPlace
     path: str  # its own, even if it is a link
     kind: FileKind
@@ -45,6 +48,8 @@ class FoundFile(Struct, frozen=True):
 
 
 class FileReader:
+    """Reads the files of a place and follows their imports."""
+
     def __init__(self, files: FileSystem, configuration: Configuration) -> None:
         self.files = files
         self.configuration = configuration
@@ -162,7 +167,7 @@ class FileReader:
         )
 
     def external(self, found: FoundFile) -> SkipReason | None:
-        """For an import or a linked rule that leaves the start folder without leave to.
+        """The reason to skip an import or linked rule that leaves the working directory.
 
         Its `detail` is the project to approve, where approval would help.
         """

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code.framing import file_header
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.agents_md import AgentsFiles, place_among
 from inspector.clients.claude_code.loader.document import cut, cut_memory, trim
@@ -18,12 +19,17 @@ from inspector.util.filesystem import forward_slashes, is_inside, parents
 
 
 def patterns_of(found: FoundFile) -> tuple[str, ...]:
-    """`paths:` scopes only the files that a rules folder gives, or that those import."""
+    """The patterns that scope a file.
+
+    `paths:` scopes only the files that a rules folder gives, or that those import.
+    """
     in_rules = found.place.kind == "rule"
     return found.document.scoping.patterns if in_rules and found.document else ()
 
 
 class LoadSimulator:
+    """Loads files as a session does: at its start, then after each read."""
+
     def __init__(self, reader: FileReader) -> None:
         self.reader = reader
         self.configuration = reader.configuration
@@ -114,7 +120,10 @@ class LoadSimulator:
         return is_inside(read, base) and globs.selects(patterns_of(found), below)
 
     def folders_down_to(self, folder: str) -> list[str]:
-        """Empty for a folder that was added from outside."""
+        """The folders from below the working directory down to this one.
+
+        Empty for a folder that was added from outside.
+        """
         cwd = self.configuration.cwd
         return parents(folder)[len(parents(cwd)) :] if is_inside(folder, cwd) else []
 
@@ -162,7 +171,6 @@ class LoadSimulator:
             return cut(text, self.configuration.on_demand_length)
         if cut(text, names.NESTED_AGENTS_LENGTH) == text:
             return text
-        from inspector.clients.claude_code.framing import file_header
 
         return cut(text, max(names.NESTED_AGENTS_PREVIEW - len(file_header(found.path, None)), 0))
 

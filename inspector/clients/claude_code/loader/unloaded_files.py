@@ -1,4 +1,4 @@
-"""What the session has not come to: files that wait for a read, and what they would import."""
+"""The files that a session has not loaded: those that wait for a read, and their imports."""
 
 import os
 from collections.abc import Iterable
@@ -8,25 +8,27 @@ from msgspec.structs import replace
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.fault import SkipReason
-from inspector.clients.claude_code.loader.load_log import RANK
 from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FoundFile, SearchPlace
 from inspector.clients.claude_code.loader.simulator import LoadSimulator, patterns_of
+from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import is_inside
 
 
 class UnloadedFileScan:
-    def __init__(self, session: LoadSimulator) -> None:
-        self._session = session
-        self._reader = session.reader
-        self._log = session.log
+    """Finds the files that wait for a read, and those that only unloaded files import."""
+
+    def __init__(self, simulator: LoadSimulator) -> None:
+        self._simulator = simulator
+        self._reader = simulator.reader
+        self._log = simulator.log
         self._folders: set[str] = set()
         self._followed: set[str] = set()
         self.waiting: dict[str, FoundFile] = {}
 
     def scoped_rules(self) -> None:
-        """Those of the folders that the start has visited."""
-        places, configuration = self._session.places, self._session.configuration
+        """Record the scoped rules of the folders that the start has visited."""
+        places, configuration = self._simulator.places, self._simulator.configuration
         personal = (places.managed(on_demand=True)[1], places.user(on_demand=True)[1])
         for place in (*personal, *places.outer_rules()):
             # Seen without the switch, which stops only the rules that are scoped.
@@ -56,18 +58,18 @@ class UnloadedFileScan:
         if folder in self._folders:
             return
         self._folders.add(folder)
-        session = self._session
+        simulator = self._simulator
         seen: set[str] = set()
-        for place in session.places.claude_files(folder, on_demand=True):
+        for place in simulator.places.claude_files(folder, on_demand=True):
             self._consider(self._reader.at(place, seen))
-        self._consider(session.agents.nested([folder]))
+        self._consider(simulator.agents.nested([folder]))
 
     def _consider(self, candidates: Iterable[FoundFile]) -> None:
         for found in candidates:
             if found.fault is ABSENT:
                 continue
             if not found.fault:
-                opened = found.place.folder in self._session.visited and patterns_of(found)
+                opened = found.place.folder in self._simulator.visited and patterns_of(found)
                 self._wait(found, "paths-no-match" if opened else "nested-not-read")
             elif found.fault is REPEATED or not self._importer_waits(found):
                 self._log.refuse(found, found.fault)
@@ -89,19 +91,19 @@ class UnloadedFileScan:
             reason = "importer-skipped"
         skipped = self._log.described(found, self._refused_read(place, reason))
         waiting = not patterns or any(map(globs.can_match, patterns))
-        folder = self._session.base_of(place)
+        folder = self._simulator.base_of(place)
         self.waiting.setdefault(found.path, found)
         self._log.skip(replace(skipped, waiting=waiting, folder=folder, patterns=patterns))
 
     def _refused_read(self, place: SearchPlace, reason: str) -> SkipReason:
         """With the deny rule that kept a read in its folder from counting, if one did."""
-        for path, denial in self._session.refused_reads.items():
+        for path, denial in self._simulator.refused_reads.items():
             if reason == "nested-not-read" and is_inside(path, place.folder):
                 return SkipReason(reason, denial.detail, denial.settings, path)
         return SkipReason(reason)
 
     def lost_imports(self) -> None:
-        """Those of the files that never load."""
+        """Record the imports of the files that never load."""
         pending = [file for file in self._log.skipped() if _is_named_by_client(file)]
         while pending:
             importer = pending.pop().path

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.framing import MCP_PREFIX
+from inspector.clients.claude_code.framing import DEFERRED_TOOLS, MCP_PREFIX
 from inspector.model.dry_run import DryRunOptions
 from inspector.model.layers import layers_of
 from inspector.model.parts import Label, MemoryPart, Part, Span
@@ -49,7 +49,7 @@ def _borrowed_texts(
             continue
         if left_out.get(layer.label.kind):
             yield layer.label, layer.text
-        elif layer.name == "Deferred tool names" and not choices.mcp:
+        elif layer.label.id == DEFERRED_TOOLS and not choices.mcp:
             names = [line for line in layer.text.split("\n") if line.startswith(MCP_PREFIX)]
             if names:
                 yield _MCP_NAMES, "\n".join(names)

@@ -1,4 +1,4 @@
-"""A dry run from start to end: plan it, ask the client, and hold its answer against ours."""
+"""Claude Code's `DryRunner`: plan a dry run, perform it, and compare it with the prediction."""
 
 from msgspec.structs import replace
 
@@ -12,11 +12,11 @@ from inspector.clients.claude_code.probe.disagreements import file_disagreements
 from inspector.clients.claude_code.probe.planning import make_plan
 from inspector.clients.claude_code.probe.run_client import (
     ask_client,
+    client_version,
     top_of_project,
 )
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.diff.first_difference import same_model
-from inspector.features.probe import text as wording
 from inspector.model.dry_run import (
     Disagreement,
     DryRun,
@@ -27,27 +27,38 @@ from inspector.model.dry_run import (
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.request import Request
-from inspector.model.timeline import Progress, Session, Timeline, no_progress
+from inspector.model.sessions import RecordedSession
+from inspector.model.timeline import DRY_RUN, Progress, Timeline, no_progress
 from inspector.providers.anthropic.cache.resuming import predict_resume
 
 
 def prepare(folder: str, env: Environment, options: Options, choices: DryRunOptions) -> DryRunPlan:
-    """Runs nothing. Raises InputError, with the reason, where a dry run is ruled out."""
+    """Plan a dry run.
+
+    Runs nothing. Raises InputError, with the reason, where a dry run is ruled out.
+    """
     if env.root and not env.variables:
         raise InputError("the demo is made up, so there is no client to ask; open a project")
     return make_plan(folder, env, replace(options, reads=()), choices)
 
 
+def installed_version(plan: DryRunPlan, progress: Progress = no_progress) -> str:
+    return client_version(plan, progress)
+
+
 def perform(
     plan: DryRunPlan, version: str, progress: Progress = no_progress, *, borrow: bool = False
 ) -> DryRun:
-    """With `borrow`, a session's MCP and hook layers stand in for those that were left out."""
+    """Run it, and compare its request with the prediction.
+
+    With `borrow`, a session's MCP and hook layers stand in for those that were left out.
+    """
     before = top_of_project(plan)
     request = ask_client(plan, version, progress)
     timeline = Timeline(
-        kind="probe",
+        kind=DRY_RUN,
         path=plan.cwd,
-        title=wording.title(plan),
+        title="",
         requests=(request,),
         cwd=plan.cwd,
     )
@@ -59,14 +70,9 @@ def perform(
     )
     if plan.session:
         resume_prediction = _predict_resume(plan, plan.session, request, progress)
-        result = replace(
-            result,
-            resume_prediction=resume_prediction,
-            timeline=replace(timeline, subscription=plan.session.subscription),
-        )
-    else:
-        result = _against_prediction(result, request, borrow)
-    return replace(result, timeline=replace(result.timeline, notices=wording.notices(result)))
+        timeline = replace(timeline, subscription=plan.session.subscription)
+        return replace(result, resume_prediction=resume_prediction, timeline=timeline)
+    return _against_prediction(result, request, borrow)
 
 
 def _against_prediction(result: DryRun, request: Request, borrow: bool) -> DryRun:
@@ -89,7 +95,7 @@ def _against_prediction(result: DryRun, request: Request, borrow: bool) -> DryRu
 
 
 def _predict_resume(
-    plan: DryRunPlan, session: Session, request: Request, progress: Progress
+    plan: DryRunPlan, session: RecordedSession, request: Request, progress: Progress
 ) -> ResumePrediction:
     last = TranscriptSource(session.transcript).read(progress).turn()
     assumes_mcp = has_mcp_tools(last) and not plan.choices.mcp
@@ -102,3 +108,32 @@ def _predict_resume(
     doubtful = [tier for tier, doubt in doubts.items() if doubt]
     resume_prediction = predict_resume(last, as_if_direct(request, last, plan.choices), doubtful)
     return replace(resume_prediction, assumes_mcp=assumes_mcp)
+
+
+def side_effects(plan: DryRunPlan) -> list[str]:
+    choices = plan.choices
+    allowed = " and ".join(
+        name for name, on in (("hooks", choices.hooks), ("MCP servers", choices.mcp)) if on
+    )
+    return [
+        f"Your own and the project's {allowed} will run, and can change files and use the network."
+        if allowed
+        else "No session is kept, and nothing in the project changes.",
+        "Hooks that an administrator has set still run.",
+        "The client may write to its own folders: plugins, telemetry, memory and .claude.json.",
+    ]
+
+
+def differences(plan: DryRunPlan) -> list[str]:
+    """How a dry run differs from an interactive start."""
+    choices = plan.choices
+    parts = (("MCP tools", choices.mcp), ("hook output", choices.hooks), ("sandbox rules", False))
+    *others, last = (name for name, on in parts if not on)
+    said = [f"It leaves out {', '.join(others)}{' and ' * bool(others)}{last}."]
+    if not plan.session:
+        said.append(
+            "It lacks the tools that need a person, such as AskUserQuestion, and its system "
+            "prompt differs slightly."
+        )
+    said.append("It has an API key's defaults, such as a five-minute cache, and the prompt “hi”.")
+    return said

@@ -4,14 +4,13 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from inspector.clients.claude_code.locations import MEASURED_VERSION, version_number
+from inspector.clients.claude_code.versions import rules_for
 from inspector.model.blocks import Json, as_blocks
 from inspector.model.dry_run import DryRunOptions
 from inspector.model.errors import InputError
 
 PROGRAM = "claude"
 HOME_FOLDERS = (".local/bin", ".claude/local")  # where its own installers put it
-OLDEST_VERSION = "2.1.267"  # the oldest on which settings were shown unable to redirect it
 PROMPT = "hi"
 MADE_UP_KEY = "dry-run"
 MESSAGES_PATH = "/v1/messages"
@@ -93,7 +92,10 @@ def _check_flags(words: Sequence[str], mcp: bool) -> None:
 
 
 def environment(inherited: Mapping[str, str], listener: str, *, network: bool) -> dict[str, str]:
-    """Without `network`, the listener is its proxy too, and lets nothing through."""
+    """The variables of a dry run.
+
+    Without `network`, the listener is its proxy too, and lets nothing through.
+    """
     kept = {name: value for name, value in inherited.items() if not _WITHHELD.fullmatch(name)}
     proxy = inherited.get("https_proxy") or inherited.get("HTTPS_PROXY") if network else listener
     return {
@@ -114,8 +116,7 @@ def environment(inherited: Mapping[str, str], listener: str, *, network: bool) -
 
 def direct_defaults(version: str) -> dict[str, str]:
     """What an older client turns off behind any base URL, and so behind ours."""
-    older = version_number(version) < version_number(MEASURED_VERSION)
-    return {"ENABLE_TOOL_SEARCH": "true"} if older else {}
+    return {} if rules_for(version).tool_search_behind_base_url else {"ENABLE_TOOL_SEARCH": "true"}
 
 
 def reported_version(output: str) -> str | None:

@@ -19,6 +19,8 @@ _TEXT = {"type": "text", "text": "ok"}
 
 
 class Listener(ThreadingTCPServer):
+    """A loopback server that stands in for the API."""
+
     daemon_threads = True
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ def lies_in(path: str, project: str) -> bool:
 
 
 def trusted_folders(env: Environment, project: str) -> list[str]:
-    """Those of the PATH that the project has no say in. A relative one would be in it."""
+    """The folders of the PATH that the project has no say in. A relative one would be in it."""
     folders = env.variables.get("PATH", "").split(os.pathsep)
     return [f for f in folders if os.path.isabs(f) and not lies_in(f, project)]
 

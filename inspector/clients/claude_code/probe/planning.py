@@ -5,15 +5,15 @@ import os
 import re
 
 from inspector.clients.claude_code.loader.configuration import Configuration
-from inspector.clients.claude_code.probe import invocation as dry_run
+from inspector.clients.claude_code.probe import invocation
 from inspector.clients.claude_code.probe.locate import find_client, lies_in
 from inspector.clients.claude_code.probe.policy import check_policy
-from inspector.clients.claude_code.sessions import SessionFinder
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions
 from inspector.clients.claude_code.settings import is_on
 from inspector.model.dry_run import DryRunOptions, DryRunPlan
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
-from inspector.model.timeline import Session
+from inspector.model.sessions import RecordedSession
 from inspector.util.filesystem import Disk, is_inside
 from inspector.util.git_checkout import find_checkout
 from inspector.util.storage import open_file
@@ -37,7 +37,7 @@ def make_plan(
     whole = checkout and not is_inside(os.path.realpath(env.home), checkout.root)
     project = checkout.root if checkout and whole else folder if is_inside(cwd, folder) else cwd
     model = _model_flag(configuration, options)
-    arguments = dry_run.arguments(choices, session.id if session else None, model, options.flags)
+    arguments = invocation.arguments(choices, session.id if session else None, model, options.flags)
     _check_writes(configuration, project)
     check_policy(env, choices)
     return DryRunPlan(
@@ -72,19 +72,19 @@ def _check_writes(configuration: Configuration, project: str) -> None:
             "inside it",
             configuration.user_folder,
         )
-    for name in dry_run.OUTPUT_VARIABLES:
+    for name in invocation.OUTPUT_VARIABLES:
         value, origin = configuration.variable(name)
         if value and lies_in(configuration.absolute(value), project):
             raise InputError(f"{name} would make a dry run write into the project", origin)
-    value, origin = configuration.variable(dry_run.SCRUB_SWITCH)
+    value, origin = configuration.variable(invocation.SCRUB_SWITCH)
     if is_on(value):
         raise InputError(
-            f"{dry_run.SCRUB_SWITCH} would make a dry run write into the project", origin
+            f"{invocation.SCRUB_SWITCH} would make a dry run write into the project", origin
         )
 
 
-def _session(folder: str, env: Environment, wanted: str) -> Session:
-    finder, start = SessionFinder(folder, env), wanted.strip().lower()
+def _session(folder: str, env: Environment, wanted: str) -> RecordedSession:
+    finder, start = ClaudeCodeSessions(folder, env), wanted.strip().lower()
     paths = [h.path for h in finder.heads() if os.path.basename(h.path).startswith(start)]
     if len(paths) > 1:
         raise InputError(f"the ids of {len(paths)} sessions here start with {wanted!r}", folder)
@@ -104,4 +104,4 @@ def _has_deferred_call(transcript: str) -> bool:
         open_file(transcript) as file,
         mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rows,
     ):
-        return rows.find(dry_run.DEFERRED_CALL, max(rows.rfind(dry_run.REPLY_ROW), 0)) >= 0
+        return rows.find(invocation.DEFERRED_CALL, max(rows.rfind(invocation.REPLY_ROW), 0)) >= 0

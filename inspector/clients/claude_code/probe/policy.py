@@ -10,7 +10,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 from inspector.clients.claude_code import locations
-from inspector.clients.claude_code.probe import invocation as dry_run
+from inspector.clients.claude_code.probe import invocation
 from inspector.model.dry_run import DryRunOptions
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
@@ -22,8 +22,11 @@ _MACOS_FOLDER = "/Library/Managed Preferences"
 
 
 def check_policy(env: Environment, choices: DryRunOptions) -> None:
-    """Raises InputError if a policy rules the run out, or cannot be read."""
-    servers = os.path.join(locations.managed_folder(env), dry_run.MANAGED_MCP)
+    """Check the managed policy.
+
+    Raises InputError if a policy rules the run out, or cannot be read.
+    """
+    servers = os.path.join(locations.managed_folder(env), invocation.MANAGED_MCP)
     if os.path.lexists(servers) and not choices.mcp:
         raise _declined(
             "it keeps MCP servers on, so a dry run works only if you allow them", servers
@@ -31,7 +34,7 @@ def check_policy(env: Environment, choices: DryRunOptions) -> None:
     for place, policy in _policies(env):
         if not isinstance(policy, dict):
             raise _declined("it cannot be read as settings, so it cannot be checked", place)
-        if objection := dry_run.policy_objection(policy, choices):
+        if objection := invocation.policy_objection(policy, choices):
             raise _declined(objection, place)
 
 
@@ -44,15 +47,15 @@ def _policies(env: Environment) -> Iterator[tuple[str, Any]]:
     yield from _read(folder / "managed-settings.json", _json)
     for path in sorted(folder.glob("managed-settings.d/[!.]*.json")):
         yield from _read(path, _json)
-    yield from _read(Path(locations.config_folder(env), dry_run.SERVER_POLICY), _json)
+    yield from _read(Path(locations.config_folder(env), invocation.SERVER_POLICY), _json)
     if env.platform == "darwin":
         profiles = Path((env.root or "") + _MACOS_FOLDER)
         for owner in (env.variables.get("USER", ""), ""):
-            yield from _read(profiles / owner / dry_run.MACOS_POLICY, plistlib.loads)
+            yield from _read(profiles / owner / invocation.MACOS_POLICY, plistlib.loads)
     if sys.platform == "win32" and not env.root:
         import winreg
 
-        name, value = dry_run.WINDOWS_POLICY
+        name, value = invocation.WINDOWS_POLICY
         for hive in (winreg.HKEY_LOCAL_MACHINE, winreg.HKEY_CURRENT_USER):
             with suppress(FileNotFoundError), winreg.OpenKey(hive, name) as key:
                 yield name, _parsed(str(winreg.QueryValueEx(key, value)[0]).encode(), _json)

@@ -1,11 +1,21 @@
-"""Why a file is not sent although it lies where the client looks."""
+"""Why a file is not sent although Claude Code looks for it, or parses an import of it."""
 
 import json
 
 from inspector.clients.claude_code import instruction_files as names
-from inspector.clients.claude_code.reasons.imports import approval, import_it, the_import
-from inspector.clients.reasons import Advice, PathFormatter
+from inspector.clients.claude_code.reasons.common import (
+    add_import,
+    approval,
+    as_import,
+    import_it,
+    import_line,
+    start_in,
+    the_import,
+)
+from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.model.fixes import AllowReading, Copy, Fix
 from inspector.model.load_result import SkippedFile
+from inspector.util.shell import is_windows_path
 from inspector.util.storage import MIB
 
 _PATTERNS_SHOWN = 4
@@ -38,7 +48,8 @@ def _switched_off(file: SkippedFile, paths: PathFormatter, what: str) -> Advice:
         settings = paths.name(file.settings)
         return Advice(f"{switch} in {settings} turns off {what}.", f"Remove it from {settings}.")
     cause = f"The variable {switch} turns off {what}."
-    return Advice(cause, "Unset it, and remove it from your shell's profile.", paths.unset(switch))
+    unset = f"Remove-Item Env:{switch}" if is_windows_path(paths.cwd) else f"unset {switch}"
+    return Advice(cause, "Unset it, and remove it from your shell's profile.", unset)
 
 
 def _disabled(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -83,7 +94,7 @@ def _worktree_copy(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(
         f"It is the copy in the worktree {paths.name(file.other)}, and the session starts outside.",
         "To use this copy, start in the worktree.",
-        paths.start_in(file.other or paths.cwd),
+        start_in(file.other or paths.cwd),
     )
 
 
@@ -131,7 +142,7 @@ def _unreadable(file: SkippedFile, paths: PathFormatter) -> Advice:
     locked = file.other or file.path
     what = "it" if locked == file.path else f"its folder {paths.name(locked)}"
     cause = f"You have no permission to read {what}."
-    return Advice(cause, "Allow reading.", paths.allow_reading(locked))
+    return Advice(cause, "Allow reading.", Fix((AllowReading(locked),)))
 
 
 def _too_large(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -165,8 +176,8 @@ def _shadowed(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"Claude Code reads AGENTS.md only in place of a CLAUDE file, and {other} is one."
     if not file.instead:
         return Advice(cause, "Have both read, with this in your user settings.json.", _BOTH_MODE)
-    command = paths.append(paths.import_line(file.path, file.instead), file.instead)
-    return Advice(cause, f"Import it from {paths.name(file.instead)}.", command)
+    fix = add_import(file.path, file.instead, paths)
+    return Advice(cause, f"Import it from {paths.name(file.instead)}.", fix)
 
 
 def _already_read(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -204,24 +215,92 @@ def _unmatched(file: SkippedFile, paths: PathFormatter) -> Advice:
     )
 
 
-LOADING_CAUSES = {
-    "duplicate": _duplicate,
-    "instructions-disabled": _disabled,
-    "source-disabled": _source_disabled,
-    "instruction-mode": _mode,
-    "memory-disabled": _memory_disabled,
-    "worktree-main-checkout": _main_checkout,
-    "worktree-copy": _worktree_copy,
-    "link-external": _link_external,
-    "excluded": _excluded,
-    "read-denied": _denied,
-    "broken-link": _broken_link,
-    "not-a-file": _not_a_file,
-    "unreadable": _unreadable,
-    "too-large": _too_large,
-    "empty": _empty,
-    "agents-md-shadowed": _shadowed,
-    "already-read": _already_read,
-    "nested-not-read": _nested,
-    "paths-no-match": _unmatched,
-}
+def _too_deep(file: SkippedFile, paths: PathFormatter) -> Advice:
+    cause = (
+        f"The import {the_import(file, paths)} is hop {names.DEEPEST_IMPORT + 1} of a chain, "
+        f"and Claude Code follows {names.DEEPEST_IMPORT}."
+    )
+    return import_it(file, paths, cause, "Shorten the chain, or import")
+
+
+def _external(file: SkippedFile, paths: PathFormatter) -> Advice:
+    if file.prose:
+        return _missing(file, paths)
+    leads = f"The import {the_import(file, paths)} leads outside the start folder"
+    if file.missing:
+        cause = f"{leads}, to {paths.name(file.path)}, where there is no file."
+        return _corrected(file, paths, cause)
+    if not file.detail:
+        return Advice(
+            f"{leads}, which is never allowed in a file that loads on demand.",
+            "Move the file into the start folder, or copy its text into the importer.",
+        )
+    cause = f"{leads}, and outside imports are not approved for this project."
+    return approval(file, paths, cause, "Start in a folder that holds both files")
+
+
+def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
+    if file.prose:
+        return Advice(
+            f"Claude Code takes {the_import(file, paths)} for an import, and finds no such file.",
+            "If it is not meant as one, it does no harm; backticks keep it from being tried.",
+            f"`@{file.written}`",
+        )
+    cause = (
+        f"The import {the_import(file, paths)} names {paths.name(file.path)}, which does not exist."
+    )
+    return _corrected(file, paths, cause)
+
+
+def _corrected(file: SkippedFile, paths: PathFormatter, cause: str) -> Advice:
+    if file.other and file.instead:
+        remedy = f"If you meant {paths.name(file.other)}, write this, with a space after it."
+        return Advice(cause, remedy, as_import(file.instead))
+    if "*" in (file.written or ""):
+        return Advice(cause, "Imports have no wildcards: name each file, or use .claude/rules.")
+    return Advice(cause, "Correct the path, which starts at the importing file's own folder.")
+
+
+def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
+    named = file.other or file.path
+    stem, ending = paths.os_path.splitext(named)
+    if not file.importer:
+        return Advice(
+            f"It links to {paths.name(named)}, and Claude Code reads no {ending} file.",
+            "Replace the link with a copy, or give its target the ending .md.",
+        )
+    return Advice(
+        f"The import {the_import(file, paths)} is passed over, as Claude Code reads no "
+        f"{ending} file.",
+        "If it is text, make this copy, then change that import to "
+        f"{import_line(f'{stem}.md', file.importer, paths)} (the command only copies).",
+        Fix((Copy(named, f"{stem}.md"),)),
+    )
+
+
+# Where several fit one path, the first applies.
+REASONS = (
+    Reason("duplicate", "Sent under another name", _duplicate),
+    Reason("instructions-disabled", "Instructions turned off", _disabled),
+    Reason("source-disabled", "Source turned off", _source_disabled),
+    Reason("instruction-mode", "Left out by the mode", _mode),
+    Reason("memory-disabled", "Memory turned off", _memory_disabled),
+    Reason("worktree-main-checkout", "In the main checkout", _main_checkout),
+    Reason("worktree-copy", "A worktree's copy", _worktree_copy),
+    Reason("import-too-deep", "Import too deep", _too_deep, "error"),
+    Reason("import-external", "Import from outside", _external, "warning"),
+    Reason("link-external", "Link to outside", _link_external, "warning"),
+    Reason("excluded", "Excluded in settings", _excluded),
+    Reason("read-denied", "Denied in settings", _denied, "warning"),
+    Reason("broken-link", "Broken link", _broken_link, "error"),
+    Reason("import-missing", "Import not found", _missing, "error"),
+    Reason("not-a-file", "Not a file", _not_a_file, "error"),
+    Reason("unreadable", "Not readable", _unreadable, "error"),
+    Reason("too-large", "Too large", _too_large, "error"),
+    Reason("import-not-text", "Ending not accepted", _not_text, "error"),
+    Reason("empty", "Nothing to send", _empty, "note"),
+    Reason("agents-md-shadowed", "Hidden by a CLAUDE file", _shadowed, "warning"),
+    Reason("already-read", "Read by Claude itself", _already_read),
+    Reason("nested-not-read", "Waits for a read", _nested),
+    Reason("paths-no-match", "No read has matched", _unmatched),
+)

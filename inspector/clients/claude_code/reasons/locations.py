@@ -1,8 +1,9 @@
 """Why a file is not sent that has the wrong name, or lies where the client does not look."""
 
 from inspector.clients.claude_code import instruction_files as names
-from inspector.clients.claude_code.reasons.imports import import_it
-from inspector.clients.reasons import Advice, PathFormatter
+from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
+from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.model.fixes import Copy, Fix, Move
 from inspector.model.load_result import SkippedFile
 
 
@@ -10,11 +11,11 @@ def _moved(file: SkippedFile, paths: PathFormatter, cause: str, verb: str = "Mov
     target = paths.name(file.other)
     if file.taken or not file.other:
         return Advice(cause, f"Move its text into {target}, which exists already.")
-    command = None if file.missing else paths.move(file.path, file.other)
-    hides = paths.paths.basename(file.other).startswith("CLAUDE") and paths.is_below(file.other)
-    uses_agents = (paths.load_result.import_host or "").endswith("AGENTS.md")
+    fix = None if file.missing else Fix((Move(file.path, file.other),))
+    hides = paths.os_path.basename(file.other).startswith("CLAUDE") and paths.is_below(file.other)
+    uses_agents = (paths.import_host or "").endswith("AGENTS.md")
     care = ", and add @AGENTS.md to it, which it would else hide" if hides and uses_agents else ""
-    return Advice(cause, f"{verb} it to {target}{care}.", command)
+    return Advice(cause, f"{verb} it to {target}{care}.", fix)
 
 
 def _config_moved(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -43,7 +44,7 @@ def _folder_not_enabled(file: SkippedFile, paths: PathFormatter) -> Advice:
         "which supplies no instruction files."
     )
     remedy = "Start with both the flag and the variable."
-    return Advice(cause, remedy, paths.start_with_folder(folder, switch))
+    return Advice(cause, remedy, start_with_folder(folder, switch))
 
 
 def _not_markdown(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -58,32 +59,32 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.taken:
         return Advice(cause, f"Keep {paths.name(file.other)} in step with it.")
     remedy = "Copy it to the rules folder, where only a paths: key scopes a rule."
-    return Advice(cause, remedy, paths.copy(file.path, file.other))
+    return Advice(cause, remedy, Fix((Copy(file.path, file.other),)))
 
 
 def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:
-    own, right = paths.paths.basename(file.path), paths.paths.basename(file.other or "")
+    own, right = paths.os_path.basename(file.path), paths.os_path.basename(file.other or "")
     slip = "in that letter case" if own.lower() == right.lower() else f"not {own}"
     return _moved(file, paths, f"Claude Code looks for the exact name {right}, {slip}.", "Rename")
 
 
 def _wrong_location(file: SkippedFile, paths: PathFormatter) -> Advice:
-    folder, name = paths.paths.split(file.path)
+    folder, name = paths.os_path.split(file.path)
     return _moved(file, paths, f"Claude Code does not look for {name} in {paths.name(folder)}.")
 
 
 def _outside(file: SkippedFile, paths: PathFormatter) -> Advice:
-    folder = file.other or paths.paths.dirname(file.path)
+    folder = file.other or paths.os_path.dirname(file.path)
     if file.detail:
         return Advice(
             "An added folder gives its own top-level files at the start, and nothing on demand.",
             f"Make it an always-on file of that folder, or start in {paths.name(folder)}.",
-            paths.start_in(folder),
+            start_in(folder),
         )
     return Advice(
         f"It belongs to {paths.name(folder)}, which is neither above nor below the start folder.",
         "Start there, or add that folder.",
-        paths.start_with_folder(folder, names.ADDED_FOLDERS_SWITCH),
+        start_with_folder(folder, names.ADDED_FOLDERS_SWITCH),
     )
 
 
@@ -93,15 +94,16 @@ def _not_imported(file: SkippedFile, paths: PathFormatter) -> Advice:
     return import_it(file, paths, "It is not an instruction file, and none that loads imports it.")
 
 
-PLACE_CAUSES = {
-    "config-dir-moved": _config_moved,
-    "memory-topic-file": _memory_topic,
-    "memory-other-project": _other_memory,
-    "add-dir-not-enabled": _folder_not_enabled,
-    "rule-not-markdown": _not_markdown,
-    "other-tool": _other_tool,
-    "wrong-name": _wrong_name,
-    "wrong-location": _wrong_location,
-    "outside-project": _outside,
-    "not-imported": _not_imported,
-}
+# Where several fit one path, the first applies.
+REASONS = (
+    Reason("config-dir-moved", "Configuration folder moved", _config_moved),
+    Reason("memory-topic-file", "Memory topic file", _memory_topic),
+    Reason("memory-other-project", "Another project's memory", _other_memory),
+    Reason("add-dir-not-enabled", "Added folder not enabled", _folder_not_enabled, "note"),
+    Reason("rule-not-markdown", "Rule not named .md", _not_markdown, "warning"),
+    Reason("other-tool", "Another tool's file", _other_tool, "note"),
+    Reason("wrong-name", "Wrong name", _wrong_name, "warning"),
+    Reason("wrong-location", "Wrong folder", _wrong_location, "warning"),
+    Reason("outside-project", "Outside the project", _outside),
+    Reason("not-imported", "Not imported", _not_imported),
+)

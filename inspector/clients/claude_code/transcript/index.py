@@ -11,6 +11,7 @@ from inspector.model.blocks import Json, positions, well_formed
 from inspector.model.request import Marker
 from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
+from inspector.providers.anthropic.wire import parse_usage
 from inspector.util.json_input import BadJson, LineCursor, decode, decode_as
 
 Extent = tuple[int, int]  # a line's offset and length
@@ -102,6 +103,8 @@ class TranscriptRow(Struct, gc=False):
 
 
 class RecordedRequest(Struct, gc=False):
+    """A request's record, and the rows that were written just before it."""
+
     record: RequestRecord
     rows_since: int  # the rows from here …
     rows_before: int  # … to here were written between the request before and this one
@@ -131,6 +134,8 @@ _RECORD = msgspec.json.Decoder(RequestRecord)
 
 
 class TranscriptIndex:
+    """The offsets of a transcript's rows, records and turns."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.cursor = LineCursor(path)
@@ -264,7 +269,7 @@ class TranscriptIndex:
 @lru_cache(maxsize=1)  # Each row of a reply repeats it.
 def _usage(raw: bytes) -> Usage | None:
     usage = decode(raw) if raw else None
-    return Usage.from_api(usage) if usage and isinstance(usage, dict) else None
+    return parse_usage(usage) if usage and isinstance(usage, dict) else None
 
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:

@@ -11,7 +11,7 @@ import msgspec
 from inspector.clients.claude_code.transcript.index import Extent
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
-from inspector.providers.anthropic.requests import checked_message
+from inspector.providers.blocks import checked_message
 from inspector.util.json_input import BadJson, decode, decode_as
 from inspector.util.storage import MIB, open_file
 

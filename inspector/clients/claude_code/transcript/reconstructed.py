@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from inspector.clients.claude_code import framing
+from inspector.clients.claude_code import CLIENT_ID, framing
 from inspector.clients.claude_code.transcript.attachments import rendered_texts, system_parts
 from inspector.clients.claude_code.transcript.digest import without_markers
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptRow
@@ -17,6 +17,7 @@ from inspector.clients.claude_code.transcript.recorded import Prompt, Recordings
 from inspector.model.blocks import Json, positions, text_digest
 from inspector.model.parts import History, Part, Span
 from inspector.model.request import Marker, Request
+from inspector.providers.anthropic import PROVIDER_ID
 from inspector.util.json_input import timestamp
 
 
@@ -42,6 +43,8 @@ _NO_SETUP = _Setup(None, False, False, False)
 
 
 class Reconstruction:
+    """Pieces together the requests of turns that have no record."""
+
     def __init__(self, source: Recordings) -> None:
         self._source = source
         self._index = source.index
@@ -51,7 +54,7 @@ class Reconstruction:
         self._setups: dict[int, _Setup] = {}
 
     def request(self, turn: IndexedTurn, history_of: Callable[[IndexedTurn], History]) -> Request:
-        """`history_of` gives the messages that an earlier turn sent."""
+        """A turn's request. `history_of` gives the messages that an earlier turn sent."""
         self._link_rows(turn.rows[0])
         setup = self._setup_of(turn)
         earlier, rows = self._since_last_reply(turn)
@@ -61,6 +64,8 @@ class Reconstruction:
         return Request(
             model=turn.model,
             provenance="reconstructed",
+            provider=PROVIDER_ID,
+            client=CLIENT_ID,
             params=_known_params(turn),
             tools=tools,
             system=system,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from inspector.clients.claude_code import CLIENT_ID
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.attachments import KnownTexts
 from inspector.clients.claude_code.transcript.digest import digest, growing_digests, without_markers
@@ -13,7 +14,9 @@ from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.model.blocks import Json, positions, well_formed
 from inspector.model.parts import OTHER, TIERS, History, Label, Part, Span
 from inspector.model.request import Request
-from inspector.providers.anthropic.requests import RequestBuilder, checked_blocks
+from inspector.providers.anthropic import PROVIDER_ID
+from inspector.providers.anthropic.wire import MessagesBuilder
+from inspector.providers.blocks import checked_blocks
 from inspector.util.json_input import BadJson, timestamp
 
 Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
@@ -26,6 +29,8 @@ _MAX_GAP = 10_000  # how many messages a record may keep of a request that was n
 
 
 class Recordings:
+    """Rebuilds the exact requests of turns that have a record."""
+
     def __init__(
         self,
         index: TranscriptIndex,
@@ -37,7 +42,7 @@ class Recordings:
         self.lines = lines
         self.segmenter = segmenter
         self._known = known
-        self._builder = RequestBuilder(segmenter)
+        self._builder = MessagesBuilder(segmenter)
         self._prompts: dict[str, Prompt | None] = {}
         self._histories: dict[str, History] = {}
         self._latest = History()
@@ -79,6 +84,8 @@ class Recordings:
         request = Request(
             model=well_formed(str(record.params.get("model") or "unknown")),
             provenance="recorded",
+            provider=PROVIDER_ID,
+            client=CLIENT_ID,
             params={k: v for k, v in record.params.items() if k not in ("model", *TIERS)},
             tools=tools,
             system=system,

@@ -2,6 +2,7 @@
 
 import os
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -11,19 +12,21 @@ from inspector.clients.claude_code.transcript.index import IndexedTurn, Transcri
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.clients.claude_code.transcript.reconstructed import Reconstruction
 from inspector.clients.claude_code.transcript.recorded import Recordings
-from inspector.clients.section_patterns import SectionPatterns, registry_files
+from inspector.clients.section_patterns import registry_files
 from inspector.model.errors import InputError
 from inspector.model.request import Request
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import TRANSCRIPT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.util.json_input import BadJson, decode, skipped_lines_notice
 from inspector.util.storage import MIB, open_file, read_bytes
 
-# Just under the size from which glibc maps a block of its own; larger ones measured slower.
+# This indexes twice as fast as the default buffer.
 READ_BUFFER = 120 * 1024
 
 
-class TranscriptSource:
+class TranscriptSource(Source):
+    """A transcript as a source, followed as it grows."""
+
     def __init__(self, path: str, max_turns: int | None = None) -> None:
         self._path = path
         self._max_turns = max_turns
@@ -36,13 +39,13 @@ class TranscriptSource:
                 self._index, self._turns = TranscriptIndex(self._path), None
             self._index.read(file, progress, self._max_turns)
         index = self._index
-        extensions = registry_files(index.cwd)
+        registries = registry_files(index.cwd)
         if self._turns is None or not self._turns.requests:
-            self._turns = _Turns(index, SectionPatterns(extensions))
+            self._turns = _Turns(index, registries)
         self._turns.catch_up()
         agent, description = subagent_facts(self._path)
         return Timeline(
-            kind="transcript",
+            kind=TRANSCRIPT,
             path=self._path,
             title=description or index.title or os.path.basename(self._path),
             requests=tuple(self._turns.requests),
@@ -50,23 +53,23 @@ class TranscriptSource:
             agent=agent,
             subscription=index.subscription,
             notices=(
-                *self._turns.patterns.problems,
+                *self._turns.segmenter.problems,
                 *skipped_lines_notice(index.unreadable, "malformed"),
             ),
-            watched=Watched(frozenset((self._path, *extensions))),
+            watched=Watched(frozenset((self._path, *registries))),
         )
 
 
 class _Turns:
-    """The snapshots of an index. Only those that new lines could alter are built again."""
+    """The requests of an index. Only those that new lines could alter are built again."""
 
-    def __init__(self, index: TranscriptIndex, patterns: SectionPatterns) -> None:
+    def __init__(self, index: TranscriptIndex, registries: Sequence[str]) -> None:
         lines = Lines(index.path)
         known = KnownTexts(index, lines)
-        self.patterns = patterns
+        self.segmenter = ClaudeCodeSegmenter(registries, known)
         self.requests: list[Request] = []
         self._index = index
-        self._recordings = Recordings(index, lines, known, ClaudeCodeSegmenter(patterns, known))
+        self._recordings = Recordings(index, lines, known, self.segmenter)
         self._reconstruction = Reconstruction(self._recordings)
         self._prompts_seen = 0
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from inspector.clients.claude_code import framing
-from inspector.clients.claude_code.locations import MEASURED_VERSION
 from inspector.clients.claude_code.transcript.digest import digest
+from inspector.clients.claude_code.versions import MEASURED_VERSION
 from inspector.model.blocks import Json, as_blocks
 from inspector.model.usage import Usage
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from inspector.clients.claude_code import public_names as public
+from inspector.clients import client_ids
+from inspector.clients.base import Client
 from inspector.features.export.redaction.aliases import Aliases, client_version
 from inspector.formats.snapshot.types import Label, Marker, Part, Source, Span, Turn, Usage
 from inspector.model.blocks import Json, block_text, content_digest, inner_blocks
@@ -42,8 +43,10 @@ _SCALE = re.compile(r"(?:precise|quick)/\d\.\d")
 
 
 class Redactor:
-    def __init__(self) -> None:
-        self.aliases = Aliases()
+    """Redacts the turns and parts of one snapshot."""
+
+    def __init__(self, client: Client) -> None:
+        self.aliases = Aliases(client)
 
     def source(self, source: Source) -> Source:
         return Source(
@@ -70,6 +73,7 @@ class Redactor:
             markers_inferred=turn.markers_inferred,
             sent_model=turn.sent_model and self.aliases.model(turn.sent_model),
             time=turn.time,
+            client=turn.client if turn.client in client_ids() else None,
             client_version=client_version(turn.client_version),
             usage=self._usage(turn.usage) if turn.usage else None,
             miss_reason=self._value(turn.miss_reason),
@@ -181,10 +185,12 @@ class Redactor:
             kind=label.kind,
             group=label.group and aliases.label(label.group, "group"),
             bundle=label.bundle and aliases.label(label.bundle, "bundle"),
-            detail=label.detail if label.detail in public.DETAILS else None,
+            detail=label.detail if label.detail in aliases.public.DETAILS else None,
             file=aliases.optional_path(label.file),
             changes=label.changes,
             provenance=label.provenance,
+            file_kind=label.file_kind,
+            frozen=label.frozen,
         )
 
 

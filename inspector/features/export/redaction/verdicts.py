@@ -1,6 +1,5 @@
 """Verdicts with their codes, turns and counts, and no text."""
 
-from inspector.clients.claude_code import public_names as public
 from inspector.features.export.redaction.aliases import Aliases, client_version
 from inspector.formats.snapshot.verdicts import (
     Change,
@@ -76,7 +75,7 @@ def _skipped(file: SkippedFile, aliases: Aliases) -> SkippedFile:
     return SkippedFile(
         path=aliases.path(file.path),
         kind=file.kind,
-        reason=aliases.word(file.reason, public.REASONS, "reason"),
+        reason=aliases.word(file.reason, aliases.public.REASONS, "reason"),
         waiting=file.waiting,
         importer=aliases.optional_path(file.importer),
         line=file.line,
@@ -98,7 +97,7 @@ def _skipped(file: SkippedFile, aliases: Aliases) -> SkippedFile:
 
 def _detail(detail: str | None, aliases: Aliases) -> str | None:
     """One that is not the client's own word is mostly a path or a pattern."""
-    return detail if detail in public.REASON_DETAILS else aliases.optional_path(detail)
+    return detail if detail in aliases.public.REASON_DETAILS else aliases.optional_path(detail)
 
 
 def _presence(presence: Presence) -> Presence:
@@ -125,7 +124,7 @@ def _step(step: Step, aliases: Aliases) -> Step:
         path=aliases.path(step.path),
         scope=step.scope,
         folder=aliases.path(step.folder),
-        outcome=aliases.word(step.outcome, public.REASONS, "reason"),
+        outcome=aliases.word(step.outcome, aliases.public.REASONS, "reason"),
         importer=aliases.optional_path(step.importer),
         read=aliases.optional_path(step.read),
     )

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 from inspector.model.blocks import text_digest, well_formed
 from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress, no_progress
-from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.providers.anthropic.api_counts.endpoint import Endpoint
 from inspector.providers.anthropic.api_counts.prefixes import PrefixBodies
-from inspector.tokens.counter import with_tokens
+from inspector.providers.base import ApiError
+from inspector.providers.catalogue import find_model
 from inspector.util.count_cache import CountCache
 from inspector.util.storage import cache_folder
 
@@ -30,13 +31,19 @@ class _Question(NamedTuple):
     padding: int
 
 
-class ApiCounter:
+class CountTokens:
+    """An `ApiCounter` that asks `count_tokens` about growing prefixes of a request."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._cache = CountCache(cache_folder() / "counts.sqlite3")
 
+    @property
+    def address(self) -> str:
+        return self.endpoint.address
+
     def known(self, counted: CountedRequest, progress: Progress = no_progress) -> CountedRequest:
-        """The API's figures if they are all cached, else the sandwich as it is. Sends nothing."""
+        """The API's figures if they are all cached, else the request as it is. Sends nothing."""
         with suppress(ApiError):
             return self.count(counted, lambda: False, progress)
         return counted
@@ -47,7 +54,10 @@ class ApiCounter:
         may_send: Callable[[], bool],
         progress: Progress = no_progress,
     ) -> CountedRequest:
-        """`may_send` is asked only if something has to be sent. Raises ApiError."""
+        """The API's figures.
+
+        `may_send` is asked only if something has to be sent. Raises ApiError.
+        """
         prefixes = PrefixBodies(counted)
         if counted.tokens is None or not prefixes.covered:
             raise ApiError("no-text")
@@ -139,4 +149,5 @@ def _apportioned(
             tokens[index] = high - low
         if len(billed) > 1:
             estimated.update(billed)
-    return with_tokens(replace(counted, count_method="api", estimated=frozenset(estimated)), tokens)
+    by_api = replace(counted, count_method="api", estimated=frozenset(estimated))
+    return by_api.with_tokens(tokens, find_model(counted.request.model).min_cacheable)

@@ -1,28 +1,17 @@
 """`count_tokens` through the SDK, with its own credentials and base URL. We keep no key."""
 
-from typing import Literal
-
 from inspector.model.blocks import Json
+from inspector.providers.base import ApiError
 
-Failure = Literal[
-    "no-key", "set-up", "network", "timeout", "status", "reply", "no-text", "not-allowed"
-]
 TIMEOUT = 60  # seconds
 _BETA_FIELDS = ("betas", "context_management", "mcp_servers")
 
 
-class ApiError(Exception):
-    """Why there are no counts from the API."""
-
-    def __init__(self, failure: Failure, detail: str = "", status: int | None = None) -> None:
-        super().__init__(failure)
-        self.failure = failure
-        self.detail = detail  # in the API's or the SDK's words
-        self.status = status
-
-
 class Endpoint:
-    """Slow to make, since it imports the SDK. Sends nothing until `count` is called."""
+    """The `count_tokens` endpoint.
+
+    Slow to make, since it imports the SDK. Sends nothing until `count` is called.
+    """
 
     def __init__(self) -> None:
         import anthropic

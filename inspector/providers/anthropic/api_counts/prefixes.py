@@ -22,11 +22,15 @@ _FILLER_TOKENS = 1
 
 
 class PrefixBody(NamedTuple):
+    """A prefix of a request, as a body that can be counted."""
+
     body: Json
     padding: int  # tokens that were added to make it a valid request
 
 
 class PrefixBodies:
+    """Makes the prefixes of one request."""
+
     def __init__(self, counted: CountedRequest) -> None:
         self._count_request, self._layers = counted, counted.layers
         request = counted.request

@@ -1,21 +1,15 @@
-"""What is said before a prompt is sent to be counted, and when that fails."""
+"""The sentences on how `count_tokens` is used, and why it failed."""
 
-from inspector.providers.anthropic.api_counts.endpoint import TIMEOUT, ApiError, Failure
+from inspector.providers.anthropic.api_counts.endpoint import TIMEOUT
 from inspector.providers.anthropic.api_counts.prefixes import MOST_CALLS
+from inspector.providers.base import ApiError, Failure
 from inspector.util.formatting import one_line
 
-WHAT_IS_SENT = (
-    "The whole prompt is sent: tools, system prompt, instruction files and messages, with any "
-    "secrets in them."
-)
 HOW = (
     f"It takes at most {MOST_CALLS} calls to count_tokens for a request, which Anthropic does not "
     "charge for. No model is run."
 )
 KEY = "It uses the Anthropic SDK's own credentials. No key is stored."
-ASKED_ONCE = "You are asked once for each address."
-FAILED = "No counts came from the API"
-DONE = "Counted by the API"
 KEPT = "The offline counts are kept."
 
 _FAILURES: dict[Failure, str] = {
@@ -40,14 +34,6 @@ _STATUSES = {
     429: "The API's rate limit was reached (429). Try again in a minute.",
     529: "The API is overloaded (529). Try again shortly.",
 }
-
-
-def question(address: str) -> str:
-    return f"Send this prompt to {one_line(address)}?"
-
-
-def sending(address: str) -> str:
-    return f"Sending the prompt to {one_line(address)} to be counted"
 
 
 def failure(error: ApiError, address: str = "") -> str:

@@ -19,7 +19,10 @@ _SLACK_TOKENS, _SLACK_SHARE = 128, 0.005
 
 
 def find_miss(base: SimulatedTurn, step: SimulatedTurn, estimator: SizeEstimator) -> Miss | None:
-    """`base` is the turn that `step` continues. The miss has no price yet."""
+    """A turn's miss, if it had one.
+
+    `base` is the turn that `step` continues. The miss has no price yet.
+    """
     times = base.request.time, step.request.time
     idle = (times[1] - times[0]).total_seconds() if times[0] and times[1] else None
     miss = Miss(cause="unknown", since=base.turn, idle=idle)

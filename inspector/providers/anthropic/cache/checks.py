@@ -1,14 +1,10 @@
 """Breakpoints that the API refuses or ignores."""
 
-from collections.abc import Callable
-
 from inspector.model.findings import Finding, Severity
-from inspector.model.layers import CountedRequest, PlacedBreakpoint
+from inspector.model.layers import CountedRequest, Locate, PlacedBreakpoint
 from inspector.providers.catalogue import find_model
 
 MOST_BREAKPOINTS = 4
-
-Locate = Callable[[PlacedBreakpoint], tuple[str | None, int | None]]
 
 
 def breakpoint_findings(counted: CountedRequest, locate: Locate) -> list[Finding]:

@@ -52,7 +52,7 @@ class PrefixKeys:
         return self._models[model_id]
 
     def message_key(self, root: int, history: History, block: int) -> Key:
-        """Up to a block of the history's last message."""
+        """The key of the prefix up to a block of the history's last message."""
         assert history.before
         assert history.last
         before, message = history.before.digest, history.last
@@ -92,7 +92,7 @@ def _same_head(one: Request, other: Request) -> bool:
 class RequestPrefixes:
     """The prefixes of one request."""
 
-    __slots__ = ("_keys", "head", "root", "settings", "request")
+    __slots__ = ("_keys", "head", "request", "root", "settings")
 
     def __init__(
         self,
@@ -109,7 +109,7 @@ class RequestPrefixes:
         self.root = root  # all that comes before the first message
 
     def key(self, place: Place) -> Key | None:
-        """None if the request has no such place."""
+        """The key of the prefix that ends at a place. None if the request has no such place."""
         tier, part, block = place
         if tier < 2:
             return self.head.get(place)

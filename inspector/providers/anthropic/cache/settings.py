@@ -15,7 +15,7 @@ _Values = tuple[tuple[str, str], ...]
 
 
 class CacheSettings(NamedTuple):
-    """By the first tier that they are part of."""
+    """The parameters that the cache depends on, by the first tier that they are part of."""
 
     system: _Values
     messages: _Values
@@ -61,12 +61,14 @@ def _values(settings: Json) -> _Values:
 
 
 class Break(NamedTuple):
+    """A new message that makes earlier ones unreadable."""
+
     name: str
     place: Place  # the first that can no longer be read
 
 
 def break_by_new_messages(before: Request, after: Request) -> Break | None:
-    """Some messages reach back when they are appended. This loads the new ones."""
+    """The break that appended messages cause in earlier ones, if any. This loads the new ones."""
     kept = after.messages.prefix(after.messages.shared_length(before.messages))
     new = after.messages.parts(kept.length)
     for name, place, holds in (("citations", (1, 0, 0), _cites), ("images", (2, 0, 0), _has_image)):

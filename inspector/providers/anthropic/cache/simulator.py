@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from inspector.diff.first_difference import first_difference
 from inspector.model.difference import Difference, Place
+from inspector.model.layers import Measure
 from inspector.model.request import Breakpoint, Request
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.cache.prefixes import PrefixKeys, RequestPrefixes
@@ -21,7 +22,6 @@ from inspector.providers.anthropic.cache.sizes import (
 )
 from inspector.providers.anthropic.cache.store import CacheEntry, CacheHit, CacheStore, Lookup
 from inspector.providers.catalogue import find_model
-from inspector.tokens.counter import TokenCounter
 
 # A size guessed from a length is taken to be within this factor of the truth.
 ESTIMATE_FACTOR = 1.5
@@ -63,10 +63,12 @@ class SimulatedTurn(Struct, frozen=True, kw_only=True, eq=False):
 
 
 class CacheSimulator:
-    def __init__(self, counter: TokenCounter) -> None:
+    """Sends requests one by one through the API's caching rules."""
+
+    def __init__(self, measure: Measure | None) -> None:
         self.steps: list[SimulatedTurn] = []
         self.estimator = SizeEstimator()
-        self._counter = counter
+        self._measure = measure
         self._keys = PrefixKeys()
         self._store = CacheStore()
 
@@ -135,9 +137,9 @@ class CacheSimulator:
                 request, usage, marks[-1].place if marks else (0, 0, 0), known
             )
         too_long = min(len(self.steps), request.messages.length) > _COUNT_UP_TO
-        if too_long or self._counter.count_method == "none":
+        if too_long or self._measure is None:
             return self.estimator.guessed(request)
-        return counted_sizes(self._counter.measure(request))
+        return counted_sizes(self._measure(request))
 
     def _long_enough(
         self, request: Request, usage: Usage | None, sized: list[tuple[Breakpoint, Size]]
@@ -246,7 +248,7 @@ def _difference(before: Request, after: Request) -> Difference | None:
 def _across_gaps(
     base: SimulatedTurn, prefixes: RequestPrefixes, marks: list[Breakpoint]
 ) -> Lookup | None:
-    """Where a source lacks part of a request, names differ though nothing is known to."""
+    """The earlier turn's entry, if the keys differ only because the source has gaps."""
     entry, request = base.entry, prefixes.request
     if entry is None or entry.place[0] < 2 or marks[-1].place[0] < 2:
         return None
@@ -258,7 +260,7 @@ def _across_gaps(
 
 
 def changed_settings(base: SimulatedTurn, prefixes: RequestPrefixes) -> tuple[str, ...]:
-    """Those that bear on the earlier turn's last entry."""
+    """The changed settings that bear on the earlier turn's last entry."""
     if base.entry is None:
         return ()
     names = prefixes.settings.changed_since(base.prefixes.settings, base.entry.place[0])

@@ -12,18 +12,22 @@ from inspector.model.layers import CountedRequest
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
 from inspector.model.usage import Usage
+from inspector.providers.anthropic.token_costs import VOCABULARIES
 from inspector.providers.catalogue import find_model
-from inspector.tokens.counter import BYTES_PER_TOKEN
 
 END_OF_HEAD: Place = (2, -1, 0)  # after the system prompt, before the first message
 
 
 class Size(NamedTuple):
+    """The tokens of a prefix."""
+
     tokens: int
     estimated: bool = False
 
 
 class Sizes(NamedTuple):
+    """The tokens of a request and of each of its prefixes."""
+
     total: int
     up_to: Callable[[Place], Size]
 
@@ -90,7 +94,7 @@ class SizeEstimator:
         return sum(self._sizes(request, history.last)[place[2] + 1 :]) if history.last else 0
 
     def _history(self, request: Request, history: History) -> int:
-        version = find_model(request.model).ctok_version
+        version = find_model(request.model).vocabulary
         unmeasured = []
         while history.before and history.last and (version, history.digest) not in self._histories:
             unmeasured.append((history.digest, history.last))
@@ -103,11 +107,13 @@ class SizeEstimator:
 
     def _sizes(self, request: Request, part: Part) -> list[int]:
         """Block by block."""
-        version = find_model(request.model).ctok_version
+        version = find_model(request.model).vocabulary
         if (version, part.digest) not in self._blocks:
             body = part.body()
             blocks = body["content"] if "role" in body else [body]
-            sizes = [round(_bytes(block) / BYTES_PER_TOKEN[version]) for block in blocks]
+            sizes = [
+                round(_bytes(block) / VOCABULARIES[version].bytes_per_token) for block in blocks
+            ]
             # Only saved and predicted requests withhold text, and state its size instead.
             if request.count_method or request.provenance == "predicted":
                 for span in part.spans():

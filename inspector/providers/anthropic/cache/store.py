@@ -18,6 +18,8 @@ _MESSAGES_IN_REACH = 3 * LOOKBACK
 
 
 class CacheEntry(Struct, frozen=True, gc=False):
+    """A prefix that the cache holds."""
+
     key: Key
     place: Place  # in the request that last used it
     tokens: int
@@ -32,23 +34,33 @@ class CacheEntry(Struct, frozen=True, gc=False):
         return self.used and self.used + timedelta(seconds=TTL_SECONDS[self.ttl])
 
     def alive(self, now: datetime | None) -> bool:
-        """Without times, requests are taken to follow each other at once."""
+        """Whether it has not expired.
+
+        Without times, requests are taken to follow each other at once.
+        """
         expires = self.expires
         return now is None or expires is None or now <= expires
 
 
 class CacheHit(NamedTuple):
+    """An entry that a request reads, and where it ends."""
+
     place: Place
     entry: CacheEntry
 
 
 class Lookup(NamedTuple):
+    """What a request finds in the cache."""
+
     hit: CacheHit | None = None
     expired: CacheEntry | None = None  # the longest that only time kept from being read
 
 
 class CacheStore:
-    """Keeps each entry's earlier states, so that the last turns can be taken back."""
+    """The entries of the simulated cache.
+
+    Keeps each entry's earlier states, so that the last turns can be taken back.
+    """
 
     def __init__(self) -> None:
         self._states: dict[Key, list[CacheEntry]] = {}
@@ -69,7 +81,10 @@ class CacheStore:
     def look_up(
         self, prefixes: RequestPrefixes, marks: Sequence[Breakpoint], before: Place | None = None
     ) -> Lookup:
-        """Only entries that end ahead of `before` count."""
+        """The longest entry that a request can read.
+
+        Only entries that end ahead of `before` count.
+        """
         request, expired = prefixes.request, None
         for mark in reversed(marks):
             for place, key in prefixes.back_from(mark.place, _MESSAGES_IN_REACH):
@@ -93,7 +108,10 @@ def outlived_by(marks: Sequence[Breakpoint], place: Place, entry: CacheEntry) ->
 
 
 def in_reach(request: Request, entry: Place, mark: Place) -> bool:
-    """Loads messages only if the bounds on their positions leave it in doubt."""
+    """Whether an entry lies within a breakpoint's lookback.
+
+    Loads messages only if the bounds on their positions leave it in doubt.
+    """
     if entry == mark:
         return True
     if mark[0] == 2:

@@ -1,29 +1,16 @@
-"""What is said of a turn's use of the cache: what happened, why, and what to do."""
+"""The sentences that give the cause of a cache miss, and its fix."""
 
 from collections.abc import Iterator
 from math import ceil
 
 from inspector.diff import text as differences
-from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
+from inspector.model.cache_report import Miss, TurnReport
 from inspector.model.difference import Difference
-from inspector.model.timeline import Timeline
 from inspector.providers.anthropic.cache.store import LOOKBACK
 from inspector.providers.catalogue import find_model
-from inspector.providers.pricing import TTL_SECONDS
-from inspector.util.formatting import duration, one_line, pluralize, usd
+from inspector.providers.pricing import TTL_SECONDS, TTLS
+from inspector.util.formatting import duration, one_line, pluralize
 
-CAUSES: dict[Cause, str] = {
-    "change": "Prompt changed",
-    "compaction": "Compaction",
-    "settings": "Settings changed",
-    "expiry": "Cache expired",
-    "below-minimum": "Too short to cache",
-    "lookback": "Out of reach",
-    "not-caching": "Not caching",
-    "unknown": "Unknown",
-}
-TTLS = {"5m": "5 min", "1h": "1 h"}
-_SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
 _SETTINGS = {
     "images": "the first image was added",
     "citations": "citations were switched on",
@@ -51,25 +38,20 @@ _LOST_WITH = {
 }
 
 
-def outcome(turn: TurnReport) -> str:
-    recorded, predicted = {
-        "hit": ("Hit", "Hit expected"),
-        "miss": ("Miss", "Miss expected"),
-        "cold": ("First write", "First write"),
-        "uncached": ("Not cached", "Not cached"),
-    }[turn.outcome]
-    return recorded if turn.usage else predicted
-
-
-def loss(miss: Miss, subscription: bool = False) -> str:
-    if not miss.lost_tokens:
-        return ""
-    tokens = pluralize(miss.lost_tokens, "token")
-    if miss.lost_usd is None:
-        return f"{tokens} lost"
-    if subscription:
-        return f"{tokens} lost ({usd(miss.lost_usd)} at API prices)"
-    return f"{tokens} and {usd(miss.lost_usd)} lost"
+_FIXES = {
+    "compaction": "This is the price of a shorter prompt. Compact at the end of a task, "
+    "not within.",
+    "expiry": "Before a long break, compact; after one, start afresh if the history can go.",
+    "below-minimum": "Put the breakpoint after more of the text that stays the same.",
+    "lookback": "Keep a breakpoint where the turn before had its last, as well as the new one.",
+    "not-caching": 'Add "cache_control": {"type": "ephemeral"} at the top level of the request.',
+}
+_CHANGE_FIXES = {
+    "model": "Switch models at the start of a session, or give the other model a subagent.",
+    "tools": "Send the same tools in the same order each turn; add rare ones with defer_loading.",
+    "system": "Move text that changes behind the last breakpoint, into the newest message.",
+    "messages": "Append to the conversation, and put the breakpoint before whatever changes.",
+}
 
 
 def in_brief(turn: TurnReport) -> str:
@@ -97,12 +79,12 @@ def in_brief(turn: TurnReport) -> str:
     return "cause unknown"
 
 
-def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = None) -> str:
+def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str | None) -> str:
     miss = turn.miss
     if miss is None:
         return _api_diagnosis(turn)
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
-    said = [_cause(turn, miss, changed)]
+    said = [_cause(turn, miss, changed) or _unknown(turn, miss, client_name)]
     if miss.cause == "expiry" and changed:
         changed = "The conversation was compacted." if turn.request.compacted else changed
         said.append(f"It would have missed in part anyway. {changed}")
@@ -159,7 +141,7 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             )
         case "not-caching":
             return _not_caching(turn, miss)
-    return _unknown(turn, miss)
+    return ""
 
 
 def _pause(miss: Miss) -> str:
@@ -183,15 +165,16 @@ def _not_caching(turn: TurnReport, miss: Miss) -> str:
     )
 
 
-def _unknown(turn: TurnReport, miss: Miss) -> str:
+def _unknown(turn: TurnReport, miss: Miss, client_name: str) -> str:
     said = f"The cause is unknown: this source shows no change to the prefix of turn {miss.since:,}"
     if miss.idle is None:
         return f"{said}. It has no times, so the cache may have expired."
     said += f", and only {duration(max(miss.idle, 0))} had passed."
-    return " ".join((said, *(list(_clues(turn, miss)) or ["The API does not promise a hit."])))
+    clues = list(_clues(turn, miss, client_name)) or ["The API does not promise a hit."]
+    return " ".join((said, *clues))
 
 
-def _clues(turn: TurnReport, miss: Miss) -> Iterator[str]:
+def _clues(turn: TurnReport, miss: Miss, client_name: str) -> Iterator[str]:
     request = turn.request
     if miss.shrunk:
         fewer = pluralize(miss.shrunk, "token")
@@ -199,7 +182,7 @@ def _clues(turn: TurnReport, miss: Miss) -> Iterator[str]:
     if request.provenance == "reconstructed" or request.partial:
         if miss.versions:
             was, now = (one_line(version, 30) for version in miss.versions)
-            yield f"Claude Code went from {was} to {now}, which can change its tools and prompt."
+            yield f"{client_name} went from {was} to {now}, which can change its tools and prompt."
         elif request.resumed:
             yield "The session was resumed here, which can change its tools and prompt."
         yield (
@@ -234,84 +217,27 @@ def _api_diagnosis(turn: TurnReport) -> str:
 
 
 def fix(turn: TurnReport) -> str:
-    """Empty where there is nothing to do."""
-    miss, in_client = turn.miss, turn.request.client_version is not None
+    """What the author of the request can do about its miss; empty where there is nothing."""
+    miss = turn.miss
     if miss is None:
         return ""
     match miss.cause:
         case "change" if miss.difference:
-            return _fix_change(miss.difference, in_client)
-        case "compaction":
-            return (
-                "This is the price of a shorter prompt. Compact at the end of a task, not within."
-            )
+            return _CHANGE_FIXES[miss.difference.tier]
         case "settings" if "old thinking" in miss.settings:
             return 'Keep it with a "clear_thinking" edit in context_management, set to keep "all".'
         case "settings" if not {"images", "citations"}.intersection(miss.settings):
             return "Choose this setting at the start of a session, and keep it."
-        case "expiry" if miss.ttl == "5m" and (miss.idle or 0) <= TTL_SECONDS["1h"]:
-            how = "set ENABLE_PROMPT_CACHING_1H=1" if in_client else 'set "ttl": "1h"'
-            return f"If such pauses are usual, {how}: entries last an hour and cost more to write."
-        case "expiry":
-            return "Before a long break, compact; after one, start afresh if the history can go."
-        case "below-minimum" if not in_client:
-            return "Put the breakpoint after more of the text that stays the same."
-        case "lookback" if not in_client:
-            return "Keep a breakpoint where the turn before had its last, as well as the new one."
+        case "expiry" if longer_ttl_helps(miss):
+            return longer_ttl_fix('set "ttl": "1h"')
         case "not-caching" if miss.ignored:
-            switch = "DISABLE_PROMPT_CACHING is not set, and that " * turn.request.markers_inferred
-            return f"Check that {switch}the gateway or provider passes cache_control on."
-        case "not-caching" if in_client:
-            return "Unset DISABLE_PROMPT_CACHING."
-        case "not-caching":
-            return 'Add "cache_control": {"type": "ephemeral"} at the top level of the request.'
-    return ""
+            return "Check that the gateway or provider passes cache_control on."
+    return _FIXES.get(miss.cause, "")
 
 
-def _fix_change(difference: Difference, in_client: bool) -> str:
-    if difference.tier == "model":
-        return "Switch models at the start of a session, or give the other model a subagent."
-    if difference.tier == "tools" and in_client:
-        return (
-            "Settle tools and MCP servers before the session starts. With tool search on, "
-            "a new server breaks no cache."
-        )
-    if difference.tier == "tools":
-        return "Send the same tools in the same order each turn; add rare ones with defer_loading."
-    if in_client and difference.tier == "system":
-        return (
-            "Keep the system prompt as it is for a whole session, and say what is new in a message."
-        )
-    if in_client:
-        return ""  # A rewind, or the client's own rewriting of a message.
-    if difference.tier == "system":
-        return "Move text that changes behind the last breakpoint, into the newest message."
-    return "Append to the conversation, and put the breakpoint before whatever changes."
+def longer_ttl_helps(miss: Miss) -> bool:
+    return miss.ttl == "5m" and (miss.idle or 0) <= TTL_SECONDS["1h"]
 
 
-def notices(timeline: Timeline, report: CacheReport) -> list[str]:
-    """How far the report can be relied on."""
-    turns, said = report.turns, []
-    if pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
-        said.append(
-            f"No request record for {pluralize(pieced, 'turn')}: causes there rest on usage, times "
-            "and a reconstruction."
-        )
-    if unrecorded := [turn for turn in turns if turn.usage is None]:
-        which = (
-            "" if len(unrecorded) == len(turns) else f" for {pluralize(len(unrecorded), 'turn')}"
-        )
-        said.append(f"No usage was recorded{which}: reads and writes are expected, not measured.")
-        if any(turn.estimated and turn.predicted for turn in unrecorded):
-            said.append("In so long a session, later turns' sizes are guessed from their length.")
-        if len(turns) > 1 and all(turn.request.time is None for turn in turns):
-            said.append("There are no times, so each request is taken to follow at once.")
-    if any(
-        turn.usage and turn.request.sent_model not in (None, turn.request.model) for turn in turns
-    ):
-        said.append(
-            "Tokens are as recorded for the model that answered, priced for the chosen one."
-        )
-    if timeline.subscription:
-        said.append(_SUBSCRIPTION)
-    return said
+def longer_ttl_fix(how: str) -> str:
+    return f"If such pauses are usual, {how}: entries last an hour and cost more to write."

@@ -9,7 +9,7 @@ import types
 
 import pytest
 
-from inspector.clients.claude_code.reasons.lost_text import advise
+from inspector.clients.claude_code.reasons.table import advise
 from inspector.features.checks.run import project_findings
 from inspector.model.environment import Environment, Options
 from inspector.tokens.counter import TokenCounter
@@ -92,7 +92,7 @@ def on_windows(windows_loader):
         disk = type("WindowsMemory", (base,), methods)()
         vars(disk).update(vars(memory))
         env = Environment(home=r"C:\Users\u", platform="win32")
-        return windows_loader.inspect_project(r"C:\work\app", env, Options(**options), files=disk)
+        return windows_loader.load_project(r"C:\work\app", env, Options(**options), files=disk)
 
     return inspect
 

@@ -54,7 +54,7 @@ def test_a_client_in_the_project_is_refused_however_it_is_reached(
     (project / ".git").mkdir()
     (project / "sub").mkdir()
     for way in (
-        {"env": {"PATH": str(own.parent)}},
+        {"variables": {"PATH": str(own.parent)}},
         {"client": str(own)},
         {"client": str(tmp_path / "link")},
         {"client": str(project / "out")},

@@ -5,34 +5,30 @@ from itertools import chain
 
 import pytest
 
-from inspector.clients.claude_code.instruction_files import REASONS
 from inspector.clients.claude_code.loader.load import load_project
-from inspector.clients.claude_code.reasons.lost_text import (
-    TITLES,
-    advise,
-    advise_text,
-    version_notice,
-)
+from inspector.clients.claude_code.reasons import lost_text
+from inspector.clients.claude_code.reasons.table import REASONS, advise
+from inspector.clients.claude_code.versions import version_notice
+from inspector.clients.reasons import PathFormatter
 from inspector.model.environment import Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
-from tests.support.loading import inspect_case, inspect_files, read_case, write
-from tests.support.shared import REPOSITORY, SHARED, needs_shared
+from tests.support.loading import REFERENCE_CASES, inspect_case, inspect_files, read_case, write
+from tests.support.shared import REPOSITORY
 
-TEXT_REASONS = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled", "added-later")
+TEXT_REASONS = [reason.code for reason in lost_text.REASONS]
 NEEDS_NO_FIX = ("duplicate", "already-read")
 
 
 def test_the_docs_list_every_cause_in_order_with_its_title_and_a_fix():
     page = (REPOSITORY / "docs/causes.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| `([a-z-]+)` \| (.+?) \| .+? \| (.+?) \|$", page)
-    assert [row[:2] for row in rows] == [(code, TITLES[code]) for code in (*REASONS, *TEXT_REASONS)]
+    assert [row[:2] for row in rows] == [(one.code, one.title) for one in REASONS.values()]
     assert tuple(code for code, _, fix in rows if fix == "None is needed.") == NEEDS_NO_FIX
 
 
-@needs_shared
 def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
     explained = set()
-    for case in map(read_case, SHARED.glob("loading/cases/*.json")):
+    for case in map(read_case, REFERENCE_CASES.glob("cases/*.json")):
         loaded = inspect_case(case, scan=False)
         for path, reason in case["expect"].get("skipped", {}).items():
             advice = advise(loaded.explain(path), loaded.load_result)
@@ -40,12 +36,12 @@ def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
             assert "None" not in advice.explanation + advice.fix
             assert bool(advice.fix) == (reason not in NEEDS_NO_FIX)
             explained.add(reason)
-    assert explained == set(REASONS)
+    assert explained == set(REASONS) - set(TEXT_REASONS)
 
 
 @pytest.mark.parametrize("reason", TEXT_REASONS)
 def test_lost_text_is_explained_with_its_file_and_lines(reason):
-    advice = advise_text(reason, "/w/app/{a}.md", LoadResult(cwd="/w/app"), (3, 1200))
+    advice = REASONS[reason].for_lines("/w/app/{a}.md", PathFormatter("/w/app", None), (3, 1200))
     assert "{a}.md" in advice.explanation
     assert "(lines 3–1,200)" in advice.explanation
     assert advice.fix

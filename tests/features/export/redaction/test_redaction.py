@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inspector.clients import client_by_id
 from inspector.features.export.redaction.aliases import Aliases
 from inspector.features.why.query import file_verdicts
 from inspector.sources.open_source import OpenSource
@@ -181,7 +182,7 @@ def test_no_unknown_word_key_or_number_gets_through(cli, tmp_path, body):
     ],
 )
 def test_paths_keep_their_shape_and_the_clients_own_names(path, alias):
-    assert Aliases().path(path) == alias
+    assert Aliases(client_by_id(None)).path(path) == alias
 
 
 @pytest.mark.parametrize(
@@ -194,4 +195,4 @@ def test_paths_keep_their_shape_and_the_clients_own_names(path, alias):
     ],
 )
 def test_a_models_id_names_no_account(model, alias):
-    assert Aliases().model(model) == (alias or model)
+    assert Aliases(client_by_id(None)).model(model) == (alias or model)

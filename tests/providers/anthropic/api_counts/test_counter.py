@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.section_patterns import SectionPatterns
-from inspector.providers.anthropic.api_counts.counter import ApiCounter
-from inspector.providers.anthropic.api_counts.endpoint import ApiError, Endpoint
+from inspector.providers.anthropic.api_counts.counter import CountTokens
+from inspector.providers.anthropic.api_counts.endpoint import Endpoint
 from inspector.providers.anthropic.api_counts.prefixes import MOST_CALLS, PrefixBodies
-from inspector.providers.anthropic.requests import RequestBuilder
+from inspector.providers.anthropic.wire import MessagesBuilder
+from inspector.providers.base import ApiError
 from inspector.sources.open_source import OpenSource
 from inspector.tokens.counter import TokenCounter
 from tests.support import counting_server as server
@@ -49,17 +49,17 @@ def request(**changes):
 
 
 def offline(body):
-    request = RequestBuilder(ClaudeCodeSegmenter(SectionPatterns([]))).request(body)
+    request = MessagesBuilder(ClaudeCodeSegmenter([])).request(body)
     return TokenCounter("quick").estimate(request)
 
 
 def counted(counted):
-    return ApiCounter(Endpoint()).count(counted, lambda: True)
+    return CountTokens(Endpoint()).count(counted, lambda: True)
 
 
 def test_each_layer_is_the_difference_between_two_prefixes(api):
     got = counted(offline(request()))
-    assert got.counter == "api"
+    assert got.count_method == "api"
     assert got.tokens[2:] == (server.size(tool("write")), 0, 5, 5, 2, 3)
     assert sum(got.tokens[:2]) == server.FRAME + server.PREAMBLE + server.size(tool("read"))
     assert got.estimated == {0, 1}  # the API counts its preamble only with a tool
@@ -71,9 +71,9 @@ def test_each_layer_is_the_difference_between_two_prefixes(api):
 def test_answers_are_cached_and_a_longer_conversation_asks_only_for_what_is_new(api):
     first = counted(offline(request()))
     api.bodies.clear()
-    assert ApiCounter(Endpoint()).known(offline(request())).tokens == first.tokens
+    assert CountTokens(Endpoint()).known(offline(request())).tokens == first.tokens
     longer = offline(request(messages=request()["messages"] + call(1)))
-    assert ApiCounter(Endpoint()).known(longer) is longer
+    assert CountTokens(Endpoint()).known(longer) is longer
     assert api.bodies == []
     counted(longer)
     assert len(api.bodies) == 1
@@ -109,7 +109,7 @@ def test_a_prefix_that_the_api_refuses_is_counted_with_the_next(api):
     api.override = refuse
     got = counted(offline(request()))
     assert (sum(got.tokens[-2:]), got.estimated) == (5, {0, 1, 6, 7})
-    assert ApiCounter(Endpoint()).known(offline(request())).counter == "api"
+    assert CountTokens(Endpoint()).known(offline(request())).count_method == "api"
 
 
 def test_typical_layers_keep_their_sizes_and_are_not_sent(api, project, env):
@@ -148,7 +148,7 @@ def test_parameters_and_text_that_the_endpoint_would_refuse(api):
         betas=["oauth-2025-04-20"],
         messages=[{"role": "user", "content": [text("half \ud83d emoji"), text(" ")]}],
     )
-    assert counted(offline(body)).counter == "api"
+    assert counted(offline(body)).count_method == "api"
     assert api.refusals == []
 
 
@@ -161,7 +161,7 @@ def test_giving_up_does_not_wait_for_the_answer(api):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        ApiCounter(Endpoint()).count(offline(request()), lambda: True, progress)
+        CountTokens(Endpoint()).count(offline(request()), lambda: True, progress)
     release.set()
     assert len(api.bodies) == 1
 

@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.text import explanation, loss, outcome
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.text import explanation, loss, outcome
 from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, causes, request, timeline_of, turns_of
 

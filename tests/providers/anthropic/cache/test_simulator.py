@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inspector.features.cache.text import explanation, fix, outcome
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.text import explanation, fix, outcome
+from inspector.providers.anthropic.wire import parse_usage
 from inspector.tokens.counter import TokenCounter
 from inspector.tokens.tokenizers import precise_available
 from tests.support.caching import LONG, TOOL, causes, request, text, timeline_of, turns_of
@@ -199,7 +200,7 @@ def test_predictions_agree_with_the_public_recordings():
     errors = []
     for line in (SHARED / "api/cache_sequences.jsonl").read_bytes().splitlines():
         steps = json.loads(line)["steps"]
-        real = [Usage.from_api(step["usage"]) for step in steps]
+        real = [parse_usage(step["usage"]) for step in steps]
         told = turns_of(*((step["request"], None, u) for step, u in zip(steps, real, strict=True)))
         assert not [turn for turn in told if turn.outcome == "miss"]
         if not real[0].read:

@@ -4,8 +4,8 @@ import pytest
 
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.text import explanation
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.cache.text import explanation
 from inspector.tokens.counter import TokenCounter
 from tests.support.caching import LONG, SONNET, TOOL, causes
 from tests.support.sessions import chat, new_session

@@ -1,0 +1,32 @@
+"""What a Claude Code user can do about a cache miss, where that differs from the API's advice."""
+
+from inspector.model.cache_report import Miss
+from inspector.model.request import Request
+from inspector.providers.anthropic.cache.text import longer_ttl_fix, longer_ttl_helps
+
+_CHANGE_FIXES = {
+    "tools": "Settle tools and MCP servers before the session starts. With tool search on, "
+    "a new server breaks no cache.",
+    "system": "Keep the system prompt as it is for a whole session, and say what is new in a "
+    "message.",
+    "messages": "",  # A rewind, or Claude Code's own rewriting of a message.
+}
+
+
+def miss_fix(request: Request, miss: Miss) -> str | None:
+    """The fix; empty if the user can do nothing, and None if the API's advice holds."""
+    match miss.cause:
+        case "change" if miss.difference:
+            return _CHANGE_FIXES.get(miss.difference.tier)
+        case "expiry" if longer_ttl_helps(miss):
+            return longer_ttl_fix("set ENABLE_PROMPT_CACHING_1H=1")
+        case "below-minimum" | "lookback":
+            return ""
+        case "not-caching" if not miss.ignored:
+            return "Unset DISABLE_PROMPT_CACHING."
+        case "not-caching" if request.markers_inferred:
+            return (
+                "Check that DISABLE_PROMPT_CACHING is not set, and that the gateway or provider "
+                "passes cache_control on."
+            )
+    return None

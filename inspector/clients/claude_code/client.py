@@ -1,0 +1,145 @@
+"""Claude Code as a `Client`. Its larger parts are imported on first use, so commands start fast."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from msgspec import Struct, field
+
+from inspector.clients.base import (
+    CaptureFormat,
+    Client,
+    DryRunner,
+    LoadedProject,
+    PublicNames,
+    SessionFinder,
+    Terms,
+)
+from inspector.clients.claude_code import CLIENT_ID, framing, raw_bodies, versions
+from inspector.clients.claude_code.cache_fixes import miss_fix
+from inspector.clients.claude_code.instruction_files import AGENTS_WITHOUT_FILES
+from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code.locations import projects_folder
+from inspector.clients.claude_code.reasons.table import REASONS, advise
+from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
+from inspector.clients.claude_code.transcript.source import TranscriptSource
+from inspector.clients.reasons import Advice, Reason
+from inspector.model.cache_report import Miss
+from inspector.model.environment import Environment, Options
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
+from inspector.model.parts import EditEffect, Label, LayerKind, Tier
+from inspector.model.request import Request
+from inspector.model.sessions import KnownProject
+from inspector.model.timeline import Source
+from inspector.providers.anthropic import PROVIDER_ID
+from inspector.providers.base import Segmenter
+from inspector.util.filesystem import FileSystem
+from inspector.util.json_input import decode_as
+
+_ROW_TYPES = ("user", "assistant", "attachment", "summary", "queue-operation", "api-request")
+
+
+class _Row(Struct):
+    type: object = None
+    session: object = field(default=None, name="sessionId")
+
+
+_ROW = msgspec.json.Decoder(_Row)
+
+
+class ClaudeCode(Client):
+    """Anthropic's coding agent."""
+
+    id = CLIENT_ID
+    provider_id = PROVIDER_ID
+    terms = Terms(
+        name="Claude Code",
+        agent="Claude",
+        main_file="CLAUDE.md",
+        reload="Start a new session, or run /compact in this one",
+        measured_on=f"{versions.MEASURED_VERSION} for Linux",
+        unrecorded_start="clients up to 2.1.267",
+    )
+    config_variable = "CLAUDE_CONFIG_DIR"
+    file_phrases = framing.FILE_PHRASES
+    note_phrases = framing.NOTE_PHRASES
+    agents_without_files = AGENTS_WITHOUT_FILES
+
+    @property
+    def reasons(self) -> Mapping[str, Reason]:
+        return REASONS
+
+    @property
+    def public_names(self) -> PublicNames:
+        from inspector.clients.claude_code import public_names
+
+        return public_names
+
+    @property
+    def captures(self) -> CaptureFormat:
+        return raw_bodies
+
+    @property
+    def dry_runner(self) -> DryRunner:
+        from inspector.clients.claude_code.probe import dry_run
+
+        return dry_run
+
+    def load(
+        self,
+        cwd: str,
+        env: Environment,
+        options: Options,
+        *,
+        scan: bool = True,
+        files: FileSystem | None = None,
+    ) -> LoadedProject:
+        from inspector.clients.claude_code.loader.load import load_project
+
+        return load_project(cwd, env, options, scan=scan, files=files)
+
+    def advise(self, file: SentFile | SkippedFile, result: LoadResult) -> Advice:
+        return advise(file, result)
+
+    def next_session(self, cwd: str, env: Environment, options: Options) -> Source:
+        from inspector.clients.claude_code.next_session import ProjectSource
+
+        return ProjectSource(cwd, env, options)
+
+    def sessions_folder(self, env: Environment) -> str:
+        return projects_folder(env)
+
+    def session_finder(self, cwd: str, env: Environment) -> SessionFinder:
+        return ClaudeCodeSessions(cwd, env)
+
+    def known_projects(self, env: Environment) -> list[KnownProject]:
+        return known_projects(env)
+
+    def is_transcript(self, line: bytes) -> bool:
+        row = decode_as(line, _ROW)
+        return row.type in _ROW_TYPES or bool(row.type and row.session)
+
+    def open_transcript(self, path: str) -> Source:
+        return TranscriptSource(path)
+
+    def segmenter(self, registries: Sequence[str]) -> Segmenter:
+        return ClaudeCodeSegmenter(registries)
+
+    def file_text(self, content: bytes) -> str:
+        return Document.decode(content).text
+
+    def comparable(self, text: str, kind: LayerKind) -> str:
+        text = trim(text.replace("\r\n", "\n"))
+        return framing.unquoted(text) if kind == "memory" else text
+
+    def edit_effect(self, label: Label, tier: Tier, version: str | None) -> EditEffect:
+        return versions.edit_effect(label, tier, version)
+
+    def version_notice(self, version: str | None) -> str | None:
+        return versions.version_notice(version)
+
+    def miss_fix(self, request: Request, miss: Miss) -> str | None:
+        return miss_fix(request, miss)
+
+
+CLIENT = ClaudeCode()

@@ -1,0 +1,65 @@
+"""Every reason in one table, and the advice for a file that is put together from it."""
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.reasons import imports, loading, locations, lost_text
+from inspector.clients.reasons import Advice, PathFormatter
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
+
+REASONS = {
+    reason.code: reason
+    for reason in (*loading.REASONS, *imports.REASONS, *locations.REASONS, *lost_text.REASONS)
+}
+RANK = {code: rank for rank, code in enumerate(REASONS)}
+_SENT = {
+    "managed": "Your organisation's policy is sent at the start of every session",
+    "user": "Your own instructions are sent at the start of every session, in any project",
+    "project": "It is sent at the start, as a project file",
+    "ancestor": "It is sent at the start, as it lies in a folder above the start folder",
+    "local": "It is sent at the start, as your private file for this project",
+    "rule": "It is sent at the start, as a rule that no paths: key scopes",
+    "memory": "It is sent at the start, as this project's auto memory",
+}
+
+
+def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
+    paths = PathFormatter.of(load_result)
+    if isinstance(file, SentFile):
+        return _sent(file, paths)
+    if file.reason not in REASONS:  # from a snapshot that a later release saved
+        return Advice(
+            f"It is not sent, for a reason that this release does not know: {file.reason}."
+        )
+    advice = REASONS[file.reason].explain(file, paths)
+    if not file.also:
+        return advice
+    second = advise(file.also, load_result)
+    if file.also.waiting and file.reason == "agents-md-shadowed":
+        return second  # it has the import that would be the fix
+    if file.also.waiting:
+        return replace(advice, explanation=f"{advice.explanation} {second.explanation}")
+    # What is wrong with an import that is there already is the thing to mend.
+    return replace(second, explanation=f"{advice.explanation} {second.explanation}")
+
+
+def _sent(file: SentFile, paths: PathFormatter) -> Advice:
+    when = f"once Claude reads {paths.name(file.read)}" if file.read else "at the start"
+    if file.importer:
+        how = f"It is sent {when}, as {paths.name(file.importer)}:{file.line} imports it"
+    else:
+        how = f"It is sent {when}" if file.read else _SENT[file.kind]
+    if file.cut:
+        remedy = (
+            REASONS["memory-cut" if file.kind == "memory" else "file-cut"]
+            .for_lines(file.path, paths)
+            .remedy
+        )
+        return Advice(f"{how}, but its end is cut off.", remedy)
+    if file.spelled:
+        return Advice(
+            f"{how}, but only where letter case is ignored: it is stored as "
+            f"{paths.name(file.spelled)}, and will not load on Linux.",
+            f"Spell it {paths.name(file.path)} on disk and in git"
+            f"{', or correct the import' if file.importer else ''}.",
+        )
+    return Advice(f"{how}.")

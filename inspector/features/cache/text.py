@@ -1,0 +1,90 @@
+"""The sentences about a turn's use of the cache. Its provider and its client word the causes."""
+
+from inspector.clients import client_by_id
+from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
+from inspector.model.timeline import Timeline
+from inspector.providers import provider_by_id
+from inspector.providers.base import MissText
+from inspector.util.formatting import pluralize, usd
+
+CAUSES: dict[Cause, str] = {
+    "change": "Prompt changed",
+    "compaction": "Compaction",
+    "settings": "Settings changed",
+    "expiry": "Cache expired",
+    "below-minimum": "Too short to cache",
+    "lookback": "Out of reach",
+    "not-caching": "Not caching",
+    "unknown": "Unknown",
+}
+_SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
+
+
+def outcome(turn: TurnReport) -> str:
+    recorded, predicted = {
+        "hit": ("Hit", "Hit expected"),
+        "miss": ("Miss", "Miss expected"),
+        "cold": ("First write", "First write"),
+        "uncached": ("Not cached", "Not cached"),
+    }[turn.outcome]
+    return recorded if turn.usage else predicted
+
+
+def loss(miss: Miss, subscription: bool = False) -> str:
+    if not miss.lost_tokens:
+        return ""
+    tokens = pluralize(miss.lost_tokens, "token")
+    if miss.lost_usd is None:
+        return f"{tokens} lost"
+    if subscription:
+        return f"{tokens} lost ({usd(miss.lost_usd)} at API prices)"
+    return f"{tokens} and {usd(miss.lost_usd)} lost"
+
+
+def notices(timeline: Timeline, report: CacheReport) -> list[str]:
+    """How far the report can be relied on."""
+    turns, said = report.turns, []
+    if pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
+        said.append(
+            f"No request record for {pluralize(pieced, 'turn')}: causes there rest on usage, times "
+            "and a reconstruction."
+        )
+    if unrecorded := [turn for turn in turns if turn.usage is None]:
+        which = (
+            "" if len(unrecorded) == len(turns) else f" for {pluralize(len(unrecorded), 'turn')}"
+        )
+        said.append(f"No usage was recorded{which}: reads and writes are expected, not measured.")
+        if any(turn.estimated and turn.predicted for turn in unrecorded):
+            said.append("In so long a session, later turns' sizes are guessed from their length.")
+        if len(turns) > 1 and all(turn.request.time is None for turn in turns):
+            said.append("There are no times, so each request is taken to follow at once.")
+    if any(
+        turn.usage and turn.request.sent_model not in (None, turn.request.model) for turn in turns
+    ):
+        said.append(
+            "Tokens are as recorded for the model that answered, priced for the chosen one."
+        )
+    if timeline.subscription:
+        said.append(_SUBSCRIPTION)
+    return said
+
+
+def in_brief(turn: TurnReport) -> str:
+    """The cause of a turn's miss in a few words, with no full stop."""
+    return _provider_text(turn).in_brief(turn)
+
+
+def explanation(turn: TurnReport, home: str | None = None, cwd: str | None = None) -> str:
+    name = client_by_id(turn.request.client).terms.name
+    return _provider_text(turn).explanation(turn, name, home, cwd)
+
+
+def fix(turn: TurnReport) -> str:
+    """What to do about a turn's miss; empty where there is nothing to do."""
+    request, miss = turn.request, turn.miss
+    own = client_by_id(request.client).miss_fix(request, miss) if request.client and miss else None
+    return _provider_text(turn).fix(turn) if own is None else own
+
+
+def _provider_text(turn: TurnReport) -> MissText:
+    return provider_by_id(turn.request.provider).cache.text

@@ -1,0 +1,58 @@
+"""Recorded sessions, as a project lists them."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from inspector.model.usage import Usage
+
+
+class Reply(Struct, frozen=True, gc=False):
+    """One API response, for adding up cost without rebuilding its request."""
+
+    id: str
+    model: str
+    usage: Usage
+    time: datetime | None = None
+    ttl: str | None = None  # that its request asked for
+
+
+class RecordedSession(Struct, frozen=True, kw_only=True):
+    """A session with its replies and subagents."""
+
+    id: str
+    transcript: str
+    title: str
+    cwd: str | None
+    started: datetime | None
+    updated: datetime | None
+    replies: tuple[Reply, ...]
+    interactive: bool = False
+    subscription: bool = False
+    client_version: str | None = None
+    agent: str | None = None
+    subagents: tuple[RecordedSession, ...] = ()
+
+    @property
+    def turns(self) -> int:
+        return len(self.replies)
+
+
+class KnownProject(Struct, frozen=True):
+    """A folder in which a client has been used."""
+
+    path: str
+    sessions: int
+    updated: datetime
+
+
+class SessionHead(Struct, frozen=True):
+    """What the first turn of a transcript says of its session."""
+
+    path: str
+    cwd: str
+    started: datetime | None
+    interactive: bool
+    client_version: str | None
