@@ -71,7 +71,7 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def leading_change(self) -> LayerChange | None:
-        """The change of the first difference, else a file that differs, else any layer that does."""
+        """The change at the first difference, else that of any file, else that of any layer."""
         differing = [change for change in self.changes if change.status != "same"]
         label = self.difference.label if self.difference else None
         named = (change for change in differing if change.layer.label == label)

@@ -7,6 +7,8 @@ from inspector.model.blocks import Json
 def layers_json(shown: TurnView) -> Json:
     counted, request = shown.counted, shown.counted.request
     whole, prefixes = counted.hashes()
+    # The table says this in its heading.
+    quick = ["These are quick counts, within about 10%."] * (counted.count_method == "quick")
     return {
         "model": request.model,
         "turn": shown.turn,
@@ -16,7 +18,7 @@ def layers_json(shown: TurnView) -> Json:
         "context_window": shown.model.context_window,
         "hash": whole,
         "verified": shown.verified,
-        "notices": shown.notices,
+        "notices": (*shown.notices, *quick),
         "layers": [
             {
                 "name": layer.name,

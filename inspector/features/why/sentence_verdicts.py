@@ -153,7 +153,7 @@ class SentenceExplainer:
         return verdict
 
     def _on_disk(self, text_query: TextQuery) -> tuple[Hit, SentenceVerdict] | None:
-        """The best place on disk that holds the sentence: an exact match, in a file that is sent."""
+        """The best place on disk that holds the sentence: an exact match in a sent file."""
         best: tuple[tuple[bool, int], Hit, SentenceVerdict] | None = None
         sources: dict[str, FileVerdict] = {}
         for hit in self._search.hits(text_query) if self._search else ():
