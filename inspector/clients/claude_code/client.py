@@ -16,9 +16,9 @@ from inspector.clients.base import (
 )
 from inspector.clients.claude_code import CLIENT_ID, framing, raw_bodies, versions
 from inspector.clients.claude_code.cache_fixes import miss_fix
-from inspector.clients.claude_code.instruction_files import AGENTS_WITHOUT_FILES
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.locations import projects_folder
+from inspector.clients.claude_code.names_and_limits import AGENTS_WITHOUT_FILES
 from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects

@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.clients.claude_code import instruction_files as files
+from inspector.clients.claude_code import names_and_limits as files
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.reasons import table
 from inspector.clients.claude_code.segmenter import bundled_patterns

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.features.export import text as wording
+from inspector.features.export.distinct_parts import Layout
 from inspector.features.export.encoding import encoded
-from inspector.features.export.layout import Layout
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import request_line
-from inspector.features.export.secrets import likely_secrets
+from inspector.features.export.secret_warnings import likely_secrets
 from inspector.features.export.snapshot import SnapshotFile
 from inspector.features.why.query import file_verdicts
 from inspector.model.environment import Environment, Options

@@ -7,11 +7,11 @@ from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
 from inspector import __version__
+from inspector.features.export.distinct_parts import Layout
 from inspector.features.export.encoding import encoded
-from inspector.features.export.layout import Layout
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.redaction.verdicts import redacted_verdicts
-from inspector.features.export.tally import SavedCounts
+from inspector.features.export.saved_counts import SavedCounts
 from inspector.formats.snapshot import types as saved
 from inspector.formats.snapshot.verdicts import Verdicts
 from inspector.model.request import Request

@@ -8,8 +8,8 @@ from inspector.features.export.markdown_verdict import sentence_markdown
 from inspector.features.why import sentence_text as wording
 from inspector.features.why.file_text import caveats, subject_title
 from inspector.features.why.search import SearchRequest, SearchResult, SentenceSearch
-from inspector.gui.instructions.pieces import facts_grid, fix_card, open_file
 from inspector.gui.instructions.rows import status_tone
+from inspector.gui.instructions.verdict_cards import facts_grid, fix_card, open_file
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row

@@ -18,9 +18,14 @@ from inspector.features.layers.text import PROVENANCE
 from inspector.features.why.file_text import file_advice, name, outdated_line
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import placed
-from inspector.gui.instructions.pieces import PROVENANCE_TONES, facts_grid, fix_card, open_file
 from inspector.gui.instructions.problem_list import SEVERITY_TONES, ProblemRow
 from inspector.gui.instructions.rows import status_tone
+from inspector.gui.instructions.verdict_cards import (
+    PROVENANCE_TONES,
+    facts_grid,
+    fix_card,
+    open_file,
+)
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, row, scrolling, wrap_layout

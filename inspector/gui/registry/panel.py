@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from inspector.features.registry import text as wording
-from inspector.features.registry.design import RegistryDesign
 from inspector.features.registry.results import RegistryOutline, RegistryReview
+from inspector.features.registry.review import RegistryDesign
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.registry import entries

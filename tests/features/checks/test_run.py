@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from inspector.clients.claude_code.instruction_files import INIT_OPENING
+from inspector.clients.claude_code.names_and_limits import INIT_OPENING
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.features.checks.run import project_findings
 from inspector.tokens.counter import TokenCounter

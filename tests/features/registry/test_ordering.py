@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.features.registry.design import RegistryDesign
+from inspector.features.registry.review import RegistryDesign
 from inspector.model.environment import Options
 from inspector.tokens.counter import TokenCounter
 from tests.support.registries import CORE, LONG, section, tool, turns, write

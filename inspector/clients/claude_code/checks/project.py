@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from inspector.clients.claude_code.checks.hidden_text import invisible_text, secrets
 from inspector.clients.claude_code.checks.problems import Problem, finding
-from inspector.clients.claude_code.instruction_files import INIT_OPENING
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
+from inspector.clients.claude_code.names_and_limits import INIT_OPENING
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.model.findings import Finding, Severity
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.instruction_files import AGENTS_NAMES, EITHER_MODE
 from inspector.clients.claude_code.loader.document import trim
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.places import SearchPlaces
 from inspector.clients.claude_code.loader.reader import REPEATED, FileReader, FoundFile
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
+from inspector.clients.claude_code.names_and_limits import AGENTS_NAMES, EITHER_MODE
 from inspector.model.load_result import SentFile
 from inspector.util.filesystem import is_inside
 

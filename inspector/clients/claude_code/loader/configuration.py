@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from inspector.clients.claude_code import instruction_files as names
 from inspector.clients.claude_code import locations
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.flags import parse_flags
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.filters import Filters, SettingsSource
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.clients.claude_code.settings import is_approved, is_off, is_on, parse_settings
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError

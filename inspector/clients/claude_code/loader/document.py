@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
-from inspector.clients.claude_code.instruction_files import MEMORY_LENGTH, MEMORY_LINES
 from inspector.clients.claude_code.loader.front_matter import Scoping, front_matter, scoping
 from inspector.clients.claude_code.loader.markdown import (
     LINE_BREAK,
@@ -16,6 +15,7 @@ from inspector.clients.claude_code.loader.markdown import (
     parse_markup,
     without,
 )
+from inspector.clients.claude_code.names_and_limits import MEMORY_LENGTH, MEMORY_LINES
 from inspector.model.load_result import Dropped, MarkedSource
 
 LossReason = Literal["in-frontmatter", "in-comment", "memory-cut", "file-cut", "garbled"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from inspector.clients.claude_code.loader import globs
-from inspector.clients.claude_code.loader.fault import SkipReason
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.clients.claude_code.settings import Settings, line_of_key
 from inspector.model.environment import Environment
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
-from inspector.clients.claude_code.loader.mentions import mentions
 from inspector.clients.claude_code.loader.near_misses import owner
+from inspector.clients.claude_code.loader.non_imports import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside

@@ -2,11 +2,11 @@
 
 import os
 
-from inspector.clients.claude_code.instruction_files import LOCAL_NAME
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.loader.reader import FileReader
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
+from inspector.clients.claude_code.names_and_limits import LOCAL_NAME
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import LoadResult

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.instruction_files import has_text_ending
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FileReader, FoundFile
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
+from inspector.clients.claude_code.names_and_limits import has_text_ending
 from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import SearchStep, SentFile, SkippedFile
 

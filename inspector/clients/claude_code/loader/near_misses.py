@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.configuration import Configuration
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.reader import SearchPlace
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.model.load_result import Scope
 from inspector.model.parts import FileKind
 from inspector.util.filesystem import is_inside, parents

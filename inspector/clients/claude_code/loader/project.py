@@ -7,14 +7,14 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import CLIENT_ID
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.checks.project import ClaudeCodeChecks
 from inspector.clients.claude_code.loader import near_misses
 from inspector.clients.claude_code.loader.document import Document, cut_memory, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.clients.claude_code.loader.fix_hints import FixHints
 from inspector.clients.claude_code.loader.markdown import SPACES
-from inspector.clients.claude_code.loader.mentions import mentions
+from inspector.clients.claude_code.loader.non_imports import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.clients.claude_code.loader.unloaded_files import UnloadedFileScan
 from inspector.clients.claude_code.reasons.table import RANK

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.instruction_files import (
+from inspector.clients.claude_code.loader.configuration import Configuration
+from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code.loader.markdown import Import
+from inspector.clients.claude_code.loader.near_misses import as_markdown, is_clutter
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
+from inspector.clients.claude_code.names_and_limits import (
     DEEPEST_IMPORT,
     LARGEST_FILE,
     has_text_ending,
 )
-from inspector.clients.claude_code.loader.configuration import Configuration
-from inspector.clients.claude_code.loader.document import Document, trim
-from inspector.clients.claude_code.loader.fault import SkipReason
-from inspector.clients.claude_code.loader.markdown import Import
-from inspector.clients.claude_code.loader.near_misses import as_markdown, is_clutter
 from inspector.model.load_result import Scope
 from inspector.model.parts import FileKind
 from inspector.util.filesystem import MOST_LINKS, FileSystem, is_inside

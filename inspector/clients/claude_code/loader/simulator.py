@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.framing import file_header
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.agents_md import AgentsFiles, place_among
 from inspector.clients.claude_code.loader.document import cut, cut_memory, trim
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.load_log import LoadLog
 from inspector.clients.claude_code.loader.places import SearchPlaces
 from inspector.clients.claude_code.loader.reader import REPEATED, FileReader, FoundFile, SearchPlace
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.model.load_result import SearchStep, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside, parents
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.document import Document
-from inspector.clients.claude_code.loader.fault import SkipReason
 from inspector.clients.claude_code.loader.reader import ABSENT, REPEATED, FoundFile, SearchPlace
 from inspector.clients.claude_code.loader.simulator import LoadSimulator, patterns_of
+from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import is_inside

@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.fixes import Append, Fix
 from inspector.model.load_result import SkippedFile

@@ -2,7 +2,7 @@
 
 import json
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import (
     add_import,
     approval,

@@ -1,6 +1,6 @@
 """Why a file is not sent that has the wrong name, or lies where the client does not look."""
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.fixes import Copy, Fix, Move

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from inspector.clients.claude_code import instruction_files as names
+from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.load_result import SkippedFile
 

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.features.export.secrets import likely_secrets
+from inspector.features.export.secret_warnings import likely_secrets
 
 TAIL = "a1B2c3D4e5" * 4
 

@@ -1,7 +1,7 @@
 import pytest
 
-from inspector.features.registry.design import RegistryDesign
 from inspector.features.registry.results import LeftOut, Variable
+from inspector.features.registry.review import RegistryDesign
 from inspector.features.registry.text import sharing_verdict
 from inspector.model.environment import Options
 from inspector.sources.registry.source import Stale

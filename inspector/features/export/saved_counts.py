@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from inspector.features.export.layout import Layout, steps_since
+from inspector.features.export.distinct_parts import Layout, steps_since
 from inspector.model.layers import Layer, part_layers
 from inspector.model.parts import History
 from inspector.model.request import Request
