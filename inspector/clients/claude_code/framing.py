@@ -1,4 +1,4 @@
-"""How Claude Code wraps what it adds to a request, as far as a recogniser needs to know."""
+"""The tags and headers in which Claude Code wraps what it adds to a request."""
 
 import re
 from collections.abc import Sequence

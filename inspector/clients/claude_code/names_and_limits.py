@@ -1,4 +1,4 @@
-"""The names, limits and reason codes of instruction files, as measured on the client."""
+"""The names of instruction files, and Claude Code's limits on their size and imports."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The client's own layers for a session that has not started: borrowed, or else typical."""
+"""Claude Code's own layers in the next session: copied from a recorded one, or typical sizes."""
 
 from itertools import groupby
 

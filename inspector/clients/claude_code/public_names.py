@@ -1,4 +1,4 @@
-"""Names that are the same for every user of the client, and so give none of them away."""
+"""The names that are the same for all Claude Code users, which redaction therefore keeps."""
 
 import re
 

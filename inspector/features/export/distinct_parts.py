@@ -32,7 +32,7 @@ class _Prefix(NamedTuple):
     length: int = 0
 
 
-class Layout:
+class DistinctParts:
     """The distinct parts of some turns, numbered."""
 
     def __init__(self, requests: Iterable[Request]) -> None:

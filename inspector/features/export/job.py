@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.features.export import text as wording
-from inspector.features.export.distinct_parts import Layout
+from inspector.features.export.distinct_parts import DistinctParts
 from inspector.features.export.encoding import encoded
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import request_line
@@ -72,8 +72,8 @@ class Export:
         self._unverified: set[int] = set()
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self.turns.values())
+    def _distinct(self) -> DistinctParts:
+        return DistinctParts(self.turns.values())
 
     @cached_property
     def _verdicts(self) -> Verdicts | None:
@@ -99,7 +99,7 @@ class Export:
         if self._file is None:
             timeline = replace(self._timeline, verdicts=self._verdicts)
             self._file = SnapshotFile(
-                timeline, self.turns, self._layout, self._counter, self._redactor, progress
+                timeline, self.turns, self._distinct, self._counter, self._redactor, progress
             )
             self._unverified = {turn.number for turn in self._file.turns if turn.verified is False}
         return self._file
@@ -144,7 +144,7 @@ class Export:
 
     def _layers(self, progress: Progress) -> Iterator[tuple[int, Layer]]:
         """Each once, with the first turn that holds it."""
-        numbers, entries = list(self.turns), self._layout.entries
+        numbers, entries = list(self.turns), self._distinct.entries
         for done, (tier, part, turn) in enumerate(entries):
             progress(done, len(entries))
             yield from ((numbers[turn], layer) for layer in part_layers(part, tier, 0, "recorded"))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
-from inspector.features.export.distinct_parts import Layout, steps_since
+from inspector.features.export.distinct_parts import DistinctParts, steps_since
 from inspector.model.layers import Layer, part_layers
 from inspector.model.parts import History
 from inspector.model.request import Request
@@ -16,9 +16,9 @@ from inspector.tokens.counter import TokenCounter, scale_name
 class SavedCounts:
     """Counts each part once for each scale on which some turn shows it."""
 
-    def __init__(self, layout: Layout, counter: TokenCounter) -> None:
+    def __init__(self, distinct: DistinctParts, counter: TokenCounter) -> None:
         self.sizes: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)  # by part and span
-        self._layout = layout
+        self._distinct = distinct
         self._counter = counter
         self._part_lengths: dict[int, int] = {}
         self._history_lengths: dict[History, int] = {}
@@ -26,7 +26,7 @@ class SavedCounts:
         self._counted_histories: dict[str, set[History]] = defaultdict(set)
 
     def characters(self, request: Request) -> int:
-        numbers, lengths = self._layout.numbers, self._history_lengths
+        numbers, lengths = self._distinct.numbers, self._history_lengths
         for before, after, part in steps_since(request.messages, lengths):
             lengths[after] = lengths.get(before, 0) + self._length(numbers[part])
         prompt = sum(self._length(numbers[part]) for part in (*request.tools, *request.system))
@@ -57,12 +57,12 @@ class SavedCounts:
         steps = steps_since(request.messages, self._counted_histories[scale])
         self._counted_histories[scale].update(after for _, after, _ in steps)
         parts = (*request.tools, *request.system, *(part for _, _, part in steps))
-        numbers = {self._layout.numbers[part] for part in parts} - self._counted_parts[scale]
+        numbers = {self._distinct.numbers[part] for part in parts} - self._counted_parts[scale]
         self._counted_parts[scale] |= numbers
         return numbers
 
     def _layers(self, number: int) -> Iterable[Layer]:
-        tier, part, _ = self._layout.entries[number]
+        tier, part, _ = self._distinct.entries[number]
         return part_layers(part, tier, 0, "recorded")
 
     def _length(self, number: int) -> int:

@@ -7,7 +7,7 @@ from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
 from inspector import __version__
-from inspector.features.export.distinct_parts import Layout
+from inspector.features.export.distinct_parts import DistinctParts
 from inspector.features.export.encoding import encoded
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.redaction.verdicts import redacted_verdicts
@@ -32,15 +32,15 @@ class SnapshotFile:
         self,
         timeline: Timeline,
         turns: Mapping[int, Request],
-        layout: Layout,
+        distinct: DistinctParts,
         counter: TokenCounter,
         redactor: Redactor | None,
         progress: Progress,
     ) -> None:
         self._timeline = timeline
-        self._layout = layout
+        self._distinct = distinct
         self._redactor = redactor
-        self._tally = SavedCounts(layout, counter)
+        self._counts = SavedCounts(distinct, counter)
         self.turns: list[saved.Turn] = []
         checks = self._checks(list(turns.values()), progress)
         for index, (number, request) in enumerate(turns.items()):
@@ -49,8 +49,8 @@ class SnapshotFile:
                 progress(100 * index + 100 * done // max(total, 1), 100 * len(turns))
 
             advance(0, 1)
-            count_method, overhead = self._tally.count(request, advance)
-            turn = _turn(number, request, *layout.turns[index])
+            count_method, overhead = self._counts.count(request, advance)
+            turn = _turn(number, request, *distinct.turns[index])
             self.turns.append(
                 replace(turn, counter=count_method, overhead=overhead, verified=checks[index])
             )
@@ -67,7 +67,7 @@ class SnapshotFile:
                 checks.append(None)
             else:
                 checks.append(request.verify())
-                spent += self._tally.characters(request)
+                spent += self._counts.characters(request)
                 covered = bool(checks[-1])
             sound = messages if covered else None
         return checks[::-1]
@@ -92,7 +92,7 @@ class SnapshotFile:
         }
         yield encoded(to_builtins(head)).removesuffix(b"}")
         yield from _listed("turns", map(redactor.turn, self.turns) if redactor else self.turns)
-        yield from _listed("prompts", self._layout.prompts)
+        yield from _listed("prompts", self._distinct.prompts)
         parts = self._parts(progress)
         yield from _listed("parts", map(redactor.part, parts) if redactor else parts)
         if timeline.verdicts:
@@ -105,11 +105,11 @@ class SnapshotFile:
         yield b"}\n"
 
     def _parts(self, progress: Progress) -> Iterator[saved.Part]:
-        for number, (tier, part, _) in enumerate(self._layout.entries):
-            progress(number, len(self._layout.entries))
+        for number, (tier, part, _) in enumerate(self._distinct.entries):
+            progress(number, len(self._distinct.entries))
             spans = convert(list(part.spans()), list[saved.Span], from_attributes=True)
             counted = tuple(
-                replace(span, sizes=span.sizes | self._tally.sizes.get((number, index), {}))
+                replace(span, sizes=span.sizes | self._counts.sizes.get((number, index), {}))
                 for index, span in enumerate(spans)
             )
             yield saved.Part(tier=tier, digest=part.digest, spans=counted, body=part.body())

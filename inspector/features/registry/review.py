@@ -26,7 +26,7 @@ from inspector.sources.registry.request import RenderedRequest
 from inspector.sources.registry.source import RegistrySource
 
 
-class RegistryDesign:
+class RegistryReviewer:
     """One reading of a registry. Turns count from 1; one that it lacks stands for its last."""
 
     def __init__(
@@ -63,7 +63,7 @@ class RegistryDesign:
         Names that it no longer has are ignored.
         """
         known = {name: v for name, v in variables.items() if name in self._registry.variables}
-        other = RegistryDesign(
+        other = RegistryReviewer(
             self._registry.path, self._env, replace(self._options, variables=known)
         )
         return sharing(measure(self._request(turn)), measure(other._request(turn)))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QSizePolicy, QStackedWidge
 
 from inspector.features.registry import text as wording
 from inspector.features.registry.results import RegistryOutline, RegistryReview
-from inspector.features.registry.review import RegistryDesign
+from inspector.features.registry.review import RegistryReviewer
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.registry import entries
@@ -41,7 +41,7 @@ class RegistryPanel(Panel):
             state, state.source.changed, state.selection.turn_changed, state.results.counter_changed
         )
         self.setAccessibleName("Registry")
-        self._design: RegistryDesign | None = None
+        self._design: RegistryReviewer | None = None
         self._outline: RegistryOutline | None = None
         self._second: dict[str, str] | None = None  # set B; a copy of A when it is first shown
         self._reading = Job(self)
@@ -119,8 +119,8 @@ class RegistryPanel(Panel):
             state.selection.turn,
         )
 
-        def read(progress: Progress) -> tuple[RegistryDesign, RegistryOutline]:
-            design = RegistryDesign(path, env, options, progress)
+        def read(progress: Progress) -> tuple[RegistryReviewer, RegistryOutline]:
+            design = RegistryReviewer(path, env, options, progress)
             return design, design.outline(turn)
 
         # The window reads the same file, and reports its faults.
@@ -131,7 +131,7 @@ class RegistryPanel(Panel):
             job.cancel()
         self._design = self._outline = self._second = None
 
-    def _show_outline(self, found: tuple[RegistryDesign, RegistryOutline]) -> None:
+    def _show_outline(self, found: tuple[RegistryReviewer, RegistryOutline]) -> None:
         self._design, self._outline = design, outline = found
         self._show_values()
         self._stale_list.show_entries(outline.stale)

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.features.registry.review import RegistryDesign
+from inspector.features.registry.review import RegistryReviewer
 from inspector.model.environment import Options
 from inspector.tokens.counter import TokenCounter
 from tests.support.registries import CORE, LONG, section, tool, turns, write
@@ -16,7 +16,7 @@ def registry(project, order, marked, **top):
 
 def suggestion(path, env, count_method="quick", **options):
     return (
-        RegistryDesign(str(path), env, Options(**options))
+        RegistryReviewer(str(path), env, Options(**options))
         .review(2, TokenCounter(count_method).measure)
         .suggestion
     )

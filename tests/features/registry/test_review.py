@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.features.registry.results import LeftOut, Variable
-from inspector.features.registry.review import RegistryDesign
+from inspector.features.registry.review import RegistryReviewer
 from inspector.features.registry.text import sharing_verdict
 from inspector.model.environment import Options
 from inspector.sources.registry.source import Stale
@@ -20,7 +20,7 @@ def test_the_outline_of_a_turn(project, env):
         turns({}, {"n": 2}, {"n": 3}),
     )
     path = write(project, *entries, variables={"role": "main", "n": 1, "on": False})
-    design = RegistryDesign(str(path), env, Options())
+    design = RegistryReviewer(str(path), env, Options())
     outline = design.outline(99)
     assert outline.variables == (
         Variable("role", "main", ("main", "lead", "scout"), False, None),
@@ -49,7 +49,7 @@ def test_whether_two_users_share_a_cache(project, env, entries, who, shared, det
     path = write(project, *entries, variables={"who": "Ada"}, cache_messages=True)
     other = {"who": who, "since_removed": "x"}
     verdict = sharing_verdict(
-        RegistryDesign(str(path), env, Options()).against(other, 1, TokenCounter("quick").measure)
+        RegistryReviewer(str(path), env, Options()).against(other, 1, TokenCounter("quick").measure)
     )
     assert verdict.shared is shared
     assert detail in verdict.detail
@@ -58,7 +58,7 @@ def test_whether_two_users_share_a_cache(project, env, entries, who, shared, det
 def test_its_hashes_are_those_of_the_command_line(project, env, cli):
     path = write(project, CORE, WHO, variables={"who": "Ada"})
     second = (
-        RegistryDesign(str(path), env, Options())
+        RegistryReviewer(str(path), env, Options())
         .against({"who": "Bo"}, 1, TokenCounter("none").measure)
         .second
     )

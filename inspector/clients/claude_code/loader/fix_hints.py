@@ -1,4 +1,4 @@
-"""The facts for a fix that take a search: the file meant, or a read that would load it."""
+"""Searches for what a fix must name: the file that was meant, or a read that would load it."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Reads one place as the client does: the file or rules folder there, and what they import."""
+"""Reads one instruction file or rules folder as Claude Code does, with its imports."""
 
 import os
 from collections.abc import Iterable, Iterator

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class SkipReason(Struct, frozen=True):
-    """A reason code, with the fields of `SkippedFile` that say whose fault it is."""
+    """A reason code, with the setting or other file that causes it."""
 
     reason: str
     detail: str | None = None

@@ -1,4 +1,4 @@
-"""Names for the prefixes of requests: equal exactly where the cache takes them for the same."""
+"""Keys for the prefixes of requests. Two are equal when the cache treats them as one."""
 
 from collections.abc import Hashable, Iterator
 from itertools import accumulate

@@ -53,7 +53,9 @@ class Lookup(NamedTuple):
     """What a request finds in the cache."""
 
     hit: CacheHit | None = None
-    expired: CacheEntry | None = None  # the longest that only time kept from being read
+    expired: CacheEntry | None = (
+        None  # the longest entry that would have been read, had it not expired
+    )
 
 
 class CacheStore:
