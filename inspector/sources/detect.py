@@ -30,7 +30,9 @@ _EXPECTED = "a transcript, a request body, a capture, a section registry or a sn
 
 
 # A client stands for a transcript of its own.
-_Kind = Literal["project", "registry", "snapshot", "capture", "request", "request lines"] | Client
+FileFormat = (
+    Literal["project", "registry", "snapshot", "capture", "request", "request lines"] | Client
+)
 
 
 class _Envelope(msgspec.Struct):
@@ -51,9 +53,9 @@ class _Keys(msgspec.Struct):
 _KEYS = msgspec.json.Decoder(_Keys)
 
 
-def source_for(path: str, env: Environment, options: Options) -> Source:
+def source_for(path: str, kind: FileFormat, env: Environment, options: Options) -> Source:
     """Readers are imported here as they are needed, which keeps every command's start quick."""
-    match _kind(path, options):
+    match kind:
         case "project":
             return client_by_id(options.client).next_session(path, env, options)
         case Client() as client:
@@ -70,13 +72,13 @@ def source_for(path: str, env: Environment, options: Options) -> Source:
             from inspector.sources.captures.source import CaptureSource
 
             return CaptureSource(path, options)
-        case kind:
+        case _:
             from inspector.sources.request_log import RequestsSource
 
             return RequestsSource(path, as_lines=kind == "request lines")
 
 
-def _kind(path: str, options: Options) -> _Kind:
+def detect_format(path: str, options: Options) -> FileFormat:
     if os.path.isdir(path):
         captured = any(one.captures and one.captures.holds_bodies(path) for one in all_clients())
         return "capture" if options.requests or captured else "project"
@@ -100,7 +102,7 @@ def _kind(path: str, options: Options) -> _Kind:
     raise InputError(f"it is not {_EXPECTED}", path)
 
 
-def _json_kind(path: str) -> _Kind:
+def _json_kind(path: str) -> FileFormat:
     with open_file(path) as file:
         tried = 0
         while tried < _LINES_TRIED and (line := file.readline(MAX_LINE)):
@@ -124,14 +126,14 @@ def _json_kind(path: str) -> _Kind:
     return "request" if kind == "request lines" else kind
 
 
-def _kind_of_line(line: bytes) -> _Kind | None:
+def _kind_of_line(line: bytes) -> FileFormat | None:
     try:
         return _kind_of(line.removeprefix(BOM))
     except BadJson:
         return None
 
 
-def _kind_of(raw: bytes) -> _Kind | None:
+def _kind_of(raw: bytes) -> FileFormat | None:
     keys = decode_as(raw, _KEYS)
     if keys.format == "prompt-inspector-snapshot":
         return "snapshot"

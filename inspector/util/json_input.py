@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any, BinaryIO, TypeVar
 
 import msgspec
+from xxhash import xxh3_64
 
 from inspector.model.blocks import well_formed
 from inspector.model.errors import InputError
-from inspector.util.storage import MIB
+from inspector.util.storage import MIB, settled_stamp
 
 MAX_DEPTH = 100
 MAX_LINE = 128 * MIB
@@ -112,24 +113,33 @@ def timestamp(text: object) -> datetime | None:
 
 
 class LineCursor:
-    """The place reached in a JSON-lines file that grows."""
-
-    _FINGERPRINT = 256
+    """The place reached in a JSON-lines file that grows, and a checksum of all that lies before."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.offset = 0
         self.line_number = 0
-        self._last = (0, b"")
         self._line_open = False
+        self._checksum = xxh3_64()
+        self._checked = settled_stamp(path)  # the file's stamp when the checksum last held
 
     def still_valid(self, file: BinaryIO) -> bool:
-        """Whether the file was only appended to. If not, reading must start again."""
-        offset, start = self._last
-        if file.seek(0, 2) < self.offset:
-            return False
-        file.seek(offset)
-        return file.read(len(start)) == start
+        """Whether the file was only appended to. If not, reading must start again.
+
+        An edit can be anywhere and can keep the size, so a changed file is checked in full. That
+        takes about 20 ms for 100 MB.
+        """
+        now = settled_stamp(self.path)
+        if now is None or now != self._checked:
+            checksum, left, buffer = xxh3_64(), self.offset, memoryview(bytearray(MIB // 4))
+            file.seek(0)
+            while left and (count := file.readinto(buffer[:left])):  # type: ignore[attr-defined]
+                checksum.update(buffer[:count])
+                left -= count
+            if left or checksum.digest() != self._checksum.digest():
+                return False
+            self._checked = now
+        return True
 
     def lines(
         self, file: BinaryIO, progress: Callable[[int, int], None]
@@ -152,7 +162,7 @@ class LineCursor:
             content = line.removeprefix(BOM)
             if not content.isspace():
                 yield self.offset + len(line) - len(content), content
-                self._last = (self.offset, line[: self._FINGERPRINT])
+            self._checksum.update(line)
             self.offset += len(line)
             self._line_open = not ended
             if self.offset - reported > 4 * MIB:

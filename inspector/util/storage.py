@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
@@ -10,6 +11,7 @@ from inspector.model.errors import InputError
 
 MIB = 1024 * 1024
 _APP = "prompt-inspector"
+_COARSEST_CLOCK = 2_000_000_000  # nanoseconds; FAT keeps times to two seconds
 
 
 def config_folder() -> Path:
@@ -71,7 +73,7 @@ def write_atomically(path: str | Path, chunks: Iterable[bytes]) -> None:
         raise InputError(f"it could not be written: {error.strerror or error}", path) from error
 
 
-Stamp = tuple[int, int] | None
+Stamp = tuple[int, int, int, int] | None  # time of writing, size, time of any change, inode
 
 
 def stamp(path: str) -> Stamp:
@@ -80,7 +82,13 @@ def stamp(path: str) -> Stamp:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_size
+    return status.st_mtime_ns, status.st_size, status.st_ctime_ns, status.st_ino
+
+
+def settled_stamp(path: str) -> Stamp:
+    """The stamp, or None if the file changed so lately that another change might not alter it."""
+    found = stamp(path)
+    return found if found and time.time_ns() - max(found[0], found[2]) > _COARSEST_CLOCK else None
 
 
 def request_files(folder: str) -> list[str]:

@@ -83,13 +83,13 @@ class _IndexedFolder:
         self._folder = os.path.dirname(index)
         self._cursor = LineCursor(index)
         self._named: set[str] = set()
-        self._awaited: dict[str, Stamp] = {}  # files that may be still to come, or half-written
+        self._stamps: dict[str, Stamp] = {}  # of each file that the index named, when it was read
 
     def still_valid(self) -> bool:
         if not os.path.isfile(self._cursor.path):
             return False
         with open_file(self._cursor.path) as file:
-            same = all(stamp(path) == state for path, state in self._awaited.items())
+            same = all(stamp(path) == state for path, state in self._stamps.items())
             return same and self._cursor.still_valid(file)
 
     def new_exchanges(self, progress: Progress) -> Iterator[Exchange | Unreadable]:
@@ -113,10 +113,10 @@ class _IndexedFolder:
         path = self._path(entry.request_file)
         name, state = os.path.basename(path), stamp(path)
         self._named.add(name)
+        self._stamps[path] = state
         try:
             body = decode(read_bytes(path, MAX_LINE))
         except (BadJson, InputError) as error:
-            self._awaited[path] = state
             return Unreadable(name, error.cause if isinstance(error, InputError) else str(error))
         # The index has the time of the reply's end. The file has the request's, unless copied.
         time, sent = timestamp(entry.timestamp), _written(state)
@@ -131,14 +131,11 @@ class _IndexedFolder:
         )
 
     def _reply(self, path: str) -> Json:
-        state = stamp(path)
+        self._stamps[path] = stamp(path)
         try:
-            reply = parse_reply(read_bytes(path, MAX_LINE))
+            return parse_reply(read_bytes(path, MAX_LINE))
         except InputError:
-            reply = {}
-        if not reply.get("id"):
-            self._awaited[path] = state
-        return reply
+            return {}
 
     def notices(self) -> list[str]:
         count = len(set(request_files(self._folder)) - self._named)

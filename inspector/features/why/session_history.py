@@ -18,7 +18,7 @@ from inspector.model.verdicts import Presence
 T = TypeVar("T")
 
 # The layers that concern files, by the phrases sought and a part's digest. Lasts across readings.
-LayerCache = dict[tuple[tuple[str, ...], str], list[Layer]]
+LayerCache = dict[tuple[tuple[str, ...], Part], list[Layer]]
 
 
 class TurnRange(Struct, Generic[T]):
@@ -111,7 +111,7 @@ class SessionHistory:
         self, phrases: tuple[str, ...], kinds: tuple[str, ...]
     ) -> dict[str, list[TurnRange[Layer]]]:
         def pick(part: Part, tier: Tier, turn: int) -> list[Layer]:
-            key = (phrases, part.digest)
+            key = (phrases, part)  # Not its digest, which a rewritten transcript can repeat.
             if tier == "messages" and key not in self._cache:
                 # Where text is withheld, no phrase is left to look for.
                 likely = self.timeline.redacted or any(part.may_contain([p]) for p in phrases)
