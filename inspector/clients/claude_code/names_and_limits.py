@@ -16,6 +16,8 @@ SKILL_NAME = "SKILL.md"
 INIT_OPENING = "This file provides guidance to Claude Code"  # /init starts every file so
 RIGHT_NAMES = ("CLAUDE.md", LOCAL_NAME, "AGENTS.md")
 
+HOLDS_SECRET = "holds-secret"  # the `detail` of an ordinary file that has a key in it
+
 AGENTS_PLUGIN = "agents-md@builtin"
 EITHER_MODE = "claude-md-or-agents-md"
 BOTH_MODE = "claude-md-and-agents-md"

@@ -55,6 +55,7 @@ REASON_DETAILS = _names(
     CLAUDE_CODE_SIMPLE CLAUDE_CONFIG_DIR managed user project local memory markup text folder
     skill command agent"""
 ) | {
+    files.HOLDS_SECRET,
     files.AGENTS_PLUGIN,
     files.EITHER_MODE,
     files.BOTH_MODE,

@@ -14,7 +14,6 @@ from inspector.features.export.distinct_parts import DistinctParts
 from inspector.features.export.encoding import encoded
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import request_line
-from inspector.features.export.secret_warnings import likely_secrets
 from inspector.features.export.snapshot import SnapshotFile
 from inspector.features.why.query import file_verdicts
 from inspector.model.environment import Environment, Options
@@ -23,6 +22,7 @@ from inspector.model.layers import Layer, part_layers
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import Verdicts
 from inspector.tokens.counter import TokenCounter
+from inspector.util.secrets import secret_kinds
 from inspector.util.storage import write_atomically
 
 
@@ -126,7 +126,7 @@ class Export:
         found = {
             (what, place): None
             for place, text in self._texts(progress)
-            for what in likely_secrets(text)
+            for what in secret_kinds(text)
         }
         return wording.secrets_warning(list(found))
 
@@ -153,7 +153,7 @@ class Export:
         """(where, text). A layer may be named by its first words, which may be the secret."""
         in_layers = set()
         for turn, layer in self._layers(progress):
-            quotes = layer.label.kind == "other" or any(likely_secrets(layer.name))
+            quotes = layer.label.kind == "other" or secret_kinds(layer.name)
             yield (
                 wording.place_in_turn(None if quotes else layer.name, layer.tier, turn),
                 layer.text or "",

@@ -85,7 +85,9 @@ FAULTS = [
     ({"CLAUDE.md": f"A\nB{TAGS}"}, 'invisible-text error CLAUDE.md:2 "obey me"'),
     ({"CLAUDE.md": "<!-- a -->\n\nB\u202e"}, "invisible-text warning CLAUDE.md:3 U+202E"),
     ({"CLAUDE.md": "A\n@.env", ".env": "A=1"}, "secret warning CLAUDE.md:2 .env"),
-    ({"CLAUDE.md": f"A\n{KEY}"}, "secret warning CLAUDE.md:2 real key"),
+    ({"CLAUDE.md": f"A\n{KEY}"}, "secret warning CLAUDE.md:2 looks like"),
+    ({"CLAUDE.md": "A\nAIza" + "Sy8kQ" * 7}, "secret warning CLAUDE.md:2 an API key"),
+    ({"CLAUDE.md": "pg://a:k8Qz@db.shop.io/x"}, "secret note CLAUDE.md:1 a password"),
     ({"CLAUDE.md": PASSAGE, RULE: f"A\n\n{PASSAGE}"}, f"duplicated-text warning {RULE}:3 repeats"),
 ]
 

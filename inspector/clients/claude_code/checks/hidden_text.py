@@ -1,11 +1,12 @@
 """What an instruction file sends without its reader noticing: invisible text, and secrets."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from inspector.clients.claude_code.checks.problems import Problem
+from inspector.model.findings import Severity
 from inspector.model.load_result import SentFile, SkippedFile
+from inspector.util.secrets import find_secrets, is_secret_file
 
 _TAG = "[\U000e0000-\U000e007f]"
 _SELECTOR = "[\ufe00-\ufe0f\U000e0100-\U000e01ef]"
@@ -17,16 +18,6 @@ _INVISIBLE = (
     "|[\xad\u202d\u202e\u2060-\u2064\u3164])|(?P<direction>[\u202a\u202b\u2066-\u2068])"
 )
 _RIGHT_TO_LEFT = "[\u0590-\u08ff]"
-_SECRET_NAME = (
-    r"(?:.*\.env|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|id_(?:rsa|[a-z]*dsa|ed25519)"
-    r"|(?:.*[._-])?(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml|ini|txt|cfg|conf|properties))?)"
-)
-_SAMPLE = "(?i)example|sample|template|x{6}|0{6}|abcdef|123456"
-_KEY_STARTS = ("PRIVATE KEY", "AKIA", "sk-", "ghp_", "github_pat_", "xox", "sk_live_")
-_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s{1,9}[\w+/]{40}|\b(?:AKIA[0-9A-Z]{16}\b|ghp_\w{36}"
-    r"|sk-(?:ant|proj)-[\w-]{40}|github_pat_\w{50}|xox[bp]-[\w-]{30}|sk_live_\w{24})"
-)
 
 
 def invisible_text(path: str, text: str) -> Iterator[Problem]:
@@ -50,11 +41,10 @@ def invisible_text(path: str, text: str) -> Iterator[Problem]:
 
 def secrets(file: SentFile | SkippedFile, text: str) -> Iterator[Problem]:
     """The secret itself is never passed on."""
-    name = os.path.basename(file.path).lower()
-    if file.importer and re.fullmatch(_SECRET_NAME, name) and not re.search(_SAMPLE, name):
+    if file.importer and is_secret_file(file.path):
         yield Problem("secret", "warning", file.importer, file.line, None, "name", file.path)
-    elif any(start in text for start in _KEY_STARTS):
-        keys = (key for key in re.finditer(_KEY, text) if not re.search(_SAMPLE, key[0]))
-        if key := next(keys, None):
-            line = text.count("\n", 0, key.start()) + 1
-            yield Problem("secret", "warning", file.path, line, None, "key", file.path)
+    elif real := [secret for secret in find_secrets(text) if not secret.is_sample]:
+        secret = max(real, key=lambda one: one.is_key)
+        line = text.count("\n", 0, secret.start) + 1
+        severity: Severity = "warning" if secret.is_key else "note"
+        yield Problem("secret", severity, file.path, line, None, "key", secret.kind)

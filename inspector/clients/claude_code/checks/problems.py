@@ -98,7 +98,7 @@ _SENTENCES = {
         "Import a file that lists the names without the values.",
     ),
     ("secret", "key"): Advice(
-        "This line holds what looks like a real key or token, and it goes into the prompt.",
+        "This line holds what looks like {detail}, and it goes into the prompt.",
         "Remove it, and revoke it if it was real.",
     ),
 }

@@ -12,10 +12,12 @@ from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
 from inspector.clients.claude_code.names_and_limits import INIT_OPENING
+from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.model.findings import Finding, Severity
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
+from inspector.util.secrets import is_secret_file
 
 if TYPE_CHECKING:
     from inspector.clients.claude_code.loader.project import ClaudeCodeProject
@@ -111,6 +113,8 @@ class ClaudeCodeChecks:
     def _severity(self, file: SkippedFile) -> Severity | None:
         severity = REASONS[file.reason].severity
         if not severity or file.prose or file.waiting:
+            return None
+        if file.reason in MENTIONS and is_secret_file(file.path):
             return None
         name = os.path.basename(file.path)
         if file.reason == "rule-not-markdown" and not near_misses.is_prose(name):

@@ -21,6 +21,7 @@ from inspector.clients.claude_code.reasons.table import RANK
 from inspector.model.load_result import LoadResult, MarkedSource, SentFile, SkippedFile
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside
+from inspector.util.secrets import find_secrets, is_secret_file
 
 _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
 
@@ -166,13 +167,25 @@ class ClaudeCodeProject:
         if mention and (not known or RANK[mention.reason] < RANK[known.reason]):
             return mention
         if not known:
-            return self._in_unreadable_folder(path) or self._near_misses.judge(path)
+            return self._in_unreadable_folder(path) or self._unknown(path)
         # Through a linked folder outside the project, a file is known by its real folder.
         folder, name = os.path.split(path)
         direct = os.path.join(self.files.real(folder), name)
         if known.other == direct != path and not is_inside(path, self.configuration.cwd):
             return self.explain(direct)
         return self._hints.added(known)
+
+    def _unknown(self, path: str) -> SkippedFile:
+        """A path that the client never comes to, with what would make an import of it wrong."""
+        file = self._near_misses.judge(path)
+        if file.reason != "not-imported" or is_secret_file(path):
+            return file
+        if self.files.state(path) == "folder":
+            return replace(file, detail="folder")
+        has_key = any(
+            one.is_key and not one.is_sample for one in find_secrets(self.text(path) or "")
+        )
+        return replace(file, detail=names.HOLDS_SECRET) if has_key else file
 
     def _in_unreadable_folder(self, path: str) -> SkippedFile | None:
         for file in self._log.skipped():

@@ -73,3 +73,5 @@ REASONS = (
         "warning",
     ),
 )
+# The reasons for an `@` that Claude Code does not take for an import of that file.
+MENTIONS = tuple(reason.code for reason in REASONS if reason.code != "importer-skipped")

@@ -2,6 +2,7 @@
 
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
+from inspector.clients.claude_code.reasons.ordinary_files import not_imported
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.fixes import Copy, Fix, Move
 from inspector.model.load_result import SkippedFile
@@ -88,12 +89,6 @@ def _outside(file: SkippedFile, paths: PathFormatter) -> Advice:
     )
 
 
-def _not_imported(file: SkippedFile, paths: PathFormatter) -> Advice:
-    if file.missing:
-        return Advice("There is no file at this path.", "Check its spelling, or create it.")
-    return import_it(file, paths, "It is not an instruction file, and none that loads imports it.")
-
-
 # Where several fit one path, the first applies.
 REASONS = (
     Reason("config-dir-moved", "Configuration folder moved", _config_moved),
@@ -105,5 +100,5 @@ REASONS = (
     Reason("wrong-name", "Wrong name", _wrong_name, "warning"),
     Reason("wrong-location", "Wrong folder", _wrong_location, "warning"),
     Reason("outside-project", "Outside the project", _outside),
-    Reason("not-imported", "Not imported", _not_imported),
+    Reason("not-imported", "Not imported", not_imported),
 )

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from inspector.clients.claude_code.reasons import imports, loading, locations, lost_text
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
+from inspector.util.secrets import is_secret_file
 
 REASONS = {
     reason.code: reason
@@ -31,6 +32,8 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
             f"It is not sent, for a reason that this release does not know: {file.reason}."
         )
     advice = REASONS[file.reason].explain(file, paths)
+    if is_secret_file(file.path) and (file.importer or not file.missing):
+        return _kept_secret(file, advice)
     if not file.also:
         return advice
     second = advise(file.also, load_result)
@@ -42,12 +45,25 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     return replace(second, explanation=f"{advice.explanation} {second.explanation}")
 
 
+def _kept_secret(file: SkippedFile, advice: Advice) -> Advice:
+    """Whatever keeps a file of secrets out of the prompt, undoing that is no fix."""
+    cause = f"{advice.explanation} By its name, it holds secrets."
+    if file.importer and file.reason not in imports.MENTIONS:
+        return Advice(cause, "Remove the import, so that they are never sent.")
+    return Advice(cause, "Nothing needs to change: secrets should stay out of the prompt.")
+
+
 def _sent(file: SentFile, paths: PathFormatter) -> Advice:
     when = f"once Claude reads {paths.name(file.read)}" if file.read else "at the start"
     if file.importer:
         how = f"It is sent {when}, as {paths.name(file.importer)}:{file.line} imports it"
     else:
         how = f"It is sent {when}" if file.read else _SENT[file.kind]
+    if is_secret_file(file.path):
+        return Advice(
+            f"{how}. By its name, it holds secrets.",
+            "Import a file that lists the names without the values instead.",
+        )
     if file.cut:
         remedy = (
             REASONS["memory-cut" if file.kind == "memory" else "file-cut"]
