@@ -11,6 +11,7 @@ from inspector.cli.output import print_json, print_table, say
 from inspector.clients import client_by_id
 from inspector.features.cache import text as of_cache
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.caveats import missing_subagents
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
 from inspector.features.cost.forecast import (
@@ -78,6 +79,7 @@ def run(args: Namespace) -> int:
         listed = finder.session(timeline.path) if timeline.kind.append_only else None
         session = whole_session(report, listed, args.model)
         notices = [*of_cache.notices(timeline, report), *timeline.notices]
+        notices += missing_subagents(timeline) if session else []
     chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
     ahead = forecast(scenario) if sized else None

@@ -1,5 +1,7 @@
 """The tokens that the API reported of a request, and their sum over many."""
 
+from __future__ import annotations
+
 from decimal import Decimal
 
 from msgspec import Struct
@@ -8,7 +10,11 @@ from inspector.model.blocks import Json
 
 
 class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
-    """The tokens that the API reported for one request."""
+    """The tokens that the API reported for one request.
+
+    The input counts are those of the prompt as it was sent. If the API then ran a model again, as
+    for an advisor, a server tool or a compaction, each such run is one of the `passes`.
+    """
 
     uncached: int = 0
     read: int = 0
@@ -18,6 +24,11 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
     speed: str | None = None
     inference_geo: str | None = None
     service_tier: str | None = None
+    model: str | None = None  # the model that ran, if the reply named it
+    web_searches: int = 0
+    output_unfinished: bool = False  # `output` was recorded before the reply had ended
+    passes: tuple[Usage, ...] = ()  # billed on top of the counts above
+    continues: bool = False  # a pass in which the answering model went on with its reply
 
     @property
     def total(self) -> int:
@@ -25,17 +36,23 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.uncached + self.read + self.write
 
     def as_api(self) -> Json:
+        """The API's top-level figures, which add up the passes of the answering model."""
+        own = [self, *(each for each in self.passes if each.continues)]
+        write = sum(each.write for each in own)
         usage: Json = {
-            "input_tokens": self.uncached,
-            "cache_read_input_tokens": self.read,
-            "cache_creation_input_tokens": self.write,
+            "input_tokens": sum(each.uncached for each in own),
+            "cache_read_input_tokens": sum(each.read for each in own),
+            "cache_creation_input_tokens": write,
             "output_tokens": self.output,
         }
         if self.write_1h is not None:
+            hour = sum(each.write_1h or 0 for each in own)
             usage["cache_creation"] = {
-                "ephemeral_5m_input_tokens": max(self.write - self.write_1h, 0),
-                "ephemeral_1h_input_tokens": self.write_1h,
+                "ephemeral_5m_input_tokens": max(write - hour, 0),
+                "ephemeral_1h_input_tokens": hour,
             }
+        if self.web_searches:
+            usage["server_tool_use"] = {"web_search_requests": self.web_searches}
         return usage
 
 
@@ -50,13 +67,14 @@ class Spend(Struct, frozen=True):
     usd: Decimal | None = None
     no_cache_usd: Decimal | None = None
     unpriced: frozenset[str] = frozenset()  # model ids
+    unfinished: int = 0  # requests whose output was recorded before the reply had ended
 
     @property
     def tokens(self) -> int:
         """The input tokens."""
         return self.read + self.write + self.uncached
 
-    def __add__(self, other: "Spend") -> "Spend":
+    def __add__(self, other: Spend) -> Spend:
         return Spend(
             self.requests + other.requests,
             self.read + other.read,
@@ -66,6 +84,7 @@ class Spend(Struct, frozen=True):
             _sum(self.usd, other.usd),
             _sum(self.no_cache_usd, other.no_cache_usd),
             self.unpriced | other.unpriced,
+            self.unfinished + other.unfinished,
         )
 
 

@@ -73,7 +73,8 @@ class WireFormat(Protocol):
 
     def parse_reply(self, content: bytes) -> Json: ...
 
-    def parse_usage(self, usage: Json) -> Usage: ...
+    def parse_usage(self, usage: Json, model: object = None) -> Usage:
+        """Raises BadJson for an impossible count. `model` is the one that the reply names."""
 
     def is_model_call(self, method: str, url: str) -> bool: ...
 
@@ -84,10 +85,17 @@ class ModelRules(Protocol):
     TABLE: str  # the file in `resources/` that lists them
     PUBLIC_ID: re.Pattern[str]  # the ids that give no account away
     USUAL_CACHE_PRICES: dict[str, Decimal]  # in multiples of the input price
+    WEB_SEARCH_USD: Decimal
 
     def plain_id(self, model_id: str) -> str: ...
 
-    def price_factor(self, terms: Usage) -> Decimal: ...
+    def price_factor(self, model_id: str, terms: Usage) -> Decimal: ...
+
+    def endpoint_factor(self, model_id: str) -> Decimal:
+        """What the endpoint that this id names multiplies the list prices by."""
+
+    def price_notice(self, model_id: str, reply_id: str | None) -> str | None:
+        """A sentence, if the endpoint that answered may charge other than the price shown."""
 
 
 class TokenRules(Protocol):

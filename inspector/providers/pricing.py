@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.model.model_info import Prices
 from inspector.model.request import Request
 from inspector.model.sessions import RecordedSession, Reply
 from inspector.model.usage import Spend, Usage
 from inspector.providers import provider_by_id
-from inspector.providers.catalogue import find_model
+from inspector.providers.catalogue import find_model, plain_id
 
 TTL_SECONDS = {"5m": 300, "1h": 3600}
 
@@ -37,7 +38,7 @@ class Rates(Struct, frozen=True):
         return self.input if ttl is None else self.write_1h if ttl == "1h" else self.write_5m
 
     def of(self, usage: Usage, ttl: str | None = None) -> Decimal:
-        """The price of a request.
+        """The price of one pass. `spend_of` gives all that a request cost.
 
         `ttl` serves where the usage does not say for how long its writes are kept.
         """
@@ -65,10 +66,26 @@ def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None
         prices = model.long_context.usd_per_mtok
     if prices is None:
         return None
-    factor = Decimal("1e-6")
+    factor, rules = Decimal("1e-6"), provider_by_id(model.provider).models
+    if not model.priced_by_user:
+        factor *= rules.endpoint_factor(model_id)
     if terms:
-        factor *= provider_by_id(model.provider).models.price_factor(terms)
+        factor *= rules.price_factor(model_id, terms)
     return Rates(*(getattr(prices, name) * factor for name in Rates.__struct_fields__))
+
+
+def billed_model(asked: str, answered: str | None) -> str:
+    """The model whose prices apply, since a gateway or a fallback may answer with another."""
+    if answered is None or plain_id(answered) == plain_id(asked):
+        return asked  # Only the request's id names a region.
+    return asked if find_model(asked).priced_by_user else answered
+
+
+def priced_model(request: Request) -> str:
+    """The model that the user chose to price a request for, or else the one that was billed."""
+    if request.sent_model or request.usage is None:
+        return request.model
+    return billed_model(request.model, request.usage.model)
 
 
 def terms_of(request: Request) -> Usage:
@@ -92,12 +109,26 @@ def ttl_of(request: Request) -> str | None:
 
 def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
     """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
-    price = rates(request.model, total, terms_of(request))
+    price = rates(priced_model(request), total, terms_of(request))
     return tokens * (price.write(ttl_of(request)) - price.read) if price else None
 
 
 def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
-    counts = (1, usage.read, usage.write, usage.uncached, usage.output)
+    """All that one request cost: its tokens, its further passes and its web searches."""
+    spend = _token_spend(model_id, usage, ttl, terms)
+    for each in usage.passes:
+        # An advisor or a model that declined has its own prices, and does not run in fast mode.
+        own_terms = replace(terms, speed=None) if each.model else terms
+        spend += _token_spend(each.model or model_id, each, ttl, own_terms)
+    if usage.web_searches and spend.usd is not None:
+        rules = provider_by_id(find_model(model_id).provider).models
+        fee = usage.web_searches * rules.WEB_SEARCH_USD
+        spend += Spend(usd=fee, no_cache_usd=fee)
+    return replace(spend, requests=1, unfinished=int(usage.output_unfinished))
+
+
+def _token_spend(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
+    counts = (0, usage.read, usage.write, usage.uncached, usage.output)
     if price := rates(model_id, usage.total, terms):
         return Spend(*counts, price.of(usage, ttl), price.without_cache(usage))
     return Spend(*counts, unpriced=frozenset((model_id,)))

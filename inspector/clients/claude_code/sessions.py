@@ -9,14 +9,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.locations import folder_name, projects_folder
-from inspector.clients.claude_code.transcript.index import TranscriptIndex
+from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptIndex
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
+from inspector.clients.claude_code.transcript.subagents import SubagentsBeside
+from inspector.model.blocks import well_formed
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.sessions import KnownProject, RecordedSession, Reply, SessionHead
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
+from inspector.providers.pricing import billed_model
 from inspector.util.git_checkout import worktrees
 from inspector.util.json_input import timestamp
 from inspector.util.storage import open_file
@@ -38,6 +41,7 @@ class ClaudeCodeSessions:
         self._summaries: dict[str, tuple[tuple[int, int], RecordedSession | None]] = {}
         self._growing: dict[str, TranscriptIndex] = {}
         self._heads: dict[str, TranscriptIndex] = {}
+        self._beside = SubagentsBeside()
 
     def _roots(self) -> list[str]:
         trees = worktrees(self._cwd, self._env)
@@ -85,7 +89,8 @@ class ClaudeCodeSessions:
         session = self._summary(transcript)
         if session is None:
             return None
-        files = Path(os.path.splitext(transcript)[0], "subagents").rglob("agent-*.jsonl")
+        in_folder = Path(os.path.splitext(transcript)[0], "subagents").rglob("agent-*.jsonl")
+        files = [*in_folder, *self._beside.of(transcript)]
         subagents = filter(None, (self._summary(str(file)) for file in files))
         return replace(
             session, subagents=tuple(sorted(subagents, key=lambda s: s.started or _LONG_AGO))
@@ -138,15 +143,19 @@ def _summarise(index: TranscriptIndex) -> RecordedSession | None:
         cwd=index.cwd,
         started=timestamp(index.started),
         updated=timestamp(index.updated),
-        replies=tuple(
-            Reply(turn.id, turn.model, turn.usage or Usage(), timestamp(turn.time), turn.ttl)
-            for turn in index.turns
-        ),
+        replies=tuple(_reply(index, turn) for turn in index.turns),
         interactive=index.interactive,
         subscription=index.subscription,
         client_version=index.turns[-1].version,
         agent=agent,
     )
+
+
+def _reply(index: TranscriptIndex, turn: IndexedTurn) -> Reply:
+    recorded, usage = index.records.get(turn.request_id or ""), turn.usage or Usage()
+    asked = recorded and recorded.record.params.get("model")
+    model = billed_model(well_formed(asked), usage.model) if isinstance(asked, str) else turn.model
+    return Reply(turn.id, model, usage, timestamp(turn.time), turn.ttl)
 
 
 def _read_head(path: str) -> TranscriptIndex:

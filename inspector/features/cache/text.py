@@ -1,11 +1,13 @@
 """The sentences about a turn's use of the cache. Its provider and its client word the causes."""
 
 from inspector.clients import client_by_id
+from inspector.features.cache.caveats import endpoint_notices, unfinished_output
 from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
 from inspector.model.timeline import Timeline
 from inspector.providers import provider_by_id
 from inspector.providers.base import MissText
-from inspector.util.formatting import pluralize, usd
+from inspector.providers.pricing import priced_model
+from inspector.util.formatting import one_line, pluralize, usd
 
 CAUSES: dict[Cause, str] = {
     "change": "Prompt changed",
@@ -64,6 +66,11 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
         said.append(
             "Tokens are as recorded for the model that answered, priced for the chosen one."
         )
+    if others := {priced_model(r) for r in timeline.requests if priced_model(r) != r.model}:
+        names = one_line(", ".join(sorted(others)), 120)
+        said.append(f"Some turns are priced for {names}, which answered in another model's place.")
+    said += unfinished_output(report.spend)
+    said += endpoint_notices((priced_model(r), r.reply_id) for r in timeline.requests)
     if timeline.subscription:
         said.append(_SUBSCRIPTION)
     return said

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from inspector.clients import client_by_id
+from inspector.features.cache.caveats import endpoint_notices, missing_subagents, unfinished_output
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.environment import Environment
 from inspector.model.sessions import RecordedSession
@@ -14,7 +15,6 @@ from inspector.providers.catalogue import catalogue, find_model, prices_file
 from inspector.providers.pricing import SessionCost, rates, terms_of
 from inspector.util.formatting import duration, one_line, pluralize, share, short_path, usd
 
-_REGIONS = ("us.", "eu.", "apac.", "jp.", "au.")
 PRICES_UNUSED = "Your own prices are not in use."
 # Each caption with its meaning.
 SPENDER_COLUMNS = {
@@ -83,9 +83,10 @@ def session_headline(report: CacheReport, cost: SessionCost, subscription: bool)
         said = f"{misses} lost {lost}. {said}"
     if in_agents := sum(cost.lost_usd[1:], Decimal(0)):
         said += f" Subagents' misses lost {usd(in_agents)}{' at API prices' * subscription}."
+    said = " ".join((said, *missing_subagents(report.timeline)))
     if total.usd is None or subscription:
         return Caption(tokens, said)
-    at_least = "At least " * bool(total.unpriced)
+    at_least = "At least " * bool(total.unpriced or total.unfinished)
     return Caption(f"{at_least}{usd(total.usd)} for {pluralize(len(report.turns), 'turn')}", said)
 
 
@@ -134,7 +135,8 @@ def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
         said += " A fork includes the turns that it started from; the total has them once."
     if any(session.subscription for session in sessions):
         said += " For sessions paid by subscription, dollars are API equivalents."
-    return said
+    replies = ((reply.model, reply.id) for session in sessions for reply in session.replies)
+    return " ".join((said, *unfinished_output(total), *endpoint_notices(replies)))
 
 
 def no_sessions(project: str, env: Environment) -> str:
@@ -202,6 +204,4 @@ def price_notices(models: Iterable[str], home: str | None) -> list[str]:
             said.append(
                 f"The cache prices of {one_line(model.name, 60)} are assumed from its input price."
             )
-        if model_id.startswith(_REGIONS) and not model.priced_by_user:
-            said.append("These are list prices: a regional Bedrock endpoint may charge 10% more.")
     return list(dict.fromkeys(said))

@@ -13,7 +13,7 @@ from inspector.model.cache_report import TurnReport
 from inspector.model.difference import Difference
 from inspector.model.parts import EditEffect
 from inspector.model.usage import Usage
-from inspector.providers.pricing import TTL_SECONDS, rates, terms_of
+from inspector.providers.pricing import TTL_SECONDS, priced_model, rates, terms_of
 
 Variation = Literal["ttl", "off", "change"]
 VARIATIONS: tuple[Variation, ...] = ("ttl", "off", "change")
@@ -71,7 +71,7 @@ def extra_with_ttl(turns: Sequence[TurnReport], ttl: str) -> Decimal | None:
         usage, time, miss = turn.usage, turn.request.time, turn.miss
         if usage is None:
             continue
-        price = rates(turn.request.model, usage.total, terms_of(turn.request))
+        price = rates(priced_model(turn.request), usage.total, terms_of(turn.request))
         if not (time and price and turn.usd is not None):
             return None
         read = usage.read
@@ -80,6 +80,6 @@ def extra_with_ttl(turns: Sequence[TurnReport], ttl: str) -> Decimal | None:
         elif miss and miss.cause == "expiry" and not (miss.difference or miss.settings):
             read += min(miss.lost_tokens or 0, usage.write)
         varied = replace(usage, read=read, write=usage.read + usage.write - read, write_1h=None)
-        extra += price.of(varied, ttl) - turn.usd
+        extra += price.of(varied, ttl) - price.of(usage, turn.ttl)
         last = time
     return extra if last else None

@@ -89,7 +89,11 @@ class Marker(Struct, frozen=True, kw_only=True):
 
 
 class Usage(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The tokens that the API reported. `write_1h` is the part of `write` kept for an hour."""
+    """The tokens that the API reported. `write_1h` is the part of `write` kept for an hour.
+
+    `passes` are further runs of a model, billed on top. One that `continues` is the answering
+    model's own. `output_unfinished` says that `output` was recorded before the reply had ended.
+    """
 
     uncached: Count = 0
     read: Count = 0
@@ -99,6 +103,11 @@ class Usage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     speed: str | None = None
     inference_geo: str | None = None
     service_tier: str | None = None
+    model: str | None = None
+    web_searches: Count = 0
+    output_unfinished: bool = False
+    passes: tuple[Usage, ...] = ()
+    continues: bool = False
 
 
 class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):

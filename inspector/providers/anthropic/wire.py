@@ -1,4 +1,4 @@
-"""The Messages API's bodies, replies and usage."""
+"""The Messages API's bodies and replies."""
 
 import re
 from collections import defaultdict
@@ -8,14 +8,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from msgspec import ValidationError, convert
-
 from inspector.model.blocks import Json, content_digest, well_formed
 from inspector.model.parts import TIERS, History, MemoryPart, Part, Span
 from inspector.model.request import JsonPath, Marker, Request
 from inspector.model.usage import Usage
 from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.anthropic.threads import ServerThreads
+from inspector.providers.anthropic.usage import parse_usage as parse_usage
 from inspector.providers.base import Segmenter
 from inspector.providers.blocks import checked_blocks, checked_message, checked_objects
 from inspector.util.json_input import BOM, BadJson, decode
@@ -190,30 +189,3 @@ def thread_joiner(segmenter: Segmenter) -> ServerThreads:
 
 def is_model_call(method: str, url: str) -> bool:
     return method.upper() == "POST" and url.partition("?")[0].endswith("/v1/messages")
-
-
-def parse_usage(usage: Json) -> Usage:
-    by_ttl = usage.get("cache_creation")
-    hour = by_ttl.get("ephemeral_1h_input_tokens") if isinstance(by_ttl, dict) else None
-    return Usage(
-        uncached=_count(usage.get("input_tokens")),
-        read=_count(usage.get("cache_read_input_tokens")),
-        write=_count(usage.get("cache_creation_input_tokens")),
-        write_1h=None if hour is None else _count(hour),
-        output=_count(usage.get("output_tokens")),
-        speed=_word(usage.get("speed")),
-        inference_geo=_word(usage.get("inference_geo")),
-        service_tier=_word(usage.get("service_tier")),
-    )
-
-
-def _count(value: Any) -> int:
-    """Tools that pass usage on may write 9 as 9.0 or "9"."""
-    try:
-        return max(convert(value or 0, int, strict=False), 0)
-    except ValidationError:
-        return 0
-
-
-def _word(value: Any) -> str | None:
-    return value if isinstance(value, str) and value else None

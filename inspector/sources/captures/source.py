@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from inspector.clients import client_of_provider
 from inspector.clients.section_patterns import registry_files
-from inspector.model.blocks import Json, well_formed
+from inspector.model.blocks import Json, as_object, well_formed
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
 from inspector.model.exchange import CaptureReader, Exchange, Origin, Unreadable
 from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
+from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.providers import default_provider
 from inspector.providers.base import Provider
@@ -108,7 +109,7 @@ class _Capture:
             self.unreadable.append(exchange)
             return
         try:
-            request = self._builder.request(exchange.body, time=exchange.time)
+            request = self._builder.request(exchange.body, _usage(exchange.reply), exchange.time)
         except BadJson as error:
             self.unreadable.append(Unreadable(exchange.where, str(error)))
             return
@@ -170,14 +171,16 @@ class _Capture:
             yield f"Passed over: {first.where} ({first.cause}){others}."
 
 
+def _usage(reply: Json) -> Usage | None:
+    usage = as_object(reply.get("usage"))
+    return default_provider().wire.parse_usage(usage, reply.get("model")) if usage else None
+
+
 def _answered(request: Request, reply: Json, origin: Origin | None) -> Request:
-    usage, diagnostics, reply_id = reply.get("usage"), reply.get("diagnostics"), reply.get("id")
+    diagnostics, reply_id = reply.get("diagnostics"), reply.get("id")
     reason = diagnostics.get("cache_miss_reason") if isinstance(diagnostics, dict) else None
     return replace(
         request,
-        usage=default_provider().wire.parse_usage(usage)
-        if usage and isinstance(usage, dict)
-        else None,
         reply_id=well_formed(reply_id) if isinstance(reply_id, str) else None,
         miss_reason=reason if isinstance(reason, dict) else None,
         client=origin.client if origin else request.client,

@@ -6,12 +6,13 @@ from typing import Any, BinaryIO
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from inspector.model.blocks import Json, positions, well_formed
 from inspector.model.request import Marker
 from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.wire import parse_usage
+from inspector.providers.anthropic.usage import parse_usage
 from inspector.util.json_input import BadJson, LineCursor, decode, decode_as
 
 Extent = tuple[int, int]  # a line's offset and length
@@ -44,6 +45,7 @@ class _Message(Struct, gc=False):
     content: str | list[_Block] | None = None
     usage: Raw = Raw()
     diagnostics: Any = None
+    stop_reason: Any = "unstated"  # null in a row written while the reply was still arriving
 
 
 class _Attachment(Struct, gc=False):
@@ -53,6 +55,7 @@ class _Attachment(Struct, gc=False):
 class _Line(Struct, rename="camel", gc=False):
     type: str = ""
     uuid: str | None = None
+    session_id: Any = None
     timestamp: str | None = None
     cwd: str | None = None
     version: str | None = None
@@ -148,6 +151,8 @@ class TranscriptIndex:
         self.turn_of: dict[str, IndexedTurn] = {}
         self.first_changed_turn = 0  # since the reader last reset it
         self.unreadable: list[int] = []  # line numbers
+        self.inline_subagent_replies: set[str | None] = set()
+        self.session_id: str | None = None
         self.cwd: str | None = None
         self.started: str | None = None
         self.updated: str | None = None
@@ -205,7 +210,12 @@ class TranscriptIndex:
         if self._sidechain is None:
             self._sidechain = bool(entry.is_sidechain)
         if bool(entry.is_sidechain) != self._sidechain:
-            return  # Old clients wrote their subagents into the main file.
+            # Old clients wrote their subagents into the main file.
+            if entry.type == "assistant" and isinstance(entry.message, _Message):
+                self.inline_subagent_replies.add(entry.message.id)
+            return
+        if isinstance(entry.session_id, str):
+            self.session_id = self.session_id or entry.session_id
         self.cwd = self.cwd or entry.cwd
         self.started = self.started or entry.timestamp
         self.updated = entry.timestamp or self.updated
@@ -236,6 +246,7 @@ class TranscriptIndex:
         row.subject = reply_id = message.id or entry.uuid or str(row.offset)
         if message.model == _SYNTHETIC:
             return
+        usage = _usage(bytes(message.usage), message.model, message.stop_reason is None)
         turn = self.turn_of.get(reply_id)
         if turn is None:
             ttl = entry.prompt_cache_requested
@@ -256,7 +267,7 @@ class TranscriptIndex:
             self._compacted = self._exited = False
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
         turn.rows.append(len(self.rows))
-        turn.usage = _usage(bytes(message.usage)) or turn.usage
+        turn.usage = usage or turn.usage
         if isinstance(message.diagnostics, dict):
             reason = message.diagnostics.get("cache_miss_reason")
             turn.miss_reason = reason if isinstance(reason, dict) else turn.miss_reason
@@ -267,9 +278,11 @@ class TranscriptIndex:
 
 
 @lru_cache(maxsize=1)  # Each row of a reply repeats it.
-def _usage(raw: bytes) -> Usage | None:
+def _usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None:
     usage = decode(raw) if raw else None
-    return parse_usage(usage) if usage and isinstance(usage, dict) else None
+    if not (usage and isinstance(usage, dict)):
+        return None
+    return replace(parse_usage(usage, model), output_unfinished=unfinished)
 
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:

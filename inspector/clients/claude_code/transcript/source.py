@@ -17,6 +17,7 @@ from inspector.model.errors import InputError
 from inspector.model.request import Request
 from inspector.model.timeline import TRANSCRIPT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
+from inspector.util.formatting import pluralize
 from inspector.util.json_input import BadJson, decode, skipped_lines_notice
 from inspector.util.storage import MIB, open_file, read_bytes
 
@@ -55,6 +56,7 @@ class TranscriptSource(Source):
             notices=(
                 *self._turns.segmenter.problems,
                 *skipped_lines_notice(index.unreadable, "malformed"),
+                *_inline_subagents_notice(len(index.inline_subagent_replies)),
             ),
             watched=Watched(frozenset((self._path, *registries))),
         )
@@ -110,9 +112,16 @@ class _Turns:
         )
 
 
+def _inline_subagents_notice(replies: int) -> list[str]:
+    count = pluralize(replies, "reply", "replies")
+    said = f"This file also holds {count} of subagents, which the turns and the cost leave out."
+    return [said] if replies else []
+
+
 def subagent_facts(transcript: str) -> tuple[str | None, str | None]:
     """A subagent's type and task, from the file beside its transcript; else two Nones."""
-    if "subagents" not in transcript.split(os.sep)[-4:-1]:
+    in_folder = "subagents" in transcript.split(os.sep)[-4:-1]
+    if not (in_folder or os.path.basename(transcript).startswith("agent-")):
         return None, None
     try:
         meta = decode(read_bytes(os.path.splitext(transcript)[0] + ".meta.json", MIB))

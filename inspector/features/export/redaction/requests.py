@@ -96,6 +96,11 @@ class Redactor:
             speed=self._value(usage.speed),
             inference_geo=self._value(usage.inference_geo),
             service_tier=self._value(usage.service_tier),
+            model=usage.model and self.aliases.model(usage.model),
+            web_searches=usage.web_searches,
+            output_unfinished=usage.output_unfinished,
+            passes=tuple(map(self._usage, usage.passes)),
+            continues=usage.continues,
         )
 
     def _value(self, value: Any) -> Any:

@@ -8,7 +8,7 @@ from inspector.model.request import Request
 from inspector.model.usage import Spend, Usage
 from inspector.providers.anthropic.cache.causes import find_miss
 from inspector.providers.anthropic.cache.simulator import CacheSimulator, SimulatedTurn
-from inspector.providers.pricing import rates, spend_of, terms_of
+from inspector.providers.pricing import priced_model, rates, spend_of, terms_of
 
 
 class BreakpointCache:
@@ -32,7 +32,8 @@ class BreakpointCache:
         entry = step.entry if step.state == "caching" else None
         ttl = entry.ttl if entry else None
         sized = step.usage is not None or self._counts
-        spend = spend_of(request.model, step.split, ttl, terms_of(request)) if sized else Spend()
+        model = priced_model(request)
+        spend = spend_of(model, step.split, ttl, terms_of(request)) if sized else Spend()
         if miss:
             miss = _priced(miss, request, step.split, ttl) if sized else _without_sizes(miss)
         report = TurnReport(
@@ -53,7 +54,7 @@ class BreakpointCache:
 
 def _priced(miss: Miss, request: Request, split: Usage, ttl: str | None) -> Miss:
     """What the lost tokens cost, less what reading them would have."""
-    price = rates(request.model, split.total, terms_of(request))
+    price = rates(priced_model(request), split.total, terms_of(request))
     if price is None:
         return miss
     lost = miss.lost_tokens or 0

@@ -1,0 +1,47 @@
+"""The subagent transcripts that Claude Code 2.0 wrote beside their session's."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+from inspector.clients.claude_code.transcript.index import TranscriptIndex
+from inspector.model.errors import InputError
+from inspector.model.timeline import no_progress
+from inspector.util.storage import open_file
+
+
+class SubagentsBeside:
+    """Finds a session's `agent-*.jsonl` files by the session id in their rows.
+
+    A folder is listed again only when it has changed, and each file's start is read once.
+    """
+
+    def __init__(self) -> None:
+        self._session_ids: dict[Path, str | None] = {}
+        self._folders: dict[Path, tuple[int, dict[str | None, list[Path]]]] = {}
+
+    def of(self, transcript: str) -> list[Path]:
+        path = Path(transcript)
+        by_session = self._by_session(path.parent)
+        # A resumed session's first rows keep the old id, so the file's name is what counts.
+        return by_session.get(path.stem, [])
+
+    def _by_session(self, folder: Path) -> dict[str | None, list[Path]]:
+        try:
+            modified = folder.stat().st_mtime_ns
+        except OSError:
+            return {}
+        if folder not in self._folders or self._folders[folder][0] != modified:
+            found = defaultdict(list)
+            for file in folder.glob("agent-*.jsonl"):
+                found[self._session_id(file)].append(file)
+            self._folders[folder] = (modified, found)
+        return self._folders[folder][1]
+
+    def _session_id(self, path: Path) -> str | None:
+        if not self._session_ids.get(path):
+            head = TranscriptIndex(str(path))
+            with suppress(InputError), open_file(str(path)) as file:
+                head.read(file, no_progress, max_turns=1)
+            self._session_ids[path] = head.session_id
+        return self._session_ids[path]

@@ -1,0 +1,34 @@
+"""The sentences on why a recorded cost may differ from the bill."""
+
+from collections.abc import Iterable
+
+from inspector.model.timeline import Timeline
+from inspector.model.usage import Spend
+from inspector.providers import provider_by_id
+from inspector.providers.catalogue import find_model
+from inspector.util.formatting import pluralize
+
+
+def unfinished_output(spend: Spend) -> list[str]:
+    if not spend.unfinished:
+        return []
+    return [
+        f"The cost may be too low: for {pluralize(spend.unfinished, 'turn')} of "
+        f"{spend.requests:,}, the output tokens were recorded before the reply had ended."
+    ]
+
+
+def missing_subagents(timeline: Timeline) -> list[str]:
+    if not (timeline.kind.is_saved and timeline.client) or timeline.agent:
+        return []
+    return ["A snapshot holds one conversation, so the cost of any subagents is not included."]
+
+
+def endpoint_notices(replies: Iterable[tuple[str, str | None]]) -> list[str]:
+    """What there is to say of the endpoints that answered, given each reply's model and id."""
+    said = []
+    for model_id, reply_id in dict(replies).items():
+        model = find_model(model_id)
+        if model.usd_per_mtok and not model.priced_by_user:
+            said.append(provider_by_id(model.provider).models.price_notice(model_id, reply_id))
+    return list(dict.fromkeys(filter(None, said)))
