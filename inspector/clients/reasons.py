@@ -19,6 +19,13 @@ class Advice(Struct, frozen=True):
     explanation: str
     remedy: str = ""  # empty where none is needed
     action: Fix | str | None = None  # the edits that cure it, or else a command or a line to paste
+    alternatives: tuple[Fix, ...] = ()  # further edits that may cure it, best first
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        """All the edits that may cure it, best first and not yet proved."""
+        first = (self.action,) if isinstance(self.action, Fix) else ()
+        return (*first, *self.alternatives)
 
     @property
     def snippet(self) -> str | None:

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.fixes import Fix
+
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
@@ -17,3 +19,4 @@ class Finding(Struct, frozen=True, kw_only=True):
     line: int | None = None
     message: str
     fix: str
+    fixes: tuple[Fix, ...] = ()  # the edits that may cure it, best first and not yet proved

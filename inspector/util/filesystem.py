@@ -4,11 +4,14 @@ import errno
 import os
 import stat
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Literal
 
 PathState = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
 MOST_LINKS = 40  # in one path, as on Linux
+_LONG_PATH_PREFIX = "\\\\?\\"  # Windows puts it before a link's absolute target
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -27,6 +30,21 @@ def parents(path: str) -> list[str]:
 
 def forward_slashes(path: str) -> str:
     return path.replace(os.sep, "/")
+
+
+def follow_links(path: str, target_of: Callable[[str], str | None]) -> str:
+    """The path with every link followed. `target_of` is asked about paths in real folders only."""
+    done, links = "", 0
+    rest = list(reversed(PurePath(path).parts))
+    while rest:
+        step = os.path.normpath(os.path.join(done, rest.pop()))
+        target = target_of(step) if links < MOST_LINKS else None
+        if target is None:
+            done = step
+        else:
+            links += 1
+            rest += reversed(PurePath(target.removeprefix(_LONG_PATH_PREFIX)).parts)
+    return done
 
 
 class FileSystem(ABC):

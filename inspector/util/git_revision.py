@@ -5,12 +5,11 @@ import os
 import stat
 import subprocess
 from collections.abc import Sequence
-from pathlib import PurePath
 
 from msgspec import Struct
 
 from inspector.model.errors import InputError
-from inspector.util.filesystem import MOST_LINKS, Disk, FileSystem, is_inside
+from inspector.util.filesystem import Disk, FileSystem, follow_links, is_inside
 
 _SECONDS = 30
 _INERT = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
@@ -120,17 +119,7 @@ class GitRevision(Disk):
         return self._own_target(os.path.join(self.resolve(folder), name))
 
     def resolve(self, path: str) -> str:
-        done, links = "", 0
-        rest = list(reversed(PurePath(path).parts))
-        while rest:
-            step = os.path.normpath(os.path.join(done, rest.pop()))
-            target = self._own_target(step) if links < MOST_LINKS else None
-            if target is None:
-                done = step
-            else:
-                links += 1
-                rest += reversed(PurePath(target).parts)
-        return done
+        return follow_links(path, self._own_target)
 
     def mode(self, path: str) -> int:
         if (stored := self._stored(self.real(path))) is None:

@@ -8,7 +8,7 @@ import posixpath
 import re
 import shlex
 
-from inspector.model.fixes import AllowReading, Append, Copy, Edit, Fix
+from inspector.model.fixes import AllowReading, Append, Copy, Edit, Fix, MakeExecutable, Move
 from inspector.util.formatting import escape_controls
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -34,7 +34,7 @@ def shell_command(posix: str, powershell: str, path: str, *more: str) -> str | N
 
 
 def fix_command(fix: Fix) -> str | None:
-    """The commands that make a fix's edits, one on each line."""
+    """The commands that make a fix's edits, one on each line. None if an edit has no command."""
     commands = [_edit_command(edit) for edit in fix.edits]
     return "\n".join(filter(None, commands)) if all(commands) else None
 
@@ -45,6 +45,10 @@ def _edit_command(edit: Edit) -> str | None:
     if isinstance(edit, Append):
         windows = "Add-Content -Encoding utf8 -LiteralPath {0} -Value '', {1}"
         return shell_command(r"printf '\n\n%s\n' {1} >> {0}", windows, edit.path, edit.line)
+    if isinstance(edit, MakeExecutable) and not is_windows_path(edit.path):
+        return shell_command("chmod u+x {0}", "", edit.path)
+    if not isinstance(edit, Move | Copy):
+        return None
     folder_of = (ntpath if is_windows_path(edit.path) else posixpath).dirname
     words = edit.path, edit.target, folder_of(edit.target)
     if isinstance(edit, Copy):

@@ -26,6 +26,12 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path(_APP, appauthor=False)
 
 
+def state_folder() -> Path:
+    import platformdirs
+
+    return platformdirs.user_state_path(_APP, appauthor=False)
+
+
 def open_file(path: str | Path, buffering: int = -1) -> BinaryIO:
     """Open a regular file for reading. A FIFO or device is refused, as it could block."""
     try:

@@ -1,0 +1,96 @@
+"""A `FileSystem` that shows the files as they would be after some steps, without writing."""
+
+import errno
+import os
+import stat
+from typing import NamedTuple
+
+from inspector.features.fixes.steps import ChangeMode, MakeFolder, Rename, Step, Write
+from inspector.util.filesystem import FileSystem, follow_links, is_inside
+
+
+class _Node(NamedTuple):
+    """What is at a changed path. With no field set, there is nothing."""
+
+    origin: str | None = None  # the path underneath that shows through here
+    mode: int | None = None
+    content: bytes | None = None
+
+
+class Overlay(FileSystem):
+    """The files underneath, with steps performed in memory."""
+
+    def __init__(self, under: FileSystem) -> None:
+        super().__init__()
+        self._under = under
+        self._nodes: dict[str, _Node] = {}
+
+    def perform(self, step: Step) -> None:
+        nodes, path = self._nodes, step.path
+        match step:
+            case Write(after=bytes()):
+                mode = stat.S_IFREG | step.new_mode if step.before is None else self.mode(path)
+                nodes[path] = _Node(None, mode, step.after)
+            case Rename():
+                nodes[path] = self._node(path)
+                for old in [one for one in nodes if is_inside(one, path)]:
+                    nodes[step.target + old[len(path) :]] = nodes.pop(old)
+                nodes[path] = _Node()
+            case ChangeMode():
+                mode = stat.S_IFMT(self.mode(path)) | step.after
+                nodes[path] = self._node(path)._replace(mode=mode)
+            case MakeFolder():
+                nodes[path] = _Node(None, stat.S_IFDIR | 0o777)
+            case _:
+                nodes[path] = _Node()
+        super().__init__()  # The answers that were kept are out of date.
+
+    def _node(self, path: str) -> _Node:
+        if path in self._nodes:
+            return self._nodes[path]
+        above = [one for one in self._nodes if path.startswith(one + os.sep)]
+        if not above:
+            return _Node(path)
+        folder = max(above, key=len)
+        origin = self._nodes[folder].origin
+        return _Node(origin and origin + path[len(folder) :])
+
+    def mode(self, path: str) -> int:
+        node = self._node(self.real(path))
+        return self._under.mode(_origin(node, path)) if node.mode is None else node.mode
+
+    def link_target(self, path: str) -> str | None:
+        folder, name = os.path.split(path)
+        return self._own_target(os.path.join(self.real(folder), name)) if name else None
+
+    def _own_target(self, path: str) -> str | None:
+        origin = self._node(path).origin
+        return self._under.link_target(origin) if origin else None
+
+    def resolve(self, path: str) -> str:
+        return follow_links(path, self._own_target)
+
+    def entries(self, folder: str) -> dict[str, bool]:
+        real = self.real(folder)
+        node = self._node(real)
+        is_new = node.origin is None and stat.S_ISDIR(node.mode or 0)
+        names = {} if is_new else dict(self._under.entries(_origin(node, folder)))
+        for path, child in self._nodes.items():
+            above, name = os.path.split(path)
+            if above == real and child == _Node():
+                names.pop(name, None)
+            elif above == real:
+                names[name] = self._own_target(path) is None and self.state(path) == "folder"
+        return names
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        node = self._node(self.real(path))
+        if node.content is None:
+            return self._under.read(_origin(node, path), limit)
+        return None if len(node.content) > limit else node.content
+
+
+def _origin(node: _Node, path: str) -> str:
+    if node.origin is None:
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+    return node.origin

@@ -1,0 +1,36 @@
+"""Where fixes come from, so that any id can be worked out afresh."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+
+from inspector.features.fixes.project import Project
+from inspector.model.fixes import Fix
+
+# Gives the fixes for one subject. It may give others too, since they are told apart by their ids.
+FixSource = Callable[[Project, str], Iterable[Fix]]
+
+# By `Fix.source`. Each is imported on first use, as most belong to features that build on this one.
+_SOURCES = {
+    "file": "inspector.features.fixes.sources:file_fixes",
+    "check": "inspector.features.fixes.sources:finding_fixes",
+}
+
+
+def find_fix(project: Project, fix_id: str) -> Fix | None:
+    """The fix that has this id in the project as it is now."""
+    name, _, rest = fix_id.partition(":")
+    if name not in _SOURCES:
+        return None
+    module, _, function = _SOURCES[name].partition(":")
+    source: FixSource = getattr(import_module(module), function)
+    return next((fix for fix in source(project, rest.partition(":")[2]) if fix.id == fix_id), None)
+
+
+def file_fixes(project: Project, path: str) -> tuple[Fix, ...]:
+    """The ways to have a file sent, from the client's advice on it."""
+    loaded = project.loaded
+    return project.client.advise(loaded.explain(project.absolute(path)), loaded.load_result).fixes
+
+
+def finding_fixes(project: Project, _subject: str = "") -> list[Fix]:
+    return [fix for finding in project.findings for fix in finding.fixes]
