@@ -14,6 +14,7 @@ from inspector.providers.base import Provider
 _CLIENTS = {
     "claude-code": "inspector.clients.claude_code.client",
 }
+ALL = "all"  # in place of a client's id, where a command can answer for several
 
 
 def client_ids() -> list[str]:
@@ -28,6 +29,11 @@ def client_by_id(client_id: str | None) -> Client:
 
 def all_clients() -> list[Client]:
     return [client_by_id(client_id) for client_id in _CLIENTS]
+
+
+def chosen_clients(choice: str | None) -> list[Client]:
+    """The clients that a value of `--for` names."""
+    return all_clients() if choice == ALL else [client_by_id(choice)]
 
 
 def client_of_provider(provider: Provider) -> Client:

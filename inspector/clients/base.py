@@ -14,7 +14,7 @@ from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
 from inspector.model.environment import Environment, Options
 from inspector.model.exchange import CaptureReader, Origin
 from inspector.model.findings import Finding
-from inspector.model.load_result import LoadResult, MarkedSource, SentFile, SkippedFile
+from inspector.model.load_result import LoadResult, MarkedSource, Scope, SentFile, SkippedFile
 from inspector.model.parts import EditEffect, Label, LayerKind, Span, Tier
 from inspector.model.request import Request
 from inspector.model.sessions import KnownProject, RecordedSession, SessionHead
@@ -33,6 +33,8 @@ class Terms(Struct, frozen=True, kw_only=True):
     reload: str  # how to have a running session read its files again
     measured_on: str  # the version and system on which its rules were measured
     unrecorded_start: str  # which of its transcripts lack the files sent at the start
+    program: str  # the command that starts it: "claude"
+    reconstruction: str  # how far a request that is rebuilt from its transcript can be trusted
 
 
 class ProjectChecks(Protocol):
@@ -155,6 +157,8 @@ class Client(ABC):
     file_phrases: tuple[str, ...]
     note_phrases: tuple[str, ...] = ()
     agents_without_files: tuple[str, ...] = ()  # the subagents that get no instruction files
+    unrecorded_scopes: tuple[Scope, ...] = ()  # the files that no transcript shows
+    imports_files: bool = False  # whether a line `@./path` in its main file brings that file in
 
     @property
     @abstractmethod

@@ -9,7 +9,7 @@ from msgspec import Struct
 from inspector.model.parts import FileKind
 from inspector.model.watched import Watched
 
-Scope = Literal["managed", "user", "project", "local", "memory"]
+Scope = Literal["managed", "user", "project", "local", "memory", "extension"]
 
 
 class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -23,6 +23,7 @@ class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     importer: str | None = None
     line: int | None = None  # of the import, in the importer
     read: str | None = None  # the read that loaded it; None at the start
+    inlined: bool = False  # an import whose text is also part of its importer's
     spelled: str | None = None  # the stored name, if it differs from `path` in letter case
 
 

@@ -45,7 +45,9 @@ DIALOGUE_KINDS: tuple[LayerKind, ...] = ("message", "thinking", "tool-call", "to
 USER_MESSAGE = "user-message"  # the id of what the user typed
 
 
-FileKind = Literal["managed", "user", "project", "ancestor", "local", "rule", "import", "memory"]
+FileKind = Literal[
+    "managed", "user", "project", "ancestor", "local", "rule", "import", "memory", "extension"
+]
 
 
 class Label(Struct, frozen=True, omit_defaults=True):
@@ -77,6 +79,7 @@ class Span(Struct, frozen=True, omit_defaults=True):
     content: str | None = None  # for a file: its text as sent, without the client's framing
     cut: bool = False  # only the start of that file was sent
     withheld: bool = False  # the text is unknown (typical, redacted or missing): show none
+    remainder: bool = False  # it stands for all that is not recorded, and is sized from the usage
     sizes: dict[str, int] = {}  # tokens stated in advance, by scale; see `tokens.counter`
 
 

@@ -59,11 +59,17 @@ class ClaudeCode(Client):
         reload="Start a new session, or run /compact in this one",
         measured_on=f"{versions.MEASURED_VERSION} for Linux",
         unrecorded_start="clients up to 2.1.267",
+        program="claude",
+        reconstruction=(
+            "this turn has no request record, so message boundaries are approximate and "
+            "breakpoints inferred."
+        ),
     )
     config_variable = "CLAUDE_CONFIG_DIR"
     file_phrases = framing.FILE_PHRASES
     note_phrases = framing.NOTE_PHRASES
     agents_without_files = AGENTS_WITHOUT_FILES
+    imports_files = True
 
     @property
     def reasons(self) -> Mapping[str, Reason]:

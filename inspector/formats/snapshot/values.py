@@ -10,8 +10,10 @@ Sizes = Annotated[
     Meta(description='Tokens by "COUNTER/VOCABULARY", such as "precise/4.8".'),
 ]
 Provenance = Literal["recorded", "reconstructed", "predicted", "borrowed", "typical"]
-FileKind = Literal["managed", "user", "project", "ancestor", "local", "rule", "import", "memory"]
-Scope = Literal["managed", "user", "project", "local", "memory"]
+FileKind = Literal[
+    "managed", "user", "project", "ancestor", "local", "rule", "import", "memory", "extension"
+]
+Scope = Literal["managed", "user", "project", "local", "memory", "extension"]
 LayerKind = Literal[
     "framing",
     "tool",
