@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from inspector.cli.main import guarded, run_command
 from inspector.model.environment import Environment
+from tests.support import systems
 from tests.support.shared import record
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TEST_QT_PLATFORM", "offscreen")
@@ -32,9 +33,19 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
     folder.mkdir()
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
+    # On Windows, platformdirs asks the system for its folders unless these are set.
+    for name in ("APPDATA", "LOCAL_APPDATA"):
+        monkeypatch.setenv(f"WIN_PD_OVERRIDE_{name}", str(folder / "AppData"))
     # Shared, so that the tests count each text once.
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def portable():
+    systems.adapt_to_this_system()
+    yield
+    systems.patches.undo()
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from inspector.model.environment import Environment, Options
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import MOST_LINKS, FileSystem
 from tests.support.shared import SHARED
+from tests.support.systems import use_paths
 
 HOME = "/home/u"
 OWN_CASES = Path(__file__).resolve().parents[1] / "clients" / "claude_code" / "loader" / "cases"
@@ -132,6 +133,7 @@ def laid_out(case):
 
 
 def inspect_case(case, *, scan=True, platform="linux", ignore_case=False):
+    use_paths(posixpath)
     return load_project(
         case.get("cwd", "/w/app"),
         Environment(home=HOME, variables=case.get("env", {}), platform=platform),

@@ -1,19 +1,17 @@
 """macOS and Windows, from the client's documentation: it was measured on Linux only."""
 
-import importlib
 import json
 import ntpath
-import os
-import sys
-import types
 
 import pytest
 
+from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.reasons.table import advise
 from inspector.features.checks.run import project_findings
 from inspector.model.environment import Environment, Options
 from inspector.tokens.counter import TokenCounter
 from tests.support.loading import Memory, inspect_files
+from tests.support.systems import use_paths
 
 MAC_POLICY = "/Library/Application Support/ClaudeCode"
 
@@ -63,41 +61,14 @@ def test_the_right_case_draws_no_warning_there():
     assert project_findings(loaded, TokenCounter("none")) == []
 
 
-@pytest.fixture(scope="module")
-def windows_loader():
-    """A second copy of the loader, whose `os` has the paths of Windows."""
-    windows = types.SimpleNamespace(**vars(os) | {"path": ntpath, "sep": "\\"})
-    ours = ("inspector.clients.claude_code", "inspector.util")
-    with pytest.MonkeyPatch.context() as patch:
-        before = {name for name in sys.modules if name.startswith(ours)}
-        for package in ours:
-            patch.setattr(package, sys.modules[package])
-        for name in before:
-            patch.delitem(sys.modules, name)
-        patch.setitem(sys.modules, "os", windows)
-        loader = importlib.import_module("inspector.clients.claude_code.loader.load")
-        for name in [name for name in sys.modules if name.startswith(ours)]:
-            del sys.modules[name]
-    return loader
+def on_windows(files, variables=None, **options):
+    use_paths(ntpath)
+    env = Environment(home=r"C:\Users\u", platform="win32", variables=variables or {})
+    disk = Memory(files, ignore_case=True, paths=ntpath)
+    return load_project(r"C:\work\app", env, Options(**options), files=disk)
 
 
-@pytest.fixture
-def on_windows(windows_loader):
-    base = windows_loader.FileSystem
-    methods = {name: value for name, value in vars(Memory).items() if name[:2] != "__"}
-    del methods["_abc_impl"]
-
-    def inspect(files, **options):
-        memory = Memory(files, ignore_case=True, paths=ntpath)
-        disk = type("WindowsMemory", (base,), methods)()
-        vars(disk).update(vars(memory))
-        env = Environment(home=r"C:\Users\u", platform="win32")
-        return windows_loader.load_project(r"C:\work\app", env, Options(**options), files=disk)
-
-    return inspect
-
-
-def test_windows_places_imports_and_rules(on_windows):
+def test_windows_places_imports_and_rules():
     files = {
         r"C:\Program Files\ClaudeCode\CLAUDE.md": "Policy.",
         r"C:\Users\u\.claude\CLAUDE.md": "Mine. @~/notes.md",
@@ -112,7 +83,7 @@ def test_windows_places_imports_and_rules(on_windows):
     assert sent(on_windows(files, reads=(r"C:\work\app\src\a.py",))) == list(files)
 
 
-def test_windows_settings_use_forward_slashes(on_windows):
+def test_windows_settings_use_forward_slashes():
     settings = {
         "claudeMdExcludes": ["C:/work/CLAUDE.md"],
         "permissions": {"deny": ["Read(//c/work/app/CLAUDE.local.md)"]},
@@ -132,7 +103,7 @@ def test_windows_settings_use_forward_slashes(on_windows):
     assert [file.reason for file in loaded.load_result.skipped] == ["excluded", "read-denied"]
 
 
-def test_a_fix_on_windows_is_for_powershell(on_windows):
+def test_a_fix_on_windows_is_for_powershell():
     loaded = on_windows({r"C:\work\app\Bob's\CLAUDE.md.txt": "Text."})
     (file,) = loaded.load_result.skipped
     assert advise(file, loaded.load_result).snippet == (

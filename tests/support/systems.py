@@ -1,0 +1,95 @@
+"""Lets the same tests run on Linux, macOS and Windows."""
+
+import ntpath
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import types
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX modes, signals or sh")
+
+# Undone after each test, by the `portable` fixture.
+patches = pytest.MonkeyPatch()
+
+_PATH_LOGIC = (
+    "inspector.clients",
+    "inspector.features",
+    "inspector.util.filesystem",
+    "inspector.util.git_checkout",
+)
+
+
+def use_paths(paths):
+    """For the rest of the test, the loaders work with `posixpath` or `ntpath` on any system."""
+    if paths is os.path:
+        return
+    other_os = types.SimpleNamespace(**vars(os) | {"path": paths, "sep": paths.sep})
+
+    def converted(value):
+        if type(value) is tuple:
+            return tuple(map(converted, value))
+        is_path = isinstance(value, str) and value.startswith(".claude" + os.sep)
+        return value.replace(os.sep, paths.sep) if is_path else value
+
+    for name, module in list(sys.modules.items()):
+        for key, value in list(vars(module).items()) if name.startswith(_PATH_LOGIC) else ():
+            if value is os:
+                patches.setattr(module, key, other_os)
+            elif key.isupper() and converted(value) != value:
+                patches.setattr(module, key, converted(value))
+
+
+def adapt_to_this_system():
+    """A test is skipped when it reaches for something that this system lacks."""
+    if not _has_git():
+        patches.setattr(subprocess, "run", _run_without_git)
+    if os.path is not ntpath:
+        return
+    patches.setattr(os, "mkfifo", _skip("Windows has no FIFOs"), raising=False)
+    if not _can_link():
+        patches.setattr(os, "symlink", _skip("symbolic links cannot be made here"))
+    # The files that tests write are the same on every system, unless a test asks otherwise.
+    patches.setattr(Path, "read_text", _read_text)
+    patches.setattr(Path, "write_text", _write_text)
+
+
+def _read_text(path, encoding="utf-8", errors=None):
+    with path.open(encoding=encoding, errors=errors) as file:
+        return file.read()
+
+
+def _write_text(path, text, encoding="utf-8", errors=None, newline=""):
+    with path.open("w", encoding=encoding, errors=errors, newline=newline) as file:
+        return file.write(text)
+
+
+def _skip(reason):
+    return lambda *arguments, **options: pytest.skip(reason)
+
+
+def _run_without_git(command, *arguments, run=subprocess.run, **options):
+    if command[0] == "git":
+        pytest.skip("git is not installed")
+    return run(command, *arguments, **options)
+
+
+@cache
+def _has_git():
+    return bool(shutil.which("git"))
+
+
+@cache
+def _can_link():
+    """Windows wants a privilege for links, and Wine reports success but makes nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            os.symlink("target", link := os.path.join(folder, "link"))
+        except OSError:
+            return False
+        return os.path.islink(link)
