@@ -64,8 +64,11 @@ def _sides(args: Namespace, open_source: OpenSource) -> tuple[Side, Side]:
     to = args.to or args.turn
     if args.rev is not None:
         earlier = at_revision(open_source, args.rev).read()
-    elif args.other and (path := os.path.abspath(args.other)) != open_source.path:
-        later = OpenSource(path, open_source.env, options.options(args, path)).read()
+    elif args.other:
+        folder = open_source.path if earlier.kind.is_prediction else os.curdir
+        path = options.session_path(args.other, folder, open_source.env, open_source.options.client)
+        if path != open_source.path:
+            later = OpenSource(path, open_source.env, options.options(args, path)).read()
     later.turn(to)
     after = Side(later, to or counterpart(later, earlier))
     if args.start or args.other or args.rev is not None:

@@ -76,7 +76,7 @@ def window_arguments(argv: list[str]) -> Namespace:
     add("--theme", choices=("light", "dark"), help="in place of the system's")
     add("--version", action="version", version=f"{PROGRAM} {__version__}")
     args = _parse(parser, argv)
-    if args.source and not os.path.lexists(args.source):
+    if args.source and args.source != "latest" and not os.path.lexists(args.source):
         from difflib import get_close_matches
 
         if near := get_close_matches(args.source.lower(), COMMANDS, n=1, cutoff=0.7):

@@ -1,6 +1,7 @@
 """The options that commands share, and what they open."""
 
 import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from inspector.model.errors import InputError
 if TYPE_CHECKING:
     from inspector.sources.open_source import OpenSource
     from inspector.tokens.counter import TokenCounter
+
+_SESSION_NAME = re.compile(r"[\w-]+")
 
 
 def positive(text: str) -> int:
@@ -32,7 +35,8 @@ def add_source(parser: ArgumentParser, *, folder: bool = False) -> None:
     what = (
         "a project folder"
         if folder
-        else "a project folder, transcript, request, capture, registry or snapshot"
+        else "a project folder, a session (`latest`, its id or its transcript), a request, "
+        "a capture, a registry or a snapshot"
     )
     add = parser.add_argument
     add("source", nargs="?", metavar="DIR" if folder else "SOURCE", help=f"{what} (default: here)")
@@ -70,6 +74,18 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
 
 
+def session_path(name: str, folder: str, env: Environment, client: str | None = None) -> str:
+    """The path that `name` stands for: a file or folder, else `latest` or a session's id.
+
+    `folder` is the project whose sessions are meant. An unknown name is returned as a path.
+    """
+    if os.path.lexists(name) or not _SESSION_NAME.fullmatch(name):
+        return os.path.abspath(name)
+    from inspector.features.sessions.lookup import transcript_named
+
+    return transcript_named(name, folder, env, client) or os.path.abspath(name)
+
+
 def target(args: Namespace) -> tuple[str, Environment]:
     """The path to open, and the machine to see it on."""
     if args.demo:
@@ -79,12 +95,14 @@ def target(args: Namespace) -> tuple[str, Environment]:
             raise InputError("--demo takes the place of a source; give one or the other")
         demo = prepare_demo()
         return demo.project if args.wants_folder else demo.transcript, demo.env
-    path = os.path.abspath(args.source or ".")
+    env, path = configured_environment(load_settings()), os.path.abspath(args.source or ".")
+    if args.source and not args.wants_folder:
+        path = session_path(args.source, os.curdir, env, options(args, os.curdir).client)
     if args.wants_folder and not os.path.isdir(path):
         raise InputError(
             "it is not a folder" if os.path.exists(path) else "there is no such folder", path
         )
-    return path, configured_environment(load_settings())
+    return path, env
 
 
 def options(args: Namespace, path: str) -> Options:

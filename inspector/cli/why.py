@@ -7,12 +7,11 @@ import msgspec
 
 from inspector.cli import options
 from inspector.cli.output import print_json, say
-from inspector.clients import client_by_id
 from inspector.clients.reasons import Advice
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
 from inspector.features.why.json import file_verdict_json, sentence_verdict_json
-from inspector.features.why.outdated_sessions import RecentSessions, latest_session
+from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import WhyQuery
 from inspector.model.errors import InputError
 from inspector.model.load_result import is_virtual
@@ -32,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--session",
         metavar="TRANSCRIPT",
-        help="a transcript, or 'latest': judge what it sent (default: the next session)",
+        help="`latest`, a session's id or a transcript (default: the next session)",
     )
 
 
@@ -46,13 +45,8 @@ def run(args: Namespace) -> int:
     else:
         if args.read:
             raise InputError("--read is for the next session; a recorded one has its own reads")
-        if args.session == "latest" and not os.path.lexists(args.session):
-            if not (timeline := latest_session(client_by_id(given.client), folder, env)):
-                raise InputError("no session has been recorded for it", folder)
-        else:
-            timeline = OpenSource(
-                args.session, env, msgspec.structs.replace(given, flags=())
-            ).read()
+        path = options.session_path(args.session, folder, env, given.client)
+        timeline = OpenSource(path, env, msgspec.structs.replace(given, flags=())).read()
         if timeline.kind.is_prediction:
             raise InputError("it is a folder; --session takes a transcript", args.session)
         query = WhyQuery(timeline, env, options.counter(args), given, args.turn)

@@ -3,8 +3,11 @@
 import json
 import os
 import tomllib
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
+from operator import itemgetter
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,9 +16,11 @@ from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.loader.load import load
 from inspector.clients.claude_code.locations import folder_name, projects_folder
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from inspector.features.demo.filler import filler
 from inspector.model.blocks import Json
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
+from inspector.model.load_result import SentFile
 from inspector.util.resources import resource
 from inspector.util.storage import cache_folder
 
@@ -52,7 +57,10 @@ def _lay_out(folder: Path) -> Demo:
     env, project = Environment(home=str(home), root=str(root)), home / "harbor-api"
     records = Path(projects_folder(env), folder_name(str(project)))
     bases = {"~": home, "{memory}": records / "memory"}
-    for name, text in _table("files.toml").items():
+    files = _table("files.toml")
+    for name, (kind, count) in files.pop("filler").items():
+        files[name] = files.get(name, "") + filler(kind, count, name)
+    for name, text in files.items():
         first, _, rest = name.partition("/")
         _put(bases[first] / rest if first in bases else project / name, text.encode())
     player = _Player(project, env)
@@ -73,24 +81,71 @@ def _put(path: Path, content: bytes) -> None:
         draft.replace(path)
 
 
+def _start_time(script: Json) -> datetime:
+    """To the minute, so that commands run one after the other find the same transcript."""
+    now = datetime.now().replace(second=0, microsecond=0)
+    if "minutes_ago" in script:
+        return now.astimezone(UTC) - timedelta(minutes=script["minutes_ago"])
+    day = now.date() - timedelta(days=script["days_ago"])
+    return datetime.combine(day, script["at"]).astimezone(UTC)
+
+
+def _definition(tool: Json) -> Json:
+    arguments = tool["arguments"].items()
+    return {
+        "name": tool["name"],
+        "description": tool["description"] + filler("prose", tool["sentences"], tool["name"]),
+        "input_schema": {
+            "type": "object",
+            "properties": {name: {"type": "string", "description": of} for name, of in arguments},
+        },
+    }
+
+
 class _Player:
     """Turns the scripts of sessions into transcripts."""
 
     def __init__(self, project: Path, env: Environment) -> None:
         self._project = project
         self._client = _table("client.toml")
-        self._start_files = load(str(project), env, Options(), scan=False).start
+        self._env = env
+
+    @cached_property
+    def _start_files(self) -> Sequence[SentFile]:
+        return load(str(self._project), self._env, Options(), scan=False).start
+
+    @cached_property
+    def _system(self) -> list[str]:
+        identity, *sections = self._client["system"]
+        return [identity, *(text + filler("prose", 24, text) for text in sections)]
+
+    @cached_property
+    def _all_tools(self) -> list[Json]:
+        generated = [
+            {
+                "name": family["name"].format(verb=verb, noun=noun),
+                "description": family["description"].format(verb=verb, noun=noun),
+                "arguments": family["arguments"],
+                "sentences": family["sentences"],
+            }
+            for family in self._client["tool_family"]
+            for verb, noun in product(family["verbs"], family["nouns"])
+        ]
+        tools = sorted([*self._client["tool"], *generated], key=itemgetter("name"))
+        return [_definition(tool) for tool in tools]
 
     def session(self, records: Path, script: Json) -> Path:
-        # To the minute, so that commands run one after the other find the file as it should be.
-        now = datetime.now(UTC).replace(second=0, microsecond=0)
         path, lines = records / f"{script['id']}.jsonl", list[bytes]()
-        writer = self._writer(lines, script["id"], now - timedelta(minutes=script["minutes_ago"]))
+        start = _start_time(script)
+        # A transcript is dated with its start, which shows that it need not be written again.
+        if path.is_file() and path.stat().st_mtime == start.timestamp():
+            return path
+        writer = self._writer(lines, script["id"], start)
         writer.title(script["title"])
         files = []
         for file in self._start_files:
             text = file.text
-            for line in script["added_later"]:
+            for line in script.get("added_later", ()):
                 text = text.replace(line, "")
             files.append((file.path, file.scope, text))
         writer.instructions(files)
@@ -98,6 +153,7 @@ class _Player:
             writer.attach(context["kind"], self._filled(context["text"]))
         self._play(writer, script["steps"], path)
         _put(path, b"".join(lines))
+        os.utime(path, (start.timestamp(), start.timestamp()))
         return path
 
     def _writer(
@@ -107,29 +163,17 @@ class _Player:
             lines.append,
             str(self._project),
             tools=self._tools(None),
-            system=self._client["system"],
+            system=self._system,
             start=start,
             session_id=name,
             sidechain=sidechain,
         )
 
-    def _tools(self, server: str | None) -> list[Json]:
-        return [
-            {
-                "name": tool["name"],
-                "description": tool["description"],
-                "input_schema": {
-                    "type": "object",
-                    "properties": {
-                        name: {"type": "string", "description": meaning}
-                        for name, meaning in tool["arguments"].items()
-                    },
-                },
-            }
-            for tool in self._client["tool"]
-            if not tool["name"].startswith(MCP_PREFIX)
-            or tool["name"].startswith(f"{MCP_PREFIX}{server}__")
-        ]
+    def _tools(self, connected: str | None) -> list[Json]:
+        """The tools of Claude Code and of each server, unless that has yet to connect."""
+        late = {f"{MCP_PREFIX}{name}__" for name in self._client["connect_later"]}
+        absent = tuple(late - {f"{MCP_PREFIX}{connected}__"})
+        return [tool for tool in self._all_tools if not tool["name"].startswith(absent)]
 
     def _filled(self, text: str) -> str:
         return text.replace("{project}", str(self._project))
@@ -148,7 +192,8 @@ class _Player:
                 self._subagent(writer, step, path)
             elif "tool" in step:
                 given = {name: self._filled(value) for name, value in step["input"].items()}
-                writer.call(step["tool"], given, step["result"], step.get("say"))
+                output = filler("output", step.get("output_lines", 0), step["result"])
+                writer.call(step["tool"], given, output + step["result"], step.get("say"))
             else:
                 writer.reply(step["say"])
 

@@ -7,23 +7,15 @@ from datetime import timedelta
 from itertools import islice
 
 from inspector.clients import client_by_id
-from inspector.clients.base import Client, LoadedProject
+from inspector.clients.base import LoadedProject
 from inspector.features.why.file_changes import change_since, saved_since
 from inspector.features.why.session_history import SessionHistory
-from inspector.model.environment import Environment
 from inspector.model.errors import InputError
-from inspector.model.timeline import Progress, Timeline, no_progress
+from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import FileVerdict, OutdatedSession
 
 MOST_SESSIONS = 10
 RECENT = timedelta(days=7)
-
-
-def latest_session(
-    client: Client, folder: str, env: Environment, progress: Progress = no_progress
-) -> Timeline | None:
-    head = next(client.session_finder(os.path.realpath(folder), env).heads(), None)
-    return client.open_transcript(head.path).read(progress) if head else None
 
 
 class RecentSessions:

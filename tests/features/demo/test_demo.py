@@ -22,10 +22,24 @@ def test_its_session_verifies_and_is_all_recognised():
 def test_its_project_lists_sessions_and_a_subagent():
     demo = prepare_demo()
     sessions = ClaudeCodeSessions(demo.project, demo.env).sessions()
-    assert [(session.title, len(session.subagents)) for session in sessions] == [
-        ("Fix webhook retries", 1),
-        ("Explain berth availability", 0),
-    ]
+    assert (sessions[0].title, len(sessions[0].subagents)) == ("Fix webhook retries", 1)
+    assert len({session.started.astimezone().date() for session in sessions}) >= 6
+
+
+def test_it_has_the_size_of_a_real_session_and_a_server_that_is_never_called():
+    demo = prepare_demo()
+    request = OpenSource(demo.transcript, demo.env).read().requests[-1]
+    assert 120_000 < request.usage.total < 180_000
+    names = [layer.name for layer in layers_of(request)]
+    assert "mcp__github__get_issue" in [part.body()["name"] for part in request.tools]
+    assert not any(name.startswith("Tool call: mcp__github") for name in names)
+
+
+def test_a_changed_transcript_is_put_back():
+    transcript = Path(prepare_demo.__wrapped__().transcript)
+    size = transcript.stat().st_size
+    transcript.write_text("")
+    assert Path(prepare_demo.__wrapped__().transcript).stat().st_size == size
 
 
 def test_it_reads_nothing_of_the_real_home(home, monkeypatch):
@@ -33,7 +47,7 @@ def test_it_reads_nothing_of_the_real_home(home, monkeypatch):
     (home / "CLAUDE.md").write_text("Private.")
     demo = prepare_demo.__wrapped__()
     files = OpenSource(demo.project, demo.env).read().load_result.start
-    assert len(files) == 6
+    assert len(files) == 10
     assert all(Path(file.path).is_relative_to(demo.env.root) for file in files)
 
 
