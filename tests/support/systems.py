@@ -20,7 +20,7 @@ patches = pytest.MonkeyPatch()
 _PATH_LOGIC = (
     "inspector.clients",
     "inspector.features",
-    "inspector.util.filesystem",
+    "inspector.util.file",
     "inspector.util.git_checkout",
 )
 
