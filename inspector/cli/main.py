@@ -22,6 +22,7 @@ COMMANDS = {
     "files": "which instruction files are sent, and why the others are not",
     "why": "whether a file or a sentence reaches the model",
     "check": "problems in instruction files, registries and requests",
+    "fix": "preview, apply or undo the edits that cure those problems",
     "sessions": "a project's recorded sessions",
     "turns": "each turn's tokens, cost and cache misses",
     "diff": "what differs between two turns, sources or revisions",

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from inspector.model.findings import Severity
-from inspector.model.fixes import Fix
+from inspector.model.fixes import Edit, FileSent, Fix
 from inspector.model.load_result import LoadResult, SkippedFile
 from inspector.util.formatting import short_path
 from inspector.util.shell import fix_command, is_windows_path
@@ -57,11 +57,27 @@ class PathFormatter:
     def is_below(self, path: str) -> bool:
         return path.startswith(self.os_path.join(self.cwd, ""))
 
+    def portable(self, path: str) -> str:
+        """A path for a fix's id: relative if it lies below the working directory."""
+        return self.relative(path, self.cwd) if self.is_below(path) else path
+
     def relative(self, path: str, folder: str) -> str:
         """A path from this folder, with forward slashes. One on another drive stays absolute."""
         same_drive = self.os_path.splitdrive(path)[0] == self.os_path.splitdrive(folder)[0]
         relative = self.os_path.relpath(path, folder) if same_drive else path
         return relative.replace(self.os_path.sep, "/")
+
+
+def file_fix(file: SkippedFile, paths: PathFormatter, action: str, title: str, *edits: Edit) -> Fix:
+    """A fix that lets a skipped file load from where it is."""
+    return Fix(
+        action=action,
+        subject=paths.portable(file.path),
+        title=title,
+        reason=file.reason,
+        edits=edits,
+        goal=FileSent(file.path, or_waiting=True),
+    )
 
 
 class Reason(Struct, frozen=True):

@@ -28,6 +28,13 @@ class ReplaceText(Struct, frozen=True):
     line: int = 1
 
 
+class RemoveFrontMatterKey(Struct, frozen=True):
+    """An edit that removes a key of the front matter, and the front matter if that empties it."""
+
+    path: str
+    key: str
+
+
 class SetJson(Struct, frozen=True):
     """An edit that sets a JSON value, creating the file and the objects above it as needed."""
 
@@ -100,7 +107,8 @@ class ConvertToUtf8(Struct, frozen=True):
 
 
 JsonEdit = SetJson | RemoveJson | RenameJsonKey | AddToJsonList | RemoveFromJsonList
-Edit = Append | ReplaceText | JsonEdit | Move | Copy | AllowReading | MakeExecutable | ConvertToUtf8
+TextEdit = Append | ReplaceText | RemoveFrontMatterKey | JsonEdit
+Edit = TextEdit | Move | Copy | AllowReading | MakeExecutable | ConvertToUtf8
 
 
 class FileSent(Struct, frozen=True):
@@ -141,20 +149,20 @@ class SettingsRead(Struct, frozen=True):
 Goal = FileSent | FindingGone | ExtensionWorks | ExtensionOff | SettingsRead
 
 
-class Fix(Struct, frozen=True):
+class Fix(Struct, frozen=True, kw_only=True):
     """The edits that cure one fault, in order, with what they are meant to achieve.
 
     `source`, `action` and `subject` make up the id, so none of them may hold a line number or
     anything else that another fix could change.
     """
 
-    edits: tuple[Edit, ...]
     source: str = "file"  # the key in `features/fixes/sources.py` that finds this fix again
-    action: str = ""  # one word that tells a subject's fixes apart: "import", "rename"
-    subject: str = ""  # what the source needs to find it: a path, a name or a pattern
-    title: str = ""  # "Rename claude.md to CLAUDE.md"
-    reason: str = ""  # the code of the reason or rule that it cures
-    goal: Goal | None = None
+    action: str  # one word that tells a subject's fixes apart: "import", "rename"
+    subject: str  # what the source needs to find it: a path, a name or a pattern
+    title: str  # "Rename claude.md to CLAUDE.md"
+    reason: str  # the code of the reason or rule that it cures
+    edits: tuple[Edit, ...]
+    goal: Goal
     safe: bool = False  # the author's intent is plain, so a bare `fix --apply` may apply it
     consequence: str = ""  # what would then run or be sent; a fix that has one is never safe
     stops_sending: tuple[str, ...] = ()  # the files whose text it is meant to keep from the start

@@ -103,6 +103,11 @@ class FileSystem(ABC):
             )
         return self._reals[path]
 
+    def in_real_folder(self, path: str) -> str:
+        """The path with every link followed, except a link that the path itself names."""
+        folder, name = os.path.split(path)
+        return os.path.join(self.real(folder), name)
+
     def names(self, folder: str) -> dict[str, bool]:
         """A folder's entries, or none if it cannot be listed."""
         try:

@@ -4,6 +4,7 @@ They hold absolute paths, so they work from any folder, and they never overwrite
 """
 
 import ntpath
+import os
 import posixpath
 import re
 import shlex
@@ -28,9 +29,17 @@ def shell_command(posix: str, powershell: str, path: str, *more: str) -> str | N
     if any(escape_controls(word) != word or "\n" in word or "\t" in word for word in words):
         return None
     if is_windows_path(path):
-        doubled = (_POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) for word in words)
-        return powershell.format(*(f"'{word}'" for word in doubled))
+        return powershell.format(*map(_powershell_word, words))
     return posix.format(*map(shlex.quote, words))
+
+
+def shell_word(word: str) -> str:
+    """A word in quotes, if it needs them, for the shell of this system."""
+    return _powershell_word(word) if os.name == "nt" else shlex.quote(word)
+
+
+def _powershell_word(word: str) -> str:
+    return "'" + _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", word) + "'"
 
 
 def fix_command(fix: Fix) -> str | None:

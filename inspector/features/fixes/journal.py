@@ -35,9 +35,9 @@ COMMIT;
 
 
 class Entry(Struct, frozen=True):
-    """One apply: the titles of its fixes, and their steps in order."""
+    """One apply: the titles of its fixes by their ids, and their steps in order."""
 
-    titles: tuple[str, ...]
+    titles: dict[str, str]
     steps: tuple[Step, ...]
 
 
@@ -52,6 +52,7 @@ def apply(project: str, entry: Entry) -> int:
     except UnicodeError as error:
         raise InputError("a file's name is not valid text, so nothing was written") from error
     with _opened() as journal:
+        _take_back_pending(journal)
         _check(entry.steps, "it has changed since the preview, so nothing was written")
         row = os.fsencode(project), time.time(), data
         number = journal.execute("INSERT INTO entries VALUES (NULL, ?, ?, 1, ?)", row).lastrowid
@@ -69,6 +70,7 @@ def apply(project: str, entry: Entry) -> int:
 def undo(project: str, number: int | None = None) -> Entry:
     """Take back one of a project's applies, by default the latest."""
     with _opened() as journal:
+        _take_back_pending(journal)
         row = journal.execute(
             "SELECT number, data FROM entries WHERE project = ? AND number = coalesce(?, number)"
             " ORDER BY number DESC",
@@ -83,11 +85,12 @@ def undo(project: str, number: int | None = None) -> Entry:
     return entry
 
 
-def recover() -> None:
-    """Take back any apply that was interrupted, and forget old entries."""
-    if journal_file().exists():
-        with _opened():
-            pass
+def recover() -> list[str]:
+    """Take back any apply that was interrupted, and return the projects that had one."""
+    if not journal_file().exists():
+        return []
+    with _opened() as journal:
+        return _take_back_pending(journal)
 
 
 @contextmanager
@@ -98,9 +101,8 @@ def _opened() -> Iterator[sqlite3.Connection]:
         path.touch(mode=0o600)
         with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as journal:
             journal.executescript(_SETUP)
-            _take_back_pending(journal)
             oldest = time.time() - KEPT_DAYS * 24 * 3600
-            journal.execute("DELETE FROM entries WHERE time < ?", (oldest,))
+            journal.execute("DELETE FROM entries WHERE time < ? AND NOT pending", (oldest,))
             yield journal
     except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
         raise InputError(f"the undo journal cannot be used: {error}", path) from error
@@ -128,10 +130,9 @@ def _inverse(entry: Entry) -> list[Step]:
     return [step.inverse() for step in reversed(entry.steps)]
 
 
-def _take_back_pending(journal: sqlite3.Connection) -> None:
-    for number, data in journal.execute(
-        "SELECT number, data FROM entries WHERE pending"
-    ).fetchall():
+def _take_back_pending(journal: sqlite3.Connection) -> list[str]:
+    pending = journal.execute("SELECT number, project, data FROM entries WHERE pending").fetchall()
+    for number, _, data in pending:
         for step in _inverse(msgspec.msgpack.decode(data, type=Entry)):
             if isinstance(step, Write):
                 with suppress(OSError):
@@ -140,3 +141,4 @@ def _take_back_pending(journal: sqlite3.Connection) -> None:
             if can_perform(step, Disk()):
                 _perform(step)
         journal.execute("DELETE FROM entries WHERE number = ?", (number,))
+    return [os.fsdecode(project) for _, project, _ in pending]

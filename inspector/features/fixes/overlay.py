@@ -22,8 +22,9 @@ class Overlay(FileSystem):
 
     def __init__(self, under: FileSystem) -> None:
         super().__init__()
-        self._under = under
-        self._nodes: dict[str, _Node] = {}
+        # An overlay on an overlay is flattened, so that many fixes in a row stay quick.
+        self._under: FileSystem = under._under if isinstance(under, Overlay) else under
+        self._nodes: dict[str, _Node] = dict(under._nodes) if isinstance(under, Overlay) else {}
 
     def perform(self, step: Step) -> None:
         nodes, path = self._nodes, step.path
@@ -60,8 +61,7 @@ class Overlay(FileSystem):
         return self._under.mode(_origin(node, path)) if node.mode is None else node.mode
 
     def link_target(self, path: str) -> str | None:
-        folder, name = os.path.split(path)
-        return self._own_target(os.path.join(self.real(folder), name)) if name else None
+        return self._own_target(self.in_real_folder(path)) if os.path.basename(path) else None
 
     def _own_target(self, path: str) -> str | None:
         origin = self._node(path).origin

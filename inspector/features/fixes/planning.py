@@ -26,10 +26,11 @@ from inspector.model.fixes import (
     ConvertToUtf8,
     Copy,
     Edit,
-    JsonEdit,
     MakeExecutable,
     Move,
+    RemoveFrontMatterKey,
     ReplaceText,
+    TextEdit,
 )
 from inspector.util.filesystem import FileSystem, parents
 
@@ -40,6 +41,7 @@ _BOMS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_FRONT_MATTER = re.compile(r"---[ \t\r]*\n(.*?)^---[ \t\r]*$(?:\r?\n)*", re.DOTALL | re.MULTILINE)
 _LINE_END = re.compile(r"\r\n|\n|\r")
 
 
@@ -69,7 +71,7 @@ def plan(edits: Iterable[Edit], files: FileSystem) -> tuple[tuple[Step, ...], Ov
 def _step(edit: Edit, files: FileSystem) -> Step:
     path = files.real(edit.path)
     if isinstance(edit, Move):
-        source, target = (_in_real_folder(one, files) for one in (edit.path, edit.target))
+        source, target = (files.in_real_folder(one) for one in (edit.path, edit.target))
         if target.startswith(source + os.sep):
             raise ValueError("it cannot be moved into itself")
         return Rename(source, target, fingerprint(source, files))
@@ -83,15 +85,10 @@ def _step(edit: Edit, files: FileSystem) -> Step:
         raise ValueError("it is not a file that can be read")
     if isinstance(edit, Copy):
         mode = stat.S_IMODE(files.mode(path)) & 0o777 | stat.S_IWUSR
-        return Write(_in_real_folder(edit.target, files), None, before, mode)
+        return Write(files.in_real_folder(edit.target), None, before, mode)
     if isinstance(edit, ConvertToUtf8):
         return Write(path, before, before and _as_utf8(before))
     return Write(path, before, _edited(before or b"", edit))
-
-
-def _in_real_folder(path: str, files: FileSystem) -> str:
-    folder, name = os.path.split(path)
-    return os.path.join(files.real(folder), name)
 
 
 def decode(content: bytes) -> str:
@@ -114,7 +111,7 @@ def _as_utf8(content: bytes) -> bytes:
     return content.decode("cp1252").encode()
 
 
-def _edited(content: bytes, edit: Append | ReplaceText | JsonEdit) -> bytes:
+def _edited(content: bytes, edit: TextEdit) -> bytes:
     if content.startswith(tuple(_BOMS)):
         raise ValueError("it is not UTF-8 text")
     bom = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
@@ -124,6 +121,8 @@ def _edited(content: bytes, edit: Append | ReplaceText | JsonEdit) -> bytes:
         text = _appended(text, edit.line.replace("\n", newline), newline)
     elif isinstance(edit, ReplaceText):
         text = _replaced(text, edit, newline)
+    elif isinstance(edit, RemoveFrontMatterKey):
+        text = _without_key(text, edit.key)
     else:
         text = edit_json(text, edit, newline)
     return bom + text.encode(errors="surrogateescape")
@@ -142,3 +141,14 @@ def _replaced(text: str, edit: ReplaceText, newline: str) -> str:
     if not found:
         raise ValueError("the text to replace is not there")
     return text[: found.start()] + edit.new.replace("\n", newline) + text[found.end() :]
+
+
+def _without_key(text: str, key: str) -> str:
+    if not (block := _FRONT_MATTER.match(text)):
+        raise ValueError("it has no front matter")
+    # A value goes on over indented lines, list items and a closing bracket.
+    field = rf"""(?m)^["']?{re.escape(key)}["']?[ \t]*:.*\n(?:[ \t\]-].*\n|\r?\n)*"""
+    rest = re.sub(field, "", block[1])
+    if not rest.strip():
+        return text[block.end() :]
+    return text[: block.start(1)] + rest + text[block.end(1) :]

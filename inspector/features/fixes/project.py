@@ -9,6 +9,7 @@ from inspector.clients import client_by_id
 from inspector.clients.base import LoadedProject
 from inspector.model.environment import Environment, Options
 from inspector.model.findings import Finding
+from inspector.model.load_result import SentFile
 from inspector.util.filesystem import Disk, FileSystem
 
 
@@ -43,6 +44,10 @@ class Project:
     def at_start(self) -> LoadedProject:
         """The prediction without that search, which is the slow part in a large project."""
         return self.client.load(self.cwd, self.env, self.options, scan=False, files=self.files)
+
+    @property
+    def sent(self) -> tuple[SentFile, ...]:
+        return self.at_start.load_result.start
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -11,7 +11,7 @@ FixSource = Callable[[Project, str], Iterable[Fix]]
 
 # By `Fix.source`. Each is imported on first use, as most belong to features that build on this one.
 _SOURCES = {
-    "file": "inspector.features.fixes.sources:file_fixes",
+    "file": "inspector.features.fixes.sources:file_and_finding_fixes",
     "check": "inspector.features.fixes.sources:finding_fixes",
 }
 
@@ -30,6 +30,12 @@ def file_fixes(project: Project, path: str) -> tuple[Fix, ...]:
     """The ways to have a file sent, from the client's advice on it."""
     loaded = project.loaded
     return project.client.advise(loaded.explain(project.absolute(path)), loaded.load_result).fixes
+
+
+def file_and_finding_fixes(project: Project, path: str) -> Iterable[Fix]:
+    """A file's advice names only its first failed import, while `check` finds them all."""
+    yield from file_fixes(project, path)
+    yield from finding_fixes(project)
 
 
 def finding_fixes(project: Project, _subject: str = "") -> list[Fix]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.reasons import Advice, PathFormatter, line_range
 from inspector.model.findings import Finding, Severity
+from inspector.model.fixes import Fix
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from inspector.util.formatting import one_line
 
@@ -117,8 +118,9 @@ class Problem(Struct, frozen=True):
     subject: SentFile | SkippedFile | None = None  # its cause and fix are the problem's
 
 
-def finding(problem: Problem, load_result: LoadResult) -> Finding:
+def finding(problem: Problem, load_result: LoadResult, own_fixes: tuple[Fix, ...] = ()) -> Finding:
     advice = _advice(problem, load_result)
+    fixes = (*own_fixes, *advice.fixes)
     return Finding(
         rule=problem.rule,
         severity=problem.severity,
@@ -126,6 +128,8 @@ def finding(problem: Problem, load_result: LoadResult) -> Finding:
         line=problem.line,
         message=advice.explanation,
         fix=advice.fix,
+        # A note may be what its author meant, so its fix is never applied unasked.
+        fixes=tuple(replace(fix, safe=fix.safe and problem.severity != "note") for fix in fixes),
     )
 
 

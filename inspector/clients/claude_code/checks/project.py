@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from inspector.clients.claude_code.checks.fixes import has_remedy, problem_fixes
 from inspector.clients.claude_code.checks.hidden_text import invisible_text, secrets
 from inspector.clients.claude_code.checks.problems import Problem, finding
 from inspector.clients.claude_code.loader import globs, near_misses
@@ -14,7 +15,9 @@ from inspector.clients.claude_code.loader.front_matter import swallowed
 from inspector.clients.claude_code.names_and_limits import INIT_OPENING
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
+from inspector.clients.reasons import PathFormatter
 from inspector.model.findings import Finding, Severity
+from inspector.model.fixes import Fix
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
 from inspector.util.secrets import is_secret_file
@@ -60,7 +63,14 @@ class ClaudeCodeChecks:
                 yield file, _INIT_LINE.sub("", received(marked))
 
     def findings(self) -> list[Finding]:
-        return [finding(problem, self._load_result) for problem in self._problems()]
+        return [finding(one, self._load_result, self._fixes(one)) for one in self._problems()]
+
+    def _fixes(self, problem: Problem) -> tuple[Fix, ...]:
+        document = (
+            self._loaded.document(problem.file) if has_remedy(problem) and problem.file else None
+        )
+        paths = PathFormatter.of(self._load_result)
+        return problem_fixes(problem, document.source, paths) if document else ()
 
     def _problems(self) -> Iterator[Problem]:
         yield from self._settings()

@@ -1,8 +1,10 @@
 """Why a path after an `@` imports nothing."""
 
+import re
 from collections.abc import Callable
 
-from inspector.clients.claude_code.reasons.common import as_import, import_it, place, the_import
+from inspector.clients.claude_code.reasons.common import import_it, place, the_import
+from inspector.clients.claude_code.reasons.fixes import as_import, correct_import
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.load_result import SkippedFile
 
@@ -20,7 +22,13 @@ def _importer_skipped(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _mention(where: str, remedy: str) -> Callable[[SkippedFile, PathFormatter], Advice]:
     def advice(file: SkippedFile, paths: PathFormatter) -> Advice:
         cause = f"{the_import(file, paths)} {where}."
-        return Advice(cause, remedy, as_import(file.instead or ""))
+        # Quotes and brackets come in pairs, so only a bare path is corrected where it stands.
+        in_place = file.reason == "import-trailing-text" or (
+            file.reason == "import-syntax" and not re.search(r"""["'`“<(\[]""", file.written or "")
+        )
+        is_meant = file.reason in ("import-trailing-text", "import-in-html")
+        fixes = correct_import(file, file.path, paths, in_place=in_place, safe=is_meant)
+        return Advice(cause, remedy, as_import(file.instead or ""), fixes)
 
     return advice
 

@@ -2,18 +2,35 @@
 
 import json
 
+from msgspec.structs import replace
+
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import (
-    add_import,
     approval,
-    as_import,
     import_it,
-    import_line,
     start_in,
     the_import,
 )
-from inspector.clients.reasons import Advice, PathFormatter, Reason
-from inspector.model.fixes import AllowReading, Copy, Fix
+from inspector.clients.claude_code.reasons.fixes import (
+    add_import,
+    as_import,
+    copy,
+    correct_import,
+    import_line,
+    rewritten_import,
+)
+from inspector.clients.reasons import Advice, PathFormatter, Reason, file_fix
+from inspector.model.fixes import (
+    AllowReading,
+    FileSent,
+    Fix,
+    JsonEdit,
+    RemoveFromJsonList,
+    RemoveFrontMatterKey,
+    RemoveJson,
+    ReplaceText,
+    SetJson,
+)
 from inspector.model.load_result import SkippedFile
 from inspector.util.shell import is_windows_path
 from inspector.util.storage import MIB
@@ -34,6 +51,14 @@ def _settings(file: SkippedFile, paths: PathFormatter) -> str:
     return paths.name(file.settings) if file.settings else "the client's flags"
 
 
+def _setting(
+    file: SkippedFile, paths: PathFormatter, what: str, edit: JsonEdit, consequence: str = ""
+) -> tuple[Fix, ...]:
+    """The fix that changes the settings file at fault. There is none for a flag."""
+    fix = file_fix(file, paths, "setting", f"{what} in {_settings(file, paths)}", edit)
+    return (replace(fix, consequence=consequence),) if file.settings else ()
+
+
 def _duplicate(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.other:
         return Advice(f"The same file is sent as {paths.name(file.other)}.")
@@ -46,7 +71,11 @@ def _switched_off(file: SkippedFile, paths: PathFormatter, what: str) -> Advice:
         return Advice(f"The flag {switch} turns off {what}.", f"Start without {switch}.")
     if file.settings:
         settings = paths.name(file.settings)
-        return Advice(f"{switch} in {settings} turns off {what}.", f"Remove it from {settings}.")
+        fixes = _setting(
+            file, paths, f"Remove {switch}", RemoveJson(file.settings, ("env", switch))
+        )
+        cause = f"{switch} in {settings} turns off {what}."
+        return Advice(cause, f"Remove it from {settings}.", None, fixes)
     cause = f"The variable {switch} turns off {what}."
     unset = f"Remove-Item Env:{switch}" if is_windows_path(paths.cwd) else f"unset {switch}"
     return Advice(cause, "Unset it, and remove it from your shell's profile.", unset)
@@ -61,7 +90,9 @@ def _memory_disabled(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.detail != "autoMemoryEnabled":
         return _switched_off(file, paths, "auto memory")
     cause = f"autoMemoryEnabled is false in {_settings(file, paths)}."
-    return Advice(cause, "Turn it on there.", '"autoMemoryEnabled": true')
+    edit = SetJson(file.settings or "", (file.detail,), True)
+    fixes = _setting(file, paths, "Turn on auto memory", edit)
+    return Advice(cause, "Turn it on there.", '"autoMemoryEnabled": true', fixes)
 
 
 def _source_disabled(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -77,9 +108,15 @@ def _mode(file: SkippedFile, paths: PathFormatter) -> Advice:
     settings = _settings(file, paths)
     if file.detail == names.AGENTS_PLUGIN:
         cause = f"The plugin that reads AGENTS.md is turned off in {settings}."
-        return Advice(cause, "Turn it on under enabledPlugins.", f'"{file.detail}": true')
+        edit = SetJson(file.settings or "", ("enabledPlugins", file.detail), True)
+        fixes = _setting(file, paths, "Turn on the AGENTS.md plugin", edit)
+        return Advice(cause, "Turn it on under enabledPlugins.", f'"{file.detail}": true', fixes)
     cause = f'The mode "{file.detail}", set in {settings}, leaves it out.'
-    return Advice(cause, "Change the mode there.", f'"instructionFiles": "{names.EITHER_MODE}"')
+    keys = "pluginConfigs", names.AGENTS_PLUGIN, "options", "instructionFiles"
+    edit = SetJson(file.settings or "", keys, names.EITHER_MODE)
+    fixes = _setting(file, paths, f"Set the mode to {names.EITHER_MODE}", edit)
+    line = f'"instructionFiles": "{names.EITHER_MODE}"'
+    return Advice(cause, "Change the mode there.", line, fixes)
 
 
 def _main_checkout(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -109,17 +146,24 @@ def _link_external(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 
 def _excluded(file: SkippedFile, paths: PathFormatter) -> Advice:
+    edit = RemoveFromJsonList(file.settings or "", ("claudeMdExcludes",), file.detail)
     return Advice(
         f'"{file.detail}" under claudeMdExcludes in {_settings(file, paths)} matches it.',
         "Remove or narrow that pattern.",
+        alternatives=_setting(file, paths, f"Stop excluding {file.detail}", edit),
     )
 
 
 def _denied(file: SkippedFile, paths: PathFormatter) -> Advice:
+    edit = RemoveFromJsonList(file.settings or "", ("permissions", "deny"), file.detail)
+    consequence = f"Claude may then read every file that {file.detail} protected."
     return Advice(
         f"The deny rule {file.detail} in {_settings(file, paths)} matches it, and Claude Code "
         "loads no project file that it may not read.",
         "Remove or narrow that rule; an allow rule does not override it.",
+        alternatives=_setting(
+            file, paths, f"Remove the deny rule {file.detail}", edit, consequence
+        ),
     )
 
 
@@ -142,7 +186,10 @@ def _unreadable(file: SkippedFile, paths: PathFormatter) -> Advice:
     locked = file.other or file.path
     what = "it" if locked == file.path else f"its folder {paths.name(locked)}"
     cause = f"You have no permission to read {what}."
-    return Advice(cause, "Allow reading.", Fix((AllowReading(locked),)))
+    fix = file_fix(
+        file, paths, "allow", f"Allow reading {paths.name(locked)}", AllowReading(locked)
+    )
+    return Advice(cause, "Allow reading.", fix)
 
 
 def _too_large(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -167,16 +214,19 @@ def _shadowed(file: SkippedFile, paths: PathFormatter) -> Advice:
             "Nothing needs to change.",
         )
     if file.detail:
+        edit = ReplaceText(file.other or "", file.detail, f"@{file.detail}")
+        fix = file_fix(file, paths, "import", f"Turn the text of {other} into an import", edit)
         return Advice(
             f'{other} hides it, and holds only the text "{file.detail}", as a link does that '
             "was checked out as a plain file.",
             f"Replace the text of {other} with this line.",
             f"@{file.detail}",
+            (replace(fix, safe=True),),
         )
     cause = f"Claude Code reads AGENTS.md only in place of a CLAUDE file, and {other} is one."
     if not file.instead:
         return Advice(cause, "Have both read, with this in your user settings.json.", _BOTH_MODE)
-    fix = add_import(file.path, file.instead, paths)
+    fix = add_import(file, file.instead, paths)
     return Advice(cause, f"Import it from {paths.name(file.instead)}.", fix)
 
 
@@ -199,6 +249,13 @@ def _nested(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 
 def _unmatched(file: SkippedFile, paths: PathFormatter) -> Advice:
+    title = f"Remove paths: from {paths.name(file.path)}, so that it always loads"
+    fix = file_fix(file, paths, "unscope", title, RemoveFrontMatterKey(file.path, "paths"))
+    fixes = (replace(fix, goal=FileSent(file.path)),)
+    return replace(_unmatched_cause(file, paths), alternatives=fixes)
+
+
+def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
     patterns = listed(file.patterns)
     if not file.waiting:
         return Advice(
@@ -255,7 +312,11 @@ def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _corrected(file: SkippedFile, paths: PathFormatter, cause: str) -> Advice:
     if file.other and file.instead:
         remedy = f"If you meant {paths.name(file.other)}, write this, with a space after it."
-        return Advice(cause, remedy, as_import(file.instead))
+        # Only a path that was written from the wrong folder, or in the wrong case, is no guess.
+        written = (file.written or "").lower().lstrip("./")
+        is_meant = paths.portable(file.other).lower() == written
+        fixes = correct_import(file, file.other, paths, in_place=True, safe=is_meant)
+        return Advice(cause, remedy, as_import(file.instead), fixes)
     if "*" in (file.written or ""):
         return Advice(cause, "Imports have no wildcards: name each file, or use .claude/rules.")
     return Advice(cause, "Correct the path, which starts at the importing file's own folder.")
@@ -269,12 +330,13 @@ def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
             f"It links to {paths.name(named)}, and Claude Code reads no {ending} file.",
             "Replace the link with a copy, or give its target the ending .md.",
         )
+    copied = paths.relative(f"{stem}.md", paths.os_path.dirname(file.importer))
     return Advice(
         f"The import {the_import(file, paths)} is passed over, as Claude Code reads no "
         f"{ending} file.",
-        "If it is text, make this copy, then change that import to "
-        f"{import_line(f'{stem}.md', file.importer, paths)} (the command only copies).",
-        Fix((Copy(named, f"{stem}.md"),)),
+        "If it is text, copy it to a .md file and change that import to "
+        f"{import_line(f'{stem}.md', file.importer, paths)}.",
+        copy(file, named, f"{stem}.md", paths, rewritten_import(file, copied)),
     )
 
 

@@ -2,9 +2,9 @@
 
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
+from inspector.clients.claude_code.reasons.fixes import copy, move
 from inspector.clients.claude_code.reasons.ordinary_files import not_imported
 from inspector.clients.reasons import Advice, PathFormatter, Reason
-from inspector.model.fixes import Copy, Fix, Move
 from inspector.model.load_result import SkippedFile
 
 
@@ -12,11 +12,13 @@ def _moved(file: SkippedFile, paths: PathFormatter, cause: str, verb: str = "Mov
     target = paths.name(file.other)
     if file.taken or not file.other:
         return Advice(cause, f"Move its text into {target}, which exists already.")
-    fix = None if file.missing else Fix((Move(file.path, file.other),))
-    hides = paths.os_path.basename(file.other).startswith("CLAUDE") and paths.is_below(file.other)
-    uses_agents = (paths.import_host or "").endswith("AGENTS.md")
-    care = ", and add @AGENTS.md to it, which it would else hide" if hides and uses_agents else ""
-    return Advice(cause, f"{verb} it to {target}{care}.", fix)
+    fixes = move(file, file.other, paths)
+    hides = len(fixes) > 1 and paths.is_below(file.other)
+    care = ", and add @AGENTS.md to it, which it would otherwise hide" if hides else ""
+    if file.missing:
+        return Advice(cause, f"{verb} it to {target}{care}.")
+    first, *others = fixes if hides else fixes[::-1]
+    return Advice(cause, f"{verb} it to {target}{care}.", first, tuple(others))
 
 
 def _config_moved(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -60,7 +62,7 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.taken:
         return Advice(cause, f"Keep {paths.name(file.other)} in step with it.")
     remedy = "Copy it to the rules folder, where only a paths: key scopes a rule."
-    return Advice(cause, remedy, Fix((Copy(file.path, file.other),)))
+    return Advice(cause, remedy, copy(file, file.path, file.other, paths))
 
 
 def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.reasons import imports, loading, locations, lost_text
+from inspector.clients.claude_code.reasons.common import import_it
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from inspector.util.secrets import is_secret_file
@@ -12,6 +13,12 @@ REASONS = {
     for reason in (*loading.REASONS, *imports.REASONS, *locations.REASONS, *lost_text.REASONS)
 }
 RANK = {code: rank for rank, code in enumerate(REASONS)}
+# An import from the main file has such a file sent too, if the reason's own fix cannot.
+_IMPORTABLE = (
+    *imports.MENTIONS,
+    *("importer-skipped", "agents-md-shadowed", "paths-no-match", "other-tool"),
+    *("wrong-name", "wrong-location", "rule-not-markdown"),
+)
 _SENT = {
     "managed": "Your organisation's policy is sent at the start of every session",
     "user": "Your own instructions are sent at the start of every session, in any project",
@@ -34,6 +41,9 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     advice = REASONS[file.reason].explain(file, paths)
     if is_secret_file(file.path) and (file.importer or not file.missing):
         return _kept_secret(file, advice)
+    if file.reason in _IMPORTABLE and not file.missing:
+        fallback = [fix for fix in import_it(file, paths, "").fixes if fix not in advice.fixes]
+        advice = replace(advice, alternatives=(*advice.alternatives, *fallback))
     if not file.also:
         return advice
     second = advise(file.also, load_result)
@@ -42,7 +52,11 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     if file.also.waiting:
         return replace(advice, explanation=f"{advice.explanation} {second.explanation}")
     # What is wrong with an import that is there already is the thing to mend.
-    return replace(second, explanation=f"{advice.explanation} {second.explanation}")
+    return replace(
+        second,
+        explanation=f"{advice.explanation} {second.explanation}",
+        alternatives=(*second.alternatives, *advice.fixes),
+    )
 
 
 def _kept_secret(file: SkippedFile, advice: Advice) -> Advice:

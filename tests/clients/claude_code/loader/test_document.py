@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from inspector.clients.claude_code.loader.document import Document, cut, cut_memory
 from inspector.clients.claude_code.loader.markdown import LINE_BREAK, without
-from inspector.clients.claude_code.reasons.common import as_import
+from inspector.clients.claude_code.reasons.fixes import as_import
 
 PIECES = [
     *"@ \n\t`*_<>#-\\[]()|~.a见\r\0\ufeff",

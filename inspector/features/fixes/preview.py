@@ -1,0 +1,84 @@
+"""What a fix would do, worked out and proved without writing anything."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from inspector.clients.reasons import PathFormatter
+from inspector.features.fixes import text as wording
+from inspector.features.fixes.limits import WriteLimits
+from inspector.features.fixes.patch import patch
+from inspector.features.fixes.planning import plan
+from inspector.features.fixes.project import Project
+from inspector.features.fixes.proof import is_sent, newly_sent, prove
+from inspector.features.fixes.steps import Step
+from inspector.model.errors import InputError
+from inspector.model.fixes import FileSent, Fix
+from inspector.providers.catalogue import first_model
+from inspector.tokens.counter import TokenCounter
+
+
+class Preview(Struct, frozen=True, kw_only=True):
+    """A proved fix, with the exact steps that applying it performs."""
+
+    fix: Fix
+    steps: tuple[Step, ...]
+    diff: str
+    result: str  # what the proof showed, in a sentence
+    consequences: tuple[str, ...]  # what else would then run, be sent or be affected
+    safe: bool
+    waits: bool  # the file that it cures would still load only after a read
+    token_delta: int | None  # at the start of a session; None if nothing was counted
+
+
+def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> Preview:
+    """Raises InputError, with the cause, for a fix that must not be offered."""
+    steps, files = plan(fix.edits, project.files)
+    limits = WriteLimits(project)
+    limits.check(fix.edits, steps)
+    after = project.with_files(files)
+    prove(fix, steps, project, after)
+    paths = PathFormatter.of(project.at_start.load_result)
+    new = [file.path for file in newly_sent(project, after)]
+    outside = [path for path in new if not limits.in_project(files.real(path))]
+    cured = fix.goal.path if isinstance(fix.goal, FileSent) else None
+    waits = cured is not None and not is_sent(after, cured)
+    others = [path for path in new if not cured or files.real(path) != files.real(cured)]
+    consequences = (
+        fix.consequence,
+        wording.also_sent(others, paths),
+        wording.sent_from_outside([files.real(path) for path in outside], paths),
+        wording.written_outside(limits.outside_project(steps), paths),
+    )
+    is_harmless = not (fix.consequence or outside or limits.outside_project(steps))
+    return Preview(
+        fix=fix,
+        steps=steps,
+        diff=patch(steps, paths),
+        result=wording.result(fix.goal, waits, paths, project.client.terms),
+        consequences=tuple(filter(None, consequences)),
+        safe=fix.safe and is_harmless and not limits.follows_link(fix.edits),
+        waits=waits,
+        token_delta=_token_delta(project, after, counter) if counter else None,
+    )
+
+
+def confirmed(
+    project: Project, fixes: Iterable[Fix], counter: TokenCounter | None = None
+) -> Iterator[Preview]:
+    """The previews of those fixes that the proof confirms, in order and without repeats."""
+    seen = []
+    for fix in fixes:
+        if fix.edits not in seen:
+            with suppress(InputError):
+                yield preview(project, fix, counter)
+                seen.append(fix.edits)
+
+
+def _token_delta(before: Project, after: Project, counter: TokenCounter) -> int | None:
+    old, new = ([file.text for file in project.sent] for project in (before, after))
+    lost, gained = [text for text in old if text not in new], [t for t in new if t not in old]
+    model = first_model(before.options.model, before.at_start.load_result.model)
+    counts = counter.count([*lost, *gained], model)
+    return None if counts is None else sum(counts[len(lost) :]) - sum(counts[: len(lost)])

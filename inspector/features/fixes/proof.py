@@ -1,0 +1,98 @@
+"""Prove a fix, by running the client's loader over the files before and after its edits."""
+
+from collections.abc import Iterable
+
+from inspector.features.fixes.planning import decode
+from inspector.features.fixes.project import Project
+from inspector.features.fixes.steps import Rename, Step, Write
+from inspector.model.errors import InputError
+from inspector.model.fixes import FileSent, FindingGone, Fix, Goal, SettingsRead
+from inspector.model.load_result import SentFile
+from inspector.util.secrets import find_secrets, is_secret_file
+
+
+def prove(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> None:
+    """Raises InputError unless the fix reaches its goal and does no harm."""
+    if not steps or not _is_reached(fix.goal, before, after):
+        raise InputError("the edits would not have the intended effect")
+    if lost := _lost_text(fix, steps, before, after) or _lost_waiting(fix, steps, before, after):
+        raise InputError("its text would no longer be sent", lost)
+    ignored = {one.path for one in before.at_start.load_result.ignored_settings}
+    for settings in after.at_start.load_result.ignored_settings:
+        if settings.path not in ignored:
+            raise InputError(f"it would be ignored, as {settings.cause}", settings.path)
+    _check_secrets(fix, steps, before, after)
+
+
+def newly_sent(before: Project, after: Project) -> list[SentFile]:
+    """The files that are sent from the start after the edits, and were not before."""
+    known = {before.files.real(file.path) for file in before.sent}
+    return [file for file in after.sent if after.files.real(file.path) not in known]
+
+
+def is_sent(project: Project, path: str) -> bool:
+    """Whether a file is sent from the start, under this name or another."""
+    real = project.files.real
+    return any(real(file.path) == real(path) for file in project.sent)
+
+
+def _is_reached(goal: Goal, before: Project, after: Project) -> bool:
+    match goal:
+        case FileSent(path, or_waiting):
+            return _loads(after, path) if or_waiting else is_sent(after, path)
+        case FindingGone(rule, path):
+            was, left = (
+                sum((one.rule, one.file) == (rule, path) for one in project.findings)
+                for project in (before, after)
+            )
+            return left < was
+        case SettingsRead(path):
+            return all(one.path != path for one in after.at_start.load_result.ignored_settings)
+    return False
+
+
+def _loads(project: Project, path: str) -> bool:
+    """Whether a file is sent, or would be after some read."""
+    file = project.at_start.explain(path)
+    return isinstance(file, SentFile) or file.waiting or is_sent(project, path)
+
+
+def _lines(texts: Iterable[str]) -> set[str]:
+    return {line.strip("\ufeff \t") for text in texts for line in text.splitlines()} - {""}
+
+
+def _lost_text(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> str | None:
+    """A file with a line that would stop being sent, other than those that the diff replaces."""
+    kept = _lines(file.text for file in after.sent)
+    edited = {step.path: step for step in steps if isinstance(step, Write)}
+    for file in before.sent:
+        if file.path in fix.stops_sending:
+            continue
+        lost = _lines([file.text]) - kept
+        if (
+            lost
+            and (step := edited.get(before.files.real(file.path)))
+            and is_sent(after, file.path)
+        ):
+            lost &= _lines([decode(step.after or b"")])
+        if lost:
+            return file.path
+    return None
+
+
+def _lost_waiting(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> str | None:
+    """A file that some read would load now, and none would after the edits."""
+    meant = {*fix.stops_sending, *(step.path for step in steps if isinstance(step, Rename))}
+    waiting = (file.path for file in before.loaded.load_result.skipped if file.waiting)
+    return next((path for path in waiting if path not in meant and not _loads(after, path)), None)
+
+
+def _check_secrets(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> None:
+    texts = {file.path: file.text for file in newly_sent(before, after)}
+    if isinstance(fix.goal, FileSent):
+        texts[fix.goal.path] = after.at_start.trimmed_text(fix.goal.path)
+    moved = [step.path for step in steps if isinstance(step, Rename)]
+    for path in (*texts, *moved):
+        has_key = any(one.is_key and not one.is_sample for one in find_secrets(texts.get(path, "")))
+        if has_key or is_secret_file(path) or is_secret_file(after.files.real(path)):
+            raise InputError("it seems to hold a secret, which would be sent", path)

@@ -1,0 +1,54 @@
+"""Which fixes `fix` lists and applies."""
+
+from collections.abc import Sequence
+
+from inspector.features.fixes import journal
+from inspector.features.fixes.overlay import Overlay
+from inspector.features.fixes.preview import Preview, confirmed, preview
+from inspector.features.fixes.project import Project
+from inspector.features.fixes.sources import file_fixes, find_fix
+from inspector.model.errors import InputError
+from inspector.tokens.counter import TokenCounter
+
+
+def for_findings(project: Project, counter: TokenCounter | None) -> list[Preview]:
+    """The best fix for each of `check`'s findings that has one."""
+    best = (next(confirmed(project, one.fixes, counter), None) for one in project.findings)
+    return list({one.steps: one for one in best if one}.values())
+
+
+def for_file(project: Project, path: str, counter: TokenCounter | None) -> list[Preview]:
+    """The ways to have a file sent, best first. Those that send it from the start come first."""
+    return sorted(confirmed(project, file_fixes(project, path), counter), key=lambda one: one.waits)
+
+
+def in_sequence(
+    project: Project, ids: Sequence[str], counter: TokenCounter | None, safe_only: bool = False
+) -> list[Preview]:
+    """Work out each fix afresh, on the files as the ones before it leave them.
+
+    With `safe_only`, one that is gone or no longer safe is skipped. Otherwise that is an error.
+    """
+    previews = []
+    for fix_id in dict.fromkeys(ids):
+        try:
+            if not (fix := find_fix(project, fix_id)):
+                raise InputError("the project has no such fix; it may have been applied already")
+            found = preview(project, fix, counter)
+        except InputError as error:
+            if safe_only:
+                continue
+            raise InputError(f"{fix_id} cannot be applied: {error}") from error
+        if found.safe or not safe_only:
+            previews.append(found)
+            files = Overlay(project.files)
+            for step in found.steps:
+                files.perform(step)
+            project = project.with_files(files)
+    return previews
+
+
+def apply(cwd: str, previews: Sequence[Preview]) -> int:
+    """Write fixes as one entry of the journal, and return its number."""
+    steps = tuple(step for one in previews for step in one.steps)
+    return journal.apply(cwd, journal.Entry({one.fix.id: one.fix.title for one in previews}, steps))

@@ -1,0 +1,79 @@
+"""The sentences about a fix."""
+
+from collections.abc import Sequence
+
+from inspector.clients.base import Terms
+from inspector.clients.reasons import PathFormatter
+from inspector.model.fixes import (
+    ExtensionOff,
+    ExtensionWorks,
+    FileSent,
+    FindingGone,
+    Goal,
+    SettingsRead,
+)
+from inspector.util.formatting import pluralize
+from inspector.util.secrets import mask_secrets
+
+RECOVERED = "A fix was interrupted while it was being written, so its edits were taken back."
+_MOST_NAMED = 5
+
+
+def result(goal: Goal, waits: bool, paths: PathFormatter, terms: Terms) -> str:
+    """What holds once a fix is applied."""
+    match goal:
+        case FileSent(path) if waits:
+            return f"{paths.name(path)} loads once {terms.agent} reads a file that it covers."
+        case FileSent(path):
+            return f"{paths.name(path)} is sent at the start of every new session."
+        case FindingGone(_, path):
+            return f"{paths.name(path)} no longer has this problem."
+        case ExtensionWorks(kind, path, name):
+            what = f"{_kind(kind)} {name}" if name else f"{_kind(kind)} in {paths.name(path)}"
+            return f"{terms.name} loads the {what} in new sessions."
+        case ExtensionOff(kind, name):
+            return f"The {_kind(kind)} {name} is left out of new sessions."
+        case SettingsRead(path):
+            return f"{terms.name} applies the settings in {paths.name(path)}."
+
+
+def _kind(kind: str) -> str:
+    return kind.replace("-", " ").replace("mcp", "MCP")
+
+
+def token_change(delta: int | None) -> str:
+    if delta is None:
+        return ""
+    if not delta:
+        return "It adds no tokens at the start."
+    return (
+        f"It {'adds' if delta > 0 else 'saves'} {pluralize(abs(delta), 'token')} in each request."
+    )
+
+
+def also_sent(files: Sequence[str], paths: PathFormatter) -> str:
+    return f"It also has {_named(files, paths)} sent." if files else ""
+
+
+def sent_from_outside(files: Sequence[str], paths: PathFormatter) -> str:
+    return f"It sends text from outside the project: {_named(files, paths)}." if files else ""
+
+
+def written_outside(files: Sequence[str], paths: PathFormatter) -> str:
+    return f"It changes your own configuration: {_named(files, paths)}." if files else ""
+
+
+def _named(files: Sequence[str], paths: PathFormatter) -> str:
+    names, more = ", ".join(map(paths.name, files[:_MOST_NAMED])), len(files) - _MOST_NAMED
+    return f"{names} and {pluralize(more, 'more file')}" if more > 0 else names
+
+
+def shown_diff(diff: str) -> str:
+    """A patch for reading: without repeated headers, carriage returns or credentials."""
+    lines = diff.replace("\r\n", "\n").replace("\ufeff", "").removesuffix("\n").split("\n")
+    kept = (
+        line
+        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+        if not line.startswith("diff --git ") or not following.startswith(("---", "rename", "new"))
+    )
+    return mask_secrets("\n".join(kept))
