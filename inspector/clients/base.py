@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from inspector.clients.reasons import Advice, Reason
+from inspector.clients.summaries import Summarizer, TimelineSummarizer
 from inspector.model.blocks import Json
 from inspector.model.cache_report import Miss
 from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
@@ -205,6 +206,10 @@ class Client(ABC):
 
     @abstractmethod
     def segmenter(self, registries: Sequence[str]) -> Segmenter: ...
+
+    @property
+    def summaries(self) -> Summarizer:
+        return TimelineSummarizer(self)
 
     @property
     def captures(self) -> CaptureFormat | None:

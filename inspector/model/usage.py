@@ -35,6 +35,11 @@ class Usage(Struct, frozen=True, omit_defaults=True, gc=False):
         """The size of the prompt."""
         return self.uncached + self.read + self.write
 
+    def hour_writes(self, ttl: str | None) -> int:
+        """The written tokens that are kept for an hour. `ttl` serves if that was not reported."""
+        hour = self.write * (ttl == "1h") if self.write_1h is None else self.write_1h
+        return min(hour, self.write)
+
     def as_api(self) -> Json:
         """The API's top-level figures, which add up the passes of the answering model."""
         own = [self, *(each for each in self.passes if each.continues)]

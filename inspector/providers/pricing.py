@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from msgspec import Struct
@@ -42,8 +42,7 @@ class Rates(Struct, frozen=True):
 
         `ttl` serves where the usage does not say for how long its writes are kept.
         """
-        hour = usage.write * (ttl == "1h") if usage.write_1h is None else usage.write_1h
-        hour = min(hour, usage.write)
+        hour = usage.hour_writes(ttl)
         return (
             usage.read * self.read
             + hour * self.write_1h
@@ -115,16 +114,25 @@ def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
 
 def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
     """All that one request cost: its tokens, its further passes and its web searches."""
-    spend = _token_spend(model_id, usage, ttl, terms)
-    for each in usage.passes:
-        # An advisor or a model that declined has its own prices, and does not run in fast mode.
-        own_terms = replace(terms, speed=None) if each.model else terms
-        spend += _token_spend(each.model or model_id, each, ttl, own_terms)
+    spend = Spend()
+    for model, each, own_terms in billed_passes(model_id, usage, terms):
+        spend += _token_spend(model, each, ttl, own_terms)
     if usage.web_searches and spend.usd is not None:
-        rules = provider_by_id(find_model(model_id).provider).models
-        fee = usage.web_searches * rules.WEB_SEARCH_USD
+        fee = search_fee(model_id, usage)
         spend += Spend(usd=fee, no_cache_usd=fee)
     return replace(spend, requests=1, unfinished=int(usage.output_unfinished))
+
+
+def billed_passes(model_id: str, usage: Usage, terms: Usage) -> Iterator[tuple[str, Usage, Usage]]:
+    """The model, the tokens and the terms of each pass of a request, the first included."""
+    yield model_id, usage, terms
+    for each in usage.passes:
+        # An advisor or a model that declined has its own prices, and does not run in fast mode.
+        yield each.model or model_id, each, replace(terms, speed=None) if each.model else terms
+
+
+def search_fee(model_id: str, usage: Usage) -> Decimal:
+    return usage.web_searches * provider_by_id(find_model(model_id).provider).models.WEB_SEARCH_USD
 
 
 def _token_spend(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:

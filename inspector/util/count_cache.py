@@ -3,8 +3,9 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
 from pathlib import Path
+
+from inspector.util.cache_database import CacheDatabase
 
 _MAX_ROWS = 400_000
 _MAX_IN_MEMORY = 100_000
@@ -50,16 +51,5 @@ class CountCache:
             self._memory.update(counts)
 
     def _on_disk(self, work: Callable[[sqlite3.Connection], None]) -> None:
-        if self._path is None:
-            return
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=0.2)) as database, database:
-                database.execute("PRAGMA synchronous = OFF")
-                database.execute(_SCHEMA)
-                work(database)
-        except (OSError, sqlite3.OperationalError):
-            return  # Read-only, full, or busy with another window.
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                self._path.unlink()  # Corrupt: the next use starts a new one.
+        if self._path:
+            CacheDatabase(self._path, _SCHEMA).use(work)

@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from inspector.model.environment import Environment
-from inspector.util.filesystem import Disk, FileSystem, parents
+from inspector.util.filesystem import Disk, FileSystem, is_inside, parents
 
 _LONGEST_POINTER = 8192
 
@@ -49,6 +49,14 @@ def worktrees(cwd: str, env: Environment) -> list[str]:
     folder = os.path.join(checkout.git_folder, "worktrees")
     links = (_pointer(os.path.join(folder, name, "gitdir"), disk) for name in disk.names(folder))
     return [checkout.main, *sorted(os.path.dirname(link) for link in links if link)]
+
+
+def project_roots(cwd: str, env: Environment) -> list[str]:
+    """A working directory, and the same folder in each of its repository's worktrees."""
+    trees = worktrees(cwd, env)
+    own = max((tree for tree in trees if is_inside(cwd, tree)), key=len, default=cwd)
+    below = os.path.relpath(cwd, own)
+    return [cwd, *(os.path.normpath(os.path.join(tree, below)) for tree in trees)]
 
 
 def _pointer(file: str, disk: FileSystem) -> str | None:

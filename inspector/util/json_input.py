@@ -112,6 +112,15 @@ def timestamp(text: object) -> datetime | None:
     return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
+class Bookmark(msgspec.Struct, frozen=True):
+    """The place of a `LineCursor`, in a form that can be stored."""
+
+    offset: int
+    line_number: int
+    line_open: bool
+    checksum: bytes
+
+
 class LineCursor:
     """The place reached in a JSON-lines file that grows, and a checksum of all that lies before."""
 
@@ -131,14 +140,25 @@ class LineCursor:
         """
         now = settled_stamp(self.path)
         if now is None or now != self._checked:
-            checksum, left, buffer = xxh3_64(), self.offset, memoryview(bytearray(MIB // 4))
-            file.seek(0)
-            while left and (count := file.readinto(buffer[:left])):  # type: ignore[attr-defined]
-                checksum.update(buffer[:count])
-                left -= count
-            if left or checksum.digest() != self._checksum.digest():
+            if not self.resume(file, self.bookmark()):
                 return False
             self._checked = now
+        return True
+
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.offset, self.line_number, self._line_open, self._checksum.digest())
+
+    def resume(self, file: BinaryIO, mark: Bookmark) -> bool:
+        """Move to a bookmark, if all that lies before it is unchanged."""
+        checksum, left, buffer = xxh3_64(), mark.offset, memoryview(bytearray(MIB // 4))
+        file.seek(0)
+        while left and (count := file.readinto(buffer[:left])):  # type: ignore[attr-defined]
+            checksum.update(buffer[:count])
+            left -= count
+        if left or checksum.digest() != mark.checksum:
+            return False
+        self.offset, self.line_number = mark.offset, mark.line_number
+        self._line_open, self._checksum = mark.line_open, checksum
         return True
 
     def lines(

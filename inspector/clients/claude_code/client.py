@@ -24,6 +24,7 @@ from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.clients.reasons import Advice, Reason
+from inspector.clients.summaries import Summarizer
 from inspector.model.cache_report import Miss
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
@@ -80,6 +81,12 @@ class ClaudeCode(Client):
         from inspector.clients.claude_code import public_names
 
         return public_names
+
+    @property
+    def summaries(self) -> Summarizer:
+        from inspector.clients.claude_code import summaries
+
+        return summaries
 
     @property
     def captures(self) -> CaptureFormat:

@@ -20,7 +20,7 @@ from inspector.model.timeline import Progress, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.providers.pricing import billed_model
-from inspector.util.git_checkout import worktrees
+from inspector.util.git_checkout import project_roots
 from inspector.util.json_input import timestamp
 from inspector.util.storage import open_file
 
@@ -43,13 +43,9 @@ class ClaudeCodeSessions:
         self._heads: dict[str, TranscriptIndex] = {}
         self._beside = SubagentsBeside()
 
-    def _roots(self) -> list[str]:
-        trees = worktrees(self._cwd, self._env)
-        own = max((tree for tree in trees if _within(self._cwd, tree)), key=len, default=self._cwd)
-        below = os.path.relpath(self._cwd, own)
-        return [self._cwd, *(os.path.normpath(os.path.join(tree, below)) for tree in trees)]
-
-    def _folders(self, roots: list[str]) -> list[str]:
+    def folders(self) -> list[str]:
+        """The folders that may hold the project's transcripts."""
+        roots = project_roots(self._cwd, self._env)
         names = tuple(folder_name(root)[:_NAME_PREFIX] for root in roots)
         return [e.path for e in _entries(projects_folder(self._env)) if e.name.startswith(names)]
 
@@ -58,17 +54,15 @@ class ClaudeCodeSessions:
         subagents = (os.path.splitext(one.transcript)[0] + "/subagents" for one in sessions[:3])
         projects = projects_folder(self._env)
         own = os.path.join(projects, folder_name(self._cwd))
-        return Watched(
-            folders=frozenset((projects, own, *self._folders(self._roots()), *subagents))
-        )
+        return Watched(folders=frozenset((projects, own, *self.folders(), *subagents)))
 
     def heads(self) -> Iterator[SessionHead]:
         """Each transcript, last written first, indexed only as far as its first turn."""
-        roots = self._roots()
-        for path in _newest_first([p for f in self._folders(roots) for p in _transcripts(f)]):
+        roots = project_roots(self._cwd, self._env)
+        for path in _newest_first([p for f in self.folders() for p in _transcripts(f)]):
             head = self._heads.get(path)
             if head is None or not head.turns:
-                head = self._heads[path] = _read_head(path)
+                head = self._heads[path] = read_head(path)
             # Folder names collide, so only the rows can say where a session was started.
             if head.turns and head.cwd and any(_within(head.cwd, root) for root in roots):
                 started, version = timestamp(head.started), head.turns[0].version
@@ -124,7 +118,7 @@ def known_projects(env: Environment) -> list[KnownProject]:
     projects = []
     for folder in _entries(projects_folder(env)):
         paths = _newest_first(_transcripts(folder.path))
-        cwd = next(filter(None, (_read_head(path).cwd for path in paths)), None)
+        cwd = next(filter(None, (read_head(path).cwd for path in paths)), None)
         if cwd and os.path.isdir(cwd):
             updated = datetime.fromtimestamp(_modified(paths[0]), UTC)
             projects.append(KnownProject(cwd, len(paths), updated))
@@ -158,7 +152,7 @@ def _reply(index: TranscriptIndex, turn: IndexedTurn) -> Reply:
     return Reply(turn.id, model, usage, timestamp(turn.time), turn.ttl)
 
 
-def _read_head(path: str) -> TranscriptIndex:
+def read_head(path: str) -> TranscriptIndex:
     index = TranscriptIndex(path)
     with suppress(InputError), open_file(path) as file:
         index.read(file, no_progress, max_turns=1)

@@ -73,6 +73,8 @@ def _counts(usage: Json) -> Usage:
 def _count(values: Json, name: str) -> int:
     """Tools that pass usage on may write 9 as 9.0 or "9"."""
     value = values.get(name) or 0
+    if type(value) is int and 0 <= value <= _MAX_COUNT:
+        return value
     try:
         count = value if isinstance(value, float) else convert(value, int, strict=False)
     except ValidationError:

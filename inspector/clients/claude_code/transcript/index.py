@@ -13,13 +13,14 @@ from inspector.model.request import Marker
 from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.usage import parse_usage
-from inspector.util.json_input import BadJson, LineCursor, decode, decode_as
+from inspector.util.json_input import BadJson, LineCursor, decode_as
 
 Extent = tuple[int, int]  # a line's offset and length
 
-_SYNTHETIC = "<synthetic>"  # the model of an error notice, which no request answered
+SYNTHETIC = "<synthetic>"  # the model of an error notice, which no request answered
 _FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit")
-_TITLE_RANKS = ("custom-title", "ai-title", "summary", "prompt")
+TITLE_TYPES = ("custom-title", "ai-title", "summary")  # the best first
+_TITLE_RANKS = (*TITLE_TYPES, "prompt")
 # Tool results are most of a transcript's bytes, and their first few say all that we index.
 _LONG_LINE = 2048
 _RESULT_HEAD = re.compile(
@@ -132,6 +133,7 @@ class IndexedTurn(Struct, kw_only=True, gc=False):
     reads: tuple[str, ...] = ()
 
 
+_ANY = msgspec.json.Decoder()
 _LINE = msgspec.json.Decoder(_Line)
 _RECORD = msgspec.json.Decoder(RequestRecord)
 
@@ -244,9 +246,9 @@ class TranscriptIndex:
 
     def _take_reply(self, entry: _Line, message: _Message, row: TranscriptRow) -> None:
         row.subject = reply_id = message.id or entry.uuid or str(row.offset)
-        if message.model == _SYNTHETIC:
+        if message.model == SYNTHETIC:
             return
-        usage = _usage(bytes(message.usage), message.model, message.stop_reason is None)
+        usage = reply_usage(bytes(message.usage), message.model, message.stop_reason is None)
         turn = self.turn_of.get(reply_id)
         if turn is None:
             ttl = entry.prompt_cache_requested
@@ -278,8 +280,8 @@ class TranscriptIndex:
 
 
 @lru_cache(maxsize=1)  # Each row of a reply repeats it.
-def _usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None:
-    usage = decode(raw) if raw else None
+def reply_usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None:
+    usage = decode_as(raw, _ANY) if raw else None
     if not (usage and isinstance(usage, dict)):
         return None
     return replace(parse_usage(usage, model), output_unfinished=unfinished)

@@ -1,4 +1,4 @@
-"""The subagent transcripts that Claude Code 2.0 wrote beside their session's."""
+"""Which session a subagent's transcript belongs to. Claude Code 2.0 wrote the two side by side."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -8,6 +8,16 @@ from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.model.errors import InputError
 from inspector.model.timeline import no_progress
 from inspector.util.storage import open_file
+
+
+def parent_transcript(path: str, session_id: str | None) -> str | None:
+    """The transcript of the session that a subagent's transcript belongs to; else None."""
+    file = Path(path)
+    for folder in file.parents[:3]:
+        if folder.name == "subagents":
+            return f"{folder.parent}.jsonl"
+    beside = file.name.startswith("agent-") and session_id
+    return str(file.parent / f"{Path(session_id or '').name}.jsonl") if beside else None
 
 
 class SubagentsBeside:

@@ -1,0 +1,53 @@
+"""A range of local days."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from msgspec import Struct
+
+_FIRST_DAY = date(1971, 1, 1)
+
+
+class Period(Struct, frozen=True):
+    """The local days from `first` to `last`, both included. Without `last`, it has no end."""
+
+    first: date
+    last: date | None = None
+
+    @classmethod
+    def last_days(cls, count: int) -> "Period":
+        """Today and the days before it."""
+        today = date.today()
+        return cls(today - timedelta(days=min(count - 1, (today - _FIRST_DAY).days)))
+
+    @property
+    def start(self) -> float:
+        """Its first moment, in seconds since 1970."""
+        return _midnight(self.first)
+
+    @property
+    def end(self) -> float:
+        """The first moment after it."""
+        if self.last is None or self.last.year > 2999:
+            return float("inf")
+        return _midnight(self.last + timedelta(days=1))
+
+    def days(self) -> list[date]:
+        count = ((self.last or date.today()) - self.first).days + 1
+        return [self.first + timedelta(days=number) for number in range(count)]
+
+
+def parse_day(text: str) -> date:
+    """The day that `2026-11-01` names, or the first of the last N days for `Nd`."""
+    if found := re.fullmatch(r"0*([1-9]\d{0,8})d", text.strip().lower()):
+        return Period.last_days(int(found[1])).first
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is neither a date such as 2026-11-01 nor a number of days such as 7d"
+        ) from None
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(max(day, _FIRST_DAY), time()).timestamp()

@@ -1,0 +1,167 @@
+"""Spending in a period, and its sums by day, session, model and project."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from datetime import date
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from inspector.features.usage.charges import FIRST_FIGURE, Charge
+from inspector.features.usage.period import Period
+from inspector.model.errors import InputError
+from inspector.model.transcript_summary import TranscriptFacts
+
+
+class Totals(Struct, frozen=True, gc=False):
+    """A sum over replies. The dollars are those of the models that have a price."""
+
+    priced: bool = False  # some of it has a price
+    unpriced: frozenset[str] = frozenset()  # the models that have none
+    turns: int = 0
+    unfinished: int = 0  # replies whose output was recorded before they had ended
+    uncached: int = 0
+    read: int = 0
+    write: int = 0
+    output: int = 0
+    uncached_usd: float = 0
+    read_usd: float = 0
+    write_usd: float = 0
+    output_usd: float = 0
+    search_usd: float = 0
+    lost_tokens: int = 0
+    lost_usd: float = 0
+
+    @classmethod
+    def of(cls, charges: list[Charge]) -> Totals:
+        """The sum of some charges of one model."""
+        columns = list(zip(*map(astuple, charges), strict=True))[FIRST_FIGURE:]
+        priced, model = charges[0].priced, charges[0].model
+        return cls(priced, frozenset(() if priced else (model,)), *map(sum, columns))
+
+    @classmethod
+    def sum(cls, parts: Iterable[Totals]) -> Totals:
+        priced, unpriced, *columns = zip(astuple(cls()), *map(astuple, parts), strict=True)
+        return cls(any(priced), frozenset().union(*unpriced), *map(sum, columns))
+
+    @property
+    def tokens(self) -> int:
+        """Input and output together."""
+        return self.uncached + self.read + self.write + self.output
+
+    @property
+    def usd(self) -> Decimal | None:
+        """None if none of its models has a price."""
+        return sum(self.dollars().values(), Decimal(0)) if self.priced or not self.turns else None
+
+    @property
+    def lost(self) -> Decimal | None:
+        return None if self.usd is None else dollars(self.lost_usd)
+
+    def dollars(self) -> dict[str, Decimal]:
+        """The parts that add up to `usd`. What misses lost is taken out of the writes and input."""
+        lost, write = dollars(self.lost_usd), dollars(self.write_usd)
+        return {
+            "read": dollars(self.read_usd),
+            "write": max(write - lost, Decimal(0)),
+            "uncached": dollars(self.uncached_usd) - max(lost - write, Decimal(0)),
+            "output": dollars(self.output_usd),
+            "search": dollars(self.search_usd),
+            "lost": lost,
+        }
+
+    def token_parts(self) -> dict[str, int]:
+        """The parts that add up to `tokens`, divided as `dollars` are."""
+        return {
+            "read": self.read,
+            "write": max(self.write - self.lost_tokens, 0),
+            "uncached": self.uncached - max(self.lost_tokens - self.write, 0),
+            "output": self.output,
+            "lost": self.lost_tokens,
+        }
+
+
+def dollars(amount: float) -> Decimal:
+    """An amount without the noise of floating-point sums."""
+    return Decimal(f"{amount:.10f}")
+
+
+class Conversation(Struct, frozen=True, eq=False):
+    """A transcript, and the charges of the period that no other transcript had first."""
+
+    path: str
+    client: str
+    facts: TranscriptFacts
+    project: str  # its session's working directory
+    charges: list[Charge]
+
+    @property
+    def session(self) -> str:
+        """The transcript of its session."""
+        return self.facts.parent or self.path
+
+    @property
+    def session_id(self) -> str:
+        return self.facts.session_id or os.path.splitext(os.path.basename(self.session))[0]
+
+
+class Item(Struct, frozen=True, eq=False):
+    """What one conversation spent with one model on one day."""
+
+    conversation: Conversation
+    day: date
+    model: str
+    totals: Totals
+
+
+GROUPINGS: dict[str, Callable[[Item], str]] = {
+    "day": lambda item: item.day.isoformat(),
+    "project": lambda item: item.conversation.project,
+    "session": lambda item: item.conversation.session_id,
+    "model": lambda item: item.model,
+}
+
+
+class Spending(Struct, frozen=True, eq=False):
+    """What was spent in a period."""
+
+    period: Period
+    items: tuple[Item, ...] = ()
+    problems: tuple[InputError, ...] = ()  # the transcripts that were not read in full
+    pending: int = 0  # transcripts that are still to be read
+
+    @property
+    def total(self) -> Totals:
+        return Totals.sum(item.totals for item in self.items)
+
+    @property
+    def conversations(self) -> list[Conversation]:
+        return list(dict.fromkeys(item.conversation for item in self.items))
+
+    @property
+    def session_count(self) -> int:
+        return len({item.conversation.session_id for item in self.items})
+
+    @property
+    def subscription(self) -> bool:
+        """Whether most of the tokens were paid for by subscription."""
+        paid = {one.session for one in self.conversations if one.facts.subscription}
+        covered = (item.totals.tokens for item in self.items if item.conversation.session in paid)
+        return 2 * sum(covered) > self.total.tokens
+
+    def by(self, grouping: str) -> dict[str, Spending]:
+        """Its parts: days in their order, and anything else with the most expensive first."""
+        groups: dict[str, list[Item]] = {}
+        for item in self.items:
+            groups.setdefault(GROUPINGS[grouping](item), []).append(item)
+        parts = {key: Spending(self.period, tuple(groups[key])) for key in sorted(groups)}
+        if grouping == "day":
+            return parts
+        return dict(sorted(parts.items(), key=lambda part: _size(part[1].total), reverse=True))
+
+
+def _size(totals: Totals) -> tuple[Decimal, int]:
+    return totals.usd or Decimal(0), totals.tokens
