@@ -24,6 +24,7 @@ COMMANDS = {
     "check": "problems in instruction files, registries and requests",
     "fix": "preview, apply or undo the edits that cure those problems",
     "sessions": "a project's recorded sessions",
+    "usage": "what was spent, by day, project, session or model",
     "turns": "each turn's tokens, cost and cache misses",
     "diff": "what differs between two turns, sources or revisions",
     "cost": "the price of a cache hit against a miss",
