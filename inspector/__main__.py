@@ -2,6 +2,7 @@
 
 import gc
 import io
+import signal
 import sys
 
 
@@ -19,6 +20,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     command, rest = split_command(argv)
+    if command:
+        # Unwind as on Ctrl+C, so that drafts are removed and child processes are stopped.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         status = guarded(lambda: run_command(command, rest) if command else _open_window(rest))
     except Exception as error:

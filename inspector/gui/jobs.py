@@ -18,6 +18,7 @@ from inspector.util.log import unexpected
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
+_NO_THREAD = "the system is out of memory or threads; close some programs and press F5"
 
 
 class _Superseded(BaseException):
@@ -72,7 +73,14 @@ class Activity(QObject):
         if Job.serial:
             self._execute(id(run))
         else:
-            threading.Thread(target=self._execute, args=(id(run),), name="job", daemon=True).start()
+            thread = threading.Thread(
+                target=self._execute, args=(id(run),), name="job", daemon=True
+            )
+            try:
+                thread.start()
+            except RuntimeError:
+                run.error = InputError(_NO_THREAD)
+                self._finished.emit(id(run))
         self.changed.emit()
 
     def _execute(self, key: int) -> None:

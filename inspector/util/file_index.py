@@ -39,6 +39,10 @@ class FileIndex:
         self._text = "".join(rows)
         self._starts = [0, *accumulate(map(len, rows))]
 
+    @property
+    def folders(self) -> frozenset[str]:
+        return frozenset(map(os.path.dirname, self._folders))
+
     def files(self, in_name: tuple[str, ...], in_folder: tuple[str, ...] = ()) -> Iterator[str]:
         """The files whose name, or whose folder below the top, holds one of these in lower case."""
         every = range(len(self._folders))

@@ -59,22 +59,30 @@ def read_text(path: str | Path, limit: int) -> str:
 
 
 def write_atomically(path: str | Path, chunks: Iterable[bytes]) -> None:
-    """Replace the file whole or leave it as it was. Only its owner can read the new one."""
+    """Replace the file whole or leave it as it was. Only its owner can read the new one.
+
+    The content is first gathered in a file that has no name, which the system removes however the
+    program ends. A named draft exists only for as long as it takes to copy that.
+    """
+    import shutil
     import tempfile
 
     target = Path(os.path.realpath(path))
     try:
         if target.exists() and not target.is_file():
             raise InputError("it is not a regular file", path)
-        handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
-        try:
-            with open(handle, "wb") as file:
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(handle)
-            os.replace(draft, target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        with tempfile.TemporaryFile(dir=target.parent, prefix=".") as content:
+            content.writelines(chunks)
+            content.seek(0)
+            handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".", suffix=".part")
+            try:
+                with open(handle, "wb") as file:
+                    shutil.copyfileobj(content, file)
+                    file.flush()
+                    os.fsync(handle)
+                os.replace(draft, target)
+            finally:
+                Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"it could not be written: {error.strerror or error}", path) from error
 
@@ -91,10 +99,16 @@ def stamp(path: str) -> Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ctime_ns, status.st_ino
 
 
+def changed_since(path: str, nanoseconds: int) -> bool:
+    """Whether the file exists and may have changed since this time."""
+    found = stamp(path)
+    return found is not None and max(found[0], found[2]) > nanoseconds - _COARSEST_CLOCK
+
+
 def settled_stamp(path: str) -> Stamp:
     """The stamp, or None if the file changed so lately that another change might not alter it."""
     found = stamp(path)
-    return found if found and time.time_ns() - max(found[0], found[2]) > _COARSEST_CLOCK else None
+    return None if changed_since(path, time.time_ns()) else found
 
 
 def request_files(folder: str) -> list[str]:

@@ -2,35 +2,30 @@
 
 import errno
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
 
-from watchdog import events
-from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
-
 from inspector.model.watched import Watched
+from inspector.util.folder_events import Change, FolderEvents, Watch
+from inspector.util.storage import changed_since
+
+if sys.platform == "linux":
+    from inspector.util.inotify_events import InotifyEvents as SystemEvents
+else:
+    from inspector.util.folder_events import TreeEvents as SystemEvents
 
 _QUIET_SECONDS = 0.03
 _LONGEST_WAIT_SECONDS = 0.3  # A transcript may never fall quiet.
 _MAX_LINKS = 40
-# Reads are events too; leaving them out keeps a reload from triggering itself.
-_EVENTS: list[type[events.FileSystemEvent]] = [
-    events.FileCreatedEvent,
-    events.FileModifiedEvent,
-    events.FileDeletedEvent,
-    events.FileMovedEvent,
-    events.DirCreatedEvent,
-    events.DirDeletedEvent,
-    events.DirMovedEvent,
-    events.EventsLostEvent,
-]
+_MAX_SEARCHED = 4000  # Older Linux systems allow 8,192 watches, for all of a user's programs.
+_STARTED = time.time_ns()  # before anything was read
 
 
-class Watcher(events.FileSystemEventHandler):
+class Watcher:
     """Calls `on_change`, on a thread of its own, once a burst of changes has settled.
 
     After each change, read again and pass the new paths to `watch`.
@@ -38,10 +33,8 @@ class Watcher(events.FileSystemEventHandler):
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
-        self._observer = Observer()
-        self._watches: dict[str, ObservedWatch] = {}
-        self._paths: frozenset[str] = frozenset()
-        self._folders: frozenset[str] = frozenset()
+        self._watches: dict[Watch, Callable[[], None]] = {}
+        self._paths = self._folders = self._searched = self._names = frozenset[str]()
         self._gone: set[str] = set()
         self._resolved: Watched | None = None  # None once a path may lead somewhere else
         self._dirty = threading.Event()
@@ -49,12 +42,9 @@ class Watcher(events.FileSystemEventHandler):
         self._lock = threading.Lock()
         self._debouncer = threading.Thread(target=self._debounce, name="watcher", daemon=True)
         self.problem: str | None = None  # why some changes will be missed
-        self._observer.start()
+        self.folder_count = 0
+        self._events: FolderEvents = SystemEvents(self._changed)
         self._debouncer.start()
-
-    @property
-    def folder_count(self) -> int:
-        return len(self._watches)
 
     def watch(self, watched: Watched) -> None:
         """Follow these paths in place of the earlier ones."""
@@ -62,53 +52,65 @@ class Watcher(events.FileSystemEventHandler):
             return
         self._resolved = watched
         files = set(_places(watched.files))
-        folders = {os.path.realpath(path) for path in watched.folders}
         files.update(alias for path in watched.folders for alias in _aliases(path))
+        folders = {os.path.realpath(path) for path in watched.folders}
+        searched = sorted(watched.searched, key=lambda folder: folder.count(os.sep))[:_MAX_SEARCHED]
         # A folder above a path matters too: it may appear, go or be renamed.
         above: set[str] = set()
         for path in files:
             while (path := os.path.dirname(path)) not in above:
                 above.add(path)
+        holding = {*folders, *searched, *map(os.path.dirname, files)}
         with self._lock:
             if self._closed:
                 return
             self._paths = frozenset(map(_key, files | above))
             self._folders = frozenset(map(_key, folders))
-            self._reschedule({folder for folder in above | folders if os.path.isdir(folder)})
+            self._searched, self._names = frozenset(map(_key, searched)), watched.names
+            existing = set(filter(os.path.isdir, holding | above))
+            self.folder_count = len(existing)
+            added = self._reschedule(self._events.plan(existing & holding, existing - holding))
+        # What was not watched until now may have changed since it was read.
+        if added and any(changed_since(path, _STARTED) for path in files | holding):
+            self._changed(None)
 
-    def _reschedule(self, wanted: set[str]) -> None:
-        gone, self._gone = self._gone, set()
-        for folder in list(self._watches):
-            if folder not in wanted or any(PurePath(folder).is_relative_to(path) for path in gone):
+    def _reschedule(self, wanted: set[Watch]) -> bool:
+        """Returns whether any watch was added."""
+        gone, self._gone = tuple(os.path.join(path, "") for path in self._gone.copy()), set()
+        for watch in list(self._watches):
+            if watch not in wanted or os.path.join(watch.folder, "").startswith(gone):
                 with suppress(KeyError, OSError):
-                    self._observer.unschedule(self._watches.pop(folder))
-        self.problem = None
-        known = len(self._watches)
-        for folder in wanted - self._watches.keys():
+                    self._watches.pop(watch)()
+        self.problem, added = None, False
+        # If watches run out, the deepest folders go without.
+        for watch in sorted(
+            wanted - self._watches.keys(), key=lambda one: one.folder.count(os.sep)
+        ):
             try:
-                self._watches[folder] = self._observer.schedule(self, folder, event_filter=_EVENTS)
+                self._watches[watch] = self._events.add(watch)
+                added = True
             except (OSError, RuntimeError) as error:
                 code = getattr(error, "errno", errno.EMFILE)
                 if code in (errno.ENOSPC, errno.EMFILE):
                     self.problem = (
                         "The system has run out of file watches, so some changes will be missed."
                     )
-        if len(self._watches) > known:
-            # The new folders may have changed between the reading and now.
-            self._resolved = None
-            self._dirty.set()
+        return added
 
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
-        if isinstance(event, events.EventsLostEvent) or any(map(self._matters, paths)):
-            if not isinstance(event, events.FileModifiedEvent):
+    def _changed(self, change: Change | None) -> None:
+        if change is None or self._matters(change):
+            if change is None or not change.only_content:
                 self._resolved = None
-            if event.is_directory:
-                self._gone.update(paths)  # A watch does not survive its folder's replacement.
+            if change and change.is_folder:
+                self._gone.add(change.path)  # A watch does not survive its folder's replacement.
             self._dirty.set()
 
-    def _matters(self, path: str) -> bool:
-        return _key(path) in self._paths or os.path.dirname(_key(path)) in self._folders
+    def _matters(self, change: Change) -> bool:
+        folder, name = os.path.split(path := _key(change.path))
+        if path in self._paths or folder in self._folders:
+            return True
+        is_new = folder in self._searched and not change.only_content
+        return is_new and (change.is_folder or any(part in name for part in self._names))
 
     def _debounce(self) -> None:
         while self._dirty.wait() and not self._closed:
@@ -124,8 +126,7 @@ class Watcher(events.FileSystemEventHandler):
         with self._lock:
             self._closed = True
         self._dirty.set()
-        self._observer.stop()
-        self._observer.join()
+        self._events.close()
         self._debouncer.join()
 
 

@@ -91,3 +91,15 @@ def test_a_deleted_widget_gets_no_result(owner, settle, qtbot):
     gate.set()
     settle()
     assert results == []
+
+
+def test_a_job_that_gets_no_thread_fails_with_the_cause(owner, settle, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    job, errors = Job(owner, "Reading"), []
+    job.start(endless, pytest.fail, errors.append)
+    settle()
+    assert "out of memory or threads" in str(errors[0])
+    assert not job.running

@@ -5,9 +5,10 @@ import os
 import signal
 
 import pytest
-from watchdog.observers.api import BaseObserver
 
+from inspector.gui.instructions.store import VerdictStore
 from inspector.tokens.worker import TokenizerProcess
+from inspector.util.watcher import SystemEvents
 from tests.support.window import row_named, start_session
 
 ASK_THE_PROCESS = TokenizerProcess.__call__
@@ -62,6 +63,29 @@ def test_files_that_appear_and_go_are_followed(open_window, project, until):
     assert "Project rule sql.md removed (−" in window.tab("layers").edits.detail.text()
 
 
+def test_a_new_file_in_an_existing_folder_is_listed(open_window, project, until):
+    (project / "api/v1").mkdir(parents=True)
+    window = open_window(project)
+    window.show_view("instructions")
+    store = VerdictStore.of(window.state)
+    until(lambda: store.report)
+    for folder in ("api/v1", "web/new"):
+        (path := project / folder / "CLAUDE.md").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("Version every route.\n")
+        until(lambda path=path: str(path) in store.review.watched.files)
+
+
+def test_a_secret_masked_in_an_open_session_leaves_the_window(open_window, env, project, until):
+    path, writer = start_session(env, project)
+    writer.records = False
+    writer.prompt("The key is hunter2.")
+    writer.reply()
+    results = open_window(path).state.results
+    path.write_bytes(path.read_bytes().replace(b"hunter2", b"*******"))
+    until(lambda: results.turn_view.counted.layers[-1].text == "The key is *******.")
+    assert b"hunter2" not in str(results.turn_view.counted.request.body()).encode()
+
+
 def test_a_growing_session_is_followed_only_from_its_last_turn(open_window, env, project, until):
     path, writer = start_session(env, project)
     state = open_window(path).state
@@ -114,7 +138,7 @@ def test_without_watches_it_says_so_and_refresh_works(open_window, project, unti
     def exhausted(*_, **__):
         raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr(BaseObserver, "schedule", exhausted)
+    monkeypatch.setattr(SystemEvents, "add", exhausted)
     window = open_window(project)
     banner = window.messages.unwatched
     assert banner.isVisible()

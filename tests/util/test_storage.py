@@ -1,4 +1,5 @@
 import errno
+import os
 
 import pytest
 
@@ -36,3 +37,13 @@ def test_text_in_another_encoding_is_refused_with_its_line(project):
     (project / "a").write_bytes("one\r\ncafé".encode("cp1252"))
     with pytest.raises(InputError, match="a:2: it is not UTF-8"):
         read_text(project / "a", MIB)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows lists an open file, and removes it at exit")
+def test_nothing_is_left_behind_if_the_program_ends_while_the_content_is_made(project):
+    def chunks():
+        yield b"secret" * 10_000
+        assert list(project.iterdir()) == []
+
+    write_atomically(project / "export.json", chunks())
+    assert (project / "export.json").stat().st_size == 60_000

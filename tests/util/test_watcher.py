@@ -1,16 +1,24 @@
 import errno
 import os
 import shutil
+import threading
 from contextlib import closing
 from queue import SimpleQueue
 
 import pytest
-from watchdog import events
 
 from inspector.model.watched import Watched
-from inspector.util.watcher import Watcher
+from inspector.util import watcher as watcher_module
+from inspector.util.folder_events import Change, TreeEvents, Watch
+from inspector.util.watcher import SystemEvents, Watcher
 
 PATIENCE = 20  # seconds; only a failing test waits this long
+
+
+@pytest.fixture(autouse=True, params=dict.fromkeys([SystemEvents, TreeEvents]))
+def system(request, monkeypatch):
+    """The events of macOS and Windows are tried on Linux too."""
+    monkeypatch.setattr(watcher_module, "SystemEvents", request.param)
 
 
 class Follower:
@@ -96,9 +104,9 @@ def test_reads_and_other_files_stir_nothing(project):
     path.touch()
 
     class Recording(Watcher):
-        def on_any_event(self, event):
-            if self._matters(os.fsdecode(event.src_path)):
-                stirring.put(type(event))
+        def _changed(self, change):
+            if change and self._matters(change):
+                stirring.put(change)
 
     with closing(Recording(lambda: None)) as watcher:
         watcher.watch(Watched(frozenset({str(path)})))
@@ -106,7 +114,7 @@ def test_reads_and_other_files_stir_nothing(project):
         (project / "other.txt").write_text("x")
         path.unlink()
         # Events come in order, so none came before this one.
-        assert stirring.get(timeout=PATIENCE) is events.FileDeletedEvent
+        assert stirring.get(timeout=PATIENCE) == (str(path), False, False)
 
 
 def test_running_out_of_watches_is_reported_until_it_is_mended(project, monkeypatch):
@@ -116,7 +124,7 @@ def test_running_out_of_watches_is_reported_until_it_is_mended(project, monkeypa
     watched = Watched(folders=frozenset({str(project)}))
     with closing(Watcher(lambda: None)) as watcher:
         with monkeypatch.context() as patch:
-            patch.setattr(watcher._observer, "schedule", refuse)
+            patch.setattr(watcher._events, "add", refuse)
             watcher.watch(watched)
         assert "run out of file watches" in watcher.problem
         watcher.watch(watched)
@@ -134,3 +142,34 @@ def test_a_linked_folder_is_followed_when_the_link_is_moved(project, tmp_path, f
     (project / "rules").unlink()
     (project / "rules").symlink_to(tmp_path / "b")
     assert follower.sees("b")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_a_change_of_permissions_is_noticed(project, monkeypatch):
+    monkeypatch.setattr(watcher_module, "changed_since", lambda *_: False)
+    (path := project / "CLAUDE.md").touch()
+    with closing(Watcher((changed := threading.Event()).set)) as watcher:
+        watcher.watch(Watched(frozenset({str(path)})))
+        path.chmod(0o200)
+        assert changed.wait(PATIENCE)
+
+
+def test_many_folders_take_few_threads_and_report_new_files_by_name(project, monkeypatch):
+    monkeypatch.setattr(watcher_module, "changed_since", lambda *_: False)
+    folders = [project, *(project / str(number) for number in range(100))]
+    for folder in folders[1:]:
+        folder.mkdir()
+    before = threading.active_count()
+    with closing(Watcher((changed := threading.Event()).set)) as watcher:
+        watcher.watch(Watched(searched=frozenset(map(str, folders)), names=frozenset({"claude"})))
+        assert threading.active_count() - before < 10
+        assert not watcher._matters(Change(str(folders[7] / "main.py"), False, False))
+        (folders[7] / "CLAUDE.md").touch()
+        assert changed.wait(PATIENCE)
+
+
+def test_the_home_folder_and_those_above_it_are_polled(home):
+    above, project = str(home.parent), str(home / "app")
+    with closing(TreeEvents(print)) as events:
+        plan = events.plan({str(home), project, os.path.join(project, ".claude")}, {above})
+    assert plan == {Watch(above, polled=True), Watch(str(home), polled=True), Watch(project)}

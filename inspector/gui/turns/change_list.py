@@ -103,7 +103,7 @@ class ChangeList(QWidget):
 
     def _fill(self, index: QModelIndex) -> None:
         item = self._model.itemFromIndex(index)
-        if item.child(0).data(_START) is None:
+        if item.hasChildren() and item.child(0).data(_START) is None:
             item.removeRow(0)
             members = range(item.data(_START), item.data(_STOP))
             item.appendRows([self._item(range(n, n + 1)) for n in members])

@@ -177,3 +177,12 @@ def test_quick_steps_on_threads_end_on_the_last_turn_chosen(tab, threads, settle
         QGuiApplication.processEvents()
     settle()
     assert (tab.title.text(), tab.pane.name.text()) == ("Turn 2 → Turn 3", "Harness")
+
+
+def test_every_row_can_be_clicked(tab):
+    tree = tab.list.tree
+    for row in range(tree.model().rowCount()):
+        index = tree.model().index(row, 0)
+        tree.collapse(index)
+        tree.clicked.emit(index)
+        assert tree.isExpanded(index) or not tree.model().hasChildren(index)

@@ -121,7 +121,7 @@ class ClaudeCodeProject:
             after_reads=tuple(file for file in sent if file.read),
             skipped=tuple(map(self._hints.added, skipped) if scanned else skipped),
             model=configuration.model,
-            watched=self._watched(),
+            watched=self._watched(scanned),
             walk=tuple(self._log.walk),
             ignored_settings=tuple(configuration.ignored),
             scanned=scanned,
@@ -137,7 +137,7 @@ class ClaudeCodeProject:
         agents = any(file.path.endswith("AGENTS.md") and not file.importer for file in sent)
         return self.files.real(os.path.join(cwd, "AGENTS.md" if agents else "CLAUDE.md"))
 
-    def _watched(self) -> Watched:
+    def _watched(self, scanned: bool) -> Watched:
         configuration, reader = self.configuration, self._reader
         for path in configuration.tried:
             reader.watch(path)
@@ -148,7 +148,10 @@ class ClaudeCodeProject:
                 if self.files.state(dot_git) != "folder":
                     reader.watch(dot_git)
         folders = frozenset((*reader.tried_folders, configuration.drop_ins))
-        return Watched(frozenset(reader.tried_files), folders)
+        searched = self.tree.folders if scanned else frozenset()
+        return Watched(
+            frozenset(reader.tried_files), folders, searched, frozenset(near_misses.NAME_PARTS)
+        )
 
     def explain(self, path: str) -> SentFile | SkippedFile:
         """Whether and why a file is sent, for any path at all.
