@@ -25,6 +25,16 @@ Cause = Literal[
 Outcome = Literal["cold", "hit", "miss", "uncached"]
 
 
+class Clues(Struct, frozen=True, kw_only=True):
+    """What else a source says about a miss that no visible change explains."""
+
+    shrunk: int = 0  # by how many tokens a prompt that seems only to grow is shorter
+    versions: tuple[str, str] | None = None  # the client's, if they differ
+    read_up_to: int | None = None  # the earlier turn that had left exactly what was read
+    loaded_tools: tuple[str, ...] = ()  # those that a tool search brought in just before
+    skill: str | None = None  # the file of a skill that began or ended with a change of effort
+
+
 class Miss(Struct, frozen=True, kw_only=True):
     """A turn that read less than the turn before it had left in the cache, and why."""
 
@@ -42,8 +52,7 @@ class Miss(Struct, frozen=True, kw_only=True):
     positions: int | None = None  # lookback: how far back the entry lay; None if it lay ahead
     prefix_tokens: int | None = None  # below-minimum: the prefix that was too short
     ignored: bool = False  # not-caching: there were breakpoints, and the endpoint ignored them
-    shrunk: int = 0  # unknown: by how many tokens a prompt that seems only to grow is shorter
-    versions: tuple[str, str] | None = None  # unknown: the client's, if they differ
+    clues: Clues = Clues()
     turns: int = 1  # not-caching: how many turns in a row this one finding stands for
 
 

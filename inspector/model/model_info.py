@@ -41,6 +41,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     min_cacheable: int
     tool_preamble: ToolPreamble
     keeps_thinking: bool
+    default_thinking: str = "disabled"  # the thinking type of a request that names none
+    default_effort: str = "high"
     usd_per_mtok: Prices | None = None
     long_context: LongContext | None = None
     inferred: tuple[str, ...] = ()  # fields that no source states

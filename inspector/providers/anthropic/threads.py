@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.model.blocks import THINKING, Json, content_digest
-from inspector.model.parts import MemoryPart, Part
+from inspector.model.parts import TIERS, MemoryPart, Part
 from inspector.model.request import Marker, Request
 from inspector.providers.base import Segmenter
 from inspector.providers.blocks import checked_blocks
@@ -45,14 +45,18 @@ class ServerThreads:
         reply = MemoryPart(body, self._segmenter.message(body))
         self._replies[_reply_identity(body)] = reply
         earlier = held.request.messages.extended([reply])
-        # Whether the server reuses tools and a system prompt that are left out is not documented.
-        omits = (held.request.tools and not new.tools) or (held.request.system and not new.system)
+        # The server keeps the tools and the system prompt that a thread was created with.
+        omitted = [tier for tier in TIERS[:2] if not new.parts(tier)]
+        kept = (marker for marker in held.request.markers if marker.path[0] in omitted)
         return replace(
             new,
             params={key: value for key, value in new.params.items() if key != "thread"},
             messages=earlier.extended(new.messages.parts()),
-            markers=tuple(_shifted(marker, earlier.length) for marker in new.markers),
-            partial=held.request.partial or bool(omits),
+            client=new.client or held.request.client,
+            tools=new.tools or held.request.tools,
+            system=new.system or held.request.system,
+            markers=(*kept, *(_shifted(marker, earlier.length) for marker in new.markers)),
+            partial=held.request.partial,
         )
 
     def recognised(self, messages: Sequence[Part]) -> Sequence[Part]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from inspector.model.blocks import THINKING, Json, as_object, block_text, inner_blocks
+from inspector.model.blocks import THINKING, Json, as_object, block_text, formatted, inner_blocks
 from inspector.model.layers import Layer
 from inspector.model.model_info import ModelInfo, TokenCost, Vocabulary
 from inspector.model.request import Request
@@ -37,13 +37,18 @@ class _Frame(NamedTuple):
     error_result: int = 8
     thinking_enabled: int = 29
     thinking_block: int = 8
+    task_budget: int = 35
+    opening_reply: int = 12  # The API puts a user turn before a first message of the assistant.
+    citations: int = 675  # the middle of the 550 to 800 that were seen
 
 
 _FRAMES = {
-    "3.0": _Frame(3, 6, 5, 2, 41, 13, 26, 124),
-    "4.7": _Frame(5, 7, 94, 4, 44, 17, 0, 143),
-    "4.8": _Frame(2, 7, 94, 4, 26, 17, 0, 143),
+    "3.0": _Frame(3, 6, 5, 2, 41, 13, 26, 81),
+    "4.7": _Frame(5, 7, 94, 4, 44, 17, 0, 120),
+    "4.8": _Frame(2, 7, 94, 4, 26, 17, 0, 120),
 }
+# With `disable_parallel_tool_use`, the tool preambles of these sizes give way to shorter ones.
+_SINGLE_CALL_PREAMBLES = {313: 289, 315: 272, 496: 289}
 
 
 def layer_cost(layer: Layer, request: Request, model: ModelInfo) -> TokenCost:
@@ -93,6 +98,8 @@ def _block_cost(block: Json, request: Request, model: ModelInfo) -> TokenCost:
             tool = as_object(block.get("tool"))
             inline = [_tool_text(as_object(tool["definition"]))] if "definition" in tool else []
             return TokenCost((*inline, *_definitions(tool.get("name"), request)), frame.tool, True)
+        case "compaction":
+            return TokenCost((_value_text(block.get("content") or ""),), guessed=True)
         case "image":
             return TokenCost((), media.image_tokens(source, model), guessed=True)
         case "document" if source.get("type") not in ("text", "content"):
@@ -125,7 +132,10 @@ def request_overhead(request: Request, model: ModelInfo) -> TokenCost:
     if request.tools:
         choice = as_object(params.get("tool_choice"))
         forced = model.tool_preamble.forced if choice.get("type") in ("any", "tool") else None
-        fixed += forced or model.tool_preamble.auto
+        preamble = forced or model.tool_preamble.auto
+        if choice.get("disable_parallel_tool_use"):
+            preamble = _SINGLE_CALL_PREAMBLES.get(preamble, preamble)
+        fixed += preamble
         if choice.get("type") == "tool":
             texts.append(str(choice.get("name")))
             fixed += frame.named_tool_choice
@@ -133,10 +143,10 @@ def request_overhead(request: Request, model: ModelInfo) -> TokenCost:
             fixed += frame.any_deferred_tool
     if as_object(params.get("thinking")).get("type") == "enabled":
         fixed += frame.thinking_enabled
-    if output := as_object(
-        as_object(params.get("output_config")).get("format") or params.get("output_format")
-    ):
-        texts.append(_value_text(output.get("schema")))
+    config = as_object(params.get("output_config"))
+    fixed += frame.task_budget * bool(config.get("task_budget"))
+    if output := as_object(config.get("format") or params.get("output_format")):
+        texts.append(formatted(output.get("schema")))
         fixed += frame.structured_output
     return TokenCost(tuple(texts), fixed)
 
@@ -145,18 +155,22 @@ def position_costs(layers: Sequence[Layer], request: Request, model: ModelInfo) 
     """What each layer costs for standing where it does; None for one that is not billed."""
     frame = _FRAMES[model.vocabulary]
     calls: Counter[int] = Counter()
-    dropped_before = first_kept_thinking(layers, request, model)
+    is_dropped = dropped_layers(layers, request, model)
     costs: list[int | None] = []
-    role, has_system = None, False
+    role, has_system, has_citations = None, False, False
     for layer in layers:
         kind, extra = layer.block.get("type"), 0
-        if layer.deferred or (kind in THINKING and layer.part < dropped_before):
+        if layer.deferred or is_dropped(layer):
             costs.append(None)
             continue
         if layer.tier == "system" and not has_system:
             has_system, extra = True, frame.any_system
         if layer.tier == "messages":
             extra += frame.role_change * (role not in (None, layer.role))
+            if role is None and layer.role == "assistant":
+                extra += frame.opening_reply
+            if not has_citations and cites(layer.block):
+                has_citations, extra = True, extra + frame.citations
             role = layer.role
             calls[layer.part] += kind == "tool_use"
             extra += frame.several_calls * (kind == "tool_use" and calls[layer.part] == 2)
@@ -174,7 +188,34 @@ def keeps_thinking(request: Request, model: ModelInfo) -> bool:
     )
 
 
-def first_kept_thinking(layers: Sequence[Layer], request: Request, model: ModelInfo) -> int:
+def cites(block: Json) -> bool:
+    """Whether a block, or one inside it, switches citations on."""
+    blocks = (block, *inner_blocks(block))
+    return any(as_object(each.get("citations")).get("enabled") for each in blocks)
+
+
+def dropped_layers(
+    layers: Sequence[Layer], request: Request, model: ModelInfo
+) -> Callable[[Layer], bool]:
+    """A test for what the API removes: old thinking, and the messages before a compaction."""
+    thinking_from = _first_kept_thinking(layers, request, model)
+    # A compaction that failed has null for its content, and removes nothing.
+    summaries = (
+        layer.place
+        for layer in layers
+        if layer.block.get("type") == "compaction" and layer.block.get("content", "") is not None
+    )
+    start = max(summaries, default=(2, 0, 0))
+    return lambda layer: (
+        layer.tier == "messages"
+        and (
+            layer.place < start
+            or (layer.block.get("type") in THINKING and layer.part < thinking_from)
+        )
+    )
+
+
+def _first_kept_thinking(layers: Sequence[Layer], request: Request, model: ModelInfo) -> int:
     """The index of the message before which the API removes thinking blocks."""
     if keeps_thinking(request, model):
         return 0

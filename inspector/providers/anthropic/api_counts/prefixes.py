@@ -7,9 +7,9 @@ import re
 from itertools import groupby
 from typing import NamedTuple
 
-from inspector.model.blocks import THINKING, Json
+from inspector.model.blocks import THINKING, Json, as_object
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
-from inspector.providers.anthropic.token_costs import first_kept_thinking, keeps_thinking
+from inspector.providers.anthropic.token_costs import dropped_layers, keeps_thinking
 from inspector.providers.catalogue import find_model, full_id
 
 MOST_CALLS = 64  # for one request
@@ -17,6 +17,10 @@ MOST_CALLS = 64  # for one request
 # Any other field is refused.
 _FIELDS = ("tool_choice", "thinking", "output_config", "speed", "context_management", "mcp_servers")
 _CONTEXT_BETA = "context-management-2025-06-27"
+_COMPACTION_BETA = "compact-2026-01-12"
+_ADVISOR_BETA = "advisor-tool-2026-03-01"
+# `count_tokens` refuses these server tools, so they keep their offline estimates.
+_SERVER_TOOLS = ("web_search_", "web_fetch_", "code_execution_", "tool_search_tool_")
 _FILLER = {"role": "user", "content": "."}
 _FILLER_TOKENS = 1
 
@@ -36,14 +40,15 @@ class PrefixBodies:
         request = counted.request
         model = find_model(request.model)
         self._keeps_thinking = keeps_thinking(request, model)
-        self._first_thinking = first_kept_thinking(self._layers, request, model)
+        self._is_dropped = dropped_layers(self._layers, request, model)
+        self._has_summary = any(la.block.get("type") == "compaction" for la in self._layers)
         self._messages = request.messages.parts()
-        has_tools = any(la.tier == "tools" and la.text is not None for la in self._layers)
+        has_tools = any(la.tier == "tools" and _can_send(la) for la in self._layers)
         # Typical and redacted layers have no text to send. The API adds the preamble itself.
         self.covered = [
             index
             for index, layer in enumerate(self._layers)
-            if layer.text is not None or (layer.part < 0 and has_tools)
+            if _can_send(layer) or (layer.part < 0 and has_tools)
         ]
 
     def ends(self) -> list[int]:
@@ -79,20 +84,18 @@ class PrefixBodies:
                 following.part == layer.part or (thought and not self._keeps_thinking)
             )
             in_block = kind != "text" and following.place == layer.place
-            if not (calls or open_reply or in_block or layer.deferred or layer.part < 0):
+            unbilled = layer.deferred or self._is_dropped(layer)
+            if not (calls or open_reply or in_block or unbilled or layer.part < 0):
                 found.append(index)
         return found
 
-    def _is_dropped(self, layer: Layer) -> bool:
-        return layer.block.get("type") in THINKING and layer.part < self._first_thinking
-
     def prefix(self, end: int) -> PrefixBody:
         whole = end == len(self._layers)
-        # Thinking that the whole request drops would count in a shorter one.
+        # What the whole request drops would count in a shorter one.
         layers = [
             layer
             for index, layer in enumerate(self._layers)
-            if layer.text is not None
+            if _can_send(layer)
             and (index < end or layer.deferred)
             and (whole or not self._is_dropped(layer))
         ]
@@ -126,9 +129,21 @@ class PrefixBodies:
         given = params.get("betas")
         # A login's beta is for its own token. A body from the wire has lost its betas.
         betas = [b for b in given if "oauth" not in str(b)] if isinstance(given, list) else []
-        if "context_management" in kept and _CONTEXT_BETA not in betas:
-            betas.append(_CONTEXT_BETA)
+        edits = as_object(kept.get("context_management")).get("edits")
+        blocks = [*tools, *(edits if isinstance(edits, list) else ())]
+        types = [str(as_object(block).get("type")) for block in blocks]
+        needed = {
+            _CONTEXT_BETA: "context_management" in kept,
+            _COMPACTION_BETA: self._has_summary or any(t.startswith("compact_") for t in types),
+            _ADVISOR_BETA: any(t.startswith("advisor_") for t in types),
+        }
+        betas += [beta for beta, wanted in needed.items() if wanted and beta not in betas]
         return {**kept, "betas": list(map(str, betas))} if betas else kept
+
+
+def _can_send(layer: Layer) -> bool:
+    refused = layer.tier == "tools" and str(layer.block.get("type")).startswith(_SERVER_TOOLS)
+    return layer.text is not None and not refused
 
 
 def _blocks(layers: list[Layer]) -> list[Json]:

@@ -113,9 +113,7 @@ def _unknown(miss: Miss, base: SimulatedTurn, step: SimulatedTurn) -> Miss | Non
     shrunk = max(base.split.total - step.split.total, 0)
     if shrunk and step.split.read and answered_in_passes(base.request, step.request):
         return None
-    was, now = base.request.client_version, step.request.client_version
-    updated = (was, now) if was and now and was != now else None
-    return replace(miss, shrunk=0 if step.difference else shrunk, versions=updated)
+    return miss
 
 
 def _out_of_reach(miss: Miss, entry: CacheEntry, step: SimulatedTurn) -> Miss | None:

@@ -7,6 +7,7 @@ from inspector.model.layers import Measure
 from inspector.model.request import Request
 from inspector.model.usage import Spend, Usage
 from inspector.providers.anthropic.cache.causes import find_miss
+from inspector.providers.anthropic.cache.clues import find_clues
 from inspector.providers.anthropic.cache.simulator import CacheSimulator, SimulatedTurn
 from inspector.providers.pricing import priced_model, rates, spend_of, terms_of
 
@@ -29,6 +30,8 @@ class BreakpointCache:
         miss = None
         if step.since:
             miss = find_miss(simulator.steps[step.since - 1], step, simulator.estimator)
+        if miss:
+            miss = replace(miss, clues=find_clues(miss, simulator.steps))
         entry = step.entry if step.state == "caching" else None
         ttl = entry.ttl if entry else None
         sized = step.usage is not None or self._counts

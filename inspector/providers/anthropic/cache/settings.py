@@ -8,7 +8,7 @@ from inspector.model.blocks import THINKING, Json, as_object, inner_blocks
 from inspector.model.difference import Place
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
-from inspector.providers.anthropic.token_costs import keeps_thinking
+from inspector.providers.anthropic.token_costs import cites, keeps_thinking
 from inspector.providers.catalogue import find_model
 
 _Values = tuple[tuple[str, str], ...]
@@ -29,7 +29,7 @@ class CacheSettings(NamedTuple):
 
 
 def settings_of(request: Request) -> CacheSettings:
-    params = request.params
+    params, model = request.params, find_model(request.model)
     output, thinking = as_object(params.get("output_config")), as_object(params.get("thinking"))
     system = {
         "speed": params.get("speed") or "standard",
@@ -37,9 +37,9 @@ def settings_of(request: Request) -> CacheSettings:
         "output_config.format": output.get("format") or params.get("output_format"),
     }
     messages = {
-        "tool_choice": params.get("tool_choice") or {"type": "auto"},
-        "thinking": [thinking.get("type") or "disabled", thinking.get("budget_tokens")],
-        "output_config.effort": output.get("effort"),
+        "tool_choice": _stated(as_object(params.get("tool_choice"))) or {"type": "auto"},
+        "thinking": [thinking.get("type") or model.default_thinking, thinking.get("budget_tokens")],
+        "output_config.effort": output.get("effort") or model.default_effort,
     }
     return CacheSettings(_values(system), _values(messages))
 
@@ -54,6 +54,11 @@ def is_known(name: str, request: Request) -> bool:
 def is_web_search(tool: Json) -> bool:
     """The API's own, which it describes in the system tier."""
     return str(tool.get("type")).startswith("web_search_")
+
+
+def _stated(choice: Json) -> Json:
+    """False and null are the defaults, and stating a default changes nothing."""
+    return {name: value for name, value in choice.items() if value}
 
 
 def _values(settings: Json) -> _Values:
@@ -109,7 +114,7 @@ def _has_image(message: Part) -> bool:
 
 
 def _cites(message: Part) -> bool:
-    return any(as_object(block.get("citations")).get("enabled") for block in _blocks(message))
+    return any(map(cites, message.body()["content"]))
 
 
 def _is_prompt(message: Part) -> bool:

@@ -1,14 +1,14 @@
 """The sentences that give the cause of a cache miss, and its fix."""
 
-from collections.abc import Iterator
 from math import ceil
 
 from inspector.diff import text as differences
 from inspector.model.cache_report import Miss, TurnReport
 from inspector.model.difference import Difference
+from inspector.providers.anthropic.cache import clue_text
 from inspector.providers.anthropic.cache.store import LOOKBACK
 from inspector.providers.catalogue import find_model
-from inspector.providers.pricing import TTL_SECONDS, TTLS
+from inspector.providers.pricing import TTL_SECONDS, TTLS, priced_model
 from inspector.util.formatting import duration, one_line, pluralize
 
 _SETTINGS = {
@@ -29,7 +29,6 @@ _API_REASONS = {
     "previous_message_not_found": "it did not find the earlier request to compare with",
     "unavailable": "it has none for this request",
 }
-_AT_ONCE = 3  # seconds within which the earlier reply may not have begun
 _LOST_WITH = {
     "model": "Each model has a cache of its own.",
     "tools": "Tools come first in the prompt, so all that follows them was lost too.",
@@ -44,7 +43,11 @@ _FIXES = {
     "expiry": "Before a long break, compact; after one, start afresh if the history can go.",
     "below-minimum": "Put the breakpoint after more of the text that stays the same.",
     "lookback": "Keep a breakpoint where the turn before had its last, as well as the new one.",
-    "not-caching": 'Add "cache_control": {"type": "ephemeral"} at the top level of the request.',
+    "not-caching": 'Add "cache_control": {"type": "ephemeral"} at the top level of the request '
+    "or, on Bedrock, to its last block.",
+    "change": "No fix can be given without the change. Record the requests to see it.",
+    "settings": "Nothing needs changing: this happens once in a conversation.",
+    "unknown": "No fix is known, since the cause is not certain.",
 }
 _CHANGE_FIXES = {
     "model": "Switch models at the start of a session, or give the other model a subagent.",
@@ -76,7 +79,7 @@ def in_brief(turn: TurnReport) -> str:
             return "too many blocks were added" if miss.positions else "the breakpoint moved back"
         case "not-caching":
             return "the replies report no caching" if miss.ignored else "there is no breakpoint"
-    return "cause unknown"
+    return clue_text.in_brief(turn.request, miss)
 
 
 def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str | None) -> str:
@@ -84,7 +87,9 @@ def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str |
     if miss is None:
         return _api_diagnosis(turn)
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
-    said = [_cause(turn, miss, changed) or _unknown(turn, miss, client_name)]
+    said = [_cause(turn, miss, changed) or clue_text.explanation(turn.request, miss, client_name)]
+    if miss.clues.skill:
+        said.append(clue_text.skill_sentence(miss.clues.skill, home, cwd))
     if miss.cause == "expiry" and changed:
         changed = "The conversation was compacted." if turn.request.compacted else changed
         said.append(f"It would have missed in part anyway. {changed}")
@@ -95,6 +100,8 @@ def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str |
     if miss.unexplained:
         spared = pluralize(miss.unexplained, "token")
         said.append(f"About {spared} should have been read all the same; why not is unknown.")
+    if other := _other_model(turn):
+        said.append(f"This assumes Claude's caching rules, and {other} may have its own.")
     if diagnosis := _api_diagnosis(turn):
         said.append(diagnosis)
     if turn.request.provenance == "reconstructed":
@@ -165,41 +172,19 @@ def _not_caching(turn: TurnReport, miss: Miss) -> str:
     )
 
 
-def _unknown(turn: TurnReport, miss: Miss, client_name: str) -> str:
-    said = f"The cause is unknown: this source shows no change to the prefix of turn {miss.since:,}"
-    if miss.idle is None:
-        return f"{said}. It has no times, so the cache may have expired."
-    said += f", and only {duration(max(miss.idle, 0))} had passed."
-    clues = list(_clues(turn, miss, client_name)) or ["The API does not promise a hit."]
-    return " ".join((said, *clues))
-
-
-def _clues(turn: TurnReport, miss: Miss, client_name: str) -> Iterator[str]:
-    request = turn.request
-    if miss.shrunk:
-        fewer = pluralize(miss.shrunk, "token")
-        yield f"Yet the API counted {fewer} fewer, so something was probably taken out."
-    if request.provenance == "reconstructed" or request.partial:
-        if miss.versions:
-            was, now = (one_line(version, 30) for version in miss.versions)
-            yield f"{client_name} went from {was} to {now}, which can change its tools and prompt."
-        elif request.resumed:
-            yield "The session was resumed here, which can change its tools and prompt."
-        yield (
-            "Its tools and system prompt are not recorded, so a change there would not show."
-            if request.partial
-            else "A removed tool, a rewritten message or a thinking setting would not show."
-        )
-    elif (miss.idle or 0) < _AT_ONCE:
-        yield "An entry cannot be read until its writer's reply has begun."
-
-
 def _settings(miss: Miss) -> str:
     return ", and ".join(_SETTINGS.get(name, f"{name} changed") for name in miss.settings)
 
 
 def _is_model_switch(difference: Difference | None) -> bool:
     return difference is not None and difference.tier == "model"
+
+
+def _other_model(turn: TurnReport) -> str | None:
+    """The model's id, if nothing says that it is a Claude model."""
+    model_id = turn.request.sent_model or priced_model(turn.request)
+    is_claude = find_model(model_id).known or "claude" in model_id.lower()
+    return None if is_claude else one_line(model_id, 60)
 
 
 def _api_reason(turn: TurnReport) -> str:
@@ -217,11 +202,15 @@ def _api_diagnosis(turn: TurnReport) -> str:
 
 
 def fix(turn: TurnReport) -> str:
-    """What the author of the request can do about its miss; empty where there is nothing."""
+    """What the author of the request can do about its miss; empty if it had none."""
     miss = turn.miss
     if miss is None:
         return ""
+    if (other := _other_model(turn)) and not miss.difference:
+        return f"No fix is known for {other}. See its provider's guide to caching."
     match miss.cause:
+        case "settings" if miss.clues.skill:
+            return "If that skill sets effort: in its front matter, remove the line."
         case "change" if miss.difference:
             return _CHANGE_FIXES[miss.difference.tier]
         case "settings" if "old thinking" in miss.settings:
@@ -232,7 +221,7 @@ def fix(turn: TurnReport) -> str:
             return longer_ttl_fix('set "ttl": "1h"')
         case "not-caching" if miss.ignored:
             return "Check that the gateway or provider passes cache_control on."
-    return _FIXES.get(miss.cause, "")
+    return _FIXES[miss.cause]
 
 
 def longer_ttl_helps(miss: Miss) -> bool:

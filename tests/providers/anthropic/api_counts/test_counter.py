@@ -203,3 +203,28 @@ def test_a_real_session(api, env, recording):
     assert api.refusals == []
     assert got.total == server.count(api.bodies[0])
     assert len(api.bodies) < len(got.layers)
+
+
+def whole_body(body):
+    prefixes = PrefixBodies(offline(body))
+    return prefixes.prefix(prefixes.ends()[-1]).body
+
+
+def test_server_tools_are_not_sent_and_keep_their_estimates(api):
+    search = {"type": "web_search_20250305", "name": "web_search"}
+    body = request(tools=[tool("read"), search], tool_choice={"type": "tool", "name": "web_search"})
+    assert whole_body(body)["tools"] == [tool("read")]
+    assert whole_body(body)["tool_choice"] == {"type": "any"}
+    result = counted(offline(body))
+    (index,) = (n for n, layer in enumerate(result.layers) if layer.block == search)
+    assert index in result.estimated
+    assert result.tokens[index] == offline(body).tokens[index]
+
+
+def test_compaction_is_counted_with_its_beta():
+    summary = {"role": "assistant", "content": [{"type": "compaction", "content": "So far."}]}
+    for changes in (
+        {"context_management": {"edits": [{"type": "compact_20260112"}]}},
+        {"messages": [summary, {"role": "user", "content": "Go on."}]},
+    ):
+        assert "compact-2026-01-12" in whole_body(request(**changes))["betas"]
