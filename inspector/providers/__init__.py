@@ -10,13 +10,17 @@ _PROVIDERS = {
 }
 
 
+def provider_ids() -> list[str]:
+    return list(_PROVIDERS)
+
+
 def provider_by_id(provider_id: str) -> Provider:
     provider: Provider = import_module(_PROVIDERS[provider_id]).PROVIDER
     return provider
 
 
 def default_provider() -> Provider:
-    """The provider of registries, request logs and snapshots of version 1."""
+    """The provider of registries and request logs."""
     return provider_by_id(next(iter(_PROVIDERS)))
 
 

@@ -18,7 +18,7 @@ from inspector.model.timeline import SNAPSHOT, Progress, Source, Timeline, no_pr
 from inspector.model.usage import Usage
 from inspector.model.verdicts import Verdicts
 from inspector.model.watched import Watched
-from inspector.providers import default_provider
+from inspector.providers import provider_ids
 from inspector.providers.blocks import checked_blocks, checked_message
 from inspector.util.json_input import MAX_DOCUMENT, BadJson, decode, timestamp
 from inspector.util.storage import read_bytes
@@ -45,7 +45,12 @@ class SnapshotSource(Source):
             requests = _Assembly(document, progress).requests
         except BadJson as error:
             raise InputError(str(error), self._path) from error
-        source, verdicts = document.source, document.verdicts
+        source, verdicts = document.source, None
+        if document.verdicts:
+            verdicts = convert(document.verdicts, Verdicts, from_attributes=True)
+            verdicts = replace(
+                verdicts, subject=replace(verdicts.subject, client=requests[0].client)
+            )
         return Timeline(
             kind=SNAPSHOT,
             path=self._path,
@@ -55,7 +60,7 @@ class SnapshotSource(Source):
             agent=source.agent,
             subscription=source.login,
             redacted=document.redacted,
-            verdicts=convert(verdicts, Verdicts, from_attributes=True) if verdicts else None,
+            verdicts=verdicts,
             notices=tuple(dict.fromkeys((*_notices(document), *source.notices))),
             watched=Watched(frozenset((self._path,))),
         )
@@ -148,10 +153,15 @@ class _Assembly:
         time = timestamp(turn.time)
         if turn.time is not None and time is None:
             raise _damaged(f"the time of turn {turn.number} is no ISO 8601 time")
+        if turn.provider not in provider_ids():
+            raise BadJson(
+                f"turn {turn.number} is for an API that this release does not know; upgrade "
+                "Prompt Inspector to open it"
+            )
         return Request(
             model=turn.model,
             provenance=turn.provenance,
-            provider=default_provider().id,
+            provider=turn.provider,
             client=_client(turn, tools),
             params={k: v for k, v in turn.params.items() if k not in ("model", *TIERS)},
             tools=tools,

@@ -32,8 +32,8 @@ def turn(**changes):
 
 
 def test_a_newer_version_is_refused_whatever_it_holds(refusal):
-    assert "version 2, and this release reads up to version 1; upgrade" in refusal(
-        version=2, parts="anything"
+    assert "version 3, and this release reads up to version 2; upgrade" in refusal(
+        version=3, parts="anything"
     )
 
 

@@ -83,9 +83,10 @@ class SnapshotFile:
             login=timeline.subscription,
             notices=timeline.notices,
         )
+        providers = {turn.provider for turn in self.turns}
         head = {
             "format": saved.FORMAT,
-            "version": saved.VERSION,
+            "version": saved.VERSION if providers - {saved.VERSION_1_PROVIDER} else 1,
             "written_by": __version__,
             "redacted": timeline.redacted or redactor is not None,
             "source": redactor.source(source) if redactor else source,
@@ -130,6 +131,7 @@ def _turn(number: int, request: Request, prompt: int, messages: saved.Messages) 
         provenance=request.provenance,
         prompt=prompt,
         messages=messages,
+        provider=request.provider,
         params=request.params,
         markers=tuple(saved.Marker(path=m.path, value=m.value) for m in request.markers),
         markers_inferred=request.markers_inferred,

@@ -16,7 +16,10 @@ from inspector.formats.snapshot.verdicts import Verdicts
 from inspector.model.parts import FileKind
 
 FORMAT: Final = "prompt-inspector-snapshot"
-VERSION: Final = 1
+VERSION: Final = 2
+# Version 2 adds a turn's `provider`. Readers of version 1 would take any turn for Anthropic's, so
+# only a file that holds no other is written as version 1.
+VERSION_1_PROVIDER: Final = "anthropic"
 
 
 class Label(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -41,7 +44,8 @@ class Span(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     `content` is a file's text without the client's framing; `cut` says that only its start was
     sent. `withheld` says that the text is unknown or redacted. `sizes` leaves out the few tokens
-    that depend on the layer's neighbours.
+    that depend on the layer's neighbours. A `remainder` stands for all that was not recorded, and
+    has the tokens of the turn's usage that the other layers leave.
     """
 
     label: Label
@@ -51,6 +55,7 @@ class Span(Struct, frozen=True, kw_only=True, omit_defaults=True):
     content: str | None = None
     cut: bool = False
     withheld: bool = False
+    remainder: bool = False
     sizes: Sizes = {}
 
 
@@ -123,6 +128,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     provenance: Provenance
     prompt: Count
     messages: Messages
+    provider: str = VERSION_1_PROVIDER
     params: dict[str, Any] = {}
     markers: tuple[Marker, ...] = ()
     markers_inferred: bool = False
@@ -157,7 +163,7 @@ class Document(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A Prompt Inspector snapshot. Readers pass over fields that they do not know."""
 
     format: Literal["prompt-inspector-snapshot"]
-    version: Literal[1]
+    version: Literal[1, 2]
     written_by: str
     redacted: bool
     source: Source

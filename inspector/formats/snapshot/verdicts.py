@@ -21,6 +21,7 @@ class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: Count | None = None
     read: str | None = None
     spelled: str | None = None
+    inlined: bool = False
 
 
 class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

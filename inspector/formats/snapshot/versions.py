@@ -10,7 +10,9 @@ from inspector.model.blocks import Json
 from inspector.util.json_input import BadJson
 
 # The first step takes version 1 to 2, and so on. Each works on plain JSON and is kept for ever.
-MIGRATIONS: tuple[Callable[[Json], Json], ...] = ()
+MIGRATIONS: tuple[Callable[[Json], Json], ...] = (
+    lambda saved: saved,  # a turn that names no provider has that of version 1
+)
 
 
 def current_document(saved: Any) -> Document:

@@ -91,6 +91,5 @@ def test_a_turn_holds_all_that_a_snapshot_does():
         "tools",
         "system",
         "verify",
-        "provider",
         "count_method",
     }  # saved as `counter`

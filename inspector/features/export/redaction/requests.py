@@ -39,7 +39,7 @@ _WORDS = re.compile(
     r"(?:clear_thinking|clear_tool_uses|compact|web_search|web_fetch|code_execution)_20\d{6}"
 )
 _MARKER_STEPS = ("tools", "system", "messages", "content")
-_SCALE = re.compile(r"(?:precise|quick)/\d\.\d")
+_SCALE = re.compile(r"(?:precise|quick)/(?:\d\.\d|o200k(?:-[a-z]+)?)")
 
 
 class Redactor:
@@ -64,6 +64,7 @@ class Redactor:
             provenance=turn.provenance,
             prompt=turn.prompt,
             messages=turn.messages,
+            provider=turn.provider,
             params={key: self._value(turn.params[key]) for key in _PARAMS if key in turn.params},
             markers=tuple(
                 Marker(path=marker.path, value=self._value(marker.value))
@@ -180,6 +181,7 @@ class Redactor:
             content=span.content and self.aliases.text(span.content),
             cut=span.cut,
             withheld=True,
+            remainder=span.remainder,
             sizes=_sizes(span.sizes),
         )
 

@@ -68,6 +68,7 @@ def _sent(file: SentFile, aliases: Aliases) -> SentFile:
         line=file.line,
         read=aliases.optional_path(file.read),
         spelled=aliases.optional_path(file.spelled),
+        inlined=file.inlined,
     )
 
 
