@@ -24,7 +24,7 @@ from inspector.util.storage import open_file
 
 # Most of a transcript's bytes are in lines whose start shows that they hold nothing we need.
 _IRRELEVANT = re.compile(
-    rb'\{(?:"type":"(?:api-request-(?:blob|shape)|last-prompt|file-history-\w+)"'
+    rb'\{(?:"type":"(?!(?:assistant|api-request-route|[a-z]+-title|summary)")'
     rb'|"parentUuid":"[^"]*","isSidechain":\w+,(?:"\w+":"[^"\\]*",)*?(?:"type":"user"|"attachment":))'
 )
 _LINE_ENDS = (b"}\n", b"}\r\n")
@@ -37,8 +37,13 @@ class _Message(Struct, gc=False):
     stop_reason: Any = "unstated"
 
 
-class _Params(Struct, gc=False):
+class _Params(Struct):
     model: Any = None
+
+
+class _Request(Struct):
+    id: Any = None
+    params: _Params | None = None
 
 
 class _Line(Struct, rename="camel", gc=False):
@@ -52,8 +57,6 @@ class _Line(Struct, rename="camel", gc=False):
     request_ref: str | None = None
     prompt_cache_requested: Any = None
     credential: Any = None
-    id: Any = None
-    params: _Params | None = None
 
 
 class _Place(Struct):
@@ -62,10 +65,11 @@ class _Place(Struct):
     cursor: Bookmark | None = None
     sidechain: bool | None = None  # of the file's own conversation
     title_rank: int = len(TITLE_TYPES)
-    last_request: tuple[str, str] | None = None  # its id, and the model that it asked for
+    request_offset: int | None = None  # of the latest request record
 
 
 _LINE = msgspec.json.Decoder(_Line)
+_REQUEST = msgspec.json.Decoder(_Request)
 
 
 def summarize(
@@ -78,10 +82,15 @@ def summarize(
         if not (place.cursor and cursor.resume(file, place.cursor)):
             earlier, place = None, _Place()
         scan = _Scan(path, earlier, place)
+        if place.request_offset is not None:
+            file.seek(place.request_offset)
+            scan.last_request = file.readline()
         try:
             for offset, line in cursor.lines(file, progress):
-                if not (scan.started and _IRRELEVANT.match(line) and line.endswith(_LINE_ENDS)):
+                if not (scan.opened and _IRRELEVANT.match(line) and line.endswith(_LINE_ENDS)):
                     scan.take(offset, line, cursor.line_number)
+                elif line.startswith(b'{"type":"api-request",'):
+                    place.request_offset, scan.last_request = offset, line
         except InputError as error:
             scan.note(stopped=f"{error.cause} (line {error.line})" if error.line else error.cause)
     place.cursor = cursor.bookmark()
@@ -102,7 +111,8 @@ class _Scan:
         self.facts = replace(earlier.facts, stopped=None)
         self.replies = {reply.id: reply for reply in earlier.replies}
         self.inline_replies = {reply.id: reply for reply in earlier.inline_replies}
-        self.started = bool(self.replies)  # until the first reply, every line is decoded
+        self.opened = bool(self.replies)  # until the opening facts are known, every line is decoded
+        self.last_request = b""  # the latest request record, which is decoded only if need be
         self._path, self._place = path, place
 
     def note(self, **facts: Any) -> None:
@@ -110,19 +120,18 @@ class _Scan:
 
     def take(self, offset: int, line: bytes, number: int) -> None:
         try:
-            self._take(decode_as(line, _LINE), offset)
+            self._take(decode_as(line, _LINE), offset, line)
         except BadJson:
             count, first = self.facts.malformed_lines, self.facts.first_malformed_line
             self.note(malformed_lines=count + 1, first_malformed_line=first or number)
 
-    def _take(self, entry: _Line, offset: int) -> None:
-        if not self.started:
+    def _take(self, entry: _Line, offset: int, line: bytes) -> None:
+        if not self.opened:
             self._take_opening(entry)
         if entry.type == "assistant" and isinstance(entry.message, _Message):
             self._take_reply(entry, entry.message, offset)
-        elif entry.type == "api-request" and entry.params:
-            if isinstance(entry.id, str) and isinstance(entry.params.model, str):
-                self._place.last_request = entry.id, entry.params.model
+        elif entry.type == "api-request":
+            self._place.request_offset, self.last_request = offset, line
         elif entry.type == "api-request-route":
             self.note(subscription=entry.credential == "login")
         elif entry.type in TITLE_TYPES[: self._place.title_rank + 1]:
@@ -140,6 +149,7 @@ class _Scan:
                 self.note(parent=parent_transcript(self._path, session))
             if self.facts.cwd is None and entry.cwd:
                 self.note(cwd=well_formed(entry.cwd))
+            self.opened = bool(self.facts.cwd and self.facts.created)
 
     def _take_reply(self, entry: _Line, message: _Message, offset: int) -> None:
         if message.model == SYNTHETIC:
@@ -153,19 +163,24 @@ class _Scan:
                 replies[key] = replace(reply, usage=usage)
             return
         ttl, time = entry.prompt_cache_requested, timestamp(entry.timestamp)
-        model, request = message.model or "unknown", self._place.last_request
-        if request and request[0] == entry.request_ref and request[1] != model:
-            model = billed_model(request[1], message.model)
+        model = self._billed_model(entry, message.model or "unknown")
         replies[key] = Reply(key, model, usage or Usage(), time, ttl if type(ttl) is str else None)
-        if own and not self.started:
-            self.started = True
+        if own and len(replies) == 1:
             self.note(forked=self._is_copy(entry, time))
+
+    def _billed_model(self, entry: _Line, answered: str) -> str:
+        if self.last_request and f'"{answered}"'.encode() not in self.last_request:
+            request = decode_as(self.last_request, _REQUEST)
+            asked = request.params and request.params.model
+            if request.id == entry.request_ref and isinstance(asked, str):
+                return billed_model(asked, answered)
+        return answered
 
     def _is_copy(self, first: _Line, time: datetime | None) -> bool:
         """Whether the first reply was copied: it predates the file, or names what is not here."""
         own_id = os.path.splitext(os.path.basename(self.facts.parent or self._path))[0]
         return bool(
             (time and self.facts.created and time.timestamp() < self.facts.created)
-            or (first.request_ref and not self._place.last_request)
+            or (first.request_ref and not self.last_request)
             or first.session_id not in (None, own_id)
         )
