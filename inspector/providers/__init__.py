@@ -1,5 +1,6 @@
 """The API providers, and the one table that names them."""
 
+from functools import cache
 from importlib import import_module
 
 from inspector.providers.base import Provider
@@ -14,6 +15,7 @@ def provider_ids() -> list[str]:
     return list(_PROVIDERS)
 
 
+@cache
 def provider_by_id(provider_id: str) -> Provider:
     provider: Provider = import_module(_PROVIDERS[provider_id]).PROVIDER
     return provider

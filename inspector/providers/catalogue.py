@@ -163,6 +163,7 @@ def _overridden(model: ModelInfo, user: _UserModel) -> ModelInfo:
     )
 
 
+@lru_cache(maxsize=256)
 def plain_id(model_id: str) -> str:
     """A model's id without a cloud's prefix, a version or a date."""
     for provider in all_providers():

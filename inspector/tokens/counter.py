@@ -1,7 +1,13 @@
 """Count a request's layers, with the cache and the chosen tokenizer."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import contextmanager
+from copy import copy
+from functools import cached_property, partial
+from typing import Self
+
+from msgspec.structs import replace
 
 from inspector.model.blocks import text_digest
 from inspector.model.layers import CountedRequest, CountMethod, Layer, layers_of
@@ -10,12 +16,12 @@ from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
 from inspector.providers import provider_by_id
 from inspector.providers.catalogue import find_model, vocabulary_of
-from inspector.tokens.tokenizers import O200K, Tokenizer, count_here, precise_available
+from inspector.tokens.tokenizers import O200K, Tokenizer, chunks, count_here, precise_available
 from inspector.util.count_cache import CountCache
 from inspector.util.storage import cache_folder
 
 PRECISE_UP_TO = 250_000  # characters
-_BATCH = 100_000
+_BATCH = 40_000  # characters; small enough to share out, and to give up between two
 
 # Gives the API's figures for a request that was counted offline.
 ApiCounts = Callable[[CountedRequest, Progress], CountedRequest]
@@ -26,14 +32,11 @@ def scale_name(count_method: CountMethod, model: ModelInfo) -> str:
     return f"{count_method}/{model.vocabulary}"
 
 
-def default_method(characters: int) -> CountMethod:
-    return "precise" if characters <= PRECISE_UP_TO and precise_available() else "quick"
-
-
 class TokenCounter:
-    """Counts the tokens of requests and texts.
+    """Counts the tokens of requests and texts. It is safe to use from several threads.
 
-    With no `count_method`, it chooses one by the size. It is safe to use from several threads.
+    With no `count_method`, it counts precisely up to a size that a user can wait for, and quickly
+    above that. With `workers`, it counts in the background, and so precisely at any size.
     """
 
     def __init__(
@@ -41,23 +44,61 @@ class TokenCounter:
         count_method: CountMethod | None = None,
         tokenizer: Tokenizer = count_here,
         api: ApiCounts | None = None,
+        workers: int = 0,  # how many calls the tokenizer can serve at once, in other processes
     ) -> None:
         self.count_method = count_method
         self._tokenizer = tokenizer
         self._api = api
+        self._workers = workers
+        self._pinned: CountMethod | None = None
 
     @cached_property
-    def cache(self) -> "CountCache":
-
+    def cache(self) -> CountCache:
         return CountCache(cache_folder() / "counts.sqlite3")
 
+    def using(self, count_method: CountMethod | None, api: ApiCounts | None = None) -> Self:
+        """A counter with the same tokenizer and another method."""
+        other = copy(self)
+        other.count_method, other._api = count_method, api
+        return other
+
+    def pinned_for(self, requests: Sequence[Request]) -> Self:
+        """A counter that uses one offline method for every request, chosen to suit these."""
+        sized = self.count_method in (None, "api") and not self._workers
+        methods = {self.method_for(_characters(one) if sized else 0, one) for one in requests}
+        other = copy(self)
+        other.cache = self.cache
+        if len(methods) == 1:
+            other._pinned = methods.pop()
+        else:
+            # A redacted snapshot cannot be counted again, so the others follow it if they can.
+            saved = {request.count_method for request in requests} - {None}
+            other._pinned = "precise" if saved == {"precise"} and precise_available() else "quick"
+        return other
+
     def measure(self, request: Request, progress: Progress = no_progress) -> CountedRequest:
-        counted = self._count_request(request, progress)
-        return self._api(counted, progress) if self._api and self.count_method == "api" else counted
+        return self._by_api(self._count_request(request, progress), progress)
 
     def estimate(self, request: Request) -> CountedRequest:
         """A request with its cached counts, or else guesses from the length. It returns at once."""
         return self._count_request(request, None)
+
+    def count_alike(
+        self, requests: Sequence[Request], progress: Progress | None = no_progress
+    ) -> list[CountedRequest]:
+        """Count requests by one method, so that their counts can be subtracted.
+
+        With no `progress`, nothing is tokenized, and none is settled unless all are.
+        """
+        counter = self.pinned_for(requests)
+        offline = [counter._count_request(request, progress) for request in requests]
+        if progress is None:
+            return [replace(one, settled=all(c.settled for c in offline)) for one in offline]
+        best = [self._by_api(counted, progress) for counted in offline]
+        return best if len({counted.count_method for counted in best}) == 1 else offline
+
+    def _by_api(self, counted: CountedRequest, progress: Progress) -> CountedRequest:
+        return self._api(counted, progress) if self._api and self.count_method == "api" else counted
 
     def count(
         self, texts: Sequence[str], model_id: str, progress: Progress = no_progress
@@ -72,8 +113,11 @@ class TokenCounter:
     def method_for(self, characters: int, request: Request | None = None) -> CountMethod:
         """The offline counter for a request whose layers have this many characters."""
         saved = request.count_method if request else None
+        if self._pinned:
+            return self._pinned
         if self.count_method in (None, "api"):
-            return saved or default_method(characters)
+            affordable = self._workers or characters <= PRECISE_UP_TO
+            return saved or ("precise" if affordable and precise_available() else "quick")
         if self.count_method == "precise" and saved != "precise" and not precise_available():
             return "quick"
         return self.count_method
@@ -162,22 +206,46 @@ class TokenCounter:
         keys = {text: f"{vocabulary} {text_digest(text)[:32]}" for text in set(texts) if text}
         counts = self.cache.get(keys.values()) if keys else {}
         missing = [text for text, key in keys.items() if key not in counts]
-        if progress is not None:
-            done, total = 0, sum(map(len, missing))
-            for batch in _batches(missing):
-                progress(done, total)
-                fresh = dict(
-                    zip(
-                        (keys[text] for text in batch),
-                        self._tokenizer(vocabulary, batch),
-                        strict=True,
-                    )
-                )
-                self.cache.put(fresh)
-                counts |= fresh
-                done += sum(map(len, batch))
+        if missing and progress is not None:
+            for fresh in self._tokenized(missing, vocabulary, progress):
+                counts |= (by_key := {keys[text]: count for text, count in fresh.items()})
+                self.cache.put(by_key)
         factor = vocabulary_of(model).quick_scale if vocabulary == O200K else 1
         return {text: round(counts[key] * factor) for text, key in keys.items() if key in counts}
+
+    def _tokenized(
+        self, texts: Sequence[str], vocabulary: str, progress: Progress
+    ) -> Iterator[dict[str, int]]:
+        """The counts of the texts that each batch completes. A long text spans several batches."""
+        batches = list(_batches(texts))
+        questions = ([piece for _, piece in batch] for batch in batches)
+        left, sums = {text: len(text) for text in texts}, Counter[str]()
+        progress(0, len(batches))
+        with self._mapper() as mapped:
+            answers = mapped(partial(self._tokenizer, vocabulary), questions)
+            for done, (batch, counts) in enumerate(zip(batches, answers, strict=True), 1):
+                for (text, piece), count in zip(batch, counts, strict=True):
+                    left[text] -= len(piece)
+                    sums[text] += count
+                yield {text: sums[text] for text, _ in batch if not left[text]}
+                progress(done, len(batches))
+
+    @contextmanager
+    def _mapper(self) -> Iterator[Callable[..., Iterator[list[int]]]]:
+        if self._workers < 2:
+            yield map
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(self._workers, "count")
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _characters(request: Request) -> int:
+    return sum(len(layer.text or "") for layer in layers_of(request))
 
 
 def _stated(cost: TokenCost, sizes: Mapping[str, int], scale: str, textless: bool) -> TokenCost:
@@ -191,14 +259,16 @@ def _stated(cost: TokenCost, sizes: Mapping[str, int], scale: str, textless: boo
     return cost
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
+def _batches(texts: Sequence[str]) -> Iterator[list[tuple[str, str]]]:
+    """Lists of (text, piece of it)."""
+    batch: list[tuple[str, str]] = []
     size = 0
     for text in texts:
-        batch.append(text)
-        size += len(text)
-        if size >= _BATCH:
-            yield batch
-            batch, size = [], 0
+        for piece in chunks(text):
+            batch.append((text, piece))
+            size += len(piece)
+            if size >= _BATCH:
+                yield batch
+                batch, size = [], 0
     if batch:
         yield batch

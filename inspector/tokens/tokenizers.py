@@ -30,7 +30,7 @@ def precise_available() -> bool:
 
 def count_here(vocabulary: str, texts: Sequence[str]) -> list[int]:
     count = _o200k() if vocabulary == O200K else _precise(vocabulary)
-    return [sum(map(count, _chunks(well_formed(text)))) for text in texts]
+    return [sum(map(count, chunks(well_formed(text)))) for text in texts]
 
 
 def _precise(vocabulary: str) -> Callable[[str], int]:
@@ -38,7 +38,7 @@ def _precise(vocabulary: str) -> Callable[[str], int]:
     return next(one for one in rules if vocabulary in one.VOCABULARIES).tokenizer(vocabulary)
 
 
-def _chunks(text: str) -> Iterator[str]:
+def chunks(text: str) -> Iterator[str]:
     """Cut at line ends where possible: both tokenizers slow down on one endless word."""
     start = 0
     while start < len(text):

@@ -1,20 +1,47 @@
-"""Counting in a process of its own, since ctok would hold the window's interpreter lock."""
+"""Counting in processes of their own, since ctok would hold the window's interpreter lock."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from queue import LifoQueue
 
 from inspector.model.errors import InputError
 from inspector.tokens.tokenizers import count_here
 
 FLAG = "--count-worker"
+_MOST_PROCESSES = 4  # Each holds a vocabulary in memory.
+
+
+class TokenizerPool:
+    """A `Tokenizer` that serves several calls at once, each in a process.
+
+    A further process starts only when the others are busy.
+    """
+
+    def __init__(self, size: int = min(os.cpu_count() or 1, _MOST_PROCESSES)) -> None:
+        self.processes = [TokenizerProcess() for _ in range(size)]
+        self._idle: LifoQueue[TokenizerProcess] = LifoQueue()
+        for process in reversed(self.processes):
+            self._idle.put(process)
+
+    def __call__(self, vocabulary: str, texts: Sequence[str]) -> list[int]:
+        process = self._idle.get()
+        try:
+            return process(vocabulary, texts)
+        finally:
+            self._idle.put(process)
+
+    def close(self) -> None:
+        for process in self.processes:
+            process.close()
 
 
 class TokenizerProcess:
-    """An `Engine`. The process starts on first use, and again if it was killed."""
+    """A `Tokenizer` in one process. The process starts on first use, and again if it was killed."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -69,6 +96,8 @@ class TokenizerProcess:
 
 def serve() -> int:
     """Answer until the parent closes the pipe or dies."""
+    if sys.platform != "win32":
+        os.nice(5)  # The window comes first when every core is counting.
     with suppress(BrokenPipeError, KeyboardInterrupt):
         for line in sys.stdin.buffer:
             if line.endswith(b"\n"):

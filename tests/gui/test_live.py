@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from inspector.gui.instructions.store import VerdictStore
-from inspector.tokens.worker import TokenizerProcess
+from inspector.tokens.worker import TokenizerPool, TokenizerProcess
 from inspector.util.watcher import SystemEvents
 from tests.support.window import row_named, start_session
 
@@ -153,12 +153,14 @@ def test_counting_outlives_its_process_and_ends_with_the_window(
 ):
     monkeypatch.setattr(TokenizerProcess, "__call__", ASK_THE_PROCESS)
     (project / "CLAUDE.md").write_text(f"Never counted before: {project}\n")
+    monkeypatch.setattr(TokenizerPool.__init__, "__defaults__", (1,))
     window = open_window(project)
-    first = window.state.results.tokenizer.pid
+    (process,) = window.state.results.tokenizer.processes
+    first = process.pid
     os.kill(first, signal.SIGTERM)
     save(project / "CLAUDE.md", f"Nor has this been counted: {project}\n")
     until(lambda: window.state.source.previous and window.state.results.turn_view.counted.settled)
-    second = window.state.results.tokenizer.pid
+    second = process.pid
     assert second not in (None, first)
     window.close()
     with pytest.raises(ProcessLookupError):

@@ -3,6 +3,7 @@ import json
 import struct
 
 import pytest
+from msgspec.structs import replace
 
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.providers.anthropic.wire import MessagesBuilder
@@ -109,3 +110,40 @@ def test_the_default_counter_goes_by_size(length, counter):
 def test_without_ctok_counts_are_quick_ones(monkeypatch):
     monkeypatch.setattr(counter_module, "precise_available", lambda: False)
     assert TokenCounter("precise").measure(request_of("Hello")).count_method == "quick"
+
+
+@needs_ctok
+def test_requests_on_either_side_of_the_size_limit_are_counted_alike(monkeypatch):
+    monkeypatch.setattr(counter_module, "PRECISE_UP_TO", 100)
+    short, long = request_of("A word. "), request_of("A word. " * 50)
+    counter = TokenCounter()
+    assert [counter.measure(one).count_method for one in (short, long)] == ["precise", "quick"]
+    assert {one.count_method for one in counter.count_alike((short, long))} == {"quick"}
+    in_background = TokenCounter(workers=2).count_alike((short, long))
+    assert {one.count_method for one in in_background} == {"precise"}
+
+
+def test_the_apis_counts_are_compared_only_with_each_other():
+    known, other = request_of("Counted by the API."), request_of("Edited since.")
+
+    def api(counted, _):
+        return replace(counted, count_method="api") if counted.request is known else counted
+
+    counter = TokenCounter("api", api=api)
+    assert [one.count_method for one in counter.count_alike((known, known))] == ["api", "api"]
+    assert "api" not in [one.count_method for one in counter.count_alike((known, other))]
+
+
+def test_a_long_text_is_shared_out_with_progress_and_counted_once():
+    text, asked, steps = "".join(f"Line {n} of many.\n" for n in range(12_000)), [], []
+
+    def tokenizer(vocabulary, texts):
+        asked.extend(texts)
+        return count_here(vocabulary, texts)
+
+    counter = TokenCounter("quick", tokenizer, workers=3)
+    counts = counter.count([text], "claude-sonnet-4-5", lambda *step: steps.append(step))
+    assert counts == [round(count_here(O200K, [text])[0] * 1.14)]
+    assert steps == [(done, 5) for done in range(6)]
+    counter.count([text, "New."], "claude-sonnet-4-5")
+    assert sum(map(len, asked)) == len(text) + len("New.")

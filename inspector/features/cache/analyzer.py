@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec.structs import astuple, replace
 
 from inspector.model.cache_report import CacheReport, Miss, TurnReport
+from inspector.model.layers import CountedRequest
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.usage import Spend
@@ -41,7 +43,7 @@ class CacheAnalyzer:
             del self._reports[kept:], self._spent[kept + 1 :]
             for done in range(kept, len(requests)):
                 progress(done - kept, len(requests) - kept)
-                self._model = self._model or self._new_model(requests[done])
+                self._model = self._model or self._new_model(requests)
                 report, spend = self._model.send(requests[done])
                 self._reports.append(report)
                 self._spent.append(self._spent[-1] + spend)
@@ -49,9 +51,18 @@ class CacheAnalyzer:
                 timeline, tuple(_with_one_finding_per_run(self._reports)), self._spent[-1]
             )
 
-    def _new_model(self, first: Request) -> CacheModel:
-        measure = None if self._counter.count_method == "none" else self._counter.measure
-        return provider_by_id(first.provider).cache.model(measure)
+    def _new_model(self, requests: Sequence[Request]) -> CacheModel:
+        @cache
+        def counter() -> TokenCounter:
+            """One turn's size is subtracted from another's, so all are counted like the longest."""
+            longest = max(reversed(requests), key=lambda request: request.messages.length)
+            return self._counter.pinned_for([longest])
+
+        def measure(request: Request) -> CountedRequest:
+            return counter().measure(request)
+
+        counts = self._counter.count_method != "none"
+        return provider_by_id(requests[0].provider).cache.model(measure if counts else None)
 
     def _unaltered(self, requests: Sequence[Request]) -> int:
         for count, (report, request) in enumerate(zip(self._reports, requests, strict=False)):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from copy import copy
 
 from msgspec.structs import replace
 
@@ -31,15 +30,7 @@ def compare(
 
     With no `progress`, nothing is tokenized, and the result says if its counts are guesses.
     """
-    sides = before.request, after.request
-    old, new = map(counter.estimate, sides)
-    if old.count_method != new.count_method:
-        # Two ways of counting would show as a change in the size of every layer.
-        counter = copy(counter)
-        counter.count_method = "quick"
-        old, new = map(counter.estimate, sides)
-    if progress and (counter.count_method == "api" or not (old.settled and new.settled)):
-        old, new = (counter.measure(request, progress) for request in sides)
+    old, new = counter.count_alike((before.request, after.request), progress)
     return comparison(before, after, old, new, report)
 
 

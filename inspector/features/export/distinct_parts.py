@@ -36,6 +36,7 @@ class DistinctParts:
     """The distinct parts of some turns, numbered."""
 
     def __init__(self, requests: Iterable[Request]) -> None:
+        self.requests = list(requests)
         self.entries: list[NumberedPart] = []
         self.prompts: dict[Prompt, int] = {}
         self.turns: list[tuple[int, Messages]] = []
@@ -43,7 +44,7 @@ class DistinctParts:
         self._alike: dict[tuple[Tier, str], list[int]] = {}
         self._prefixes: dict[History, _Prefix] = {}
         self._longer: dict[tuple[_Prefix, int], _Prefix] = {}
-        for request in requests:
+        for request in self.requests:
             prompt = Prompt(
                 tools=tuple(self._number("tools", part) for part in request.tools),
                 system=tuple(self._number("system", part) for part in request.system),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from inspector.features.export.distinct_parts import DistinctParts, steps_since
-from inspector.model.layers import Layer, part_layers
+from inspector.model.layers import CountMethod, Layer, part_layers
 from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import Progress
@@ -24,8 +24,9 @@ class SavedCounts:
         self._history_lengths: dict[History, int] = {}
         self._counted_parts: dict[str, set[int]] = defaultdict(set)
         self._counted_histories: dict[str, set[History]] = defaultdict(set)
+        self._methods = set(map(self._method, distinct.requests))
 
-    def characters(self, request: Request) -> int:
+    def _characters(self, request: Request) -> int:
         numbers, lengths = self._distinct.numbers, self._history_lengths
         for before, after, part in steps_since(request.messages, lengths):
             lengths[after] = lengths.get(before, 0) + self._length(numbers[part])
@@ -36,22 +37,27 @@ class SavedCounts:
         self, request: Request, progress: Progress
     ) -> tuple[Literal["precise", "quick"] | None, dict[str, int]]:
         """How this turn is counted, and its overhead. Its parts' counts go into `sizes`."""
-        count_method = self._counter.method_for(self.characters(request), request)
+        count_method = self._method(request)
         if count_method != "precise" and count_method != "quick":
             return request.count_method, request.overhead
-        scale = scale_name(count_method, find_model(request.model))
-        layers = {
-            (number, index): layer
-            for number in self._uncounted(request, scale)
-            for index, layer in enumerate(self._layers(number))
-            if layer.text is not None
-        }
-        overhead, *sizes = self._counter.own_sizes(
-            list(layers.values()), request, count_method, progress
-        )
-        for key, (size, _) in zip(layers, sizes, strict=True):
-            self.sizes[key][scale] = size
-        return count_method, request.overhead | {scale: overhead[0]}
+        overhead = dict(request.overhead)
+        # Turns that are counted differently are compared by their quick counts.
+        for method in sorted({count_method, *self._methods & {"quick"}}):
+            scale = scale_name(method, find_model(request.model))
+            layers = {
+                (number, index): layer
+                for number in self._uncounted(request, scale)
+                for index, layer in enumerate(self._layers(number))
+                if layer.text is not None
+            }
+            own, *sizes = self._counter.own_sizes(list(layers.values()), request, method, progress)
+            overhead[scale] = own[0]
+            for key, (size, _) in zip(layers, sizes, strict=True):
+                self.sizes[key][scale] = size
+        return count_method, overhead
+
+    def _method(self, request: Request) -> CountMethod:
+        return self._counter.method_for(self._characters(request), request)
 
     def _uncounted(self, request: Request, scale: str) -> set[int]:
         steps = steps_since(request.messages, self._counted_histories[scale])

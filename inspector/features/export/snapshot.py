@@ -18,9 +18,6 @@ from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline
 from inspector.tokens.counter import TokenCounter
 
-# Each digest covers its whole request, so checking every turn of a long session is quadratic.
-CHECKED_CHARACTERS = 50_000_000
-
 
 class SnapshotFile:
     """A snapshot, ready to be written.
@@ -42,35 +39,18 @@ class SnapshotFile:
         self._redactor = redactor
         self._counts = SavedCounts(distinct, counter)
         self.turns: list[saved.Turn] = []
-        checks = self._checks(list(turns.values()), progress)
         for index, (number, request) in enumerate(turns.items()):
 
             def advance(done: int, total: int, index: int = index) -> None:
                 progress(100 * index + 100 * done // max(total, 1), 100 * len(turns))
 
             advance(0, 1)
+            verified = request.verify() if request.verify else None
             count_method, overhead = self._counts.count(request, advance)
             turn = _turn(number, request, *distinct.turns[index])
             self.turns.append(
-                replace(turn, counter=count_method, overhead=overhead, verified=checks[index])
+                replace(turn, counter=count_method, overhead=overhead, verified=verified)
             )
-
-    def _checks(self, requests: list[Request], progress: Progress) -> list[bool | None]:
-        """Past the budget, a turn goes unchecked if a sound later one holds all its messages."""
-        checks: list[bool | None] = []
-        spent, sound = 0, None
-        for request in reversed(requests):
-            progress(0, len(requests))
-            messages = request.messages
-            covered = sound is not None and sound.prefix(messages.length).digest == messages.digest
-            if request.verify is None or (covered and spent > CHECKED_CHARACTERS):
-                checks.append(None)
-            else:
-                checks.append(request.verify())
-                spent += self._counts.characters(request)
-                covered = bool(checks[-1])
-            sound = messages if covered else None
-        return checks[::-1]
 
     def chunks(self, progress: Progress) -> Iterator[bytes]:
         """One JSON object, with a line for each turn, prompt, part and verdict."""

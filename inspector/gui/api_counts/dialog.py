@@ -43,7 +43,7 @@ class ApiCountDialog(ActionDialog):
         self._terms.hide()
         self.go.hide()
         self.heading.setText(self.windowTitle())
-        offline = TokenCounter(None, self._state.results.tokenizer)
+        offline = self._state.results.counter.using(None)
         work = partial(_attempt, self._request, offline, self._asked_for)
         self.start("Counting", work, self._attempted, measured=True)
 
@@ -51,7 +51,7 @@ class ApiCountDialog(ActionDialog):
         if attempt.counted:
             # This counter only looks in the cache, so stepping to another turn sends nothing.
             self._state.results.set_counter(
-                TokenCounter("api", self._state.results.tokenizer, attempt.api_counter.known)
+                self._state.results.counter.using("api", attempt.api_counter.known)
             )
             self._state.notifications.notify(wording.DONE)
             self.accept()

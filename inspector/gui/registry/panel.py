@@ -25,7 +25,6 @@ from inspector.gui.widgets.labels import Pill, TextLabel
 from inspector.model.errors import InputError
 from inspector.model.layers import Measure
 from inspector.model.timeline import Progress
-from inspector.tokens.counter import TokenCounter
 
 T = TypeVar("T")
 
@@ -176,11 +175,7 @@ class RegistryPanel(Panel):
     def _counted(self, work: Callable[[Measure], T]) -> Callable[[Progress], T]:
         """Always offline: the user let the API count what is shown, not every variant."""
         counter = self.state.results.counter
-        counter = (
-            TokenCounter(None, self.state.results.tokenizer)
-            if counter.count_method == "api"
-            else counter
-        )
+        counter = counter.using(None) if counter.count_method == "api" else counter
         return lambda progress: work(partial(counter.measure, progress=progress))
 
     def _set_variable(self, index: int, name: str, value: str) -> None:

@@ -14,7 +14,7 @@ from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.errors import AppError
 from inspector.model.layers import CountedRequest, CountMethod
 from inspector.tokens.counter import TokenCounter
-from inspector.tokens.worker import TokenizerProcess
+from inspector.tokens.worker import TokenizerPool
 
 
 class Results(QObject):
@@ -35,8 +35,10 @@ class Results(QObject):
         count_method: CountMethod | None,
     ) -> None:
         super().__init__(source)
-        self.tokenizer = TokenizerProcess()
-        self.counter = TokenCounter(count_method, self.tokenizer)
+        self.tokenizer = TokenizerPool()
+        self.counter = TokenCounter(
+            count_method, self.tokenizer, workers=len(self.tokenizer.processes)
+        )
         self.turn_view: TurnView | None = None
         self.previous_counted: CountedRequest | None = None  # that turn before the last edit
         self.cache_report: CacheReport | None = None

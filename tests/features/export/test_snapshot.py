@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.features.export import snapshot as writing
 from inspector.features.why.query import file_verdicts
 from inspector.sources.open_source import OpenSource
 from inspector.tokens import counter as counter
@@ -114,13 +113,11 @@ def test_odd_text_and_the_deepest_nesting_come_back_exactly(cli, tmp_path, saved
     assert printed.rstrip("\n").isprintable()
 
 
-@pytest.mark.parametrize("budget", [10**9, 0])
-def test_an_unverified_turn_stays_so(cli, env, project, saved, monkeypatch, budget):
-    monkeypatch.setattr(writing, "CHECKED_CHARACTERS", budget)
+def test_an_unverified_turn_stays_so(cli, env, project, saved):
     writer, transcript = new_session(env, project)
     chat(writer, 3)
     transcript.write_bytes(transcript.read_bytes().replace(b"question 3", b"question X"))
     cli.run("export", transcript, "--all", "-o", saved)
     assert "Unverified: the rebuild of turn 3 " in cli.errors
     verified = [cli.json("layers", saved, "--turn", turn)["verified"] for turn in (1, 2, 3)]
-    assert verified == [True if budget else None, True, False]
+    assert verified == [True, True, False]

@@ -1,17 +1,72 @@
 """The hashes in a transcript: SHA-256 of JSON as JavaScript writes it, with sorted keys."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from json.encoder import encode_basestring
 from typing import Any
 
+from msgspec.structs import replace
+
 from inspector.model.blocks import Json
+from inspector.model.parts import History
+from inspector.model.request import Marker, Request
+
+_GAP = "\0messages\0"  # stands for the messages while the rest of a request is written
 
 
 def digest(value: Any) -> str:
     running = hashlib.sha256()
     _write(value, running.update)
     return running.hexdigest()
+
+
+class RequestDigests:
+    """The hashes of a session's requests. What the one before held is not encoded again."""
+
+    def __init__(self) -> None:
+        self._history = History()
+        self._messages: list[bytes] = []  # those of that history, without markers
+        self._rest: Json = {}
+        self._around: list[bytes] = []  # what stands before and after the messages
+        self._lock = threading.Lock()
+
+    def of(self, request: Request, shape: Json) -> str:
+        """`shape` supplies what a body leaves out, such as an empty list of tools."""
+        history = request.messages
+        rest = shape | replace(request, messages=History()).body() | {"messages": [_GAP]}
+        with self._lock:
+            if rest != self._rest:
+                self._rest, self._around = rest, _encoded(rest).split(_scalar(_GAP), 1)
+            kept = history.shared_length(self._history)
+            added = [_encoded(part.body()) for part in history.parts(kept)]
+            self._history, self._messages = history, self._messages[:kept] + added
+            (start, end), messages = self._around, self._messages.copy()
+        for index, markers in _by_message(request).items():
+            alone = History(History(), history.prefix(index + 1).last)
+            body = replace(request, tools=(), system=(), messages=alone, markers=markers).body()
+            messages[index] = _encoded(body["messages"][0])
+        running = hashlib.sha256(start)
+        running.update(b",".join(messages))
+        running.update(end)
+        return running.hexdigest()
+
+
+def _by_message(request: Request) -> dict[int, tuple[Marker, ...]]:
+    """The markers of each message that has any, as if it were the first."""
+    found: dict[int, tuple[Marker, ...]] = {}
+    for marker in request.markers:
+        match marker.path:
+            case ("messages", int(index), *within) if 0 <= index < request.messages.length:
+                moved = Marker(("messages", 0, *within), marker.value)
+                found[index] = (*found.get(index, ()), moved)
+    return found
+
+
+def _encoded(value: Any) -> bytes:
+    pieces: list[bytes] = []
+    _write(value, pieces.append)
+    return b"".join(pieces)
 
 
 def growing_digests(role: str, rows: Iterable[list[Json]]) -> Iterator[str]:

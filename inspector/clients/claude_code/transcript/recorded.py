@@ -8,7 +8,11 @@ from msgspec.structs import replace
 from inspector.clients.claude_code import CLIENT_ID
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.transcript.attachments import KnownTexts
-from inspector.clients.claude_code.transcript.digest import digest, growing_digests, without_markers
+from inspector.clients.claude_code.transcript.digest import (
+    RequestDigests,
+    growing_digests,
+    without_markers,
+)
 from inspector.clients.claude_code.transcript.index import Extent, RecordedRequest, TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.model.blocks import Json, positions, well_formed
@@ -50,6 +54,7 @@ class Recordings:
         self._runs: dict[str, list[Extent]] = {}
         self._hashed: dict[int, int] = {}  # a run's first row → how many of its rows are hashed
         self._all_hashed_before = 0  # so that each missing message is not sought from the start
+        self._digests = RequestDigests()
         self._lock = threading.Lock()
 
     def catch_up(self) -> None:
@@ -98,9 +103,8 @@ class Recordings:
         return replace(request, verify=lambda: self._verify(request, recorded))
 
     def _verify(self, request: Request, recorded: RecordedRequest) -> bool:
-        # The shape supplies what a body leaves out, such as an empty list of tools.
-        rebuilt = self._shape(recorded.record.shape_hash) | request.body()
-        return digest(rebuilt) == recorded.record.request_digest
+        record = recorded.record
+        return self._digests.of(request, self._shape(record.shape_hash)) == record.request_digest
 
     def _shape(self, shape_hash: str) -> Json:
         extent = self.index.shapes.get(shape_hash)
@@ -146,6 +150,8 @@ class Recordings:
         run: list[int] = []
         for number in range(end - 1, -1, -1):
             row = rows[number]
+            if run and row.subject == "compact_boundary":
+                break
             if row.type in ("user", "assistant"):
                 if run and (row.type, row.subject) != (rows[run[0]].type, rows[run[0]].subject):
                     break
