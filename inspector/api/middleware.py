@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,12 +16,13 @@ from anthropic import (
 )
 
 from inspector.model.blocks import Json
+from inspector.providers import default_provider
 
 
 class Recorder(Middleware):
-    """SDK middleware that reports each Messages call with its usage."""
+    """SDK middleware that reports each Messages call with its reply."""
 
-    def __init__(self, write: Callable[[Json, Json | None, datetime], None]) -> None:
+    def __init__(self, write: Callable[[Json, Json, datetime], None]) -> None:
         self._write = write
 
     def handle(self, request: APIRequest, call_next: CallNext) -> APIResponse[Any]:
@@ -48,7 +48,7 @@ class Recorder(Middleware):
             body["model"] = request.json["model"]  # Cloud clients move it into the URL.
 
         def finish(content: bytes) -> None:
-            self._write(body, _usage(content, request.stream), sent)
+            self._write(body, default_provider().wire.parse_reply(content), sent)
 
         if reply.is_closed:
             finish(reply.content)
@@ -92,15 +92,3 @@ def _decoded(raw: bytes, reply: httpx2.Response) -> bytes:
         return httpx2.Response(reply.status_code, headers=reply.headers, content=raw).content
     except httpx2.DecodingError:  # The caller closed the stream early.
         return b""
-
-
-def _usage(content: bytes, streamed: bool) -> Json | None:
-    """A stream reports usage at its start, then corrects it; a null there means no change."""
-    usage: Json = {}
-    for piece in content.splitlines() if streamed else [content]:
-        if b'"usage"' in piece:
-            with suppress(ValueError):  # The caller closed the stream in mid-line.
-                match json.loads(piece.removeprefix(b"data:")):
-                    case {"usage": dict(reported)} | {"message": {"usage": dict(reported)}}:
-                        usage |= {k: value for k, value in reported.items() if value is not None}
-    return usage or None

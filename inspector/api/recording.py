@@ -15,13 +15,15 @@ if TYPE_CHECKING:
 
 SdkClient = TypeVar("SdkClient", bound="Anthropic | AsyncAnthropic")
 
+_REPLY_FIELDS = ("id", "model", "stop_reason", "diagnostics", "context_management")
 _WRITING = threading.Lock()
 
 
 def record(client: SdkClient, path: str | os.PathLike[str]) -> SdkClient:
     """A copy of the client that appends each answered Messages request to this file.
 
-    A line holds `request`, `usage` and `timestamp`, and never a header or a key. A streamed
+    A line holds `request`, `usage`, `timestamp` and a few fields of the `response`, and never a
+    header or a key. The reply's content is kept only for a server-side thread. A streamed
     request is written when its stream ends or is closed. `InputError` is raised here if the file
     cannot be written; a later failure is only a warning, and the call goes on.
     """
@@ -41,8 +43,15 @@ class Log:
         except OSError as error:
             raise InputError.from_os(error, path) from error
 
-    def add(self, request: Json, usage: Json | None, sent: datetime) -> None:
-        line = {"request": _without_tokens(request), "usage": usage, "timestamp": sent.isoformat()}
+    def add(self, request: Json, reply: Json, sent: datetime) -> None:
+        # The next request of a server-side thread does not repeat the reply, so it is kept here.
+        kept = (*_REPLY_FIELDS, "content") if request.get("thread") else _REPLY_FIELDS
+        line = {
+            "request": _without_tokens(request),
+            "usage": reply.get("usage") or None,
+            "timestamp": sent.isoformat(),
+            "response": {name: reply[name] for name in kept if name in reply},
+        }
         try:
             self._append(json.dumps(line).encode() + b"\n")
         except OSError as error:

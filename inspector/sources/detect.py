@@ -26,6 +26,7 @@ _HEAD = 4096
 _LINES_TRIED = 20
 _TOML_LINE = re.compile(rb"^[ \t]*(\[\[?[a-z_.]+\]\]?[ \t\r]*(#.*)?$|[a-z_]+[ \t]*=)", re.MULTILINE)
 _SNAPSHOT_HEAD = re.compile(rb'\{\s*"format"\s*:\s*"prompt-inspector-snapshot"')
+_ARRAY_HEAD = re.compile(rb"\s*\[\s*\{")
 _EXPECTED = "a transcript, a request body, a capture, a section registry or a snapshot"
 
 
@@ -45,6 +46,9 @@ class _Keys(msgspec.Struct):
     format: object = None
 
     messages: Raw = Raw()
+    contents: Raw = Raw()
+    input: Raw = Raw()
+    model: Raw = Raw()
     log: Raw = Raw()
     request: _Envelope | str | list[object] | None = None
     tap: Raw = msgspec.field(default=Raw(), name="__claude_tap_compact_trace__")
@@ -93,6 +97,8 @@ def detect_format(path: str, options: Options) -> FileFormat:
         raise InputError(f"it is a binary file, not {_EXPECTED}", path)
     if _SNAPSHOT_HEAD.match(head.lstrip()):
         return "snapshot"
+    if _ARRAY_HEAD.match(head):
+        return "request"
     if head.lstrip().startswith(b"{") or ending in (".json", ".jsonl", ".har"):
         return _json_kind(path)
     if ending == ".md":
@@ -141,4 +147,8 @@ def _kind_of(raw: bytes) -> FileFormat | None:
         return "capture"
     if keys.messages or keys.request is not None:
         return "request lines"
-    return next((client for client in all_clients() if client.is_transcript(raw)), None)
+    # The reader of requests refuses those of Google and OpenAI by name.
+    other: FileFormat | None = (
+        "request lines" if keys.contents or (keys.input and keys.model) else None
+    )
+    return next((client for client in all_clients() if client.is_transcript(raw)), other)

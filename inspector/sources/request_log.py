@@ -1,4 +1,4 @@
-"""A request body, or JSON lines of them, followed as the file grows."""
+"""A request body, or an array or JSON lines of them, followed as the file grows."""
 
 import os
 from typing import Any
@@ -8,11 +8,14 @@ from msgspec.structs import replace
 from inspector.clients import client_of_provider
 from inspector.clients.section_patterns import registry_files
 from inspector.model.errors import InputError
+from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
-from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.providers import default_provider
+from inspector.sources.other_apis import refuse_other_api
+from inspector.sources.replies import logged_reply, logged_time, with_reply
+from inspector.util.formatting import pluralize
 from inspector.util.json_input import (
     MAX_DOCUMENT,
     BadJson,
@@ -20,7 +23,6 @@ from inspector.util.json_input import (
     decode,
     is_cut_short,
     skipped_lines_notice,
-    timestamp,
 )
 from inspector.util.storage import open_file, read_bytes
 
@@ -37,6 +39,8 @@ class RequestsSource(Source):
     def _restart(self) -> None:
         self._segmenter = client_of_provider(default_provider()).segmenter(self._registries)
         self._builder = default_provider().wire.request_builder(self._segmenter)
+        self._threads = default_provider().wire.thread_joiner(self._segmenter)
+        self._failed = 0
         self._cursor = LineCursor(self._path)
         self._requests: list[Request] = []
         self._cut_lines: list[int] = []  # left by a recorder that crashed, and was started again
@@ -47,7 +51,7 @@ class RequestsSource(Source):
                 self._read_new_lines(progress)
             else:
                 self._restart()
-                self._add(decode(read_bytes(self._path, MAX_DOCUMENT)))
+                self._add_document(decode(read_bytes(self._path, MAX_DOCUMENT)))
         except BadJson as error:
             raise InputError(str(error), self._path, self._cursor.line_number) from error
         return Timeline(
@@ -58,6 +62,7 @@ class RequestsSource(Source):
             notices=(
                 *self._segmenter.problems,
                 *skipped_lines_notice(self._cut_lines, "half-written"),
+                *_failed_notice(self._failed),
             ),
             watched=Watched(frozenset((self._path, *self._registries))),
         )
@@ -76,18 +81,45 @@ class RequestsSource(Source):
                 else:
                     self._add(entry)
 
+    def _add_document(self, document: Any) -> None:
+        if not isinstance(document, list):
+            self._add(document)
+            return
+        for number, entry in enumerate(document, 1):
+            try:
+                self._add(entry)
+            except BadJson as error:
+                raise BadJson(f"item {number:,} of the array: {error}") from error
+
     def _add(self, entry: Any) -> None:
         if not (isinstance(entry, dict) and "request" in entry):
             entry = {"request": entry}
-        usage, time = entry.get("usage"), timestamp(entry.get("timestamp"))
+        refuse_other_api(entry["request"])
+        usage, time = entry.get("usage"), logged_time(entry.get("timestamp"))
         if usage is not None and not isinstance(usage, dict):
             raise BadJson('"usage" must be an object')
         if entry.get("timestamp") is not None and time is None:
             raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
-        reported = default_provider().wire.parse_usage(usage) if usage else None
-        if usage and "input_tokens" not in usage and reported == Usage():
+        reply = logged_reply(entry)
+        request = with_reply(self._builder.request(entry["request"], time=time), reply)
+        if request.usage and not request.usage.total and "input_tokens" not in reply["usage"]:
             raise BadJson('"usage" must be that of the reply, with "input_tokens"')
-        request = self._builder.request(entry["request"], reported, time)
-        self._requests.append(
-            replace(request, partial=default_provider().wire.continued_reply(request) is not None)
-        )
+        if reply.get("type") == "error":
+            self._failed += 1
+        else:
+            self._requests.append(self._whole(request))
+            self._threads.hold(self._requests[-1], reply)
+
+    def _whole(self, request: Request) -> Request:
+        """The request with what a server-side thread already held, if the log has that."""
+        if (previous := default_provider().wire.continued_reply(request)) is not None:
+            return self._threads.joined(request, previous) or replace(request, partial=True)
+        if "thread" not in request.params:
+            return request
+        known = self._threads.recognised(request.messages.parts())
+        return replace(request, messages=History().extended(known))
+
+
+def _failed_notice(count: int) -> list[str]:
+    said = f"Left out: {pluralize(count, 'request')} that the API answered with an error."
+    return [said] if count else []

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 import msgspec
 from xxhash import xxh3_64
@@ -59,10 +59,12 @@ def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
             raise
         except msgspec.DecodeError:
             # JavaScript writes lone surrogates, which only `json` reads; it also names the line.
-            value: T = json.loads(raw.decode("utf-8-sig"))
+            value: T = json.loads(raw.decode("utf-8-sig"), parse_constant=_refuse_constant)
             if decoder.type is Any:
                 return value
             return decoder.decode(well_formed(json.dumps(value, ensure_ascii=False)))
+    except BadJson:
+        raise
     except RecursionError:
         raise BadJson(_TOO_DEEP) from None
     except UnicodeError:
@@ -73,6 +75,10 @@ def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
         raise BadJson(f"it is not valid JSON: {cause} at {where}column {error.colno}") from None
     except ValueError as error:
         raise UnexpectedValue(f"it holds an unexpected value: {error}") from None
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise BadJson(f"it is not valid JSON: it holds {name}, which JSON does not allow")
 
 
 def is_complete(line: bytes) -> bool:

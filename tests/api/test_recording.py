@@ -75,7 +75,8 @@ async def helper_async(client):
 def assert_two_calls(log, server):
     first, second = lines(log)
     assert [first["request"], second["request"]] == [body for _, body in server.received]
-    assert set(first) == {"request", "usage", "timestamp"}
+    assert set(first) == {"request", "usage", "timestamp", "response"}
+    assert "content" not in first["response"]
     assert (
         second["usage"]["cache_read_input_tokens"]
         == first["usage"]["cache_creation_input_tokens"]

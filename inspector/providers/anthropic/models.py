@@ -59,3 +59,13 @@ def price_notice(model_id: str, reply_id: str | None) -> str | None:
 
 def _costs_more_in_a_region(model_id: str) -> bool:
     return not _ONE_PRICE_EVERYWHERE.fullmatch(plain_id(model_id))
+
+
+def is_claude(model_id: str) -> bool:
+    """Whether an id names a Claude model. A gateway may serve any other through this API.
+
+    A Bedrock or Vertex body names no model, so its model is "unknown".
+    """
+    return bool(
+        re.search("claude|opus|sonnet|haiku|fable|mythos|^unknown$", model_id, re.IGNORECASE)
+    )

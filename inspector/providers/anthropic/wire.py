@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from inspector.model.blocks import Json, content_digest, well_formed
+from inspector.model.blocks import Json, as_object, content_digest, well_formed
 from inspector.model.parts import TIERS, History, MemoryPart, Part, Span
 from inspector.model.request import JsonPath, Marker, Request
 from inspector.model.usage import Usage
@@ -159,6 +159,7 @@ def _assembled(events: Iterable[Json]) -> Json:
                         pieces[at][key].append(delta[key])
             case {"type": "message_delta"}:
                 message |= _stated(event.get("delta"))
+                message |= _stated({"context_management": event.get("context_management")})
                 usage |= _stated(event.get("usage"))
             case {"type": "message_stop"}:
                 message["content"] = [_completed(blocks[at], pieces[at]) for at in sorted(blocks)]
@@ -189,3 +190,11 @@ def thread_joiner(segmenter: Segmenter) -> ServerThreads:
 
 def is_model_call(method: str, url: str) -> bool:
     return method.upper() == "POST" and url.partition("?")[0].endswith("/v1/messages")
+
+
+def cleared_results(context_management: Any) -> bool:
+    """Whether this field of a reply says that the API cleared old tool results from the prompt."""
+    edits = as_object(context_management).get("applied_edits")
+    return isinstance(edits, list) and any(
+        str(as_object(edit).get("type")).startswith("clear_tool_uses") for edit in edits
+    )

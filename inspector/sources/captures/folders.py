@@ -8,7 +8,8 @@ from inspector.clients import all_clients
 from inspector.model.errors import InputError
 from inspector.model.exchange import CaptureReader, Exchange, Unreadable
 from inspector.model.timeline import Progress
-from inspector.util.json_input import MAX_LINE, BadJson, decode, timestamp
+from inspector.sources.replies import logged_reply, logged_time
+from inspector.util.json_input import MAX_LINE, BadJson, decode
 from inspector.util.storage import Stamp, read_bytes, request_files, stamp
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -58,7 +59,7 @@ class _PlainFolder:
             return Unreadable(name, error.cause if isinstance(error, InputError) else str(error))
         if not (isinstance(entry, dict) and "request" in entry):
             return Exchange(where=name, body=entry)
-        time, reply = timestamp(entry.get("timestamp")), {"usage": entry.get("usage")}
+        time, reply = logged_time(entry.get("timestamp")), logged_reply(entry)
         return Exchange(where=name, body=entry["request"], time=time, reply=reply)
 
     def notices(self) -> list[str]:

@@ -10,6 +10,7 @@ from msgspec.json import Decoder
 
 from inspector.model.exchange import Exchange
 from inspector.providers import default_provider
+from inspector.sources.replies import has_failed
 from inspector.util.json_input import BadJson, decode, decode_as, timestamp
 
 
@@ -71,12 +72,12 @@ def _exchange(raw: Raw, time: datetime | None, where: str) -> Exchange | None:
         return None
     if not (request.post_data and request.post_data.text):
         raise BadJson("it was saved without the request's body")
+    content = response.content.content() if response.content else b""
+    reply = default_provider().wire.parse_reply(content)
     return Exchange(
         where=where,
         body=decode(request.post_data.content()),
         time=time,
-        reply=default_provider().wire.parse_reply(response.content.content())
-        if response.content
-        else {},
-        failed=(response.status or 0) >= 400,
+        reply=reply,
+        failed=has_failed(response.status, reply),
     )

@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from inspector.clients import client_of_provider
 from inspector.clients.section_patterns import registry_files
-from inspector.model.blocks import Json, as_object, well_formed
+from inspector.model.blocks import Json
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
 from inspector.model.exchange import CaptureReader, Exchange, Origin, Unreadable
 from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
-from inspector.model.usage import Usage
 from inspector.model.watched import Watched
 from inspector.providers import default_provider
 from inspector.providers.base import Provider
@@ -26,6 +25,8 @@ from inspector.sources.captures.conversations import (
 )
 from inspector.sources.captures.files import file_reader
 from inspector.sources.captures.folders import folder_reader
+from inspector.sources.other_apis import refuse_other_api
+from inspector.sources.replies import with_reply
 from inspector.util.json_input import BadJson
 
 
@@ -109,7 +110,9 @@ class _Capture:
             self.unreadable.append(exchange)
             return
         try:
-            request = self._builder.request(exchange.body, _usage(exchange.reply), exchange.time)
+            refuse_other_api(exchange.body)
+            request = self._builder.request(exchange.body, time=exchange.time)
+            request = with_reply(request, exchange.reply)
         except BadJson as error:
             self.unreadable.append(Unreadable(exchange.where, str(error)))
             return
@@ -118,7 +121,8 @@ class _Capture:
             if self._captures
             else None
         )
-        request = _answered(request, exchange.reply, origin)
+        if origin:
+            request = replace(request, client=origin.client, client_version=origin.client_version)
         failed = exchange.failed or exchange.reply.get("type") == "error"
         request, home = self._placed(request, origin, failed)
         if home.requests and not home.history.shared_length(request.messages):
@@ -157,7 +161,7 @@ class _Capture:
     def notices(self, shown: Conversation) -> Iterator[str]:
         yield from self._segmenter.problems
         if shown.kind == "failed":
-            yield "The API answered these requests with an error."
+            yield "The API answered these requests with an error, or not at all."
         if shown.joined:
             yield (
                 f"{shown.joined:,} of these requests held only the new messages of a server-side "
@@ -169,23 +173,6 @@ class _Capture:
             first, more = self.unreadable[0], len(self.unreadable) - 1
             others = f", and {more:,} more" if more else ""
             yield f"Passed over: {first.where} ({first.cause}){others}."
-
-
-def _usage(reply: Json) -> Usage | None:
-    usage = as_object(reply.get("usage"))
-    return default_provider().wire.parse_usage(usage, reply.get("model")) if usage else None
-
-
-def _answered(request: Request, reply: Json, origin: Origin | None) -> Request:
-    diagnostics, reply_id = reply.get("diagnostics"), reply.get("id")
-    reason = diagnostics.get("cache_miss_reason") if isinstance(diagnostics, dict) else None
-    return replace(
-        request,
-        reply_id=well_formed(reply_id) if isinstance(reply_id, str) else None,
-        miss_reason=reason if isinstance(reason, dict) else None,
-        client=origin.client if origin else request.client,
-        client_version=origin.client_version if origin else None,
-    )
 
 
 def _blocks(reply: Json) -> list[Json]:

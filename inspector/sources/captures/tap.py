@@ -1,4 +1,4 @@
-"""claude-tap's traces: a record for each line, or one compact document."""
+"""Traces of claude-tap and claude-trace: a record for each line, or one compact document."""
 
 from collections.abc import Callable, Iterator, Mapping
 from datetime import timedelta
@@ -10,6 +10,7 @@ from msgspec.json import Decoder
 
 from inspector.model.exchange import Exchange
 from inspector.providers import default_provider
+from inspector.sources.replies import has_failed, logged_time, reply_in
 from inspector.util.json_input import MAX_LINE, BadJson, decode, decode_as, timestamp
 from inspector.util.storage import MIB
 
@@ -21,17 +22,21 @@ _DAY_MS = 86_400_000
 class _Request(Struct):
     method: str = "POST"
     path: str = "/v1/messages"
+    url: str | None = None
+    timestamp: object = None
     body: Raw = Raw(b"null")
 
 
 class _Response(Struct):
     status: int | None = None
+    status_code: int | None = None
+    body_raw: str | None = None
     body: Raw = Raw(b"null")
 
 
 class _Record(Struct):
     request: _Request | None = None
-    response: _Response | None = None
+    response: _Response | None = field(default_factory=_Response)
     timestamp: object = None
     duration_ms: float | None = None
     wrapped: "_Record | None" = field(default=None, name="record")
@@ -57,19 +62,21 @@ def tap_exchange(raw: Raw | bytes, blobs: Mapping[str, Blob], where: str) -> Exc
     outer = decode_as(bytes(raw), _RECORD)
     record = outer.wrapped or outer
     request, response = record.request, record.response or _Response()
-    if request is None or not default_provider().wire.is_model_call(request.method, request.path):
+    is_model_call = default_provider().wire.is_model_call
+    if request is None or not is_model_call(request.method, request.url or request.path):
         return None
-    # A record is stamped when its reply has ended.
+    # claude-tap stamps a record when its reply has ended.
     ended, taken = timestamp(record.timestamp), min(max(record.duration_ms or 0, 0), _DAY_MS)
-    reply = decode(bytes(response.body))
-    if isinstance(reply, str):
-        reply = default_provider().wire.parse_reply(reply.encode(errors="replace"))
+    sent = ended - timedelta(milliseconds=taken) if ended else logged_time(request.timestamp)
+    reply = reply_in(decode(bytes(response.body)) or response.body_raw)
+    # claude-trace writes a null response for a request that was never answered.
+    status = 0 if record.response is None else response.status_code or response.status
     return Exchange(
         where=where,
         body=_expanded(decode(bytes(request.body)), blobs),
-        time=ended - timedelta(milliseconds=taken) if ended else None,
-        reply=reply if isinstance(reply, dict) else {},
-        failed=(response.status or 0) >= 400,
+        time=sent,
+        reply=reply,
+        failed=has_failed(status, reply),
     )
 
 

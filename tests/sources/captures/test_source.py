@@ -165,7 +165,7 @@ def test_a_thread_whose_start_is_missing_is_partial(har, conversations, reply):
 
 def test_an_error_in_a_stream_is_a_failure(har, conversations):
     [timeline] = conversations(har(entry(body("a"), stream([EVENTS[0], {"type": "error"}]))))
-    assert timeline.notices == ("The API answered these requests with an error.",)
+    assert timeline.notices == ("The API answered these requests with an error, or not at all.",)
 
 
 def test_a_trace_is_followed_and_a_half_written_line_waits(tmp_path):

@@ -8,25 +8,62 @@ from typing import Any
 from inspector.clients.claude_code import framing
 from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
+from inspector.clients.claude_code.versions import version_number
 from inspector.model.blocks import Json, as_object, block_text, well_formed
 
+_RENDERED_SINCE = (2, 1, 268)
 _KEY_LENGTH = 24
 _FIRST_ROWS = 32
 
 
 def rendered_texts(row: Json) -> list[str]:
     """The texts that an attachment row put into the request, each in its wrapper."""
-    attachment = as_object(row.get("attachment"))
-    if "rendered" not in row and attachment.get("type") == "nested_memory":
-        # Old clients recorded the file, but not its framing.
-        content = as_object(attachment.get("content")).get("content")
-        header = framing.file_header(str(attachment.get("path")), None)
-        return [f"{framing.OPEN}{header}{content}{framing.CLOSE}"] if content else []
+    if "rendered" not in row:
+        attachment = as_object(row.get("attachment"))
+        # From that version on, a row without `rendered` was not sent.
+        is_old = version_number(str(row.get("version"))) < _RENDERED_SINCE
+        sent = is_old or attachment.get("type") == "nested_memory"
+        text = _unrendered_text(attachment) if sent else ""
+        return [f"{framing.OPEN}{text}{framing.CLOSE}"] if text else []
     texts: list[Any] = []
     for piece in _list(row.get("rendered")):
         content = as_object(piece).get("content")
         texts += [content, *(as_object(block).get("text") for block in _list(content))]
     return [text for text in texts if isinstance(text, str) and text]
+
+
+def _unrendered_text(attachment: Json) -> str:
+    """What an older version sent for an attachment. It recorded the content, but no framing."""
+    match attachment:
+        case {"type": "nested_memory", "content": {"content": str(text)}} if text:
+            return framing.file_header(str(attachment.get("path")), None) + text
+        case {"type": "hook_additional_context", "content": content} if text := _joined(content):
+            return f"{attachment.get('hookName')} hook additional context: {text}"
+        case {
+            "type": "hook_success",
+            "hookEvent": "SessionStart" | "UserPromptSubmit",
+            "content": str(text),
+        } if text:
+            return f"{attachment.get('hookName')} hook success: {text}"
+        case (
+            {"type": "queued_command", "prompt": content}
+            | {"type": "file", "content": {"file": {"content": content}}}
+            | {"type": "edited_text_file", "snippet": content}
+            | {"type": "directory" | "skill_listing" | "selected_lines_in_ide", "content": content}
+            | {"type": "invoked_skills", "skills": content}
+            | {"type": "mcp_instructions_delta", "addedBlocks": content}
+        ):
+            return _joined(content)
+    return ""
+
+
+def _joined(content: Any) -> str:
+    """The text of a string, or of a list of strings or blocks."""
+    pieces = (
+        piece.get("text") or piece.get("content") if isinstance(piece, dict) else piece
+        for piece in _list(content) or [content]
+    )
+    return "\n".join(piece for piece in pieces if isinstance(piece, str))
 
 
 def system_parts(request: Json) -> list[list[str]]:

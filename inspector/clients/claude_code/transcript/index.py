@@ -13,11 +13,14 @@ from inspector.model.request import Marker
 from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.usage import parse_usage
+from inspector.providers.anthropic.wire import cleared_results
 from inspector.util.json_input import BadJson, LineCursor, decode_as
 
 Extent = tuple[int, int]  # a line's offset and length
 
 SYNTHETIC = "<synthetic>"  # the model of an error notice, which no request answered
+# Versions that write no `cost-state` row on exit still record the command.
+_EXITS = ("<command-name>/exit<", "<command-name>/quit<")
 _FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit")
 TITLE_TYPES = ("custom-title", "ai-title", "summary")  # the best first
 _TITLE_RANKS = (*TITLE_TYPES, "prompt")
@@ -46,6 +49,7 @@ class _Message(Struct, gc=False):
     content: str | list[_Block] | None = None
     usage: Raw = Raw()
     diagnostics: Any = None
+    context_management: Any = None
     stop_reason: Any = "unstated"  # null in a row written while the reply was still arriving
 
 
@@ -62,6 +66,8 @@ class _Line(Struct, rename="camel", gc=False):
     version: str | None = None
     entrypoint: str | None = None
     is_sidechain: bool | None = None
+    # What `--output-format stream-json` prints marks a subagent's rows with this instead.
+    parent_call: Any = msgspec.field(default=None, name="parent_tool_use_id")
     is_meta: bool | None = None
     message: _Message | str | None = None
     request_ref: str | None = None
@@ -69,6 +75,7 @@ class _Line(Struct, rename="camel", gc=False):
     effort: Any = None
     attachment: _Attachment | None = None
     subtype: str | None = None
+    content: Raw = Raw()
     hash: str | None = None
     shape_hash: str | None = None
     credential: Any = None
@@ -127,6 +134,7 @@ class IndexedTurn(Struct, kw_only=True, gc=False):
     version: str | None
     effort: str | None
     compacted: bool
+    results_cleared: bool
     after_exit: bool
     usage: Usage | None = None
     miss_reason: Json | None = None
@@ -162,7 +170,7 @@ class TranscriptIndex:
         self.subscription = False
         self._titles: dict[str, str] = {}
         self._sidechain: bool | None = None
-        self._compacted = self._exited = False
+        self._compacted = self._cleared = self._exited = False
         self._rows_at_last_request = 0
 
     @property
@@ -209,9 +217,10 @@ class TranscriptIndex:
                     self._titles[entry.type] = well_formed(title)
 
     def _take_row(self, entry: _Line, row: TranscriptRow) -> None:
+        sidechain = bool(entry.is_sidechain or entry.parent_call)
         if self._sidechain is None:
-            self._sidechain = bool(entry.is_sidechain)
-        if bool(entry.is_sidechain) != self._sidechain:
+            self._sidechain = sidechain
+        if sidechain != self._sidechain:
             # Old clients wrote their subagents into the main file.
             if entry.type == "assistant" and isinstance(entry.message, _Message):
                 self.inline_subagent_replies.add(entry.message.id)
@@ -230,19 +239,24 @@ class TranscriptIndex:
         elif entry.type == "system":
             row.subject = entry.subtype
             self._compacted |= entry.subtype == "compact_boundary"
+            self._cleared |= entry.subtype == "microcompact_boundary"
+            self._exited |= bytes(entry.content)[1:].decode(errors="replace").startswith(_EXITS)
         elif not isinstance(entry.message, _Message):
             raise BadJson("a row has no message")
         elif entry.type == "assistant":
             self._take_reply(entry, entry.message, row)
-        elif "prompt" not in self._titles and not entry.is_meta:
+        elif not entry.is_meta:
             self._take_prompt(entry.message)
         self.rows.append(row)
 
     def _take_prompt(self, message: _Message) -> None:
         content = message.content or ()
         for text in [content] if isinstance(content, str) else [block.text for block in content]:
-            if isinstance(text, str) and text.strip() and not text.startswith("<"):
-                self._titles.setdefault("prompt", well_formed(text.strip()[:200]))
+            if not isinstance(text, str):
+                continue
+            self._exited |= text.startswith(_EXITS)
+            if "prompt" not in self._titles and text.strip() and not text.startswith("<"):
+                self._titles["prompt"] = well_formed(text.strip()[:200])
 
     def _take_reply(self, entry: _Line, message: _Message, row: TranscriptRow) -> None:
         row.subject = reply_id = message.id or entry.uuid or str(row.offset)
@@ -263,13 +277,16 @@ class TranscriptIndex:
                 version=entry.version,
                 effort=well_formed(entry.effort) if isinstance(entry.effort, str) else None,
                 compacted=self._compacted,
+                results_cleared=self._cleared,
                 after_exit=self._exited and bool(self.turns),
             )
             self.turns.append(turn)
-            self._compacted = self._exited = False
+            self._compacted = self._cleared = self._exited = False
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
         turn.rows.append(len(self.rows))
         turn.usage = usage or turn.usage
+        if message.context_management:
+            turn.results_cleared |= cleared_results(message.context_management)
         if isinstance(message.diagnostics, dict):
             reason = message.diagnostics.get("cache_miss_reason")
             turn.miss_reason = reason if isinstance(reason, dict) else turn.miss_reason

@@ -13,9 +13,14 @@ from inspector.clients.claude_code import CLIENT_ID, framing
 from inspector.clients.claude_code.transcript.attachments import rendered_texts, system_parts
 from inspector.clients.claude_code.transcript.digest import without_markers
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptRow
-from inspector.clients.claude_code.transcript.recorded import Prompt, Recordings
+from inspector.clients.claude_code.transcript.recorded import (
+    _MISSING_BODY,
+    _MISSING_SPAN,
+    Prompt,
+    Recordings,
+)
 from inspector.model.blocks import Json, positions, text_digest
-from inspector.model.parts import History, Part, Span
+from inspector.model.parts import History, MemoryPart, Part, Span
 from inspector.model.request import Marker, Request
 from inspector.providers.anthropic import PROVIDER_ID
 from inspector.util.json_input import timestamp
@@ -23,7 +28,7 @@ from inspector.util.json_input import timestamp
 
 class _Links(Struct, rename="camel", gc=False):
     uuid: str | None = None
-    parent_uuid: str | None = None
+    parent_uuid: str | None = "unstated"  # What `--output-format stream-json` prints has none.
     timestamp: str | None = None
 
 
@@ -60,6 +65,8 @@ class Reconstruction:
         earlier, rows = self._since_last_reply(turn)
         history = history_of(earlier) if earlier else History()
         history = history.extended(self._messages(rows, setup.system_turns))
+        if not history.length:  # Printed output leaves out the prompt.
+            history = history.extended([MemoryPart(_MISSING_BODY, [_MISSING_SPAN])])
         tools, system = setup.prompt or ((), ())
         return Request(
             model=turn.model,
@@ -82,9 +89,10 @@ class Reconstruction:
             links = self._source.lines.fields(self._index.rows[number].extent, _LINKS) or _Links()
             parent = self._row_of.get(links.parent_uuid or "")
             # A parent that was never written, or is unreadable: the row before is the best guess.
-            self._parents.append(
-                number - 1 if parent is None and links.parent_uuid and number else parent
-            )
+            if parent is None and links.parent_uuid and number:
+                starts_anew = self._index.rows[number].subject == "compact_boundary"
+                parent = None if starts_anew else number - 1
+            self._parents.append(parent)
             self._row_of.setdefault(links.uuid or f"row {number}", number)
             self._times.append(links.timestamp)
 

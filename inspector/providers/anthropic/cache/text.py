@@ -7,6 +7,7 @@ from inspector.model.cache_report import Miss, TurnReport
 from inspector.model.difference import Difference
 from inspector.providers.anthropic.cache import clue_text
 from inspector.providers.anthropic.cache.store import LOOKBACK
+from inspector.providers.anthropic.models import is_claude
 from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import TTL_SECONDS, TTLS, priced_model
 from inspector.util.formatting import duration, one_line, pluralize
@@ -183,8 +184,7 @@ def _is_model_switch(difference: Difference | None) -> bool:
 def _other_model(turn: TurnReport) -> str | None:
     """The model's id, if nothing says that it is a Claude model."""
     model_id = turn.request.sent_model or priced_model(turn.request)
-    is_claude = find_model(model_id).known or "claude" in model_id.lower()
-    return None if is_claude else one_line(model_id, 60)
+    return None if is_claude(model_id) else one_line(model_id, 60)
 
 
 def _api_reason(turn: TurnReport) -> str:
