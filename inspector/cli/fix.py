@@ -9,7 +9,7 @@ from inspector.features.fixes import journal, selection
 from inspector.features.fixes.json import fixes_json
 from inspector.features.fixes.preview import Preview
 from inspector.features.fixes.project import Project
-from inspector.features.fixes.text import RECOVERED, shown_diff, token_change
+from inspector.features.fixes.text import shown_diff, token_change
 from inspector.model.errors import InputError
 from inspector.util.formatting import one_line, pluralize
 from inspector.util.shell import shell_word
@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
         raise InputError("--undo cannot be combined with --apply, --file or --only")
     folder, env = options.target(args)
     if recovered := journal.recover():
-        warn(RECOVERED)
+        warn(journal.RECOVERED)
     project = Project(folder, env, options.options(args, folder))
     listed: list[Preview] = []
     applied: list[Preview] = []

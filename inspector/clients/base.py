@@ -219,6 +219,14 @@ class Client(ABC):
     def dry_runner(self) -> DryRunner | None:
         return None
 
+    def user_paths(self, env: Environment) -> tuple[str, ...]:
+        """The user's own configuration, which is all that a fix may change outside the project."""
+        return ()
+
+    def managed_paths(self, env: Environment) -> tuple[str, ...]:
+        """An organisation's policy, which no fix may change."""
+        return ()
+
     def file_text(self, content: bytes) -> str:
         """What is sent of a file with this content."""
         return content.decode(errors="replace")

@@ -15,7 +15,7 @@ from inspector import __version__
 from inspector.gui import text as wording
 from inspector.gui import theme
 from inspector.gui import ui_settings as remembered
-from inspector.gui.jobs import activity, settle
+from inspector.gui.jobs import activity, finish_writes, settle
 from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.widgets.desktop import save_png
 from inspector.gui.window import TITLE, MainWindow
@@ -55,8 +55,10 @@ def run_application(launch: LaunchOptions) -> int:
             _screenshot(window, launch.screenshot)
         else:
             window.show()
+            window.state.fixing.recover()
             app.exec()
     finally:
+        finish_writes()
         window.close()
         activity().cancel_all()
     if not settle(_EXIT_SECONDS):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -58,6 +59,10 @@ class Activity(QObject):
     @property
     def busy(self) -> bool:
         return bool(self._runs)
+
+    @property
+    def writing(self) -> bool:
+        return any(isinstance(run.job, WriteJob) for run in self._runs.values())
 
     def current(self) -> tuple[str, float | None] | None:
         """The label of the oldest job that has one, and how far it has come."""
@@ -182,6 +187,37 @@ class Job(QObject):
         self._run, self._next = self._next, None
         if self._run:
             activity().launch(self._run)
+
+
+class WriteJob(Job):
+    """A slot for work that writes the user's files. Every request runs, in order, to its end."""
+
+    def __init__(self, parent: QObject, label: str = "") -> None:
+        super().__init__(parent, label)
+        self._waiting: deque[_Run] = deque()
+
+    def queue(
+        self,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object],
+        failed: Callable[[AppError], object] | None = None,
+    ) -> None:
+        self._waiting.append(_Run(self, work, done, failed))
+        if self._run is None:
+            self.advance()
+
+    def cancel(self) -> None:
+        """A write is never dropped."""
+
+    def advance(self) -> None:
+        self._next = self._waiting.popleft() if self._waiting else None
+        super().advance()
+
+
+def finish_writes() -> None:
+    """Handle events until every write has ended, however long that takes."""
+    while activity().writing:
+        settle(_REPORT_SECONDS)
 
 
 def settle(seconds: float = 120) -> bool:

@@ -19,4 +19,5 @@ class Finding(Struct, frozen=True, kw_only=True):
     line: int | None = None
     message: str
     fix: str
+    remedy: str = ""  # `fix` without its command or line to paste, where it has one
     fixes: tuple[Fix, ...] = ()  # the edits that may cure it, best first and not yet proved

@@ -1,5 +1,6 @@
 """Claude Code as a `Client`. Its larger parts are imported on first use, so commands start fast."""
 
+import os
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -17,7 +18,12 @@ from inspector.clients.base import (
 from inspector.clients.claude_code import CLIENT_ID, framing, raw_bodies, versions
 from inspector.clients.claude_code.cache_fixes import miss_fix
 from inspector.clients.claude_code.loader.document import Document, trim
-from inspector.clients.claude_code.locations import projects_folder
+from inspector.clients.claude_code.locations import (
+    config_folder,
+    managed_folder,
+    projects_folder,
+    state_file,
+)
 from inspector.clients.claude_code.names_and_limits import AGENTS_WITHOUT_FILES
 from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
@@ -137,6 +143,12 @@ class ClaudeCode(Client):
 
     def segmenter(self, registries: Sequence[str]) -> Segmenter:
         return ClaudeCodeSegmenter(registries)
+
+    def user_paths(self, env: Environment) -> tuple[str, ...]:
+        return config_folder(env), state_file(env)
+
+    def managed_paths(self, env: Environment) -> tuple[str, ...]:
+        return managed_folder(env), os.path.join(config_folder(env), "remote-settings.json")
 
     def file_text(self, content: bytes) -> str:
         return Document.decode(content).text

@@ -17,6 +17,7 @@ from inspector.clients.claude_code.loader.load import load
 from inspector.clients.claude_code.locations import folder_name, projects_folder
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from inspector.features.demo.filler import filler
+from inspector.features.fixes.journal import undo_all
 from inspector.model.blocks import Json
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
@@ -56,6 +57,7 @@ def _lay_out(folder: Path) -> Demo:
     home = root / "home"
     env, project = Environment(home=str(home), root=str(root)), home / "harbor-api"
     records = Path(projects_folder(env), folder_name(str(project)))
+    undo_all(str(project))  # A fix may have added or moved files.
     bases = {"~": home, "{memory}": records / "memory"}
     files = _table("files.toml")
     for name, (kind, count) in files.pop("filler").items():

@@ -21,6 +21,7 @@ from inspector.util.filesystem import Disk
 from inspector.util.storage import state_folder
 
 KEPT_DAYS = 30
+RECOVERED = "A fix was interrupted while it was being written, so its edits were taken back."
 _WAIT_SECONDS = 30
 # The exclusive lock lasts until the connection closes, so a pending entry is never a live one.
 _SETUP = """
@@ -85,6 +86,16 @@ def undo(project: str, number: int | None = None) -> Entry:
     return entry
 
 
+def undo_all(project: str) -> None:
+    """Take back all of a project's applies, except in files that were edited since."""
+    if journal_file().exists():
+        with _opened() as journal:
+            journal.execute(
+                "UPDATE entries SET pending = 1 WHERE project = ?", (os.fsencode(project),)
+            )
+            _take_back_pending(journal)
+
+
 def recover() -> list[str]:
     """Take back any apply that was interrupted, and return the projects that had one."""
     if not journal_file().exists():
@@ -132,7 +143,7 @@ def _inverse(entry: Entry) -> list[Step]:
 
 def _take_back_pending(journal: sqlite3.Connection) -> list[str]:
     pending = journal.execute("SELECT number, project, data FROM entries WHERE pending").fetchall()
-    for number, _, data in pending:
+    for number, _, data in sorted(pending, reverse=True):
         for step in _inverse(msgspec.msgpack.decode(data, type=Entry)):
             if isinstance(step, Write):
                 with suppress(OSError):

@@ -21,11 +21,9 @@ class WriteLimits:
         # A home folder that is kept in git does not make all of it one project.
         is_own = checkout and not is_inside(files.real(env.home), checkout.root)
         self._root = checkout.root if checkout and is_own else project.cwd
-        named = [os.path.dirname(client.sessions_folder(env))]
+        named = [project.absolute(path) for path in client.user_paths(env)]
         self._user = [*named, *map(files.real, named)]
-        self._managed = [
-            one.folder for one in project.at_start.load_result.walk if one.scope == "managed"
-        ]
+        self._managed = [files.real(path) for path in client.managed_paths(env)]
 
     def in_project(self, path: str) -> bool:
         return is_inside(path, self._root) and not self._is_users(path)

@@ -14,7 +14,7 @@ from inspector.features.fixes.project import Project
 from inspector.features.fixes.proof import is_sent, newly_sent, prove
 from inspector.features.fixes.steps import Step
 from inspector.model.errors import InputError
-from inspector.model.fixes import FileSent, Fix
+from inspector.model.fixes import FileSent, FindingGone, Fix
 from inspector.providers.catalogue import first_model
 from inspector.tokens.counter import TokenCounter
 
@@ -42,7 +42,7 @@ def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> 
     paths = PathFormatter.of(project.at_start.load_result)
     new = [file.path for file in newly_sent(project, after)]
     outside = [path for path in new if not limits.in_project(files.real(path))]
-    cured = fix.goal.path if isinstance(fix.goal, FileSent) else None
+    cured = fix.goal.path if isinstance(fix.goal, FileSent | FindingGone) else None
     waits = cured is not None and not is_sent(after, cured)
     others = [path for path in new if not cured or files.real(path) != files.real(cured)]
     consequences = (

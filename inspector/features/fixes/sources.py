@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 
 from inspector.features.fixes.project import Project
-from inspector.model.fixes import Fix
+from inspector.model.fixes import FindingGone, Fix
 
 # Gives the fixes for one subject. It may give others too, since they are told apart by their ids.
 FixSource = Callable[[Project, str], Iterable[Fix]]
@@ -26,10 +26,15 @@ def find_fix(project: Project, fix_id: str) -> Fix | None:
     return next((fix for fix in source(project, rest.partition(":")[2]) if fix.id == fix_id), None)
 
 
-def file_fixes(project: Project, path: str) -> tuple[Fix, ...]:
-    """The ways to have a file sent, from the client's advice on it."""
-    loaded = project.loaded
-    return project.client.advise(loaded.explain(project.absolute(path)), loaded.load_result).fixes
+def file_fixes(project: Project, path: str) -> list[Fix]:
+    """The ways to have a file's text sent: its own mistakes first, then the client's advice."""
+    file = project.loaded.explain(project.absolute(path))
+    own = (
+        fix
+        for fix in finding_fixes(project)
+        if fix.goal == FindingGone(fix.reason, file.path) and not fix.stops_sending
+    )
+    return [*own, *project.client.advise(file, project.loaded.load_result).fixes]
 
 
 def file_and_finding_fixes(project: Project, path: str) -> Iterable[Fix]:

@@ -15,7 +15,6 @@ from inspector.model.fixes import (
 from inspector.util.formatting import pluralize
 from inspector.util.secrets import mask_secrets
 
-RECOVERED = "A fix was interrupted while it was being written, so its edits were taken back."
 _MOST_NAMED = 5
 
 

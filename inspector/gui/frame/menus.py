@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -151,6 +152,11 @@ class Menus(QObject):
         self._dry_run = _add(menu, "&Ask the Client…", partial(lazy.call, "dry run", state, window))
         count = partial(lazy.call, "count with api", state, window)
         self._need_turn.append(_add(menu, "&Count with the API…", count))
+        self._undo = _add(menu, "&Undo Last Fix", self._undo_fix)
+
+    def _undo_fix(self) -> None:
+        if project := self._state.listing.project:
+            self._state.fixing.undo(os.path.realpath(project))
 
     def _last_turn(self) -> None:
         if self._state.source.timeline:
@@ -161,6 +167,7 @@ class Menus(QObject):
             action.setEnabled(self._state.source.timeline is not None)
         for action in self._need_turn:
             action.setEnabled(self._state.selection.turn > 0)
+        self._undo.setEnabled(self._state.listing.project is not None)
         self._dry_run.setEnabled(self._state.listing.project is not None)
 
 

@@ -1,5 +1,7 @@
 """The banners above the page."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QWidget
 
 from inspector.gui import text as wording
@@ -9,9 +11,12 @@ from inspector.gui.widgets.cards import Banner, column
 from inspector.gui.widgets.desktop import copy_text, open_in_editor
 from inspector.model.errors import AppError, InputError, UnexpectedError
 
+if TYPE_CHECKING:
+    from inspector.features.fixes.preview import Preview
+
 
 class Messages(QWidget):
-    """The banners for bugs, errors and stale answers."""
+    """The banners for bugs, errors, applied fixes and stale answers."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -24,10 +29,15 @@ class Messages(QWidget):
         self.bug = Banner("danger", closable=True)
         self._details = ""
         self.copy_details = self.bug.add_action("Copy details", lambda: copy_text(self._details))
-        self._banners = (self.bug, self.error, self.stale, self.unwatched)
+        self.fixed = Banner("success", closable=True)
+        self.undo = self.fixed.add_action("Undo", self._undo)
+        self._banners = (self.bug, self.error, self.fixed, self.stale, self.unwatched)
         self.setLayout(column(*self._banners, margins=(12, 0, 12, 8), spacing=6))
         self.hide()
         self.error.dismissed.connect(self._fit)
+        self.fixed.dismissed.connect(self._fit)
+        state.fixing.applied.connect(self._applied)
+        state.fixing.undone.connect(self._undone)
         state.notifications.reported.connect(self._report)
         activity().failed.connect(self._failed)
         activity().crashed.connect(self._crashed)
@@ -35,6 +45,18 @@ class Messages(QWidget):
         state.source.problem_changed.connect(self.error.hide)
         state.source.problem_changed.connect(self._show_problems)
         state.watching.status_changed.connect(self._show_problems)
+
+    def _applied(self, preview: "Preview") -> None:
+        self.fixed.show_message(f"Fixed. {preview.result}")
+        self._fit()
+
+    def _undo(self) -> None:
+        self._undone()  # At once, so that a double click does not ask twice.
+        self._state.fixing.undo_last()
+
+    def _undone(self) -> None:
+        self.fixed.hide()
+        self._fit()
 
     def _crashed(self, error: UnexpectedError) -> None:
         self._details = error.details

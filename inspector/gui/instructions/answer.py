@@ -8,8 +8,9 @@ from inspector.features.export.markdown_verdict import sentence_markdown
 from inspector.features.why import sentence_text as wording
 from inspector.features.why.file_text import caveats, subject_title
 from inspector.features.why.search import SearchRequest, SearchResult, SentenceSearch
+from inspector.gui.fixes.button import with_ids
 from inspector.gui.instructions.rows import status_tone
-from inspector.gui.instructions.verdict_cards import facts_grid, fix_card, open_file
+from inspector.gui.instructions.verdict_cards import facts_grid, fix_button, fix_card, open_file
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row
@@ -98,8 +99,10 @@ class SearchAnswer(QWidget):
             self._body.addWidget(TextLabel(said.explanation, wrap=True, selectable=True))
             for note in caveats(verdict.subject):
                 self._body.addWidget(TextLabel(note, "small", wrap=True))
-        for fix in {one.fix: one for one in advice if one.remedy}.values():
-            self._body.addWidget(fix_card(fix))
+        for remedy in {one.fix: one for one in advice if one.remedy}.values():
+            find = with_ids(*(fix.id for fix in remedy.fixes))
+            fix = fix_button(self._state, answer.of_open.subject, find) if remedy.fixes else None
+            self._body.addWidget(fix_card(remedy, fix))
         if placed := next((verdict for verdict in answer.verdicts if verdict.placement), None):
             assert placed.placement
             self._body.addWidget(divider())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,15 +13,18 @@ from inspector.clients.reasons import Advice
 from inspector.features.export.markdown_verdict import file_markdown
 from inspector.features.files import text as wording
 from inspector.features.files.review import FileReview, FileRow
+from inspector.features.fixes.sources import file_fixes
 from inspector.features.layers.text import PROVENANCE
 from inspector.features.why.file_text import file_advice, name, outdated_line
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import placed
+from inspector.gui.fixes.button import FixButton
 from inspector.gui.instructions.problem_list import SEVERITY_TONES, ProblemRow
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.instructions.verdict_cards import (
     PROVENANCE_TONES,
     facts_grid,
+    fix_button,
     fix_card,
     open_file,
 )
@@ -31,13 +33,11 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, row, scrolling, wrap_layout
 from inspector.gui.widgets.controls import CopyButton, Segmented, button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
-from inspector.gui.widgets.text_marks import Mark
+from inspector.gui.widgets.text_marks import Mark, diff_marks
 from inspector.gui.widgets.text_view import TextView
 from inspector.model.load_result import MarkedSource
 from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject
 
-_DIFF_LINE = re.compile(r"^[-+@].*", re.MULTILINE)
-_DIFF_TONES = {"+": "added", "-": "removed", "@": "neutral"}
 _LONGEST_TITLE = 28
 _MOST_MARKS = 2000
 _MOST_SESSIONS = 3
@@ -108,11 +108,14 @@ class FileDetail(QWidget):
         provenance.setToolTip(tooltip(PROVENANCE[file.provenance]))
         outcome = Pill(shown.title, status_tone(file.status, shown.attention or file.unproven))
         copy = CopyButton(partial(_markdown, file, subject), "Copy as Markdown")
-        self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject))
+        is_curable = file.skipped or file.garbled
+        find = partial(file_fixes, path=file.path)
+        fix = fix_button(self._state, subject, find) if is_curable else None
+        self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject), fix)
         pages = {"text": "File"}
         if file.change and (diff := file.change.diff):
             pages["diff"] = "Changes"
-            self.diff.set_text(diff, _diff_marks(diff))
+            self.diff.set_text(diff, diff_marks(diff))
         clear(self._facts)
         if file.placement:
             pages["facts"] = "In the prompt"
@@ -123,14 +126,22 @@ class FileDetail(QWidget):
         finding, self._file = problem.finding, None
         severity = Pill(finding.severity, SEVERITY_TONES[finding.severity])
         copy = CopyButton(lambda: f"{problem.place}: {finding.message} {finding.fix}")
-        advice = Advice(finding.message, finding.fix)
-        self._describe(problem.place, (severity, Pill(finding.rule)), copy, advice)
+        fix = fix_button(self._state, subject, lambda _: finding.fixes) if finding.fixes else None
+        advice = Advice(finding.message, (fix and finding.remedy) or finding.fix)
+        self._describe(problem.place, (severity, Pill(finding.rule)), copy, advice, fix)
         self._asking.cancel()
         clear(self._sessions)
         self._offer({"text": "File"}, ())
         self._load(review, subject, finding.file or "", finding.line, None)
 
-    def _describe(self, title: str, pills: Sequence[Pill], copy: QWidget, advice: Advice) -> None:
+    def _describe(
+        self,
+        title: str,
+        pills: Sequence[Pill],
+        copy: QWidget,
+        advice: Advice,
+        fix: FixButton | None,
+    ) -> None:
         clear(self._head)
         short = os.path.basename(title) if len(title) > _LONGEST_TITLE else title
         whole = ElidedLabel(title if short != title else "", "mono")
@@ -138,7 +149,7 @@ class FileDetail(QWidget):
         self._head.addLayout(row(*pills, (whole, 1), spacing=6))
         self._head.addWidget(TextLabel(advice.explanation, wrap=True, selectable=True))
         if advice.remedy:
-            self._head.addWidget(fix_card(advice))
+            self._head.addWidget(fix_card(advice, fix))
 
     def _links(self, file: FileVerdict, subject: Subject) -> list[QWidget]:
         state, links = self._state, list[QWidget]()
@@ -218,11 +229,6 @@ class FileDetail(QWidget):
 def _markdown(file: FileVerdict, subject: Subject) -> str:
 
     return file_markdown(file, subject)
-
-
-def _diff_marks(diff: str) -> list[Mark]:
-    lines = zip(range(_MOST_MARKS), _DIFF_LINE.finditer(diff), strict=False)
-    return [Mark(*found.span(), _DIFF_TONES[found[0][0]], whole_line=True) for _, found in lines]
 
 
 def _loss_marks(marked: MarkedSource, subject: Subject) -> list[Mark]:

@@ -5,28 +5,41 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from inspector.clients.reasons import Advice
 from inspector.features.why import sentence_text as wording
+from inspector.gui.fixes.button import FindFixes, FixButton
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Card, column, row
 from inspector.gui.widgets.controls import CopyButton
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import TextLabel
 from inspector.model.errors import InputError
+from inspector.model.fixes import Fix
 from inspector.model.verdicts import Placement, Subject
 
 PROVENANCE_TONES = {"recorded": "success", "predicted": "info"}
 
 
-def fix_card(advice: Advice) -> QWidget:
+def fix_card(advice: Advice, fix: FixButton | None = None) -> QWidget:
+    """The remedy in words. The button takes the place of copying once it has a fix to offer."""
     card = Card("neutral")
     words = column(TextLabel(advice.remedy, wrap=True, selectable=True), spacing=4)
-    if advice.snippet:
-        words.addWidget(TextLabel(advice.snippet, "mono", wrap=True, selectable=True))
-    copy = CopyButton(lambda: advice.snippet or advice.remedy)
+    snippet = None if fix and isinstance(advice.action, Fix) else advice.snippet
+    if snippet:
+        words.addWidget(TextLabel(snippet, "mono", wrap=True, selectable=True))
+    copy = CopyButton(lambda: snippet or advice.remedy)
     copy.setAccessibleName("Copy the fix")
     line = row(TextLabel("Fix", "strong"), (words, 1), copy, spacing=10)
+    if fix:
+        line.addWidget(fix)
+        fix.offered.connect(copy.hide)
     card.body.setContentsMargins(12, 7, 8, 7)
     card.body.addLayout(line)
     return card
+
+
+def fix_button(state: State, subject: Subject, find: FindFixes) -> FixButton | None:
+    """None unless the verdict is on a project of this machine, unlike a snapshot's."""
+    cwd = subject.cwd if state.listing.project else None
+    return FixButton(state, cwd, find) if cwd else None
 
 
 def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False) -> QGridLayout:

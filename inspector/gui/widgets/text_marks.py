@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from PySide6.QtGui import QFont, QTextCharFormat
 
 from inspector.gui import theme
+
+_DIFF_LINE = re.compile(r"^(--- (?=a/|/dev/)|\+\+\+ (?=b/)|[-+@]).*", re.MULTILINE)
+_DIFF_TONES = {"+": "added", "-": "removed"}
+_MOST_DIFF_MARKS = 2000
 
 
 class Mark(NamedTuple):
@@ -50,3 +55,11 @@ def mark_format(mark: Mark) -> QTextCharFormat:
         style.setFontStrikeOut(True)
         style.setForeground(ink)
     return style
+
+
+def diff_marks(diff: str) -> list[Mark]:
+    """The added, removed and heading lines of a unified diff."""
+    lines = islice(_DIFF_LINE.finditer(diff), _MOST_DIFF_MARKS)
+    return [
+        Mark(*line.span(), _DIFF_TONES.get(line[1], "neutral"), whole_line=True) for line in lines
+    ]

@@ -128,6 +128,7 @@ def finding(problem: Problem, load_result: LoadResult, own_fixes: tuple[Fix, ...
         line=problem.line,
         message=advice.explanation,
         fix=advice.fix,
+        remedy=advice.remedy,
         # A note may be what its author meant, so its fix is never applied unasked.
         fixes=tuple(replace(fix, safe=fix.safe and problem.severity != "note") for fix in fixes),
     )

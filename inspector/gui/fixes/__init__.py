@@ -1,0 +1,1 @@
+"""The Fix button and its preview."""
