@@ -117,7 +117,7 @@ def _partners(
         return (
             identity(layer),
             comparable_text(layer),
-            layer.block.get("id") or layer.block.get("tool_use_id"),
+            str(layer.block.get("id") or layer.block.get("tool_use_id")),
         )
 
     partners = {

@@ -8,6 +8,7 @@ import anthropic
 import pytest
 
 from inspector.api import InputError, record
+from inspector.model.environment import Environment
 from inspector.sources.open_source import OpenSource
 from tests.support.messages_server import OUTPUT_TOKENS, REPLY
 
@@ -193,3 +194,18 @@ def test_a_later_failure_only_warns(client, log):
     log.mkdir()
     with pytest.warns(UserWarning, match="was not recorded"):
         assert whole(client) == REPLY
+
+
+def test_a_server_side_thread_is_shown_whole(client, log):
+    first = client.beta.messages.create(**ASK, thread={"type": "create"})
+    client.beta.messages.create(
+        model=ASK["model"],
+        max_tokens=50,
+        messages=[{"role": "user", "content": "And now?"}],
+        thread={"type": "continue", "previous_message_id": first.id},
+    )
+    request = OpenSource(str(log), Environment.current()).read().turn()
+    assert not request.partial
+    assert request.body()["system"] == ASK["system"]
+    said = [message["content"][0]["text"] for message in request.body()["messages"]]
+    assert said == ["Grüß dich", REPLY, "And now?"]

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from inspector.diff.first_difference import first_difference
 from inspector.diff.layer_diff import layer_changes
+from inspector.features.compare.aliases import with_labels_of
 from inspector.model.cache_report import TurnReport
 from inspector.model.difference import Difference, LayerChange
 from inspector.model.layers import CountedRequest
@@ -91,6 +92,10 @@ def comparison(
     `old` and `new` are the two sides counted alike. `report` is that of the later turn.
     """
     same_timeline = before.timeline is after.timeline
+    if not same_timeline and before.timeline.redacted:
+        old = with_labels_of(new, old)
+    elif not same_timeline and after.timeline.redacted:
+        new = with_labels_of(old, new)
     report = report if after.directly_follows(before) else None
     difference = (
         report.change

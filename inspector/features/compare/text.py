@@ -186,4 +186,7 @@ def _gaps(shown: Comparison) -> Iterator[str]:
         yield "Only one of the two holds its tools and system prompt, so those are not compared."
     redacted = before.timeline.redacted or after.timeline.redacted
     if redacted and before.timeline is not after.timeline:
-        yield "Redacted text cannot be compared with another source's, so changes may not show."
+        yield (
+            "Redacted text cannot be compared with another source's, so changes may not show. "
+            "Layers with aliases are matched by their kind, size and order."
+        )

@@ -14,8 +14,8 @@ from inspector.clients.claude_code.transcript.attachments import rendered_texts,
 from inspector.clients.claude_code.transcript.digest import without_markers
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptRow
 from inspector.clients.claude_code.transcript.recorded import (
-    _MISSING_BODY,
-    _MISSING_SPAN,
+    MISSING_BODY,
+    MISSING_SPAN,
     Prompt,
     Recordings,
 )
@@ -66,7 +66,7 @@ class Reconstruction:
         history = history_of(earlier) if earlier else History()
         history = history.extended(self._messages(rows, setup.system_turns))
         if not history.length:  # Printed output leaves out the prompt.
-            history = history.extended([MemoryPart(_MISSING_BODY, [_MISSING_SPAN])])
+            history = history.extended([MemoryPart(MISSING_BODY, [MISSING_SPAN])])
         tools, system = setup.prompt or ((), ())
         return Request(
             model=turn.model,

@@ -25,8 +25,8 @@ from inspector.util.json_input import BadJson, timestamp
 
 Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
 
-_MISSING_BODY: Json = {"role": "user", "content": [{"type": "text", "text": ""}]}
-_MISSING_SPAN = Span(
+MISSING_BODY: Json = {"role": "user", "content": [{"type": "text", "text": ""}]}
+MISSING_SPAN = Span(
     Label("Missing message", "other", OTHER, detail="not in the transcript"), withheld=True
 )
 _MAX_GAP = 10_000  # how many messages a record may keep of a request that was never written
@@ -180,12 +180,12 @@ class _RecordedMessage(Part):
         self._spans: Sequence[Span] | None = None
 
     def body(self) -> Json:
-        return self._source.load(self.digest, self._recorded) or _MISSING_BODY
+        return self._source.load(self.digest, self._recorded) or MISSING_BODY
 
     def spans(self) -> Sequence[Span]:
         if self._spans is None:
             body = self._source.load(self.digest, self._recorded)
-            self._spans = self._source.segmenter.message(body) if body else [_MISSING_SPAN]
+            self._spans = self._source.segmenter.message(body) if body else [MISSING_SPAN]
         return self._spans
 
     def _recent_rows(self) -> range | None:

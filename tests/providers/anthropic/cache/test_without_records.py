@@ -88,3 +88,13 @@ def test_an_unknown_miss_names_a_resume_and_what_would_not_show(session):
     said = explanation(turns()[1])
     assert "resumed here" in said
     assert "A removed tool" in said
+
+
+def test_a_change_of_effort_is_traced_to_the_skill_both_ways(session):
+    writer, turns = session
+    skill = "Base directory for this skill: /skills/review\n\nReview it."
+    writer.reply(usage=COLD, effort="high")
+    for prompt, effort in ((skill, "low"), ("three", "high"), ("four", "max")):
+        writer.prompt(prompt)
+        writer.reply(usage=LOST, effort=effort)
+    assert ["review" in explanation(turn) for turn in turns()] == [False, True, True, False]
