@@ -13,7 +13,7 @@ NO_PROJECTS = "Claude Code has not been used in any project that is still on thi
 NO_SESSIONS = "No sessions yet. Each one that you run in this folder appears here."
 NO_TURNS = "It holds no answered request yet. The first one appears here as soon as it is recorded."
 KEPT_OPEN = "Showing the last good reading. It updates as soon as the file can be read."
-FRAMING = "Show the words that the client wraps around this file. The tokens always include them."
+FRAMING = "Show the words that Claude Code wraps around this file. The tokens always include them."
 UNWATCHED = (
     "Refresh after you edit a file. On Linux, raising fs.inotify.max_user_watches and "
     "fs.inotify.max_user_instances mends this."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from functools import cache
 from string import Template
 from typing import Literal, NamedTuple
@@ -11,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from inspector.features.layers.rows import GROUP_TONES
 from inspector.util.resources import resource
 
 Scheme = Literal["light", "dark"]
@@ -80,15 +80,9 @@ _TONES = {
     "teal": ("#116659", "#6fd6c4", "#1f9d89"),
     "rose": ("#923a60", "#f3a3c4", "#d06f98"),
     "olive": ("#59640f", "#c5d36b", "#8fa02c"),
+    "plum": ("#7d338c", "#e2a8ee", "#b262c4"),
+    "ocean": ("#0d5f78", "#7fd2ec", "#2598bb"),
 }
-_GROUPS = {
-    "Tools": "violet",
-    "System": "info",
-    "First message": "teal",
-    "Conversation": "rose",
-    "Other": "neutral",
-}
-_SPARE_TONES = ("info", "teal", "olive", "violet", "rose")
 _MONO = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "JetBrains Mono", "Noto Sans Mono"]
 
 
@@ -122,8 +116,13 @@ def tone(name: str) -> Tone:
 
 
 def group_tone(group: str) -> Tone:
-    spare = _SPARE_TONES[zlib.crc32(group.encode(errors="replace")) % len(_SPARE_TONES)]
-    return tone(_GROUPS.get(group, spare))
+    return tone(GROUP_TONES.get(group, "neutral"))
+
+
+def slab_color(name: str, lighter: bool = False) -> QColor:
+    """A solid shade of a tone, dark enough for white text in either scheme."""
+    text_on_light, _, line = _TONES[name]
+    return mix(QColor(line), QColor(text_on_light), 0.42 if lighter else 0.72)
 
 
 def mix(base: QColor, other: QColor, amount: float) -> QColor:

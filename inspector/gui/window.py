@@ -143,9 +143,9 @@ class MainWindow(QMainWindow):
 
         QMessageBox.about(self, TITLE, f"{TITLE} {__version__}\n\n{TAGLINE}")
 
-    def save_sandwich(self) -> None:
+    def save_sandwich(self, kind: str = "png") -> None:
         self.show_view("layers")
-        self._layers().save_picture()
+        self._layers().save_picture(kind)
 
     def find_text(self) -> None:
         """Start a search in the text that has the focus, else in the whole prompt."""

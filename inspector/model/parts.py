@@ -38,6 +38,7 @@ LayerKind = Literal[
 # How an edit reaches a running session. "appended": the old text stays and a note follows, so
 # nothing cached is lost. "frozen": the session keeps the old text until it is compacted.
 EditEffect = Literal["appended", "frozen", "rewritten"]
+ToolKind = Literal["read", "command"]  # a tool that reads a file, or runs a command
 OTHER = "Other"
 FILE_KINDS: tuple[LayerKind, ...] = ("instructions", "memory")
 # What the user and the model exchange, as against what a client adds around it.

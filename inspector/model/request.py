@@ -37,6 +37,15 @@ class Breakpoint(Struct, frozen=True):
         return TIERS.index(self.tier), self.part, self.block
 
 
+class LeftOutSection(Struct, frozen=True):
+    """A tool or section of a registry that a request does not send."""
+
+    name: str
+    group: str | None
+    reason: str
+    after: tuple[int, int, int]  # the place of the block that it would follow
+
+
 class Request(Struct, frozen=True, kw_only=True, eq=False):
     """One request to a model, with the usage that its reply reported."""
 
@@ -61,6 +70,7 @@ class Request(Struct, frozen=True, kw_only=True, eq=False):
     resumed: bool = False  # the first request of a later client process
     reads: tuple[str, ...] = ()  # files that the reply went on to read, write or edit
 
+    left_out: tuple[LeftOutSection, ...] = ()
     partial: bool = False  # some of the request is not in the source
     count_method: Literal["precise", "quick"] | None = None  # how a saved snapshot was counted
     overhead: dict[str, int] = {}  # tokens that `params` cost, stated in advance like `Span.sizes`

@@ -1,5 +1,6 @@
 """The JSON of `layers`."""
 
+from inspector.features.layers.titles import titles
 from inspector.features.layers.turn_view import TurnView
 from inspector.model.blocks import Json
 
@@ -22,6 +23,7 @@ def layers_json(shown: TurnView) -> Json:
         "layers": [
             {
                 "name": layer.name,
+                "title": str(title),
                 "group": layer.group,
                 "tier": layer.tier,
                 "kind": layer.label.kind,
@@ -32,7 +34,7 @@ def layers_json(shown: TurnView) -> Json:
                 "provenance": layer.provenance,
                 "text": layer.text,
             }
-            for index, layer in enumerate(counted.layers)
+            for index, (layer, title) in enumerate(zip(counted.layers, titles(shown), strict=True))
         ],
         "breakpoints": [
             {

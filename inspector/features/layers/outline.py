@@ -1,47 +1,33 @@
-"""A sandwich folded into rows that fit a screen, with what the last edit changed."""
+"""A turn's layers as rows that fit one screen, with what the last edit changed."""
 
 from __future__ import annotations
 
 import os
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 
+from inspector.features.cache import text as of_cache
 from inspector.features.layers import text as wording
+from inspector.features.layers.cache_use import CacheStretch, broken_at, cache_stretches
+from inspector.features.layers.folding import Folder, Rows, gather
+from inspector.features.layers.rows import GROUP_TONES, OutlineRow, RowKeys, fold, largest_first
+from inspector.features.layers.titles import Title, preview, titles
 from inspector.features.layers.turn_view import TurnView
-from inspector.model.layers import CONVERSATION, CountedRequest, Layer
-from inspector.model.parts import DIALOGUE_KINDS, FILE_KINDS
-from inspector.util.formatting import one_line, pluralize
+from inspector.model.cache_report import TurnReport
+from inspector.model.layers import CONVERSATION, FIRST_MESSAGE, CountedRequest, Layer
+from inspector.model.parts import DIALOGUE_KINDS, OTHER
+from inspector.util.formatting import one_line
 
-_RANKED = 200
-_NAMED = 8
-# These stay in sight, though they lie deep in the conversation.
-_NEVER_FOLDED = (*FILE_KINDS, "summary")
-_NOUNS = {"tool": "tool", "mcp-tool": "tool", "instructions": "file"}
+# "sent" and "turn" keep the order sent, and differ in how they fold the conversation.
+Order = Literal["sent", "turn", "size"]
 
-
-class OutlineRow(Struct, kw_only=True, eq=False):
-    """One row of the sandwich: a group, a fold, a layer or a breakpoint."""
-
-    kind: Literal["group", "fold", "layer", "breakpoint"]
-    key: str  # plain ASCII; the same in the next reading, so that selection and folds stay
-    name: str
-    detail: str = ""
-    quotes: bool = False  # the detail may be the start of a message
-    group: str = ""
-    layers: Sequence[int] = ()
-    children: Sequence[OutlineRow] = ()
-    tokens: int | None = None
-    estimated: bool = False
-    changes: str = ""
-    provenance: str = ""
-    delta: int | None = None  # tokens that the last edit added; None if it left this alone
-    unfolded: bool = False  # at first
-    too_short: bool = False
+SCREEN_ROWS = 21  # as many as the table shows in a window of 1280 by 720 pixels
+_SPARE_TONES = ("info", "teal", "olive", "plum", "ocean", "violet", "rose")
 
 
 class LayerEdit(Struct, frozen=True):
@@ -58,30 +44,53 @@ class Outline(Struct, frozen=True, eq=False):
     turn_view: TurnView
     rows: Sequence[OutlineRow]
     edits: Sequence[LayerEdit]
-    ranked: bool
+    order: Order
+    titles: Sequence[Title]
+    cache: Sequence[CacheStretch]
+    report: TurnReport | None
 
     def layer_with(self, key: str) -> int | None:
         keys = _keys(self.turn_view.counted.layers)
         return next((index for index, own in enumerate(keys) if own == key), None)
 
     def path_to(self, layer: int) -> list[OutlineRow]:
-        """The rows from the top down to this layer's own."""
+        """The rows from the top down to the first that shows this layer's text."""
         path, rows = [], self.rows
         while row := next((row for row in rows if layer in row.layers), None):
             path.append(row)
-            rows = row.children
+            rows = () if row.main_layer == layer else row.children
         return path
 
 
-def outline(shown: TurnView, before: CountedRequest | None = None, ranked: bool = False) -> Outline:
-    """Fold a turn's layers, in wire order, or largest first.
+def outline(
+    shown: TurnView,
+    before: CountedRequest | None = None,
+    order: Order = "sent",
+    report: TurnReport | None = None,
+    room: int = SCREEN_ROWS,
+) -> Outline:
+    """Fold a turn's layers into about `room` rows.
 
-    `before` is the same turn before the last edit.
+    `before` is the same turn before the last edit, and `report` is its use of the cache.
     """
-    leaves = _leaves(shown.counted)
-    edits = _mark_edits(leaves, shown.counted, before) if before else []
-    rows = _ranked(leaves) if ranked else list(_RowGrouper(shown, leaves).rows())
-    return Outline(shown, rows, edits, ranked)
+    counted, named, keys = shown.counted, titles(shown), RowKeys()
+    leaves = _leaves(shown, named)
+    edits = _mark_edits(leaves, counted, before) if before else []
+    folder = Folder(shown, named, keys)
+    if order == "size":
+        _set_tones(leaves)
+        return Outline(shown, _by_size(leaves, folder, keys), edits, order, named, (), report)
+    broken = broken_at(counted, report)
+    sequence = _in_order(leaves, shown, report, broken)
+    _set_tones(sequence)
+    # A line cuts a stretch, so no fold hides one.
+    runs = groupby(sequence, lambda row: (row.is_line, row.kind == "left-out", row.group))
+    stretches = [list(run) for _, run in runs]
+    rows = _grouped(_folded(stretches, folder, shown, order, room), keys)
+    newest = next((n for n, title in enumerate(named) if title.added == shown.turn), 0)
+    edges = (newest, broken or 0, *(placed.after + 1 for placed in counted.breakpoints))
+    cache = cache_stretches(counted, report, edges)
+    return Outline(shown, rows, edits, order, named, cache, report)
 
 
 def find_layer(
@@ -98,19 +107,21 @@ def find_layer(
 
 
 def first_choice(counted: CountedRequest) -> int | None:
-    """What to show before the user has chosen: their largest instruction file, else any text."""
+    """What to show before the user has chosen: their main instruction file, else any text."""
     shown = [(n, layer) for n, layer in enumerate(counted.layers) if layer.text]
-    files = [(n, layer) for n, layer in shown if layer.label.kind == "instructions"]
+    files = [
+        (layer.group != CONVERSATION, layer.label.file_kind == "project", len(layer.text or ""), n)
+        for n, layer in shown
+        if layer.label.kind == "instructions"
+    ]
     if files:
-        return max(files, key=lambda pair: len(pair[1].text or ""))[0]
+        return max(files)[-1]
     return next((n for n, layer in shown if layer.tier != "tools"), 0 if counted.layers else None)
 
 
 def _keys(layers: Sequence[Layer]) -> Iterator[str]:
-    seen = Counter[tuple[str, str | None]]()
-    for layer in layers:
-        seen[layer.name, layer.file] += 1
-        yield ascii((layer.name, layer.file, seen[layer.name, layer.file]))
+    keys = RowKeys()
+    return (keys("layer", layer.name, layer.file) for layer in layers)
 
 
 def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
@@ -129,41 +140,46 @@ def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
     return ends
 
 
-def _leaves(counted: CountedRequest) -> list[OutlineRow]:
-    namesakes = _namesakes(counted.layers)
+def _leaves(shown: TurnView, named: Sequence[Title]) -> Rows:
+    counted = shown.counted
+    namesakes, groups = _namesakes(counted.layers), _groups(shown)
+    placed = zip(_keys(counted.layers), counted.layers, named, groups, strict=True)
     return [
         OutlineRow(
             kind="layer",
             key=key,
-            name=one_line(layer.name[:200]),
-            detail=_detail(layer) or namesakes.get((layer.name, layer.file), ""),
-            quotes=layer.label.kind in DIALOGUE_KINDS,
-            group=layer.group,
+            name=title.name,
+            detail=_detail(layer, title, namesakes.get((layer.name, layer.file), "")),
+            public_name=one_line(layer.name[:200]) if layer.label.kind in DIALOGUE_KINDS else None,
+            group=group,
             layers=(index,),
+            main_layer=index,
             tokens=counted.tokens[index] if counted.tokens else None,
             estimated=index in counted.estimated,
             changes=wording.changes(layer),
             provenance=layer.provenance,
         )
-        for index, (key, layer) in enumerate(
-            zip(_keys(counted.layers), counted.layers, strict=True)
-        )
+        for index, (key, layer, title, group) in enumerate(placed)
     ]
 
 
-def _detail(layer: Layer) -> str:
-    if layer.span.cut:
-        return "cut short"
-    preview = layer.text if layer.label.kind in DIALOGUE_KINDS else None
-    if layer.label.kind == "tool-call":
-        given = (
-            layer.block.get("input")
-            if preview and isinstance(layer.block.get("input"), dict)
-            else None
-        )
-        preview = next((value for value in (given or {}).values() if isinstance(value, str)), "")
-        preview = os.path.basename(preview) if preview.startswith("/") else preview
-    return one_line((layer.label.detail or preview or "")[:120])
+def _groups(shown: TurnView) -> Iterator[str]:
+    """Each layer's group. Text that is not recognised, such as a notice, does not split one."""
+    band = FIRST_MESSAGE
+    for layer in shown.counted.layers:
+        if layer.group == CONVERSATION or layer.role == "assistant":
+            band = CONVERSATION
+        if layer.group == OTHER or (band == CONVERSATION and not shown.timeline.kind.has_variables):
+            yield band if layer.tier == "messages" else layer.tier.capitalize()
+        else:
+            yield layer.group
+
+
+def _detail(layer: Layer, title: Title, folder: str) -> str:
+    own = "cut short" if layer.span.cut else one_line((layer.label.detail or folder)[:120])
+    if not own and layer.text and layer.label.kind in ("message", "thinking"):
+        own = preview(layer.text)
+    return " · ".join(filter(None, (f"turn {title.turn}" if title.turn else "", own)))
 
 
 def _mark_edits(
@@ -185,142 +201,105 @@ def _own_text(layer: Layer) -> str | None:
     return (layer.span.content or layer.text or "").strip()
 
 
-def _fold(name: str, rows: Sequence[OutlineRow], detail: str, key: str) -> OutlineRow:
-    parts = [row for row in rows if row.layers]
-    deltas = [row.delta for row in parts if row.delta is not None]
-    changes = {row.changes for row in parts}
-    sources = {row.provenance for row in parts}
-    return OutlineRow(
-        kind="fold",
-        key=key,
-        name=name,
-        detail=detail,
-        group=parts[0].group,
-        layers=[index for row in parts for index in row.layers],
-        children=rows,
-        tokens=None if parts[0].tokens is None else sum(row.tokens or 0 for row in parts),
-        estimated=any(row.estimated for row in parts),
-        changes=changes.pop() if len(changes) == 1 else "varies",
-        provenance=sources.pop() if len(sources) == 1 else "mixed",
-        delta=sum(deltas) if deltas else None,
-    )
-
-
-def _ranked(leaves: list[OutlineRow]) -> list[OutlineRow]:
-    rows = sorted(leaves, key=lambda row: -(row.tokens or 0))
-    rest = rows[_RANKED:]
-    smaller = [_fold(pluralize(len(rest), "smaller layer"), rest, "", "smaller")] if rest else []
-    return rows[:_RANKED] + smaller
-
-
-class _RowGrouper:
-    """Folds the layers in wire order. No fold hides a breakpoint."""
-
-    def __init__(self, shown: TurnView, leaves: list[OutlineRow]) -> None:
-        self._shown, self._layers, self._leaves = shown, shown.counted.layers, leaves
-        self._taken = Counter[str]()
-        self._ready_made = shown.counted.request.client is not None
-        # The turns that this request grew from, back to where its history was last rewritten.
-        requests, first = shown.timeline.requests, shown.turn - 1
-        history = requests[first].messages
-        while first:
-            earlier = requests[first - 1].messages
-            if requests[first].compacted or not 0 < earlier.length < history.length:
-                break
-            first, history = first - 1, earlier
-        self._first_turn = first + 1
-        self._lengths = [request.messages.length for request in requests[first : shown.turn]]
-
-    def rows(self) -> Iterator[OutlineRow]:
-        breakpoints = self._breakpoints()
-        for name, run in groupby(self._leaves, lambda leaf: leaf.group):
-            children: list[OutlineRow] = []
-            stretch: list[OutlineRow] = []
-            leaves = list(run)
-            for leaf in leaves:
-                stretch.append(leaf)
-                if leaf is leaves[-1] or leaf.layers[0] in breakpoints:
-                    children += (
-                        self._turns(stretch) if name == CONVERSATION else self._bundles(stretch)
-                    )
-                    stretch = []
-                    if leaf is not leaves[-1]:
-                        children += breakpoints[leaf.layers[0]]
-            group = _fold(one_line(name), children, "", self._key(f"group {name}"))
-            group.kind, group.unfolded = "group", True
-            yield group
-            yield from breakpoints.get(leaves[-1].layers[0], ())
-
-    def _key(self, name: str) -> str:
-        self._taken[name] += 1
-        return ascii((name, self._taken[name]))
-
-    def _breakpoints(self) -> dict[int, list[OutlineRow]]:
-        found: dict[int, list[OutlineRow]] = {}
-        for count, placed in enumerate(self._shown.counted.breakpoints, 1):
-            name = f"Cache breakpoint {count}"
-            facts = wording.breakpoint_facts(placed, self._shown.counted, self._shown.model)
-            found.setdefault(placed.after, []).append(
-                OutlineRow(
-                    kind="breakpoint",
-                    key=name,
-                    name=name,
-                    detail=one_line(facts),
-                    too_short=placed.too_short,
-                )
+def _in_order(leaves: Rows, shown: TurnView, report: TurnReport | None, broken: int | None) -> Rows:
+    """The layers, with the breakpoints, the miss and the left-out sections between them."""
+    counted, between = shown.counted, defaultdict[int, Rows](list)
+    for number, placed in enumerate(counted.breakpoints, 1):
+        name = f"Cache breakpoint {number}"
+        facts = one_line(wording.breakpoint_facts(placed, counted, shown.model))
+        line = OutlineRow(kind="breakpoint", key=name, name=name, detail=facts, number=number)
+        line.too_short = placed.too_short
+        between[placed.after + 1].append(line)
+    if report and broken is not None:
+        name, cause = wording.miss_heading(report), one_line(of_cache.in_brief(report))
+        between[broken].append(OutlineRow(kind="miss", key="miss", name=name, detail=cause))
+    places, keys = [layer.place for layer in counted.layers], RowKeys()
+    bands = list(GROUP_TONES)
+    for one in counted.request.left_out:
+        between[bisect_right(places, one.after)].append(
+            OutlineRow(
+                kind="left-out",
+                key=keys("left out", one.name),
+                name=one_line(one.name, 200),
+                detail=one_line(f"left out: {one.reason}"),
+                group=one.group or bands[one.after[0] + (one.after[:2] > (2, 0))],
             )
-        return found
+        )
+    return [row for n in range(len(leaves) + 1) for row in (*between[n], *leaves[n : n + 1])]
 
-    def _layer(self, leaf: OutlineRow) -> Layer:
-        return self._layers[leaf.layers[0]]
 
-    def _bundle(self, leaf: OutlineRow) -> str | None:
-        layer = self._layer(leaf)
-        fixed = layer.tier == "system" and layer.label.changes == "release" and not layer.file
-        return layer.label.bundle or ("Built-in prompt" if fixed and self._ready_made else None)
+def _set_tones(rows: Rows) -> None:
+    """Give each run of a group a colour that its neighbours do not have."""
+    runs = [list(run) for _, run in groupby((r for r in rows if not r.is_line), lambda r: r.group)]
+    groups = [run[0].group for run in runs]
+    known, last = {group: GROUP_TONES[group] for group in groups if group in GROUP_TONES}, ""
+    for run, following in zip(runs, [*groups[1:], ""], strict=False):
+        free = [tone for tone in _SPARE_TONES if tone not in (last, known.get(following))]
+        tone = known.get(run[0].group, last)
+        if tone == last:
+            tone = min(free, key=list(known.values()).count)
+        last = known[run[0].group] = tone
+        for row in run:
+            row.tone = tone
 
-    def _bundles(self, leaves: list[OutlineRow]) -> Iterator[OutlineRow]:
-        for bundle, run in groupby(leaves, self._bundle):
-            rows = list(run)
-            if bundle and len(rows) > 1:
-                noun = _NOUNS.get(self._layer(rows[0]).label.kind)
-                names = ", ".join(row.name for row in rows[:_NAMED])
-                detail = pluralize(len(rows), noun) if noun else names
-                yield _fold(one_line(bundle), rows, detail, self._key(bundle))
-            else:
-                yield from rows
 
-    def _turn(self, leaf: OutlineRow) -> int:
-        """The turn that added it."""
-        return self._first_turn + bisect_right(self._lengths, self._layer(leaf).part)
+def _folded(
+    stretches: list[Rows], folder: Folder, shown: TurnView, order: Order, room: int
+) -> list[Rows]:
+    fitted: dict[int, Rows] = {}
+    for n, rows in enumerate(stretches):
+        # A registry's author wants to see each section in its place.
+        as_written = shown.timeline.kind.has_variables and rows[0].group != CONVERSATION
+        if as_written or not rows[0].layers:
+            continue
+        if rows[0].group == CONVERSATION and order == "turn":
+            stretches[n] = folder.turns(rows)
+        elif rows[0].group == CONVERSATION:
+            fitted[n] = folder.contents(rows, newest_apart=True)
+        else:
+            fitted[n] = folder.bundles(rows)
+    lines = sum(len(rows) for rows in stretches if rows[0].is_line)
+    headings = len(list(groupby(rows[0].group for rows in stretches if not rows[0].is_line)))
+    for n, rows in zip(
+        fitted, folder.fit([*fitted.values()], room - lines - headings), strict=True
+    ):
+        stretches[n] = rows
+    return stretches
 
-    def _turns(self, leaves: list[OutlineRow]) -> Iterator[OutlineRow]:
-        """The newest messages stay in sight; the earlier ones fold by turn."""
-        newest = self._lengths[-2] if len(self._lengths) > 1 else self._lengths[0] - 2
 
-        def folds(leaf: OutlineRow) -> bool:
-            layer = self._layer(leaf)
-            return layer.part < newest and layer.label.kind not in _NEVER_FOLDED
+def _grouped(stretches: list[Rows], keys: RowKeys) -> Rows:
+    """A heading over each run of a group. A line between two groups belongs to neither."""
+    runs: list[Rows] = []
+    for rows in stretches:
+        if len(runs) > 1 and runs[-1][0].is_line and runs[-2][0].group == rows[0].group:
+            lines = runs.pop()
+            runs[-1] += lines + rows
+        elif runs and runs[-1][0].group == rows[0].group:
+            runs[-1] += rows
+        else:
+            runs.append(list(rows))
+    found = []
+    for run in runs:
+        if run[0].is_line:
+            found += run
+            continue
+        name = run[0].group
+        group = fold(one_line(name), run, wording.GROUP_NOTES.get(name, ""), keys("group", name))
+        group.kind, group.unfolded = "group", True
+        found.append(group)
+    return found
 
-        for folded, run in groupby(leaves, folds):
-            rows = list(run)
-            if not folded or len(rows) == 1:
-                yield from rows
-                continue
-            turns = [self._one_turn(turn, list(own)) for turn, own in groupby(rows, self._turn)]
-            if len(turns) == 1:
-                yield turns[0]
-            else:
-                name = f"Turns {self._turn(rows[0])}–{self._turn(rows[-1])}"
-                yield _fold(name, turns, pluralize(len(rows), "layer"), self._key("turns"))
 
-    def _one_turn(self, turn: int, leaves: list[OutlineRow]) -> OutlineRow:
-        name = f"Turn {turn}" if turn > self._first_turn else "Earlier messages"
-        calls = [leaf.name for leaf in leaves if self._layer(leaf).label.kind == "tool-call"]
-        said = [leaf.detail for leaf in leaves if self._layer(leaf).label.kind == "message"]
-        detail = calls[0] if calls else said[-1] if said else ""
-        if turn == self._first_turn:
-            detail = pluralize(len(leaves), "layer")
-        fold = _fold(name, leaves, detail, self._key(name))
-        fold.quotes = not calls and turn > self._first_turn
-        return fold
+def _by_size(leaves: Rows, folder: Folder, keys: RowKeys) -> Rows:
+    """The largest first. A server, a kind of content or a group of the user's stays one row."""
+    rows: Rows = []
+    for group, own in gather(leaves, lambda leaf: leaf.group).items():
+        if group == CONVERSATION:
+            rows += folder.contents(own, newest_apart=False)
+        elif group in GROUP_TONES:
+            rows += folder.bundles(own)
+        else:
+            rows.append(fold(one_line(group), own, "", keys("group", group)))
+    for row in rows:
+        row.children = largest_first(row.children) if row.group != CONVERSATION else row.children
+    return largest_first(rows)

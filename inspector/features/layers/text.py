@@ -2,17 +2,29 @@
 
 from collections.abc import Iterator
 
-from inspector.model.layers import CountedRequest, Layer, PlacedBreakpoint
+from inspector.features.layers.cache_use import CacheStretch
+from inspector.features.layers.rows import OutlineRow
+from inspector.model.cache_report import TurnReport
+from inspector.model.layers import FIRST_MESSAGE, CountedRequest, Layer, PlacedBreakpoint
 from inspector.model.model_info import ModelInfo
 from inspector.model.parts import FILE_KINDS, Provenance
-from inspector.util.formatting import number, share
+from inspector.util.formatting import number, pluralize, share
 
 PROVENANCE: dict[Provenance, str] = {
-    "recorded": "From the request itself, or an exact rebuild of it.",
-    "reconstructed": "Pieced together from a transcript that holds no record of this request.",
-    "predicted": "What the client's loading rules make of the files as they are now.",
-    "borrowed": "The client's own layer, taken from the latest recorded session.",
-    "typical": "A typical size, measured on the client; the text is not known here.",
+    "recorded": "This comes from the request itself, or from an exact rebuild of it.",
+    "reconstructed": "This is pieced together from a transcript that has no record of the request.",
+    "predicted": "This is predicted from the files as they are now.",
+    "borrowed": "This built-in layer is copied from the latest recorded session.",
+    "typical": "This is the typical size of a built-in layer. Its text is not known here.",
+}
+_SHORT_PROVENANCE = {"borrowed": "from the last session", "typical": "typical size"}
+GROUP_NOTES = {FIRST_MESSAGE: "instructions and context"}
+# For each way in which the cache treats tokens: its name, and one word for it.
+_CACHE_STATES = {
+    "read": ("read from cache", "read"),
+    "lost": ("lost from cache", "lost"),
+    "written": ("written to cache", "new"),
+    "uncached": ("not cached", ""),
 }
 _CHANGES = {
     "never": "never",
@@ -43,6 +55,61 @@ def changes(layer: Layer) -> str:
     if layer.label.kind in _ADDED_ONCE and layer.label.changes == "turn":
         return "added once"
     return _CHANGES.get(layer.label.changes or "", "")
+
+
+def provenance(row: OutlineRow, counted: CountedRequest) -> str:
+    """How a row is known, if that differs from the request as a whole."""
+    differs = row.kind != "group" and row.provenance != counted.request.provenance
+    return _SHORT_PROVENANCE.get(row.provenance, row.provenance) if differs else ""
+
+
+def miss_heading(report: TurnReport) -> str:
+    changed = report.miss is not None and report.miss.cause in ("change", "compaction")
+    if report.usage:
+        return "Cache broke here" if changed else "Cache miss"
+    return "Cache breaks here" if changed else "Cache miss expected"
+
+
+def cache_labels(stretch: CacheStretch, report: TurnReport | None) -> tuple[str, str, str]:
+    """What the cache did with a stretch: with its tokens, without them, and in one word."""
+    name, word = _CACHE_STATES[stretch.state]
+    expected = "" if report and report.usage else " (expected)"
+    return f"{name}{expected}: {stretch.tokens:,}", name, word
+
+
+def rounded(tokens: int) -> str:
+    """A count in at most five characters."""
+    if tokens >= 999_500:
+        return f"{tokens / 1e6:.2f}M"
+    return f"{tokens / 1000:.{int(tokens < 99_950)}f}k" if tokens >= 1000 else str(tokens)
+
+
+def percent(part: int, whole: int) -> str:
+    if part and part * 100 < whole:
+        return "<1%"
+    return f"{part / (whole or 1):.0%}"
+
+
+def headline(counted: CountedRequest) -> str:
+    if counted.total is None or counted.tokens is None:
+        return pluralize(len(counted.layers), "layer")
+    # The API's total is exact, even where its split among the layers is an estimate.
+    guessed = sum(
+        counted.tokens[n]
+        for n in counted.estimated
+        if counted.count_method != "api" or counted.layers[n].provenance == "typical"
+    )
+    return f"{number(counted.total, guessed * 50 > counted.total)} tokens"
+
+
+def beside_headline(counted: CountedRequest, model: ModelInfo) -> str:
+    total, usage = counted.total, counted.request.usage
+    facts = [f"the API reported {usage.total:,}"] if usage and usage.total != total else []
+    if counted.request.partial:
+        facts.insert(0, "only part of the request")
+    elif total:
+        facts.insert(0, f"{percent(total, model.context_window)} of the context window")
+    return " · ".join(facts)
 
 
 def counting(counted: CountedRequest) -> str:

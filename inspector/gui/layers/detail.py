@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from inspector.features.layers.outline import OutlineRow
-from inspector.features.layers.text import PROVENANCE
-from inspector.features.layers.turn_view import TurnView
+from inspector.features.cache import text as of_cache
+from inspector.features.layers.outline import Outline
+from inspector.features.layers.rows import OutlineRow
+from inspector.features.layers.text import PROVENANCE, provenance
 from inspector.gui import lazy
 from inspector.gui import text as wording
-from inspector.gui.layers.row_painter import PROVENANCE_TONES
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import EmptyState, column, row
 from inspector.gui.widgets.controls import CopyButton, button, icon_button
@@ -23,6 +23,8 @@ from inspector.model.layers import Layer
 from inspector.util.editor import line_in_file
 from inspector.util.formatting import number, pluralize, short_path
 
+_CHANGE_RATES = {"each session": "changes each session", "each turn": "changes each turn"}
+
 
 class LayerDetail(QWidget):
     """Shows the selected row's text and origin."""
@@ -30,7 +32,7 @@ class LayerDetail(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._shown: tuple[OutlineRow, TurnView] | None = None
+        self._shown: tuple[OutlineRow, Outline] | None = None
         self._file: str | None = None
         self.title = ElidedLabel(role="title")
         self.provenance = Pill()
@@ -39,7 +41,7 @@ class LayerDetail(QWidget):
         self.facts = ElidedLabel(role="small")
         self.note = TextLabel(role="small", wrap=True, selectable=True)
         self.text = TextView("Text of the selected layer")
-        self.framing = QCheckBox("Framing")
+        self.framing = QCheckBox("With wrapper")
         self.framing.setToolTip(tooltip(wording.FRAMING))
         self.framing.toggled.connect(self._show_again)
         self._find = icon_button("search", "Find in this text", self.text.start_find)
@@ -47,7 +49,10 @@ class LayerDetail(QWidget):
         self.open = button("Open file", self._open_file)
         self.empty = EmptyState()
         self._ask = self.empty.add_action(
-            "Ask the client…", lambda: lazy.call("dry run", state, self.window())
+            "Start a dry run…", lambda: lazy.call("dry run", state, self.window())
+        )
+        self._compare = self.empty.add_action(
+            "See what changed", lambda: state.selection.show_view("turns")
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.text)
@@ -57,13 +62,14 @@ class LayerDetail(QWidget):
         self.title.setMinimumHeight(28)
         self.setLayout(column(heading, origin, self.note, (self._pages, 1), spacing=6))
 
-    def show_row(self, shown: OutlineRow, turn_view: TurnView) -> None:
+    def show_row(self, shown: OutlineRow, folded: Outline) -> None:
         same = self._shown is not None and self._shown[0].key == shown.key
-        self._shown = shown, turn_view
-        layers = [turn_view.counted.layers[index] for index in shown.layers]
-        single = layers[0] if shown.kind == "layer" else None
-        self.title.setText(shown.name)
-        self._show_origin(shown, single)
+        self._shown = shown, folded
+        counted, main = folded.turn_view.counted, shown.main_layer
+        layers = [counted.layers[index] for index in (shown.layers if main is None else (main,))]
+        single = None if main is None else layers[0]
+        self.title.setText(shown.name if main is None else str(folded.titles[main]))
+        self._show_origin(shown, single, provenance(shown, counted))
         readable = [layer for layer in layers if layer.text is not None]
         for widget in (self._find, self.copy):
             widget.setVisible(bool(readable))
@@ -74,11 +80,20 @@ class LayerDetail(QWidget):
             text = single.text or "" if bare is None else bare
             self.text.set_text(text, syntax=_syntax(readable), keep_place=same)
         else:
-            self.text.set_text(*_joined(readable), syntax=_syntax(readable), keep_place=same)
+            names = [str(folded.titles[index]) for index in shown.layers]
+            self.text.set_text(*_joined(layers, names), syntax=_syntax(readable), keep_place=same)
         timeline = self._state.source.timeline
         assert timeline
+        self._compare.setVisible(shown.kind == "miss")
         self._ask.setVisible(shown.provenance == "typical" and timeline.kind.is_prediction)
-        if not layers:
+        if shown.kind == "miss" and folded.report and folded.report.miss:
+            report, home = folded.report, self._state.source.env.home
+            said = of_cache.explanation(report, home, timeline.cwd), of_cache.fix(report)
+            loss = of_cache.loss(folded.report.miss, timeline.subscription)
+            self.empty.set(loss or shown.name, "\n\nFix: ".join(filter(None, said)))
+        elif shown.kind == "left-out":
+            self.empty.set("This is not sent", f"It is {shown.detail}.")
+        elif not layers:
             meaning = wording.SHORT_BREAKPOINT if shown.too_short else wording.BREAKPOINT
             self.empty.set(shown.detail, meaning)
         elif not readable:
@@ -89,11 +104,11 @@ class LayerDetail(QWidget):
             self.text.set_marks([Mark(start, start + len(words), "match")])
             self.text.reveal(start)
 
-    def _show_origin(self, shown: OutlineRow, layer: Layer | None) -> None:
+    def _show_origin(self, shown: OutlineRow, layer: Layer | None, how_known: str) -> None:
         state, timeline = self._state, self._state.source.timeline
         assert timeline
-        self.provenance.set(shown.provenance, PROVENANCE_TONES.get(shown.provenance, "neutral"))
-        self.provenance.setVisible(bool(shown.provenance))
+        self.provenance.set(how_known, "neutral")
+        self.provenance.setVisible(bool(how_known))
         meanings: dict[str, str] = {str(name): text for name, text in PROVENANCE.items()}
         self.provenance.setToolTip(tooltip(meanings.get(shown.provenance, "")))
         self._file = file = layer.file if layer else None
@@ -102,7 +117,8 @@ class LayerDetail(QWidget):
         self.open.setVisible(bool(file and not timeline.kind.is_saved and os.path.isabs(file)))
         facts = [
             shown.tokens is not None and f"{number(shown.tokens, shown.estimated)} tokens",
-            shown.children and pluralize(len(shown.layers), "layer"),
+            shown.children and (shown.detail if layer else pluralize(len(shown.layers), "layer")),
+            _CHANGE_RATES.get(shown.changes) if layer else None,
             layer and layer.label.version and f"version {layer.label.version}",
             layer and layer.label.detail,
         ]
@@ -128,11 +144,13 @@ def _syntax(layers: Sequence[Layer]) -> str | None:
     return None if all(layer.label.kind == "tool-result" for layer in layers) else "markdown"
 
 
-def _joined(layers: Sequence[Layer]) -> tuple[str, list[Mark]]:
+def _joined(layers: Sequence[Layer], names: Sequence[str]) -> tuple[str, list[Mark]]:
     """Several layers, each under a blank line that bears its name."""
     pieces, marks, at = [], [], 0
-    for layer in layers:
-        marks.append(Mark(at, at + 1, "neutral", whole_line=True, note=layer.name))
+    for layer, name in zip(layers, names, strict=True):
+        if layer.text is None:
+            continue
+        marks.append(Mark(at, at + 1, "neutral", whole_line=True, note=name))
         pieces.append(f"\n{layer.text}\n")
         at += len(pieces[-1])
     return "".join(pieces), marks

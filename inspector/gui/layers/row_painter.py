@@ -1,78 +1,48 @@
-"""How the sandwich's rows are drawn, on screen and in a saved picture."""
+"""How the table's rows are drawn, on screen and in a saved picture."""
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QPainter, QPen
 
-from inspector.features.layers.outline import Outline, OutlineRow
+from inspector.features.layers import text as wording
+from inspector.features.layers.outline import Outline
+from inspector.features.layers.rows import OutlineRow
 from inspector.gui import theme
 from inspector.gui.icons import draw_icon
 from inspector.gui.widgets.painting import draw_pill, draw_text, fill_rounded, pill_width
-from inspector.util.formatting import number, share, signed
+from inspector.util.formatting import number, signed
 
-ROW_HEIGHT = 24
-MARGIN = 20
+ROW_HEIGHTS = (20, 27)  # the least and the most
+SIDE = 12
 INDENT = 16
-PROVENANCE_TONES = {
-    "recorded": "success",
-    "reconstructed": "warning",
-    "predicted": "info",
-    "borrowed": "violet",
-}
 
 
 class Columns(NamedTuple):
-    """A column that does not fit has no width."""
+    """The cells of a row. A column that is not shown has no width."""
 
     name: QRect
-    bar: QRect
+    changes: QRect
     tokens: QRect
     share: QRect
-    changes: QRect
-    provenance: QRect
-
-
-def _columns(rect: QRect, mixed: bool) -> Columns:
-    """Where only one more column fits, provenance gets it if that differs between layers."""
-    room = rect.width() - 2 * MARGIN
-    provenance = 76 if room > (430 if mixed else 540) else 0
-    changes = 100 if room > (540 if mixed else 430) else 0
-    bar = round(min(max((room - provenance - changes - 350) * 0.5, 0) + 48, 300))
-    widths = [bar, 66, 52, changes, provenance]
-    rects, x = [], rect.left() + MARGIN
-    for width in (room - sum(widths), *widths):
-        rects.append(QRect(x, rect.top(), width, rect.height()))
-        x += width
-    rects[4].adjust(16, 0, 0, 0)
-    rects[5].adjust(8 if changes else 12, 0, 10, 0)
-    return Columns(*rects)
-
-
-def _bars(rows: Sequence[OutlineRow]) -> Iterator[int]:
-    for row in rows:
-        yield from _bars(row.children) if row.kind == "group" else (row.tokens or 0,)
 
 
 class RowPainter:
     """Paints the rows of one outline."""
 
     def __init__(self, outline: Outline) -> None:
-        counted = outline.turn_view.counted
-        self._total = counted.total or 0
-        self._counted = counted.settled and counted.tokens is not None
-        self._mixed = len({layer.provenance for layer in counted.layers}) > 1
-        self._ranked = outline.ranked
-        self._largest = max(_bars(outline.rows), default=0) or 1
+        self._counted = outline.turn_view.counted
+        self._by_size = outline.order == "size"
+        # How often a section changes decides where a registry's author should put it.
+        self._with_changes = outline.turn_view.timeline.kind.has_variables
 
     def paint_headings(self, painter: QPainter, rect: QRect) -> None:
-        first = "Layer, largest first" if self._ranked else "Layer, in the order sent"
-        titles = (first, "Size", "Tokens", "Share", "Changes", "Provenance")
+        first = "Layer, largest first" if self._by_size else "Layer, in the order sent"
         font, color = theme.prose_font(11, 500), theme.colors().muted
-        for title, cell in zip(titles, _columns(rect, self._mixed), strict=True):
+        titles = (first, "Changes", "Tokens", "Share")
+        for title, cell in zip(titles, self._columns(rect), strict=True):
             if cell.width() > 0:
-                draw_text(painter, cell, title, font, color, right=title in ("Tokens", "Share"))
+                draw_text(painter, cell, title, font, color, right=title != first)
 
     def paint(
         self,
@@ -85,43 +55,53 @@ class RowPainter:
     ) -> None:
         """Paint a row. `highlight` is "hover", "selected" or "focused"."""
         self._background(painter, rect, row, highlight)
-        if row.kind == "breakpoint":
-            self._breakpoint(painter, rect, row)
+        if row.is_line:
+            self._line(painter, rect, row)
             return
-        cells, now, tone = _columns(rect, self._mixed), theme.colors(), theme.group_tone(row.group)
+        cells, now, tone = self._columns(rect), theme.colors(), theme.tone(row.tone)
         heading = row.kind == "group"
         weight = 600 if heading or highlight in ("selected", "focused") else 400
         ink, quiet = (tone.text, tone.text) if heading else (now.text, now.muted)
-        name = cells.name.adjusted(depth * INDENT, 0, -8, 0)
+        name = cells.name.adjusted(depth * INDENT, 0, -4, 0)
         if row.children:
-            box = QRectF(name.left() - 3, rect.top() + (rect.height() - 14) / 2, 14, 14)
-            draw_icon(painter, "down" if unfolded else "right", box, quiet)
-        name.adjust(INDENT, 0, 0, 0)
+            box = QRectF(name.left() - 2, rect.top() + (rect.height() - 12) / 2, 12, 12)
+            draw_icon(
+                painter, "down" if unfolded else "right", box, quiet if heading else now.faint
+            )
+        name.adjust(INDENT - 2, 0, 0, 0)
+        if not row.layers:
+            name.setRight(cells.share.right())
         if row.delta is not None and not (unfolded and row.children):
-            text = signed(row.delta) if self._counted and row.delta else "edited"
+            exact = self._counted.settled and row.tokens is not None and row.delta
+            text = signed(row.delta) if exact else "edited"
             name.adjust(0, 0, -pill_width(text) - 4, 0)
             draw_pill(painter, name.right() + 4, rect.top() + rect.height() / 2, text, "match")
-        name.adjust(
-            draw_text(painter, name, row.name, theme.prose_font(13, weight), ink) + 8, 0, 0, 0
-        )
         small = theme.prose_font(12)
-        if name.width() > 36:
-            draw_text(painter, name, row.detail, small, now.muted)
-        figure = number(row.tokens, row.estimated)
-        wide = cells.tokens.adjusted(-30, 0, 0, 0)
-        draw_text(painter, wide, figure, theme.font(13, weight), ink, right=True)
-        if row.tokens is not None:
-            part = share(row.tokens, self._total)
-            draw_text(painter, cells.share, part, theme.font(12, weight), quiet, right=True)
-        if heading:
+        notes = " · ".join(filter(None, (wording.provenance(row, self._counted), row.detail)))
+        for text, font, color in (
+            (row.name, theme.prose_font(13, weight), ink if row.layers else quiet),
+            (row.warning, small, theme.tone("warning").text),
+            (notes, small, quiet),
+        ):
+            if text and name.width() > 30:
+                name.adjust(draw_text(painter, name, text, font, color) + 8, 0, 0, 0)
+        if row.tokens is None:
             return
-        if row.tokens:
-            length = max((cells.bar.width() - 8) * row.tokens / self._largest, 2)
-            bar = QRectF(cells.bar.left(), rect.top() + rect.height() / 2 - 4.5, length, 9)
-            fill_rounded(painter, bar, tone.line, 2)
-        for cell, text in ((cells.changes, row.changes), (cells.provenance, row.provenance)):
-            if cell.width() > 0:
-                draw_text(painter, cell, text, theme.prose_font(11), now.muted)
+        figure, wide = number(row.tokens, row.estimated), cells.tokens.adjusted(-30, 0, 0, 0)
+        draw_text(painter, wide, figure, theme.font(13, weight), ink, right=True)
+        part = wording.percent(row.tokens, self._counted.total or 0)
+        draw_text(painter, cells.share, part, theme.font(12, weight), quiet, right=True)
+        if cells.changes.width() and not heading:
+            draw_text(painter, cells.changes, row.changes, theme.prose_font(11), quiet, right=True)
+
+    def _columns(self, rect: QRect) -> Columns:
+        room = rect.width() - 2 * SIDE - 8
+        widths = (84 if self._with_changes and room > 340 else 0, 62, 44)
+        cells, x = [], rect.left() + SIDE
+        for width in (room - sum(widths), *widths):
+            cells.append(QRect(x, rect.top(), width, rect.height()))
+            x += width
+        return Columns(*cells)
 
     def _background(
         self, painter: QPainter, rect: QRect, row: OutlineRow, highlight: str | None
@@ -131,27 +111,23 @@ class RowPainter:
         if highlight in ("selected", "focused"):
             fill = now.selection
             outline = theme.mix(fill, now.accent, 1 if highlight == "focused" else 0.35)
-        elif row.kind == "group":
-            fill = theme.group_tone(row.group).fill
+        elif row.kind in ("group", "miss"):
+            fill = theme.tone("danger" if row.is_line else row.tone).fill
         elif highlight:
             fill = now.hover
         elif row.delta is not None:
             fill = theme.mix(now.surface, theme.tone("match").fill, 0.4)
         if fill:
-            fill_rounded(painter, rect.adjusted(MARGIN - 8, 1, 10 - MARGIN, -1), fill, 5, outline)
+            fill_rounded(painter, rect.adjusted(SIDE - 8, 1, -SIDE, -1), fill, 6, outline)
 
-    def _breakpoint(self, painter: QPainter, rect: QRect, row: OutlineRow) -> None:
-        ink = theme.tone("warning").text if row.too_short else theme.colors().muted
-        bold, plain = theme.prose_font(11, 600), theme.prose_font(11)
-        line = rect.adjusted(MARGIN, 0, -MARGIN, 0)
-        width = QFontMetrics(bold).horizontalAdvance(row.name) + 10
-        width += QFontMetrics(plain).horizontalAdvance(row.detail) + 2
-        words = line.adjusted(max((line.width() - width) // 2, 0), 0, 0, 0)
-        start = words.left()
-        words.adjust(draw_text(painter, words, row.name, bold, ink) + 10, 0, 0, 0)
-        end = words.left() + draw_text(painter, words, row.detail, plain, ink)
-        painter.setPen(QPen(theme.colors().faint, 1, Qt.PenStyle.DashLine))
-        middle = rect.top() + rect.height() // 2
-        for left, right in ((line.left(), start - 10), (end + 10, line.right())):
-            if right > left:
-                painter.drawLine(left, middle, right, middle)
+    def _line(self, painter: QPainter, rect: QRect, row: OutlineRow) -> None:
+        now, words = theme.colors(), rect.adjusted(SIDE, 0, -SIDE - 8, 0)
+        tone = "danger" if row.kind == "miss" else "warning" if row.too_short else None
+        ink, size = theme.tone(tone).text if tone else now.muted, 12 if row.kind == "miss" else 11
+        for text, weight in ((row.name, 600), (row.detail, 400)):
+            font = theme.prose_font(size, weight)
+            words.adjust(draw_text(painter, words, text, font, ink) + 8, 0, 0, 0)
+        if words.width() > 12 and row.kind == "breakpoint":
+            middle = rect.top() + rect.height() // 2
+            painter.setPen(QPen(now.faint, 1, Qt.PenStyle.DashLine))
+            painter.drawLine(words.left(), middle, words.right(), middle)

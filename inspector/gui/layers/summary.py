@@ -1,67 +1,19 @@
-"""What stands above the sandwich: its total, and its place in the context window."""
+"""What stands above the sandwich: its total, the switch for its order, and the table's headings."""
 
-from itertools import groupby
-
-from PySide6.QtCore import QRect, QRectF
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from inspector.features.layers import text as wording
+from inspector.features.layers.outline import Order
 from inspector.features.layers.turn_view import TurnView
-from inspector.gui import theme
-from inspector.gui.layers.row_painter import MARGIN
 from inspector.gui.layers.tree import SandwichTree
-from inspector.gui.widgets.cards import column, row
+from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
-from inspector.util.formatting import number
 
-
-def headline(shown: TurnView) -> str:
-    counted = shown.counted
-    if counted.total is None or counted.tokens is None:
-        return f"{len(counted.layers):,} layers"
-    # The API's total is exact, even where its split among the layers is an estimate.
-    guessed = sum(
-        counted.tokens[n]
-        for n in counted.estimated
-        if counted.count_method != "api" or counted.layers[n].provenance == "typical"
-    )
-    return f"{number(counted.total, guessed * 50 > counted.total)} tokens"
-
-
-class WindowGauge(QWidget):
-    """The whole width is the model's context window."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._parts: list[tuple[str, float]] = []
-        self.setFixedHeight(6)
-        self.setAccessibleName("Share of the context window")
-
-    def show_turn(self, shown: TurnView) -> None:
-        counted = shown.counted
-        whole = max(shown.model.context_window, counted.total or 0)
-        sized = zip(counted.layers, counted.tokens or (), strict=False)
-        self._parts = [
-            (group, sum(tokens for _, tokens in run) / whole)
-            for group, run in groupby(sized, lambda pair: pair[0].group)
-        ]
-        free = number(whole - (counted.total or 0))
-        self.setToolTip(tooltip(f"The context window, of which {free} tokens are free"))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        track, x = QPainterPath(), 0.0
-        track.addRoundedRect(QRectF(self.rect()), 3, 3)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillPath(track, theme.colors().grid)
-            painter.setClipPath(track)
-            for group, part in self._parts:
-                width = part * self.width()
-                painter.fillRect(QRectF(x, 0, width, self.height()), theme.group_tone(group).line)
-                x += width
+HEADINGS_HEIGHT = 20
+_ORDERS: dict[Order, str] = {"sent": "As sent", "turn": "By turn", "size": "By size"}
 
 
 class Summary(QWidget):
@@ -70,34 +22,34 @@ class Summary(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.total = TextLabel(role="figure")
-        self.reported = ElidedLabel(role="small")
-        self.sentence = ElidedLabel(role="small")
-        self.gauge = WindowGauge()
-        self.order = Segmented("Order of the layers", {"sent": "As sent", "size": "By size"})
-        self.reported.setContentsMargins(0, 5, 0, 0)
-        top = row(self.total, (self.reported, 1), self.order, spacing=10)
-        margins = (MARGIN, 10, MARGIN, 2)
-        self.setLayout(column(top, self.gauge, self.sentence, margins=margins, spacing=5))
+        self.facts = ElidedLabel(role="small")
+        self.facts.setContentsMargins(0, 5, 0, 0)
+        self.switch = Segmented("Order of the layers", {str(k): v for k, v in _ORDERS.items()})
+        line = row(self.total, (self.facts, 1), self.switch, margins=(20, 9, 12, 3), spacing=10)
+        self.setLayout(line)
+
+    @property
+    def order(self) -> Order:
+        return next(order for order in _ORDERS if order == self.switch.value)
 
     def show_turn(self, shown: TurnView) -> None:
-        usage = shown.counted.request.usage
-        self.total.setText(headline(shown))
-        self.reported.setText(f"The API reported {usage.total:,}" if usage else "")
-        self.sentence.setText(wording.summary(shown.counted, shown.model))
-        self.gauge.show_turn(shown)
+        self.total.setText(wording.headline(shown.counted))
+        self.total.setToolTip(tooltip(wording.summary(shown.counted, shown.model)))
+        self.facts.setText(wording.beside_headline(shown.counted, shown.model))
+        self.switch.set_offered("turn", len(shown.timeline.requests) > 1)
 
 
 class Headings(QWidget):
-    """The column headings of the sandwich."""
+    """The column headings of the table."""
 
     def __init__(self, tree: SandwichTree) -> None:
         super().__init__()
         self._tree = tree
-        self.setFixedHeight(26)
+        self.setFixedHeight(HEADINGS_HEIGHT)
         tree.header().sectionResized.connect(lambda: self.update())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rect = QRect(0, 0, self._tree.columnWidth(0), self.height())
         with QPainter(self) as painter:
-            self._tree.paint_headings(painter, rect)
-            painter.fillRect(0, self.height() - 1, self.width(), 1, theme.colors().grid)
+            self._tree.paint_headings(
+                painter, QRect(0, 0, self._tree.columnWidth(0), self.height())
+            )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -12,19 +12,21 @@ from inspector.gui import text as wording
 from inspector.gui.instructions.notice import NotLoadedNotice
 from inspector.gui.jobs import Job
 from inspector.gui.layers.detail import LayerDetail
-from inspector.gui.layers.image import sandwich_image
-from inspector.gui.layers.row_painter import MARGIN
+from inspector.gui.layers.image import sandwich_image, sandwich_svg
+from inspector.gui.layers.picture import SandwichPicture
 from inspector.gui.layers.summary import Headings, Summary
 from inspector.gui.layers.tree import SandwichTree
 from inspector.gui.panel import Panel
 from inspector.gui.state.selection import LayerRequest
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Banner, EmptyState, column, splitter, wrap_layout
+from inspector.gui.widgets.cards import Banner, EmptyState, column, row, splitter, wrap_layout
 from inspector.gui.widgets.desktop import choose_save_path, save_png
 from inspector.model.errors import InputError
+from inspector.util.storage import write_atomically
 
 # So few take less time to fold than a job takes to start and report.
 _FOLDED_IN_PLACE = 300
+_SIDE_BY_SIDE = 900  # the least width at which the text is beside the sandwich, not below it
 
 
 class _Pane(QWidget):
@@ -40,29 +42,30 @@ class LayersTab(Panel):
     pane_resized = Signal(int)  # the width of the text's side
 
     def __init__(self, state: State) -> None:
-        super().__init__(state, state.results.turn_view_changed)
+        super().__init__(state, state.results.turn_view_changed, state.results.cache_changed)
         self._job = Job(self)
         self._afresh = True
         self._request: LayerRequest | None = None
         self.summary = Summary()
         self.tree = SandwichTree()
+        self.picture = SandwichPicture(self.tree)
         self.detail = LayerDetail(state)
         self.edits = Banner("match")
         self.notices = Banner("neutral")
         self.empty = EmptyState()
         self._headings = Headings(self.tree)
         self._not_loaded = NotLoadedNotice(state)
-        self._messages = wrap_layout(
-            column(self.edits, self.notices, margins=(12, 6, 12, 10), spacing=6)
-        )
-        left = column(self.summary, self._headings, (self.tree, 1), self._messages, spacing=0)
-        left.insertSpacing(2, 3)
-        right = column((self.detail, 1), self._not_loaded, margins=(MARGIN - 4, 10, MARGIN - 4, 10))
+        table = column(self._headings, (self.tree, 1), spacing=0)
+        self.tree.setMinimumWidth(300)
+        both = row((self.picture, 39), (table, 61), spacing=2)
+        left = column(self.summary, (both, 1), margins=(0, 0, 0, 2), spacing=0)
+        messages = (self.edits, self.notices, self._not_loaded)
+        right = column((self.detail, 1), *messages, margins=(16, 10, 16, 10), spacing=6)
         pane = _Pane()
         pane.setMinimumWidth(320)
         pane.setLayout(right)
         pane.resized.connect(self.pane_resized)
-        self._content = splitter("layers", wrap_layout(left), pane, (630, 420))
+        self._content = splitter("layers", wrap_layout(left), pane, (68, 38))
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
@@ -70,13 +73,13 @@ class LayersTab(Panel):
 
         self.setFocusProxy(self.tree)
         self.tree.chosen.connect(self._show_detail)
-        self.summary.order.changed.connect(self.invalidate)
+        self.summary.switch.changed.connect(self.invalidate)
         state.source.opened.connect(self._forget)
 
         state.selection.layer_requested.connect(self._requested)
 
     def refresh(self) -> None:
-        state, ranked = self.state, self.summary.order.value == "size"
+        state, order, known = self.state, self.summary.order, self.state.results.cache_report
         shown, before = state.results.turn_view, state.results.previous_counted
         self._job.cancel()
         if shown is None:
@@ -84,19 +87,36 @@ class LayersTab(Panel):
                 *(("", "") if state.selection.turn else ("No turns yet", wording.NO_TURNS))
             )
             self._pages.setCurrentWidget(self.empty)
-        elif len(shown.counted.layers) <= _FOLDED_IN_PLACE:
-            self._show(outline(shown, before, ranked))
+            return
+        # While a session grows, the report on its earlier turns still holds.
+        holds = known and (known.timeline is shown.timeline or shown.timeline.kind.append_only)
+        turns = known.turns if known and holds else ()
+        report = turns[shown.turn - 1] if shown.turn <= len(turns) else None
+        if len(shown.counted.layers) <= _FOLDED_IN_PLACE:
+            self._show(outline(shown, before, order, report))
         else:
-            self._job.start(lambda _: outline(shown, before, ranked), self._show)
+            self._job.start(lambda _: outline(shown, before, order, report), self._show)
 
-    def save_picture(self) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide = self.width() >= _SIDE_BY_SIDE
+        wanted = Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical
+        if wanted != self._content.orientation():
+            self._content.setOrientation(wanted)
+            self._content.setSizes([6800, 3800] if wide else [7000, 3000])
+        self._not_loaded.setVisible(wide)  # The Instructions tab has a badge that says as much.
 
+    def save_picture(self, kind: str) -> None:
+        """Ask where to save the sandwich as "png" or "svg"."""
         if self._pages.currentWidget() is not self._content:
             return
         try:
-            image = sandwich_image(self.tree)
-            if path := choose_save_path(self, "Save the sandwich", "layers.png", "PNG (*.png)"):
-                save_png(image, path)
+            made = sandwich_svg(self.tree) if kind == "svg" else sandwich_image(self.tree)
+            name, pattern = f"layers.{kind}", f"{kind.upper()} (*.{kind})"
+            if path := choose_save_path(self, "Save the layers", name, pattern):
+                if isinstance(made, bytes):
+                    write_atomically(path, [made])
+                else:
+                    save_png(made, path)
                 self.state.notifications.notify(f"Saved {path}")
         except InputError as error:
             self.state.notifications.report(error)
@@ -117,6 +137,7 @@ class LayersTab(Panel):
         afresh, self._afresh = self._afresh, False
         before = None if afresh else self.tree.current
         self.tree.show_outline(folded, afresh)
+        self.picture.follow_table(afresh)
         request = self._request if shown.turn == self.state.selection.turn else None
         layers = shown.counted.layers
         wanted = None
@@ -124,11 +145,13 @@ class LayersTab(Panel):
             self._request, wanted = None, request.index
             if wanted is None or wanted >= len(layers):
                 wanted = find_layer(layers, request.file, request.name, request.text)
-        if wanted is None and self.tree.current is None:
-            wanted = folded.layer_with(before.key) if before else None
-            wanted = first_choice(shown.counted) if wanted is None else wanted
+        if wanted is None and self.tree.current is None and before:
+            wanted = folded.layer_with(before.key)
         if wanted is not None:
-            self.tree.select_layer(wanted)
+            self.tree.select(folded.path_to(wanted))
+        elif self.tree.current is None and (first := first_choice(shown.counted)) is not None:
+            path = folded.path_to(first)
+            self.tree.select(path[: 1 + path[0].unfolded])  # which unfolds nothing
         if afresh and not request:
             self.tree.scrollToTop()
         self._show_detail()
@@ -144,10 +167,9 @@ class LayersTab(Panel):
         self.edits.setVisible(bool(edits))
         self.notices.show_message("", " ".join(shown.notices), tone)
         self.notices.setVisible(bool(shown.notices))
-        self._messages.setVisible(bool(edits or shown.notices))
 
     def _show_detail(self) -> None:
-        row, folded = self.tree.current, self.tree.outline
-        self.detail.setVisible(row is not None)
-        if row and folded:
-            self.detail.show_row(row, folded.turn_view)
+        current, folded = self.tree.current, self.tree.outline
+        self.detail.setVisible(current is not None)
+        if current and folded:
+            self.detail.show_row(current, folded)

@@ -2,20 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QStandardItem, QStandardItemModel
+from PySide6.QtGui import (
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QResizeEvent,
+    QStandardItem,
+    QStandardItemModel,
+)
 from PySide6.QtWidgets import (
     QFrame,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
     QTreeView,
 )
 
-from inspector.features.layers.outline import Outline, OutlineRow
-from inspector.gui.layers.row_painter import INDENT, MARGIN, ROW_HEIGHT, RowPainter
+from inspector.features.layers.outline import Outline
+from inspector.features.layers.rows import OutlineRow
+from inspector.gui.layers.row_painter import INDENT, ROW_HEIGHTS, SIDE, RowPainter
 from inspector.gui.widgets.labels import tooltip
 from inspector.util.formatting import number
 
@@ -25,18 +31,19 @@ _KEY = Qt.ItemDataRole.UserRole
 
 def describe(row: OutlineRow) -> str:
     size = f"{number(row.tokens, row.estimated)} tokens" if row.layers else ""
-    return ", ".join(filter(None, (row.name, row.detail, size, row.changes, row.provenance)))
+    return ", ".join(filter(None, (row.name, row.detail, row.warning, size)))
 
 
 class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
-        return QSize(0, ROW_HEIGHT)
+        tree = self.parent()
+        assert isinstance(tree, SandwichTree)
+        return QSize(0, tree.row_height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         tree = self.parent()
         assert isinstance(tree, SandwichTree)
-        pointed = option.state & QStyle.StateFlag.State_MouseOver
-        highlight = "hover" if pointed else None
+        highlight = "hover" if index.data(_KEY) == tree.pointed_key else None
         if index == tree.currentIndex():
             highlight = "focused" if tree.hasFocus() else "selected"
         tree.paint_row(painter, option.rect, index, highlight)
@@ -46,6 +53,7 @@ class SandwichTree(QTreeView):
     """A fold's items are made when it is opened, since a long session has thousands."""
 
     chosen = Signal()
+    pointed = Signal(object)  # the row under the mouse, or None
 
     def __init__(self) -> None:
         super().__init__()
@@ -53,7 +61,8 @@ class SandwichTree(QTreeView):
         self._painter: RowPainter | None = None
         self._placed: dict[str, tuple[OutlineRow, int, QStandardItem]] = {}  # with its depth
         self._unfolded: dict[str, bool] = {}  # the user's own choices
-
+        self.row_height = ROW_HEIGHTS[-1]
+        self.pointed_key: str | None = None
         self._filling = False
         self._items = QStandardItemModel(self)
         self.setModel(self._items)
@@ -89,17 +98,32 @@ class SandwichTree(QTreeView):
         self._fill(self._items.invisibleRootItem(), outline.rows, 0)
         if before and before.key in self._placed:
             self.setCurrentIndex(self._placed[before.key][2].index())
+        self._fit_rows()
         self.doItemsLayout()
         self.verticalScrollBar().setValue(place)
         self._filling = False
 
-    def select_layer(self, layer: int) -> None:
-        assert self.outline
-        *above, own = self.outline.path_to(layer)
-        for row in above:
-            self.expand(self._placed[row.key][2].index())
-        self.setCurrentIndex(self._placed[own.key][2].index())
+    def select(self, path: Sequence[OutlineRow]) -> None:
+        """Select the last of these rows, each of which lies in the one before."""
+        for row in path[:-1]:
+            self.set_unfolded(row, True)
+        self.setCurrentIndex(self._placed[path[-1].key][2].index())
         self.scrollTo(self.currentIndex())
+
+    def current_path(self) -> list[OutlineRow]:
+        """The rows from the top down to the selected one."""
+        path, index = list[OutlineRow](), self.currentIndex()
+        while row := self.row_at(index):
+            path.insert(0, row)
+            index = index.parent()
+        return path
+
+    def set_unfolded(self, row: OutlineRow, unfolded: bool) -> None:
+        self.setExpanded(self._placed[row.key][2].index(), unfolded)
+
+    def point_at(self, row: OutlineRow | None) -> None:
+        self.pointed_key = row.key if row else None
+        self.viewport().update()
 
     def shown_rows(self) -> Iterator[QModelIndex]:
         index = self._items.index(0, 0)
@@ -121,9 +145,14 @@ class SandwichTree(QTreeView):
     ) -> None:
         assert self._painter
         row, depth, _ = self._placed[index.data(_KEY)]
-        if row.quotes and not previews:
-            row = replace(row, detail="")
-        self._painter.paint(painter, rect, row, depth, self.isExpanded(index), highlight)
+        self._painter.paint(
+            painter,
+            rect,
+            row if previews else row.without_text(),
+            depth,
+            self.isExpanded(index),
+            highlight,
+        )
 
     def currentChanged(self, current: ModelIndex, previous: ModelIndex) -> None:
         super().currentChanged(current, previous)
@@ -133,10 +162,32 @@ class SandwichTree(QTreeView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
         row, depth, _ = self._placed.get(index.data(_KEY), (None, 0, None))
-        if row and row.children and event.position().x() < MARGIN + (depth + 1) * INDENT:
+        if row and row.children and event.position().x() < SIDE + (depth + 1) * INDENT:
             self.setExpanded(index, not self.isExpanded(index))
         else:
             super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        row = self.row_at(self.indexAt(event.position().toPoint()))
+        if (row and row.key) != self.pointed_key:
+            self.pointed.emit(row)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fit_rows():
+            self.doItemsLayout()
+
+    def _fit_rows(self) -> bool:
+        """Make the rows low enough that all of them are in sight. Returns whether they changed."""
+        rows = self.outline.rows if self.outline else ()
+        count = sum(1 + len(row.children) * row.unfolded for row in rows) or 1
+        before = self.row_height
+        self.row_height = min(max(self.height() // count, ROW_HEIGHTS[0]), ROW_HEIGHTS[-1])
+        return self.row_height != before
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -102,6 +102,12 @@ class Segmented(QFrame):
     def set_value(self, key: str) -> None:
         self._group.button(self._keys.index(key)).setChecked(True)
 
+    def set_offered(self, key: str, offered: bool) -> None:
+        """Show or hide a choice. The first is chosen in place of a hidden one."""
+        self._group.button(self._keys.index(key)).setVisible(offered)
+        if not offered and self.value == key:
+            self.set_value(self._keys[0])
+
     def _chosen(self) -> None:
         self.changed.emit(self.value)
 

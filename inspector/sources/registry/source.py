@@ -21,6 +21,7 @@ from inspector.model.watched import Watched
 from inspector.providers import default_provider
 from inspector.providers.catalogue import full_id
 from inspector.sources.registry.files import Files
+from inspector.sources.registry.left_out import left_out_sections
 from inspector.sources.registry.past import PastRegistry
 from inspector.sources.registry.render import Rendered, RenderedTool, Renderer, with_values
 from inspector.sources.registry.request import RenderedBlock, RenderedMessage, RenderedRequest
@@ -195,6 +196,7 @@ class _RequestBuilder:
             system=tuple(self._single(block, stale) for block in rendered.system),
             messages=History().extended(messages),
             markers=tuple(markers),
+            left_out=tuple(left_out_sections(rendered)),
         )
 
     def _single(self, block: RenderedBlock, stale: dict[Section, Stale]) -> MemoryPart:

@@ -24,8 +24,8 @@ def in_sight(rows):
         yield from in_sight(row.children if row.unfolded else ())
 
 
-def folded(timeline, turn=None, before=None, ranked=False):
-    return outline(turn_view(timeline, turn, TokenCounter("quick")), before, ranked)
+def folded(timeline, turn=None, before=None, order="sent"):
+    return outline(turn_view(timeline, turn, TokenCounter("quick")), before, order)
 
 
 @pytest.fixture
@@ -34,12 +34,12 @@ def session():
     return OpenSource(demo.transcript, demo.env).read()
 
 
-@given(turn=st.integers(1, 24), ranked=st.booleans())
-def test_every_layer_has_one_row_and_every_fold_adds_up(session, turn, ranked):
-    result = folded(session, turn, ranked=ranked)
+@given(turn=st.integers(1, 24), order=st.sampled_from(["sent", "turn", "size"]))
+def test_every_layer_has_one_row_and_every_fold_adds_up(session, turn, order):
+    result = folded(session, turn, order=order)
     counted, rows = result.turn_view.counted, list(everything(result.rows))
     leaves = [row.layers[0] for row in rows if row.kind == "layer"]
-    assert (sorted(leaves) if ranked else leaves) == list(range(len(counted.layers)))
+    assert sorted(leaves) == list(range(len(counted.layers)))
     assert len({row.key for row in rows}) == len(rows)
     assert sum(row.tokens or 0 for row in result.rows) == counted.total
     for row in rows:
@@ -53,9 +53,11 @@ def test_breakpoints_and_files_stay_in_sight_at_their_places(session):
         if row.kind == "breakpoint":
             after.append(seen)
         elif row.kind != "group":
-            seen = row.layers[-1]
+            seen = max(seen, *row.layers)
     assert after == [placed.after for placed in result.turn_view.counted.breakpoints]
-    assert "On-demand CLAUDE.md" in [row.name for row in in_sight(result.rows)]
+    assert {"Project CLAUDE.md", "MCP server: github"} <= {
+        row.name for row in in_sight(result.rows)
+    }
 
 
 def test_a_message_folds_under_the_turn_that_first_sent_it(env, project):
@@ -65,9 +67,11 @@ def test_a_message_folds_under_the_turn_that_first_sent_it(env, project):
     for turn in range(5, 9):
         writer.prompt(f"Question {turn}")
         writer.reply(f"answer {turn}")
-    rows = {row.name: row for row in everything(folded(OpenSource(str(path), env).read()).rows)}
-    assert [row.name for row in rows["Turns 5–7"].children] == ["Turn 5", "Turn 6", "Turn 7"]
-    assert [row.detail for row in rows["Turn 6"].children] == ["answer 5", "Question 6"]
+    result = folded(OpenSource(str(path), env).read(), order="turn")
+    rows = {row.name: row for row in everything(result.rows)}
+    assert [row.name for row in rows["Conversation"].children] == [f"Turn {n}" for n in range(5, 9)]
+    details = [row.detail for row in rows["Turn 6"].children]
+    assert details == ["turn 5 · answer 5", "turn 6 · Question 6"]
 
 
 def test_a_new_file_does_not_mark_its_neighbour_as_edited(env, project):
@@ -93,5 +97,5 @@ def test_a_clients_request_folds_alike_from_any_source(session):
         [row.name for row in in_sight(folded(timeline).rows)]
         for timeline in (session, replace(session, kind=SNAPSHOT))
     ]
-    assert "Built-in prompt" in names[0]
+    assert "System prompt" in names[0]
     assert names[0] == names[1]

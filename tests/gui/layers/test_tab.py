@@ -30,7 +30,7 @@ def test_a_project_opens_on_its_instruction_file(window, shown_text):
     assert tab.detail.title.text() == "Project CLAUDE.md"
     assert tab.detail.text.text == "# Rules\n\nUse <b>tabs</b>."
     assert f"{window.state.results.turn_view.counted.total:,} tokens" in shown_text(tab)
-    assert tab.detail.provenance.text() == "predicted"
+    assert not tab.detail.provenance.isVisible()
     tab.detail.copy.click()
     assert QGuiApplication.clipboard().text() == tab.detail.text.text
     tab.detail.framing.click()
@@ -64,10 +64,12 @@ def test_folds_open_by_mouse_and_by_keyboard(window, qtbot):
 
 def test_ranking_by_size_keeps_the_selection(window, settle):
     tab = window.tab("layers")
-    tab.summary.order.findChildren(QPushButton)[1].click()
+    tab.summary.switch.findChildren(QPushButton)[2].click()
     settle()
     sizes = [row.tokens for row in rows(window)]
-    assert sizes == sorted(window.state.results.turn_view.counted.tokens, reverse=True)
+    assert sizes == sorted(sizes, reverse=True)
+    assert sum(sizes) == window.state.results.turn_view.counted.total
+    assert rows(window)[0].name == "Built-in tools"
     assert tab.tree.current.name == "Project CLAUDE.md"
 
 
@@ -101,7 +103,7 @@ def test_another_tab_can_point_at_words_deep_in_a_fold(open_window, env, project
     settle()
     assert window.state.selection.view == "layers"
     assert window.tab("layers").detail.text.text == "answer 77"
-    assert row_named(window, "Turn 78")
+    assert window.tab("layers").detail.title.text() == "Assistant message, turn 77"
 
 
 def test_the_sandwich_is_saved_whole_as_a_picture(window, tmp_path, monkeypatch, qtbot):
