@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from inspector.model.environment import Environment, Options
 from inspector.model.exchange import CaptureReader, Origin
 from inspector.model.findings import Finding
 from inspector.model.load_result import LoadResult, MarkedSource, Scope, SentFile, SkippedFile
-from inspector.model.parts import EditEffect, Label, LayerKind, Span, Tier
+from inspector.model.parts import EditEffect, Label, LayerKind, Span, Tier, ToolKind
 from inspector.model.request import Request
 from inspector.model.sessions import KnownProject, RecordedSession, SessionHead
 from inspector.model.timeline import Progress, Source
@@ -158,6 +158,7 @@ class Client(ABC):
     file_phrases: tuple[str, ...]
     note_phrases: tuple[str, ...] = ()
     agents_without_files: tuple[str, ...] = ()  # the subagents that get no instruction files
+    tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}  # by the tool's name
     unrecorded_scopes: tuple[Scope, ...] = ()  # the files that no transcript shows
     imports_files: bool = False  # whether a line `@./path` in its main file brings that file in
 

@@ -34,7 +34,7 @@ from inspector.clients.summaries import Summarizer
 from inspector.model.cache_report import Miss
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
-from inspector.model.parts import EditEffect, Label, LayerKind, Tier
+from inspector.model.parts import EditEffect, Label, LayerKind, Tier, ToolKind
 from inspector.model.request import Request
 from inspector.model.sessions import KnownProject
 from inspector.model.timeline import Source
@@ -43,6 +43,7 @@ from inspector.providers.base import Segmenter
 from inspector.util.filesystem import FileSystem
 from inspector.util.json_input import decode_as
 
+_TOOL_KINDS: dict[str, ToolKind] = {"Read": "read", "Bash": "command", "PowerShell": "command"}
 _ROW_TYPES = ("user", "assistant", "attachment", "summary", "queue-operation", "api-request")
 
 
@@ -59,6 +60,7 @@ class ClaudeCode(Client):
 
     id = CLIENT_ID
     provider_id = PROVIDER_ID
+    tool_kinds = _TOOL_KINDS
     terms = Terms(
         name="Claude Code",
         agent="Claude",

@@ -38,9 +38,7 @@ class Title(Struct, frozen=True, gc=False):
 def titles(shown: TurnView) -> list[Title]:
     """One title for each layer. A turn is None where the source does not show it."""
     layers, client = shown.counted.layers, shown.counted.request.client
-    kinds: Mapping[str, ToolKind] = (
-        getattr(client_by_id(client), "tool_kinds", {}) if client else {}
-    )
+    kinds: Mapping[str, ToolKind] = client_by_id(client).tool_kinds if client else {}
     turns = _first_turns(shown.timeline.requests[: shown.turn], layers)
     numbered = len(shown.timeline.requests) > 1
     calls: dict[str, tuple[str, str]] = {}
