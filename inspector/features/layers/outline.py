@@ -11,7 +11,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.features.cache import text as of_cache
 from inspector.features.layers import text as wording
 from inspector.features.layers.cache_use import CacheStretch, broken_at, cache_stretches
 from inspector.features.layers.folding import Folder, Rows, gather
@@ -211,7 +210,7 @@ def _in_order(leaves: Rows, shown: TurnView, report: TurnReport | None, broken: 
         line.too_short = placed.too_short
         between[placed.after + 1].append(line)
     if report and broken is not None:
-        name, cause = wording.miss_heading(report), one_line(of_cache.in_brief(report))
+        name, cause = wording.miss_heading(report), wording.miss_cause(report)
         between[broken].append(OutlineRow(kind="miss", key="miss", name=name, detail=cause))
     places, keys = [layer.place for layer in counted.layers], RowKeys()
     bands = list(GROUP_TONES)

@@ -8,7 +8,8 @@ from inspector.model.cache_report import TurnReport
 from inspector.model.layers import FIRST_MESSAGE, CountedRequest, Layer, PlacedBreakpoint
 from inspector.model.model_info import ModelInfo
 from inspector.model.parts import FILE_KINDS, Provenance
-from inspector.util.formatting import number, pluralize, share
+from inspector.providers import provider_by_id
+from inspector.util.formatting import number, one_line, pluralize, share
 
 PROVENANCE: dict[Provenance, str] = {
     "recorded": "This comes from the request itself, or from an exact rebuild of it.",
@@ -68,6 +69,10 @@ def miss_heading(report: TurnReport) -> str:
     if report.usage:
         return "Cache broke here" if changed else "Cache miss"
     return "Cache breaks here" if changed else "Cache miss expected"
+
+
+def miss_cause(report: TurnReport) -> str:
+    return one_line(provider_by_id(report.request.provider).cache.text.in_brief(report))
 
 
 def cache_labels(stretch: CacheStretch, report: TurnReport | None) -> tuple[str, str, str]:
