@@ -10,6 +10,7 @@ from inspector.features.cache.json import turn_json
 from inspector.features.cost.session_text import price_notices, session_summary
 from inspector.model.cache_report import TurnReport
 from inspector.providers.catalogue import find_model, require_good_prices
+from inspector.providers.pricing import priced_model
 from inspector.util.formatting import format_time, number, one_line, usd
 
 _HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Cost", "Cache")
@@ -30,7 +31,9 @@ def run(args: Namespace) -> int:
     home, cwd = open_source.env.home, timeline.cwd
     notices = [
         *wording.notices(timeline, report),
-        *price_notices({turn.request.model for turn in turns}, home),
+        *price_notices(
+            {priced_model(turn.request) for turn in turns} | report.spend.unpriced, home
+        ),
         *timeline.notices,
     ]
     if args.json:

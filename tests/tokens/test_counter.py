@@ -49,7 +49,7 @@ def test_precise_totals_agree_with_the_api():
         body = row["request"] | {"model": row["model"]}
         total = counter.measure(MessagesBuilder(ClaudeCodeSegmenter()).request(body)).total
         close += abs(total - row["input_tokens"]) <= max(10, 0.02 * row["input_tokens"])
-    assert close / len(rows) >= 0.92
+    assert close / len(rows) >= 0.98
 
 
 def test_a_breakpoint_has_its_prefix_and_says_when_that_is_too_short():

@@ -36,7 +36,9 @@ def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
         "uncached": ("if it were cached", fact),
     }[turn.outcome]
     title = {"uncached": "No caching", "cold": "First write"}.get(turn.outcome, "Cache miss")
-    return Caption("Cache hit", hit), Caption(title, miss)
+    # A real hit also writes what is new, so it costs more than the Cost tab's "all read".
+    wrote = turn.outcome in ("hit", "miss") and turn.split and turn.split.write
+    return Caption("Hit + new text" if wrote else "Cache hit", hit), Caption(title, miss)
 
 
 def turn_heading(in_dollars: bool) -> str:
@@ -81,8 +83,8 @@ def headline(scenario: Scenario, forecast: Forecast | None, subscription: bool) 
         return Caption(tokens, f"of input to {model}, which has no price here.")
     hit, miss = map(usd, forecast.prices(scenario.tokens)[:2])
     if subscription:
-        return Caption(tokens, f"At API prices, {hit} as a hit and {miss} as a miss.")
-    return Caption(f"{hit} as a hit, {miss} as a miss", f"{tokens} of input to {model}.")
+        return Caption(tokens, f"At API prices, {hit} as a full hit and {miss} as a miss.")
+    return Caption(f"{hit} as a full hit, {miss} as a miss", f"{tokens} of input to {model}.")
 
 
 def verdict(scenario: Scenario, forecast: Forecast) -> str:

@@ -9,7 +9,7 @@ from inspector.clients import client_by_id
 from inspector.clients.base import Terms
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult
-from inspector.model.parts import LayerKind
+from inspector.model.parts import Label, LayerKind
 from inspector.model.verdicts import (
     FileChange,
     FileVerdict,
@@ -315,7 +315,18 @@ def _changed(file: FileVerdict, change: FileChange, subject: Subject) -> Advice:
     opened = None
     if file.opened_turn and change.held == "old":
         opened = f"It opened the file in turn {file.opened_turn:,}, so it may know of the change."
+    if change.held == "old" and _appends_edits(subject):
+        remedy = (
+            "An interactive session that is still running is told of the edit at its next turn, "
+            f"and keeps the old text too. To replace the old text: {remedy[0].lower()}{remedy[1:]}"
+        )
     return Advice(joined(f"The file has changed since, and {holds}.", opened), remedy)
+
+
+def _appends_edits(subject: Subject) -> bool:
+    client, label = client_by_id(subject.client), Label("", "instructions")
+    effect = client.edit_effect(label, "messages", subject.client_version)
+    return effect == "appended" and subject.agent is None
 
 
 def caveats(subject: Subject) -> Iterator[str]:

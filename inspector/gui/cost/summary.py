@@ -14,7 +14,7 @@ from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.cache_report import TurnReport
 from inspector.model.usage import Usage
-from inspector.providers.pricing import rates, terms_of, ttl_of
+from inspector.providers.pricing import priced_model, rates, terms_of, ttl_of
 from inspector.util.formatting import number, usd
 
 
@@ -45,7 +45,7 @@ class PriceSummary(Panel):
             self._show(turn, turn.split, len(turns), state.source.timeline.subscription)
 
     def _show(self, turn: TurnReport, split: Usage, turns: int, subscription: bool) -> None:
-        price = rates(turn.request.model, split.total, terms_of(turn.request))
+        price = rates(priced_model(turn.request), split.total, terms_of(turn.request))
         ttl, outcomes = turn.ttl or ttl_of(turn.request), hit_and_miss(turn, split)
         dollars = [price.of(usage, ttl) for usage in outcomes] if price else []
         in_dollars = bool(dollars) and not subscription

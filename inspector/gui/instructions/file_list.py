@@ -43,9 +43,8 @@ class FileList(RowList):
             for row in rows:
                 words = f"{row.name} ({row.verdict.kind}): {row.title}\n{row.cause}"
                 if row.verdict.tokens is not None:
-                    words += (
-                        f"\n{pluralize(row.verdict.tokens, 'token')}, without the client's framing"
-                    )
+                    tokens = pluralize(row.verdict.tokens, "token")
+                    words += f"\n{tokens} of text. Layers adds its header and framing."
                 self.add(row, _LINE + _CAUSE * _needs_cause(row), words)
         self.commit()
 
@@ -77,7 +76,7 @@ def _paint_band(painter: QPainter, rect: QRect, band: _Band) -> None:
     files = pluralize(band.files, "file")
     draw_text(painter, inner.adjusted(used + 8, 1, 0, 0), files, theme.prose_font(12), tone.text)
     if band.tokens is not None:
-        tokens = pluralize(band.tokens, "token")
+        tokens = f"{pluralize(band.tokens, 'token')} of text"
         draw_text(painter, inner, tokens, theme.font(12, 600), tone.text, right=True)
 
 

@@ -64,7 +64,7 @@ def test_the_card_leads_to_the_tab_and_a_miss_to_its_turn(session, open_window, 
         assert said in card
     press(window, "Forecast →")
     tab = window.tab("cost")
-    assert "$0.0045 as a hit, $0.0562 as a miss" in shown_text(tab)
+    assert "$0.0045 as a full hit, $0.0562 as a miss" in shown_text(tab)
     assert "Prices as of 20" in shown_text(tab)
     press(tab, "This session")
     for said in ("$0.113 for 3 turns", "lost $0.0483", "Turn 2: Cache expired", "After that"):
@@ -172,7 +172,10 @@ def test_an_unknown_model_gets_a_price_from_the_users_file(
     tab = show(CostTab(open_state(project / "call.json")))
     assert "No price is known for <b>glm" in shown_text(tab)
     assert "$" not in shown_text(tab)
-    for prices, said in (({"<b>glm": {"input": 1, "output": 2}}, "as a hit"), (b"{", "not in use")):
+    for prices, said in (
+        ({"<b>glm": {"input": 1, "output": 2}}, "as a full hit"),
+        (b"{", "not in use"),
+    ):
         with own_prices(prices):
             tab.state.source.refresh()
             settle()

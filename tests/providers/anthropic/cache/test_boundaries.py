@@ -1,5 +1,7 @@
 """The edges of the cache's lifetime, and of a reply's usage."""
 
+import json
+
 import pytest
 
 from inspector.clients.claude_code.transcript.source import TranscriptSource
@@ -20,9 +22,10 @@ def test_a_forecast_hits_up_to_the_last_second(gap, expires):
 
 
 def test_the_last_row_of_a_reply_has_its_final_usage(tmp_path):
-    row = (
-        '{"type":"assistant","message":{"id":"m","stop_reason":%s,"usage":{"output_tokens":%d}}}\n'
-    )
+    def row(stop_reason, output):
+        message = {"id": "m", "stop_reason": stop_reason, "usage": {"output_tokens": output}}
+        return json.dumps({"type": "assistant", "message": message}) + "\n"
+
     path = tmp_path / "session.jsonl"
     path.write_text(row(None, 2) + row("end_turn", 900))
     usage = TranscriptSource(str(path)).read().turn().usage
