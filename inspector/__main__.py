@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 
@@ -19,6 +20,13 @@ def main() -> int:
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        # Otherwise a bare name, such as an editor's, could start a program of the project's.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+        # A pipe's default is a legacy code page, which lacks most letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     command, rest = split_command(argv)
     if command:
         # Unwind as on Ctrl+C, so that drafts are removed and child processes are stopped.

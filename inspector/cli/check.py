@@ -9,9 +9,12 @@ from inspector.cli.output import print_json, say
 from inspector.features.checks.json import finding_json
 from inspector.features.checks.run import check
 from inspector.features.checks.sarif import sarif_log
+from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
+from inspector.util.filesystem import Disk
 from inspector.util.formatting import pluralize, short_path
+from inspector.util.git_checkout import find_checkout
 
 FOUND_ERROR = 1
 
@@ -33,13 +36,19 @@ def run(args: Namespace) -> int:
     found = check(path, env, options.options(args, path), options.counter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]
     if args.sarif:
-        print_json(sarif_log(findings, path, os.getcwd()))
+        print_json(sarif_log(findings, os.path.realpath(path), _repository_root(path, env)))
     elif args.json:
         print_json({"findings": list(map(finding_json, findings))})
     else:
         _show(findings, env.home)
     failing = ("error", "warning") if args.strict else ("error",)
     return FOUND_ERROR if any(finding.severity in failing for finding in findings) else 0
+
+
+def _repository_root(source: str, env: Environment) -> str:
+    """Code scanning takes paths from the repository's root. Outside git, they start here."""
+    checkout = find_checkout(source, Disk(env.root))
+    return checkout.root if checkout else os.getcwd()
 
 
 def _show(findings: list[Finding], home: str) -> None:

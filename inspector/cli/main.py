@@ -1,5 +1,6 @@
 """Parse the command line and run one command."""
 
+import errno
 import os
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -32,6 +33,7 @@ COMMANDS = {
     "probe": "ask the installed client for its real next request, at no cost",
     "init": "write a section registry to start from",
 }
+_PATH_ARGUMENTS = ("source", "other", "file", "session", "output", "screenshot")
 
 
 class _Parser(ArgumentParser):
@@ -51,6 +53,11 @@ def _parse(parser: ArgumentParser, argv: list[str]) -> Namespace:
     end = argv.index("--") if "--" in argv else len(argv)
     args = parser.parse_intermixed_args(argv[:end])
     args.flags = argv[end + 1 :]
+    # No shell on Windows expands `~`, nor does any shell after `--file=`.
+    for name in _PATH_ARGUMENTS:
+        if isinstance(path := getattr(args, name, None), str):
+            setattr(args, name, os.path.expanduser(path))
+    args.read = [os.path.expanduser(path) for path in getattr(args, "read", ())]
     return args
 
 
@@ -99,7 +106,9 @@ def guarded(work: Callable[[], int]) -> int:
     except OSError as error:
         # Else Python would try to flush the output once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        # Windows reports a write to a closed pipe as an invalid argument.
+        closed = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+        if closed or isinstance(error, BrokenPipeError):
             return 0
         warn(str(InputError(error.strerror or str(error), error.filename)))
         return BAD_INPUT

@@ -16,6 +16,10 @@ _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 def run(launch: LaunchOptions) -> int:
     if launch.screenshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if sys.platform == "win32":
+            # Without a screen, Qt finds no fonts there by itself.
+            fonts = os.path.join(os.environ["SYSTEMROOT"], "Fonts")
+            os.environ.setdefault("QT_QPA_FONTDIR", fonts)
     elif sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
         raise InputError(wording.no_display())
     # On a job's thread the collector would free Qt objects, which crashes. The application

@@ -48,6 +48,7 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     patterns: tuple[str, ...] = ()  # of a scoped rule
     trigger: str | None = None  # an existing file whose read would load it
     searched: bool = False  # every file that could be a `trigger` was tried
+    copied_in: str | None = None  # a file that loads and already holds most of its text
     also: SkippedFile | None = None  # a second fault, which bears on the fix
 
 
@@ -84,6 +85,7 @@ class LoadResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     import_host: str | None = None  # the file in which a new import would load from the start
     walk: tuple[SearchStep, ...] = ()  # in the order tried; an import follows its importer
     ignored_settings: tuple[IgnoredSettings, ...] = ()
+    notices: tuple[str, ...] = ()  # what else bears on this prediction, such as an older client
     scanned: bool = False  # the folders below `cwd` were searched
 
 

@@ -47,6 +47,11 @@ def follow_links(path: str, target_of: Callable[[str], str | None]) -> str:
     return done
 
 
+def with_capital_drive(path: str) -> str:
+    """Windows takes `c:\\` and `C:\\` for the same drive, and some editors use the first."""
+    return path[0].upper() + path[1:] if path[1:3] in (":\\", ":/") else path
+
+
 class FileSystem(ABC):
     """Read access to files, on the disk or elsewhere. Takes absolute, normalised paths."""
 

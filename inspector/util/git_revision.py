@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from inspector.model.errors import InputError
 from inspector.util.filesystem import Disk, FileSystem, follow_links, is_inside
+from inspector.util.process import find_program
 
 _SECONDS = 30
 _INERT = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
@@ -22,10 +23,12 @@ def run_git(folder: str, *arguments: str) -> bytes:
 
     `git status` still runs filters.
     """
+    if not (git := find_program("git", outside=folder)):
+        raise InputError("git could not be run: it is not on the PATH", folder)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, *_INERT, *arguments],
+            [git, "-C", folder, *_INERT, *arguments],
             env=environment | _NO_FETCHING,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress
+from inspector.util.filesystem import is_inside
 
 _POLL = 0.05
 _GRACE = 0.3  # seconds; less than the window waits for its jobs when it quits
@@ -23,6 +24,21 @@ class Ending(NamedTuple):
 
     status: int | None  # None: its time ran out
     output: str  # the last of what it printed
+
+
+def find_program(name: str, outside: str | None = None) -> str | None:
+    """A program on the PATH, but none in the current folder or in the folder `outside`.
+
+    On Windows, `shutil.which` and a bare name both try the current folder first.
+    """
+    endings = (".exe", ".cmd") if sys.platform == "win32" else ("",)
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if outside and is_inside(os.path.realpath(folder), os.path.realpath(outside)):
+            continue
+        for path in (os.path.join(folder, name + ending) for ending in endings):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
 
 
 def run(

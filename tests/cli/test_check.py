@@ -40,6 +40,19 @@ def test_sarif_names_files_from_the_current_folder(cli, project, monkeypatch):
     assert "not both" in cli.run("check", "--sarif", "--json", status=2)
 
 
+def test_sarif_names_files_from_the_repositorys_root(cli, project, monkeypatch):
+    write(project, {".git/HEAD": "", "api/CLAUDE.md": "@gone.md"})
+    monkeypatch.chdir(project / "api")
+    (run,) = json.loads(cli.run("check", "--sarif", status=1))["runs"]
+    location = run["results"][0]["locations"][0]["physicalLocation"]
+    assert location["artifactLocation"]["uri"] == "api/CLAUDE.md"
+
+
+def test_a_tilde_in_a_path_is_the_home_folder(cli, home):
+    write(home, {"shop/CLAUDE.md": "@gone.md"})
+    assert cli.json("check", "~/shop", status=1)["findings"][0]["rule"] == "import-missing"
+
+
 def test_a_registry_and_a_request_get_their_own_checks(cli, project):
     block = {"type": "text", "text": "Hi.", "cache_control": {"type": "ephemeral"}}
     request = {"model": "claude-sonnet-4-5", "messages": [{"role": "user", "content": [block] * 5}]}

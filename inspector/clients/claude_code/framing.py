@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from inspector.model.blocks import Json, well_formed
 from inspector.model.parts import FileKind, Label
+from inspector.util.filesystem import with_capital_drive
 
 OPEN = "<system-reminder>\n"
 CLOSE = "\n</system-reminder>"
@@ -77,7 +78,7 @@ USER_ATTACHMENTS = (
     "compact_file_reference",
 )
 
-_PATH = r"(?:/|[A-Za-z]:[\\/]|\\\\)[^\n]*?|<[a-z-]+>"
+_PATH = r"(?:[/\\]|[A-Za-z]:[\\/])[^\n]*?|<[a-z-]+>"
 _HEADER = re.compile(
     rf"(?:^|(?<=context: ))Contents of ({_PATH})(?: \(([^()\n]*)\))?:\n\n", re.MULTILINE
 )
@@ -153,6 +154,7 @@ def file_label(path: str, scope: str | None) -> Label:
 
     `scope` is None for a file that was loaded on demand.
     """
+    path = with_capital_drive(path)
     *folders, name = re.split(r"[\\/]", path)
     if scope == "memory":
         return Label("Memory", "memory", file=path, changes="session", file_kind="memory")
@@ -196,7 +198,12 @@ def framed_files(piece: str, paths: Sequence[str] = ()) -> list[FramedFile]:
         label = file_label(header[1], scope)
         files.append(FramedFile(header.start(), label, _unescaped(body, scope), bool(notices)))
     for notice in removed:
-        label = Label("Removed instructions", "file-change", file=notice[1], changes="project")
+        label = Label(
+            "Removed instructions",
+            "file-change",
+            file=with_capital_drive(notice[1]),
+            changes="project",
+        )
         files.append(FramedFile(notice.start(), label, None))
     return files
 
@@ -218,9 +225,11 @@ def quoting_note(memory_block: str) -> str:
 def subject_file(text: str) -> str | None:
     """The file that a change notice or a skill's body names in its first line."""
     if changed := _CHANGED_PATH.match(text):
-        return changed[1]
+        return with_capital_drive(changed[1])
     if skill := _SKILL_FOLDER.match(text):
-        return skill[1] + ("/" if skill[1].startswith("/") else "\\") + "SKILL.md"
+        return (
+            with_capital_drive(skill[1]) + ("/" if skill[1].startswith("/") else "\\") + "SKILL.md"
+        )
     return None
 
 

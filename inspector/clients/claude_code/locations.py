@@ -12,6 +12,7 @@ _MANAGED = {
 }
 _LINUX_MANAGED = "/etc/claude-code"
 _LONGEST_FOLDER_NAME = 200
+_CHOSEN_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 def config_folder(env: Environment) -> str:
@@ -31,6 +32,12 @@ def managed_folder(env: Environment) -> str:
 
 def projects_folder(env: Environment) -> str:
     return os.path.join(config_folder(env), "projects")
+
+
+def chosen_folder_name(env: Environment) -> str | None:
+    """The user's own name for the folder under `projects/`. It needs a moved configuration."""
+    name = env.variables.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    return name if env.variables.get("CLAUDE_CONFIG_DIR") and _CHOSEN_NAME.fullmatch(name) else None
 
 
 def folder_name(path: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.locations import folder_name, projects_folder
+from inspector.clients.claude_code.locations import chosen_folder_name, folder_name, projects_folder
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptIndex
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
 from inspector.clients.claude_code.transcript.subagents import SubagentsBeside
@@ -46,14 +46,17 @@ class ClaudeCodeSessions:
     def folders(self) -> list[str]:
         """The folders that may hold the project's transcripts."""
         roots = project_roots(self._cwd, self._env)
-        names = tuple(folder_name(root)[:_NAME_PREFIX] for root in roots)
-        return [e.path for e in _entries(projects_folder(self._env)) if e.name.startswith(names)]
+        names = [folder_name(root)[:_NAME_PREFIX] for root in roots]
+        # An editor may start Claude Code in `c:\`, where a terminal starts it in `C:\`.
+        starts = tuple(name.lower() for name in (*names, chosen_folder_name(self._env)) if name)
+        folders = _entries(projects_folder(self._env))
+        return [folder.path for folder in folders if folder.name.lower().startswith(starts)]
 
     def watched(self, sessions: Sequence[RecordedSession] = ()) -> Watched:
         # Only the newest sessions are likely to start more subagents.
         subagents = (os.path.splitext(one.transcript)[0] + "/subagents" for one in sessions[:3])
         projects = projects_folder(self._env)
-        own = os.path.join(projects, folder_name(self._cwd))
+        own = os.path.join(projects, chosen_folder_name(self._env) or folder_name(self._cwd))
         return Watched(folders=frozenset((projects, own, *self.folders(), *subagents)))
 
     def heads(self) -> Iterator[SessionHead]:

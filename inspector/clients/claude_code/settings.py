@@ -90,6 +90,8 @@ class Settings(Struct, frozen=True, rename="camel"):
     enabled_plugins: dict[str, bool | list[str]] = {}
     plugin_configs: dict[str, PluginConfig] = {}
 
+    managed_sources_behavior: Any = None
+
     agent: str = ""
     always_thinking_enabled: bool = False
     api_key_helper: str = ""

@@ -8,7 +8,7 @@ from itertools import pairwise
 from inspector.features.checks.duplicates import duplicate_findings
 from inspector.features.checks.passages import Passage
 from inspector.features.checks.rule_wording import rule_notes
-from inspector.features.checks.timestamps import stamp_findings
+from inspector.features.checks.timestamps import stamp_findings, stamp_variable
 from inspector.features.checks.tool_descriptions import tool_notes
 from inspector.formats.registry.template import names_in
 from inspector.formats.registry.types import Registry, Section, Tool
@@ -143,7 +143,8 @@ class RegistryChecks:
             yield self._mid_session(tool, fix)
         else:
             literal = not names_in(tool.description or "")
-            yield from self._stamps(self._passage(one), "literal" if literal else "unknown")
+            stamps = self._stamps(self._passage(one), "literal" if literal else "unknown")
+            yield from stamps or self._stamp_variable(tool, tool.description or "", fix)
 
     def _cached_section(self, one: Rendered, in_first_prefix: bool) -> Iterator[Finding]:
         section = one.section
@@ -160,9 +161,22 @@ class RegistryChecks:
         elif not one.variable:
             yield from self._stamps(self._passage(one), "literal")
         elif not section.freeze:
-            yield from self._stamps(self._passage(one), "unknown")
+            fix = "Move it behind the last breakpoint, or set freeze = true to keep one value."
+            stamps = self._stamps(self._passage(one), "unknown")
+            # "session" is a true account of a date, or of the time at which a session began.
+            template = "" if one.changes == "session" else one.template
+            yield from stamps or self._stamp_variable(section, template, fix)
         elif in_first_prefix:
             yield from self._stamps(self._passage(one), "session")
+
+    def _stamp_variable(self, owner: Section | Tool, template: str, fix: str) -> Iterator[Finding]:
+        """A variable's default is often a placeholder, so the rendered text shows no stamp."""
+        if name := stamp_variable(template):
+            message = (
+                f'"{owner.name}" puts {{{{{name}}}}} in a cached prefix. That looks like a time or '
+                "an id, and whenever it changes, the cache is lost from there on."
+            )
+            yield self._finding("stamp-in-prefix", "warning", owner, message, fix)
 
     def _mid_session(self, owner: Section | Tool, fix: str) -> Finding:
         message = (

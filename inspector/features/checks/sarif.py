@@ -25,7 +25,9 @@ def sarif_log(findings: Sequence[Finding], source: str, root: str) -> Json:
             "ruleIndex": rules.index(finding.rule),
             "level": finding.severity,
             "message": {"text": _literal(f"{finding.message} Fix: {finding.fix}")},
-            "locations": [_location(Path(finding.file or source), finding.line, Path(root))],
+            "locations": [
+                _location(_real_folder(finding.file or source), finding.line, Path(root))
+            ],
         }
         for finding in findings
     ]
@@ -35,6 +37,11 @@ def sarif_log(findings: Sequence[Finding], source: str, root: str) -> Json:
         "version": "2.1.0",
         "runs": [{"tool": {"driver": driver}, "originalUriBaseIds": base, "results": results}],
     }
+
+
+def _real_folder(file: str) -> Path:
+    """The root is a real path, while a registry may have been named through a link."""
+    return Path(file).parent.resolve() / Path(file).name
 
 
 def _title(rule: str) -> str:

@@ -30,6 +30,14 @@ _CUES = {
 _EXAMPLE = re.compile(r"e\.g\.|example|format|such as|\blike\b", re.IGNORECASE)
 _NOUNS = {"timestamp": "timestamp", "id": "id", "token": "id", "date": "date", "clock": "time"}
 _LOOK_BACK = 48
+_VARIABLE = re.compile(r"(?<!\\)\{\{[ \t]*([\w.-]+)[ \t]*\}\}")
+_STAMP_NAME = re.compile(
+    r"(?:(?:current|local|utc|iso|todays)_)*(?:now|today|time|date|date_?time|timestamp|clock)"
+    r"(?:_(?:now|time|utc|iso|local|str|string))*|(?:request|trace)_?id|uuid|nonce"
+)
+_STAMP_LEAD = re.compile(
+    r"(?i)\b(?:(?:current|today's) (?:date and )?(?:date|time)|today is|timestamp)(?: is)?\W*\Z"
+)
 
 # What is known of the text: nothing, that it holds for a session, or that it is written out.
 Steadiness = Literal["unknown", "session", "literal"]
@@ -38,6 +46,16 @@ _EFFECTS: dict[Steadiness, str] = {
     "session": "a session with another one cannot share that prefix",
     "literal": "it is written out, so it will go stale, and each update loses the cache",
 }
+
+
+def stamp_variable(template: str) -> str | None:
+    """A variable that its name, or the words before it, show to be a time, date or request id."""
+    for found in _VARIABLE.finditer(template):
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", found[1]).lower()
+        before = template[max(found.start() - _LOOK_BACK, 0) : found.start()]
+        if _STAMP_NAME.fullmatch(words) or _STAMP_LEAD.search(before):
+            return found[1]
+    return None
 
 
 def stamp_findings(passage: Passage, steady: Steadiness) -> list[Finding]:

@@ -70,5 +70,5 @@ def list_files(
         start=rows(load_result.start),
         after_reads=rows(load_result.after_reads),
         skipped=rows(load_result.skipped),
-        notices=(*ignored, *filter(None, [outdated])),
+        notices=(*ignored, *load_result.notices, *filter(None, [outdated])),
     )

@@ -45,6 +45,7 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     taken: bool = False
     instead: str | None = None
     searched: bool = False
+    copied_in: str | None = None
     also: SkippedFile | None = None
 
 

@@ -11,7 +11,7 @@ from inspector.sources.registry.files import Files
 MAX_DEPTH = 5
 MAX_INCLUDES = 1000
 
-_INCLUDE = re.compile(r"^[ \t]*@((?:\./|~/|/)[^\n\0]*)$", re.MULTILINE)
+_INCLUDE = re.compile(r"^[ \t]*@((?:[.~]?[/\\]|[A-Za-z]:[/\\])[^\n\0]*)$", re.MULTILINE)
 
 
 class MinimalInstructions:
@@ -54,7 +54,7 @@ class MinimalInstructions:
         if self._includes > MAX_INCLUDES:
             raise InputError(f"more includes than the limit of {MAX_INCLUDES}", parent)
         base = self._home if name.startswith("~") else os.path.dirname(parent)
-        path = os.path.normpath(os.path.join(base, name.removeprefix("~/")))
+        path = os.path.normpath(os.path.join(base, name[2:] if name.startswith("~") else name))
         if not self._admits(path, self._files.allows):
             return f"<!-- include outside the registry's folder: {name} -->"
         if self._files.real(path) in chain:

@@ -36,6 +36,7 @@ class Rendered(Struct, frozen=True, kw_only=True, eq=False):
     enabled: bool = True  # False: its breakpoint is left out with it
     lost_conflict: bool = False
     variable: bool = False  # a variable or a provider has a part in its text
+    template: str = ""  # as written, before its variables are filled in
     file: str | None = None
     withheld: tuple[str, ...] = ()
     broken_lock: str | None = None  # the digest that `locked` would have to hold
@@ -165,6 +166,7 @@ def _finished(section: Section, written: str, source: Provided, unmet: str | Non
         reason=unmet or (lack if section.produced and not text else None),
         enabled=not unmet,
         variable=bool(names_in(written)) or section.provider not in (None, *_OF_TOOLS),
+        template=written,
         file=source.file,
         withheld=source.withheld,
         broken_lock=_broken_lock(section, written, None if unmet else source.text),

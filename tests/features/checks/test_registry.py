@@ -89,6 +89,22 @@ def test_a_conversation_that_is_still_short_is_only_noted(project, env):
     assert (found.rule, found.severity, found.line) == ("below-cache-minimum", "note", 2)
 
 
+@pytest.mark.parametrize(
+    ("text", "keys", "expected"),
+    [
+        ("Current time: {{now}}", {"changes": "never"}, ["stamp-in-prefix"]),
+        ("The current time is {{v}}.", {}, ["stamp-in-prefix"]),
+        ("Quote {{requestId}}.", {}, ["stamp-in-prefix"]),
+        ("Current time: {{now}}", {"freeze": True}, []),
+        ("You now work for {{v}}.", {"changes": "never"}, []),
+    ],
+)
+def test_a_time_variable_is_found_whatever_its_default(project, env, text, keys, expected):
+    variables = dict.fromkeys(("now", "v", "requestId"), "unset")
+    path = write(project, section("a", text, **keys), CORE, variables=variables)
+    assert [one.rule for one in findings(path, env) if one.rule != BEHIND] == expected
+
+
 def test_a_stamp_that_is_written_out_is_only_noted(project, env):
     def severity(text):
         path = write(project, section("day", text), CORE, variables={"day": "2026-12-01"})

@@ -129,14 +129,10 @@ class ClaudeCodeChecks:
         name = os.path.basename(file.path)
         if file.reason == "rule-not-markdown" and not near_misses.is_prose(name):
             return None
-        if file.reason == "agents-md-shadowed" and self._is_copy(file):
-            return None
+        if file.copied_in:
+            texts = map(self._loaded.trimmed_text, (file.path, file.copied_in))
+            return "note" if len(set(texts)) > 1 else None
         return "note" if self._may_be_meant(file) else severity
-
-    def _is_copy(self, file: SkippedFile) -> bool:
-        paths = filter(None, (file.path, file.other, file.instead))
-        text, *others = (self._loaded.trimmed_text(path) for path in paths)
-        return text in others
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:

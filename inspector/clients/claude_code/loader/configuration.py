@@ -1,10 +1,11 @@
 """What flags, variables and settings files say, taken together, for one start folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from inspector.clients.claude_code import locations
+from inspector.clients.claude_code import locations, managed_policy
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.flags import parse_flags
 from inspector.clients.claude_code.loader.filters import Filters, SettingsSource
@@ -13,7 +14,7 @@ from inspector.clients.claude_code.settings import is_approved, is_off, is_on, p
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import IgnoredSettings, Scope
-from inspector.util.filesystem import FileSystem, forward_slashes
+from inspector.util.filesystem import FileSystem, forward_slashes, with_capital_drive
 from inspector.util.git_checkout import Checkout
 from inspector.util.storage import MIB
 
@@ -22,6 +23,13 @@ _LARGEST_STATE = 256 * MIB
 _DISABLING = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_DISABLE_CLAUDE_MDS")
 _NOT_FROM_PROJECTS = (*_DISABLING[:2], names.ON_DEMAND_SWITCH, "CLAUDE_CONFIG_DIR")
 _MEMORY_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+_PROVIDER_SWITCHES = (
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_VERTEX",
+    "CLAUDE_CODE_USE_FOUNDRY",
+)
+# Git Bash's form of a drive, which Claude Code accepts on Windows.
+_SHELL_DRIVE = re.compile(r"/([A-Za-z])/")
 _MODES = (names.EITHER_MODE, names.BOTH_MODE, names.CLAUDE_MODE, names.MANAGED_MODE)
 
 
@@ -42,7 +50,7 @@ class Configuration:
         self.user_folder = self._literal(locations.config_folder(env))
         self.managed_folder = locations.managed_folder(env)
         self.state_file = self._literal(locations.state_file(env))
-        self.drop_ins = os.path.join(self.managed_folder, "managed-settings.d")
+        self.drop_ins = os.path.join(self.managed_folder, managed_policy.DROP_INS)
         self.added_folders = [self.absolute(folder) for folder in self.flags.added_folders]
         self.tried = [self.state_file]
         self.ignored: list[IgnoredSettings] = []
@@ -70,6 +78,12 @@ class Configuration:
     def absolute(self, path: str, base: str | None = None) -> str:
         if path == "~" or path.startswith("~/"):
             path = self.env.home + path[1:]
+        if os.sep != "/":
+            if drive := _SHELL_DRIVE.match(path):
+                path = f"{drive[1]}:/{path[drive.end() :]}"
+            elif path.startswith(("/", os.sep)):
+                return os.path.normpath(path)  # It gets no drive, so it counts as outside.
+            path = with_capital_drive(path)
         return os.path.normpath(os.path.join(base or self.cwd, path))
 
     def _literal(self, path: str) -> str:
@@ -93,12 +107,30 @@ class Configuration:
                 raise InputError("the file that --settings names does not exist", path)
             else:
                 yield from self._read_source("flag", path)
-        yield from self._read_source(
-            "managed", os.path.join(self.managed_folder, "managed-settings.json")
-        )
-        for name in sorted(self._files.names(self.drop_ins)):
-            if name.endswith(".json") and not name.startswith("."):
-                yield from self._read_source("managed", os.path.join(self.drop_ins, name))
+        yield from reversed(self._managed_sources())
+
+    def _managed_sources(self) -> list[SettingsSource]:
+        """Strongest first. Only the strongest origin counts, unless it asks for a merge."""
+        where = (self.env, self.user_folder, self._files)
+        self.tried += (path for _, path in managed_policy.policy_files(*where))
+        by_origin: dict[str, list[SettingsSource]] = {}
+        for policy in managed_policy.policies(*where):
+            if policy.origin != "server" or self._uses_anthropics_api():
+                for source in self._parsed_source("managed", policy.place, policy.text):
+                    if source.text.strip("\ufeff{} \t\r\n"):
+                        by_origin.setdefault(policy.origin, []).append(source)
+        strongest = next(iter(by_origin.values()), [])
+        if not any(source.values.managed_sources_behavior == "merge" for source in strongest):
+            return strongest
+        merged = (sources for origin, sources in by_origin.items() if origin != "user-registry")
+        return [source for sources in merged for source in sources] or strongest
+
+    def _uses_anthropics_api(self) -> bool:
+        """Settings from the server do not apply behind another provider or a gateway."""
+        variables = self.env.variables
+        url = variables.get("ANTHROPIC_BASE_URL", "").rstrip("/")
+        elsewhere = any(is_on(variables.get(name, "")) for name in _PROVIDER_SWITCHES)
+        return not elsewhere and url in ("", "https://api.anthropic.com")
 
     def _given_source(self, text: str) -> Iterator[SettingsSource]:
         try:
@@ -108,13 +140,15 @@ class Configuration:
 
     def _read_source(self, name: str, path: str) -> Iterator[SettingsSource]:
         self.tried.append(path)
-        if self._files.state(path) == "absent":
-            return
-        try:
+        if self._files.state(path) != "absent":
             content = self._files.content(path, _LARGEST_SETTINGS)
-            if content is None:
-                raise InputError("it is not a readable file of at most 4 MiB")
-            text = content.decode(errors="replace")
+            text = None if content is None else content.decode(errors="replace")
+            yield from self._parsed_source(name, path, text)
+
+    def _parsed_source(self, name: str, path: str, text: str | None) -> Iterator[SettingsSource]:
+        try:
+            if text is None:
+                raise InputError("it is not a readable settings file of at most 4 MiB")
             yield SettingsSource(
                 name, path, parse_settings(text, path, managed=name == "managed"), text
             )
@@ -129,6 +163,12 @@ class Configuration:
             if name in source.values.env and not barred:
                 return str(source.values.env[name]), source.path
         return self.env.variables.get(name, ""), None
+
+    @property
+    def project_variables(self) -> list[str]:
+        """The names of the variables that the project's own settings set."""
+        own = (source for source in self._sources if source.name in ("project", "local"))
+        return [name for source in own for name in source.values.env]
 
     def _switch(self, reason: str, *variables: str) -> SkipReason | None:
         for name in variables:
@@ -207,7 +247,8 @@ class Configuration:
                 if os.path.isabs(folder) or folder.startswith("~/"):
                     return os.path.join(self.absolute(folder), names.MEMORY_NAME)
                 break
-        project = os.path.join(self.user_folder, "projects", locations.folder_name(self.key))
+        name = locations.chosen_folder_name(self.env) or locations.folder_name(self.key)
+        project = os.path.join(self.user_folder, "projects", name)
         return os.path.join(project, "memory", names.MEMORY_NAME)
 
     @cached_property

@@ -12,7 +12,9 @@ from inspector.clients.claude_code.settings import Settings, line_of_key
 from inspector.model.environment import Environment
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside
 
-_LEADING_FOLDERS = re.compile(r"/[^*?{\[]*(?=/)")
+_LEADING_FOLDERS = re.compile(r"(?:[A-Za-z]:)?/[^*?{\[]*(?=/)")
+# On Windows, a backslash parts folders only in a deny rule that begins like this.
+_WINDOWS_START = re.compile(r"[A-Za-z]:[\\/]|~?\\")
 _ANYWHERE = ""
 
 
@@ -39,6 +41,7 @@ class Filters:
     ) -> None:
         """`working_folders` are the start folder, then those added to it."""
         self._sources, self._folders, self._home = sources, working_folders, env.home
+        self.too_slow: dict[str, SkipReason] = {}  # the exclude patterns that were given up
         cwd = working_folders[0]
         self._excludes = [
             (form, SkipReason("excluded", pattern, path))
@@ -64,8 +67,13 @@ class Filters:
 
     def exclusion(self, *paths: str) -> SkipReason | None:
         for pattern, fault in self._excludes:
-            if any(globs.excludes(pattern, forward_slashes(path)) for path in paths):
-                return fault
+            if pattern in self.too_slow:
+                continue
+            try:
+                if any(globs.excludes(pattern, forward_slashes(path)) for path in paths):
+                    return fault
+            except TimeoutError:
+                self.too_slow[pattern] = fault
         return None
 
     def denial(self, *paths: str) -> SkipReason | None:
@@ -86,6 +94,9 @@ class Filters:
         if not (rule.startswith("Read(") and rule.endswith(")")):
             return
         pattern = rule[len("Read(") : -1]
+        if os.sep != "/" and _WINDOWS_START.match(pattern):
+            pattern = re.sub(r"[\\/]+", "/", pattern)
+            pattern = f"//{pattern[0]}{pattern[2:]}" if pattern[1:2] == ":" else pattern
         bases = [own_base] if pattern.startswith("/") else self._folders
         if pattern.startswith(("//", "~/")):
             bases, pattern = [_ANYWHERE if pattern[0] == "/" else self._home], pattern[1:]

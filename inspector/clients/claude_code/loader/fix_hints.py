@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import names_and_limits as names
+from inspector.clients.claude_code.loader.copies import is_copied
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.clients.claude_code.loader.near_misses import owner
@@ -45,10 +46,24 @@ class FixHints:
         if file.missing and file.importer and file.reason != "importer-skipped":
             return self._with_meant_file(file, file.importer)
         if file.reason == "agents-md-shadowed" and file.other:
-            return self._with_bridge(file, file.other)
+            return self._with_copy(self._with_bridge(file, file.other))
+        if file.reason in ("other-tool", "not-imported", "wrong-name", "older-version"):
+            return self._with_copy(file)
         if file.reason == "rule-not-markdown" and file.other:
             return replace(file, taken=self._files.state(file.other) != "absent")
         return file
+
+    def _with_copy(self, file: SkippedFile) -> SkippedFile:
+        """With a file that loads and holds most of its text, which an import would repeat."""
+        document = self._reader.document(file.path)
+        if not isinstance(document, Document) or file.waiting:
+            return file
+        texts = {sent.path: sent.text for sent in self._log.sent if not sent.read}
+        if file.reason == "agents-md-shadowed" and file.instead:
+            beside = self._reader.document(file.instead)
+            texts = {file.instead: beside.text, **texts} if isinstance(beside, Document) else texts
+        copy = next((path for path, text in texts.items() if is_copied(document.text, text)), None)
+        return replace(file, copied_in=copy)
 
     def _with_trigger(self, file: SkippedFile, folder: str) -> SkippedFile:
         trigger = self.tree.first_match(folder, file.patterns or _ORDINARY_FILES)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import takewhile
+from typing import Any
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ _PIECE = re.compile(r"\\.|\[[^\]]+\]|.", re.DOTALL)
 _WILDCARD = re.compile(r"\\|\[.*\]|[*?]+")
 _ABSOLUTE_START = re.compile(r"(?:\./)?(?:\*{0,2}[/\\]|\*\*$|[!{]|[@+*?]?\(|[A-Za-z]:)")
 _ANY_FOLDERS = "**"
+_MATCH_SECONDS = 0.25  # An ordinary pattern takes microseconds.
 
 
 class IgnoreLine(Struct, frozen=True):
@@ -98,19 +100,30 @@ def can_exclude(pattern: str) -> bool:
 
 
 def excludes(pattern: str, path: str) -> bool:
-    """Whether one entry of `claudeMdExcludes` matches a path that has forward slashes."""
-    from wcmatch import glob
+    """Whether one entry of `claudeMdExcludes` matches a path that has forward slashes.
 
-    style = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
+    Raises TimeoutError for a pattern that backtracks without end.
+    """
     negated = pattern.startswith("!") and not pattern.startswith("!(")
     body = (pattern.removeprefix("!") if negated else pattern).replace("\\", "/").removeprefix("./")
     if body == path:
         return not negated
+    return any(one.match(path, timeout=_MATCH_SECONDS) for one in _expressions(body)) != negated
+
+
+@lru_cache(maxsize=8192)
+def _expressions(body: str) -> list[Any]:
+    """Compiled with `regex`, which can be given a time limit where `re` cannot."""
+    import regex  # type: ignore[import-untyped]
+    from wcmatch import glob
+
+    style = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.EXTGLOB | glob.FORCEUNIX
     # Where the client's matcher differs: `[!a]` lists `!`, brackets group, `*` may be the empty
     # name before the first slash, and a final `/**` may be nothing.
     body = re.sub(r"(?<![@!?*+])\(", "@(", body.replace("[!", "[\\!"))
     body = body.removeprefix("*") if body.startswith("*/") else body
     try:
-        return glob.globmatch(path, [body, body.removesuffix("/**")], flags=style) != negated
+        sources, _ = glob.translate([body, body.removesuffix("/**")], flags=style)
+        return [regex.compile(source) for source in sources]
     except Exception:  # wcmatch exports no type for a pattern past its limits.
-        return False
+        return []

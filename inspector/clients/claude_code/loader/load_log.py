@@ -92,7 +92,7 @@ class LoadLog:
             reason=fault.reason,
             importer=found.importer,
             line=via.line if via else None,
-            written=via.written if via else None,
+            written=via.written + via.cut_off if via else None,
             detail=fault.detail,
             settings=fault.settings,
             other=fault.other,

@@ -21,7 +21,7 @@ SPACES = (
 )
 LINE_BREAK = re.compile(r"\r\n?|\n")
 
-_IMPORT = re.compile(rf"(?<![^{SPACES}])@((?:[^{SPACES}\\]|\\ )+)")
+_IMPORT = re.compile(rf"(?<![^{SPACES}])@((?:[^{SPACES}\\]|\\ )+)(?=([^{SPACES}]{{0,255}}))")
 _PATH_START = re.compile(r"~/|/.|[A-Za-z0-9._-]")
 _PUNCTUATION = ".,:;!?)]}"
 # The inline parser is quadratic in places, so a longer paragraph is parsed piece by piece.
@@ -35,6 +35,7 @@ class Import(Struct, frozen=True):
     path: str
     line: int
     incidental: bool = False  # found only because a list item is also scanned raw
+    cut_off: str = ""  # the rest of the word, from the backslash at which the path ends
 
 
 class AtSignText(Struct, frozen=True):
@@ -154,7 +155,10 @@ def _html(token: Token, line: int, markup: Markup) -> None:
     if _is_comment_block(text):
         # What is left stands on the block's last line.
         last_line, rest = line + text.rstrip().count("\n"), without(text, comments)
-        markup.imports += (Import(*found, last_line) for found in _imports(rest))
+        markup.imports += (
+            Import(written, path, last_line, cut_off=cut_off)
+            for written, path, cut_off in _imports(rest)
+        )
         markup.passages.append(AtSignText("import-syntax", rest, last_line))
     elif text.lstrip().startswith("<!--"):
         markup.passages.append(AtSignText("import-in-comment", text, line))
@@ -185,15 +189,19 @@ def _inline(
             markup.passages.append(passage)
     parsed = dict.fromkeys(found for run in runs for found in _imports(run))
     for found in dict.fromkeys(_imports(text) if in_item else ()) | parsed:
-        markup.imports.append(Import(*found, line_of("@" + found[0]), found not in parsed))
+        written, path, cut_off = found
+        # An earlier import may begin with the same letters.
+        at = re.search(f"@{re.escape(written + cut_off)}(?![\\w/.-])", text)
+        own_line = line + text.count("\n", 0, at.start()) if at else line_of(f"@{written}")
+        markup.imports.append(Import(written, path, own_line, found not in parsed, cut_off))
     markup.passages.append(AtSignText("import-syntax", text, line))
 
 
-def _imports(run: str) -> Iterator[tuple[str, str]]:
-    """Each import as written, and the path that the client makes of it."""
-    for written in _IMPORT.findall(run):
+def _imports(run: str) -> Iterator[tuple[str, str, str]]:
+    """Each import as written, the path that the client makes of it, and what it cuts off."""
+    for written, cut_off in _IMPORT.findall(run):
         path = written.partition("#")[0].replace("\\ ", " ")
         if (bare := path.rstrip(_PUNCTUATION)).lower().endswith(".md"):
             path = bare
         if _PATH_START.match(path):
-            yield written, path
+            yield written, path, cut_off

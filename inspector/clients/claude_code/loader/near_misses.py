@@ -24,6 +24,9 @@ _OTHER_TOOLS = re.compile(
     r"|(?P<Copilot>copilot-instructions\.md|\.github/instructions/.+\.instructions\.md)"
     r"|(?P<Gemini>GEMINI\.md)|(?P<Aider>CONVENTIONS\.md)|(?P<Cline>\.clinerules(?:/.+)?))\Z"
 )
+_PAGES_FOLDER = re.compile(
+    r"/(?:docs?|documentation|content|pages|_?posts|blog|wiki|prompts)(?:/|\Z)"
+)
 
 
 def right_name(name: str) -> str | None:
@@ -144,7 +147,7 @@ class NearMisses:
             return "add-dir-not-enabled", lacking, home
         if self._in_rules_folder(path) and not name.endswith(".md"):
             return "rule-not-markdown", None, as_markdown(path)
-        if tool := other_tool(path):
+        if (tool := other_tool(path)) and (tool != "Aider" or self._uses_aider(folder)):
             rule = os.path.join(configuration.cwd, names.RULES_FOLDER, as_markdown(name))
             return "other-tool", tool, None if names.has_text_ending(name) else rule
         if skill := self._as_skill(path):
@@ -153,7 +156,7 @@ class NearMisses:
                 None,
                 skill,
             )
-        if (right := right_name(name)) and not self._loads_on_use(path):
+        if (right := right_name(name)) and not (self._loads_on_use(path) or self._is_page(path)):
             renamed = os.path.join(folder, right)
             return "wrong-name", None, self._right_place(renamed) or renamed
         if place := self._right_place(path):
@@ -162,6 +165,24 @@ class NearMisses:
             added = any(is_inside(home, folder) for folder in configuration.added_folders)
             return "outside-project", "--add-dir" if added else None, home
         return "not-imported", None, None
+
+    def _uses_aider(self, folder: str) -> bool:
+        """CONVENTIONS.md is a common name, and is Aider's only beside Aider's settings."""
+        return any(name.startswith(".aider") for name in self._files.names(folder))
+
+    def _is_page(self, path: str) -> bool:
+        """`docs/agent.mdx` and `prompts/claude.md` are about their subject, and are no slips."""
+        folder, name = os.path.split(path)
+        configuration = self._configuration
+        is_below = is_inside(folder, configuration.cwd) and folder != configuration.cwd
+        stem = name.lstrip(". _").partition(".")[0]
+        if not is_below or stem[:5].isupper() or os.path.basename(folder) == ".claude":
+            return False
+        below = forward_slashes(folder[len(configuration.cwd) :]).lower()
+        others = [other for other in self._files.names(folder) if other != name]
+        pages = [other for other in others if is_prose(other) and other[:2] != other[:2].upper()]
+        among_pages = len(pages) * 2 > len(others)
+        return among_pages or name.endswith(".mdx") or bool(_PAGES_FOLDER.search(below))
 
     def _lacking(self, folder: str) -> str | None:
         """What a folder that was added in some way still needs."""

@@ -36,7 +36,9 @@ def mentions(reader: FileReader, importer: str, document: Document) -> Iterator[
         target = reader.target(importer, via.path)
         if reader.files.state(target) != "absent":
             imported.add(target)
-        elif not via.incidental and (meant := named_file(reader, importer, via.path)):
+        elif not (via.incidental or via.cut_off) and (
+            meant := named_file(reader, importer, via.path)
+        ):
             yield mention("import-trailing-text", meant[0], via.written, via.line)
     for passage in document.passages:
         counted, line = 0, passage.line

@@ -53,7 +53,12 @@ class ClaudeCodeProject:
         for path in found:
             self._scan_around(path)
         for mention in self._mentions.values():
-            if mention.reason in _LISTED_MENTIONS or self._log.lookup(mention.path):
+            has_backslash = mention.reason == "import-syntax" and "\\" in (mention.written or "")
+            if (
+                mention.reason in _LISTED_MENTIONS
+                or has_backslash
+                or self._log.lookup(mention.path)
+            ):
                 self._log.skip(mention)
         self._scan.lost_imports()
         for path in (*found, *self._near_misses.usual_places(self._simulator.places.folders)):
@@ -124,8 +129,16 @@ class ClaudeCodeProject:
             watched=self._watched(scanned),
             walk=tuple(self._log.walk),
             ignored_settings=tuple(configuration.ignored),
+            notices=tuple(self._notices()),
             scanned=scanned,
         )
+
+    def _notices(self) -> Iterator[str]:
+        for fault in self.configuration.filters.too_slow.values():
+            yield (
+                f'"{fault.detail}" in claudeMdExcludes takes too long to match, so it is taken to '
+                "exclude nothing. Claude Code may stall on it too; simplify it."
+            )
 
     def _import_host(self) -> str:
         """A new CLAUDE.md would hide each AGENTS.md, so those stay the kind in use."""
@@ -170,7 +183,7 @@ class ClaudeCodeProject:
         if mention and (not known or RANK[mention.reason] < RANK[known.reason]):
             return mention
         if not known:
-            return self._in_unreadable_folder(path) or self._unknown(path)
+            return self._in_unreadable_folder(path) or self._hints.added(self._unknown(path))
         # Through a linked folder outside the project, a file is known by its real folder.
         folder, name = os.path.split(path)
         direct = os.path.join(self.files.real(folder), name)

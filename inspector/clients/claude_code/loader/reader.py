@@ -147,10 +147,19 @@ class FileReader:
         if found.place.scope != "memory":
             importer = self.sent_as(found)
             for via in document.imports:
+                if self._is_backslash_slip(real, via):
+                    continue
                 imported = FoundFile(
                     found.place, self.target(real, via.path), "import", importer, via
                 )
                 yield from self._follow(imported, seen, depth + 1)
+
+    def _is_backslash_slip(self, importer: str, via: Import) -> bool:
+        """`@docs\\a.md` is reported once, for the file that it means, and not also for `docs`."""
+        if not via.cut_off or self.files.state(self.target(importer, via.path)) == "file":
+            return False
+        meant = (via.path + via.cut_off).replace("\\", "/").rstrip(".,:;!?)]}")
+        return self.files.state(self.target(importer, meant)) == "file"
 
     def _refusal(self, found: FoundFile, real: str, depth: int) -> SkipReason | None:
         configuration, scope = self.configuration, found.place.scope

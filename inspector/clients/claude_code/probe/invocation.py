@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from inspector.clients.claude_code.versions import rules_for
 from inspector.model.blocks import Json, as_blocks
@@ -15,19 +15,24 @@ PROMPT = "hi"
 MADE_UP_KEY = "dry-run"
 MESSAGES_PATH = "/v1/messages"
 MANAGED_MCP = "managed-mcp.json"
-SERVER_POLICY = "remote-settings.json"  # the client's copy of what the organisation's server set
-MACOS_POLICY = "com.anthropic.claudecode.plist"
-WINDOWS_POLICY = (r"SOFTWARE\Policies\ClaudeCode", "Settings")
 # With this on, the client creates package.json, .env and more in the project as it starts.
 SCRUB_SWITCH = "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB"
 OUTPUT_VARIABLES = ("TMPDIR", "CLAUDE_CODE_TMPDIR", "CLAUDE_CODE_DEBUG_LOGS_DIR")
+# A project's settings could use these to make the programs that Claude Code starts, such as git,
+# write a file or run the project's code.
+_CLEARED = re.compile(
+    r"(?:GIT|LD|DYLD|NODE|BUN|XDG|RIPGREP|GCONV|GLIBC|MALLOC|BASH_FUNC)_.*|PYTHON.*"
+    r"|BASH_ENV|ENV|ZDOTDIR|SSLKEYLOGFILE",
+    re.IGNORECASE,
+)
+_KEPT_AS_THE_USERS = ("HOME", "USERPROFILE", "SHELL", "COMSPEC")
 # A call that a hook put off is carried out on resuming, before any request is made.
 DEFERRED_CALL = b'"type":"hook_deferred_tool"'
 REPLY_ROW = b'"type":"assistant"'
 
 _RAW_BODIES = "OTEL_LOG_RAW_API_BODIES"
 _WITHHELD = re.compile(
-    r"ANTHROPIC_.*|_CLAUDE_.*|CLAUDE_CODE_USE_.*|AWS_BEARER_TOKEN_BEDROCK|.*_PROXY"
+    r"ANTHROPIC_.*|_CLAUDE_.*|CLAUDE_CODE_USE_.*|AWS_BEARER_TOKEN_BEDROCK|.*_PROXY|GIT_TRACE.*"
     r"|CLAUDE.*_(?:OAUTH|TOKEN|KEY|SECRET)(?:_.*)?"
     # These tie it to the session that started us, or make it act before its first request.
     rf"|CLAUDECODE|CLAUDE_CODE_(?:ENTRYPOINT|SSE_PORT|RESUME_INTERRUPTED_TURN)|{_RAW_BODIES}",
@@ -47,8 +52,21 @@ _SAFE_FLAGS: dict[str, int | None] = {
 _MCP_FLAGS: dict[str, int | None] = {"--mcp-config": None, "--strict-mcp-config": 0}
 
 
+def overrides(set_by_project: Iterable[str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """The values that replace those of a project's variables which are unsafe in a dry run."""
+    return {
+        name: "" if _CLEARED.fullmatch(name) else inherited.get(name.upper(), "")
+        for name in set_by_project
+        if _CLEARED.fullmatch(name) or name.upper() in _KEPT_AS_THE_USERS
+    }
+
+
 def arguments(
-    choices: DryRunOptions, session: str | None, model: str | None, flags: Sequence[str]
+    choices: DryRunOptions,
+    session: str | None,
+    model: str | None,
+    flags: Sequence[str],
+    variables: Mapping[str, str],
 ) -> tuple[str, ...]:
     _check_flags(flags, choices.mcp)
     settings: Json = {
@@ -57,7 +75,7 @@ def arguments(
         "disableSkillShellExecution": True,
         # The sandbox puts placeholder files in .git.
         "sandbox": {"enabled": False},
-        "env": {_RAW_BODIES: ""},
+        "env": {**variables, _RAW_BODIES: ""},
     }
     return (
         *("-p", PROMPT, "--no-session-persistence"),

@@ -37,9 +37,11 @@ def make_plan(
     whole = checkout and not is_inside(os.path.realpath(env.home), checkout.root)
     project = checkout.root if checkout and whole else folder if is_inside(cwd, folder) else cwd
     model = _model_flag(configuration, options)
-    arguments = invocation.arguments(choices, session.id if session else None, model, options.flags)
+    variables = invocation.overrides(configuration.project_variables, env.variables)
+    resumed = session.id if session else None
+    arguments = invocation.arguments(choices, resumed, model, options.flags, variables)
     _check_writes(configuration, project)
-    check_policy(env, choices)
+    check_policy(env, configuration.user_folder, choices)
     return DryRunPlan(
         client=find_client(choices.client, env, project),
         arguments=arguments,

@@ -16,7 +16,7 @@ def _importer_skipped(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"It is imported at {place(file, paths)}, but that file {state}."
     if file.waiting:
         return import_it(file, paths, cause, "To have it from the start, import")
-    return Advice(cause, f"See what keeps {importer} out, and mend that.")
+    return Advice(cause, f"Have {importer} load first; `why --file` on it says how.")
 
 
 def _mention(where: str, remedy: str) -> Callable[[SkippedFile, PathFormatter], Advice]:

@@ -19,6 +19,7 @@ from inspector.clients.claude_code.reasons.fixes import (
     import_line,
     rewritten_import,
 )
+from inspector.clients.claude_code.reasons.ordinary_files import is_binary
 from inspector.clients.reasons import Advice, PathFormatter, Reason, file_fix
 from inspector.model.fixes import (
     AllowReading,
@@ -329,6 +330,11 @@ def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
         return Advice(
             f"It links to {paths.name(named)}, and Claude Code reads no {ending} file.",
             "Replace the link with a copy, or give its target the ending .md.",
+        )
+    if is_binary(named):
+        return Advice(
+            f"The import {the_import(file, paths)} is skipped, as only text files are imported.",
+            "Write its path without the @, so that Claude can open it when it needs to.",
         )
     copied = paths.relative(f"{stem}.md", paths.os_path.dirname(file.importer))
     return Advice(

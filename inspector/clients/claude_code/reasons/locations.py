@@ -3,26 +3,33 @@
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
 from inspector.clients.claude_code.reasons.fixes import copy, move
-from inspector.clients.claude_code.reasons.ordinary_files import not_imported
+from inspector.clients.claude_code.reasons.ordinary_files import (
+    NO_CHANGE,
+    is_binary,
+    is_document,
+    not_imported,
+)
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.load_result import SkippedFile
 
 
 def _moved(file: SkippedFile, paths: PathFormatter, cause: str, verb: str = "Move") -> Advice:
     target = paths.name(file.other)
+    if file.missing:
+        return Advice(f"There is no file at this path. {cause}", f"Use {target} instead.")
     if file.taken or not file.other:
         return Advice(cause, f"Move its text into {target}, which exists already.")
     fixes = move(file, file.other, paths)
     hides = len(fixes) > 1 and paths.is_below(file.other)
     care = ", and add @AGENTS.md to it, which it would otherwise hide" if hides else ""
-    if file.missing:
-        return Advice(cause, f"{verb} it to {target}{care}.")
     first, *others = fixes if hides else fixes[::-1]
     return Advice(cause, f"{verb} it to {target}{care}.", first, tuple(others))
 
 
 def _config_moved(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"CLAUDE_CONFIG_DIR points at {paths.name(file.detail)}, so ~/.claude is not read."
+    if not (file.path.endswith(".md") or paths.os_path.basename(file.path) == "settings.json"):
+        return Advice(cause, NO_CHANGE)
     return _moved(file, paths, cause)
 
 
@@ -52,7 +59,11 @@ def _folder_not_enabled(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _not_markdown(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = "A rules folder gives only the files whose name ends in .md, in lower case."
-    return _moved(file, paths, cause, "Rename")
+    if is_document(file.path):
+        return _moved(file, paths, cause, "Rename")
+    if is_binary(file.path):
+        return Advice(cause, NO_CHANGE)
+    return Advice(cause, "If it is a rule that should load, give it the ending .md.")
 
 
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -67,13 +78,19 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:
     own, right = paths.os_path.basename(file.path), paths.os_path.basename(file.other or "")
+    if own == "AGENTS.override.md":
+        cause = f"Codex reads {own}, but Claude Code does not; its own private file is {right}."
+        return Advice(cause, f"If Claude should have this text too, copy it into {right}.")
     slip = "in that letter case" if own.lower() == right.lower() else f"not {own}"
     return _moved(file, paths, f"Claude Code looks for the exact name {right}, {slip}.", "Rename")
 
 
 def _wrong_location(file: SkippedFile, paths: PathFormatter) -> Advice:
     folder, name = paths.os_path.split(file.path)
-    return _moved(file, paths, f"Claude Code does not look for {name} in {paths.name(folder)}.")
+    cause = f"Claude Code does not look for {name} in {paths.name(folder)}."
+    # A folder called `rules` may just as well hold a linter's documentation.
+    is_guess = paths.is_below(file.path) and paths.portable(file.path).startswith("rules/")
+    return _moved(file, paths, cause, "If it is meant for Claude, move" if is_guess else "Move")
 
 
 def _outside(file: SkippedFile, paths: PathFormatter) -> Advice:

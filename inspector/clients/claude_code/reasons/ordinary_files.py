@@ -39,7 +39,17 @@ _KINDS = {
     ),
 }
 _DOCUMENT = re.compile(r"(?:\.(?:md[xc]?|markdown|txt|text|rst|adoc|asciidoc|org)|/readme)\Z")
+_BINARY = re.compile(r"\.(?:png|jpe?g|gif|webp|ico|pdf|docx?|xlsx?|pptx?|zip|gz|db|sqlite3?|exe)\Z")
 _NOT_A_DOCUMENT = re.compile(r"/(?:requirements[^/]*|constraints|cmakelists|robots)\.txt\Z")
+
+
+def is_document(path: str) -> bool:
+    path = path.replace("\\", "/").lower()
+    return bool(_DOCUMENT.search(path)) and not _NOT_A_DOCUMENT.search(path)
+
+
+def is_binary(path: str) -> bool:
+    return bool(_BINARY.search(path.lower()))
 
 
 def not_imported(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -58,6 +68,6 @@ def not_imported(file: SkippedFile, paths: PathFormatter) -> Advice:
             f"{cause} It holds what looks like a key or a token.",
             "Do not import it while it does, since that would send the key with every request.",
         )
-    if _DOCUMENT.search(path) and not _NOT_A_DOCUMENT.search(path):
+    if is_document(path):
         return import_it(file, paths, cause, "If Claude needs it in every session, import")
     return Advice(f"{cause} {_ON_READ}", NO_CHANGE)

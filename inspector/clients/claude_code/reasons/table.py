@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.reasons import imports, loading, locations, lost_text
 from inspector.clients.claude_code.reasons.common import import_it
+from inspector.clients.claude_code.reasons.ordinary_files import is_document
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from inspector.util.secrets import is_secret_file
@@ -41,7 +42,13 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     advice = REASONS[file.reason].explain(file, paths)
     if is_secret_file(file.path) and (file.importer or not file.missing):
         return _kept_secret(file, advice)
-    if file.reason in _IMPORTABLE and not file.missing:
+    if file.copied_in:
+        copy = paths.name(file.copied_in)
+        return Advice(
+            f"{advice.explanation} However, {copy} already holds all or most of its text.",
+            f"Copy any line that is missing into {copy}; an import would send the rest twice.",
+        )
+    if file.reason in _IMPORTABLE and not file.missing and not _is_other_material(file):
         fallback = [fix for fix in import_it(file, paths, "").fixes if fix not in advice.fixes]
         advice = replace(advice, alternatives=(*advice.alternatives, *fallback))
     if not file.also:
@@ -57,6 +64,11 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
         explanation=f"{advice.explanation} {second.explanation}",
         alternatives=(*second.alternatives, *advice.fixes),
     )
+
+
+def _is_other_material(file: SkippedFile) -> bool:
+    """An image or a script in a rules folder is not worth importing."""
+    return file.reason == "rule-not-markdown" and not is_document(file.path)
 
 
 def _kept_secret(file: SkippedFile, advice: Advice) -> Advice:

@@ -14,6 +14,7 @@ from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
 from inspector.providers.anthropic.usage import parse_usage
 from inspector.providers.anthropic.wire import cleared_results
+from inspector.util.filesystem import with_capital_drive
 from inspector.util.json_input import BadJson, LineCursor, decode_as
 
 Extent = tuple[int, int]  # a line's offset and length
@@ -227,7 +228,7 @@ class TranscriptIndex:
             return
         if isinstance(entry.session_id, str):
             self.session_id = self.session_id or entry.session_id
-        self.cwd = self.cwd or entry.cwd
+        self.cwd = self.cwd or (entry.cwd and with_capital_drive(entry.cwd))
         self.started = self.started or entry.timestamp
         self.updated = entry.timestamp or self.updated
         self.interactive |= entry.entrypoint is not None and not entry.entrypoint.startswith("sdk")
@@ -293,7 +294,7 @@ class TranscriptIndex:
         for block in message.content if isinstance(message.content, list) else ():
             path = block.input.file_path if isinstance(block.input, _Input) else None
             if block.name in _FILE_TOOLS and isinstance(path, str):
-                turn.reads += (well_formed(path),)
+                turn.reads += (with_capital_drive(well_formed(path)),)
 
 
 @lru_cache(maxsize=1)  # Each row of a reply repeats it.

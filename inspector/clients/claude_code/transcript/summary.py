@@ -19,6 +19,7 @@ from inspector.model.timeline import Progress
 from inspector.model.transcript_summary import TranscriptFacts, TranscriptSummary
 from inspector.model.usage import Usage
 from inspector.providers.pricing import billed_model
+from inspector.util.filesystem import with_capital_drive
 from inspector.util.json_input import BadJson, Bookmark, LineCursor, decode_as, timestamp
 from inspector.util.storage import open_file
 
@@ -148,7 +149,7 @@ class _Scan:
                 session = entry.session_id if isinstance(entry.session_id, str) else None
                 self.note(parent=parent_transcript(self._path, session))
             if self.facts.cwd is None and entry.cwd:
-                self.note(cwd=well_formed(entry.cwd))
+                self.note(cwd=with_capital_drive(well_formed(entry.cwd)))
             self.opened = bool(self.facts.cwd and self.facts.created)
 
     def _take_reply(self, entry: _Line, message: _Message, offset: int) -> None:

@@ -92,6 +92,7 @@ def _skipped(file: SkippedFile, aliases: Aliases) -> SkippedFile:
         taken=file.taken,
         instead=aliases.optional_path(file.instead),
         searched=file.searched,
+        copied_in=aliases.optional_path(file.copied_in),
         also=_skipped(file.also, aliases) if file.also else None,
     )
 

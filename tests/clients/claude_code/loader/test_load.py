@@ -99,12 +99,12 @@ def test_the_walk_lists_each_place_with_imports_under_their_importer():
 
 
 def test_near_misses_beside_and_above_the_start_folder_are_listed():
-    files = {"/w/claude.md": "Above.", "/w/api/CLAUDE.md": "Beside.", "CONVENTIONS.md": "Aider's."}
+    files = {"/w/claude.md": "Above.", "/w/api/CLAUDE.md": "Beside.", "GEMINI.md": "Aider's."}
     skipped = inspect_files(files, git=["/w"]).load_result.skipped
     assert {file.path: file.reason for file in skipped} == {
         "/w/claude.md": "wrong-name",
         "/w/api/CLAUDE.md": "outside-project",
-        "/w/app/CONVENTIONS.md": "other-tool",
+        "/w/app/GEMINI.md": "other-tool",
     }
 
 

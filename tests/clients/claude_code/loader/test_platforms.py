@@ -1,10 +1,11 @@
-"""macOS and Windows, from the client's documentation: it was measured on Linux only."""
+"""macOS, from Claude Code's documentation, and Windows, partly as measured under Wine."""
 
 import json
 import ntpath
 
 import pytest
 
+from inspector.clients.claude_code.framing import file_header, framed_files
 from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.reasons.table import advise
 from inspector.features.checks.run import project_findings
@@ -109,3 +110,54 @@ def test_a_fix_on_windows_is_for_powershell():
     assert advise(file, loaded.load_result).snippet == (
         r"Move-Item -LiteralPath 'C:\work\app\Bob''s\CLAUDE.md.txt' 'C:\work\app\Bob''s\CLAUDE.md'"
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "denied"),
+    [
+        (r"C:\work\app\d\a.md", True),
+        (r"c:\WORK\**\a*", True),
+        (r"C:\\work\\app\\d\\a.md", True),
+        ("C:/work/app/d/a.md", True),
+        (r"\d\a.md", True),
+        (r"d\a.md", False),
+        ("//C:/work/app/d/a.md", False),
+        ("/c/work/app/d/a.md", False),
+    ],
+)
+def test_windows_deny_rules(rule, denied):
+    files = {
+        r"C:\work\app\.claude\settings.json": json.dumps(
+            {"permissions": {"deny": [f"Read({rule})"]}}
+        ),
+        r"C:\work\app\CLAUDE.md": "@d/a.md",
+        r"C:\work\app\d\a.md": "A.",
+    }
+    assert (r"C:\work\app\d\a.md" not in sent(on_windows(files))) == denied
+
+
+@pytest.mark.parametrize(
+    ("written", "reasons"),
+    [
+        ("/c/work/app/docs/a.md", []),
+        ("c:/work/app/docs/a.md", []),
+        ("/work/app/docs/a.md", ["import-external"]),
+        (r"docs\a.md", ["import-syntax"]),
+        (r"C:\work\app\docs\a.md", ["import-syntax"]),
+    ],
+)
+def test_windows_imports(written, reasons):
+    files = {
+        r"C:\work\app\CLAUDE.md": f"@docs/b.md\n@{written}",
+        r"C:\work\app\docs\b.md": "B.",
+        r"C:\work\app\docs\a.md": "A.",
+    }
+    loaded = on_windows(files)
+    assert sent(loaded) == list(files)[: 2 if reasons else 3]
+    found = project_findings(loaded, TokenCounter("none"))
+    assert [(one.rule, one.line) for one in found] == [(reason, 2) for reason in reasons]
+
+
+def test_recorded_paths_with_a_small_drive_letter_or_none_are_files():
+    text = file_header(r"c:\app\CLAUDE.md", "project") + "A\n\n" + file_header(r"\b.md", "user")
+    assert [file.label.file for file in framed_files(text)] == [r"C:\app\CLAUDE.md", r"\b.md"]

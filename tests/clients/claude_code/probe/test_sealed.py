@@ -158,6 +158,13 @@ def test_hooks_and_mcp_servers_run_only_when_allowed(sandbox):
     assert sandbox.ran() == ["local-hook", "project-hook", "project-mcp", "user-hook", "user-mcp"]
 
 
+def test_a_projects_variables_cannot_make_git_write(sandbox):
+    sandbox.run("git", "init", "-q").check_returncode()
+    variables = {"GIT_TRACE": "/w/trace", "LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": "/w/libs"}
+    sandbox.put({PROJECT: {"env": variables}})
+    assert "Git status" in [layer["name"] for layer in sandbox.probe()["layers"]]
+
+
 def test_settings_that_make_the_client_write_change_nothing_in_the_project(sandbox):
     commit = (
         "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a"

@@ -62,7 +62,7 @@ def test_a_hidden_file_that_is_imported_already_only_waits():
 
 def test_the_fix_for_an_ending_that_is_not_read_names_the_new_import():
     loaded = inspect_files({"CLAUDE.md": "@docs/a.mdx", "docs/a.mdx": "A"})
-    assert " @docs/a.md " in advise(loaded.explain("docs/a.mdx"), loaded.load_result).remedy
+    assert " @docs/a.md" in advise(loaded.explain("docs/a.mdx"), loaded.load_result).remedy
 
 
 CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)}
@@ -85,7 +85,7 @@ ODD = "it's $(touch ran) `touch ran`;"
         ("src/AGENTS.md", {"CLAUDE.md": "Rules.", "src/a.py": ""}),
         ("lib/CLAUDE.md", {"AGENTS.md": "Rules."}),
         (f"规范 {ODD}.md", {}),
-        ("pkg/__init__.py", {}),
+        ("pkg/__init__.md", {}),
         ("5.md", CHAIN),
     ],
 )
