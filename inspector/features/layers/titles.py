@@ -52,7 +52,7 @@ def titles(shown: TurnView) -> list[Title]:
             turn = None
         tool, subject = None, ""
         if kind == "tool-call" and block.get("name"):
-            subject = "" if layer.text is None else _subject(block, shown.timeline.cwd)
+            subject = "" if layer.text is None else call_subject(block, shown.timeline.cwd)
             tool = str(block["name"])
             calls[str(block.get("id"))] = tool, subject
             name = f"{name} {subject}"
@@ -75,7 +75,8 @@ def _masked(text: str) -> str:
     return one_line(mask_secrets(text), _LONGEST)
 
 
-def _subject(call: Json, cwd: str | None) -> str:
+def call_subject(call: Json, cwd: str | None) -> str:
+    """The file or command that a tool call is about, with secrets masked."""
     given = as_object(call.get("input"))
     for key in (*_ARGUMENTS, *given):
         value = given.get(key)

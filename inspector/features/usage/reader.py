@@ -171,9 +171,10 @@ def _items(found: _Found, period: Period) -> Iterator[Item]:
         charges = [c for c in entry.charges if start <= c.time < end and c.reply not in seen]
         seen.update([charge.reply for charge in charges])
         project = _session_facts(found, path).cwd or _UNKNOWN_PROJECT
-        conversation = Conversation(path, client.id, entry.facts, project, charges)
-        for (day, model), run in groupby(charges, day_and_model):
-            yield Item(conversation, day, model, Totals.of(list(run)))
+        conversation = Conversation(path, client.id, entry.facts, project)
+        for (day, model), group in groupby(charges, day_and_model):
+            run = list(group)
+            yield Item(conversation, day, model, run, Totals.of(run))
 
 
 class _Days(dict[float, date]):

@@ -90,13 +90,12 @@ def dollars(amount: float) -> Decimal:
 
 
 class Conversation(Struct, frozen=True, eq=False):
-    """A transcript, and the charges of the period that no other transcript had first."""
+    """The transcript of a session or of a subagent."""
 
     path: str
     client: str
     facts: TranscriptFacts
     project: str  # its session's working directory
-    charges: list[Charge]
 
     @property
     def session(self) -> str:
@@ -114,6 +113,7 @@ class Item(Struct, frozen=True, eq=False):
     conversation: Conversation
     day: date
     model: str
+    charges: list[Charge]  # without those that another transcript had first
     totals: Totals
 
 
@@ -151,6 +151,12 @@ class Spending(Struct, frozen=True, eq=False):
         paid = {one.session for one in self.conversations if one.facts.subscription}
         covered = (item.totals.tokens for item in self.items if item.conversation.session in paid)
         return 2 * sum(covered) > self.total.tokens
+
+    def charges(self) -> dict[Conversation, list[Charge]]:
+        found: dict[Conversation, list[Charge]] = {}
+        for item in self.items:
+            found.setdefault(item.conversation, []).extend(item.charges)
+        return found
 
     def by(self, grouping: str) -> dict[str, Spending]:
         """Its parts: days in their order, and anything else with the most expensive first."""

@@ -71,6 +71,10 @@ def no_sessions(period: Period) -> str:
     return f"No sessions {period_name(period)}."
 
 
+def nothing_spent(period: Period) -> str:
+    return f"{no_sessions(period)} Once you run one in this folder, its cost appears here."
+
+
 def caveats(spending: Spending, home: str) -> list[str]:
     """Why the figures may differ from the bill. The first gives the date of the prices."""
     total = spending.total

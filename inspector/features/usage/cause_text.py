@@ -1,0 +1,100 @@
+"""The words for where some spending went."""
+
+import os
+from collections.abc import Sequence
+from decimal import Decimal
+
+from inspector.clients import client_by_id
+from inspector.features.cost.session_text import compact
+from inspector.features.usage.causes import CostCause
+from inspector.features.usage.text import money
+from inspector.model.cache_report import Cause as MissCause
+from inspector.util.formatting import duration, one_line, pluralize
+
+METHOD = (
+    "Misses, output and subagents are exact. The rest of the input is divided by the size of each "
+    "thing and the turns that held it, which is an estimate."
+)
+NO_PRICE = "Without a price for the model, the cost cannot be divided up."
+_MISSES: dict[MissCause, str] = {
+    "change": "after the prompt changed",
+    "compaction": "after compaction",
+    "settings": "after a setting changed",
+    "expiry": "after the cache expired",
+    "below-minimum": "because the prompt was too short to cache",
+    "lookback": "because one turn added too many blocks",
+    "not-caching": "because nothing was being cached",
+    "unknown": "of unknown cause",
+}
+_TOPICS = {
+    "prompts": "your messages",
+    "replies": "earlier replies and thinking",
+    "summary": "the summary from compaction",
+}
+_LONGEST_SUBJECT = 48
+
+
+def describe(cause: CostCause, with_session: bool) -> str:
+    said = _words(cause)
+    if with_session and cause.session:
+        return f"{one_line(cause.session, 32)}: {said}"
+    # A name, such as a file's, keeps its letter case.
+    named = cause.topic and cause.topic.subject and not said.startswith("the ")
+    return said if named else said[:1].upper() + said[1:]
+
+
+def _words(cause: CostCause) -> str:
+    match cause.kind:
+        case "misses":
+            return f"{pluralize(cause.count, 'cache miss', 'cache misses')} {_why_missed(cause)}"
+        case "subagents":
+            return pluralize(cause.count, "subagent") if cause.count else "subagents"
+        case "carried":
+            return _carried(cause)
+        case "start":
+            return f"system prompt, tools and instructions, sent {_times(cause.turns)}"
+        case "output":
+            return f"{compact(cause.tokens)} tokens of output"
+        case "passes":
+            runs = pluralize(cause.count, "further model run")
+            return f"{runs} inside the API, such as an advisor's"
+    return "everything else"
+
+
+def _why_missed(cause: CostCause) -> str:
+    if cause.miss == "expiry" and cause.shortest_pause:
+        pause = duration(cause.shortest_pause)
+        return (
+            f"after a pause of {pause}" if cause.count == 1 else f"after pauses of {pause} or more"
+        )
+    return _MISSES[cause.miss or "unknown"]
+
+
+def _carried(cause: CostCause) -> str:
+    assert cause.topic
+    kind, tool, subject = cause.topic
+    held = f"carried for {pluralize(cause.turns, 'turn')}"
+    if kind != "tool":
+        return f"{_TOPICS.get(kind) or one_line(os.path.basename(subject))}, {held}"
+    subject, repeated = one_line(subject, _LONGEST_SUBJECT), cause.count > 1
+    match client_by_id(cause.client).tool_kinds.get(tool) if subject else None:
+        case "read":
+            return f"{subject}, read {_times(cause.count)}" if repeated else f"{subject}, {held}"
+        case "command":
+            runs = f" ({cause.count:,} runs)" * repeated
+            return f"the output of {subject}{runs}, {held}"
+    calls = pluralize(cause.count, "call") if repeated else "the call"
+    return f"{calls} of {one_line(f'{tool} {subject}')}, {held}"
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def amounts(causes: Sequence[CostCause]) -> list[str]:
+    """Each cause's cost, rounded so that the cents add up to those of the total."""
+    cents = [cause.usd * 100 for cause in causes]
+    missing = round(sum(cents, Decimal(0))) - sum(map(int, cents))
+    raised = sorted(range(len(cents)), key=lambda index: -(cents[index] % 1))[:missing]
+    rounded = (Decimal(int(exact) + (index in raised)) / 100 for index, exact in enumerate(cents))
+    return [money(amount) if amount else "<$0.01" for amount in rounded]
