@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from inspector.features.fixes import journal
 from inspector.features.fixes.overlay import Overlay
 from inspector.features.fixes.preview import Preview, confirmed, preview
@@ -46,6 +48,21 @@ def in_sequence(
                 files.perform(step)
             project = project.with_files(files)
     return previews
+
+
+def combined(previews: Sequence[Preview]) -> Preview:
+    """Fixes that were worked out in sequence, as one that is applied and undone as a whole."""
+    first, deltas = previews[0], [one.token_delta for one in previews]
+    title = f"Apply {len(previews):,} fixes" if previews[1:] else first.fix.title
+    return replace(
+        first,
+        fix=replace(first.fix, title=title),
+        steps=tuple(step for one in previews for step in one.steps),
+        diff="".join(one.diff for one in previews),
+        result=" ".join(dict.fromkeys(one.result for one in previews)),
+        consequences=tuple(said for one in previews for said in one.consequences),
+        token_delta=None if None in deltas else sum(filter(None, deltas)),
+    )
 
 
 def apply(cwd: str, previews: Sequence[Preview]) -> int:

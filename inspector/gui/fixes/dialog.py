@@ -8,6 +8,7 @@ from shiboken6 import isValid
 
 from inspector.features.fixes.preview import Preview, confirmed
 from inspector.features.fixes.project import Project
+from inspector.features.fixes.selection import combined, in_sequence
 from inspector.features.fixes.text import shown_diff, token_change
 from inspector.gui import text as wording
 from inspector.gui.state.state import State
@@ -36,10 +37,12 @@ class FixDialog(ActionDialog):
         parent: QWidget,
         new_project: Callable[[], Project],
         find: Callable[[Project], Iterable[Fix]],
+        together: bool = False,
     ) -> None:
+        """With `together`, those of the fixes that are safe are applied as one."""
         super().__init__(parent, "Preview the fix", _WIDTH)
         self._state, self._new_project, self._find = state, new_project, find
-        self._cwd = ""
+        self._cwd, self._together = "", together
         self.preview: Preview | None = None
         self._choices = column(spacing=6)
         self.proved, self.caution = Banner("success"), Banner("warning")
@@ -54,9 +57,14 @@ class FixDialog(ActionDialog):
 
     def _work_out(self) -> None:
         new_project, find, counter = self._new_project, self._find, self._state.results.counter
+        together = self._together
 
         def work(_progress: Progress) -> tuple[str, list[Preview]]:
             project = new_project()
+            if together:
+                ids = [fix.id for fix in find(project)]
+                safe = in_sequence(project, ids, counter, safe_only=True)
+                return project.cwd, [combined(safe)] if safe else []
             return project.cwd, list(confirmed(project, find(project), counter))
 
         self._details.hide()

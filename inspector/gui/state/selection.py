@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject, Signal
 from inspector.gui.state.source import SourceLoader
 from inspector.model.request import Request
 
+OVERVIEW = "overview"
+
 
 class LayerRequest(Struct, frozen=True):
     """A layer to select, by whichever of these is known, and some text to mark in it."""
@@ -29,6 +31,7 @@ class Selection(QObject):
         super().__init__(source)
         self.turn = 0  # counted from 1; 0 while there is none
         self.view = "layers"
+        self.overview = False  # the project's Overview is shown in place of the tabs
         self._source = source
         self._count = 0
         source.replaced.connect(self._follow)
@@ -45,8 +48,10 @@ class Selection(QObject):
             self.turn_changed.emit()
 
     def show_view(self, view: str) -> None:
-        if view != self.view:
-            self.view = view
+        """Show a tab, or `OVERVIEW`."""
+        shown = (self.view, True) if view == OVERVIEW else (view, False)
+        if shown != (self.view, self.overview):
+            self.view, self.overview = shown
             self.view_changed.emit()
 
     def show_layer(
@@ -67,6 +72,7 @@ class Selection(QObject):
         count = len(timeline.requests) if timeline else 0
         if another_source:
             self.turn = self._source.first_turn or count
+            self.overview = False
         else:
             self.turn = count if before == self._count else min(before, count)
         self._count = count

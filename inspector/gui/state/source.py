@@ -1,7 +1,7 @@
 """Opening a source, and reading it again when it changes."""
 
 import os
-from functools import partial
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
@@ -42,8 +42,9 @@ class SourceLoader(QObject):
         env: Environment | None = None,
         options: Options | None = None,
         turn: int | None = None,
+        then: Callable[[], object] = lambda: None,
     ) -> None:
-        """What is open stays open until this has been read, and if it cannot be."""
+        """Open a source, and `then` go on. What is open stays so until this one has been read."""
         source = OpenSource(path, env or self.env, options or Options())
 
         def read(progress: Progress) -> Timeline:
@@ -52,8 +53,12 @@ class SourceLoader(QObject):
                 timeline.turn(turn)
             return timeline
 
+        def opened(timeline: Timeline) -> None:
+            self._adopt(source, turn, timeline)
+            then()
+
         self._opening.label = f"Opening {os.path.basename(source.path)}"
-        self._opening.start(read, partial(self._adopt, source, turn), self._notifications.report)
+        self._opening.start(read, opened, self._notifications.report)
 
     def open_timeline(self, timeline: Timeline) -> None:
         """Show what has no file to be read from again, such as a dry run."""

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject
 
 from inspector.gui.jobs import Job
+from inspector.gui.state.dismissals import Dismissals
 from inspector.gui.state.fixing import Fixing
 from inspector.gui.state.notifications import Notifications
 from inspector.gui.state.results import Results
@@ -26,6 +27,7 @@ class State(QObject):
         self.results = Results(self.source, self.selection, self.notifications, count_method)
         self.listing = SessionList(self.source, self.watching)
         self.fixing = Fixing(self.source, self.notifications)
+        self.dismissals = Dismissals(self, self.notifications)
         self.watching.changed.connect(self.source.refresh)
         self.source.read.connect(self._watch_source)
 
