@@ -5,7 +5,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
-from inspector.clients import configured_environment
+from inspector.clients import ALL, client_ids, configured_environment
 from inspector.formats.settings import load_settings
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
@@ -30,7 +30,15 @@ def _variable(text: str) -> tuple[str, str]:
     return name, value
 
 
-def add_source(parser: ArgumentParser, *, folder: bool = False) -> None:
+def add_client(parser: ArgumentParser, *, or_all: bool = False) -> None:
+    """`--for`, which names the coding agent whose rules and sessions are meant."""
+    choices = [*client_ids(), *([ALL] if or_all else [])]
+    parser.add_argument(
+        "--for", dest="for_client", choices=choices, help=f"which agent (default: {choices[0]})"
+    )
+
+
+def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = False) -> None:
     """SOURCE, or DIR for a command about a project, with the options that shape its reading."""
     what = (
         "a project folder"
@@ -41,6 +49,7 @@ def add_source(parser: ArgumentParser, *, folder: bool = False) -> None:
     add = parser.add_argument
     add("source", nargs="?", metavar="DIR" if folder else "SOURCE", help=f"{what} (default: here)")
     add("--demo", action="store_true", help="use the bundled demo in its place")
+    add_client(parser, or_all=or_all)
     add("--turn", type=positive, metavar="N", help="counted from 1 (default: the last)")
     add("--model", metavar="ID", help="count and price for this model")
     add("--count", choices=("precise", "quick", "api", "none"), help="how to count tokens")
@@ -108,6 +117,7 @@ def target(args: Namespace) -> tuple[str, Environment]:
 def options(args: Namespace, path: str) -> Options:
     """A file to read is looked for from here, and else from the project at `path`."""
     return Options(
+        client=args.for_client,
         model=args.model,
         reads=tuple(
             os.path.abspath(f if os.path.lexists(f) else os.path.join(path, f)) for f in args.read

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients import client_by_id
+from inspector.clients import chosen_clients
+from inspector.clients.combined_sessions import CombinedSessions
 from inspector.features.cost import session_text as wording
 from inspector.features.sessions.json import session_json
 from inspector.model.sessions import RecordedSession
@@ -16,21 +17,22 @@ from inspector.util.formatting import format_time, number, one_line, short_path,
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_source(parser, folder=True)
+    options.add_source(parser, folder=True, or_all=True)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     require_good_prices()
     path, env = options.target(args)
-    sessions = client_by_id(None).session_finder(os.path.realpath(path), env).sessions()
+    clients = chosen_clients(args.for_client)
+    sessions = CombinedSessions(clients, os.path.realpath(path), env).sessions()
     costs = [(session, session_cost(session, args.model)) for session in sessions]
     total = sessions_cost(sessions, args.model)
     if args.json:
         print_json({"sessions": [session_json(*pair) for pair in costs], "usd": total.usd})
         return 0
     if not sessions:
-        say(wording.no_sessions(path, env))
+        say(wording.no_sessions(path, env, clients))
         return 0
     rows = (row for pair in costs for row in _rows(*pair, env.home))
     print_table(("Started", "Title", "Turns", "Tokens", "Cost", "Transcript"), rows, (2, 3, 4))

@@ -47,7 +47,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--until", type=day, metavar="DATE", help="the last day (default: today)")
     add("--all-projects", action="store_true", help="every project, in place of one")
     add("--by", choices=list(GROUPINGS), default="day", help="what a row is (default: day)")
-    add("--for", dest="for_client")
+    options.add_client(parser, or_all=True)
 
 
 def run(args: Namespace) -> int:

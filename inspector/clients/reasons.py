@@ -88,6 +88,7 @@ class Reason(Struct, frozen=True):
     explain: Callable[[SkippedFile, PathFormatter], Advice]
     severity: Severity | None = None  # in `check`; None for the user's choice or the usual course
     note: str = ""  # shown beside the lines that are lost
+    usual: bool = False  # it is how things are meant to be, so the file needs no attention
 
     def for_lines(
         self, path: str, paths: PathFormatter, lines: tuple[int, int] | None = None

@@ -32,6 +32,7 @@ class RecordedSession(Struct, frozen=True, kw_only=True):
     interactive: bool = False
     subscription: bool = False
     client_version: str | None = None
+    client: str | None = None  # its id; None for the default one
     agent: str | None = None
     subagents: tuple[RecordedSession, ...] = ()
 

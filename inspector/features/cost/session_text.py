@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
-from inspector.clients import client_by_id
+from inspector.clients.base import Client
 from inspector.features.cache.caveats import endpoint_notices, missing_subagents, unfinished_output
 from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.environment import Environment
@@ -139,8 +139,8 @@ def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
     return " ".join((said, *unfinished_output(total), *endpoint_notices(replies)))
 
 
-def no_sessions(project: str, env: Environment) -> str:
-    folder = short_path(client_by_id(None).sessions_folder(env), env.home)
+def no_sessions(project: str, env: Environment, clients: Iterable[Client]) -> str:
+    folder = " or ".join(short_path(client.sessions_folder(env), env.home) for client in clients)
     return f"No session of {short_path(project, env.home)} is recorded in {folder}."
 
 

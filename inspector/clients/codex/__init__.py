@@ -1,0 +1,3 @@
+"""Codex CLI: which instruction files it loads, and how it records its sessions."""
+
+CLIENT_ID = "codex"

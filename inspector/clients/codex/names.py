@@ -1,0 +1,46 @@
+"""The names, limits and words of Codex, as measured."""
+
+import os
+
+from inspector.clients.base import Terms
+from inspector.model.environment import Environment
+
+MAIN_NAME = "AGENTS.md"
+OVERRIDE_NAME = "AGENTS.override.md"
+OWN_NAMES = (OVERRIDE_NAME, MAIN_NAME)  # in order of precedence
+CONFIG_NAME = "config.toml"
+HOME_VARIABLE = "CODEX_HOME"
+BASE_TEXT = "<base-instructions>"
+DEVELOPER_TEXT = "<developer-instructions>"
+DEFAULT_BUDGET = 32_768  # bytes
+# What Rust trims. Python's own list has four control characters more.
+SPACES = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+
+TERMS = Terms(
+    name="Codex",
+    agent="Codex",
+    main_file=MAIN_NAME,
+    reload="Start a new session, or quit Codex and resume this one",
+    measured_on="0.177.3 for Linux",
+    unrecorded_start=(
+        "Codex records the text of its instruction files without their paths, and some of this "
+        "session's matches no file on this machine."
+    ),
+    program="codex",
+    reconstruction=(
+        "Codex records its conversation but no digest of a request, so this rebuild cannot be "
+        "verified."
+    ),
+)
+
+
+def default_home(env: Environment) -> str:
+    return os.path.join(env.home, ".codex")
+
+
+def codex_home(env: Environment) -> str:
+    moved = env.variables.get(HOME_VARIABLE)
+    return os.path.abspath(moved) if moved else default_home(env)

@@ -1,0 +1,1 @@
+"""The parts from which clients are built, where their rules are alike."""

@@ -1,0 +1,200 @@
+"""The reasons that hold for any client, and the helpers with which a client words its own."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from inspector.clients.base import Terms
+from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.model.fixes import AllowReading, ConvertToUtf8, FileSent, FindingGone, Fix, Move
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
+from inspector.util.shell import shell_command
+
+Explain = Callable[[SkippedFile, PathFormatter], Advice]
+Action = Callable[[SkippedFile, PathFormatter], Fix | str | None]
+
+NO_CHANGE = "Nothing needs to change."
+_EXTENSION_FOLDERS = ("/skills/", "/commands/", "/agents/", "/hooks/", "/prompts/")
+_CLIENT_FOLDERS = ("/.agents/", "/.codex/", "/.gemini/")
+
+
+def says(cause: str, remedy: str = "", action: Action | None = None) -> Explain:
+    """An explanation from two templates, whose fields are the facts of a `SkippedFile`."""
+
+    def explain(file: SkippedFile, paths: PathFormatter) -> Advice:
+        facts = {
+            "file": paths.name(file.path),
+            "other": paths.name(file.other),
+            "settings": paths.name(file.settings),
+            "folder": paths.name(file.folder or paths.os_path.dirname(file.path)),
+            "detail": file.detail,
+            "at": f" ({file.detail})" if file.detail else "",
+            "written": file.written,
+            "mention": f"@{file.written} at {paths.name(file.importer)}:{file.line}",
+            "importer": paths.name(file.importer),
+        }
+        return Advice(cause.format(**facts), remedy.format(**facts), action and action(file, paths))
+
+    return explain
+
+
+def by_detail(variants: Mapping[str | None, Explain], otherwise: Explain) -> Explain:
+    """An explanation that the file's `detail` chooses."""
+    return lambda file, paths: variants.get(file.detail, otherwise)(file, paths)
+
+
+def misplaced(cause: str) -> Explain:
+    """The explanation for a file that belongs at `other`."""
+
+    def explain(file: SkippedFile, paths: PathFormatter) -> Advice:
+        advice = says(cause, "Move its text into {other}.")(file, paths)
+        if file.missing:
+            return Advice("There is no file at this path.", "Check its spelling, or create it.")
+        if file.taken or not file.other:
+            return advice
+        folder_of = paths.os_path.dirname
+        verb = "Rename" if folder_of(file.path) == folder_of(file.other) else "Move"
+        fix = Fix(
+            action=verb.lower(),
+            subject=file.path,
+            title=f"{verb} {paths.name(file.path)} to {paths.name(file.other)}",
+            reason=file.reason,
+            edits=(Move(file.path, file.other),),
+            goal=FileSent(file.other, or_waiting=True),
+            safe=verb == "Rename" and folder_of(file.path) == paths.cwd and _is_slip(file, paths),
+        )
+        return replace(advice, remedy=f"{verb} it to {paths.name(file.other)}.", action=fix)
+
+    return explain
+
+
+def _is_slip(file: SkippedFile, paths: PathFormatter) -> bool:
+    """A file such as AGENTS.local.md is private on purpose, and renaming it would share it."""
+    return "local" not in paths.os_path.basename(file.path).lower()
+
+
+def start_there(terms: Terms) -> Action:
+    """The command that starts the client in the file's folder."""
+    program = terms.program
+    return lambda file, paths: shell_command(
+        f"cd {{0}} && {program}",
+        f"Set-Location -LiteralPath {{0}}; {program}",
+        file.folder or paths.os_path.dirname(file.path),
+    )
+
+
+def ordinary_file(terms: Terms, otherwise: Explain) -> Explain:
+    """The explanation for a file that no rule names. `otherwise` serves for a document."""
+
+    def explain(file: SkippedFile, paths: PathFormatter) -> Advice:
+        path = file.path.replace("\\", "/").lower()
+        if file.missing:
+            return Advice("There is no file at this path.", "Check its spelling, or create it.")
+        if file.detail == "folder":
+            return Advice("It is a folder, and only files are sent.", "Ask about a file in it.")
+        is_extension = any(name in path for name in _EXTENSION_FOLDERS)
+        if is_extension and any(name in path for name in _CLIENT_FOLDERS):
+            return Advice(
+                "It is not sent as an instruction file. It may be a skill, command, subagent or "
+                f"hook, and Prompt Inspector does not check those for {terms.name}.",
+                "Open a session and search it to see what was sent.",
+            )
+        if not path.endswith((".md", ".mdx", ".markdown", ".rst")):
+            return Advice(
+                f"It is not an instruction file. {terms.agent} sees it only if it reads the file.",
+                NO_CHANGE,
+            )
+        return otherwise(file, paths)
+
+    return explain
+
+
+def _allow_reading(file: SkippedFile, paths: PathFormatter) -> Fix:
+    return Fix(
+        action="allow",
+        subject=file.path,
+        title=f"Make {paths.name(file.path)} readable",
+        reason=file.reason,
+        edits=(AllowReading(file.path),),
+        goal=FileSent(file.path, or_waiting=True),
+    )
+
+
+def _garbled(file: SkippedFile, paths: PathFormatter) -> Advice:
+    fix = Fix(
+        source="check",
+        action="utf-8",
+        subject=file.path,
+        title=f"Save {paths.name(file.path)} as UTF-8",
+        reason=file.reason,
+        edits=(ConvertToUtf8(file.path),),
+        goal=FindingGone(file.reason, file.path),
+    )
+    cause = says("{file} is not saved as UTF-8, so its text{at} arrives garbled.")(file, paths)
+    return Advice(cause.explanation, "Save it as UTF-8.", alternatives=(fix,))
+
+
+def reason_table(terms: Terms, *own: Reason) -> dict[str, Reason]:
+    """A client's reasons by code: those that all clients share, then its own."""
+    shared = (
+        Reason("duplicate", "Sent under another path", says("It is sent as {other}.")),
+        Reason(
+            "broken-link",
+            "Broken link",
+            says("{file} is a link that leads to no file.", "Repair the link, or delete it."),
+            "error",
+        ),
+        Reason(
+            "not-a-file",
+            "Not a file",
+            says("{file} is not a regular file, so it is skipped.", "Put a file at this path."),
+            "warning",
+        ),
+        Reason(
+            "unreadable",
+            "Cannot be read",
+            says("You have no permission to read {file}.", "Make it readable.", _allow_reading),
+            "error",
+        ),
+        Reason(
+            "empty",
+            "Empty",
+            says("It holds no text, so nothing is sent.", "Write something in it, or delete it."),
+            "note",
+        ),
+        Reason(
+            "outside-project",
+            "Outside the project",
+            says(
+                f"{terms.name} does not look in {{folder}} when it starts here.",
+                f"Start {terms.name} in that folder.",
+                start_there(terms),
+            ),
+        ),
+        Reason("garbled", "Not UTF-8", _garbled, "error", note="not UTF-8, so garbled"),
+        Reason(
+            "added-later",
+            "Added after the start",
+            says(
+                "The text{at} was written to {file} after the session had loaded that file.",
+                f"{terms.reload}.",
+            ),
+        ),
+    )
+    return {reason.code: reason for reason in (*shared, *own)}
+
+
+def advice_from(
+    reasons: Mapping[str, Reason],
+    when_sent: Callable[[SentFile, PathFormatter], Advice],
+    file: SentFile | SkippedFile,
+    result: LoadResult,
+) -> Advice:
+    paths = PathFormatter.of(result)
+    if isinstance(file, SentFile):
+        return when_sent(file, paths)
+    if file.reason not in reasons:  # from a snapshot that a later release saved
+        return Advice(
+            f"It is not sent, for a reason that this release does not know: {file.reason}."
+        )
+    return reasons[file.reason].explain(file, paths)

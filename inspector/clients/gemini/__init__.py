@@ -1,0 +1,3 @@
+"""Gemini CLI: which instruction files it loads, and how it records its sessions."""
+
+CLIENT_ID = "gemini"

@@ -1,0 +1,40 @@
+"""The names, limits and words of Gemini CLI, as measured."""
+
+import os
+
+from inspector.clients.base import Terms
+from inspector.model.environment import Environment
+
+MAIN_NAME = "GEMINI.md"
+MEMORY_NAME = "MEMORY.md"
+FOLDER_NAME = ".gemini"
+HOME_VARIABLE = "GEMINI_CLI_HOME"
+TRUST_VARIABLE = "GEMINI_CLI_TRUST_WORKSPACE"
+MOST_HOPS = 5
+# What JavaScript trims.
+SPACES = (
+    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+
+TERMS = Terms(
+    name="Gemini CLI",
+    agent="Gemini",
+    main_file=MAIN_NAME,
+    reload="Start a new session, or quit Gemini CLI and resume this one",
+    measured_on="0.72.0 for Linux",
+    unrecorded_start="This session's file does not hold the first message that Gemini CLI sent.",
+    program="gemini",
+    reconstruction=(
+        "Gemini CLI records its conversation but no digest of a request, so this rebuild cannot "
+        "be verified."
+    ),
+)
+
+
+def default_folder(env: Environment) -> str:
+    return os.path.join(env.home, FOLDER_NAME)
+
+
+def config_folder(env: Environment) -> str:
+    return os.path.join(os.path.abspath(env.variables.get(HOME_VARIABLE) or env.home), FOLDER_NAME)
