@@ -1,6 +1,6 @@
 """Measure Prompt Inspector beside its peers, and print the table of docs/performance.md.
 
-    .venv/bin/python -m tests.benchmarks [--folder DIR] [commands] [window] [scale]
+    .venv/bin/python -m tests.benchmarks [--folder DIR] [commands] [window] [scale] [long]
 
 It needs ../shared, bubblewrap, npm, GNU time and 2 GB of disk. Workloads and peers are kept in
 the folder for the next run.
@@ -12,11 +12,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import commands, window
+from tests.benchmarks import commands, long_sessions, window
 from tests.benchmarks.workloads import Workloads
 from tests.support.shared import REPOSITORY, SHARED
 
-GROUPS = {"commands": commands.against_peers, "window": window.rows, "scale": commands.tenfold}
+GROUPS = {
+    "commands": commands.against_peers,
+    "window": window.rows,
+    "scale": commands.tenfold,
+    "long": long_sessions.rows,
+}
 
 
 def main():

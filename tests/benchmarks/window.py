@@ -71,6 +71,12 @@ class Stage:
         figures = json.loads(done.stdout)
         return figures | {"wall": figures.get("at", began) - began}
 
+    def time(self, *arguments):
+        """The milliseconds that a command takes."""
+        began, command = time.time(), [sys.executable, "-P", "-m", "inspector", *arguments]
+        subprocess.run(command, env=self._env, capture_output=True, check=True)
+        return (time.time() - began) * 1000
+
     def growing_session(self, megabytes):
         """A made-up session of this size, with the lines of its next turns beside it.
 

@@ -184,6 +184,41 @@ def session(director, window, _):
     return figures | {"idle": (time.process_time() - before) / IDLE_SECONDS}
 
 
+def touring(director, window, _):
+    """The longest stall while opening, and on each tab while stepping back through turns."""
+    from inspector.cli.main import VIEWS
+
+    selection = window.state.selection
+    yield pause(0.05)
+    director.longest_stall_ms()
+    yield from drawn(window)
+    yield from settled()
+    figures = {"opening": director.longest_stall_ms()}
+    for view in VIEWS:
+        selection.show_view(view)
+        yield from settled()
+        for _ in range(5):
+            selection.select_turn(selection.turn - 1)
+            yield pause(0.3)
+        yield from settled()
+        figures[view] = director.longest_stall_ms()
+    yield pause(3.5)  # Garbage is collected by then.
+    return figures | {"afterwards": director.longest_stall_ms()}
+
+
+def settling(director, window, _):
+    """When the last job ended, and the most threads at any time."""
+    from inspector.gui.jobs import activity
+
+    yield from drawn(window)
+    at, threads = time.time(), 0
+    while time.time() < at + 1:
+        at = time.time() if activity().busy else at
+        threads = max(threads, len(os.listdir("/proc/self/task")))
+        yield pause(0.01)
+    return {"at": at, "threads": threads}
+
+
 def appending(director, window, transcript):
     """The turns in `.rest` are appended one by one."""
     turns = json.loads(Path(f"{transcript}.rest").read_text())

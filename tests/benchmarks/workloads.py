@@ -1,11 +1,16 @@
 """The transcripts, trees and peers to measure with. Each is made once."""
 
+import hashlib
 import re
 import shutil
 import subprocess
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
+import msgspec
+
+from inspector.clients.claude_code.transcript import writer
 from tests.benchmarks.measuring import Site
 from tests.support.shared import REPOSITORY, record
 
@@ -38,9 +43,9 @@ class Workloads:
         _run(folder / "bin/pip", "install", REPOSITORY)
         return folder / "bin"
 
-    def session(self):
-        """Some 100 MB that the real client wrote: a site, and the transcript's path in it."""
-        recorded = record(self._folder, "huge")
+    def session(self, scenario="huge"):
+        """What the real client wrote, by default 100 MB: a site, and the path in it."""
+        recorded = record(self._folder, scenario)
         site = Site(recorded.root, recorded.truth["cwd"], self.programs)
         return site, recorded.truth["transcript"]
 
@@ -56,10 +61,43 @@ class Workloads:
         folder = self._once("tenfold", repeat)
         return self.session()[0]._replace(shown=(folder,)), str(folder / "session.jsonl")
 
+    def short_turns(self, count):
+        """A made-up transcript of small reads, compacted after every thousand turns."""
+
+        def write(folder):
+            # The exact digest is too slow for this many, and this text needs none of its care.
+            with (
+                (folder / "session.jsonl").open("wb") as file,
+                patch.object(writer, "digest", _digest),
+            ):
+                session = writer.TranscriptWriter(file.write, str(folder))
+                for turn in range(count):
+                    if turn and turn % 1000 == 0:
+                        session.compact(f"The first {turn} modules are fine.")
+                    if turn % 5 == 0:
+                        session.prompt(f"Review the modules from {turn} on.")
+                    session.call("Read", {"file_path": f"m{turn}.py"}, f"value = {turn}\n" * 5)
+
+        return self._once(f"short-{count}", write) / "session.jsonl"
+
+    def nested_files(self, count):
+        """A project with a CLAUDE.md in each of this many folders."""
+
+        def plant(top):
+            for number in range(count):
+                (folder := top / f"area{number // 50}" / f"p{number}").mkdir(parents=True)
+                (folder / "CLAUDE.md").write_text(f"# p{number}\n\n- Test p{number} on its own.\n")
+
+        return self._once(f"nested-{count}", plant)
+
     def tree(self, packages):
         """100,000 files, with a CLAUDE.md and a path-scoped rule for each package."""
         root = self._once(f"tree-{packages}", lambda root: _plant(root / "w/tree", packages))
         return Site(root, "/w/tree", self.programs)
+
+
+def _digest(value):
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
 
 
 def _run(*command):
