@@ -86,6 +86,6 @@ def no_text(layer: Layer, redacted: bool) -> str:
         return "The text was removed when this snapshot was redacted."
     if layer.provenance == "typical":
         return (
-            PROVENANCE["typical"] + " Run a session in this folder, or ask the client, to see it."
+            PROVENANCE["typical"] + " Run a session in this folder, or start a dry run, to see it."
         )
     return "The source does not hold this layer's text."

@@ -83,6 +83,16 @@ _TONES = {
     "plum": ("#7d338c", "#e2a8ee", "#b262c4"),
     "ocean": ("#0d5f78", "#7fd2ec", "#2598bb"),
 }
+_SLABS = {
+    "violet": "#735cd6",
+    "info": "#2c70d8",
+    "teal": "#0f8272",
+    "rose": "#bf4a80",
+    "olive": "#6a7a12",
+    "plum": "#9f4cb2",
+    "ocean": "#14799e",
+    "danger": "#cb3a28",
+}
 _MONO = ["SF Mono", "Menlo", "Cascadia Mono", "Consolas", "JetBrains Mono", "Noto Sans Mono"]
 
 
@@ -119,10 +129,9 @@ def group_tone(group: str) -> Tone:
     return tone(GROUP_TONES.get(group, "neutral"))
 
 
-def slab_color(name: str, lighter: bool = False) -> QColor:
-    """A solid shade of a tone, dark enough for white text in either scheme."""
-    text_on_light, _, line = _TONES[name]
-    return mix(QColor(line), QColor(text_on_light), 0.42 if lighter else 0.72)
+def slab_color(name: str) -> QColor:
+    """A solid shade of a tone, dark enough for white text. It is the same in both schemes."""
+    return QColor(_SLABS[name])
 
 
 def mix(base: QColor, other: QColor, amount: float) -> QColor:

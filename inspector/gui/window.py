@@ -38,7 +38,9 @@ if TYPE_CHECKING:
 
 
 TITLE = "Prompt Inspector"
-_FOOT_HEIGHT = 136
+_FOOT_HEIGHTS = (96, 136)  # in a low window, and in any other
+_LOW = 820
+_NARROW = 1000
 _PRICE_WIDTHS = (320, 760)
 _LOWEST_WITH_FOOT = 620
 _FIRST_SIZE = QSize(1440, 900)
@@ -51,7 +53,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle(TITLE)
         self.setAcceptDrops(True)
-        self.setMinimumSize(980, 540)
+        self.setMinimumSize(700, 540)
+        self._sidebar_wanted = True
+        self._sidebar_alone = False  # In a narrow window it takes the place of the tabs.
         self._remembers = launch.screenshot is None
         self._count_with_api = launch.count_method == "api" and not launch.screenshot
         self.state = state = State(
@@ -94,11 +98,10 @@ class MainWindow(QMainWindow):
         foot = row((self._strip, 1), self._price_side, spacing=0)
         self._layers().pane_resized.connect(self._align_price)
         self._foot = wrap_layout(column(divider(), (foot, 1), spacing=0), "page")
-        self._foot.setFixedHeight(_FOOT_HEIGHT)
-        main = wrap_layout(
+        self._main = wrap_layout(
             column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0)
         )
-        self._split = splitter("sidebar", self._side, main, (23, 105))
+        self._split = splitter("sidebar", self._side, self._main, (22, 106), stack_below=0)
         self._split.setStretchFactor(1, 1)
         return wrap_layout(column(divider(), (self._split, 1), spacing=0))
 
@@ -115,6 +118,8 @@ class MainWindow(QMainWindow):
 
     def show_view(self, view: str) -> None:
         self._show_workbench()
+        self._sidebar_alone = False
+        self.arrange()
         self.state.selection.show_view(view)
         (self.tab(view).focusProxy() or self.tabs.bar).setFocus()
 
@@ -143,7 +148,22 @@ class MainWindow(QMainWindow):
 
         QMessageBox.about(self, TITLE, f"{TITLE} {__version__}\n\n{TAGLINE}")
 
-    def save_sandwich(self, kind: str = "png") -> None:
+    def show_keys(self) -> None:
+        from inspector.gui.frame.keys import KeysDialog
+
+        KeysDialog(self).open()
+
+    def toggle_sidebar(self) -> None:
+        if self.width() < _NARROW:
+            self._sidebar_alone = not self._sidebar_alone
+        else:
+            self._sidebar_wanted = not self._sidebar_wanted
+        self.arrange()
+
+    def step_session(self, step: int) -> None:
+        self.sidebar.step(step)
+
+    def save_sandwich(self, kind: str) -> None:
         self.show_view("layers")
         self._layers().save_picture(kind)
 
@@ -174,11 +194,16 @@ class MainWindow(QMainWindow):
         self.sidebar.setVisible(listed)
         self._registry.setVisible(registry)
         self._side.setMinimumWidth(320 if registry else 180)
-        self._side.setVisible(self.menus.sidebar.isChecked() and (listed or registry))
+        narrow, low = self.width() < _NARROW, self.height() < _LOW
+        wanted = self._sidebar_alone if narrow else self._sidebar_wanted
+        self.menus.sidebar.setChecked(wanted)
+        self._side.setVisible(wanted and (listed or registry))
+        self._main.setVisible(not narrow or self._side.isHidden())
+        self.top_bar.arrange(narrow, has_sidebar=listed or registry)
         strip = self.menus.strip.isChecked() and self.height() >= _LOWEST_WITH_FOOT
         self._foot.setVisible(strip and len(timeline.requests) > 1)
-
-        self._price_side.setVisible(state.selection.view == "layers")
+        self._foot.setFixedHeight(_FOOT_HEIGHTS[not (low or narrow)])
+        self._price_side.setVisible(state.selection.view == "layers" and not narrow)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -196,7 +221,7 @@ class MainWindow(QMainWindow):
         if self._remembers:
             settings = ui_settings()
             settings.setValue("geometry", self.saveGeometry())
-            settings.setValue("sidebar", self.menus.sidebar.isChecked())
+            settings.setValue("sidebar", self._sidebar_wanted)
             settings.setValue("strip", self.menus.strip.isChecked())
         self.state.close()
         super().closeEvent(event)
@@ -206,7 +231,7 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         if isinstance(geometry := settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-        self.menus.sidebar.setChecked(bool(settings.value("sidebar", True, bool)))
+        self._sidebar_wanted = bool(settings.value("sidebar", True, bool))
         self.menus.strip.setChecked(bool(settings.value("strip", True, bool)))
 
     def _layers(self) -> LayersTab:
@@ -223,6 +248,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self._workbench)
 
     def _opened(self) -> None:
+        self._sidebar_alone = False
         self.arrange()
         if self._pages.currentWidget() is not self._workbench:
             self.show_view(self.state.selection.view)

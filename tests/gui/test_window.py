@@ -65,7 +65,7 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
     window = open_window(project)
     sessions = window.sidebar.list
     titles = [line.partition(",")[0] for line in listed(sessions)]
-    assert titles == ["Next session", "2 sessions", "Session new", "Session old"]
+    assert titles == ["Next session", "Fri 2 Jan", "Session new", "Thu 1 Jan", "Session old"]
     assert "5 turns, $" in listed(sessions)[2]
     for expected, turns in ((path, 5), (agent, 2)):
         qtbot.keyClick(sessions, Qt.Key.Key_Down)

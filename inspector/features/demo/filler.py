@@ -12,7 +12,7 @@ _SENTENCES = (
     "To {verb} more than {n} at once, ask for one page at a time.",
     "An unknown {field} is an error, and the reply names the nearest {thing}.",
     "The reply is cut after {n} entries, so {verb} by {field} first.",
-    "A {thing} that changed meanwhile is returned with its new {field}.",
+    "Any {thing} that changed meanwhile is returned with its new {field}.",
     "Calls that {verb} the same {thing} run in order, and time out after {n} seconds.",
 )
 _FUNCTION = '''

@@ -55,6 +55,16 @@ def gather(rows: Iterable[OutlineRow], key: Callable[[OutlineRow], Key]) -> dict
     return found
 
 
+def main_file(layers: Sequence[Layer]) -> int | None:
+    """The index of the instruction file that users look for first: the project's largest."""
+    files = [
+        (layer.group != CONVERSATION, layer.label.file_kind == "project", len(layer.text), n)
+        for n, layer in enumerate(layers)
+        if layer.label.kind == "instructions" and layer.text
+    ]
+    return max(files)[-1] if files else None
+
+
 class Folder:
     """Folds stretches of one turn's layers. No line of the sandwich crosses a stretch."""
 
@@ -64,6 +74,7 @@ class Folder:
         self._total = shown.counted.total or 0
         self._called = {title.tool for title in titles}
         self._newest: set[str] = set()
+        self._main_file = main_file(self._layers)
         # Only a history that reaches back to the start can show that a tool was not called.
         self._whole = (
             shown.turn > 1
@@ -208,8 +219,7 @@ class Folder:
     def _folds(self, row: OutlineRow) -> bool:
         if row.tokens is None or row.tokens >= self._total * _LARGE or row.key in self._newest:
             return False
-        label = self._layer(row).label
-        return label.file_kind != "project" or row.group == CONVERSATION
+        return self._main_file not in row.layers
 
     def _small_noun(self, row: OutlineRow) -> str:
         if row.group == CONVERSATION:
@@ -237,8 +247,7 @@ class Folder:
         for noun, own in sorted(folds.items()):
             count = sum(1 if noun == _SMALL_NOUNS["mcp-tool"] else len(row.layers) for row in own)
             names = ", ".join(row.public_name or row.name for row in largest_first(own)[:_NAMED])
+            name = "Everything else" if own[0].group == CONVERSATION else pluralize(count, noun)
             at = len(kept) - bool(kept and kept[-1].key in self._newest)
-            kept.insert(
-                at, fold(pluralize(count, noun), own, names, self._keys(noun, own[0].group))
-            )
+            kept.insert(at, fold(name, own, names, self._keys(noun, own[0].group)))
         return kept

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from inspector.features.layers import text as wording
 from inspector.features.layers.cache_use import CacheStretch, broken_at, cache_stretches
-from inspector.features.layers.folding import Folder, Rows, gather
+from inspector.features.layers.folding import Folder, Rows, gather, main_file
 from inspector.features.layers.rows import GROUP_TONES, OutlineRow, RowKeys, fold, largest_first
 from inspector.features.layers.titles import Title, preview, titles
 from inspector.features.layers.turn_view import TurnView
@@ -85,7 +85,9 @@ def outline(
     # A line cuts a stretch, so no fold hides one.
     runs = groupby(sequence, lambda row: (row.is_line, row.kind == "left-out", row.group))
     stretches = [list(run) for _, run in runs]
-    rows = _grouped(_folded(stretches, folder, shown, order, room), keys)
+    stretches = _folded(stretches, folder, shown, order, room)
+    crowded = shown.timeline.kind.has_variables and sum(map(len, stretches)) > room
+    rows = _grouped(stretches, keys, as_slabs=crowded)
     newest = next((n for n, title in enumerate(named) if title.added == shown.turn), 0)
     edges = (newest, broken or 0, *(placed.after + 1 for placed in counted.breakpoints))
     cache = cache_stretches(counted, report, edges)
@@ -107,15 +109,10 @@ def find_layer(
 
 def first_choice(counted: CountedRequest) -> int | None:
     """What to show before the user has chosen: their main instruction file, else any text."""
-    shown = [(n, layer) for n, layer in enumerate(counted.layers) if layer.text]
-    files = [
-        (layer.group != CONVERSATION, layer.label.file_kind == "project", len(layer.text or ""), n)
-        for n, layer in shown
-        if layer.label.kind == "instructions"
-    ]
-    if files:
-        return max(files)[-1]
-    return next((n for n, layer in shown if layer.tier != "tools"), 0 if counted.layers else None)
+    if (file := main_file(counted.layers)) is not None:
+        return file
+    texts = (n for n, layer in enumerate(counted.layers) if layer.text and layer.tier != "tools")
+    return next(texts, 0 if counted.layers else None)
 
 
 def _keys(layers: Sequence[Layer]) -> Iterator[str]:
@@ -266,11 +263,15 @@ def _folded(
     return stretches
 
 
-def _grouped(stretches: list[Rows], keys: RowKeys) -> Rows:
-    """A heading over each run of a group. A line between two groups belongs to neither."""
+def _grouped(stretches: list[Rows], keys: RowKeys, as_slabs: bool) -> Rows:
+    """A heading over each run of a group. A line between two groups belongs to neither.
+
+    With `as_slabs`, each group is to be drawn as one slab, so a line ends it.
+    """
     runs: list[Rows] = []
     for rows in stretches:
-        if len(runs) > 1 and runs[-1][0].is_line and runs[-2][0].group == rows[0].group:
+        follows_line = len(runs) > 1 and runs[-1][0].is_line
+        if follows_line and not as_slabs and runs[-2][0].group == rows[0].group:
             lines = runs.pop()
             runs[-1] += lines + rows
         elif runs and runs[-1][0].group == rows[0].group:
@@ -284,7 +285,9 @@ def _grouped(stretches: list[Rows], keys: RowKeys) -> Rows:
             continue
         name = run[0].group
         group = fold(one_line(name), run, wording.GROUP_NOTES.get(name, ""), keys("group", name))
-        group.kind, group.unfolded = "group", True
+        group.kind, group.unfolded, group.one_slab = "group", True, as_slabs
+        if as_slabs and (left_out := sum(row.kind == "left-out" for row in run)):
+            group.detail = f"{left_out} left out"
         found.append(group)
     return found
 

@@ -37,6 +37,7 @@ class OutlineRow(Struct, kw_only=True, eq=False):
     provenance: str = ""
     delta: int | None = None  # tokens that the last edit added; None if it left this alone
     unfolded: bool = False  # at first
+    one_slab: bool = False  # a group that the picture draws whole, not row by row
     number: int = 0  # of a breakpoint
     too_short: bool = False
 
@@ -79,10 +80,10 @@ def largest_first(rows: Sequence[OutlineRow]) -> list[OutlineRow]:
     return sorted(rows, key=lambda row: -(row.tokens or 0))
 
 
-def without_groups(rows: Sequence[OutlineRow]) -> Iterator[OutlineRow]:
-    """These rows, with each group's children in its place."""
+def slabs_and_lines(rows: Sequence[OutlineRow]) -> Iterator[OutlineRow]:
+    """The rows that the picture draws."""
     for row in rows:
-        yield from row.children if row.kind == "group" else (row,)
+        yield from row.children if row.kind == "group" and not row.one_slab else (row,)
 
 
 class RowKeys:

@@ -25,7 +25,7 @@ _CACHE_STATES = {
     "read": ("read from cache", "read"),
     "lost": ("lost from cache", "lost"),
     "written": ("written to cache", "new"),
-    "uncached": ("not cached", ""),
+    "uncached": ("uncached", ""),
 }
 _CHANGES = {
     "never": "never",
@@ -109,7 +109,7 @@ def headline(counted: CountedRequest) -> str:
 
 def beside_headline(counted: CountedRequest, model: ModelInfo) -> str:
     total, usage = counted.total, counted.request.usage
-    facts = [f"the API reported {usage.total:,}"] if usage and usage.total != total else []
+    facts = [f"API total {usage.total:,}"] if usage and usage.total != total else []
     if counted.request.partial:
         facts.insert(0, "only part of the request")
     elif total:

@@ -8,9 +8,10 @@ from msgspec import Struct
 from inspector.clients import client_by_id
 from inspector.features.layers.turn_view import TurnView
 from inspector.model.blocks import Json, as_object
-from inspector.model.layers import CONVERSATION, Layer
-from inspector.model.parts import DIALOGUE_KINDS, ToolKind
+from inspector.model.layers import CONVERSATION, Layer, part_layers
+from inspector.model.parts import DIALOGUE_KINDS, USER_MESSAGE, ToolKind
 from inspector.model.request import Request
+from inspector.model.timeline import Timeline
 from inspector.util.formatting import one_line, short_path
 from inspector.util.secrets import mask_secrets
 
@@ -18,6 +19,7 @@ from inspector.util.secrets import mask_secrets
 _PATH_ARGUMENTS = ("file_path", "notebook_path", "absolute_path")
 _ARGUMENTS = (*_PATH_ARGUMENTS, "command", "cmd", "pattern", "url", "query", "description", "path")
 _LONGEST = 100
+_LAST_MESSAGES = 6
 _SEARCHED = 1000  # characters, so that a secret which begins in the part shown is found whole
 
 
@@ -63,6 +65,30 @@ def titles(shown: TurnView) -> list[Title]:
             Title(one_line(name[:200]), turn or None, added, tool, kinds.get(tool or ""), subject)
         )
     return found
+
+
+def what_started(timeline: Timeline, turn: int) -> tuple[str, bool]:
+    """The user's prompt that a turn answers, else the tool call whose result it sends.
+
+    The second value says whether it is a prompt. Only the turn's last messages are loaded.
+    """
+    request = timeline.turn(turn)
+    known = timeline.turn(turn - 1).messages.length if turn > 1 else 0
+    length = request.messages.length
+    start = max(known if known < length else 0, length - _LAST_MESSAGES, 0)
+    parts = enumerate(request.messages.parts(start), start)
+    call = ""
+    for n, part in reversed(list(parts)):
+        for layer in reversed(list(part_layers(part, "messages", n, request.provenance))):
+            if layer.label.id == USER_MESSAGE and layer.text and not call:
+                return preview(layer.text), True
+            if layer.label.kind == "tool-call" and layer.text:
+                call = one_line(
+                    f"{layer.block.get('name')} {call_subject(layer.block, timeline.cwd)}"
+                )
+            elif layer.role == "assistant":
+                return call, False
+    return call, False
 
 
 def preview(text: str) -> str:

@@ -1,6 +1,7 @@
 """The selected turn's input price, against what the other outcome would have cost."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
@@ -17,6 +18,8 @@ from inspector.model.usage import Usage
 from inspector.providers.pricing import priced_model, rates, terms_of, ttl_of
 from inspector.util.formatting import number, usd
 
+_WITH_HEADING = 120
+
 
 class PriceSummary(Panel):
     """The card with the selected turn's price as a hit and as a miss."""
@@ -27,12 +30,19 @@ class PriceSummary(Panel):
         self.heading = TextLabel(role="strong")
         self.bars = PriceBars(2, spacing=4)
         self.remark = ElidedLabel(role="small")
-        self.forecast = button("Forecast →", lambda: state.selection.show_view("cost"), "link")
-        top = row(self.heading, None, self.forecast)
-        body = column(top, None, self.bars, None, self.remark, margins=(20, 10, 20, 8), spacing=2)
+        self.more = button("All costs →", lambda: state.selection.show_view("cost"), "link")
+        self._top = wrap_layout(row(self.heading, None, self.more, margins=(0, 6, 0, 0)))
+        parts = (self._top, None, self.bars, None, self.remark)
+        body = column(*parts, margins=(20, 4, 20, 6), spacing=2)
         self._content = wrap_layout(body)
         self.setLayout(column(self._content))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._top.setVisible(self.height() >= _WITH_HEADING)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)  # In too little height, it drops its heading.
 
     def refresh(self) -> None:
         state, turns = (

@@ -49,7 +49,7 @@ class CostTab(Panel):
         self._told = ""  # of an edit; once dismissed, it is not told again
         self.title, self.detail = TextLabel(role="title"), ElidedLabel(role="muted")
         self.scope = Segmented(
-            "What to price", {"request": "This request", "session": "This session"}
+            "What to price", {"session": "This session", "request": "This request"}
         )
         self.problem, self.edit = Banner("danger"), Banner("info", closable=True)
         self.request, self.session = RequestPage(state), SessionPage(state)
@@ -112,6 +112,10 @@ class CostTab(Panel):
         self._job.start(work, self._show)
 
     def _show(self, costs: _Costs) -> None:
+        if self._costs is None:  # What was really paid comes first, where that is known.
+            report = self.state.results.cache_report
+            recorded = report and len(report.turns) > 1 and any(t.usage for t in report.turns)
+            self.scope.set_value("session" if recorded else "request")
         self._costs = costs
         self.request.show_cost(costs[0])
         self._show_page()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -46,7 +47,10 @@ class WindowActions(Protocol):
     def show_start_page(self) -> None: ...
     def show_settings(self) -> None: ...
     def show_about(self) -> None: ...
-    def save_sandwich(self) -> None: ...
+    def show_keys(self) -> None: ...
+    def toggle_sidebar(self) -> None: ...
+    def step_session(self, step: int) -> None: ...
+    def save_sandwich(self, kind: str) -> None: ...
     def find_text(self) -> None: ...
     def focus_search(self) -> None: ...
     def arrange(self) -> None: ...
@@ -69,7 +73,9 @@ class Menus(QObject):
         self._view(bar.addMenu("&View"))
         self._go(bar.addMenu("&Go"))
         self._tools(bar.addMenu("&Tools"))
-        about = _add(bar.addMenu("&Help"), "&About Prompt Inspector", self._actions.show_about)
+        help_menu = bar.addMenu("&Help")
+        _add(help_menu, "&Keyboard Shortcuts", self._actions.show_keys, "F1", "Ctrl+/")
+        about = _add(help_menu, "&About Prompt Inspector", self._actions.show_about)
         about.setMenuRole(QAction.MenuRole.AboutRole)
         self._state.source.changed.connect(self._enable)
         self._enable()
@@ -97,7 +103,8 @@ class Menus(QObject):
                 partial(lazy.call, "copy markdown", state),
                 "Ctrl+Shift+C",
             ),
-            _add(self.export, "Save Layers as P&NG…", self._actions.save_sandwich),
+            _add(self.export, "Save Layers as P&NG…", partial(self._actions.save_sandwich, "png")),
+            _add(self.export, "Save Layers as S&VG…", partial(self._actions.save_sandwich, "svg")),
         ]
         for shared in (self.sources, self.export):
             menu.addActions(shared.actions())
@@ -112,7 +119,7 @@ class Menus(QObject):
             show = partial(self._actions.show_view, view)
             self._need_source.append(_add(menu, f"&{title}", show, f"Ctrl+{number}"))
         menu.addSeparator()
-        self.sidebar = _add(menu, "Side&bar", self._actions.arrange, "Ctrl+B")
+        self.sidebar = _add(menu, "Side&bar", self._actions.toggle_sidebar, "Ctrl+B")
         self.strip = _add(menu, "Turn &Strip", self._actions.arrange, "Ctrl+J")
         for switch in (self.sidebar, self.strip):
             switch.setCheckable(True)
@@ -146,10 +153,33 @@ class Menus(QObject):
             _add(menu, "F&irst Turn", lambda: state.selection.select_turn(1), "Alt+Home"),
             _add(menu, "&Last Turn", self._last_turn, "Alt+End"),
         ]
+        menu.addSeparator()
+        self._need_turn += [
+            _add(menu, "Previous Cache Miss", partial(self._go_to_miss, False), "Shift+F8"),
+            _add(menu, "Next Cache &Miss", partial(self._go_to_miss, True), "F8"),
+        ]
+        menu.addSeparator()
+        self._need_source += [
+            _add(menu, "Previous Session", partial(self._actions.step_session, -1), "Ctrl+PgUp"),
+            _add(menu, "N&ext Session", partial(self._actions.step_session, 1), "Ctrl+PgDown"),
+        ]
+
+    def _go_to_miss(self, later: bool) -> None:
+        """Past the last miss it starts again, since a session opens on its last turn."""
+        state, report = self._state, self._state.results.cache_report
+        missed = [turn.turn for turn in report.turns if turn.miss] if report else []
+        if missed:
+            turn = state.selection.turn
+            at = bisect_right(missed, turn) if later else bisect_left(missed, turn) - 1
+            state.selection.select_turn(missed[at % len(missed)])
+        elif report:
+            state.notifications.notify("No turn missed the cache.")
 
     def _tools(self, menu: QMenu) -> None:
         state, window = self._state, self._window
-        self._dry_run = _add(menu, "&Ask the Client…", partial(lazy.call, "dry run", state, window))
+        self._dry_run = _add(
+            menu, "Start a &Dry Run…", partial(lazy.call, "dry run", state, window)
+        )
         count = partial(lazy.call, "count with api", state, window)
         self._need_turn.append(_add(menu, "&Count with the API…", count))
         self._undo = _add(menu, "&Undo Last Fix", self._undo_fix)

@@ -46,7 +46,7 @@ class SettingsDialog(QDialog):
             self._field(
                 "Claude Code's program",
                 self.client,
-                "Run only when you choose “Ask the client”.",
+                "Run only when you start a dry run.",
                 lambda: QFileDialog.getOpenFileName(self, "Claude Code's program")[0],
             ),
             self._field(

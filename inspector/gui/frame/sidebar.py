@@ -1,21 +1,29 @@
 """The list beside the tabs: the next session, recorded ones, or a capture's conversations."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeView,
+)
 
+from inspector.features.sessions.project_sessions import find_session
 from inspector.gui import lazy, theme
-from inspector.gui.frame.sidebar_items import SidebarItem, SidebarItems
+from inspector.gui.frame.sidebar_items import RUNNING, SidebarItem, SidebarItems
 from inspector.gui.icons import draw_icon
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
 from inspector.gui.text import NO_SESSIONS
 from inspector.gui.widgets.cards import column
-from inspector.gui.widgets.controls import button, tree_view
+from inspector.gui.widgets.controls import button, painted_list
 from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 
@@ -28,6 +36,7 @@ _ICONS = {
     "registry": "file",
     "project": "folder",
 }
+_FILTERED_FROM = 6  # sessions
 
 
 class EntryDelegate(QStyledItemDelegate):
@@ -43,6 +52,7 @@ class EntryDelegate(QStyledItemDelegate):
         if entry.kind == "heading":
             words.adjust(0, 8, 0, 0)
             draw_text(painter, words, entry.title, theme.prose_font(11, 600), now.muted)
+            draw_text(painter, words, entry.figure, theme.prose_font(11, 600), now.muted, True)
             return
         selected = bool(option.state & flags.State_Selected)
         if selected:
@@ -59,6 +69,10 @@ class EntryDelegate(QStyledItemDelegate):
             painter, top, entry.title, theme.prose_font(13, 600 if selected else 500), now.text
         )
         below.adjust(0, 0, -draw_text(painter, below, entry.figure, small, now.muted, True) - 6, 0)
+        if entry.running:
+            dot = QRectF(below.left(), below.center().y() - 2.5, 7, 7)
+            fill_rounded(painter, dot, theme.tone("success").line, 3.5)
+            below.adjust(12, 0, 0, 0)
         draw_text(painter, below, entry.detail, small, now.muted)
 
 
@@ -73,14 +87,8 @@ def entry_item(entry: SidebarItem) -> QStandardItem:
 
 
 def entry_list(name: str, items: QStandardItemModel) -> QTreeView:
-    view = tree_view(name)
-    view.setObjectName("painted")
-    view.setModel(items)
-    view.setItemDelegate(EntryDelegate(view))
+    view = painted_list(name, items, EntryDelegate())
     view.setUniformRowHeights(False)
-    view.setHeaderHidden(True)
-    view.setIndentation(0)
-    view.setMouseTracking(True)
     return view
 
 
@@ -101,13 +109,19 @@ class Sidebar(Panel):
         self._items = QStandardItemModel(self)
         self.list = entry_list("Sessions", self._items)
         self.list.selectionModel().selectionChanged.connect(self._chosen)
+        self.filter = QLineEdit(placeholderText="Filter sessions", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter sessions")
+        self.filter.textChanged.connect(self.invalidate)
+        # Lists them again once a running session may have gone quiet.
+        self._quiet = QTimer(self, singleShot=True, interval=RUNNING.seconds * 1000 // 5)
+        self._quiet.timeout.connect(self.invalidate)
         self._hint = TextLabel(NO_SESSIONS, "small", wrap=True)
         self.ask = button(
-            "Ask the client…", lambda: lazy.call("dry run", state, self.window()), "flat", "play"
+            "Start a dry run…", lambda: lazy.call("dry run", state, self.window()), "flat", "play"
         )
         self.ask.setToolTip(tooltip("See the request that Claude Code really builds, at no cost"))
         self._hint.setContentsMargins(9, 0, 9, 0)
-        foot = column(self._hint, self.ask, margins=(9, 4, 9, 8))
+        foot = column(self._hint, self.filter, self.ask, margins=(9, 8, 9, 6), spacing=4)
         self.setLayout(column((self.list, 1), foot, margins=(0, 6, 0, 0), spacing=0))
         self.setMinimumWidth(180)
         state.notifications.reported.connect(self._select_open)
@@ -120,11 +134,27 @@ class Sidebar(Panel):
         )
         self.ask.setVisible(project is not None)
         self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
+        self.filter.setVisible(len(sessions) >= _FILTERED_FROM or bool(self.filter.text()))
         if timeline:
-            entries, chosen = self._sidebar_items.entries, self.state.source.options.conversation
-            self._job.start(lambda _: entries(timeline, project, sessions, chosen), self._show)
+            chosen, wanted = self.state.source.options.conversation, self.filter.text()
+            entries = partial(self._sidebar_items.entries, timeline, project, sessions, chosen)
+            self._job.start(lambda _: entries(wanted), self._show)
+
+    def step(self, step: int) -> None:
+        """Open the session below the open one, or with -1 the one above it."""
+        state = self.state
+        paths = [session.transcript for session in state.listing.sessions]
+        if state.source.current and paths:
+            path = state.source.current.path
+            owners = (
+                n for n, one in enumerate(state.listing.sessions) if find_session([one], path)
+            )
+            if 0 <= (at := next(owners, -1) + step) < len(paths):
+                state.source.open(paths[at])
 
     def _show(self, found: Sequence[SidebarItem]) -> None:
+        if any(entry.running for entry in found):
+            self._quiet.start()
         if found != self._entries:
             self._showing, place = True, self.list.verticalScrollBar().value()
             self._entries = found

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -14,9 +15,13 @@ from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment
 from inspector.model.sessions import RecordedSession
 from inspector.model.timeline import Timeline
+from inspector.model.usage import Spend
 from inspector.providers.catalogue import catalogue
-from inspector.providers.pricing import session_cost
+from inspector.providers.pricing import SessionCost, session_cost
 from inspector.util.formatting import format_time, one_line, pluralize, short_path, usd
+
+# A transcript does not say when its session ends, so a recent reply has to stand for that.
+RUNNING = timedelta(minutes=5)
 
 
 class SidebarItem(Struct, frozen=True):
@@ -32,13 +37,14 @@ class SidebarItem(Struct, frozen=True):
     path: str | None = None
     conversation: int | None = None
     open: bool = False
+    running: bool = False
 
 
 class SidebarItems:
     """Lists what belongs beside a timeline. A session is priced again only when it has changed."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[object, list[SidebarItem]]] = {}
+        self._known: dict[str, tuple[object, list[SidebarItem], Spend]] = {}
 
     def entries(
         self,
@@ -46,7 +52,9 @@ class SidebarItems:
         project: str | None,
         sessions: Sequence[RecordedSession],
         conversation: int | None,
+        wanted: str = "",
     ) -> list[SidebarItem]:
+        """The lines. Only sessions whose title or id has all the words of `wanted` are listed."""
         if project is None:
             return [
                 SidebarItem("heading", "Conversations"),
@@ -60,22 +68,49 @@ class SidebarItems:
         ]
         if timeline.kind.is_dry_run:
             found.append(
-                SidebarItem("probe", one_line(timeline.title, 200), "From the client", open=True)
+                SidebarItem("probe", one_line(timeline.title, 200), "From a dry run", open=True)
             )
         if os.path.isfile(registry := os.path.join(project, FILE_NAME)):
             found.append(SidebarItem("registry", "Section registry", FILE_NAME, path=registry))
-        if sessions:
-            found.append(SidebarItem("heading", pluralize(len(sessions), "session")))
-        known, self._known = self._known, {}
-        for session in sessions:
-            own = find_session([session], timeline.path)
-            facts = session, own and own.transcript, catalogue(), date.today()
-            before, lines = known.get(session.transcript, (None, []))
-            if facts != before:
-                lines = list(_session_entries(session, timeline.path))
-            self._known[session.transcript] = facts, lines
-            found += lines
+        listed = {session.transcript for session in sessions}
+        self._known = {path: known for path, known in self._known.items() if path in listed}
+        words = wanted.casefold().split()
+        matching = [
+            one for one in sessions if all(w in f"{one.title} {one.id}".casefold() for w in words)
+        ]
+        for day, own in groupby(matching, lambda session: _day(session.updated)):
+            priced = [self._priced(session, timeline.path) for session in own]
+            total = sum((spend for _, spend in priced), Spend())
+            found.append(SidebarItem("heading", day, figure=usd(total.usd)))
+            found += (line for lines, _ in priced for line in lines)
+        if sessions and not matching:
+            found.append(SidebarItem("heading", "No session matches"))
         return found
+
+    def _priced(self, session: RecordedSession, opened: str) -> tuple[list[SidebarItem], Spend]:
+        own = find_session([session], opened)
+        facts = session, own and own.transcript, catalogue(), _is_running(session)
+        known = self._known.get(session.transcript)
+        if known is None or known[0] != facts:
+            cost = session_cost(session)
+            known = facts, list(_session_entries(session, cost, opened)), cost.total
+            self._known[session.transcript] = known
+        return known[1:]
+
+
+def _day(time: datetime | None) -> str:
+    if time is None:
+        return "Undated"
+    day, today = time.astimezone().date(), date.today()
+    year = f" {day.year}" if day.year != today.year else ""
+    return {0: "Today", 1: "Yesterday"}.get(
+        (today - day).days, f"{day:%a} {day.day} {day:%b}{year}"
+    )
+
+
+def _is_running(session: RecordedSession) -> bool:
+    times = (one.updated for one in (session, *session.subagents) if one.updated)
+    return any(abs(datetime.now(UTC) - time) < RUNNING for time in times)
 
 
 def project_entries(env: Environment) -> list[SidebarItem]:
@@ -107,9 +142,12 @@ def _conversations(timeline: Timeline, chosen: int | None) -> Iterator[SidebarIt
         )
 
 
-def _session_entries(session: RecordedSession, opened: str) -> Iterator[SidebarItem]:
-
-    cost = session_cost(session)
+def _session_entries(
+    session: RecordedSession, cost: SessionCost, opened: str
+) -> Iterator[SidebarItem]:
+    running = _is_running(session)
+    when = f"{session.updated.astimezone():%H:%M}" if session.updated else "–"
+    when = "running" if running else when
     unfolded = any(one.transcript == opened for one in (session, *session.subagents))
     agents = f" · {pluralize(len(session.subagents), 'subagent')}" if session.subagents else ""
     for one, spend in ((session, cost.total), *(cost.subagents if unfolded else ())):
@@ -118,9 +156,10 @@ def _session_entries(session: RecordedSession, opened: str) -> Iterator[SidebarI
         yield SidebarItem(
             "session" if main else "subagent",
             one_line(one.title, 200),
-            f"{format_time(one.updated) if main else 'Subagent'} · {turns}",
+            f"{when if main else 'Subagent'} · {turns}",
             usd(spend.usd),
             price + (agents if main else ""),
             one.transcript,
             open=one.transcript == opened,
+            running=running and main,
         )

@@ -12,12 +12,13 @@ from inspector.gui.frame.search import SearchBox
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row
-from inspector.gui.widgets.controls import button
+from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, literal, tooltip
 from inspector.providers.catalogue import catalogue, find_model
 from inspector.util.formatting import format_time, short_path
 
 _LONGEST_SOURCE = 32
+_DEMO = "Demo: made-up data"
 
 
 class TopBar(Panel):
@@ -31,7 +32,7 @@ class TopBar(Panel):
         self.title = ElidedLabel(role="heading")
         self.when = ElidedLabel(role="muted")
         self.kind = Pill()
-        self.demo = Pill("Demo: made-up data", "warning")
+        self.demo = Pill(_DEMO, "warning")
         self.model = button("", kind="menu")
         self.model.setAccessibleName("Model to count and price for")
         self.model.setMenu(filled_on_demand("", self._fill_models, self))
@@ -39,10 +40,17 @@ class TopBar(Panel):
         self.export = button("Export", kind="menu")
         self.export.setMenu(menus.export)
         self.title.setContentsMargins(6, 0, 0, 0)
-        about = (self.source, self.title, self.kind, self.when, self.demo, None)
+        self.sidebar = icon_button("sidebar", "Show or hide the sidebar", menus.sidebar.trigger)
+        about = (self.sidebar, self.source, self.title, self.kind, self.when, self.demo, None)
         self.setLayout(
             row(*about, self.model, (self.search, 9), self.export, margins=(12, 6, 12, 8))
         )
+
+    def arrange(self, narrow: bool, has_sidebar: bool) -> None:
+        self.sidebar.setVisible(narrow and has_sidebar)
+        self.when.setVisible(not narrow)
+        self.demo.setText("Demo" if narrow else _DEMO)
+        self.search.setMinimumWidth(110 if narrow else 180)
 
     def refresh(self) -> None:
         state, timeline, request = (

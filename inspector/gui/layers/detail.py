@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QWidget
 
 from inspector.features.cache import text as of_cache
 from inspector.features.layers.outline import Outline
@@ -13,8 +13,8 @@ from inspector.gui import lazy
 from inspector.gui import text as wording
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import EmptyState, column, row
-from inspector.gui.widgets.controls import CopyButton, button, icon_button
-from inspector.gui.widgets.desktop import open_in_editor
+from inspector.gui.widgets.controls import button, icon_button
+from inspector.gui.widgets.desktop import copy_text, open_in_editor
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
 from inspector.gui.widgets.text_marks import Mark
 from inspector.gui.widgets.text_view import TextView
@@ -41,11 +41,11 @@ class LayerDetail(QWidget):
         self.facts = ElidedLabel(role="small")
         self.note = TextLabel(role="small", wrap=True, selectable=True)
         self.text = TextView("Text of the selected layer")
-        self.framing = QCheckBox("With wrapper")
+        self.framing = QCheckBox("Wrapper")
         self.framing.setToolTip(tooltip(wording.FRAMING))
         self.framing.toggled.connect(self._show_again)
         self._find = icon_button("search", "Find in this text", self.text.start_find)
-        self.copy = CopyButton(lambda: self.text.text)
+        self.copy = icon_button("copy", "Copy this text", self._copy)
         self.open = button("Open file", self._open_file)
         self.empty = EmptyState()
         self._ask = self.empty.add_action(
@@ -57,8 +57,10 @@ class LayerDetail(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.text)
         self._pages.addWidget(self.empty)
-        heading = row(self.title, None, self._find, self.copy, self.open, spacing=6)
-        origin = row(self.provenance, self.path, self.facts, None, self.framing)
+        heading = row((self.title, 1), self._find, self.copy, self.open, spacing=4)
+        origin = row(self.provenance, self.path, (self.facts, 1), self.framing)
+        self.facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.facts.setMinimumWidth(80)
         self.title.setMinimumHeight(28)
         self.setLayout(column(heading, origin, self.note, (self._pages, 1), spacing=6))
 
@@ -125,6 +127,10 @@ class LayerDetail(QWidget):
         self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str) and fact))
         self.note.setText((layer.label.note or "")[:600] if layer else "")
         self.note.setVisible(bool(self.note.text()))
+
+    def _copy(self) -> None:
+        copy_text(self.text.text)
+        self._state.notifications.notify("Copied")
 
     def _show_again(self) -> None:
         if self._shown:

@@ -8,7 +8,8 @@ from inspector.features.layers.rows import OutlineRow
 
 THINNEST = 3.0
 GAP = 2.0
-_FIXED_HEIGHTS = {"breakpoint": 11.0, "miss": 21.0, "left-out": 16.0}
+_LINE_HEIGHTS = {"breakpoint": 11.0, "miss": 21.0}
+_LEFT_OUT_HEIGHT = 16.0
 _MOST_FIXED = 0.45  # of the height, for the gaps, the lines and the thinnest slabs together
 
 
@@ -34,7 +35,9 @@ class SandwichGeometry:
 
     def __init__(self, rows: Sequence[OutlineRow], top: float, height: float) -> None:
         self._top, height = top, max(height, 0)
-        fixed = [_FIXED_HEIGHTS.get(row.kind) for row in rows]
+        fixed = [
+            None if row.layers else _LINE_HEIGHTS.get(row.kind, _LEFT_OUT_HEIGHT) for row in rows
+        ]
         slabs = [row for row, own in zip(rows, fixed, strict=True) if own is None]
         reserved = sum(own or 0 for own in fixed) + GAP * max(len(rows) - 1, 0)
         squeeze = min(1, height * _MOST_FIXED / (reserved + THINNEST * len(slabs) or 1))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from inspector.features.layers import text as wording
-from inspector.features.layers.rows import without_groups
+from inspector.features.layers.rows import slabs_and_lines
 from inspector.gui import theme
 from inspector.gui.layers.picture_painter import PicturePainter
 from inspector.gui.layers.summary import HEADINGS_HEIGHT
@@ -69,6 +69,6 @@ def _paint(painter: QPainter, tree: SandwichTree, page: QRect) -> None:
         top = table.bottom() + 1 + count * _ROW_HEIGHT
         rect = QRect(table.left(), top, table.width(), _ROW_HEIGHT)
         tree.paint_row(painter, rect, index, previews=False)
-    rows = [row.without_text() for row in without_groups(tree.outline.rows)]
+    rows = [row.without_text() for row in slabs_and_lines(tree.outline.rows)]
     rect = QRect(2, _TOP + 4, _PICTURE_WIDTH - 6, page.height() - _TOP - 4 - _MARGIN)
     PicturePainter(tree.outline, rows, rect, whole=True).paint(painter)

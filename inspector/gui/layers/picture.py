@@ -7,7 +7,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from inspector.features.layers import text as wording
-from inspector.features.layers.rows import OutlineRow, without_groups
+from inspector.features.layers.rows import OutlineRow, slabs_and_lines
 from inspector.gui.layers.picture_painter import PicturePainter
 from inspector.gui.layers.tree import SandwichTree, describe
 from inspector.gui.widgets.controls import button
@@ -53,7 +53,7 @@ class SandwichPicture(QWidget):
         """The rows that are drawn."""
         if self.zoomed:
             return self.zoomed[-1].children
-        return list(without_groups(self._tree.outline.rows)) if self._tree.outline else ()
+        return list(slabs_and_lines(self._tree.outline.rows)) if self._tree.outline else ()
 
     @property
     def current(self) -> OutlineRow | None:
@@ -83,7 +83,7 @@ class SandwichPicture(QWidget):
             row = self.zoomed.pop()
             self._lay_out()
             self._select(row)
-            self._tree.set_unfolded(row, False)
+            self._tree.set_unfolded(row, row.unfolded)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.painter:

@@ -17,11 +17,11 @@ _GUTTER = 46  # for its labels and its bar
 _NO_GUTTER = 18
 _BAR = 7
 _BADGE = 16
-_LABELLED = 13  # the height from which a slab has room for its name
+_LABELLED = 11  # the height from which a slab has room for its name
 _TWO_LINES = 42
 _NEGLIGIBLE = 0.001  # of the request; a few tokens at its end are never cached
 _WHITE = QColor("#ffffff")
-_PALE = QColor(255, 255, 255, 215)
+_PALE = QColor(255, 255, 255, 230)
 
 
 def draw_badge(painter: QPainter, x: float, middle: float, row: OutlineRow) -> None:
@@ -56,13 +56,12 @@ class PicturePainter:
     ) -> None:
         """`selected` and `pointed` are the keys of rows."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        now, lighter, tone = theme.colors(), False, ""
+        now = theme.colors()
         for band in self.geometry.bands:
-            if band.row.kind == "left-out":
-                self._left_out(painter, band)
+            if band.row.layers:
+                self._slab(painter, band, band.row.key == pointed)
             elif not band.row.is_line:
-                lighter, tone = band.row.tone == tone and not lighter, band.row.tone
-                self._slab(painter, band, lighter, band.row.key == pointed)
+                self._left_out(painter, band)
         self._gutter(painter)
         for band in self.geometry.bands:
             if band.row.kind == "breakpoint":
@@ -83,16 +82,16 @@ class PicturePainter:
             top, bottom = round(top), round(bottom)
         return QRectF(self.left, top, self._right - self.left, bottom - top)
 
-    def _slab(self, painter: QPainter, band: Band, lighter: bool, pointed: bool) -> None:
+    def _slab(self, painter: QPainter, band: Band, pointed: bool) -> None:
         row, box = band.row, self._box(band)
-        color = theme.mix(theme.slab_color(row.tone, lighter), _WHITE, 0.1 * pointed)
+        color = theme.mix(theme.slab_color(row.tone), _WHITE, 0.1 * pointed)
         if band.height < THINNEST:
             painter.fillRect(box, color)
             return
         fill_rounded(painter, box, color, min(5, box.height() / 2))
         if band.height < _LABELLED:
             return
-        size = 12 if band.height >= 17 else 11
+        size = 12 if band.height >= 17 else 11 if band.height >= 14 else 10
         line = box.toRect().adjusted(9, 0, -9, 0)
         if band.height >= _TWO_LINES:
             line = QRect(line.left(), round(band.middle) - 17, line.width(), 18)
@@ -130,7 +129,7 @@ class PicturePainter:
         draw_badge(painter, self._right + 4, y, band.row)
 
     def _miss(self, painter: QPainter, band: Band, marked: bool) -> None:
-        color, y = theme.slab_color("danger", lighter=True), round(band.middle)
+        color, y = theme.slab_color("danger"), round(band.middle)
         painter.setPen(QPen(color, 2))
         painter.drawLine(QLineF(self.left - 4, y, self._right + 4, y))
         width = pill_width(band.row.name)
@@ -169,7 +168,7 @@ class PicturePainter:
             fill_rounded(painter, bar, color, min(_BAR, bar.height()) / 2)
             *long, word = wording.cache_labels(one, self._outline.report)
             sized = ((text, QFontMetrics(font).horizontalAdvance(text) + 2) for text in long)
-            text, length = next((pair for pair in sized if pair[1] + 16 < bar.height()), ("", 14))
+            text, length = next((pair for pair in sized if pair[1] < bar.height()), ("", 14))
             edge, middle = round(bar.left()) - 3, round(bar.center().y())
             box = QRect(self._rect.left(), middle - length // 2, edge - self._rect.left(), length)
             if any(box.intersects(other) for other in taken):

@@ -81,7 +81,7 @@ class RowPainter:
         for text, font, color in (
             (row.name, theme.prose_font(13, weight), ink if row.layers else quiet),
             (row.warning, small, theme.tone("warning").text),
-            (notes, small, quiet),
+            (notes if not row.warning or name.width() > 270 else "", small, quiet),
         ):
             if text and name.width() > 30:
                 name.adjust(draw_text(painter, name, text, font, color) + 8, 0, 0, 0)

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt, Signal
+from functools import partial
+
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from inspector.features.layers.outline import Outline, find_layer, first_choice, outline
+from inspector.features.layers.outline import (
+    SCREEN_ROWS,
+    Outline,
+    find_layer,
+    first_choice,
+    outline,
+)
 from inspector.features.layers.text import UNVERIFIED
 from inspector.gui import text as wording
 from inspector.gui.instructions.notice import NotLoadedNotice
@@ -27,6 +35,8 @@ from inspector.util.storage import write_atomically
 # So few take less time to fold than a job takes to start and report.
 _FOLDED_IN_PLACE = 300
 _SIDE_BY_SIDE = 900  # the least width at which the text is beside the sandwich, not below it
+_LOW = 500  # In a taller tab, fewer layers are folded away.
+_PER_SPARE_ROW = 40
 
 
 class _Pane(QWidget):
@@ -45,6 +55,7 @@ class LayersTab(Panel):
         super().__init__(state, state.results.turn_view_changed, state.results.cache_changed)
         self._job = Job(self)
         self._afresh = True
+        self._room = SCREEN_ROWS
         self._request: LayerRequest | None = None
         self.summary = Summary()
         self.tree = SandwichTree()
@@ -65,7 +76,14 @@ class LayersTab(Panel):
         pane.setMinimumWidth(320)
         pane.setLayout(right)
         pane.resized.connect(self.pane_resized)
-        self._content = splitter("layers", wrap_layout(left), pane, (68, 38))
+        self._content = splitter(
+            "layers",
+            wrap_layout(left),
+            pane,
+            (70, 36),
+            stack_below=_SIDE_BY_SIDE,
+            stacked_sizes=(74, 26),
+        )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._content)
@@ -92,18 +110,19 @@ class LayersTab(Panel):
         holds = known and (known.timeline is shown.timeline or shown.timeline.kind.append_only)
         turns = known.turns if known and holds else ()
         report = turns[shown.turn - 1] if shown.turn <= len(turns) else None
+        fold = partial(outline, shown, before, order, report, self._room)
         if len(shown.counted.layers) <= _FOLDED_IN_PLACE:
-            self._show(outline(shown, before, order, report))
+            self._show(fold())
         else:
-            self._job.start(lambda _: outline(shown, before, order, report), self._show)
+            self._job.start(lambda _: fold(), self._show)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        wide = self.width() >= _SIDE_BY_SIDE
-        wanted = Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical
-        if wanted != self._content.orientation():
-            self._content.setOrientation(wanted)
-            self._content.setSizes([6800, 3800] if wide else [7000, 3000])
-        self._not_loaded.setVisible(wide)  # The Instructions tab has a badge that says as much.
+        # Below the sandwich there is no room for this, and the Instructions tab has a badge.
+        self._not_loaded.setVisible(self.width() >= _SIDE_BY_SIDE)
+        spare = self.height() - _LOW if self.width() >= _SIDE_BY_SIDE else 0
+        if (room := SCREEN_ROWS + max(spare, 0) // _PER_SPARE_ROW) != self._room:
+            self._room = room
+            self.invalidate()
 
     def save_picture(self, kind: str) -> None:
         """Ask where to save the sandwich as "png" or "svg"."""

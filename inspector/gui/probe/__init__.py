@@ -1,1 +1,1 @@
-"""“Ask the client”: the dry run."""
+"""The dialog of the dry run."""

@@ -33,7 +33,7 @@ class DryRunDialog(ActionDialog):
     """Explains a dry run, starts it and shows its result."""
 
     def __init__(self, state: State, project: str, parent: QWidget) -> None:
-        super().__init__(parent, "Ask the client", 680)
+        super().__init__(parent, "Dry run", 680)
         self._state, self._project = state, project
         self._plan: DryRunPlan | None = None
         session = state.listing.open_session

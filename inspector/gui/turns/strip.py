@@ -78,7 +78,7 @@ class StripChart(QWidget):
         self.setAccessibleName(wording.TITLE)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-        self.setMinimumSize(280, 110)
+        self.setMinimumSize(280, 90)
         theme.changes().changed.connect(self._forget_drawing)
 
     def sizeHint(self) -> QSize:

@@ -66,7 +66,9 @@ class StripPainter:
         """All that stays as the selection moves."""
         self._legend(painter)
         colors = theme.colors()
-        for tokens in (0, self._most // 2, self._most) if any(b.total for b in self._bars) else ():
+        steps = 2 if self._floor - self._top > 36 else 1
+        ticks = [self._most * step // steps for step in range(steps + 1)]
+        for tokens in ticks if any(bar.total for bar in self._bars) else ():
             y = self._y(tokens)
             painter.fillRect(
                 round(self.geometry.left), y, round(self.geometry.width), 1, colors.grid

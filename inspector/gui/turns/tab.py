@@ -16,6 +16,7 @@ from inspector.gui.turns.baseline import BaselinePicker
 from inspector.gui.turns.change_list import ChangeList
 from inspector.gui.turns.change_pane import ChangePane
 from inspector.gui.turns.lead_card import LeadCard
+from inspector.gui.turns.turn_list import TurnList
 from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
 from inspector.gui.widgets.controls import CopyButton, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
@@ -63,14 +64,18 @@ class TurnsTab(Panel):
         self.empty.add_action("Compare with a file…", self.picker.choose_file)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._pages.addWidget(splitter("turns", self.list, self.pane, (34, 66)))
+        self._pages.addWidget(splitter("turns", self.list, self.pane, (36, 64), stack_below=640))
         bar = row(self.picker, (self.title, 1), self._stepper, self.copy, spacing=14)
         top = column(bar, self.lead, margins=(20, 10, 20, 10), spacing=10)
-        self.setLayout(column(top, divider(), (self._pages, 1), spacing=0))
+        self.turns = TurnList(state)
+        compared = wrap_layout(column(top, divider(), (self._pages, 1), spacing=0))
+        self.setLayout(column(splitter("turn-list", self.turns, compared, (30, 70))))
         self.lead.hide()
 
     def refresh(self) -> None:
         self._show_misses()
+        timeline = self.state.source.timeline
+        self.turns.setVisible(timeline is not None and len(timeline.requests) > 1)
         pair, report, counter = (
             self.picker.sides(),
             self.state.results.turn_report,

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -87,11 +87,39 @@ def scrolling(widget: QWidget) -> QScrollArea:
     return area
 
 
+class _StackingSplitter(QSplitter):
+    """Two panes side by side, or one above the other where the width is under `least`."""
+
+    def __init__(self, least: int, sizes: Sequence[int], stacked_sizes: Sequence[int]) -> None:
+        super().__init__()
+        self._least, self._sizes = least, (sizes, stacked_sizes)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, 0)  # Else it could never become narrow enough to stack.
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        stacked = self.width() < self._least
+        if stacked != (self.orientation() == Qt.Orientation.Vertical):
+            self.setOrientation(Qt.Orientation.Vertical if stacked else Qt.Orientation.Horizontal)
+            self.setSizes([size * 100 for size in self._sizes[stacked]])
+        super().resizeEvent(event)
+
+
 def splitter(
-    name: str, first: QWidget, second: QWidget, sizes: Sequence[int], vertical: bool = False
+    name: str,
+    first: QWidget,
+    second: QWidget,
+    sizes: Sequence[int],
+    vertical: bool = False,
+    stack_below: int = 860,
+    stacked_sizes: Sequence[int] = (),
 ) -> QSplitter:
-    """The window remembers its position by `name`."""
-    made = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    """The window remembers its position by `name`. In too little width, the panes are stacked."""
+    made = (
+        QSplitter(Qt.Orientation.Vertical)
+        if vertical
+        else _StackingSplitter(stack_below, sizes, stacked_sizes or sizes)
+    )
     made.setObjectName(name)
     made.setHandleWidth(1)
     made.setChildrenCollapsible(False)

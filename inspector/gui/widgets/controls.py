@@ -3,12 +3,14 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
     QHBoxLayout,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QTreeView,
 )
@@ -123,4 +125,18 @@ def tree_view(name: str) -> QTreeView:
     view.setFrameShape(QFrame.Shape.NoFrame)
     view.setIndentation(16)
     view.header().setSectionsMovable(False)
+    return view
+
+
+def painted_list(name: str, items: QStandardItemModel, delegate: QStyledItemDelegate) -> QTreeView:
+    """A list whose delegate paints all of each row, the selection and the focus included."""
+    view = tree_view(name)
+    view.setObjectName("painted")
+    view.setModel(items)
+    delegate.setParent(view)
+    view.setItemDelegate(delegate)
+    view.setAllColumnsShowFocus(False)  # Else Qt draws a grey box over the delegate's ring.
+    view.setHeaderHidden(True)
+    view.setIndentation(0)
+    view.setMouseTracking(True)
     return view

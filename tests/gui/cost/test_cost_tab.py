@@ -62,8 +62,10 @@ def test_the_card_leads_to_the_tab_and_a_miss_to_its_turn(session, open_window, 
     card = shown_text(window.findChild(PriceSummary))
     for said in ("$0.0062", "what happened", "$0.0562", "9.0× as much", "stays warm for another"):
         assert said in card
-    press(window, "Forecast →")
+    press(window, "All costs →")
     tab = window.tab("cost")
+    assert tab.session.isVisible()
+    press(tab, "This request")
     assert "$0.0045 as a full hit, $0.0562 as a miss" in shown_text(tab)
     assert "Prices as of 20" in shown_text(tab)
     press(tab, "This session")
@@ -98,6 +100,7 @@ def test_another_model_is_counted_with_its_own_tokenizer(tab, settle):
     def tokens():
         return {layer.name: layer.tokens for layer in tab._costs[0].layers}["MCP server: tracker"]
 
+    tab.scope.set_value("request")
     before, box = tokens(), tab.request.controls.model
     box.setCurrentText("Opus 5.6")
     box.activated.emit(box.currentIndex())
