@@ -67,6 +67,7 @@ class Request(Struct, frozen=True, kw_only=True, eq=False):
     reply_id: str | None = None
     miss_reason: Json | None = None  # the reply's own `diagnostics.cache_miss_reason`
     compacted: bool = False  # the conversation was compacted since the turn before
+    results_cleared: bool = False  # old tool results were taken out of it
     resumed: bool = False  # the first request of a later client process
     reads: tuple[str, ...] = ()  # files that the reply went on to read, write or edit
 

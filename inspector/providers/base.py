@@ -76,6 +76,9 @@ class WireFormat(Protocol):
     def parse_usage(self, usage: Json, model: object = None) -> Usage:
         """Raises BadJson for an impossible count. `model` is the one that the reply names."""
 
+    def cleared_results(self, context_management: Any) -> bool:
+        """Whether this field of a reply says that old tool results were taken out."""
+
     def is_model_call(self, method: str, url: str) -> bool: ...
 
 

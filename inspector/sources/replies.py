@@ -37,15 +37,16 @@ def logged_time(value: object) -> datetime | None:
 
 def with_reply(request: Request, reply: Json) -> Request:
     """Raises BadJson if the usage is impossible."""
-    usage = None
+    usage, wire = None, provider_by_id(request.provider).wire
     if reported := as_object(reply.get("usage")):
-        usage = provider_by_id(request.provider).wire.parse_usage(reported, reply.get("model"))
+        usage = wire.parse_usage(reported, reply.get("model"))
         usage = replace(usage, output_unfinished=reply.get("stop_reason", "") is None)
     reply_id = reply.get("id")
     reason = as_object(reply.get("diagnostics")).get("cache_miss_reason")
     return replace(
         request,
         usage=usage,
+        results_cleared=wire.cleared_results(reply.get("context_management")),
         reply_id=well_formed(reply_id) if isinstance(reply_id, str) else None,
         miss_reason=reason if isinstance(reason, dict) else None,
     )

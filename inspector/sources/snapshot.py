@@ -176,6 +176,7 @@ class _Assembly:
             reply_id=turn.reply_id,
             miss_reason=turn.miss_reason,
             compacted=turn.compacted,
+            results_cleared=turn.results_cleared,
             resumed=turn.resumed,
             reads=turn.reads,
             partial=turn.partial,

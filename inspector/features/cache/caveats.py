@@ -18,6 +18,22 @@ def unfinished_output(spend: Spend) -> list[str]:
     ]
 
 
+def extra_charges(timeline: Timeline) -> list[str]:
+    """What turns paid for that their token counts do not show."""
+    usages = [request.usage for request in timeline.requests if request.usage]
+    searches = sum(usage.web_searches for usage in usages)
+    passes = sum(len(usage.passes) for usage in usages)
+    said = []
+    if searches:
+        said.append(f"The cost includes {pluralize(searches, 'web search', 'web searches')}.")
+    if passes:
+        said.append(
+            f"The cost includes {pluralize(passes, 'further run')} of a model within a turn, "
+            "as for an advisor or a compaction. A turn's tokens are those of the prompt as sent."
+        )
+    return said
+
+
 def missing_subagents(timeline: Timeline) -> list[str]:
     if not (timeline.kind.is_saved and timeline.client) or timeline.agent:
         return []

@@ -1,7 +1,7 @@
 """The sentences about a turn's use of the cache. Its provider and its client word the causes."""
 
 from inspector.clients import client_by_id
-from inspector.features.cache.caveats import endpoint_notices, unfinished_output
+from inspector.features.cache.caveats import endpoint_notices, extra_charges, unfinished_output
 from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
 from inspector.model.timeline import Timeline
 from inspector.providers import provider_by_id
@@ -69,7 +69,7 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
     if others := {priced_model(r) for r in timeline.requests if priced_model(r) != r.model}:
         names = one_line(", ".join(sorted(others)), 120)
         said.append(f"Some turns are priced for {names}, which answered in another model's place.")
-    said += unfinished_output(report.spend)
+    said += (*extra_charges(timeline), *unfinished_output(report.spend))
     said += endpoint_notices((priced_model(r), r.reply_id) for r in timeline.requests)
     if timeline.subscription:
         said.append(_SUBSCRIPTION)

@@ -123,6 +123,7 @@ def _turn(number: int, request: Request, prompt: int, messages: saved.Messages) 
         reply_id=request.reply_id,
         miss_reason=request.miss_reason,
         compacted=request.compacted,
+        results_cleared=request.results_cleared,
         resumed=request.resumed,
         reads=request.reads,
         partial=request.partial,

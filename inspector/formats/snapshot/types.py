@@ -140,6 +140,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply_id: str | None = None
     miss_reason: dict[str, Any] | None = None
     compacted: bool = False
+    results_cleared: bool = False
     resumed: bool = False
     reads: tuple[str, ...] = ()
     partial: bool = False

@@ -107,6 +107,7 @@ class _Turns:
             reply_id=turn.id,
             miss_reason=turn.miss_reason,
             compacted=turn.compacted,
+            results_cleared=turn.results_cleared,
             resumed=resumed,
             reads=turn.reads,
         )

@@ -79,6 +79,7 @@ class Redactor:
             usage=self._usage(turn.usage) if turn.usage else None,
             miss_reason=self._value(turn.miss_reason),
             compacted=turn.compacted,
+            results_cleared=turn.results_cleared,
             resumed=turn.resumed,
             reads=tuple(map(self.aliases.path, turn.reads)),
             partial=turn.partial,

@@ -110,6 +110,8 @@ def _cause(miss: Miss, step: SimulatedTurn) -> Cause:
 def _unknown(miss: Miss, base: SimulatedTurn, step: SimulatedTurn) -> Miss | None:
     if str((step.request.miss_reason or {}).get("type")).endswith("_changed"):
         return replace(miss, cause="change")
+    if step.request.results_cleared:
+        return replace(miss, cause="compaction")
     shrunk = max(base.split.total - step.split.total, 0)
     if shrunk and step.split.read and answered_in_passes(base.request, step.request):
         return None

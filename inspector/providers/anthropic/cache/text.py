@@ -68,6 +68,8 @@ def in_brief(turn: TurnReport) -> str:
             return differences.in_brief(miss.difference)
         case "change":
             return f"the API reports that {_api_reason(turn)}"
+        case "compaction" if not turn.request.compacted:
+            return "old tool results were cleared"
         case "compaction":
             return "the conversation was compacted"
         case "settings":
@@ -118,6 +120,11 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             return f"{changed} {_LOST_WITH[miss.difference.tier]}"
         case "change":
             return "The request changed, in a way that this source does not show."
+        case "compaction" if not turn.request.compacted:
+            return (
+                "Old tool results were cleared to shorten the prompt, "
+                "so all that follows the first of them had to be written again."
+            )
         case "compaction":
             more = f" {changed}" if miss.difference and miss.difference.tier != "messages" else ""
             return f"The conversation was compacted, so its new form had to be written.{more}"
@@ -209,6 +216,8 @@ def fix(turn: TurnReport) -> str:
     if (other := _other_model(turn)) and not miss.difference:
         return f"No fix is known for {other}. See its provider's guide to caching."
     match miss.cause:
+        case "compaction" if not turn.request.compacted:
+            return "Nothing needs changing: this is the price of a shorter prompt in later turns."
         case "settings" if miss.clues.skill:
             return "If that skill sets effort: in its front matter, remove the line."
         case "change" if miss.difference:
