@@ -38,8 +38,7 @@ class Overlay(FileSystem):
                     nodes[step.target + old[len(path) :]] = nodes.pop(old)
                 nodes[path] = _Node()
             case ChangeMode():
-                mode = stat.S_IFMT(self.mode(path)) | step.after
-                nodes[path] = self._node(path)._replace(mode=mode)
+                nodes[path] = self._node(path)._replace(mode=self.mode(path) ^ step.changed)
             case MakeFolder():
                 nodes[path] = _Node(None, stat.S_IFDIR | 0o777)
             case _:

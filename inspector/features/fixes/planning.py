@@ -5,6 +5,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable
+from itertools import takewhile
 
 from inspector.features.fixes.json_edits import edit_json
 from inspector.features.fixes.overlay import Overlay
@@ -59,8 +60,9 @@ def plan(edits: Iterable[Edit], files: FileSystem) -> tuple[tuple[Step, ...], Ov
         if step == step.inverse():
             continue
         target = paths_of(step)[-1]
-        missing = (one for one in parents(os.path.dirname(target)) if after.state(one) == "absent")
-        for one in (*map(MakeFolder, missing), step):
+        above = reversed(parents(os.path.dirname(target)))
+        missing = list(takewhile(lambda folder: after.state(folder) == "absent", above))
+        for one in (*map(MakeFolder, reversed(missing)), step):
             if not can_perform(one, after):
                 raise InputError("something else is in its place", target)
             after.perform(one)

@@ -82,7 +82,7 @@ class Rename(Struct, frozen=True, tag=True):
 
 
 class ChangeMode(Struct, frozen=True, tag=True):
-    """A step that changes the permissions of a file or folder."""
+    """A step that changes some permissions of a file or folder, and leaves the others."""
 
     path: str
     before: int
@@ -93,10 +93,14 @@ class ChangeMode(Struct, frozen=True, tag=True):
 
     def fits(self, files: FileSystem) -> bool:
         exists = files.state(self.path) in ("file", "folder")
-        return exists and stat.S_IMODE(files.mode(self.path)) == self.before
+        return exists and not (files.mode(self.path) ^ self.before) & self.changed
 
     def perform(self) -> None:
-        os.chmod(self.path, self.after)
+        os.chmod(self.path, stat.S_IMODE(os.stat(self.path).st_mode) ^ self.changed)
+
+    @property
+    def changed(self) -> int:
+        return self.before ^ self.after
 
 
 class MakeFolder(Struct, frozen=True, tag=True):
