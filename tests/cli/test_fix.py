@@ -39,7 +39,7 @@ def contents(folder):
         ("AGENTS.md", {"CLAUDE.md": "AGENTS.md"}),
         ("api/CLAUDE.md", MAIN),
         ("docs/my notes.md", {"CLAUDE.md": "Keep it short.\nSee @docs/my notes.md\n"}),
-        ("a.md", {"CLAUDE.md": "Keep it short.\nSee @a.md, please.\n"}),
+        ("a.md", {"CLAUDE.md": "Keep it short.\nFollow @a.md's rules.\n"}),
         ("a.md", {"CLAUDE.md": "Keep it short.\n\n<div>\n@a.md\n</div>"}),
         ("a.mdx", {"CLAUDE.md": "Keep it short.\n@a.mdx\n"}),
         (RULE, {RULE: f"---\npaths:\n  - src/**\n---\n{TABS}"}),
@@ -77,7 +77,7 @@ def test_a_pattern_is_corrected(cli, fix, project, before, after):
 
 
 def test_a_bare_apply_makes_the_safe_fixes_as_one_step(fix, sent, project, home):
-    main = "See @a.md, and @b.md.\n"
+    main = "Follow @a.md's and @b.md's rules.\n"
     write(project, {"CLAUDE.md": main, "a.md": "Ants.", "b.md": "Bees.", "AGENTS.md": "Cats."})
     write(home, {".claude/CLAUDE.md.txt": "Dogs."})
     (project / "CLAUDE.local.md").write_bytes("Eels.".encode("utf-16"))
@@ -95,7 +95,7 @@ def test_lifting_a_deny_rule_is_never_safe_and_says_what_follows(fix, project):
     write(project, {RULE: TABS, SETTINGS: json.dumps({"permissions": {"deny": ["Read(a.md)"]}})})
     answer = fix("--apply")
     [offered] = answer["fixes"]
-    assert not offered["safe"] and not answer["applied"]
+    assert (offered["safe"], answer["applied"]) == (False, [])
     assert "Read(a.md) protected" in offered["consequences"][0]
 
 

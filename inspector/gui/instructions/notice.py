@@ -40,7 +40,7 @@ class NotLoadedNotice(Panel):
         report = self._store.report
         flawed = [one for one in report.rows if one.attention] if report else []
         waiting = [one for one in report.rows if one.verdict.status == "waiting"] if report else []
-        rows = flawed or waiting
+        rows = sorted(flawed, key=lambda one: one.verdict.status == "sent") or waiting
         self.card.setVisible(bool(rows))
         if not rows:
             return

@@ -220,4 +220,4 @@ class InstructionsTab(Panel):
 
 
 def _urgency(shown: FileRow) -> tuple[bool, bool]:
-    return not shown.attention, shown.verdict.status == "sent" and not shown.attention
+    return not shown.attention, shown.verdict.status == "sent"

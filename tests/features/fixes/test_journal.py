@@ -124,9 +124,10 @@ def test_an_apply_that_is_interrupted_anywhere_is_recovered(root, seed, monkeypa
         assert journal.recover() == [str(root)]
         assert tree(root) == before
     assert count
-    with monkeypatch.context() as patch, pytest.raises(Killed):
+    with monkeypatch.context() as patch:
         stop_at(patch, seed % 2, Killed)
-        journal.undo(str(root))
+        with pytest.raises(Killed):
+            journal.undo(str(root))
     journal.recover()
     assert tree(root) == before
 

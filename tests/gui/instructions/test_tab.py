@@ -174,6 +174,7 @@ def test_a_snapshot_reopens_without_the_files(
         "Import not found",
         "Hidden by a CLAUDE file",
     ]
+    tab.files.chosen.emit(next(row for row in tab.files.values if isinstance(row, FileRow)))
     assert ("Thursdays" in tab.detail.diff.text) != redact
     assert tab.walk.values
     window.state.selection.search("Deploy on Tuesdays only.")
