@@ -34,6 +34,8 @@ class Overlay(FileSystem):
                 nodes[path] = _Node(None, mode, step.after)
             case Rename():
                 nodes[path] = self._node(path)
+                for gone in [one for one in nodes if one.startswith(step.target + os.sep)]:
+                    del nodes[gone]
                 for old in [one for one in nodes if is_inside(one, path)]:
                     nodes[step.target + old[len(path) :]] = nodes.pop(old)
                 nodes[path] = _Node()

@@ -57,8 +57,8 @@ def edited(project):
         (b"", (SetJson, ("a",), True), b'{\n  "a": true\n}\n'),
         (
             BOM + b'{\r\n\t"a": "\\u00e9"\r\n}',
-            (AddToJsonList, ("p", "deny"), "x"),
-            BOM + b'{\r\n\t"a": "\\u00e9",\r\n\t"p": {\r\n\t\t"deny": [\r\n\t\t\t"x"\r\n\t\t]\r\n\t}\r\n}',  # noqa: E501
+            (AddToJsonList, ("p",), "x"),
+            BOM + b'{\r\n\t"a": "\\u00e9",\r\n\t"p": [\r\n\t\t"x"\r\n\t]\r\n}',
         ),
     ],
 )

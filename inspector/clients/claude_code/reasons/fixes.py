@@ -61,13 +61,18 @@ def copy(file: SkippedFile, source: str, target: str, paths: PathFormatter, *mor
     return replace(fix, goal=FileSent(target, or_waiting=True))
 
 
+def _stuck_text(written: str, path: str) -> str:
+    """The text that follows the right path in an import, unless it looks like more of a name."""
+    found = re.fullmatch(
+        re.escape(path.replace(" ", "\\ ")) + r"(?![A-Za-z0-9_/-]|\.\w)(.*)", written
+    )
+    return found[1] if found else ""
+
+
 def rewritten_import(file: SkippedFile, path: str) -> ReplaceText:
     """The edit that makes a file's import name another path, keeping the text that follows it."""
     written, new = file.written or "", as_import(path).removeprefix("- ")
-    if file.reason == "import-trailing-text" and written.startswith(new[1:]):
-        rest = written[len(new) - 1 :]
-    else:
-        rest = written[len(written.rstrip(_PUNCTUATION)) :]
+    rest = _stuck_text(written, path) or written[len(written.rstrip(_PUNCTUATION)) :]
     # An import ends at the first space, so the rest of a name with spaces is still on the line.
     old = path if path.startswith(f"{written} ") else written
     new = f"{new} {rest}".rstrip()
@@ -79,6 +84,7 @@ def correct_import(
 ) -> tuple[Fix, ...]:
     """Correct an import where it stands, or else repeat it at the end of its file."""
     importer, path = file.importer or "", file.instead or ""
+    safe = safe or (file.missing and bool(_stuck_text(file.written or "", path)))
     # Several files may hold the same mistake, and each needs an id of its own.
     mark = f"{zlib.crc32(paths.name(importer).encode(errors='replace')):08x}"
 
