@@ -6,17 +6,21 @@ from datetime import date
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients import chosen_clients
+from inspector.clients import ALL, chosen_clients
 from inspector.features.usage import text as wording
 from inspector.features.usage.json import spending_json
 from inspector.features.usage.period import Period, parse_day
 from inspector.features.usage.reader import SpendingReader, session_title
 from inspector.features.usage.spending import GROUPINGS, Spending, Totals
+from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.providers.catalogue import require_good_prices
 from inspector.util.formatting import number, one_line, short_path
 
 _ALWAYS_SHOWN = ("read", "write", "output", "lost")
+_CAUSES = 15
+_LONGER = "Try a longer period, such as --since 90d."
+_ALWAYS = "1971-01-01"
 
 
 def day(text: str) -> date:
@@ -27,13 +31,13 @@ def day(text: str) -> date:
 
 
 def add_project_and_period(parser: ArgumentParser, default: str) -> None:
+    """`default` only describes what the command does without `--since`."""
     add = parser.add_argument
     add("source", nargs="?", metavar="DIR", help="a project folder (default: here)")
     add("--demo", action="store_true", help="use the bundled demo in its place")
     add(
         "--since",
         type=day,
-        default=default,
         metavar="DATE|Nd",
         help=f"the first day, or the last N days (default: {default})",
     )
@@ -42,11 +46,13 @@ def add_project_and_period(parser: ArgumentParser, default: str) -> None:
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_project_and_period(parser, "7d")
+    add_project_and_period(parser, "7d, or all of one session")
     add = parser.add_argument
     add("--until", type=day, metavar="DATE", help="the last day (default: today)")
     add("--all-projects", action="store_true", help="every project, in place of one")
     add("--by", choices=list(GROUPINGS), default="day", help="what a row is (default: day)")
+    add("--session", metavar="ID", help="only this session: `latest`, its id or its transcript")
+    add("--causes", action="store_true", help="where the money went, in place of the rows")
     options.add_client(parser, or_all=True)
 
 
@@ -54,31 +60,61 @@ def run(args: Namespace) -> int:
     require_good_prices()
     if args.all_projects and args.source:
         raise InputError("--all-projects takes the place of a folder; give one or the other")
-    period = Period(args.since, args.until)
+    period = Period(args.since or day(_ALWAYS if args.session else "7d"), args.until)
     if period.last and period.last < period.first:
         raise InputError(f"--until {period.last} is before --since, which is {period.first}")
     path, env = options.target(args)
     project = None if args.all_projects else os.path.realpath(path)
     spending = SpendingReader(chosen_clients(args.for_client), env, project).read(period)
+    if args.session:
+        client = None if args.for_client == ALL else args.for_client
+        transcript = options.session_path(args.session, path, env, client)
+        if not os.path.isfile(transcript):
+            raise InputError(f"there is no session {args.session!r}")
+        spending = spending.of_session(transcript)
     sessions = spending.by("session") if args.by == "session" else {}
     titles = {key: session_title(part) for key, part in sessions.items()}
     if args.json:
-        print_json(spending_json(spending, args.by, titles))
+        causes = {"causes": _causes_json(spending)} if args.causes else {}
+        print_json(spending_json(spending, args.by, titles) | causes)
         return 0
     if spending.items:
         where = short_path(project, env.home) if project else "All projects"
-        say(
-            one_line(f"{where}, {wording.period_name(period)}: {wording.headline(spending)}") + "\n"
-        )
-        _print_rows(spending, args.by, titles, env.home)
+        when = "" if args.session and not args.since else f", {wording.period_name(period)}"
+        where = session_title(spending) if args.session else where
+        say(one_line(f"{where}{when}: {wording.headline(spending)}") + "\n")
+        if args.causes:
+            _print_causes(spending)
+        else:
+            _print_rows(spending, args.by, titles, env.home)
         say()
         for caveat in wording.caveats(spending, env.home):
             say(one_line(caveat))
     else:
-        say(f"{wording.no_sessions(period)} Try a longer period, such as --since 90d.")
+        say(wording.NOT_HERE if args.session else f"{wording.no_sessions(period)} {_LONGER}")
     for problem in spending.problems:
         say(one_line(wording.problem(problem, env.home)))
     return 0
+
+
+def _causes_json(spending: Spending) -> list[Json]:
+    from inspector.features.usage.cause_json import cause_json
+    from inspector.features.usage.causes import CauseFinder
+
+    return [cause_json(cause) for cause in CauseFinder().causes(spending, _CAUSES)]
+
+
+def _print_causes(spending: Spending) -> None:
+    from inspector.features.usage import cause_text
+    from inspector.features.usage.causes import CauseFinder
+
+    causes, named = CauseFinder().causes(spending, _CAUSES), spending.session_count > 1
+    rows = (
+        (amount, cause_text.describe(cause, named), cause.session_id[:8], number(cause.turn))
+        for cause, amount in zip(causes, cause_text.amounts(causes), strict=True)
+    )
+    print_table(("Cost", "Where it went", "Session", "Turn"), rows, right=(0, 3))
+    say(f"\n{cause_text.METHOD if causes else cause_text.NO_PRICE}")
 
 
 def _print_rows(spending: Spending, grouping: str, titles: dict[str, str], home: str) -> None:

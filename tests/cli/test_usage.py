@@ -58,3 +58,13 @@ def test_one_day_is_today(cli, project, session):
 )
 def test_bad_arguments_are_named(cli, project, arguments, words):
     assert words in cli.run("usage", project, *arguments, status=2)
+
+
+def test_the_causes_of_one_session_add_up_however_old_it_is(cli, home, project, session):
+    old = talk(start_session(home, project, "ancient", days=200), 3)
+    answer = cli.json("usage", project, "--session", "ancient", "--causes")
+    assert answer["total"]["turns"] == 3
+    assert sum(cause["usd"] for cause in answer["causes"]) == pytest.approx(answer["total"]["usd"])
+    assert answer["causes"][0]["transcript"] == str(old.path)
+    assert "sent 3 times" in cli.run("usage", project, "--session", old.path, "--causes")
+    assert "no session" in cli.run("usage", project, "--session", "unknown", status=2)

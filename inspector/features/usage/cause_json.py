@@ -11,7 +11,8 @@ def cause_json(cause: CostCause) -> Json:
         "title": describe(cause, with_session=False),
         "usd": cause.usd,
         "miss": cause.miss,
-        "session": cause.session or None,
+        "session": cause.session_id or None,
+        "session_title": cause.session or None,
         "transcript": cause.transcript,
         "turn": cause.turn,
     }

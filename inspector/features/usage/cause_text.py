@@ -12,8 +12,8 @@ from inspector.model.cache_report import Cause as MissCause
 from inspector.util.formatting import duration, one_line, pluralize
 
 METHOD = (
-    "Misses, output and subagents are exact. The rest of the input is divided by the size of each "
-    "thing and the turns that held it, which is an estimate."
+    "Misses, output and subagents come from the recorded usage. The rest is an estimate, from the "
+    "size of each item and the turns that held it."
 )
 NO_PRICE = "Without a price for the model, the cost cannot be divided up."
 _MISSES: dict[MissCause, str] = {

@@ -23,8 +23,8 @@ from inspector.tokens.counter import TokenCounter
 from inspector.util.storage import Stamp, settled_stamp
 
 Kind = Literal["misses", "subagents", "carried", "start", "output", "passes", "other"]
-_SMALLEST_SESSION = Decimal("0.02")  # A session below this share of the total is not looked into.
-_SMALLEST_CAUSE = Decimal("0.005")
+_MOST_SESSIONS = 40  # Only the most expensive are looked into, as each is read in full.
+_SMALLEST_CAUSE = Decimal("0.005")  # as a share of the total
 _NEGLIGIBLE = Decimal("1e-8")
 _ANALYSES_KEPT = 50
 
@@ -34,7 +34,8 @@ class CostCause(Struct, frozen=True, kw_only=True):
 
     kind: Kind
     usd: Decimal
-    session: str = ""  # its title
+    session: str = ""  # its title; empty for a cause that several sessions share
+    session_id: str = ""
     client: str | None = None
     transcript: str | None = None
     turn: int | None = None
@@ -66,10 +67,9 @@ class CauseFinder:
     ) -> list[CostCause]:
         """The most expensive causes, and then one of the kind "other" for all the rest."""
         total, found = spending.total.usd or Decimal(0), list[CostCause]()
-        for session in spending.by("session").values():
-            if (session.total.usd or 0) > total * _SMALLEST_SESSION or not found:
-                found += self._of_session(session, progress)
-        found.sort(key=lambda cause: -cause.usd)
+        for session in list(spending.by("session").values())[:_MOST_SESSIONS]:
+            found += self._of_session(session, progress)
+        found = sorted(_with_one_start(found), key=lambda cause: -cause.usd)
         top = [cause for cause in found[:most] if cause.usd > total * _SMALLEST_CAUSE]
         rest = total - sum(cause.usd for cause in top)
         return [*top, CostCause(kind="other", usd=rest)] if rest > _NEGLIGIBLE else top
@@ -93,7 +93,13 @@ class CauseFinder:
             cause = CostCause(kind="subagents", usd=dollars(sum(costs)), count=count)
             found.append((agents[costs.index(max(costs))][0], cause))
         for one, cause in found:
-            yield replace(cause, session=title, client=one.client, transcript=one.path)
+            yield replace(
+                cause,
+                session=title,
+                session_id=one.session_id,
+                client=one.client,
+                transcript=one.path,
+            )
 
     def _analysis(self, conversation: Conversation, progress: Progress) -> _Analysis | None:
         """None if the transcript can no longer be read, which leaves its cost unexplained."""
@@ -108,6 +114,20 @@ class CauseFinder:
         if len(self._analyses) > _ANALYSES_KEPT:
             del self._analyses[next(iter(self._analyses))]
         return known[1]
+
+
+def _with_one_start(causes: list[CostCause]) -> list[CostCause]:
+    """All sessions start with much the same prompt, so that is one cause."""
+    starts = [cause for cause in causes if cause.kind == "start"]
+    if len(starts) < 2:
+        return causes
+    together = replace(
+        max(starts, key=lambda cause: cause.usd),
+        usd=sum((cause.usd for cause in starts), Decimal(0)),
+        turns=sum(cause.turns for cause in starts),
+        session="",
+    )
+    return [together, *(cause for cause in causes if cause.kind != "start")]
 
 
 def _analyze(conversation: Conversation, progress: Progress) -> _Analysis:

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from inspector.features.usage.charges import FIRST_FIGURE, Charge
 from inspector.features.usage.period import Period
@@ -151,6 +151,13 @@ class Spending(Struct, frozen=True, eq=False):
         paid = {one.session for one in self.conversations if one.facts.subscription}
         covered = (item.totals.tokens for item in self.items if item.conversation.session in paid)
         return 2 * sum(covered) > self.total.tokens
+
+    def of_session(self, transcript: str) -> Spending:
+        """The part of the session that a transcript belongs to."""
+        real = os.path.realpath(transcript)
+        ids = {one.session_id for one in self.conversations if os.path.realpath(one.path) == real}
+        items = tuple(item for item in self.items if item.conversation.session_id in ids)
+        return replace(self, items=items)
 
     def charges(self) -> dict[Conversation, list[Charge]]:
         found: dict[Conversation, list[Charge]] = {}

@@ -20,6 +20,7 @@ PARTS = {
     "search": "Web searches",
     "lost": "Lost to misses",
 }
+NOT_HERE = "That session has no replies of its own in this project and period."
 SUBSCRIPTION = "Most of this was paid by subscription, so dollars are API equivalents, not a bill."
 
 
