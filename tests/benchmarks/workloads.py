@@ -4,6 +4,8 @@ import hashlib
 import re
 import shutil
 import subprocess
+import sys
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from unittest.mock import patch
@@ -12,7 +14,7 @@ import msgspec
 
 from inspector.clients.claude_code.transcript import writer
 from tests.benchmarks.measuring import Site
-from tests.support.shared import REPOSITORY, record
+from tests.support.shared import REPOSITORY, SHARED, record
 
 PYTHON_PEERS = ("claude-session-diagnostics==1.1.0", "whyrule==0.1.0")
 NPM_PEER = "ccusage@20.0.24"
@@ -60,6 +62,15 @@ class Workloads:
 
         folder = self._once("tenfold", repeat)
         return self.session()[0]._replace(shown=(folder,)), str(folder / "session.jsonl")
+
+    def heavy_home(self):
+        """A home with 1,000 sessions of the last four weeks, so it is made anew each day."""
+
+        def make(folder):
+            shutil.copytree(record(self._folder, "long").root, folder / "long")
+            _run(sys.executable, SHARED / "client" / "many.py", folder)
+
+        return Site(self._once(f"home-{date.today()}", make) / "many", "/w", self.programs)
 
     def short_turns(self, count):
         """A made-up transcript of small reads, compacted after every thousand turns."""
