@@ -20,4 +20,5 @@ class Finding(Struct, frozen=True, kw_only=True):
     message: str
     fix: str
     remedy: str = ""  # `fix` without its command or line to paste, where it has one
+    always_sent: str | None = None  # a file that this makes every session send, against its intent
     fixes: tuple[Fix, ...] = ()  # the edits that may cure it, best first and not yet proved

@@ -21,7 +21,7 @@ class _Sentence(NamedTuple):
     text: str
 
 
-class _Repeat(NamedTuple):
+class Repeat(NamedTuple):
     """Consecutive sentences that were all said in one passage before."""
 
     start: _Sentence
@@ -40,21 +40,26 @@ def duplicate_findings(
     `passages` reach the model together. Each of `later` may join them, but not the others of its
     kind. `count` gives a text's tokens, or None.
     """
+    return [_finding(group, count) for group in repeated_text(passages, later)]
+
+
+def repeated_text(passages: Iterable[Passage], later: Iterable[Passage] = ()) -> list[list[Repeat]]:
+    """The repeats between each pair of texts."""
     said: _Said = {}
     groups = [group for passage in passages for group in _repeats(passage, said, said)]
     groups += [group for passage in later for group in _repeats(passage, said, {})]
-    return [_finding(group, count) for group in groups]
+    return groups
 
 
-def _repeats(passage: Passage, before: _Said, own: _Said) -> Iterable[list[_Repeat]]:
+def _repeats(passage: Passage, before: _Said, own: _Said) -> Iterable[list[Repeat]]:
     """Grouped by where they were said first. New sentences are added to `own`."""
-    by_source: dict[int, list[_Repeat]] = {}
+    by_source: dict[int, list[Repeat]] = {}
     for source, group in groupby(_with_originals(passage, before, own), _source):
         if source is not None:
             run = list(group)
             text = " ".join(copy.text for copy, _ in run)
             if len(text.encode(errors="replace")) >= _SHORTEST:
-                by_source.setdefault(source, []).append(_Repeat(*run[0], text))
+                by_source.setdefault(source, []).append(Repeat(*run[0], text))
     return by_source.values()
 
 
@@ -74,7 +79,7 @@ def _source(pair: tuple[_Sentence, _Sentence]) -> int | None:
     return None if copy is original else id(original.passage)
 
 
-def _finding(repeats: list[_Repeat], count: Count | None) -> Finding:
+def _finding(repeats: list[Repeat], count: Count | None) -> Finding:
     start, original, text = repeats[0]
     quote = text if len(text) <= _QUOTED else text[: _QUOTED - 1].rstrip() + "…"
     if original.passage is not start.passage:

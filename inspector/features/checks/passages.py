@@ -33,6 +33,7 @@ class Statement(NamedTuple):
     lines_before: int
     text: str
     heading: str  # the last one above it, or the last paragraph that ends in a colon
+    line_count: int
 
     def sentences(self) -> list[str]:
         return _SENTENCE_END.split(self.text)
@@ -47,7 +48,7 @@ def statements(text: str) -> Iterator[Statement]:
         item, fence = _ITEM.match(line), line.startswith(("```", "~~~"))
         if lines and (item or fence or not line or line[0] in "#|<"):
             unwrapped, lines = " ".join(lines).replace("**", ""), []
-            yield Statement(start, unwrapped, heading)
+            yield Statement(start, unwrapped, heading, index - start)
             if unwrapped.endswith(":"):
                 heading = unwrapped
         fenced ^= fence

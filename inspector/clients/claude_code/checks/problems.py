@@ -129,9 +129,21 @@ def finding(problem: Problem, load_result: LoadResult, own_fixes: tuple[Fix, ...
         message=advice.explanation,
         fix=advice.fix,
         remedy=advice.remedy,
+        always_sent=_always_sent(problem),
         # A note may be what its author meant, so its fix is never applied unasked.
         fixes=tuple(replace(fix, safe=fix.safe and problem.severity != "note") for fix in fixes),
     )
+
+
+def _always_sent(problem: Problem) -> str | None:
+    if problem.rule == "import-not-scoped" or problem.variant == "imported":
+        return problem.detail
+    # A whole CLAUDE.md, or a rule whose paths: is empty, may well be needed in every session.
+    is_meant = problem.rule == "front-matter-ignored" and problem.variant not in (
+        "no-rule",
+        "value",
+    )
+    return problem.file if is_meant else None
 
 
 def _advice(problem: Problem, load_result: LoadResult) -> Advice:
