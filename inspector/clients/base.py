@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
+from inspector.clients.extensions import ExtensionSupport
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer, TimelineSummarizer
 from inspector.model.blocks import Json
@@ -214,6 +215,10 @@ class Client(ABC):
 
     @property
     def captures(self) -> CaptureFormat | None:
+        return None
+
+    @property
+    def extensions(self) -> ExtensionSupport | None:
         return None
 
     @property

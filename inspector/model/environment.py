@@ -29,6 +29,7 @@ class Options(Struct, frozen=True, kw_only=True):
     client: str | None = None  # project: the id of the client whose rules apply
     model: str | None = None  # in place of the source's
     reads: tuple[str, ...] = ()  # project: absolute paths that the model then reads
+    calls: tuple[str, ...] = ()  # project: the tool calls that it then makes, as `Bash(git push)`
     flags: tuple[str, ...] = ()  # project: the client's own flags
     revision: str | None = None  # project: read the repository at this git revision
     variables: dict[str, str] = {}  # registry

@@ -81,7 +81,8 @@ class Memory(FileSystem):
         return spec
 
     def mode(self, path):
-        return stat.S_IFDIR if self._spec(path).get("dir") else stat.S_IFREG
+        spec = self._spec(path)
+        return stat.S_IFDIR if spec.get("dir") else stat.S_IFREG | int(spec.get("mode", "644"), 8)
 
     def link_target(self, path):
         folder, name = self._paths.split(path)

@@ -29,6 +29,7 @@ from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.source import TranscriptSource
+from inspector.clients.extensions import ExtensionSupport
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer
 from inspector.model.cache_report import Miss
@@ -99,6 +100,12 @@ class ClaudeCode(Client):
     @property
     def captures(self) -> CaptureFormat:
         return raw_bodies
+
+    @property
+    def extensions(self) -> ExtensionSupport:
+        from inspector.clients.claude_code.extensions import support
+
+        return support
 
     @property
     def dry_runner(self) -> DryRunner:

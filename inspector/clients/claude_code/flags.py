@@ -1,4 +1,4 @@
-"""The client's command-line flags that bear on instruction files. Others are passed over."""
+"""The client's command-line flags that bear on what is sent. Others are passed over."""
 
 import re
 from collections.abc import Sequence
@@ -9,14 +9,14 @@ from inspector.model.errors import InputError
 
 SOURCES = ("user", "project", "local")
 _SPELLINGS = {"--disallowed-tools": "--disallowedTools"}
-_ONE_VALUE = ("--settings", "--setting-sources", "--model")
-_MANY_VALUES = ("--add-dir", "--disallowedTools")
+_ONE_VALUE = ("--settings", "--setting-sources", "--model", "--agents", "--plugin-dir")
+_MANY_VALUES = ("--add-dir", "--disallowedTools", "--tools", "--mcp-config")
 _FREE_TEXT = ("--system-prompt", "--append-system-prompt")  # their value may look like a flag
 _TOOL_RULE = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
 
 class Flags(Struct, frozen=True, kw_only=True):
-    """The command-line flags that decide which instruction files load."""
+    """The command-line flags that decide which instruction files and extensions load."""
 
     sources: tuple[str, ...] = SOURCES
     settings: str | None = None  # JSON, or the path of a file
@@ -25,6 +25,12 @@ class Flags(Struct, frozen=True, kw_only=True):
     denied_tools: tuple[str, ...] = ()
     restricted: bool = False
     disabling: str | None = None  # the flag that turns every instruction file off
+    agents: str | None = None  # JSON
+    plugin_folders: tuple[str, ...] = ()
+    tools: tuple[str, ...] | None = None  # None: all of them
+    mcp_configs: tuple[str, ...] = ()  # each JSON, or the path of a file
+    strict_mcp_config: bool = False
+    no_slash_commands: bool = False
 
 
 def parse_flags(words: Sequence[str]) -> Flags:
@@ -43,6 +49,12 @@ def parse_flags(words: Sequence[str]) -> Flags:
         denied_tools=tuple(_TOOL_RULE.findall(" ".join(given.get("--disallowedTools", ())))),
         restricted="--restricted" in given,
         disabling=next((flag for flag in ("--bare", "--safe-mode") if flag in given), None),
+        agents=last.get("--agents"),
+        plugin_folders=tuple(given.get("--plugin-dir", ())),
+        tools=tuple(_TOOL_RULE.findall(" ".join(given["--tools"]))) if "--tools" in given else None,
+        mcp_configs=tuple(given.get("--mcp-config", ())),
+        strict_mcp_config="--strict-mcp-config" in given,
+        no_slash_commands="--disable-slash-commands" in given,
     )
 
 

@@ -8,6 +8,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType, field
 
 from inspector.model.errors import InputError
 
+# A malformed hook of these events makes the client ignore its whole file.
+GUARD_EVENTS = ("PreToolUse", "PermissionRequest")
+
 _PermissionMode = Literal[
     "default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"
 ]
@@ -32,7 +35,8 @@ class PluginConfig(Struct, frozen=True):
 
 class _Command(Struct, frozen=True, tag="command"):
     command: str
-    timeout: float = 0
+    timeout: Annotated[float, Meta(gt=0)] = 1
+    condition: str = field(default="", name="if")
 
 
 class _Prompt(Struct, frozen=True, tag="prompt"):
@@ -103,6 +107,10 @@ class Settings(Struct, frozen=True, rename="camel"):
     fast_mode: bool = False
     file_suggestion: _Script | UnsetType = UNSET
     hooks: _GuardingHooks | str | list[Any] | None = None
+    disable_bundled_skills: bool = False
+    skill_listing_budget_fraction: float = 0
+    skill_listing_max_desc_chars: float = 0
+    skill_overrides: dict[str, Literal["on", "name-only", "user-invocable-only", "off"]] = {}
     include_git_instructions: bool = False
     plans_directory: str = ""
     schema: str = field(default="", name="$schema")
@@ -126,16 +134,10 @@ def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
     Raises InputError for a file that the client ignores whole. In managed settings a key of the
     wrong type is dropped alone.
     """
-    text = text.removeprefix("\ufeff")
-    try:
-        # The standard parser, since it says on which line the syntax fails.
-        data = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        raise InputError(f"it is not strict JSON ({_syntax(error)})", path, error.lineno) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError("its JSON is nested too deeply, or a number is too long", path) from error
-    if not isinstance(data, dict):
-        raise InputError("it does not hold a JSON object", path, 1)
+    data = parse_json_object(text, path)
+    for event in GUARD_EVENTS:
+        if data.get(event) and not managed:
+            raise InputError(f'{event} stands outside "hooks"', path, line_of_key(text, event))
     for key in list(data):
         try:
             msgspec.convert({key: data[key]}, Settings)
@@ -146,6 +148,43 @@ def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
                 raise InputError(f"{key} has a wrong value ({expected})", path, line) from error
             del data[key]
     return msgspec.convert(data, Settings)
+
+
+def parse_json_object(text: str, path: str) -> dict[str, Any]:
+    """A JSON file's object. Raises InputError with the cause in plain words."""
+    text = text.removeprefix("\ufeff")
+    try:
+        # The standard parser, since it says on which line the syntax fails.
+        data = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not strict JSON ({_syntax(error)})", path, error.lineno) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("its JSON is nested too deeply, or a number is too long", path) from error
+    if not isinstance(data, dict):
+        raise InputError("it does not hold a JSON object", path, 1)
+    return data
+
+
+def hook_group_fault(group: object) -> str | None:
+    """What is wrong with one entry of a hook event's list."""
+    try:
+        msgspec.convert(group, _Matcher)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        cause, _, place = str(error).replace("`", "").partition(" - at $")
+        key = place.rpartition(".")[2].partition("[")[0]
+        if "missing" in cause:
+            return f'it has no "{cause.split()[-1]}"'
+        return f'"{key}" has a wrong value ({cause})' if key else "it is not an object"
+    return None
+
+
+def has_broken_guard(data: dict[str, Any]) -> bool:
+    """Whether a PreToolUse or PermissionRequest hook is malformed, or stands outside `hooks`."""
+    try:
+        msgspec.convert({"hooks": data.get("hooks")}, Settings)
+    except (msgspec.ValidationError, UnicodeError):
+        return isinstance(data["hooks"], dict)
+    return any(data.get(event) for event in GUARD_EVENTS)
 
 
 def line_of_key(text: str, key: str) -> int | None:

@@ -59,7 +59,7 @@ def scoping(source: str) -> Scoping:
     if key:
         name, line = key[1], source.count("\n", 0, found.start(1) + key.start(1)) + 1
 
-    fields = _forgiven(found[1])
+    fields = forgiven_fields(found[1])
     if fields is None:
         return Scoping((), "yaml" if key else None, name, line)
     if "paths" not in fields:
@@ -95,11 +95,12 @@ def swallowed(source: str, path: str) -> tuple[Literal["text", "early"], int] | 
 def text_fields(source: str) -> dict[str, str]:
     """The front matter's top-level scalars."""
     found = front_matter(source)
-    fields = (_forgiven(found[1]) if found else None) or {}
+    fields = (forgiven_fields(found[1]) if found else None) or {}
     return {key: node.value for key, node in fields.items() if isinstance(node.value, str)}
 
 
-def _forgiven(text: str) -> dict[str, Node] | None:
+def forgiven_fields(text: str) -> dict[str, Node] | None:
+    """The top-level fields, after the repairs that Claude Code tries. None for broken YAML."""
     fields = _fields(text)
     return _fields(_repaired(text)) if fields is None else fields
 

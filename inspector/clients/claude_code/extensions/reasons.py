@@ -1,0 +1,613 @@
+"""The title, severity, explanation and remedy for each reason that an extension falls short.
+
+The texts may name {kind}, {name}, {matcher} and {condition} of the extension, and {detail},
+{other} and {instead} of its cause. {where} is " in FILE" if the cause has another file, and
+{selection} says which calls a hook is for.
+"""
+
+from typing import NamedTuple
+
+from inspector.model.findings import Severity
+
+
+class Wording(NamedTuple):
+    """What is said for one variant of a reason."""
+
+    explanation: str
+    remedy: str = ""
+    severity: Severity | None = None  # in `check`; None for the user's choice or the usual course
+    safe: bool = False  # the author's intent is plain
+
+
+class ExtensionReason(NamedTuple):
+    """A reason's title, and its wording for each variant of the cause. "" is the usual one."""
+
+    title: str
+    variants: dict[str, Wording]
+
+
+def _reason(title: str, usual: Wording, **variants: Wording) -> ExtensionReason:
+    named = {name.replace("_", "-"): wording for name, wording in variants.items()}
+    return ExtensionReason(title, {"": usual, **named})
+
+
+_MOVE = "Move it to {other}."
+_SKILL_PLACE = "Claude Code reads a skill only from skills/NAME/SKILL.md in a .claude folder"
+_FIELDS_LOST = "so Claude Code reads none of its fields."
+_CHOOSE = 'Set "outputStyle" to "{name}".'
+_ENABLE = 'Set "{detail}" to true under enabledPlugins.'
+_DESCRIBE = "Add a description: line to its front matter that says when to use it."
+_CUT_AT_HASH = 'Its description ends at " #", which begins a comment in YAML.'
+_OVER_BUDGET = (
+    "Only its name is listed, so Claude cannot tell when to use it. By our estimate, the list of "
+    "skills needs {detail}. The skills used least lose their descriptions."
+)
+_ARGUMENTS = Wording(
+    'The matcher "{matcher}" never matches, because a matcher sees only the name of the tool.',
+    'Set the matcher to "{instead}", and put the pattern in the hook\'s "if".',
+    "error",
+)
+
+PLACES = {
+    "config-dir-moved": _reason(
+        "In the old configuration folder",
+        Wording("CLAUDE_CONFIG_DIR points to {other}, so ~/.claude is not read.", _MOVE),
+    ),
+    "wrong-name": _reason(
+        "Wrong file name",
+        Wording(
+            "Claude Code does not read a {kind} from a file of this name, and letter case counts.",
+            "Rename it to {other}.",
+            "error",
+            safe=True,
+        ),
+        ending=Wording("Claude Code reads a {kind} only from a file whose name ends in .md."),
+    ),
+    "wrong-location": _reason(
+        "Wrong location",
+        Wording("Claude Code does not read a {kind} from this folder.", _MOVE, "error", safe=True),
+        flat=Wording(f"{_SKILL_PLACE}, and this file has no folder of its own.", _MOVE, "error"),
+        deep=Wording(f"{_SKILL_PLACE}, and this one lies deeper.", _MOVE, "error", safe=True),
+        elsewhere=Wording(f"{_SKILL_PLACE}.", "Copy or link its folder, so that it is {other}."),
+        hook=Wording("Claude Code does not read hooks from this file.", _MOVE, "warning"),
+        server=Wording("Claude Code does not read MCP servers from this file.", _MOVE, "warning"),
+        plugin_agent=Wording(
+            "Claude Code ignores the hooks in the front matter of a plugin's subagent.",
+            "Move it to the plugin's hooks/hooks.json.",
+            "warning",
+        ),
+    ),
+    "parent-settings": _reason(
+        "In a parent folder's settings",
+        Wording(
+            "Claude Code reads the settings of the working directory, not those of {other}.",
+            "Start Claude Code in {other}, or copy the hook into this folder's settings.",
+            "note",
+        ),
+    ),
+    "below-start-folder": _reason(
+        "Below the working directory",
+        Wording(
+            "It belongs to {other}. Of the folders below the working directory, Claude Code "
+            "reads only the skills.",
+            "Start Claude Code in {other}, or move it up to the working directory.",
+        ),
+    ),
+    "outside-project": _reason(
+        "Outside the project",
+        Wording(
+            "Claude Code does not look for a {kind} in this folder when it starts here.",
+            "Move it into this project, or into your own configuration folder.",
+        ),
+        added=Wording("An --add-dir folder gives no output styles.", "Move it into this project."),
+    ),
+    "git-ignored": _reason(
+        "Ignored by git",
+        Wording(
+            "Git ignores {other}, so Claude Code does not look for skills in it.",
+            "Move the skill to the project's .claude/skills.",
+        ),
+    ),
+    "broken-link": _reason(
+        "Broken link",
+        Wording(
+            "{other} is a link to {detail}, which does not exist.", "Repair the link.", "error"
+        ),
+    ),
+    "unreadable": _reason(
+        "Cannot be read",
+        Wording("It is not a file that can be read.", "Check its permissions.", "error"),
+    ),
+    "too-large": _reason(
+        "Too large",
+        Wording(
+            "Claude Code skips a {kind} whose file is over about 1 MB.",
+            "Move most of its text into files that it refers to.",
+            "error",
+        ),
+    ),
+    "duplicate": _reason(
+        "Same file as another",
+        Wording("It is the same file as {other}, which counts in its place."),
+    ),
+    "not-imported": _reason(
+        "Part of a skill",
+        Wording("It lies in the folder of the skill {name}, and is sent only if Claude opens it."),
+    ),
+}
+
+SWITCHES = {
+    "turned-off": _reason(
+        "Turned off",
+        Wording("{detail}{where} turns it off.", "Start Claude Code without {detail}."),
+    ),
+    "source-disabled": _reason(
+        "Source turned off",
+        Wording("{detail} leaves out the place where it is defined.", "Start without {detail}."),
+    ),
+    "managed-only": _reason(
+        "Blocked by policy",
+        Wording(
+            "Your organization's {detail} setting{where} blocks it.", "Ask your administrator."
+        ),
+    ),
+    "untrusted": _reason(
+        "Folder not trusted",
+        Wording(
+            "It is used only once you have trusted this project's folder.",
+            "Start Claude Code here, and accept its question about trust if you do trust it.",
+        ),
+    ),
+    "plugin-disabled": _reason(
+        "Plugin turned off",
+        Wording("The plugin {detail} is turned off{where}.", _ENABLE),
+        unnamed=Wording("No settings file turns the plugin {detail} on.", _ENABLE),
+        not_installed=Wording(
+            "The plugin {detail} is not installed for this project.",
+            "Run /plugin install {detail}.",
+        ),
+    ),
+    "plugin-not-installed": _reason(
+        "Plugin not installed",
+        Wording(
+            "The plugin {detail} is turned on, but it is not installed for this project.",
+            "Run /plugin install {detail}.",
+            "warning",
+        ),
+        folder=Wording(
+            "It is part of the plugin in {other}, which is not installed.",
+            "Install the plugin, or start Claude Code with --plugin-dir and that folder.",
+        ),
+    ),
+    "plugin-other-copy": _reason(
+        "Another copy of the plugin is used",
+        Wording(
+            "Claude Code uses the copy of this plugin in {other}.",
+            "Update the plugin with /plugin, or start with --plugin-dir and this copy's folder.",
+        ),
+    ),
+    "plugin-invalid": _reason(
+        "Plugin's manifest is invalid",
+        Wording(
+            "Claude Code skips the whole plugin, because of {other}: {detail}.",
+            "Correct {other}.",
+            "error",
+        ),
+    ),
+    "plugin-path-replaced": _reason(
+        "Not in the plugin's manifest",
+        Wording(
+            "{other} names other paths for this kind of file, and they replace the usual folder.",
+            "Add its path to {other}.",
+            "warning",
+        ),
+    ),
+    "settings-invalid": _reason(
+        "File is ignored",
+        Wording("Claude Code ignores all of {other}, as {detail}.", "Correct that file.", "error"),
+    ),
+    "server-disabled": _reason(
+        "Server turned off",
+        Wording("{detail}{where} names this server.", "Remove {name} from {detail}."),
+        menu=Wording("It was turned off for this project.", "Turn it on with /mcp."),
+    ),
+}
+
+DEFINITIONS = {
+    "bad-frontmatter": _reason(
+        "Broken front matter",
+        Wording(f"Its front matter is not valid YAML, {_FIELDS_LOST}", "Correct it.", "error"),
+        value=Wording(
+            f"The value of {{detail}} is not valid YAML, {_FIELDS_LOST}",
+            "Quote the value of {detail}.",
+            "error",
+            safe=True,
+        ),
+        dashes=Wording(
+            f"Three dashes inside a value end its front matter early, {_FIELDS_LOST}",
+            "Take the three dashes out of the value.",
+            "error",
+        ),
+        blank=Wording(
+            f"Blank space comes before its front matter, {_FIELDS_LOST}",
+            "Remove the blank space before the first ---.",
+            "error",
+            safe=True,
+        ),
+        late=Wording(
+            f"Its front matter is not at the top of the file, {_FIELDS_LOST}",
+            "Move the front matter to the first line.",
+            "error",
+        ),
+        unclosed=Wording(
+            f"Its front matter is never closed, {_FIELDS_LOST}",
+            "Add a line of --- after the last field.",
+            "error",
+        ),
+        encoding=Wording(
+            f"It is saved as UTF-16, {_FIELDS_LOST}", "Save it as UTF-8.", "error", safe=True
+        ),
+        hooks=Wording(
+            "The hooks in its front matter have the wrong shape, so Claude Code skips the {kind}.",
+            "Give each event a list of entries, each with a hooks list of type and command.",
+            "error",
+        ),
+    ),
+    "no-name": _reason(
+        "No name",
+        Wording(
+            "Claude Code skips a subagent whose front matter has no name.",
+            "Add the line name: {instead}.",
+            "error",
+            safe=True,
+        ),
+        plain=Wording(
+            "It has no front matter, and a subagent needs a name and a description there.",
+            "Add front matter with name: and description: lines.",
+            "warning",
+        ),
+        about=Wording("It has no front matter, so it is not read as a subagent."),
+    ),
+    "bad-name": _reason(
+        "Name not allowed",
+        Wording(
+            "Claude Code skips a subagent whose name holds a colon or begins with a dash.",
+            "Change its name to {instead}.",
+            "error",
+        ),
+        synced=Wording("The folder name synced is reserved.", "Rename the folder.", "error"),
+    ),
+    "no-description": _reason(
+        "No description",
+        Wording("It has no description, so it is listed by its first line: “{detail}”.", _DESCRIBE),
+        skill=Wording(
+            "It has no description, so Claude sees only its first line: “{detail}”.",
+            _DESCRIBE,
+            "warning",
+        ),
+        agent=Wording("Claude Code skips a subagent that has no description.", _DESCRIBE, "error"),
+        plugin=Wording(
+            "A plugin's {kind} is listed only if it has a description. You can still type /{name}.",
+            _DESCRIBE,
+            "note",
+        ),
+        plugin_agent=Wording(
+            "It has no description, so Claude cannot tell when to use it.", _DESCRIBE, "warning"
+        ),
+    ),
+    "description-stops-early": _reason(
+        "Description ends early",
+        Wording(_CUT_AT_HASH, "Put the description in quotes.", "warning", safe=True),
+        comment=Wording(_CUT_AT_HASH, "If that is no comment, put the description in quotes."),
+        dashes=Wording(
+            "Its description ends at the three dashes, which close the front matter.",
+            "Replace the three dashes with one long dash.",
+            "warning",
+        ),
+    ),
+    "shadowed": _reason(
+        "Name is taken",
+        Wording(
+            "{other} has the same name, and is used instead.", "Rename one of them.", "warning"
+        ),
+        intended=Wording("{other} takes precedence, and is used instead."),
+        flag=Wording("--agents defines a subagent of the same name, which is used instead."),
+        typed=Wording(
+            "Claude is offered this one, but typing /{name} runs {other}.",
+            "Rename one of them.",
+            "warning",
+        ),
+        skill_file=Wording(
+            "{other} makes its folder one command, and hides the files beside it.",
+            "To use it as a command, move it out of that folder.",
+        ),
+    ),
+    "model-invocation-off": _reason(
+        "Only when typed",
+        Wording(
+            "It has disable-model-invocation: true, so Claude is not told of it. Its text is "
+            "sent when you type /{name}.",
+            "To let Claude use it, remove disable-model-invocation.",
+        ),
+        nobody=Wording(
+            "It has disable-model-invocation: true and user-invocable: false, so neither Claude "
+            "nor you can use it.",
+            "Remove one of the two.",
+            "warning",
+        ),
+    ),
+    "override": _reason(
+        "Limited by skillOverrides",
+        Wording(
+            'skillOverrides{where} sets it to "{detail}", so its description is not listed.',
+            "Remove {name} from skillOverrides.",
+        ),
+    ),
+    "tool-unavailable": _reason(
+        "Tool not available",
+        Wording(
+            "--tools leaves out the {detail} tool, so it is not listed.", "Add {detail} to it."
+        ),
+        denied=Wording(
+            "A rule{where} denies the {detail} tool, so it is not listed.", "Remove that rule."
+        ),
+    ),
+    "denied": _reason(
+        "Denied",
+        Wording("The deny rule {detail}{where} keeps Claude from using it.", "Remove that rule."),
+        server=Wording(
+            "The deny rule {detail}{where} takes away its tools. Its instructions are still sent.",
+            "Remove that rule, or turn the server off.",
+        ),
+    ),
+    "nested-not-read": _reason(
+        "Waiting for a read",
+        Wording("It is listed only once Claude reads or writes a file in {other}."),
+    ),
+    "paths-no-match": _reason(
+        "Waiting for a matching file",
+        Wording(
+            "It is listed, and can be typed, only once Claude reads or writes a file that "
+            "matches its paths: {detail}.",
+            "To have it listed from the start, remove paths from its front matter.",
+        ),
+        never=Wording(
+            "It is never listed, because no file can match its paths: {detail}.",
+            "Write each pattern from the working directory, without ./ in front.",
+            "error",
+            safe=True,
+        ),
+    ),
+    "listing-budget": _reason(
+        "Description dropped",
+        Wording(
+            _OVER_BUDGET,
+            "Raise skillListingBudgetFraction to {instead}, or turn off unused skills.",
+            "warning",
+        ),
+        variable=Wording(
+            _OVER_BUDGET,
+            "Raise SLASH_COMMAND_TOOL_CHAR_BUDGET, or turn off unused skills.",
+            "warning",
+        ),
+        recorded=Wording(
+            "Only its name was listed, so Claude could not tell when to use it. Claude Code drops "
+            "descriptions when the list of skills is over its budget.",
+            "Raise skillListingBudgetFraction, or turn off unused skills.",
+            "warning",
+        ),
+    ),
+    "description-cap": _reason(
+        "Description cut",
+        Wording(
+            "Only the first {detail} characters of its description are listed.",
+            "Shorten the description, and say first when to use it.",
+            "warning",
+        ),
+    ),
+    "style-name-mismatch": _reason(
+        "Chosen under the wrong name",
+        Wording(
+            'outputStyle{where} is "{detail}", but this style\'s exact name is "{name}", so no '
+            "style is sent.",
+            _CHOOSE,
+            "error",
+            safe=True,
+        ),
+    ),
+    "style-not-selected": _reason(
+        "Not chosen",
+        Wording('outputStyle{where} chooses "{detail}", so this style is not sent.', _CHOOSE),
+        none=Wording("No output style is chosen, so this one is not sent.", _CHOOSE),
+    ),
+}
+
+HOOKS = {
+    "unknown-event": _reason(
+        "Unknown event",
+        Wording("Claude Code has no event called {name}.", "Rename it to {instead}.", "error"),
+        unknown=Wording(
+            "The version of Claude Code that was measured has no event called {name}.",
+            "Use one of its events, such as PreToolUse, PostToolUse or Stop.",
+            "warning",
+        ),
+    ),
+    "hook-invalid": _reason(
+        "Malformed hook",
+        Wording("Claude Code skips this hook: {detail}.", "Correct the entry.", "error"),
+        guard=Wording(
+            "This {name} hook is malformed: {detail}. That makes Claude Code ignore the whole "
+            "file, with all its other hooks and settings.",
+            "Correct the entry.",
+            "error",
+        ),
+    ),
+    "guard-hook-invalid": _reason(
+        "Lost with a malformed hook",
+        Wording(
+            "A malformed PreToolUse or PermissionRequest hook makes Claude Code ignore all of "
+            "{other}.",
+            "Correct that hook.",
+        ),
+        plugin=Wording(
+            "A malformed PreToolUse or PermissionRequest hook in {other} makes Claude Code skip "
+            "the whole plugin.",
+            "Correct that hook.",
+        ),
+    ),
+    "hooks-disabled": _reason(
+        "Hooks turned off", Wording("disableAllHooks{where} stops it.", "Remove disableAllHooks.")
+    ),
+    "owner-not-run": _reason(
+        "Waiting for its skill or subagent", Wording("It is active only after a call of {detail}.")
+    ),
+    "event-not-raised": _reason("Waiting for its event", Wording("It runs on {name}{selection}.")),
+    "matcher-invalid": _reason(
+        "Invalid matcher",
+        Wording(
+            'The matcher "{matcher}" is not a JavaScript regular expression, so it never matches.',
+            'Name tools, as in "Edit|Write". A pattern for files or commands belongs in "if".',
+            "error",
+        ),
+        arguments=_ARGUMENTS,
+        slow=Wording(
+            "Its matcher takes too long to try, so it is unknown whether the hook can fire.",
+            "Simplify the regular expression.",
+            "warning",
+        ),
+    ),
+    "matcher-no-match": _reason(
+        "Matcher does not match",
+        Wording('Its matcher "{matcher}" does not match {detail}.'),
+        arguments=_ARGUMENTS,
+        spelling=Wording(
+            'The matcher "{matcher}" never matches. It must be a tool\'s whole name, in the same '
+            "letter case.",
+            'Change it to "{instead}".',
+            "error",
+        ),
+    ),
+    "if-no-match": _reason(
+        "Condition does not match",
+        Wording('Its condition "{condition}" does not match {detail}.'),
+        no_tool=Wording(
+            'It has an "if", and {name} has no tool call to try that on, so it never runs.',
+            'Remove the "if".',
+            "error",
+        ),
+        not_a_rule=Wording(
+            'Its condition "{condition}" can match no call.',
+            "Write one rule with a tool's exact name, such as Bash(git *) or Edit(*.py).",
+            "error",
+        ),
+        other_tool=Wording(
+            'Its condition "{condition}" names a tool that its matcher "{matcher}" leaves out.',
+            "Name the same tool in both.",
+            "error",
+        ),
+    ),
+    "script-cannot-start": _reason(
+        "Script cannot start",
+        Wording(
+            "The first line of {other} names {detail}, which does not exist.",
+            "Correct that line.",
+            "error",
+        ),
+        crlf=Wording(
+            "{other} has Windows line ends, so its first line names no program.",
+            "Save it with LF line ends.",
+            "error",
+        ),
+        plugin_root=Wording(
+            "Its command uses CLAUDE_PLUGIN_ROOT, which is set only for a plugin's hooks.",
+            'Use "$CLAUDE_PROJECT_DIR" instead.',
+            "error",
+        ),
+    ),
+    "script-missing": _reason(
+        "Script is missing",
+        Wording(
+            "It runs {other}, which does not exist. Claude is not told of the failure.",
+            "Correct the path in its command, or restore the script.",
+            "error",
+        ),
+        blocks=Wording(
+            "It runs {other}, which does not exist. That can end with exit status 2, which blocks "
+            "everything that the hook matches.",
+            "Correct the path in its command, or restore the script.",
+            "error",
+        ),
+        spaces=Wording(
+            "The project's path holds a space, which splits the command.",
+            'Put the variable in quotes: "$CLAUDE_PROJECT_DIR".',
+            "error",
+        ),
+    ),
+    "script-not-executable": _reason(
+        "Script is not executable",
+        Wording("{other} is not executable, so the hook fails.", "Make it executable.", "error"),
+    ),
+}
+
+RECORDS = {
+    "exit-code": _reason(
+        "Failed",
+        Wording(
+            "It failed, and Claude was not told: {detail}",
+            "Run its command in the working directory, and correct what it reports.",
+            "error",
+        ),
+        blocks=Wording(
+            "Its script is missing, so it blocked Claude's call: {detail}",
+            "Correct the path in its command, or restore the script.",
+            "error",
+        ),
+        timeout=Wording("It was stopped before it finished.", "Check its timeout.", "warning"),
+    ),
+    "output-bad-json": _reason(
+        "Output has the wrong shape",
+        Wording(
+            "It ran, but its JSON does not have the shape that passes text on to Claude.",
+            'Print only {{"hookSpecificOutput": {{"hookEventName": "{name}", '
+            '"additionalContext": "…"}}}}.',
+            "warning",
+        ),
+    ),
+    "output-not-forwarded": _reason(
+        "Output not passed on",
+        Wording("It ran, but Claude does not see the plain output of a {name} hook."),
+    ),
+    "output-cap": _reason(
+        "Output cut",
+        Wording(
+            "The hook's output was over 10,000 characters, so Claude got only the first 2,000 "
+            "and the path of a file that holds the rest.",
+            "Keep its output under 10,000 characters.",
+            "warning",
+        ),
+    ),
+    "server-failed": _reason(
+        "Failed to connect",
+        Wording(
+            "It failed to connect, so Claude had none of its tools: {detail}",
+            "Check it with /mcp, or run its command yourself.",
+            "error",
+        ),
+        login=Wording("It needed you to sign in.", "Sign in with /mcp.", "warning"),
+    ),
+    "instructions-cap": _reason(
+        "Instructions cut",
+        Wording("Only the first 4,096 characters of its instructions were sent.", "", "note"),
+    ),
+    "not-listed": _reason(
+        "Not in this session",
+        Wording(
+            "By the files as they are now it would be sent, but this session's record does not "
+            "have it. It may be newer, or the session may have had other flags or settings.",
+            "Start a new session.",
+            "note",
+        ),
+    ),
+}
+
+REASONS = PLACES | SWITCHES | DEFINITIONS | HOOKS | RECORDS

@@ -1,0 +1,271 @@
+"""What a transcript proves about extensions: which were listed, used, cut or failing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from inspector.clients.claude_code.extensions import listing
+from inspector.clients.claude_code.extensions.json_files import as_list, strings
+from inspector.clients.claude_code.extensions.servers import tool_prefix
+from inspector.clients.claude_code.framing import MCP_PREFIX
+from inspector.clients.claude_code.transcript.index import TranscriptIndex
+from inspector.model.blocks import Json, as_object, block_text, well_formed
+from inspector.model.extensions import LISTED, Cause, Extension, ExtensionKind, ExtensionState
+from inspector.model.timeline import no_progress
+from inspector.util.json_input import BadJson, decode
+from inspector.util.storage import open_file
+
+_RELEVANT = re.compile(
+    rb'"type": ?"(?:hook_|skill_listing|agent_listing|mcp_instr|deferred_tools_delta|output_style_)'
+    rb'|"name": ?"(?:Skill"|Agent"|Task"|mcp__)|<command-name>|stop_hook_summary| hook error: \['
+)
+_LONGEST_USER_ROW = 20_000  # a longer one is a tool's output, and need not be read
+_TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
+_BLOCKED = re.compile(r"(\w+):\S+ hook error: \[(.*?)\]: (.*)", re.DOTALL)
+_CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
+_FAILURE_LEAD = "Failed with non-blocking status code: "
+_CUT_OUTPUT = "<persisted-output>"
+_SEVERITY = ("output-not-forwarded", "output-bad-json", "output-cap", "exit-code")
+
+Key = tuple[ExtensionKind, str, str | None]  # with a hook's command; a command counts as a skill
+
+
+class Record:
+    """The extensions that one transcript tells of, up to a turn."""
+
+    def __init__(self, transcript: str, turn: int | None = None) -> None:
+        self.seen: dict[Key, Extension] = {}
+        self.uses: dict[Key, list[int]] = defaultdict(list)
+        self.lost_output: dict[str, Key] = {}
+        self.complete: set[ExtensionKind] = set()  # the kinds whose whole list is on record
+        self._built_in: set[Key] = set()
+        self._tool_calls: list[tuple[str, int]] = []
+        for self._turn, row in _rows(transcript, turn):
+            if attachment := as_object(row.get("attachment")):
+                self._attachment(attachment, "rendered" in row)
+            elif row.get("subtype") == "stop_hook_summary":
+                self._stop_summary(row)
+            else:
+                self._message(row)
+
+    def _note(
+        self, key: Key, state: ExtensionState, cause: Cause | None = None, entry: str | None = None
+    ) -> None:
+        self.seen[key] = Extension(
+            kind=key[0],
+            name=key[1],
+            command=key[2],
+            state=state,
+            cause=cause,
+            entry=entry,
+            provenance="recorded",
+        )
+
+    def _attachment(self, attachment: Json, rendered: bool) -> None:
+        kind = _text(attachment.get("type"))
+        if kind.startswith("hook_"):
+            self._hook(kind, attachment, rendered)
+        elif kind == "skill_listing":
+            self._skills(attachment)
+        elif kind == "agent_listing_delta":
+            self.complete.add("agent")
+            names, lines = (_texts(attachment.get(key)) for key in ("addedTypes", "addedLines"))
+            for name, line in zip(names, lines, strict=False):
+                self._note(("agent", name, None), "listed", entry=line)
+            self._built_in.update(("agent", name, None) for name in listing.BUILT_IN_AGENTS)
+        elif kind == "output_style_instructions":
+            style = as_object(attachment.get("style"))
+            name = _text(style.get("name"))
+            entry = listing.style_entry(name, _text(style.get("prompt")))
+            self._note(("output-style", name, None), "active", entry=entry)
+        else:
+            self._servers(kind, attachment)
+
+    def _skills(self, attachment: Json) -> None:
+        entries = listing.list_entries(_text(attachment.get("content")), of_agents=False)
+        is_first = "skill" not in self.complete
+        self.complete.add("skill")
+        self._built_in.update(("skill", one.name, None) for one in listing.built_in_skills(entries))
+        for entry in entries:
+            key: Key = ("skill", entry.name, None)
+            state: ExtensionState = "listed" if is_first else "on-demand"
+            if key in self.seen and self.seen[key].state == "listed":
+                state = "listed"
+            if not entry.described:
+                self._note(key, "name-only", Cause("listing-budget", "recorded"), entry.text)
+            elif entry.text.endswith("…") and len(entry.text) > listing.LONGEST_DESCRIPTION:
+                cause = Cause("description-cap", detail=f"{listing.LONGEST_DESCRIPTION:,}")
+                self._note(key, "listed-cut", cause, entry.text)
+            else:
+                self._note(key, state, entry=entry.text)
+
+    def _servers(self, kind: str, attachment: Json) -> None:
+        names = _texts(attachment.get("addedNames"))
+        if kind == "mcp_instructions_delta":
+            for name, block in zip(names, _texts(attachment.get("addedBlocks")), strict=False):
+                cause = Cause("instructions-cap") if block.endswith("[truncated]") else None
+                self._note(("mcp-server", name, None), "enabled", cause)
+            return
+        self._tool_calls += ((name, 0) for name in names if name.startswith(MCP_PREFIX))
+        for server in map(as_object, as_list(attachment.get("failedMcpServers"))):
+            cause = Cause("server-failed", detail=_text(server.get("error")))
+            self._note(("mcp-server", _text(server.get("name")), None), "failed", cause)
+        for name in _texts(attachment.get("needsAuthMcpServers")):
+            self._note(("mcp-server", name, None), "failed", Cause("server-failed", "login"))
+
+    def _hook(self, kind: str, attachment: Json, rendered: bool) -> None:
+        command = attachment.get("command") or as_object(attachment.get("blockingError")).get(
+            "command"
+        )
+        key: Key = ("hook", _text(attachment.get("hookEvent")), _text(command) or None)
+        output, sent = _text(attachment.get("stdout")), "".join(_texts(attachment.get("content")))
+        cause = None
+        if kind == "hook_non_blocking_error":
+            error = _text(attachment.get("stderr")).removeprefix(_FAILURE_LEAD).strip()[:1000]
+            status = attachment.get("exitCode")
+            cause = Cause("exit-code", detail=f"“{error}” (exit status {status}).")
+        elif kind == "hook_cancelled":
+            cause = Cause("exit-code", "timeout")
+        elif sent.startswith(_CUT_OUTPUT):
+            cause = Cause("output-cap")
+        elif "additionalContext" in output and "hookEventName" not in output and not sent:
+            cause = Cause("output-bad-json")
+        elif sent and not rendered and key[1] not in ("SessionStart", "UserPromptSubmit"):
+            cause = Cause("output-not-forwarded") if kind == "hook_success" else None
+        if cause and output:
+            self.lost_output[output] = key
+        # The row with a hook's context names no command, and follows the hook's own row.
+        if command or cause:
+            self._ran(key, cause)
+
+    def _ran(self, key: Key, cause: Cause | None) -> None:
+        """Keeps the worst outcome of a hook's runs, and the turns of the runs with that outcome."""
+        earlier = self.seen[key].cause if key in self.seen else None
+        was, now = (_SEVERITY.index(one.code) if one else -1 for one in (earlier, cause))
+        is_failure = cause is not None and cause.code == "exit-code"
+        if is_failure and now > was:
+            self.uses[key].clear()
+        if now >= was:
+            self._note(key, "failed" if is_failure else "fires", cause)
+        if is_failure or self.seen[key].state != "failed":
+            self.uses[key].append(max(self._turn, 1))
+
+    def _stop_summary(self, row: Json) -> None:
+        for info in map(as_object, as_list(row.get("hookInfos"))):
+            key: Key = ("hook", "Stop", _text(info.get("command")))
+            if key[2] and self.uses[key][-1:] != [self._turn]:
+                self._ran(key, None)
+
+    def _message(self, row: Json) -> None:
+        content = as_object(row.get("message")).get("content")
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for block in map(as_object, as_list(blocks)):
+            if block.get("type") == "tool_use":
+                self._call(_text(block.get("name")), as_object(block.get("input")))
+            elif block.get("is_error") and (found := _BLOCKED.match(block_text(block))):
+                error = found[3].strip()[:1000]
+                cause = Cause("exit-code", "blocks", error) if _CANNOT_OPEN.match(error) else None
+                self._ran(("hook", found[1], found[2]), cause)
+            elif row.get("type") == "user" and (typed := _TYPED.match(_text(block.get("text")))):
+                self.uses["skill", typed[1], None].append(self._turn + 1)
+
+    def _call(self, tool: str, arguments: Json) -> None:
+        if tool == "Skill":
+            self.uses["skill", _text(arguments.get("skill")).lstrip("/"), None].append(self._turn)
+        elif tool in ("Agent", "Task"):
+            name = _text(arguments.get("subagent_type")) or "general-purpose"
+            self.uses["agent", name, None].append(self._turn)
+        elif tool.startswith(MCP_PREFIX):
+            self._tool_calls.append((tool, self._turn))
+
+    def overrule(self, predicted: Sequence[Extension]) -> list[Extension]:
+        """The predicted extensions as the record shows them, then those that only it knows."""
+        # Of several with one name, the record is about the one that the rules would use.
+        ranked = sorted(predicted, key=lambda one: (one.entry is None, not one.available))
+        owners = {_key(one): one for one in reversed(ranked)}
+        merged = [
+            self._merged(one) if owners[_key(one)] is one else replace(one, used_in=())
+            for one in predicted
+        ]
+        prefixes = {tool_prefix(key[1]) for key in (*owners, *self.seen) if key[0] == "mcp-server"}
+        for tool, _ in self._tool_calls:
+            if not tool.startswith(tuple(prefixes)):
+                self._note(("mcp-server", tool.split("__")[1], None), "enabled")
+        rest = (one for key, one in self.seen.items() if key not in owners)
+        return merged + [
+            self._merged(one)
+            for one in rest
+            if _key(one) not in self._built_in or self.uses.get(_key(one))
+        ]
+
+    def _merged(self, one: Extension) -> Extension:
+        seen, used_in = self.seen.get(_key(one)), tuple(self.uses.get(_key(one), ()))
+        if one.kind == "mcp-server":
+            turns = [n for tool, n in self._tool_calls if tool.startswith(tool_prefix(one.name))]
+            used_in = tuple(filter(None, turns))
+            if turns and (not seen or seen.state == "failed"):  # It connected in the end.
+                seen = replace(one, state="enabled", cause=None)
+        if seen:
+            # The files may tell the cause more exactly than the record does.
+            agrees = seen.state == one.state or (one.kind == "hook" and one.state == "never")
+            is_known = one.cause is not None and agrees and bool(seen.cause or one.kind != "hook")
+            cause = one.cause if is_known and one.kind != "hook" else seen.cause
+            if is_known and cause and one.cause and seen.state == "failed":
+                cause = replace(cause, edits=one.cause.edits)
+            facts = {"state": seen.state, "entry": seen.entry, "provenance": "recorded"}
+            return replace(one, cause=cause, used_in=used_in, trigger=None, **facts)
+        if one.kind == "hook":
+            return one  # A quiet hook leaves no record.
+        if _key(one)[0] not in self.complete:
+            return replace(one, used_in=used_in)
+        if one.state in (*LISTED, "on-demand"):
+            one = replace(one, state="absent", cause=Cause("not-listed"), entry=None)
+        return replace(one, provenance="recorded", used_in=used_in)
+
+
+def with_record(
+    predicted: Sequence[Extension], transcript: str, turn: int | None = None
+) -> list[Extension]:
+    return Record(transcript, turn).overrule(predicted)
+
+
+def lost_hook_output(transcript: str) -> list[tuple[Extension, str]]:
+    record = Record(transcript)
+    return [(record.seen[key], output) for output, key in record.lost_output.items()]
+
+
+def _key(one: Extension) -> Key:
+    kind = "skill" if one.kind == "command" else one.kind
+    return kind, one.name, one.command if one.kind == "hook" else None
+
+
+def _rows(transcript: str, last_turn: int | None) -> Iterator[tuple[int, Json]]:
+    """The rows that may tell of an extension, each with the number of replies so far."""
+    index, turn = TranscriptIndex(transcript), 0
+    with open_file(transcript) as file:
+        index.read(file, no_progress)
+        for row in index.rows:
+            if row.type == "assistant" and (reply := index.turn_of.get(row.subject or "")):
+                turn = reply.number + 1
+            if last_turn is not None and turn > last_turn:
+                return
+            if row.subject == "prompt_snapshot" or (
+                row.type == "user" and row.length > _LONGEST_USER_ROW
+            ):
+                continue
+            file.seek(row.offset)
+            if _RELEVANT.search(line := file.read(row.length)):
+                try:
+                    yield turn, as_object(decode(line))
+                except BadJson:
+                    continue
+
+
+def _text(value: object) -> str:
+    return well_formed(value) if isinstance(value, str) else ""
+
+
+def _texts(value: object) -> list[str]:
+    return list(map(well_formed, strings(value)))

@@ -1,0 +1,81 @@
+"""Whether the script that a hook's command names can start. Nothing is run to find out."""
+
+import os
+import re
+import shlex
+import stat
+
+from inspector.clients.claude_code.extensions.setup import Setup
+from inspector.model.extensions import Cause
+from inspector.model.fixes import MakeExecutable
+from inspector.util.filesystem import forward_slashes, is_inside
+from inspector.util.storage import MIB
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
+_INTERPRETER = re.compile(r"sh|bash|zsh|node|ruby|perl|python[\d.]*")
+_EXITS_WITH_2 = re.compile(r"sh|python[\d.]*")
+_UNRESOLVED = re.compile(r"[$`*?%{=]")
+_PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
+
+
+def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause | None:
+    """The fault of the command's first program, where that can be told for certain."""
+    if f"${{{_PLUGIN_ROOT}}}" in command and not plugin_folder:
+        return Cause("script-cannot-start", "plugin-root")
+    if "||" in command:
+        return None  # The author has provided for a failure.
+    words = _first_words(command, setup, plugin_folder)
+    if words[:2] == ["uv", "run"]:
+        program, script = "uv", next(iter(words[2:]), "")
+    elif len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
+        program, script = words[:2]
+    else:
+        program, script = "", next(iter(words), "")
+    is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
+    if not is_path or script.startswith("-") or _UNRESOLVED.search(script):
+        return None
+    path = setup.configuration.absolute(script)
+    is_windows = setup.env.platform == "win32"
+    # Git Bash has paths of its own, and a made-up machine has no system folders.
+    is_hidden = setup.env.root is not None and not is_inside(path, setup.env.root)
+    if is_hidden or (is_windows and (script.startswith("/") or "\\" in command)):
+        return None
+    setup.watch(path)
+    state = setup.files.state(path)
+    if state in ("absent", "broken-link") and not (is_windows and not os.path.splitext(path)[1]):
+        if " " in setup.cwd and setup.cwd.startswith(f"{path} "):
+            return Cause("script-missing", "spaces")
+        return Cause(
+            "script-missing", "exit-2" * bool(_EXITS_WITH_2.fullmatch(program)), other=path
+        )
+    return None if program or is_windows or state != "file" else _start_fault(path, setup)
+
+
+def _first_words(command: str, setup: Setup, plugin_folder: str | None) -> list[str]:
+    known = {"CLAUDE_PROJECT_DIR": setup.cwd, "HOME": setup.env.home, _PLUGIN_ROOT: plugin_folder}
+
+    def value(found: re.Match[str]) -> str:
+        folder = known.get(found[1] or found[2])
+        return forward_slashes(folder) if folder and not re.search("['\"]", folder) else found[0]
+
+    lexer = shlex.shlex(_VARIABLE.sub(value, command[:4000]), posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:
+        return []
+
+
+def _start_fault(path: str, setup: Setup) -> Cause | None:
+    if not setup.files.mode(path) & (stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH):
+        return Cause("script-not-executable", other=path, edits=(MakeExecutable(path),))
+    first = (setup.files.content(path, MIB) or b"").partition(b"\n")[0].decode(errors="replace")
+    if not first.startswith("#!"):
+        return None
+    if first.endswith("\r"):
+        return Cause("script-cannot-start", "crlf", other=path)
+    interpreter = next(iter(first[2:].split()), "")
+    has_folder = setup.files.state(os.path.dirname(interpreter)) == "folder"
+    if os.path.isabs(interpreter) and has_folder and setup.files.state(interpreter) == "absent":
+        return Cause("script-cannot-start", detail=interpreter, other=path)
+    return None
