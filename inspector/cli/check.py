@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 
 from inspector.cli import options
-from inspector.cli.output import print_json, say
+from inspector.cli.output import Styled, print_json, say
 from inspector.features.checks.json import finding_json
 from inspector.features.checks.run import check
 from inspector.features.checks.sarif import sarif_log
@@ -17,6 +17,8 @@ from inspector.util.formatting import pluralize, short_path
 from inspector.util.git_checkout import find_checkout
 
 FOUND_ERROR = 1
+
+_TONES = {"error": "danger", "warning": "warning", "note": "strong"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,13 +57,17 @@ def _show(findings: list[Finding], home: str) -> None:
     for finding in findings:
         file = short_path(finding.file, home, os.getcwd()) if finding.file else None
         place = "".join(f"{part}:" for part in (file, finding.line) if part)
-        for line in (
-            f"{place} {finding.severity} [{finding.rule}]".lstrip(),
-            f"  {finding.message}",
-            f"  Fix: {finding.fix}",
-        ):
-            # White space stays as it is, since a fix may hold a command.
-            say(line.replace("\n", "\\n"))
+        heading, message, fix = (
+            line.replace("\n", "\\n")
+            for line in (
+                f"{place} {finding.severity} [{finding.rule}]".lstrip(),
+                f"  {finding.message}",
+                f"  Fix: {finding.fix}",
+            )
+        )
+        say(Styled(heading, _TONES[finding.severity]))
+        say(message)
+        say(fix, wrap=False)  # It may hold a command.
         say()
     counts = Counter(finding.severity for finding in findings)
     say(", ".join(pluralize(count, name) for name, count in counts.items()) or "No problems found.")

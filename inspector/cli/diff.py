@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from msgspec.structs import replace
 
 from inspector.cli import options
-from inspector.cli.output import print_json, print_table, say
+from inspector.cli.output import Styled, print_json, print_table, say
 from inspector.diff import text as differences
 from inspector.diff.changed_lines import unified_lines
 from inspector.diff.layer_diff import text_diff
@@ -22,6 +22,7 @@ from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line, short_path, signed
 
 _MAX_ROWS = 60  # of one layer's text in a terminal
+_LINE_TONES = {"+": "success", "-": "danger", "@": "muted"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -113,4 +114,4 @@ def _show_text(change: LayerChange) -> None:
     if lines or remarks:
         say(f"\n── {one_line(change.layer.name, 70)} ({change.status})")
     for line in (*remarks, *(unified_lines(lines, _MAX_ROWS) if lines else ())):
-        say(line)
+        say(Styled(line, _LINE_TONES.get(line[:1], "")), wrap=False)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from inspector.cli import options
-from inspector.cli.output import print_json, print_table, say
+from inspector.cli.output import print_json, print_table, say, terminal_width
 from inspector.clients import chosen_clients
 from inspector.clients.combined_sessions import CombinedSessions
 from inspector.features.cost import session_text as wording
@@ -35,7 +35,8 @@ def run(args: Namespace) -> int:
         say(wording.no_sessions(path, env, clients))
         return 0
     rows = (row for pair in costs for row in _rows(*pair, env.home))
-    print_table(("Started", "Title", "Turns", "Tokens", "Cost", "Transcript"), rows, (2, 3, 4))
+    last = "Session" if terminal_width() else "Transcript"
+    print_table(("Started", "Title", "Turns", "Tokens", "Cost", last), rows, (2, 3, 4))
     say(f"\n{wording.sessions_summary(sessions, total)}")
     for notice in wording.price_notices(total.unpriced, env.home):
         say(one_line(notice))
@@ -50,5 +51,6 @@ def _rows(session: RecordedSession, cost: SessionCost, home: str) -> Iterator[tu
             number(one.turns),
             number(spend.tokens + spend.output),
             usd(spend.usd),
-            short_path(one.transcript, home),
+            # Any command takes an id, and a path would not fit a terminal.
+            one.id * (one is session) if terminal_width() else short_path(one.transcript, home),
         )

@@ -1,9 +1,10 @@
 """`turns`: each turn's tokens, cost and cache misses."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from inspector.cli import options
-from inspector.cli.output import print_json, print_table, say
+from inspector.cli.output import Styled, print_json, print_table, say, terminal_width
 from inspector.features.cache import text as wording
 from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cache.json import turn_json
@@ -14,6 +15,11 @@ from inspector.providers.pricing import priced_model
 from inspector.util.formatting import format_time, number, one_line, usd
 
 _HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Cost", "Cache")
+_WORDS = ("Time", "Model", "Cache")
+_WIDE = 120
+_HINT = (
+    "This is the next session, predicted from the files. For a recorded one, try `turns latest`."
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,11 +47,12 @@ def run(args: Namespace) -> int:
         return 0
     say(one_line(timeline.title, 80))
     say(f"{session_summary(report, timeline.subscription)}\n")
-    print_table(_HEADER, map(_row, turns), right=(0, 3, 4, 5, 6, 7))
+    _print_turns(turns)
     for turn in turns:
         if turn.miss:
             lost = wording.loss(turn.miss, timeline.subscription)
-            say(f"\nTurn {turn.turn}: {wording.CAUSES[turn.miss.cause]}{lost and f'; {lost}'}.")
+            cause = wording.CAUSES[turn.miss.cause]
+            say(Styled(f"\nTurn {turn.turn}: {cause}{lost and f'; {lost}'}.", "danger"))
             say(f"  {wording.explanation(turn, home, cwd)}")
             if fix := wording.fix(turn):
                 say(f"  Fix: {fix}")
@@ -54,7 +61,19 @@ def run(args: Namespace) -> int:
     say()
     for notice in notices:
         say(one_line(notice))
+    if timeline.kind.is_prediction:
+        say(_HINT)
     return 0
+
+
+def _print_turns(turns: Sequence[TurnReport]) -> None:
+    """A narrow terminal leaves out the columns that say the least."""
+    width, hidden = terminal_width(), list[str]()
+    if width and width < _WIDE:
+        hidden = ["Uncached"] + ["Model"] * (len({turn.request.model for turn in turns}) == 1)
+    shown = [n for n, title in enumerate(_HEADER) if title not in hidden]
+    header, *rows = ([row[n] for n in shown] for row in (_HEADER, *map(_row, turns)))
+    print_table(header, rows, right=[n for n, title in enumerate(header) if title not in _WORDS])
 
 
 def _row(turn: TurnReport) -> tuple[str, ...]:
@@ -66,5 +85,5 @@ def _row(turn: TurnReport) -> tuple[str, ...]:
         one_line(find_model(turn.request.model).name, 30),
         *(number(count, turn.estimated and not turn.usage) for count in counts),
         usd(turn.usd),
-        wording.outcome(turn) + (reason and f": {reason}"),
+        Styled(wording.outcome(turn) + (reason and f": {reason}"), "danger" * bool(turn.miss)),
     )

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import msgspec
 
 from inspector.cli import options
-from inspector.cli.output import print_json, say
+from inspector.cli.output import Styled, print_json, say
 from inspector.clients.reasons import Advice
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
@@ -87,7 +87,7 @@ def _file(query: WhyQuery, path: str, as_json: bool) -> None:
         lines = verdict.change.diff.split("\n")
         say("\nFrom the text sent to the file as it is now:")
         for line in lines[:_MOST_DIFF_LINES]:
-            say(f"  {line[:200]}")
+            say(f"  {line[:200]}", wrap=False)
         if len(lines) > _MOST_DIFF_LINES:
             say(f"  … {len(lines) - _MOST_DIFF_LINES:,} more lines, which --json gives")
     if outdated:
@@ -113,13 +113,13 @@ def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
 def _show(
     headline: str, verdict: FileVerdict | SentenceVerdict, advice: Advice, subject: Subject
 ) -> None:
-    say(one_line(headline))
+    say(Styled(one_line(headline), "strong"))
     say(f"{files.subject_title(subject)} · {verdict.provenance}\n")
     say(one_line(advice.explanation))
     if advice.remedy:
         say(f"Fix: {one_line(advice.remedy)}")
     if advice.snippet:
-        say(f"  {advice.snippet}")
+        say(f"  {advice.snippet}", wrap=False)
     if placement := verdict.placement:
         say()
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):

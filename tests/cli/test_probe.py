@@ -65,7 +65,7 @@ def test_it_says_first_what_it_will_do_and_waits_for_a_yes(cli, client, project,
 def test_a_script_is_told_too(cli, client, project, probe):
     fake = client(request())
     out = cli.run("probe", project, "--client", fake.path, "--count", "none")
-    assert (out.index("Side effects") < out.index("recorded"), cli.errors) == (True, "")
+    assert (out.index("Side effects") < out.index("Tokens  Share"), cli.errors) == (True, "")
     probe(fake)
     assert "Side effects" in cli.errors
 
