@@ -12,6 +12,8 @@ from inspector.model.load_result import LoadResult, SkippedFile
 from inspector.util.formatting import short_path
 from inspector.util.shell import fix_command, is_windows_path
 
+NO_CHANGE = "Nothing needs to change."
+
 
 class Advice(Struct, frozen=True):
     """A cause in a sentence, with what to do about it."""

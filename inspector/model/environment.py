@@ -27,6 +27,7 @@ class Options(Struct, frozen=True, kw_only=True):
     """How a source is to be read."""
 
     client: str | None = None  # project: the id of the client whose rules apply
+    client_version: str | None = None  # project: in place of the version that was last used
     model: str | None = None  # in place of the source's
     reads: tuple[str, ...] = ()  # project: absolute paths that the model then reads
     calls: tuple[str, ...] = ()  # project: the tool calls that it then makes, as `Bash(git push)`

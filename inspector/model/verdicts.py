@@ -123,6 +123,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     turn: int | None = None  # None: the next session
     agent: str | None = None  # for a subagent: its type
     client_version: str | None = None
+    notices: tuple[str, ...] = ()  # those of the prediction
     partial: bool = False  # the record has gaps, so absence from it proves nothing
     on_disk: bool = True  # its files could be read, and so compared
     saved: bool = False  # it comes from a snapshot, so the files were those of that time

@@ -1,3 +1,5 @@
+import os
+
 from inspector.clients.claude_code.versions import MEASURED_VERSION
 from tests.support.loading import write
 from tests.support.sessions import chat, new_session
@@ -58,13 +60,20 @@ def test_the_table_gives_cause_fix_and_measured_version(cli, project):
     assert "\x1b" not in shown
 
 
-def test_a_last_session_of_an_old_client_brings_a_notice(cli, project, env):
-    writer, transcript = new_session(env, project)
+def test_the_version_of_the_newest_session_in_any_project_applies(cli, project, env, tmp_path):
+    (project / "AGENTS.md").write_text("Use tabs.")
+    writer, older = new_session(env, project)
     chat(writer, 1)
+    os.utime(older, (0, 0))
     assert cli.json("files", project)["notices"] == []
-    transcript.write_text(transcript.read_text().replace(MEASURED_VERSION, "2.1.200"))
-    (notice,) = cli.json("files", project)["notices"]
-    assert "ran on Claude Code 2.1.200" in notice
+    writer, transcript = new_session(env, tmp_path / "other")
+    chat(writer, 1)
+    transcript.write_text(transcript.read_text().replace(MEASURED_VERSION, "2.1.280") + '{"half')
+    answer = cli.json("why", project, "--file", "AGENTS.md")
+    assert (answer["verdict"], answer["reason"]) == ("never", "older-version")
+    said = ["On Claude Code 2.1.280, which you last used, AGENTS.md is not read."]
+    assert answer["notices"] == cli.json("files", project)["notices"] == said
+    assert cli.json("why", project, "--file", "AGENTS.md", "--session", older)["notices"] == []
 
 
 def test_bad_input_is_refused(cli, project):

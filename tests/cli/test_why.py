@@ -57,7 +57,7 @@ def test_a_file_in_the_next_session(why, project, path, verdict, reason):
     answer = why("--file", path)
     assert outcome(answer) == (verdict, reason, None)
     assert (answer["file"], answer["provenance"]) == (str(project / path), "predicted")
-    assert bool(answer["fix"]) == (verdict != "sent")
+    assert answer["fix"].startswith("Nothing needs") == (verdict == "sent")
 
 
 def test_reads_and_flags_shape_the_prediction(why):

@@ -14,26 +14,55 @@ MEASURED_VERSION = "2.1.358"
 class Rules(Struct, frozen=True, kw_only=True):
     """How a range of versions behaves. The defaults are those of `MEASURED_VERSION`."""
 
-    loading_differences: str = ""  # how a measured version of this range loads other files
+    # Which files load. `WITHOUT_RULE` says what happens otherwise.
+    reads_agents_md: bool = True
+    deny_drops_files: bool = True
+    cuts_on_demand: bool = True
+    trims_import_punctuation: bool = True
+    sends_start_files_once: bool = True
+    checks_linked_claude_folder: bool = True
+    skips_unused_config_folder: bool = True
+    bare_ignores_added_folders: bool = True
+    other_differences: str = ""  # known ways of loading that the loader does not follow
+
     appends_edits: bool = True  # an edited file is appended to a running session's messages
     safe_dry_run: bool = True  # no settings file can send a dry run to a paid endpoint
     tool_search_behind_base_url: bool = True
 
 
-_LOADS_LIKE_280 = (
-    "2.1.280 read no AGENTS.md, cut nothing on demand, failed on punctuation after an import"
+WITHOUT_RULE = {
+    "reads_agents_md": "AGENTS.md is not read",
+    "deny_drops_files": "a deny rule keeps no instruction file out",
+    "cuts_on_demand": "a long file that loads on demand is not cut",
+    "trims_import_punctuation": "punctuation after an import's path breaks the import",
+    "sends_start_files_once": "a read can send a file again that was sent at the start",
+    "checks_linked_claude_folder": "the rules in a linked .claude folder need no approval",
+    "skips_unused_config_folder": (
+        "~/.claude is read as a project's folder even if CLAUDE_CONFIG_DIR points elsewhere"
+    ),
+    "bare_ignores_added_folders": "--bare with --add-dir loads everything but memory",
+}
+_LIKE_150 = (
+    "2.1.150 also missed front matter after a byte-order mark, let links leave the working "
+    "directory, and had no limit on a file's size"
 )
-_LOADS_LIKE_150 = (
-    "2.1.150 read no AGENTS.md, let links leave the start folder, missed front matter after "
-    "a byte-order mark"
-)
+# The versions on which the rules in `WITHOUT_RULE` were measured, oldest first.
+_LOADING_MEASURED = ("2.1.280", "2.1.281", "2.1.300", "2.1.340", MEASURED_VERSION)
 # Newest first. Each row holds what is different before that version, on top of the rows above.
 _BEFORE: dict[str, dict[str, Any]] = {
     MEASURED_VERSION: {"tool_search_behind_base_url": False},
-    "2.1.281": {"loading_differences": _LOADS_LIKE_280},
+    "2.1.341": {"skips_unused_config_folder": False},
+    "2.1.301": {"trims_import_punctuation": False},
+    "2.1.282": {
+        "deny_drops_files": False,
+        "cuts_on_demand": False,
+        "checks_linked_claude_folder": False,
+        "bare_ignores_added_folders": False,
+    },
+    "2.1.281": {"reads_agents_md": False, "sends_start_files_once": False},
+    "2.1.280": {"other_differences": _LIKE_150},
     "2.1.268": {"appends_edits": False},
     "2.1.267": {"safe_dry_run": False},
-    "2.1.151": {"loading_differences": _LOADS_LIKE_150},
 }
 
 
@@ -51,6 +80,13 @@ def rules_for(version: str | None) -> Rules:
     return rules
 
 
+def last_measured_without(rule: str, version: str | None) -> str | None:
+    """An older version that lacks a rule, if no measurement shows that this one has it."""
+    number = version_number(version or "")
+    older = [known for known in _LOADING_MEASURED if version_number(known) <= number]
+    return older[-1] if older and not getattr(rules_for(older[-1]), rule) else None
+
+
 def oldest_with(rule: str) -> str:
     """The first version in which a rule is as it is now."""
     return next(version for version, differences in _BEFORE.items() if rule in differences)
@@ -66,7 +102,7 @@ def edit_effect(label: Label, tier: Tier, version: str | None) -> EditEffect:
 
 def version_notice(version: str | None) -> str | None:
     """A warning if this version is known to load other files than the rules predict."""
-    if not (differences := rules_for(version).loading_differences):
+    if not (differences := rules_for(version).other_differences):
         return None
     return (
         f"The session ran on Claude Code {version}, but these rules are those of "

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from inspector.clients.reasons import NO_CHANGE
 from inspector.features.files.listing import FileListing, ListedFile
 from inspector.model.load_result import SentFile
 
@@ -23,4 +24,4 @@ def _entry(row: ListedFile) -> dict[str, Any]:
         entry |= {"text": file.text, "cut": file.cut}
     else:
         entry |= {"reason": file.reason, "waiting": file.waiting}
-    return entry | {"explanation": row.advice.explanation, "fix": row.advice.fix}
+    return entry | {"explanation": row.advice.explanation, "fix": row.advice.fix or NO_CHANGE}

@@ -58,8 +58,6 @@ def list_files(
         )
 
     paths = PathFormatter.of(load_result)
-    latest = next(client.session_finder(load_result.cwd, loaded.env).heads(), None)
-    outdated = client.version_notice(latest.client_version if latest else None)
     ignored = (
         f"{client.terms.name} ignores all of {paths.name(one.path)}, as {one.cause}."
         for one in load_result.ignored_settings
@@ -70,5 +68,5 @@ def list_files(
         start=rows(load_result.start),
         after_reads=rows(load_result.after_reads),
         skipped=rows(load_result.skipped),
-        notices=(*ignored, *load_result.notices, *filter(None, [outdated])),
+        notices=(*ignored, *load_result.notices),
     )

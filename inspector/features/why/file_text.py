@@ -342,8 +342,7 @@ def caveats(subject: Subject) -> Iterator[str]:
             "This transcript does not record the files sent at the start, as "
             f"{terms(subject).unrecorded_start} did not. A file's absence from it proves nothing."
         )
-    if notice := client_by_id(subject.client).version_notice(subject.client_version):
-        yield notice
+    yield from subject.notices
 
 
 def outdated_line(session: OutdatedSession) -> str:

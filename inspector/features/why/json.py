@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inspector.clients.reasons import Advice
+from inspector.clients.reasons import NO_CHANGE, Advice
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
 from inspector.model.blocks import Json
@@ -44,13 +44,14 @@ def sentence_verdict_json(verdict: SentenceVerdict) -> Json:
 
 def _answer(verdict: FileVerdict | SentenceVerdict, advice: Advice, subject: Subject) -> Json:
     presence = verdict.presence if subject.turn else None
+    is_well = verdict.status == "sent" and not verdict.unproven
     return {
         "verdict": verdict.status,
         "reason": verdict.reason,
         "first_turn": presence.first_turn if presence else None,
         "held": presence.held if presence else None,
         "explanation": advice.explanation,
-        "fix": advice.fix or None,
+        "fix": advice.fix or (NO_CHANGE if is_well else "No fix is known from this record."),
         "provenance": verdict.provenance,
         "unproven": verdict.unproven,
         "placement": verdict.placement and _placement(verdict.placement),

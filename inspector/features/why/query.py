@@ -63,14 +63,17 @@ class WhyQuery:
                 client=self.history.timeline.client,
                 model=self.history.request.model,
                 reads=tuple(self.history.opened),
+                client_version=self.history.request.client_version,
             )
         return client_by_id(options.client).load(self.folder, self.env, options)
 
     @cached_property
     def subject(self) -> Subject:
         history = self.history
+        notices = self.loaded.load_result.notices if self.loaded else ()
         if not history:
             return Subject(
+                notices=notices,
                 client=self._options.client,
                 cwd=os.path.realpath(self.folder or ""),
                 home=self.env.home,
@@ -84,6 +87,7 @@ class WhyQuery:
             turn=None if history.request.provenance == "predicted" else history.turn,
             agent=timeline.agent,
             client_version=history.request.client_version,
+            notices=notices,
             partial=not history.shows_start_files,
             on_disk=self.folder is not None,
             saved=timeline.kind.is_saved,

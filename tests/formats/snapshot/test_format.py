@@ -74,7 +74,7 @@ def _words(kind):
         (verdicts.Presence, saved_verdicts.Presence, set()),
         (verdicts.FileChange, saved_verdicts.Change, set()),
         (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement"}),
-        (verdicts.Subject, saved_verdicts.Subject, {"saved", "client"}),
+        (verdicts.Subject, saved_verdicts.Subject, {"saved", "notices", "client"}),
         (verdicts.Verdicts, saved_verdicts.Verdicts, set()),
     ],
 )

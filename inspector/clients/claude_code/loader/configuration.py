@@ -10,6 +10,7 @@ from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.flags import parse_flags
 from inspector.clients.claude_code.loader.filters import Filters, SettingsSource
 from inspector.clients.claude_code.loader.skip_reason import SkipReason
+from inspector.clients.claude_code.loader.version_in_use import VersionInUse
 from inspector.clients.claude_code.settings import is_approved, is_off, is_on, parse_settings
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
@@ -47,6 +48,7 @@ class Configuration:
         self.cwd, self.checkout, self.env, self._files = cwd, checkout, env, files
         self.key = checkout.main if checkout else cwd
         self.flags = parse_flags(options.flags)
+        self.version = VersionInUse(options.client_version, env)
         self.user_folder = self._literal(locations.config_folder(env))
         self.managed_folder = locations.managed_folder(env)
         self.state_file = self._literal(locations.state_file(env))
@@ -85,6 +87,9 @@ class Configuration:
                 return os.path.normpath(path)  # It gets no drive, so it counts as outside.
             path = with_capital_drive(path)
         return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def exists(self, path: str) -> bool:
+        return self._files.state(path) != "absent"
 
     def _literal(self, path: str) -> str:
         """The client expands no `~` in a variable."""
@@ -179,6 +184,9 @@ class Configuration:
 
     @cached_property
     def disabled(self) -> SkipReason | None:
+        is_bare_with_folders = self.flags.disabling == "--bare" and self.added_folders
+        if is_bare_with_folders and not self.version.follows("bare_ignores_added_folders"):
+            return None
         if self.flags.disabling:
             return SkipReason("instructions-disabled", self.flags.disabling)
         return self._switch("instructions-disabled", *_DISABLING)
@@ -192,6 +200,8 @@ class Configuration:
     def memory_disabled(self) -> SkipReason | None:
         if self.flags.restricted:
             return SkipReason("memory-disabled", "--restricted")
+        if self.flags.disabling:
+            return SkipReason("memory-disabled", self.flags.disabling)
         if switch := self._switch("memory-disabled", _MEMORY_SWITCH):
             return switch
         if is_off(self.variable(_MEMORY_SWITCH)[0]):
@@ -223,6 +233,8 @@ class Configuration:
     @cached_property
     def mode(self) -> SkipReason:
         """The reason for a file that the mode leaves out, with that mode as its `detail`."""
+        if not self.version.rules.reads_agents_md:
+            return SkipReason("older-version", self.version.number)
         for source in self._sources:
             if names.AGENTS_PLUGIN in source.values.enabled_plugins:
                 if source.values.enabled_plugins[names.AGENTS_PLUGIN] is False:

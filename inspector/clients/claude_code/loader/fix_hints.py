@@ -47,7 +47,9 @@ class FixHints:
             return self._with_meant_file(file, file.importer)
         if file.reason == "agents-md-shadowed" and file.other:
             return self._with_copy(self._with_bridge(file, file.other))
-        if file.reason in ("other-tool", "not-imported", "wrong-name", "older-version"):
+        if file.reason == "older-version":
+            return self._with_copy(self._with_own_claude_file(file))
+        if file.reason in ("other-tool", "not-imported", "wrong-name"):
             return self._with_copy(file)
         if file.reason == "rule-not-markdown" and file.other:
             return replace(file, taken=self._files.state(file.other) != "absent")
@@ -59,11 +61,18 @@ class FixHints:
         if not isinstance(document, Document) or file.waiting:
             return file
         texts = {sent.path: sent.text for sent in self._log.sent if not sent.read}
-        if file.reason == "agents-md-shadowed" and file.instead:
+        if file.instead:
             beside = self._reader.document(file.instead)
             texts = {file.instead: beside.text, **texts} if isinstance(beside, Document) else texts
         copy = next((path for path, text in texts.items() if is_copied(document.text, text)), None)
         return replace(file, copied_in=copy)
+
+    def _with_own_claude_file(self, file: SkippedFile) -> SkippedFile:
+        """With the CLAUDE.md of an AGENTS.md's folder, from which every version would import it."""
+        folder = owner(file.path)
+        if not folder or not is_inside(folder, self._configuration.cwd):
+            return file
+        return replace(file, instead=self._files.real(os.path.join(folder, "CLAUDE.md")))
 
     def _with_trigger(self, file: SkippedFile, folder: str) -> SkippedFile:
         trigger = self.tree.first_match(folder, file.patterns or _ORDINARY_FILES)

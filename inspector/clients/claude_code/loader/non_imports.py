@@ -32,7 +32,7 @@ def mentions(reader: FileReader, importer: str, document: Document) -> Iterator[
         )
 
     imported = set()
-    for via in document.imports:
+    for via in reader.imports(document):
         target = reader.target(importer, via.path)
         if reader.files.state(target) != "absent":
             imported.add(target)

@@ -104,10 +104,13 @@ class SearchPlaces:
 
     def _is_other_profile(self, place: SearchPlace) -> bool:
         """`~/.claude` is no project's while the configuration folder is elsewhere."""
-        default = os.path.join(self._configuration.env.home, ".claude")
-        moved = self._configuration.user_folder != default
-        return (
-            moved
-            and place.folder == self._configuration.env.home
-            and is_inside(place.path, default)
+        configuration = self._configuration
+        default = os.path.join(configuration.env.home, ".claude")
+        moved = configuration.user_folder != default
+        if not (
+            moved and place.folder == configuration.env.home and is_inside(place.path, default)
+        ):
+            return False
+        return not configuration.exists(place.path) or configuration.version.follows(
+            "skips_unused_config_folder"
         )

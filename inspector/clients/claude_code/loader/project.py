@@ -129,11 +129,19 @@ class ClaudeCodeProject:
             watched=self._watched(scanned),
             walk=tuple(self._log.walk),
             ignored_settings=tuple(configuration.ignored),
-            notices=tuple(self._notices()),
+            notices=tuple(self._notices(skipped)),
             scanned=scanned,
         )
 
-    def _notices(self) -> Iterator[str]:
+    def _notices(self, skipped: list[SkippedFile]) -> Iterator[str]:
+        version = self.configuration.version
+        files: list[SentFile | SkippedFile] = [*self._log.sent, *skipped]
+        if any(
+            file.path.endswith("AGENTS.md") and file.kind != "import" and not _is_repeat(file)
+            for file in files
+        ):
+            version.follows("reads_agents_md")
+        yield from version.notices()
         for fault in self.configuration.filters.too_slow.values():
             yield (
                 f'"{fault.detail}" in claudeMdExcludes takes too long to match, so it is taken to '
@@ -308,6 +316,10 @@ class ClaudeCodeProject:
         is_folder = self.files.state(path) == "folder"
         found = FileTree(self.files, path).files((".md",)) if is_folder else [path]
         return [file for file in found if file.endswith(".md")]
+
+
+def _is_repeat(file: SentFile | SkippedFile) -> bool:
+    return isinstance(file, SkippedFile) and file.reason == "duplicate"
 
 
 def _is_skill(path: str) -> bool:

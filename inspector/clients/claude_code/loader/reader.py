@@ -85,6 +85,15 @@ class FileReader:
         """The path that an import names."""
         return self.configuration.absolute(path, os.path.dirname(self.files.real(importer)))
 
+    def imports(self, document: Document) -> Iterator[Import]:
+        """A document's imports, as the version in use reads them."""
+        for via in document.imports:
+            whole = via.written.partition("#")[0].replace("\\ ", " ")
+            trims = whole == via.path or self.configuration.version.follows(
+                "trims_import_punctuation"
+            )
+            yield via if trims else replace(via, path=whole)
+
     def document(self, path: str) -> Document | SkipReason:
         self.watch(path)
         match self.files.state(path):
@@ -146,7 +155,7 @@ class FileReader:
         yield replace(found, document=document)
         if found.place.scope != "memory":
             importer = self.sent_as(found)
-            for via in document.imports:
+            for via in self.imports(document):
                 if self._is_backslash_slip(real, via):
                     continue
                 imported = FoundFile(
@@ -170,10 +179,10 @@ class FileReader:
         if scope in ("managed", "memory"):
             return None
         paths = (found.path, real) if found.kind == "rule" else (found.path,)
-        fault = configuration.filters.exclusion(*paths)
-        return fault or (
-            None if scope == "user" else configuration.filters.denial(found.path, real)
-        )
+        if (fault := configuration.filters.exclusion(*paths)) or scope == "user":
+            return fault
+        denial = configuration.filters.denial(found.path, real)
+        return denial if denial and configuration.version.follows("deny_drops_files") else None
 
     def external(self, found: FoundFile) -> SkipReason | None:
         """The reason to skip an import or linked rule that leaves the working directory.
@@ -185,7 +194,11 @@ class FileReader:
         leaves = not is_inside(real, configuration.cwd)
         if found.importer and (leaves or not is_inside(found.path, configuration.cwd)):
             fault = SkipReason("import-external")
-        elif found.kind == "rule" and leaves and real != self._unlinked(found):
+        elif found.kind == "rule" and leaves and real != self._unlinked(found.path, place.folder):
+            if self._only_claude_folder_is_linked(found) and not configuration.version.follows(
+                "checks_linked_claude_folder"
+            ):
+                return None
             fault = SkipReason("link-external", other=real)
         else:
             return None
@@ -196,10 +209,13 @@ class FileReader:
             return fault
         return replace(fault, detail=configuration.key, settings=configuration.state_file)
 
-    def _unlinked(self, found: FoundFile) -> str:
-        """Where it would really be if no link lay below its place's folder."""
-        folder = found.place.folder
-        return os.path.join(self.files.real(folder), found.path[len(os.path.join(folder, "")) :])
+    def _unlinked(self, path: str, folder: str) -> str:
+        """Where a path would really be if no link lay below this folder."""
+        return os.path.join(self.files.real(folder), path[len(os.path.join(folder, "")) :])
+
+    def _only_claude_folder_is_linked(self, rule: FoundFile) -> bool:
+        claude_folder = os.path.dirname(rule.place.path)
+        return self.files.real(rule.path) == self._unlinked(rule.path, claude_folder)
 
     def _usable(self, found: FoundFile, real: str) -> Document | SkipReason:
         named = real if found.kind == "rule" else found.path

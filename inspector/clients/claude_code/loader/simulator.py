@@ -42,6 +42,7 @@ class LoadSimulator:
         # After the start, the client knows a file by the path that it was sent under. The
         # plugin that reads AGENTS.md keeps a list of its own.
         self._given: set[str] = set()
+        self._only_at_start: set[str] = set()
         self._given_by_plugin: set[str] = set()
         self._unmatched: list[FoundFile] = []  # the scoped rules that the latest read passed by
         self._unmatched_in: dict[str, list[FoundFile]] = {}  # the same, by the folder of the read
@@ -72,6 +73,7 @@ class LoadSimulator:
             at = place_among(self.log.sent, files[0])
             self.log.sent[at:at] = files
         self._take_memory(seen)
+        self._only_at_start = set(self._given)
 
     def read(self, path: str) -> None:
         configuration, reader, places = self.configuration, self.reader, self.places
@@ -146,7 +148,7 @@ class LoadSimulator:
         given = self._given_by_plugin if by_plugin else self._given
         for found in candidates:
             fault, path = found.fault, self.reader.sent_as(found)
-            if found.document and path in given:
+            if found.document and path in given and not self._is_sent_again(path):
                 fault = REPEATED
             elif patterns_of(found):
                 # It waits for a match, which the survey records.
@@ -165,10 +167,17 @@ class LoadSimulator:
                 text = self.on_demand_part(found, whole) if read else whole
                 log.send(found, text, text != whole, read)
                 given.add(path)
+                self._only_at_start.discard(path)
+
+    def _is_sent_again(self, path: str) -> bool:
+        version = self.configuration.version
+        return path in self._only_at_start and not version.follows("sends_start_files_once")
 
     def on_demand_part(self, found: FoundFile, text: str) -> str:
         if not found.place.path.endswith("AGENTS.md"):
-            return cut(text, self.configuration.on_demand_length)
+            part = cut(text, self.configuration.on_demand_length)
+            cuts = part != text and self.configuration.version.follows("cuts_on_demand")
+            return part if cuts else text
         if cut(text, names.NESTED_AGENTS_LENGTH) == text:
             return text
 

@@ -111,7 +111,7 @@ class UnloadedFileScan:
                 continue
             self._followed.add(importer)
             document = self._reader.document(importer) if os.path.isabs(importer) else None
-            for via in document.imports if isinstance(document, Document) else ():
+            for via in self._reader.imports(document) if isinstance(document, Document) else ():
                 target = self._reader.target(importer, via.path)
                 if self._reader.files.state(target) == "file" and not self._log.is_sent(target):
                     orphan = SkippedFile(

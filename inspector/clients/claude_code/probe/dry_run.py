@@ -77,7 +77,8 @@ def perform(
 
 def _against_prediction(result: DryRun, request: Request, borrow: bool) -> DryRun:
     plan = result.plan
-    prediction = ProjectSource(plan.cwd, plan.env, plan.options).read()
+    options = replace(plan.options, client_version=request.client_version)
+    prediction = ProjectSource(plan.cwd, plan.env, options).read()
     predicted, load_result = prediction.turn(), prediction.load_result
     disagreements = list(file_disagreements(load_result.start if load_result else (), request))
     if not same_model(predicted.model, request.model):

@@ -20,7 +20,7 @@ from inspector.clients.claude_code.reasons.fixes import (
     rewritten_import,
 )
 from inspector.clients.claude_code.reasons.ordinary_files import is_binary
-from inspector.clients.reasons import Advice, PathFormatter, Reason, file_fix
+from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter, Reason, file_fix
 from inspector.model.fixes import (
     AllowReading,
     FileSent,
@@ -120,6 +120,14 @@ def _mode(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(cause, "Change the mode there.", line, fixes)
 
 
+def _older_version(file: SkippedFile, paths: PathFormatter) -> Advice:
+    cause = f"On Claude Code {file.detail}, the version in use, AGENTS.md is not read."
+    if not file.instead:
+        return Advice(cause, "Update Claude Code.", "claude update")
+    remedy = f"Update Claude Code, or import it from {paths.name(file.instead)}."
+    return Advice(cause, remedy, add_import(file, file.instead, paths))
+
+
 def _main_checkout(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(
         f"It belongs to the checkout in {paths.name(file.detail)}, whose project files a "
@@ -212,7 +220,7 @@ def _shadowed(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.taken:
         return Advice(
             f"It is the same file as {other}, and loads under that name when that one does.",
-            "Nothing needs to change.",
+            NO_CHANGE,
         )
     if file.detail:
         edit = ReplaceText(file.other or "", file.detail, f"@{file.detail}")
@@ -352,6 +360,7 @@ REASONS = (
     Reason("instructions-disabled", "Instructions turned off", _disabled),
     Reason("source-disabled", "Source turned off", _source_disabled),
     Reason("instruction-mode", "Left out by the mode", _mode),
+    Reason("older-version", "Not read by this version", _older_version, "warning"),
     Reason("memory-disabled", "Memory turned off", _memory_disabled),
     Reason("worktree-main-checkout", "In the main checkout", _main_checkout),
     Reason("worktree-copy", "A worktree's copy", _worktree_copy),

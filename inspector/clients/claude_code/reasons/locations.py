@@ -4,12 +4,11 @@ from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
 from inspector.clients.claude_code.reasons.fixes import copy, move
 from inspector.clients.claude_code.reasons.ordinary_files import (
-    NO_CHANGE,
     is_binary,
     is_document,
     not_imported,
 )
-from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter, Reason
 from inspector.model.load_result import SkippedFile
 
 

@@ -4,10 +4,9 @@ import re
 
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it
-from inspector.clients.reasons import Advice, PathFormatter
+from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter
 from inspector.model.load_result import SkippedFile
 
-NO_CHANGE = "Nothing needs to change."
 _ON_READ = "Claude sees it only if it reads the file."
 # The first pattern that is found in the path, in lower case and with forward slashes, applies.
 _KINDS = {

@@ -54,7 +54,7 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     if not file.also:
         return advice
     second = advise(file.also, load_result)
-    if file.also.waiting and file.reason == "agents-md-shadowed":
+    if file.also.waiting and file.reason in ("agents-md-shadowed", "older-version"):
         return second  # it has the import that would be the fix
     if file.also.waiting:
         return replace(advice, explanation=f"{advice.explanation} {second.explanation}")

@@ -8,7 +8,6 @@ import pytest
 from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.reasons import lost_text
 from inspector.clients.claude_code.reasons.table import REASONS, advise
-from inspector.clients.claude_code.versions import version_notice
 from inspector.clients.reasons import PathFormatter
 from inspector.model.environment import Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
@@ -36,7 +35,7 @@ def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
             assert "None" not in advice.explanation + advice.fix
             assert bool(advice.fix) == (reason not in NEEDS_NO_FIX)
             explained.add(reason)
-    assert explained == set(REASONS) - set(TEXT_REASONS)
+    assert explained == set(REASONS) - {*TEXT_REASONS, "older-version"}
 
 
 @pytest.mark.parametrize("reason", TEXT_REASONS)
@@ -170,16 +169,3 @@ def test_a_sent_file_says_how_it_came():
 def test_a_reason_of_a_later_release_is_named():
     file = SkippedFile(path="/a/b.md", kind="rule", reason="from-the-future")
     assert "from-the-future" in advise(file, LoadResult(cwd="/a")).explanation
-
-
-@pytest.mark.parametrize(
-    ("version", "named"),
-    [("2.0.1", "2.1.150"), ("2.1.200", "2.1.280"), ("2.1.280", "2.1.280")],
-)
-def test_an_old_client_gets_a_notice(version, named):
-    assert f"{named} read no AGENTS.md" in version_notice(version)
-
-
-@pytest.mark.parametrize("version", [None, "unknown", "2.1.281", "2.1.358", "3.0.0"])
-def test_a_client_not_known_to_differ_gets_none(version):
-    assert version_notice(version) is None
