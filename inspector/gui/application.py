@@ -25,7 +25,8 @@ from inspector.util.resources import resource
 
 _SCREENSHOT_SIZE = (1440, 900)
 _SCREENSHOT_SECONDS = 600
-_COLLECT_MS = 3000
+_COLLECT_MS = 300
+_FEW_BLOCKS = 200_000  # of memory; looking through their objects takes about 20 ms
 _EXIT_SECONDS = 0.5
 _BAD_INPUT = 2
 
@@ -108,15 +109,33 @@ def _screenshot(window: MainWindow, path: str) -> None:
 
 
 class _Collector(QObject):
-    """Collects garbage on the GUI thread, a while after any work, so an idle window sleeps."""
+    """Collects garbage on the GUI thread, during and after any work, so an idle window sleeps.
+
+    Looking through all the objects of a long session would stall the window, so then only the new
+    ones are looked at, until the memory in use has doubled.
+    """
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._timer = QTimer(self, singleShot=True, interval=_COLLECT_MS)
-        self._timer.timeout.connect(lambda: gc.collect())
+        self._timer.timeout.connect(self._collect)
         activity().changed.connect(self._soon)
         gc.freeze()  # What exists by now lasts, and need not be looked through again.
+        self._frozen = sys.getallocatedblocks()
+        self._limit: int | None = None  # of the blocks in use; None while there are few
 
     def _soon(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
+
+    def _collect(self) -> None:
+        gc.collect(1)
+        if activity().busy:
+            self._soon()
+            return
+        blocks = sys.getallocatedblocks() - self._frozen
+        if blocks < _FEW_BLOCKS or blocks > (self._limit or blocks):
+            gc.collect()
+            self._limit = None
+        elif self._limit is None:
+            self._limit = 2 * blocks

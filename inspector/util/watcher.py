@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from inspector.model.watched import Watched
+from inspector.util.filesystem import Disk
 from inspector.util.folder_events import Change, FolderEvents, Watch
 from inspector.util.storage import changed_since
 
@@ -51,9 +52,9 @@ class Watcher:
         if watched == self._resolved and not self.problem:
             return
         self._resolved = watched
-        files = set(_places(watched.files))
-        files.update(alias for path in watched.folders for alias in _aliases(path))
-        folders = {os.path.realpath(path) for path in watched.folders}
+        disk = Disk()
+        files = {place for path in watched.files | watched.folders for place in _places(path, disk)}
+        folders = set(map(disk.real, watched.folders))
         searched = sorted(watched.searched, key=lambda folder: folder.count(os.sep))[:_MAX_SEARCHED]
         # A folder above a path matters too: it may appear, go or be renamed.
         above: set[str] = set()
@@ -71,7 +72,7 @@ class Watcher:
             self.folder_count = len(existing)
             added = self._reschedule(self._events.plan(existing & holding, existing - holding))
         # What was not watched until now may have changed since it was read.
-        if added and any(changed_since(path, _STARTED) for path in files | holding):
+        if added and any(changed_since(path, _STARTED) for path in (*files, *searched)):
             self._changed(None)
 
     def _reschedule(self, wanted: set[Watch]) -> bool:
@@ -135,19 +136,9 @@ def _key(path: str) -> str:
     return path.casefold()
 
 
-def _places(paths: Iterable[str]) -> Iterator[str]:
-    """The aliases of many paths, most of which share a folder and are no links."""
-    real_folders: dict[str, str] = {}
-    for path in paths:
-        folder, name = os.path.split(path)
-        if folder not in real_folders:
-            real_folders[folder] = os.path.realpath(folder)
-            if real_folders[folder] != folder:
-                yield from _aliases(folder)
-        if os.path.islink(path):
-            yield from _aliases(path)
-        else:
-            yield os.path.join(real_folders[folder], name)
+def _places(path: str, disk: Disk) -> Iterable[str]:
+    """The aliases of a path. Most paths pass through no link, which is quick to tell."""
+    return (path,) if disk.real(path) == path else _aliases(path)
 
 
 def _aliases(path: str) -> Iterator[str]:

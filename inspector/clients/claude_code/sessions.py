@@ -12,7 +12,6 @@ from inspector.clients.claude_code.locations import chosen_folder_name, folder_n
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptIndex
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
 from inspector.clients.claude_code.transcript.subagents import SubagentsBeside
-from inspector.model.blocks import well_formed
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.sessions import KnownProject, RecordedSession, Reply, SessionHead
@@ -150,8 +149,8 @@ def _summarise(index: TranscriptIndex) -> RecordedSession | None:
 
 def _reply(index: TranscriptIndex, turn: IndexedTurn) -> Reply:
     recorded, usage = index.records.get(turn.request_id or ""), turn.usage or Usage()
-    asked = recorded and recorded.record.params.get("model")
-    model = billed_model(well_formed(asked), usage.model) if isinstance(asked, str) else turn.model
+    asked = recorded and recorded.record.model
+    model = billed_model(asked, usage.model) if asked else turn.model
     return Reply(turn.id, model, usage, timestamp(turn.time), turn.ttl)
 
 

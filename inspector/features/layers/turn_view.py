@@ -34,6 +34,11 @@ def turn_view(
     """
     request = timeline.turn(turn)
     counted = counter.measure(request, progress) if progress else counter.estimate(request)
+    return _with_notices(timeline, turn, counted)
+
+
+def _with_notices(timeline: Timeline, turn: int | None, counted: CountedRequest) -> TurnView:
+    request = counted.request
     verified = request.verify() if request.verify else None
     model = find_model(request.model)
     notices = (*caveats(counted, model, verified, precise_available()), *timeline.notices)
@@ -55,11 +60,14 @@ def measured(
 
     With no `progress`, nothing is tokenized. Turns that were only added are no edit.
     """
-    shown = turn_view(timeline, turn, counter, progress)
     grown = previous is None or len(previous.requests) != len(timeline.requests)
-    if previous is None or grown or timeline.kind.append_only:
-        return shown, None
-    before = previous.turn(turn)
-    if before.model != shown.counted.request.model:
-        return shown, None
-    return shown, counter.measure(before, progress) if progress else counter.estimate(before)
+    request = timeline.turn(turn)
+    if (
+        not previous
+        or grown
+        or timeline.kind.append_only
+        or previous.turn(turn).model != request.model
+    ):
+        return turn_view(timeline, turn, counter, progress), None
+    now, before = counter.count_alike((request, previous.turn(turn)), progress)
+    return _with_notices(timeline, turn, now), before

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from sys import intern
 from typing import Any, BinaryIO
 
 import msgspec
@@ -9,6 +10,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from inspector.model.blocks import Json, positions, well_formed
+from inspector.model.parts import TIERS
 from inspector.model.request import Marker
 from inspector.model.timeline import Progress
 from inspector.model.usage import Usage
@@ -85,19 +87,35 @@ class _Line(Struct, rename="camel", gc=False):
     summary: Any = None
 
 
-class RequestRecord(Struct, rename="camel", gc=False):
+class _RecordLine(Struct, rename="camel", gc=False):
     """An `api-request` line."""
 
     id: str
     shape_hash: str
-    params: Json
+    params: Raw
     timestamp: str | None = None
     version: str | None = None
     base: str | None = None
     keep: int = 0
-    tail: list[str] = []
-    cache_control: list[Marker] = []
+    tail: tuple[str, ...] = ()
+    cache_control: list[Raw] = []
     request_digest: str | None = None
+
+
+class RequestRecord(Struct, gc=False):
+    """What is kept of an `api-request` line. The values that records repeat are shared."""
+
+    id: str
+    shape_hash: str
+    model: str | None
+    params: Json  # apart from the model
+    timestamp: str | None
+    version: str | None
+    base: str | None
+    keep: int
+    tail: tuple[str, ...]
+    markers: tuple[Marker, ...]
+    request_digest: str | None
 
 
 class TranscriptRow(Struct, gc=False):
@@ -144,7 +162,9 @@ class IndexedTurn(Struct, kw_only=True, gc=False):
 
 _ANY = msgspec.json.Decoder()
 _LINE = msgspec.json.Decoder(_Line)
-_RECORD = msgspec.json.Decoder(RequestRecord)
+_RECORD = msgspec.json.Decoder(_RecordLine)
+_OBJECT = msgspec.json.Decoder(Json)
+_MARKER = msgspec.json.Decoder(Marker)
 
 
 class TranscriptIndex:
@@ -198,9 +218,9 @@ class TranscriptIndex:
     def _take(self, entry: _Line, offset: int, line: bytes) -> None:
         match entry.type:
             case "user" | "assistant" | "attachment" | "system":
-                self._take_row(entry, TranscriptRow(offset, len(line), entry.type))
+                self._take_row(entry, TranscriptRow(offset, len(line), intern(entry.type)))
             case "api-request":
-                record = decode_as(line, _RECORD)
+                record = _record(decode_as(line, _RECORD))
                 self.records[record.id] = RecordedRequest(
                     record, self._rows_at_last_request, len(self.rows)
                 )
@@ -270,12 +290,12 @@ class TranscriptIndex:
             turn = self.turn_of[reply_id] = IndexedTurn(
                 id=reply_id,
                 number=len(self.turns),
-                model=well_formed(message.model or "unknown"),
+                model=intern(well_formed(message.model or "unknown")),
                 rows=[],
                 request_id=entry.request_ref,
-                ttl=ttl if isinstance(ttl, str) else None,
+                ttl=intern(ttl) if isinstance(ttl, str) else None,
                 time=entry.timestamp,
-                version=entry.version,
+                version=entry.version and intern(entry.version),
                 effort=well_formed(entry.effort) if isinstance(entry.effort, str) else None,
                 compacted=self._compacted,
                 results_cleared=self._cleared,
@@ -283,6 +303,7 @@ class TranscriptIndex:
             )
             self.turns.append(turn)
             self._compacted = self._cleared = self._exited = False
+        row.subject = turn.id
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
         turn.rows.append(len(self.rows))
         turn.usage = usage or turn.usage
@@ -307,4 +328,38 @@ def reply_usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:
     content = entry.message.content if isinstance(entry.message, _Message) else None
-    return ("text",) if isinstance(content, str) else tuple(block.type for block in content or ())
+    if isinstance(content, str):
+        return ("text",)
+    return _shared(tuple(block.type for block in content or ()))
+
+
+@lru_cache(maxsize=256)
+def _shared(types: tuple[str | None, ...]) -> tuple[str | None, ...]:
+    return types
+
+
+def _record(line: _RecordLine) -> RequestRecord:
+    return RequestRecord(
+        line.id,
+        intern(line.shape_hash),
+        *_model_and_params(bytes(line.params)),
+        line.timestamp,
+        line.version and intern(line.version),
+        line.base,
+        line.keep,
+        line.tail,
+        tuple(_marker(bytes(marker)) for marker in line.cache_control),
+        line.request_digest,
+    )
+
+
+@lru_cache(maxsize=8)
+def _model_and_params(raw: bytes) -> tuple[str | None, Json]:
+    params = decode_as(raw, _OBJECT)
+    model = well_formed(str(params["model"])) if params.get("model") else None
+    return model, {key: value for key, value in params.items() if key not in ("model", *TIERS)}
+
+
+@lru_cache(maxsize=4096)
+def _marker(raw: bytes) -> Marker:
+    return decode_as(raw, _MARKER)

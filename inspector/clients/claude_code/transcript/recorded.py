@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from inspector.clients.claude_code import CLIENT_ID
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
@@ -15,8 +15,8 @@ from inspector.clients.claude_code.transcript.digest import (
 )
 from inspector.clients.claude_code.transcript.index import Extent, RecordedRequest, TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
-from inspector.model.blocks import Json, positions, well_formed
-from inspector.model.parts import OTHER, TIERS, History, Label, Part, Span
+from inspector.model.blocks import Json, positions
+from inspector.model.parts import OTHER, History, Label, Part, Span
 from inspector.model.request import Request
 from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.anthropic.wire import MessagesBuilder
@@ -86,24 +86,24 @@ class Recordings:
         record = recorded.record
         prompt = self._prompt(record.shape_hash)
         tools, system = prompt or ((), ())
-        request = Request(
-            model=well_formed(str(record.params.get("model") or "unknown")),
+        return Request(
+            model=record.model or "unknown",
             provenance="recorded",
             provider=PROVIDER_ID,
             client=CLIENT_ID,
-            params={k: v for k, v in record.params.items() if k not in ("model", *TIERS)},
+            params=record.params,
             tools=tools,
             system=system,
             messages=self._histories[record.id],
-            markers=tuple(record.cache_control),
+            markers=record.markers,
             time=timestamp(record.timestamp),
             client_version=record.version,
             partial=prompt is None,
+            verify=_Verification(self, recorded),
         )
-        return replace(request, verify=lambda: self._verify(request, recorded))
 
-    def _verify(self, request: Request, recorded: RecordedRequest) -> bool:
-        record = recorded.record
+    def verify(self, recorded: RecordedRequest) -> bool:
+        request, record = self.request(recorded), recorded.record
         return self._digests.of(request, self._shape(record.shape_hash)) == record.request_digest
 
     def _shape(self, shape_hash: str) -> Json:
@@ -168,6 +168,16 @@ class Recordings:
                 self._runs.setdefault(hash_, extents[:count])
             self._hashed[run[0]] = len(run)
         return run[0]
+
+
+class _Verification(Struct):
+    """A request's `verify`. A closure would take several times the memory, on every turn."""
+
+    source: Recordings
+    recorded: RecordedRequest
+
+    def __call__(self) -> bool:
+        return self.source.verify(self.recorded)
 
 
 class _RecordedMessage(Part):

@@ -21,7 +21,7 @@ class PrefixKeys:
         self._models: dict[str, str] = {}
         self._first_after: dict[str, Part] = {}
         self._chains: dict[str, list[str]] = {}
-        self._marked_blocks: dict[tuple[int, str], set[int]] = {}
+        self._marked_blocks: dict[tuple[int, str], tuple[int, ...]] = {}  # last first
         self._latest: RequestPrefixes | None = None
 
     def prefixes(self, request: Request) -> "RequestPrefixes":
@@ -56,7 +56,8 @@ class PrefixKeys:
         assert history.before
         assert history.last
         before, message = history.before.digest, history.last
-        self._marked_blocks.setdefault((root, before), set()).add(block)
+        if block not in (marked := self._marked_blocks.get((root, before), ())):
+            self._marked_blocks[root, before] = tuple(sorted((*marked, block), reverse=True))
         first = self._first_after.setdefault(before, message)
         if first.digest != message.digest:
             mine = self._chain(message)[block : block + 1]
@@ -64,9 +65,9 @@ class PrefixKeys:
                 return root, before, mine[0] if mine else message.digest, block
         return root, before, first.digest, block
 
-    def marked_blocks(self, root: int, before: History) -> list[int]:
+    def marked_blocks(self, root: int, before: History) -> tuple[int, ...]:
         """Where a message that follows these has ever had a breakpoint, last first."""
-        return sorted(self._marked_blocks.get((root, before.digest), ()), reverse=True)
+        return self._marked_blocks.get((root, before.digest), ())
 
     def _chain(self, message: Part) -> list[str]:
         if message.digest not in self._chains:
