@@ -11,7 +11,7 @@ from inspector.cli.output import print_json, print_table, say
 from inspector.clients import client_by_id
 from inspector.features.cache import text as of_cache
 from inspector.features.cache.analyzer import CacheAnalyzer
-from inspector.features.cache.caveats import missing_subagents
+from inspector.features.cache.caveats import missing_subagents, unfinished_output
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost import session_text as of_cost
 from inspector.features.cost.forecast import (
@@ -29,6 +29,7 @@ from inspector.model.cache_report import CacheReport
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Timeline
+from inspector.model.usage import Spend
 from inspector.providers.catalogue import full_id, require_good_prices
 from inspector.providers.pricing import SessionCost
 from inspector.util.formatting import number, one_line, usd
@@ -79,7 +80,10 @@ def run(args: Namespace) -> int:
         listed = finder.session(timeline.path) if timeline.kind.append_only else None
         session = whole_session(report, listed, args.model)
         notices = [*of_cache.notices(timeline, report), *timeline.notices]
-        notices += missing_subagents(timeline) if session else []
+        if session:
+            in_subagents = sum((spend for _, spend in session.subagents), Spend())
+            notices += unfinished_output(in_subagents, "subagent turn")
+            notices += missing_subagents(timeline)
     chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
     ahead = forecast(scenario) if sized else None

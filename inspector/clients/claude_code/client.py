@@ -51,6 +51,8 @@ _ROW_TYPES = ("user", "assistant", "attachment", "summary", "queue-operation", "
 class _Row(Struct):
     type: object = None
     session: object = field(default=None, name="sessionId")
+    subtype: object = None
+    session_id: object = None  # as `--output-format stream-json` prints it
 
 
 _ROW = msgspec.json.Decoder(_Row)
@@ -145,7 +147,8 @@ class ClaudeCode(Client):
 
     def is_transcript(self, line: bytes) -> bool:
         row = decode_as(line, _ROW)
-        return row.type in _ROW_TYPES or bool(row.type and row.session)
+        printed = row.type == "system" and row.subtype and row.session_id
+        return row.type in _ROW_TYPES or bool(row.type and row.session) or bool(printed)
 
     def open_transcript(self, path: str) -> Source:
         return TranscriptSource(path)

@@ -9,11 +9,11 @@ from inspector.providers.catalogue import find_model
 from inspector.util.formatting import pluralize
 
 
-def unfinished_output(spend: Spend) -> list[str]:
+def unfinished_output(spend: Spend, noun: str = "turn") -> list[str]:
     if not spend.unfinished:
         return []
     return [
-        f"The cost may be too low: for {pluralize(spend.unfinished, 'turn')} of "
+        f"The cost may be too low: for {pluralize(spend.unfinished, noun)} of "
         f"{spend.requests:,}, the output tokens were recorded before the reply had ended."
     ]
 
