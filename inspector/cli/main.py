@@ -17,7 +17,7 @@ PROGRAM = "prompt-inspector"
 BAD_INPUT = 2
 BUG = 70
 INTERRUPTED = 130
-VIEWS = ("layers", "instructions", "turns", "cost")
+VIEWS = ("overview", "layers", "instructions", "turns", "cost")
 COMMANDS = {
     "layers": "the prompt, layer by layer, with tokens and cache breakpoints",
     "files": "which instruction files are sent, and why the others are not",

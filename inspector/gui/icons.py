@@ -11,6 +11,7 @@ from inspector.gui import theme
 _RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 1 0 0-12.5z"
 _PATHS = {
     "agent": "M4 2.5v4a3 3 0 0 0 3 3h6M10.5 7l2.5 2.5-2.5 2.5",
+    "chart": "M2.5 13.5h11M4.5 11V7.5M8 11V2.5M11.5 11V5.5",
     "check": "M3 8.5l3.2 3.2L13 4.8",
     "clock": _RING + "M8 4.5V8l2.3 1.5",
     "close": "M4 4l8 8M12 4l-8 8",

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 _PARTS = {
+    "overview": "overview.page:OverviewPage",
     "layers": "layers.tab:LayersTab",
     "instructions": "instructions.tab:InstructionsTab",
     "turns": "turns.tab:TurnsTab",

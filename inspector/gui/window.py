@@ -24,6 +24,7 @@ from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.launch_options import LaunchOptions
 from inspector.gui.layers.tab import LayersTab
 from inspector.gui.panel import Deferred
+from inspector.gui.state.selection import OVERVIEW
 from inspector.gui.state.state import State
 from inspector.gui.text import TAGLINE
 from inspector.gui.turns.strip import TurnStrip
@@ -62,8 +63,10 @@ class MainWindow(QMainWindow):
             launch.env, None if launch.count_method == "api" else launch.count_method
         )
         state.setParent(self)
-        state.selection.view = launch.view or state.selection.view
+        if launch.view and launch.view != OVERVIEW:
+            state.selection.view = launch.view
         self.opener = Opener(state, self)
+        self.opener.places.remembers = self._remembers
         self.menus = Menus(self, self, state, self.opener)
         self.top_bar = TopBar(state, self.menus)
         self.messages = Messages(state)
@@ -81,7 +84,7 @@ class MainWindow(QMainWindow):
         self._restore()
         state.source.opened.connect(self._opened)
         state.source.changed.connect(self.arrange)
-        state.selection.view_changed.connect(self.arrange)
+        state.selection.view_changed.connect(self._view_changed)
         VerdictStore.of(state)  # It sets the badge of the Instructions tab, whichever tab is shown.
         state.notifications.reported.connect(self._leave_waiting)
         self._begin(launch)
@@ -98,9 +101,12 @@ class MainWindow(QMainWindow):
         foot = row((self._strip, 1), self._price_side, spacing=0)
         self._layers().pane_resized.connect(self._align_price)
         self._foot = wrap_layout(column(divider(), (foot, 1), spacing=0), "page")
-        self._main = wrap_layout(
+        self._tabbed = wrap_layout(
             column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0)
         )
+        self._overview = Deferred(partial(lazy.call, OVERVIEW, state))
+        self._overview.hide()
+        self._main = wrap_layout(column(self._tabbed, self._overview, spacing=0))
         self._split = splitter("sidebar", self._side, self._main, (22, 106), stack_below=0)
         self._split.setStretchFactor(1, 1)
         return wrap_layout(column(divider(), (self._split, 1), spacing=0))
@@ -111,10 +117,10 @@ class MainWindow(QMainWindow):
             return
         if self._remembers and launch.env.root is None:
             self.opener.expect(launch.path)
-        self.state.source.open(launch.path, launch.env, launch.options, launch.turn)
+        self.opener.places.open(launch.path, launch.env, launch.options, launch.turn, launch.view)
 
     def tab(self, view: str) -> QWidget:
-        return self.tabs.page(view).build()
+        return (self._overview if view == OVERVIEW else self.tabs.page(view)).build()
 
     def show_view(self, view: str) -> None:
         self._show_workbench()
@@ -188,7 +194,10 @@ class MainWindow(QMainWindow):
         state, timeline = self.state, self.state.source.timeline
         if timeline is None:
             return
-        self.setWindowTitle(f"{one_line(timeline.title, 80)} – {TITLE}")
+        overview = state.selection.overview
+        self.setWindowTitle(f"{'Overview' if overview else one_line(timeline.title, 80)} – {TITLE}")
+        self._tabbed.setVisible(not overview)
+        self._overview.setVisible(overview)
         registry = timeline.kind.has_variables
         listed = state.listing.project is not None or len(timeline.conversations) > 1
         self.sidebar.setVisible(listed)
@@ -246,6 +255,10 @@ class MainWindow(QMainWindow):
     def _show_workbench(self) -> None:
         self.top_bar.show()
         self._pages.setCurrentWidget(self._workbench)
+
+    def _view_changed(self) -> None:
+        self._sidebar_alone = False
+        self.arrange()
 
     def _opened(self) -> None:
         self._sidebar_alone = False

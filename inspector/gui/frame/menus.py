@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 from inspector.gui import lazy, theme
 from inspector.gui.frame.opener import Opener
 from inspector.gui.frame.tabs import VIEWS
+from inspector.gui.state.selection import OVERVIEW
 from inspector.gui.state.state import State
 from inspector.gui.ui_settings import ui_settings
 
@@ -115,6 +116,8 @@ class Menus(QObject):
         leave.setMenuRole(QAction.MenuRole.QuitRole)
 
     def _view(self, menu: QMenu) -> None:
+        show = partial(self._actions.show_view, OVERVIEW)
+        self._overview = _add(menu, "&Overview", show, "Ctrl+0")
         for number, (view, (title, *_)) in enumerate(VIEWS.items(), 1):
             show = partial(self._actions.show_view, view)
             self._need_source.append(_add(menu, f"&{title}", show, f"Ctrl+{number}"))
@@ -197,6 +200,7 @@ class Menus(QObject):
             action.setEnabled(self._state.source.timeline is not None)
         for action in self._need_turn:
             action.setEnabled(self._state.selection.turn > 0)
+        self._overview.setEnabled(self._state.listing.project is not None)
         self._undo.setEnabled(self._state.listing.project is not None)
         self._dry_run.setEnabled(self._state.listing.project is not None)
 

@@ -10,6 +10,7 @@ from inspector.clients import configured_environment
 from inspector.features.demo.demo import prepare_demo
 from inspector.features.registry.examples import example_copy, examples
 from inspector.formats.settings import load_settings
+from inspector.gui.frame.last_places import LastPlaces
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.ui_settings import ui_settings
@@ -32,6 +33,7 @@ class Opener(QObject):
         self._state, self._window = state, window
         self._job = Job(self, "Preparing")
         self._asked: str | None = None
+        self.places = LastPlaces(state, self)
         state.source.opened.connect(self._remember)
 
     def own_env(self) -> Environment:
@@ -45,7 +47,7 @@ class Opener(QObject):
     def open(self, path: str, options: Options | None = None) -> None:
         self._job.cancel()
         self.expect(path)
-        self._state.source.open(path, self.own_env(), options)
+        self.places.open(path, self.own_env(), options or Options())
 
     def expect(self, path: str) -> None:
         """Count it among the recent ones, if it opens."""

@@ -20,6 +20,7 @@ from inspector.gui.frame.sidebar_items import RUNNING, SidebarItem, SidebarItems
 from inspector.gui.icons import draw_icon
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
+from inspector.gui.state.selection import OVERVIEW
 from inspector.gui.state.state import State
 from inspector.gui.text import NO_SESSIONS
 from inspector.gui.widgets.cards import column
@@ -30,6 +31,7 @@ from inspector.gui.widgets.painting import draw_text, fill_rounded
 ModelIndex = QModelIndex | QPersistentModelIndex
 _ENTRY = Qt.ItemDataRole.UserRole
 _ICONS = {
+    "overview": "chart",
     "next": "layers",
     "subagent": "agent",
     "probe": "play",
@@ -65,6 +67,9 @@ class EntryDelegate(QStyledItemDelegate):
             words.adjust(22, 0, 0, 0)
         top = QRect(words.left(), rect.top() + 5, words.width(), 18)
         below, small = top.translated(0, 17), theme.prose_font(11)
+        if entry.total:
+            used = draw_text(painter, top, entry.total, theme.prose_font(12, 500), now.text, True)
+            top.adjust(0, 0, -used - 10, 0)
         draw_text(
             painter, top, entry.title, theme.prose_font(13, 600 if selected else 500), now.text
         )
@@ -77,13 +82,17 @@ class EntryDelegate(QStyledItemDelegate):
 
 
 def entry_item(entry: SidebarItem) -> QStandardItem:
-    item = QStandardItem(", ".join(filter(None, (entry.title, entry.detail, entry.figure))))
+    describe_item(item := QStandardItem(), entry)
+    return item
+
+
+def describe_item(item: QStandardItem, entry: SidebarItem) -> None:
+    item.setText(", ".join(filter(None, (entry.title, entry.detail, entry.total, entry.figure))))
     item.setData(entry, _ENTRY)
     if entry.kind == "heading":
         item.setFlags(Qt.ItemFlag.NoItemFlags)
     else:
         item.setToolTip(tooltip("\n".join(filter(None, (entry.title, entry.detail, entry.note)))))
-    return item
 
 
 def entry_list(name: str, items: QStandardItemModel) -> QTreeView:
@@ -125,6 +134,7 @@ class Sidebar(Panel):
         self.setLayout(column((self.list, 1), foot, margins=(0, 6, 0, 0), spacing=0))
         self.setMinimumWidth(180)
         state.notifications.reported.connect(self._select_open)
+        state.selection.view_changed.connect(self._select_open)
 
     def refresh(self) -> None:
         timeline, project, sessions = (
@@ -166,13 +176,22 @@ class Sidebar(Panel):
 
     def _select_open(self) -> None:
         self._showing = True
-        at = next((n for n, entry in enumerate(self._entries) if entry.open), -1)
+        overview = self.state.selection.overview
+        shown = (entry.kind == "overview" if overview else entry.open for entry in self._entries)
+        at = next((n for n, is_shown in enumerate(shown) if is_shown), -1)
         if at != self.list.currentIndex().row():
             self.list.setCurrentIndex(self._items.index(at, 0))
         self._showing = False
 
     def _chosen(self) -> None:
         chosen = self.list.selectedIndexes()
-        if chosen and not self._showing and (entry := self._entries[chosen[0].row()]).path:
+        if not chosen or self._showing:
+            return
+        entry, selection = self._entries[chosen[0].row()], self.state.selection
+        if entry.kind == "overview":
+            selection.show_view(OVERVIEW)
+        elif entry.open and selection.overview:
+            selection.show_view(selection.view)
+        elif entry.path:
             options = replace(self.state.source.options, conversation=entry.conversation)
             self.state.source.open(entry.path, options=options)

@@ -28,7 +28,15 @@ class SidebarItem(Struct, frozen=True):
     """One line of the sidebar or the start page."""
 
     kind: Literal[
-        "heading", "next", "probe", "registry", "session", "subagent", "conversation", "project"
+        "heading",
+        "overview",
+        "next",
+        "probe",
+        "registry",
+        "session",
+        "subagent",
+        "conversation",
+        "project",
     ]
     title: str
     detail: str = ""
@@ -38,6 +46,7 @@ class SidebarItem(Struct, frozen=True):
     conversation: int | None = None
     open: bool = False
     running: bool = False
+    total: str = ""  # a figure beside the title
 
 
 class SidebarItems:
@@ -62,9 +71,10 @@ class SidebarItems:
             ]
         predicted = timeline.kind.is_prediction
         found = [
+            SidebarItem("overview", "Overview", "Problems, spending, savings"),
             SidebarItem(
                 "next", "Next session", "Predicted from the files", path=project, open=predicted
-            )
+            ),
         ]
         if timeline.kind.is_dry_run:
             found.append(

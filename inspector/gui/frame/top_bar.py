@@ -25,7 +25,10 @@ class TopBar(Panel):
     """The bar with the open source, the model, the search box and Export."""
 
     def __init__(self, state: State, menus: Menus) -> None:
-        super().__init__(state, state.source.changed, state.selection.turn_changed)
+        selection = state.selection
+        super().__init__(
+            state, state.source.changed, selection.turn_changed, selection.view_changed
+        )
         self.source = button("", kind="menu", icon_name="folder")
         self.source.setAccessibleName("Open another source")
         self.source.setMenu(menus.sources)
@@ -69,10 +72,13 @@ class TopBar(Panel):
             )
         )
         self.source.setToolTip(tooltip(place))
-        self.title.setText(timeline.title)
+        # The Overview is about the project, and not about the session that is open behind it.
+        overview = state.selection.overview
+        request = None if overview else request
+        self.title.setText("" if overview else timeline.title)
         kind = "Subagent" if timeline.agent else timeline.kind.title
         self.kind.set("Redacted" if timeline.redacted else kind, "neutral")
-        self.kind.setVisible(bool(self.kind.text()))
+        self.kind.setVisible(bool(self.kind.text()) and not overview)
         self.demo.setVisible(state.source.env.root is not None)
         self.when.setText(format_time(request.time) if request and request.time else "")
         self.model.setVisible(request is not None)

@@ -40,7 +40,7 @@ def test_only_the_session_that_grew_is_priced_again(env, project, monkeypatch):
     neighbours, priced, price = SidebarItems(), [], pricing.session_cost
 
     def newest():
-        return neighbours.entries(timeline, str(project), finder.sessions(), None)[2]
+        return neighbours.entries(timeline, str(project), finder.sessions(), None)[3]
 
     before = newest()
     monkeypatch.setattr(
