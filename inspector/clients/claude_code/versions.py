@@ -47,15 +47,15 @@ _LIKE_150 = (
     "directory, and had no limit on a file's size"
 )
 # The versions on which the rules in `WITHOUT_RULE` were measured, oldest first.
-_LOADING_MEASURED = ("2.1.280", "2.1.281", "2.1.300", "2.1.340", MEASURED_VERSION)
+_LOADING_MEASURED = ("2.1.280", "2.1.281", "2.1.300", "2.1.321", "2.1.340", MEASURED_VERSION)
 # Newest first. Each row holds what is different before that version, on top of the rows above.
 _BEFORE: dict[str, dict[str, Any]] = {
     MEASURED_VERSION: {"tool_search_behind_base_url": False},
     "2.1.341": {"skips_unused_config_folder": False},
-    "2.1.301": {"trims_import_punctuation": False},
+    "2.1.322": {"trims_import_punctuation": False},
+    "2.1.301": {"cuts_on_demand": False},
     "2.1.282": {
         "deny_drops_files": False,
-        "cuts_on_demand": False,
         "checks_linked_claude_folder": False,
         "bare_ignores_added_folders": False,
     },

@@ -42,5 +42,5 @@ def test_a_version_between_two_measured_ones_is_uncertain_only_where_they_differ
         last_used(version)
         return inspect_files({"CLAUDE.md": text, "a.md": "A"}).load_result.notices
 
-    assert "uncertain: on 2.1.300, punctuation" in notices("2.1.305", "See @a.md.")[0]
-    assert notices("2.1.305", "See @a.md") == notices("2.1.345", "See @a.md.") == ()
+    assert "uncertain: on 2.1.321, punctuation" in notices("2.1.325", "See @a.md.")[0]
+    assert notices("2.1.325", "See @a.md") == notices("2.1.345", "See @a.md.") == ()
