@@ -1,5 +1,6 @@
 """The coding agents whose prompts the app explains, and the one table that names them."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from msgspec.structs import replace
 from inspector.clients.base import Client
 from inspector.formats.settings import AppSettings
 from inspector.model.environment import Environment
-from inspector.providers.base import Provider
+from inspector.providers.base import Provider, Segmenter
 
 # Each module holds a `CLIENT`, and is imported on first use. The first is the default.
 _CLIENTS = {
     "claude-code": "inspector.clients.claude_code.client",
+    "codex": "inspector.clients.codex.client",
+    "gemini": "inspector.clients.gemini.client",
 }
 ALL = "all"  # in place of a client's id, where a command can answer for several
 
@@ -34,6 +37,13 @@ def all_clients() -> list[Client]:
 def chosen_clients(choice: str | None) -> list[Client]:
     """The clients that a value of `--for` names."""
     return all_clients() if choice == ALL else [client_by_id(choice)]
+
+
+def segmenter_for(provider: Provider, registries: Sequence[str]) -> Segmenter:
+    """What names the layers of a provider's request bodies."""
+    segmenter = client_of_provider(provider).segmenter(registries)
+    assert segmenter, "a provider whose bodies are read has a client that can name their layers"
+    return segmenter
 
 
 def client_of_provider(provider: Provider) -> Client:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.sessions import Reply
-from inspector.model.timeline import Progress
+from inspector.model.timeline import Progress, Timeline
 from inspector.model.transcript_summary import TranscriptFacts, TranscriptSummary
 from inspector.model.usage import Usage
 from inspector.providers.pricing import priced_model, ttl_of
@@ -32,6 +32,19 @@ class Summarizer(Protocol):
     def title(self, path: str, facts: TranscriptFacts | None) -> str | None: ...
 
 
+def replies_of(timeline: Timeline) -> tuple[Reply, ...]:
+    return tuple(
+        Reply(
+            request.reply_id or f"{timeline.path} {turn}",
+            priced_model(request),
+            request.usage or Usage(),
+            request.time,
+            ttl_of(request),
+        )
+        for turn, request in enumerate(timeline.requests)
+    )
+
+
 class TimelineSummarizer:
     """A `Summarizer` that opens a changed transcript in full."""
 
@@ -45,16 +58,7 @@ class TimelineSummarizer:
         self, path: str, earlier: TranscriptSummary | None, progress: Progress
     ) -> TranscriptSummary:
         timeline = self._client.open_transcript(path).read(progress)
-        replies = tuple(
-            Reply(
-                request.reply_id or f"{path} {turn}",
-                priced_model(request),
-                request.usage or Usage(),
-                request.time,
-                ttl_of(request),
-            )
-            for turn, request in enumerate(timeline.requests)
-        )
+        replies = replies_of(timeline)
         started = replies[0].time if replies else None
         facts = TranscriptFacts(
             cwd=timeline.cwd,

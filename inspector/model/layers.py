@@ -19,9 +19,6 @@ CountMethod = Literal["precise", "quick", "api", "none"]
 
 FIRST_MESSAGE = "First message"
 CONVERSATION = "Conversation"
-_TOOL_PREAMBLE = Span(
-    Label("Tool preamble", "framing", detail="added by the API", changes="never"), withheld=True
-)
 
 
 class Layer(Struct, frozen=True, kw_only=True):
@@ -29,7 +26,7 @@ class Layer(Struct, frozen=True, kw_only=True):
 
     span: Span
     tier: Tier
-    part: int  # index within the tier; -1 for the API's own tool preamble
+    part: int  # index within the tier; -1 for a layer that the API adds
     role: str | None  # of its message
     group: str
     provenance: Provenance
@@ -80,7 +77,7 @@ def part_layers(
 
 
 def layers_of(request: Request) -> list[Layer]:
-    """Every layer in wire order. Loads the whole request."""
+    """Every layer of the request's own, in wire order. Loads the whole request."""
     layers: list[Layer] = []
     band = FIRST_MESSAGE
     for tier in TIERS:
@@ -88,18 +85,6 @@ def layers_of(request: Request) -> list[Layer]:
             if tier == "messages" and part.body().get("role") == "assistant":
                 band = CONVERSATION
             layers += part_layers(part, tier, index, request.provenance, band)
-    if layers and layers[0].tier == "tools":
-        preamble = Layer(
-            span=_TOOL_PREAMBLE,
-            tier="tools",
-            part=-1,
-            role=None,
-            group=layers[0].group,
-            provenance=layers[0].provenance,
-            block={},
-            text=None,
-        )
-        layers.insert(0, preamble)
     return layers
 
 

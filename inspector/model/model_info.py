@@ -1,9 +1,10 @@
 """What is known of a language model: its tokenizer, window, cache minimum and prices."""
 
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 
 class Prices(Struct, frozen=True):
@@ -23,6 +24,14 @@ class LongContext(Struct, frozen=True):
     usd_per_mtok: Prices
 
 
+class PriceChange(Struct, frozen=True):
+    """The prices that apply from a day on."""
+
+    since: date
+    usd_per_mtok: Prices
+    long_context: LongContext | None = None
+
+
 class ToolPreamble(Struct, frozen=True):
     """The tokens that the API adds to a request with tools."""
 
@@ -36,18 +45,29 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     name: str
     aliases: tuple[str, ...] = ()
     provider: str = ""  # the id of the provider whose table lists it
-    vocabulary: str = field(name="ctok_version")
+    vocabulary: str
     context_window: int
     min_cacheable: int
-    tool_preamble: ToolPreamble
+    cache_seconds: int | None = None  # an implicit cache may drop an entry after this long
+    tool_preamble: ToolPreamble = ToolPreamble(0)
     keeps_thinking: bool
     default_thinking: str = "disabled"  # the thinking type of a request that names none
     default_effort: str = "high"
     usd_per_mtok: Prices | None = None
     long_context: LongContext | None = None
+    price_changes: tuple[PriceChange, ...] = ()  # oldest first
+    as_of: str = ""  # the day on which its provider's prices were checked
     inferred: tuple[str, ...] = ()  # fields that no source states
     known: bool = True  # False: its sizes are guesses from the default model
     priced_by_user: bool = False
+
+    @property
+    def vocabulary_is_assumed(self) -> bool:
+        return not self.known or "vocabulary" in self.inferred
+
+    def change_on(self, day: date) -> PriceChange | None:
+        """The change of prices that is in force on a day."""
+        return next((one for one in reversed(self.price_changes) if one.since <= day), None)
 
 
 class Vocabulary(Struct, frozen=True):
@@ -56,6 +76,7 @@ class Vocabulary(Struct, frozen=True):
     family: str  # vocabularies of one family cut text alike
     quick_scale: float  # its tokens for each o200k token
     bytes_per_token: float
+    caveat: str = ""  # for a model that is only assumed to have it
 
 
 class TokenCost(NamedTuple):

@@ -82,6 +82,12 @@ class Request(Struct, frozen=True, kw_only=True, eq=False):
             return self.messages.parts()
         return self.tools if tier == "tools" else self.system
 
+    @property
+    def has_remainder(self) -> bool:
+        """Whether one layer, which is sized from the usage, stands for all that is not recorded."""
+        first = (*self.tools[:1], *self.system[:1]) if self.partial else ()
+        return any(span.remainder for part in first for span in part.spans())
+
     def breakpoints(self) -> list[Breakpoint]:
         """The cache breakpoints, in wire order. Loads a message only for automatic caching."""
         found = {mark.place: mark for mark in filter(None, map(_breakpoint, self.markers))}

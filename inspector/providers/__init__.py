@@ -3,11 +3,13 @@
 from functools import cache
 from importlib import import_module
 
-from inspector.providers.base import Provider
+from inspector.providers.base import Provider, WireProvider
 
 # Each module holds a `PROVIDER`, and is imported on first use. The first is the default.
 _PROVIDERS = {
     "anthropic": "inspector.providers.anthropic.provider",
+    "openai": "inspector.providers.openai.provider",
+    "google": "inspector.providers.google.provider",
 }
 
 
@@ -21,9 +23,10 @@ def provider_by_id(provider_id: str) -> Provider:
     return provider
 
 
-def default_provider() -> Provider:
-    """The provider of registries and request logs."""
-    return provider_by_id(next(iter(_PROVIDERS)))
+def default_provider() -> WireProvider:
+    """The provider whose request bodies the app reads and writes, as in logs and registries."""
+    providers = map(provider_by_id, _PROVIDERS)
+    return next(provider for provider in providers if isinstance(provider, WireProvider))
 
 
 def all_providers() -> list[Provider]:

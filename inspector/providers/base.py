@@ -110,6 +110,9 @@ class TokenRules(Protocol):
 
     def tokenizer(self, vocabulary: str) -> Callable[[str], int]: ...
 
+    def added_layers(self, layers: Sequence[Layer]) -> list[Layer]:
+        """The layers that the API itself puts before these."""
+
     def request_overhead(self, request: Request, model: ModelInfo) -> TokenCost: ...
 
     def layer_cost(self, layer: Layer, request: Request, model: ModelInfo) -> TokenCost: ...
@@ -149,6 +152,11 @@ class CacheRules:
     text: MissText
     findings: Callable[[CountedRequest, Locate], list[Finding]]
     most_breakpoints: int
+
+    @property
+    def is_implicit(self) -> bool:
+        """Whether it reuses any common prefix, so that a request has no breakpoint and no TTL."""
+        return not self.most_breakpoints
 
 
 class ApiCounter(Protocol):
@@ -192,11 +200,17 @@ class ApiCounting:
 
 @dataclass(frozen=True, kw_only=True)
 class Provider:
-    """One API: its request format, models, token costs and cache rules."""
+    """One API: its models, token costs and cache rules."""
 
     id: str
-    wire: WireFormat
     models: ModelRules
     tokens: TokenRules
     cache: CacheRules
+
+
+@dataclass(frozen=True, kw_only=True)
+class WireProvider(Provider):
+    """A provider whose request bodies the app can also read, write and have counted."""
+
+    wire: WireFormat
     api_counting: ApiCounting

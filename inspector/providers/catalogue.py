@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 
 from inspector.model.errors import InputError
 from inspector.model.model_info import ModelInfo, Prices, Vocabulary
+from inspector.model.request import Request
 from inspector.providers import all_providers, provider_by_id
 from inspector.providers.base import Provider
 from inspector.util.json_input import BadJson, decode
@@ -23,13 +24,17 @@ _MAX_PRICE = 1_000_000
 class _Table(Struct, frozen=True):
     as_of: str
     default: str
-    short_names: dict[str, str]  # the client's own, such as "opus"
     models: dict[str, ModelInfo]
+    short_names: dict[str, str] = {}
 
 
-class Catalogue(_Table, frozen=True):
+class Catalogue(Struct, frozen=True):
     """All known models, with the user's own prices."""
 
+    default: str
+    defaults: dict[str, str]  # by provider
+    models: dict[str, ModelInfo]
+    short_names: dict[str, str]  # a client's own, such as "opus"
     user_as_of: str | None = None
     problem: InputError | None = None  # why the user's prices were not used
 
@@ -102,8 +107,8 @@ def _prices_stamp() -> tuple[Path | None, int, int]:
 def _catalogue(path: Path | None, modified: int, size: int) -> Catalogue:
     tables = [_bundled_table(provider) for provider in all_providers()]
     known = Catalogue(
-        as_of=tables[0].as_of,
         default=tables[0].default,
+        defaults={table.models[table.default].provider: table.default for table in tables},
         short_names={name: key for table in tables for name, key in table.short_names.items()},
         models={key: model for table in tables for key, model in table.models.items()},
     )
@@ -115,7 +120,10 @@ def _catalogue(path: Path | None, modified: int, size: int) -> Catalogue:
 
 def _bundled_table(provider: Provider) -> _Table:
     table = msgspec.json.decode(resource(provider.models.TABLE).read_bytes(), type=_Table)
-    models = {key: replace(model, provider=provider.id) for key, model in table.models.items()}
+    models = {
+        key: replace(model, provider=provider.id, as_of=table.as_of)
+        for key, model in table.models.items()
+    }
     return replace(table, models=models)
 
 
@@ -160,6 +168,7 @@ def _overridden(model: ModelInfo, user: _UserModel) -> ModelInfo:
         model,
         inferred=tuple(name for name in model.inferred if name not in given),
         long_context=None if stated else model.long_context,
+        price_changes=() if stated else model.price_changes,
     )
 
 
@@ -195,6 +204,17 @@ def find_model(model_id: str) -> ModelInfo:
     return model
 
 
+def model_of(request: Request) -> ModelInfo:
+    """A request's model. One that is not known is guessed from the API that it was sent to."""
+    model = find_model(request.model)
+    if model.known or model.provider == request.provider:
+        return model
+    like = catalogue().models[catalogue().defaults[request.provider]]
+    return replace(
+        model, provider=like.provider, vocabulary=like.vocabulary, tool_preamble=like.tool_preamble
+    )
+
+
 def _key(known: Catalogue, model_id: str) -> str:
     name = plain_id(model_id)
     name = known.short_names.get(name, name)
@@ -202,7 +222,16 @@ def _key(known: Catalogue, model_id: str) -> str:
 
 
 def _guess(known: Catalogue, model_id: str) -> ModelInfo:
-    like = known.models[known.default]
+    name = plain_id(model_id)
+    owners = (one.id for one in all_providers() if one.models.PUBLIC_ID.fullmatch(name))
+    like = known.models[next(map(known.defaults.__getitem__, owners), known.default)]
     return replace(
-        like, name=model_id, usd_per_mtok=None, long_context=None, known=False, priced_by_user=False
+        like,
+        name=model_id,
+        usd_per_mtok=None,
+        long_context=None,
+        price_changes=(),
+        cache_seconds=None,
+        known=False,
+        priced_by_user=False,
     )

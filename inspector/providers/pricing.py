@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from datetime import date
 from decimal import Decimal
 
 from msgspec import Struct
@@ -55,14 +56,22 @@ class Rates(Struct, frozen=True):
         return usage.total * self.input + usage.output * self.output
 
 
+class DatedTerms(Usage, frozen=True):
+    """The terms of a request that was sent on a known day, since prices can change."""
+
+    day: date | None = None
+
+
 def rates(model_id: str, total: int, terms: Usage | None = None) -> Rates | None:
-    """The rates for a request of this size, at the speed, region and service tier that `terms`
-    names.
+    """The rates for a request of this size, at the speed, region, service tier and day that
+    `terms` names. The day is today by default.
     """
     model = find_model(model_id)
-    prices: Prices | None = model.usd_per_mtok
-    if model.long_context and total > model.long_context.above_tokens:
-        prices = model.long_context.usd_per_mtok
+    day = terms.day if isinstance(terms, DatedTerms) else None
+    listed = model.change_on(day or date.today()) or model
+    prices: Prices | None = listed.usd_per_mtok
+    if listed.long_context and total > listed.long_context.above_tokens:
+        prices = listed.long_context.usd_per_mtok
     if prices is None:
         return None
     factor, rules = Decimal("1e-6"), provider_by_id(model.provider).models
@@ -92,11 +101,22 @@ def terms_of(request: Request) -> Usage:
     asked.
     """
     usage, params = request.usage or Usage(), request.params
-    return Usage(
+    return DatedTerms(
         speed=usage.speed or ("fast" if params.get("speed") == "fast" else None),
         inference_geo=usage.inference_geo
         or ("us" if params.get("inference_geo") == "us" else None),
         service_tier=usage.service_tier,
+        day=request.time.date() if request.time else None,
+    )
+
+
+def reply_terms(reply: Reply) -> DatedTerms:
+    usage = reply.usage
+    return DatedTerms(
+        speed=usage.speed,
+        inference_geo=usage.inference_geo,
+        service_tier=usage.service_tier,
+        day=reply.time.date() if reply.time else None,
     )
 
 
@@ -109,7 +129,8 @@ def ttl_of(request: Request) -> str | None:
 def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
     """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
     price = rates(priced_model(request), total, terms_of(request))
-    return tokens * (price.write(ttl_of(request)) - price.read) if price else None
+    ttl = "5m" if provider_by_id(request.provider).cache.is_implicit else ttl_of(request)
+    return tokens * (price.write(ttl) - price.read) if price else None
 
 
 def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:
@@ -178,5 +199,5 @@ def _new_spend(replies: Iterable[Reply], seen: set[object], model_id: str | None
     for reply in replies:
         if (reply.id, reply.time) not in seen:
             seen.add((reply.id, reply.time))
-            spend += spend_of(model_id or reply.model, reply.usage, reply.ttl, reply.usage)
+            spend += spend_of(model_id or reply.model, reply.usage, reply.ttl, reply_terms(reply))
     return spend

@@ -145,10 +145,11 @@ def _kind_of(raw: bytes) -> FileFormat | None:
         return "snapshot"
     if keys.tap or keys.log or (isinstance(keys.request, _Envelope) and keys.request.body):
         return "capture"
-    if keys.messages or keys.request is not None:
+    # A session that is one object has messages too, but it names no model beside them.
+    if (keys.messages and keys.model) or keys.request is not None:
         return "request lines"
     # The reader of requests refuses those of Google and OpenAI by name.
     other: FileFormat | None = (
-        "request lines" if keys.contents or (keys.input and keys.model) else None
+        "request lines" if keys.messages or keys.contents or (keys.input and keys.model) else None
     )
     return next((client for client in all_clients() if client.is_transcript(raw)), other)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from inspector.model.blocks import Json, as_object, well_formed
 from inspector.model.request import Request
-from inspector.providers import default_provider, provider_by_id
+from inspector.providers import default_provider
 from inspector.util.json_input import timestamp
 
 _EPOCH_SECONDS = range(10**9, 10**10)  # the years 2001 to 2286
@@ -37,7 +37,7 @@ def logged_time(value: object) -> datetime | None:
 
 def with_reply(request: Request, reply: Json) -> Request:
     """Raises BadJson if the usage is impossible."""
-    usage, wire = None, provider_by_id(request.provider).wire
+    usage, wire = None, default_provider().wire
     if reported := as_object(reply.get("usage")):
         usage = wire.parse_usage(reported, reply.get("model"))
         usage = replace(usage, output_unfinished=reply.get("stop_reason", "") is None)

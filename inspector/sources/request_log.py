@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from inspector.clients import client_of_provider
+from inspector.clients import segmenter_for
 from inspector.clients.section_patterns import registry_files
 from inspector.model.errors import InputError
 from inspector.model.parts import History
@@ -37,7 +37,7 @@ class RequestsSource(Source):
         self._restart()
 
     def _restart(self) -> None:
-        self._segmenter = client_of_provider(default_provider()).segmenter(self._registries)
+        self._segmenter = segmenter_for(default_provider(), self._registries)
         self._builder = default_provider().wire.request_builder(self._segmenter)
         self._threads = default_provider().wire.thread_joiner(self._segmenter)
         self._failed = 0

@@ -15,7 +15,7 @@ from inspector.model.model_info import ModelInfo, TokenCost
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, no_progress
 from inspector.providers import provider_by_id
-from inspector.providers.catalogue import find_model, vocabulary_of
+from inspector.providers.catalogue import find_model, model_of, vocabulary_of
 from inspector.tokens.tokenizers import O200K, Tokenizer, chunks, count_here, precise_available
 from inspector.util.count_cache import CountCache
 from inspector.util.storage import cache_folder
@@ -147,8 +147,8 @@ class TokenCounter:
         progress: Progress | None,
     ) -> list[tuple[int, bool, bool]]:
         """As `own_sizes`, each with whether counting would still improve it."""
-        model = find_model(request.model)
-        scale, rules = scale_name(count_method, model), provider_by_id(request.provider).tokens
+        model = model_of(request)
+        scale, rules = scale_name(count_method, model), provider_by_id(model.provider).tokens
         costs = [_stated(rules.request_overhead(request, model), request.overhead, scale, False)]
         for layer in layers:
             cost = rules.layer_cost(layer, request, model)
@@ -168,19 +168,23 @@ class TokenCounter:
         return sizes
 
     def _count_request(self, request: Request, progress: Progress | None) -> CountedRequest:
-        layers, model = tuple(layers_of(request)), find_model(request.model)
+        own, model = layers_of(request), model_of(request)
+        rules = provider_by_id(model.provider).tokens
+        layers = (*rules.added_layers(own), *own)
         count_method = self.method_for(sum(len(layer.text or "") for layer in layers), request)
         if count_method == "none":
             uncounted = CountedRequest(request=request, layers=layers, tokens=None)
             return uncounted.with_tokens(None, model.min_cacheable)
         (overhead, _, waiting), *sizes = self._sizes(layers, request, count_method, progress)
-        extras = provider_by_id(request.provider).tokens.position_costs(layers, request, model)
+        extras = rules.position_costs(layers, request, model)
         tokens = [
             0 if extra is None else size[0] + extra
             for size, extra in zip(sizes, extras, strict=True)
         ]
         if tokens:
             tokens[0] += overhead
+        if request.usage and (rest := [n for n, one in enumerate(layers) if one.span.remainder]):
+            tokens[rest[0]] += max(request.usage.total - sum(tokens), 0)
         counted = CountedRequest(
             request=request,
             layers=layers,
@@ -200,9 +204,10 @@ class TokenCounter:
         model: ModelInfo,
         progress: Progress | None,
     ) -> dict[str, int]:
-        vocabulary = (
-            model.vocabulary if count_method == "precise" and precise_available() else O200K
+        has_own = (
+            count_method == "precise" and provider_by_id(model.provider).tokens.has_tokenizer()
         )
+        vocabulary = model.vocabulary if has_own and precise_available() else O200K
         keys = {text: f"{vocabulary} {text_digest(text)[:32]}" for text in set(texts) if text}
         counts = self.cache.get(keys.values()) if keys else {}
         missing = [text for text, key in keys.items() if key not in counts]

@@ -25,7 +25,7 @@ _CHUNK = 50_000
 
 @cache
 def precise_available() -> bool:
-    return all(provider.tokens.has_tokenizer() for provider in all_providers())
+    return any(provider.tokens.has_tokenizer() for provider in all_providers())
 
 
 def count_here(vocabulary: str, texts: Sequence[str]) -> list[int]:

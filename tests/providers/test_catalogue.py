@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from inspector.model.model_info import Prices
-from inspector.providers.catalogue import catalogue, ensure_prices_file, find_model
+from inspector.providers.catalogue import ensure_prices_file, find_model
 from tests.support.prices import own_prices
 from tests.support.shared import SHARED, needs_shared
 
@@ -38,7 +38,7 @@ def test_a_later_model_does_not_take_an_earlier_ones_price():
 @needs_shared
 def test_the_bundled_prices_are_the_published_ones():
     published = json.loads((SHARED / "api/models.json").read_bytes(), parse_float=Decimal)
-    assert catalogue().as_of == published["as_of"]
+    assert find_model("opus").as_of == published["as_of"]
     for key, facts in published["models"].items():
         model = find_model(key)
         assert model.usd_per_mtok == Prices(**facts["usd_per_mtok"])

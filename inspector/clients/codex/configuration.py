@@ -70,7 +70,7 @@ class Configuration:
             cause = "the top-level key profile is no longer supported"
             raise will_not_start(cause, self.source("profile"))
 
-        self.model = flags.get("model", [self.value("model", "")])[-1] or None
+        self.model = flags.get("model", [self.value("model", "")])[-1] or names.DEFAULT_MODEL
         self.budget = self.value("project_doc_max_bytes", names.DEFAULT_BUDGET)
         listed: list[str] = self.value("project_doc_fallback_filenames", [])
         self.fallbacks = [name.strip() for name in listed if name.strip()]

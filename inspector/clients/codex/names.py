@@ -4,6 +4,7 @@ import os
 
 from inspector.clients.base import Terms
 from inspector.model.environment import Environment
+from inspector.model.load_result import SentFile
 
 MAIN_NAME = "AGENTS.md"
 OVERRIDE_NAME = "AGENTS.override.md"
@@ -12,6 +13,7 @@ CONFIG_NAME = "config.toml"
 HOME_VARIABLE = "CODEX_HOME"
 BASE_TEXT = "<base-instructions>"
 DEVELOPER_TEXT = "<developer-instructions>"
+DEFAULT_MODEL = "gpt-6.3-astra"
 DEFAULT_BUDGET = 32_768  # bytes
 # What Rust trims. Python's own list has four control characters more.
 SPACES = (
@@ -44,3 +46,8 @@ def default_home(env: Environment) -> str:
 def codex_home(env: Environment) -> str:
     moved = env.variables.get(HOME_VARIABLE)
     return os.path.abspath(moved) if moved else default_home(env)
+
+
+def is_base_prompt(file: SentFile) -> bool:
+    """Whether a file or setting takes the place of Codex's built-in prompt."""
+    return file.scope == "user" and not file.path.endswith((*OWN_NAMES, DEVELOPER_TEXT))

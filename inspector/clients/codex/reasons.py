@@ -5,6 +5,7 @@ import json
 from inspector.clients.codex import names
 from inspector.clients.codex.names import TERMS
 from inspector.clients.common.reasons import (
+    advice_from,
     by_detail,
     misplaced,
     ordinary_file,
@@ -14,7 +15,7 @@ from inspector.clients.common.reasons import (
 )
 from inspector.clients.common.tool_files import OTHER_TOOL
 from inspector.clients.reasons import Advice, PathFormatter, Reason
-from inspector.model.load_result import SentFile, SkippedFile
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
 _RAISE_BUDGET = (
     "Shorten the files, or raise project_doc_max_bytes at the top of Codex's config.toml."
@@ -29,10 +30,9 @@ _SENT = {
 }
 
 
-def when_sent(file: SentFile, paths: PathFormatter) -> Advice:
+def _when_sent(file: SentFile, paths: PathFormatter) -> Advice:
     how = _SENT.get(file.path) or _SENT.get(file.kind, "It is sent at the start")
-    is_base_file = file.kind == "user" and not file.path.endswith((*names.OWN_NAMES, ">"))
-    if is_base_file:
+    if names.is_base_prompt(file) and file.path != names.BASE_TEXT:
         how = "It replaces Codex's built-in prompt, as model_instructions_file names it"
     if file.cut:
         cause = (
@@ -227,3 +227,7 @@ REASONS = reason_table(
         note="cut from here",
     ),
 )
+
+
+def advise(file: SentFile | SkippedFile, result: LoadResult) -> Advice:
+    return advice_from(REASONS, _when_sent, file, result)

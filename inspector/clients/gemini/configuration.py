@@ -93,7 +93,11 @@ class Configuration:
         markers = self.value("context.memoryBoundaryMarkers")
         self._markers = strings(markers) if isinstance(markers, list) else [".git"]
         self.flat_imports = self.value("context.importFormat") == "flat"
-        self.model = next(reversed(flags.get("model", strings(self.value("model.name")))), None)
+        chosen = (*strings(self.value("model.name")), *flags.get("model", ()))
+        # An alias such as "auto" leaves the choice to a router.
+        self.model = (
+            chosen[-1] if chosen and chosen[-1].startswith("gemini-") else names.DEFAULT_MODEL
+        )
         self.only_extensions = {name.lower() for name in _listed(flags.get("extensions", ()))}
         added = [
             *(

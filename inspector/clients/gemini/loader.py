@@ -14,8 +14,7 @@ from inspector.model.load_result import Scope, SentFile, SkippedFile
 from inspector.model.parts import FileKind
 from inspector.util.filesystem import forward_slashes, is_inside, parents
 
-SYSTEM_SCOPES: tuple[Scope, ...] = ("user", "memory")  # sent in the system instruction
-_SENDING_ORDER = (*SYSTEM_SCOPES, "extension", "project")
+_SENDING_ORDER = (*names.SYSTEM_SCOPES, "extension", "project")
 _NEVER_READ = ("node_modules", ".git")
 
 
@@ -140,7 +139,7 @@ class Loader:
         top = SentFile(path=path, kind=kind, scope=scope, text="", read=read)
         writer = ImportWriter(top, folder, configuration.root_of(os.path.dirname(path)), log)
         text = writer.flat() if configuration.flat_imports and not read else writer.nested(path)
-        top = replace(top, text=sent_form(text, scope in SYSTEM_SCOPES))
+        top = replace(top, text=sent_form(text, scope in names.SYSTEM_SCOPES))
         return [([top, *writer.imported], folder)]
 
     def _send(self, entries: list[tuple[list[SentFile], str]]) -> None:
@@ -151,5 +150,5 @@ class Loader:
 
 def _rank(file: SentFile) -> tuple[int, bytes]:
     """Extension and project files are sorted by path, as JavaScript sorts strings."""
-    path = "" if file.scope in SYSTEM_SCOPES else file.path
+    path = "" if file.scope in names.SYSTEM_SCOPES else file.path
     return _SENDING_ORDER.index(file.scope), path.encode("utf-16-be", "surrogatepass")

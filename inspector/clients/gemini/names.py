@@ -4,12 +4,15 @@ import os
 
 from inspector.clients.base import Terms
 from inspector.model.environment import Environment
+from inspector.model.load_result import Scope
 
 MAIN_NAME = "GEMINI.md"
 MEMORY_NAME = "MEMORY.md"
 FOLDER_NAME = ".gemini"
 HOME_VARIABLE = "GEMINI_CLI_HOME"
 TRUST_VARIABLE = "GEMINI_CLI_TRUST_WORKSPACE"
+DEFAULT_MODEL = "gemini-3.8-flash"
+SYSTEM_SCOPES: tuple[Scope, ...] = ("user", "memory")  # sent in the system instruction
 MOST_HOPS = 5
 # What JavaScript trims.
 SPACES = (

@@ -5,6 +5,7 @@ import re
 
 from inspector.clients.common.reasons import (
     Explain,
+    advice_from,
     by_detail,
     misplaced,
     ordinary_file,
@@ -17,7 +18,7 @@ from inspector.clients.gemini import names
 from inspector.clients.gemini.names import TERMS
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.fixes import Append, FileSent, FindingGone, Fix, ReplaceText
-from inspector.model.load_result import SentFile, SkippedFile
+from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
 _FILE_ENDING = re.compile(r"\.[A-Za-z]{1,8}\W*\Z")
 _SENT = {
@@ -30,7 +31,7 @@ _SENT = {
 _REPLACED = "The model sees an error message in its place."
 
 
-def when_sent(file: SentFile, paths: PathFormatter) -> Advice:
+def _when_sent(file: SentFile, paths: PathFormatter) -> Advice:
     when = f"once Gemini reads {paths.name(file.read)}" if file.read else "at the start"
     if file.importer:
         importer = f"{paths.name(file.importer)}, which imports it on line {file.line}"
@@ -303,3 +304,7 @@ REASONS = reason_table(
         ),
     ),
 )
+
+
+def advise(file: SentFile | SkippedFile, result: LoadResult) -> Advice:
+    return advice_from(REASONS, _when_sent, file, result)

@@ -9,7 +9,7 @@ from inspector.features.sessions.json import conversation_json
 from inspector.model.blocks import Json
 from inspector.model.cache_report import CacheReport
 from inspector.model.timeline import Timeline
-from inspector.providers.catalogue import catalogue
+from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import SessionCost
 
 
@@ -41,7 +41,7 @@ def cost_json(scenario: Scenario, ahead: Forecast | None, layers: Sequence[Layer
             "uncached": ahead.uncached if ahead else (),
         },
         "break_even": ahead and ahead.break_even,
-        "prices_as_of": catalogue().as_of,
+        "prices_as_of": find_model(scenario.model).as_of,
         "layers": list(map(of_layer, layers)),
     }
 

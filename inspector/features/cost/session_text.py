@@ -1,7 +1,7 @@
 """The sentences about what sessions have cost, and of the prices behind it."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -176,11 +176,13 @@ def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:
 
 
 def prices_date(models: Iterable[str]) -> str:
-    known = catalogue()
-    if not any(find_model(model).priced_by_user for model in models):
-        return f"Prices as of {known.as_of}."
+    """Each provider's prices have a date of their own, and the oldest is named."""
+    known, infos = catalogue(), [find_model(model) for model in models]
+    as_of = min((model.as_of for model in infos), default=find_model(known.default).as_of)
+    if not any(model.priced_by_user for model in infos):
+        return f"Prices as of {as_of}."
     dated = f", as of {one_line(known.user_as_of, 30)}" if known.user_as_of else ""
-    return f"Your own prices{dated}; others as of {known.as_of}."
+    return f"Your own prices{dated}; others as of {as_of}."
 
 
 def no_price(model_id: str, home: str | None) -> str:
@@ -200,6 +202,8 @@ def price_notices(models: Iterable[str], home: str | None) -> list[str]:
         model = find_model(model_id)
         if model.usd_per_mtok is None:
             said.append(no_price(model_id, home))
+        elif change := next((c for c in model.price_changes if c.since > date.today()), None):
+            said.append(f"The prices of {model.name} change on {change.since}.")
         elif any(field.startswith("usd_per_mtok") for field in model.inferred):
             said.append(
                 f"The cache prices of {one_line(model.name, 60)} are assumed from its input price."

@@ -13,7 +13,7 @@ from inspector.features.export import text as wording
 from inspector.features.export.distinct_parts import DistinctParts
 from inspector.features.export.encoding import encoded
 from inspector.features.export.redaction.requests import Redactor
-from inspector.features.export.requests import request_line
+from inspector.features.export.requests import has_bodies, request_line
 from inspector.features.export.snapshot import SnapshotFile
 from inspector.features.why.query import file_verdicts
 from inspector.model.environment import Environment, Options
@@ -53,6 +53,10 @@ class Export:
             raise InputError("only a snapshot can be redacted: a request is its text")
         if choice.form == "request" and timeline.redacted:
             raise InputError("it is redacted, so it holds no request to export", timeline.path)
+        if choice.form == "request" and not has_bodies(timeline):
+            name = client_by_id(timeline.client).terms.name
+            cause = f"a request body cannot be rebuilt for {name}; export a snapshot instead"
+            raise InputError(cause, timeline.path)
         chosen = {choice.turn or len(timeline.requests): timeline.turn(choice.turn)}
         self.turns = dict(enumerate(timeline.requests, 1)) if choice.all_turns else chosen
         self.choice = replace(choice, redact=choice.redact or timeline.redacted)

@@ -4,6 +4,15 @@ from msgspec.structs import replace
 
 from inspector.features.export.encoding import encoded
 from inspector.model.request import Marker, Request
+from inspector.model.timeline import Timeline
+from inspector.providers import provider_by_id
+from inspector.providers.base import WireProvider
+
+
+def has_bodies(timeline: Timeline) -> bool:
+    """Whether the app can write its requests as their API takes them."""
+    providers = (provider_by_id(request.provider) for request in timeline.requests[:1])
+    return all(isinstance(provider, WireProvider) for provider in providers)
 
 
 def request_line(request: Request) -> bytes:

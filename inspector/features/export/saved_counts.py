@@ -9,7 +9,7 @@ from inspector.model.layers import CountMethod, Layer, part_layers
 from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import Progress
-from inspector.providers.catalogue import find_model
+from inspector.providers.catalogue import model_of
 from inspector.tokens.counter import TokenCounter, scale_name
 
 
@@ -43,7 +43,7 @@ class SavedCounts:
         overhead = dict(request.overhead)
         # Turns that are counted differently are compared by their quick counts.
         for method in sorted({count_method, *self._methods & {"quick"}}):
-            scale = scale_name(method, find_model(request.model))
+            scale = scale_name(method, model_of(request))
             layers = {
                 (number, index): layer
                 for number in self._uncounted(request, scale)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from inspector.clients import client_by_id
 from inspector.features.layers.cache_use import CacheStretch
 from inspector.features.layers.rows import OutlineRow
 from inspector.model.cache_report import TurnReport
@@ -9,6 +10,7 @@ from inspector.model.layers import FIRST_MESSAGE, CountedRequest, Layer, PlacedB
 from inspector.model.model_info import ModelInfo
 from inspector.model.parts import FILE_KINDS, Provenance
 from inspector.providers import provider_by_id
+from inspector.providers.catalogue import vocabulary_of
 from inspector.util.formatting import number, one_line, pluralize, share
 
 PROVENANCE: dict[Provenance, str] = {
@@ -107,10 +109,14 @@ def headline(counted: CountedRequest) -> str:
     return f"{number(counted.total, guessed * 50 > counted.total)} tokens"
 
 
+def _is_incomplete(counted: CountedRequest) -> bool:
+    return counted.request.partial and not counted.request.has_remainder
+
+
 def beside_headline(counted: CountedRequest, model: ModelInfo) -> str:
     total, usage = counted.total, counted.request.usage
     facts = [f"API total {usage.total:,}"] if usage and usage.total != total else []
-    if counted.request.partial:
+    if _is_incomplete(counted):
         facts.insert(0, "only part of the request")
     elif total:
         facts.insert(0, f"{percent(total, model.context_window)} of the context window")
@@ -127,7 +133,7 @@ def summary(counted: CountedRequest, model: ModelInfo) -> str:
     if not total or counted.tokens is None:
         return ""
     size = model.context_window
-    if counted.request.partial:
+    if _is_incomplete(counted):
         return "That is only the part of the request that the source holds."
     window = f"{share(total, size)} of the {size:,}-token context window."
     sized = zip(counted.layers, counted.tokens, strict=True)
@@ -160,11 +166,10 @@ def caveats(
     if verified is False:
         yield UNVERIFIED
     if request.provenance == "reconstructed":
-        yield (
-            "Reconstructed: this turn has no request record, so message boundaries are "
-            "approximate and breakpoints inferred."
-        )
-    if request.partial:
+        yield f"Reconstructed: {client_by_id(request.client).terms.reconstruction}"
+    if request.has_remainder:
+        yield "What the session's file lacks is one layer, sized from the API's total."
+    elif request.partial:
         yield (
             "Partial: the source does not hold all of this request, so the layers add up to "
             "less than was sent."
@@ -174,7 +179,9 @@ def caveats(
             f"The model {model.name} is not known, so its counts, window and cache minimum "
             "are guesses."
         )
-    if counted.count_method == "quick" and not has_precise:
+    if model.vocabulary_is_assumed and counted.tokens and (caveat := vocabulary_of(model).caveat):
+        yield caveat
+    if counted.count_method == "quick" and not has_precise and not vocabulary_of(model).caveat:
         yield (
             "Counts are quick ones: precise counts need the ctok package, which comes with "
             "Python 3.12 or later."

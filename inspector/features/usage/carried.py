@@ -11,7 +11,7 @@ from inspector.model.parts import FILE_KINDS
 from inspector.model.request import Request
 from inspector.model.timeline import Progress, Timeline
 from inspector.providers import provider_by_id
-from inspector.providers.catalogue import find_model, vocabulary_of
+from inspector.providers.catalogue import model_of, vocabulary_of
 
 # A size guessed from a length is corrected by the usage, unless the two differ by more than this.
 _LARGEST_CORRECTION = 2.5
@@ -66,8 +66,8 @@ def _new_layers(request: Request, kept: int) -> Iterator[Layer]:
 
 
 def _guessed_size(layer: Layer, request: Request) -> float:
-    model = find_model(request.model)
-    cost = provider_by_id(request.provider).tokens.layer_cost(layer, request, model)
+    model = model_of(request)
+    cost = provider_by_id(model.provider).tokens.layer_cost(layer, request, model)
     length = sum(len(text.encode(errors="replace")) for text in cost.texts)
     return cost.fixed + length / vocabulary_of(model).bytes_per_token
 

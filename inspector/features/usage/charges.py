@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 from inspector.model.sessions import Reply
 from inspector.model.usage import Usage
 from inspector.providers.catalogue import find_model
-from inspector.providers.pricing import billed_passes, rates, search_fee
+from inspector.providers.pricing import billed_passes, rates, reply_terms, search_fee
 
 _Rates = tuple[float, ...]
 
@@ -47,7 +47,7 @@ def charges_of(replies: Iterable[Reply], fallback_time: float, numbered: bool) -
         time = reply.time.timestamp() if reply.time else time
         # Some gateways use an id again, so only the same id at the same time is the same reply.
         key = f"{reply.id} {round(time * 1000):x}" if reply.time else reply.id
-        for model, usage, terms in billed_passes(reply.model, reply.usage, reply.usage):
+        for model, usage, terms in billed_passes(reply.model, reply.usage, reply_terms(reply)):
             first, price = usage is reply.usage, prices.rates(model, usage, terms)
             charge = Charge(
                 key,
@@ -83,7 +83,7 @@ class _Prices:
     def rates(self, model: str, usage: Usage, terms: Usage) -> _Rates | None:
         long = find_model(model).long_context
         above = long is not None and usage.total > long.above_tokens
-        key = (model, above, terms.speed, terms.inference_geo, terms.service_tier)
+        key = (model, above, terms)
         if key not in self._rates:
             price = rates(model, usage.total, terms)
             self._rates[key] = tuple(map(float, astuple(price))) if price else None

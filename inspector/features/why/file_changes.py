@@ -48,7 +48,7 @@ def change_since(
     if not (new or notes) and any(added) and file.path in history.opened:
         notes = _in_tool_use(history, added)
     notes = [note for note in notes if note.first_turn >= old[-1].first_turn]
-    sent_at = history.time_of(old[-1].first_turn)
+    sent_at = history.time_read(old[-1].first_turn)
     on_disk = os.path.isabs(file.path)
     return FileChange(
         held=_held(old, [*new, *notes]),

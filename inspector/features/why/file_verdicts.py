@@ -45,7 +45,8 @@ class FileExplainer:
             return self._judged(self.loaded.explain(path), anywhere)
         history = self.history
         if not history or path not in history.copies:
-            unproven = not (history and history.shows_start_files)
+            shown = history and history.shows_start_files and not history.client.unrecorded_scopes
+            unproven = not shown
             absent = FileVerdict(path=path, kind="project", status="never", unproven=unproven)
             return replace(absent, provenance=history.request.provenance) if history else absent
         kind = history.copies[path][0].item.label.file_kind or "project"
@@ -123,7 +124,8 @@ class FileExplainer:
         )
 
     def _absent(self, predicted: FileVerdict, history: SessionHistory) -> FileVerdict:
-        if not history.shows_start_files and not predicted.read:
+        hidden = predicted.expected and predicted.expected.scope in history.client.unrecorded_scopes
+        if hidden or not (history.shows_start_files or predicted.read):
             return replace(predicted, unproven=predicted.status != "not-found")
         proven = replace(predicted, provenance=history.request.provenance)
         if predicted.skipped:

@@ -91,7 +91,8 @@ class SentenceExplainer:
         if on_disk:
             verdict = on_disk[1]
             similar = self._similar(text_query, False) if verdict.reason == "added-later" else None
-            return replace(verdict, similar=similar)
+            hidden = bool(history and any(one.has_remainder for one in history.timeline.requests))
+            return replace(verdict, similar=similar, unproven=verdict.unproven or hidden)
         return SentenceVerdict(
             subject=self._subject,
             status="not-found",

@@ -17,6 +17,8 @@ from inspector.model.verdicts import Presence
 
 T = TypeVar("T")
 
+_OPENING = 8  # messages, among which a client puts its start files
+
 # The layers that concern files, by the phrases sought and a part's digest. Lasts across readings.
 LayerCache = dict[tuple[tuple[str, ...], Part], list[Layer]]
 
@@ -112,7 +114,7 @@ class SessionHistory:
     ) -> dict[str, list[TurnRange[Layer]]]:
         def pick(part: Part, tier: Tier, turn: int) -> list[Layer]:
             key = (phrases, part)  # Not its digest, which a rewritten transcript can repeat.
-            if tier == "messages" and key not in self._cache:
+            if tier != "tools" and key not in self._cache:
                 # Where text is withheld, no phrase is left to look for.
                 likely = self.timeline.redacted or any(part.may_contain([p]) for p in phrases)
                 layers = self.layers(part, tier, turn) if likely else ()
@@ -144,9 +146,13 @@ class SessionHistory:
 
     @cached_property
     def shows_start_files(self) -> bool:
-        """Old clients recorded neither their system prompt nor the files sent at the start."""
+        """False if the files sent at the start were not recorded, or not with their paths."""
         first = self.timeline.requests[0]
         if first.partial and not first.system:
+            return False
+        rebuilt = first.messages.parts()[:_OPENING] if first.provenance == "reconstructed" else []
+        labels = (span.label for part in rebuilt for span in part.spans())
+        if any(label.kind in FILE_KINDS and not label.file for label in labels):
             return False
         opening = (span for part in first.messages.parts()[:1] for span in part.spans())
         return self.timeline.redacted or not any(span.withheld for span in opening)
@@ -157,8 +163,20 @@ class SessionHistory:
     @property
     def last_load(self) -> int:
         """The last turn for which the client read its start files."""
-        turns = enumerate(self.timeline.requests, 1)
-        return max(n for n, request in turns if n == 1 or request.compacted or request.resumed)
+        return self._load_before(self.turn)
+
+    def _load_before(self, turn: int) -> int:
+        reloads, turns = True, self.timeline.requests[:turn]
+        return max(
+            number
+            for number, request in enumerate(turns, 1)
+            if number == 1 or request.resumed or (request.compacted and reloads)
+        )
+
+    def time_read(self, turn: int) -> datetime | None:
+        """When the client read a file that it sent anew in this turn."""
+        repeats = self.timeline.requests[turn - 1].compacted
+        return self.time_of(self._load_before(turn) if repeats else turn)
 
     def layers(self, part: Part, tier: Tier, turn: int) -> Iterator[Layer]:
         return part_layers(part, tier, 0, self.timeline.requests[turn - 1].provenance)

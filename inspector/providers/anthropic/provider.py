@@ -7,9 +7,9 @@ from inspector.providers.anthropic.api_counts.endpoint import Endpoint
 from inspector.providers.anthropic.cache import text as cache_text
 from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS, breakpoint_findings
 from inspector.providers.anthropic.cache.model import BreakpointCache
-from inspector.providers.base import ApiCounting, CacheRules, Provider
+from inspector.providers.base import ApiCounting, CacheRules, WireProvider
 
-PROVIDER = Provider(
+PROVIDER = WireProvider(
     id=PROVIDER_ID,
     wire=wire,
     models=models,

@@ -9,9 +9,12 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from inspector.model.blocks import THINKING, Json, as_object, block_text, formatted, inner_blocks
 from inspector.model.layers import Layer
 from inspector.model.model_info import ModelInfo, TokenCost, Vocabulary
+from inspector.model.parts import Label, Span
 from inspector.model.request import Request
 from inspector.providers.anthropic import media
 
@@ -22,6 +25,9 @@ VOCABULARIES = {
 }
 # What ctok adds to every text, as the API does once to a request.
 REQUEST_FRAME = {"3.0": 7, "4.7": 11, "4.8": 6}
+_TOOL_PREAMBLE = Span(
+    Label("Tool preamble", "framing", detail="added by the API", changes="never"), withheld=True
+)
 
 
 class _Frame(NamedTuple):
@@ -49,6 +55,12 @@ _FRAMES = {
 }
 # With `disable_parallel_tool_use`, the tool preambles of these sizes give way to shorter ones.
 _SINGLE_CALL_PREAMBLES = {313: 289, 315: 272, 496: 289}
+
+
+def added_layers(layers: Sequence[Layer]) -> list[Layer]:
+    if not layers or layers[0].tier != "tools":
+        return []
+    return [replace(layers[0], span=_TOOL_PREAMBLE, part=-1, block={}, text=None)]
 
 
 def layer_cost(layer: Layer, request: Request, model: ModelInfo) -> TokenCost:

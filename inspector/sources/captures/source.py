@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from inspector.clients import client_of_provider
+from inspector.clients import client_of_provider, segmenter_for
 from inspector.clients.section_patterns import registry_files
 from inspector.model.blocks import Json
 from inspector.model.environment import Options
@@ -16,7 +16,7 @@ from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.providers import default_provider
-from inspector.providers.base import Provider
+from inspector.providers.base import WireProvider
 from inspector.sources.captures.conversations import (
     KINDS,
     Conversation,
@@ -93,9 +93,9 @@ def _choice_notice(number: int, count: int) -> str:
 
 
 class _Capture:
-    def __init__(self, provider: Provider, registries: Sequence[str]) -> None:
+    def __init__(self, provider: WireProvider, registries: Sequence[str]) -> None:
         client = client_of_provider(provider)
-        self._segmenter = segmenter = client.segmenter(registries)
+        self._segmenter = segmenter = segmenter_for(provider, registries)
         self._captures = client.captures
         self.conversations = Conversations()
         self.unreadable: list[Unreadable] = []

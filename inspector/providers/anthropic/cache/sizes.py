@@ -12,8 +12,7 @@ from inspector.model.layers import CountedRequest
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
 from inspector.model.usage import Usage
-from inspector.providers.anthropic.token_costs import VOCABULARIES
-from inspector.providers.catalogue import find_model
+from inspector.providers.catalogue import find_model, vocabulary_of
 
 END_OF_HEAD: Place = (2, -1, 0)  # after the system prompt, before the first message
 
@@ -111,9 +110,8 @@ class SizeEstimator:
         if (version, part.digest) not in self._blocks:
             body = part.body()
             blocks = body["content"] if "role" in body else [body]
-            sizes = [
-                round(_bytes(block) / VOCABULARIES[version].bytes_per_token) for block in blocks
-            ]
+            bytes_per_token = vocabulary_of(find_model(request.model)).bytes_per_token
+            sizes = [round(_bytes(block) / bytes_per_token) for block in blocks]
             # Only saved and predicted requests withhold text, and state its size instead.
             if request.count_method or request.provenance == "predicted":
                 for span in part.spans():

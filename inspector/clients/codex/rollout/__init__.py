@@ -1,0 +1,1 @@
+"""Reading rollouts, which are Codex's session files, and rebuilding their requests."""
