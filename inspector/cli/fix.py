@@ -49,6 +49,9 @@ def run(args: Namespace) -> int:
     else:
         for preview in applied or listed:
             _show(preview, bool(applied))
+        if args.file and not listed:
+            for refusal in selection.refusals(project, _located(args.file, project)):
+                say(one_line(refusal))
         say(_summary(listed, applied, args))
     return 0
 
@@ -59,16 +62,19 @@ def _chosen(project: Project, args: Namespace) -> tuple[list[Preview], list[Prev
     if args.only:
         listed = chosen = selection.in_sequence(project, args.only, counter)
     elif args.file:
-        path = os.path.expanduser(args.file)
-        if os.path.lexists(path):
-            path = project.files.in_real_folder(os.path.abspath(path))
-        listed = selection.for_file(project, path, counter)
+        listed = selection.for_file(project, _located(args.file, project), counter)
         chosen = listed[:1]
     else:
         listed = selection.for_findings(project, counter)
         safe = [one.fix.id for one in listed if one.safe and args.apply]
         chosen = selection.in_sequence(project, safe, counter, safe_only=True)
     return listed, chosen if args.apply else []
+
+
+def _located(path: str, project: Project) -> str:
+    """A relative path starts here if it exists here, and otherwise in the project."""
+    path = os.path.expanduser(path)
+    return project.files.in_real_folder(os.path.abspath(path)) if os.path.lexists(path) else path
 
 
 def _show(preview: Preview, is_applied: bool) -> None:

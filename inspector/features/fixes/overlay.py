@@ -22,9 +22,14 @@ class Overlay(FileSystem):
 
     def __init__(self, under: FileSystem) -> None:
         super().__init__()
-        # An overlay on an overlay is flattened, so that many fixes in a row stay quick.
-        self._under: FileSystem = under._under if isinstance(under, Overlay) else under
-        self._nodes: dict[str, _Node] = dict(under._nodes) if isinstance(under, Overlay) else {}
+        self._under: FileSystem = under
+        self._nodes: dict[str, _Node] = {}
+        self._changed_folders: set[str] = set()
+        self._listings: dict[str, tuple[list[str], list[str]]] = {}
+        # Overlays of one project share the listings underneath, so it is walked only once.
+        if isinstance(under, Overlay):
+            self._under, self._listings = under._under, under._listings
+            self._nodes, self._changed_folders = dict(under._nodes), under._changed_folders
 
     def perform(self, step: Step) -> None:
         nodes, path = self._nodes, step.path
@@ -45,15 +50,17 @@ class Overlay(FileSystem):
                 nodes[path] = _Node(None, stat.S_IFDIR | 0o777)
             case _:
                 nodes[path] = _Node()
+        self._changed_folders = set(map(os.path.dirname, nodes))
         super().__init__()  # The answers that were kept are out of date.
 
     def _node(self, path: str) -> _Node:
         if path in self._nodes:
             return self._nodes[path]
-        above = [one for one in self._nodes if path.startswith(one + os.sep)]
-        if not above:
+        if not path.startswith(tuple(self._nodes)):
             return _Node(path)
-        folder = max(above, key=len)
+        above = (one for one in self._nodes if path.startswith(one + os.sep))
+        if not (folder := max(above, key=len, default=None)):
+            return _Node(path)
         origin = self._nodes[folder].origin
         return _Node(origin and origin + path[len(folder) :])
 
@@ -83,6 +90,15 @@ class Overlay(FileSystem):
             elif above == real:
                 names[name] = self._own_target(path) is None and self.state(path) == "folder"
         return names
+
+    def children(self, folder: str) -> tuple[list[str], list[str]]:
+        path = os.path.normpath(folder)
+        is_direct = self._under.real(path) == path
+        if not is_direct or path in self._changed_folders or self._node(path).origin != path:
+            return super().children(folder)
+        if path not in self._listings:
+            self._listings[path] = self._under.children(path)
+        return self._listings[path]
 
     def read(self, path: str, limit: int) -> bytes | None:
         node = self._node(self.real(path))

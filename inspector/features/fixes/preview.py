@@ -34,6 +34,11 @@ class Preview(Struct, frozen=True, kw_only=True):
 
 def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> Preview:
     """Raises InputError, with the cause, for a fix that must not be offered."""
+    return try_fix(project, fix, counter)[0]
+
+
+def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[Preview, Project]:
+    """The preview, and the project as the fix would leave it."""
     steps, files = plan(fix.edits, project.files)
     limits = WriteLimits(project)
     limits.check(fix.edits, steps)
@@ -52,7 +57,7 @@ def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> 
         wording.written_outside(limits.outside_project(steps), paths),
     )
     is_harmless = not (fix.consequence or outside or limits.outside_project(steps))
-    return Preview(
+    proved = Preview(
         fix=fix,
         steps=steps,
         diff=patch(steps, paths),
@@ -62,6 +67,7 @@ def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> 
         waits=waits,
         token_delta=_token_delta(project, after, counter) if counter else None,
     )
+    return proved, after
 
 
 def confirmed(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.clients.base import LoadedProject
+from inspector.features.fixes.overlay import Overlay
 from inspector.model.environment import Environment, Options
 from inspector.model.findings import Finding
 from inspector.model.load_result import SentFile
@@ -22,8 +23,8 @@ class Project:
     def __init__(
         self, cwd: str, env: Environment, options: Options, files: FileSystem | None = None
     ) -> None:
-        self.files = files or Disk(env.root)
-        self.cwd = self.files.resolve(os.path.abspath(cwd))
+        self.files = files or Overlay(Disk(env.root))
+        self.cwd = os.path.realpath(cwd)
         self.env = env
         # A fix is about the start of the next session, with the files as they are now.
         self.options = replace(options, reads=(), revision=None)

@@ -1,12 +1,11 @@
 """Which fixes `fix` lists and applies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from inspector.features.fixes import journal
-from inspector.features.fixes.overlay import Overlay
-from inspector.features.fixes.preview import Preview, confirmed, preview
+from inspector.features.fixes.preview import Preview, confirmed, preview, try_fix
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.sources import file_fixes, find_fix
 from inspector.model.errors import InputError
@@ -24,6 +23,15 @@ def for_file(project: Project, path: str, counter: TokenCounter | None) -> list[
     return sorted(confirmed(project, file_fixes(project, path), counter), key=lambda one: one.waits)
 
 
+def refusals(project: Project, path: str) -> Iterator[str]:
+    """Why each way to have a file sent is not offered."""
+    for fix in file_fixes(project, path):
+        try:
+            preview(project, fix)
+        except InputError as error:
+            yield f"{fix.title}. Not offered: {error}."
+
+
 def in_sequence(
     project: Project, ids: Sequence[str], counter: TokenCounter | None, safe_only: bool = False
 ) -> list[Preview]:
@@ -36,17 +44,14 @@ def in_sequence(
         try:
             if not (fix := find_fix(project, fix_id)):
                 raise InputError("the project has no such fix; it may have been applied already")
-            found = preview(project, fix, counter)
+            found, after = try_fix(project, fix, counter)
         except InputError as error:
             if safe_only:
                 continue
             raise InputError(f"{fix_id} cannot be applied: {error}") from error
         if found.safe or not safe_only:
             previews.append(found)
-            files = Overlay(project.files)
-            for step in found.steps:
-                files.perform(step)
-            project = project.with_files(files)
+            project = after
     return previews
 
 

@@ -85,14 +85,20 @@ class FixDialog(ActionDialog):
             self._choices.addWidget(choice)
         title = one_line(previews[0].fix.title)
         self.heading.setText("Choose a fix" if len(previews) > 1 else title)
+        middle = self.geometry().center().y()
         self._chosen(previews[0], True)
+        # It opened small, and would otherwise grow off the bottom of the screen.
+        self.move(
+            self.x(), max(self.screen().availableGeometry().top(), middle - self.height() // 2)
+        )
         self.go.setEnabled(True)
 
     def _chosen(self, preview: Preview, is_checked: bool) -> None:
         if not is_checked:
             return
         self.preview = preview
-        self.proved.show_message(preview.result, token_change(preview.token_delta))
+        outcome = f"{preview.result} {token_change(preview.token_delta)}"
+        self.proved.show_message("After this fix", outcome.strip())
         self.caution.show_message("", "\n".join(preview.consequences))
         self.caution.setVisible(bool(preview.consequences))
         diff = shown_diff(preview.diff)
