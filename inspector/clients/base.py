@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
-from inspector.clients.extensions import ExtensionSupport
+from inspector.clients.extensions import ExtensionSupport, ProjectExtensions
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer, TimelineSummarizer
 from inspector.model.blocks import Json
@@ -57,6 +57,10 @@ class LoadedProject(Protocol):
     load_result: LoadResult
     files: FileSystem
     env: Environment
+
+    @property
+    def extensions(self) -> ProjectExtensions | None:
+        """None for a client whose skills, hooks and the like are not predicted."""
 
     def explain(self, path: str) -> SentFile | SkippedFile: ...
 

@@ -6,7 +6,6 @@ from typing import Protocol
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.extensions import Extension, ListEntry
 from inspector.model.findings import Severity
-from inspector.model.fixes import Fix
 from inspector.model.layers import Layer
 from inspector.model.request import Request
 from inspector.model.watched import Watched
@@ -25,9 +24,6 @@ class ProjectExtensions(Protocol):
 
     def searched_files(self) -> list[str]:
         """The Markdown files of extensions, with those that lie beside them."""
-
-    def removal(self, extension: Extension) -> Fix | None:
-        """The fix that keeps an extension out of this project's requests, if a setting can."""
 
 
 class ExtensionSupport(Protocol):

@@ -9,7 +9,7 @@ from inspector.model.errors import InputError
 
 SOURCES = ("user", "project", "local")
 _SPELLINGS = {"--disallowed-tools": "--disallowedTools"}
-_ONE_VALUE = ("--settings", "--setting-sources", "--model", "--agents", "--plugin-dir")
+_ONE_VALUE = ("--settings", "--setting-sources", "--model", "--agent", "--agents", "--plugin-dir")
 _MANY_VALUES = ("--add-dir", "--disallowedTools", "--tools", "--mcp-config")
 _FREE_TEXT = ("--system-prompt", "--append-system-prompt")  # their value may look like a flag
 _TOOL_RULE = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
@@ -25,6 +25,7 @@ class Flags(Struct, frozen=True, kw_only=True):
     denied_tools: tuple[str, ...] = ()
     restricted: bool = False
     disabling: str | None = None  # the flag that turns every instruction file off
+    agent: str | None = None  # the subagent that runs as the main session
     agents: str | None = None  # JSON
     plugin_folders: tuple[str, ...] = ()
     tools: tuple[str, ...] | None = None  # None: all of them
@@ -49,6 +50,7 @@ def parse_flags(words: Sequence[str]) -> Flags:
         denied_tools=tuple(_TOOL_RULE.findall(" ".join(given.get("--disallowedTools", ())))),
         restricted="--restricted" in given,
         disabling=next((flag for flag in ("--bare", "--safe-mode") if flag in given), None),
+        agent=last.get("--agent"),
         agents=last.get("--agents"),
         plugin_folders=tuple(given.get("--plugin-dir", ())),
         tools=tuple(_TOOL_RULE.findall(" ".join(given["--tools"]))) if "--tools" in given else None,

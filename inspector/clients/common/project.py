@@ -56,6 +56,8 @@ class VerbatimProject(ABC):
     reasons: Mapping[str, Reason]
     load_result: LoadResult
 
+    extensions = None
+
     def __init__(self, log: LoadLog, env: Environment, cwd: str, root: str) -> None:
         self.log, self.files, self.env = log, log.files, env
         self.cwd, self.root = cwd, root

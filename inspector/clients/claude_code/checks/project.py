@@ -16,6 +16,7 @@ from inspector.clients.claude_code.names_and_limits import INIT_OPENING
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.clients.reasons import PathFormatter
+from inspector.model.extensions import Extension
 from inspector.model.findings import Finding, Severity
 from inspector.model.fixes import Fix
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile
@@ -63,7 +64,16 @@ class ClaudeCodeChecks:
                 yield file, _INIT_LINE.sub("", received(marked))
 
     def findings(self) -> list[Finding]:
-        return [finding(one, self._load_result, self._fixes(one)) for one in self._problems()]
+        from inspector.clients.claude_code.extensions.checks import extension_findings
+
+        loaded, result = self._loaded, self._load_result
+        items, user_folder = loaded.extensions.items, loaded.configuration.user_folder
+        found = list(extension_findings(items, result, user_folder))
+        # An extension's finding says more than one on its file's name, or on its settings file.
+        told = {(one.rule, one.file) for one in found}
+        told |= {("settings-ignored", one.path) for one in items if _voids_its_file(one)}
+        problems = (one for one in self._problems() if (one.rule, one.file) not in told)
+        return [*(finding(one, result, self._fixes(one)) for one in problems), *found]
 
     def _fixes(self, problem: Problem) -> tuple[Fix, ...]:
         document = (
@@ -233,6 +243,10 @@ class ClaudeCodeChecks:
         text = received(marked)
         yield from invisible_text(file.path, text)
         yield from secrets(file, text)
+
+
+def _voids_its_file(extension: Extension) -> bool:
+    return extension.cause is not None and extension.cause.variant == "guard"
 
 
 def _lost(reason: str, path: str, first_line: int, last_line: int) -> Iterator[Problem]:

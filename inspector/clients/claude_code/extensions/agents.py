@@ -51,7 +51,7 @@ def judge_agents(
             one.extension(name, "listed", cause),
             path=one.path or None,
             entry=f"- {name}: {description} (Tools: {_tools(header)})",
-            receives=_input(header, start_files, skills),
+            receives=_input(header, start_files, skills, is_main=name == setup.flags.agent),
         )
 
 
@@ -108,11 +108,11 @@ def _tools(header: Header) -> str:
 
 
 def _input(
-    header: Header, start_files: Sequence[SentFile], skills: Sequence[Extension]
+    header: Header, start_files: Sequence[SentFile], skills: Sequence[Extension], is_main: bool
 ) -> SubagentInput:
     omits = header.is_on("omitClaudeMd")
     known = {one.name for one in skills if one.entry}
-    wanted, tools = header.names("skills"), header.names("tools")
+    wanted, tools = [] if is_main else header.names("skills"), header.names("tools")
     # A plugin's skill is also found by its name alone.
     known |= {name.rpartition(":")[2] for name in known}
     has_tool = not tools or "Skill" in tools or "*" in tools

@@ -53,6 +53,7 @@ def _finding(group: list[Extension], paths: PathFormatter) -> Finding:
         line=cause.line or first.line,
         message=f"{subject} {outcome}. {advice.explanation}{more}",
         fix=advice.fix,
+        remedy=advice.remedy,
         fixes=advice.fixes,
     )
 

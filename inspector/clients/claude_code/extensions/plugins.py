@@ -58,7 +58,7 @@ def read_plugin(
     """`listing` is the plugin's entry in its marketplace, which stands in for a manifest."""
     manifest = setup.json(os.path.join(folder, MANIFEST))
     if manifest.text:
-        cause = cause or _invalid(manifest, folder, setup)
+        cause = cause or _invalid(manifest)
     else:
         manifest = JsonFile(None, data=listing or {})
     name = manifest.data.get("name")
@@ -73,7 +73,7 @@ def read_plugin(
     return replace(plugin, hook_files=tuple(hook_files), cause=cause)
 
 
-def _invalid(manifest: JsonFile, folder: str, setup: Setup) -> Cause | None:
+def _invalid(manifest: JsonFile) -> Cause | None:
     def cause(detail: str, *edits: SetJson) -> Cause:
         return Cause("plugin-invalid", detail=detail, other=manifest.path, edits=edits)
 
@@ -90,9 +90,8 @@ def _invalid(manifest: JsonFile, folder: str, setup: Setup) -> Cause | None:
                 right = paths if isinstance(value, list) else paths[0]
                 edit = SetJson(manifest.path or "", (key,), right)
                 return cause(f"the path {path} under {key} does not begin with ./", edit)
-            target = os.path.normpath(os.path.join(folder, path))
-            if key == "agents" and setup.files.state(target) == "folder":
-                return cause(f"agents must name files, and {path} is a folder")
+            if key == "agents" and not path.endswith(".md"):
+                return cause(f"agents must name .md files, which {path} is not")
     return None
 
 

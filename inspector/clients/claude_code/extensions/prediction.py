@@ -27,7 +27,6 @@ from inspector.clients.claude_code.extensions.strays import SETTINGS_NAMES, Stra
 from inspector.clients.claude_code.extensions.styles import judge_styles
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.model.extensions import KIND_NAMES, Cause, Extension, ExtensionKind
-from inspector.model.fixes import AddToJsonList, Edit, ExtensionOff, Fix, SetJson
 from inspector.model.load_result import SentFile
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside, parents
@@ -157,27 +156,6 @@ class ClaudeCodeExtensions:
                     ),
                 )
         return ()
-
-    def removal(self, extension: Extension) -> Fix | None:
-        local, name = self._setup.settings_path("local"), extension.name
-        edit: Edit
-        if extension.kind == "agent":
-            edit = AddToJsonList(local, ("permissions", "deny"), f"Agent({name})")
-        elif extension.kind in ("skill", "command") and not extension.plugin:
-            edit = SetJson(local, ("skillOverrides", name), "user-invocable-only")
-        elif extension.kind == "mcp-server" and extension.scope == "project":
-            edit = AddToJsonList(local, ("disabledMcpjsonServers",), name)
-        else:
-            return None
-        return Fix(
-            source="extension",
-            action="off",
-            subject=f"{extension.kind}:{name}",
-            title=f"Stop sending the {KIND_NAMES[extension.kind]} {name} in this project",
-            reason="unused",
-            edits=(edit,),
-            goal=ExtensionOff(extension.kind, name),
-        )
 
     def searched_files(self) -> list[str]:
         defined = [one for one in self.items if one.path and one.kind in FOLDERS]

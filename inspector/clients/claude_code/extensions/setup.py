@@ -1,13 +1,12 @@
 """The settings, flags and switches that bear on extensions, and the record of what was read."""
 
 import os
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
-from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, Call, as_call
+from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, Call, as_call, parse_call
 from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.settings import has_broken_guard, is_on
@@ -32,16 +31,12 @@ class SettingsFile(Struct, frozen=True):
 class Setup:
     """All that the rules for extensions ask about one working directory."""
 
-    def __init__(
-        self,
-        configuration: Configuration,
-        files: FileSystem,
-        calls: Sequence[Call],
-        model: str | None,
-    ) -> None:
-        self.configuration, self.files, self.calls = configuration, files, calls
+    def __init__(self, configuration: Configuration, files: FileSystem) -> None:
+        self.configuration, self.files, options = configuration, files, configuration.options
+        reads = (Call("Read", path) for path in options.reads)
+        self.calls = [*reads, *map(parse_call, options.calls)]
         self.cwd, self.flags, self.env = configuration.cwd, configuration.flags, configuration.env
-        self.model = model or configuration.model
+        self.model = options.model or configuration.model
         self.default_folder = os.path.join(self.env.home, ".claude")
         self._files_read: set[str] = set()
         self._folders_read: set[str] = set()
@@ -71,7 +66,7 @@ class Setup:
     @cached_property
     def settings(self) -> list[SettingsFile]:
         """The settings files that Claude Code does not use, then the others, strongest first."""
-        configuration = self.configuration
+        configuration, own = self.configuration, self.configuration.own_settings
         found: dict[str | None, SettingsFile] = {}
         for fault in configuration.ignored:
             given = self.flags.settings if fault.path == "--settings" else None
@@ -79,24 +74,15 @@ class Setup:
             code = "guard-hook-invalid" if has_broken_guard(file.data) else "settings-invalid"
             cause = Cause(code, detail=fault.cause, other=file.path, line=fault.line)
             scope = "managed" if is_inside(fault.path, configuration.managed_folder) else "flag"
-            scope = next((name for name, path in self._own_settings if path == fault.path), scope)
+            scope = next((name for name, path in own if path == fault.path), scope)
             found[file.path] = SettingsFile(scope, file, cause)
-        for scope, path in self._own_settings:
+        for scope, path in own:
             if off := self.source_disabled(scope):
                 found[path] = SettingsFile(scope, self.json(path), off)
-        for source in configuration._sources:
+        for source in configuration.sources:
             text = source.text if source.path else self.flags.settings or ""
             found[source.path] = SettingsFile(source.name, JsonFile.parse(source.path, text))
         return list(found.values())
-
-    @cached_property
-    def _own_settings(self) -> list[tuple[str, str]]:
-        local = os.path.join(".claude", "settings.local.json")
-        return [
-            ("user", os.path.join(self.configuration.user_folder, "settings.json")),
-            ("project", os.path.join(self.cwd, ".claude", "settings.json")),
-            *(("local", os.path.join(at, local)) for at in (self.cwd, self.configuration.key)),
-        ]
 
     def values(self, key: str, scope: str | None = None) -> list[tuple[Any, SettingsFile]]:
         """A setting's value in each file that is used, strongest first."""
@@ -117,7 +103,7 @@ class Setup:
         )
 
     def settings_path(self, scope: str) -> str:
-        return next(path for name, path in self._own_settings if name == scope)
+        return next(path for name, path in self.configuration.own_settings if name == scope)
 
     @cached_property
     def state(self) -> JsonFile:

@@ -47,7 +47,7 @@ class Configuration:
     ) -> None:
         self.cwd, self.checkout, self.env, self._files = cwd, checkout, env, files
         self.key = checkout.main if checkout else cwd
-        self.flags = parse_flags(options.flags)
+        self.options, self.flags = options, parse_flags(options.flags)
         self.version = VersionInUse(options.client_version, env)
         self.user_folder = self._literal(locations.config_folder(env))
         self.managed_folder = locations.managed_folder(env)
@@ -56,14 +56,14 @@ class Configuration:
         self.added_folders = [self.absolute(folder) for folder in self.flags.added_folders]
         self.tried = [self.state_file]
         self.ignored: list[IgnoredSettings] = []
-        self._sources = list(self._read_sources())[::-1]  # strongest first
+        self.sources = list(self._read_sources())[::-1]  # strongest first
         moved = self._literal(self.variable("CLAUDE_CONFIG_DIR")[0] or self.user_folder)
         if moved != self.user_folder:
             self.user_folder = moved
-            self._sources = list(self._read_sources())[::-1]
+            self.sources = list(self._read_sources())[::-1]
         self.working_folders = [cwd, *self.added_folders, *self.permitted_folders]
         self.filters = Filters(
-            self._sources,
+            self.sources,
             self.flags.denied_tools,
             self.working_folders,
             self.user_folder,
@@ -73,7 +73,7 @@ class Configuration:
         self.model = (
             self.flags.model
             or self.variable("ANTHROPIC_MODEL")[0]
-            or next((source.values.model for source in self._sources if source.values.model), None)
+            or next((source.values.model for source in self.sources if source.values.model), None)
         )
         self.on_demand_length = names.on_demand_length(options.model or self.model)
 
@@ -95,14 +95,18 @@ class Configuration:
         """The client expands no `~` in a variable."""
         return os.path.normpath(os.path.join(self.cwd, path))
 
-    def _read_sources(self) -> Iterator[SettingsSource]:
+    @property
+    def own_settings(self) -> list[tuple[str, str]]:
+        """The user's and the project's settings files, weakest first, each after its scope."""
         local = os.path.join(".claude", "settings.local.json")
-        own = [
+        return [
             ("user", os.path.join(self.user_folder, "settings.json")),
             ("project", os.path.join(self.cwd, ".claude", "settings.json")),
             *(("local", os.path.join(at, local)) for at in dict.fromkeys((self.cwd, self.key))),
         ]
-        for name, path in own:
+
+    def _read_sources(self) -> Iterator[SettingsSource]:
+        for name, path in self.own_settings:
             if name in self.flags.sources:
                 yield from self._read_source(name, path)
         if given := self.flags.settings:
@@ -163,7 +167,7 @@ class Configuration:
 
     def variable(self, name: str) -> tuple[str, str | None]:
         """A variable's value, and the settings file that sets it, if one does."""
-        for source in self._sources:
+        for source in self.sources:
             barred = source.name in ("project", "local") and name in _NOT_FROM_PROJECTS
             if name in source.values.env and not barred:
                 return str(source.values.env[name]), source.path
@@ -172,7 +176,7 @@ class Configuration:
     @property
     def project_variables(self) -> list[str]:
         """The names of the variables that the project's own settings set."""
-        own = (source for source in self._sources if source.name in ("project", "local"))
+        own = (source for source in self.sources if source.name in ("project", "local"))
         return [name for source in own for name in source.values.env]
 
     def _switch(self, reason: str, *variables: str) -> SkipReason | None:
@@ -206,7 +210,7 @@ class Configuration:
             return switch
         if is_off(self.variable(_MEMORY_SWITCH)[0]):
             return None
-        for source in self._sources:
+        for source in self.sources:
             if isinstance(enabled := source.values.auto_memory_enabled, bool):
                 return (
                     None
@@ -227,7 +231,7 @@ class Configuration:
     @cached_property
     def permitted_folders(self) -> list[str]:
         """The folders of `permissions.additionalDirectories`, which give no instruction files."""
-        lists = (source.values.permissions.additional_directories for source in self._sources)
+        lists = (source.values.permissions.additional_directories for source in self.sources)
         return [self.absolute(folder) for folders in lists for folder in folders]
 
     @cached_property
@@ -235,12 +239,12 @@ class Configuration:
         """The reason for a file that the mode leaves out, with that mode as its `detail`."""
         if not self.version.rules.reads_agents_md:
             return SkipReason("older-version", self.version.number)
-        for source in self._sources:
+        for source in self.sources:
             if names.AGENTS_PLUGIN in source.values.enabled_plugins:
                 if source.values.enabled_plugins[names.AGENTS_PLUGIN] is False:
                     return SkipReason("instruction-mode", names.AGENTS_PLUGIN, source.path)
                 break
-        for source in self._sources:
+        for source in self.sources:
             plugin = source.values.plugin_configs.get(names.AGENTS_PLUGIN)
             chosen = plugin.options.get("instructionFiles") if plugin else None
             if chosen in _MODES and source.name not in ("project", "local"):
@@ -249,12 +253,12 @@ class Configuration:
 
     @cached_property
     def managed_text(self) -> str:
-        managed = (source.values for source in self._sources if source.name == "managed")
+        managed = (source.values for source in self.sources if source.name == "managed")
         return next((values.claude_md for values in managed if values.claude_md), "")
 
     @cached_property
     def memory_file(self) -> str:
-        for source in self._sources:
+        for source in self.sources:
             if folder := source.values.auto_memory_directory:
                 if os.path.isabs(folder) or folder.startswith("~/"):
                     return os.path.join(self.absolute(folder), names.MEMORY_NAME)

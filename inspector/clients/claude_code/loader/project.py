@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,6 +23,9 @@ from inspector.model.load_result import LoadResult, MarkedSource, SentFile, Skip
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside
 from inspector.util.secrets import find_secrets, is_secret_file
+
+if TYPE_CHECKING:
+    from inspector.clients.claude_code.extensions.prediction import ClaudeCodeExtensions
 
 _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
 
@@ -47,6 +51,16 @@ class ClaudeCodeProject:
     @property
     def tree(self) -> FileTree:
         return self._hints.tree
+
+    @cached_property
+    def extensions(self) -> "ClaudeCodeExtensions":
+        # Imported here, so that the commands about instruction files alone start fast.
+        from inspector.clients.claude_code.extensions.prediction import ClaudeCodeExtensions
+        from inspector.clients.claude_code.extensions.setup import Setup
+
+        result = self.load_result
+        setup = Setup(self.configuration, self.files)
+        return ClaudeCodeExtensions(setup, result.start, self.tree if result.scanned else None)
 
     def _search(self) -> None:
         found = list(self.tree.files(near_misses.NAME_PARTS, near_misses.FOLDER_PARTS))
