@@ -13,6 +13,7 @@ from inspector.features.files.text import consequence
 from inspector.features.why.file_text import file_advice, file_title, name, needs_attention
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import WhyQuery
+from inspector.formats.dismissed import ProblemKey
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.findings import Finding
@@ -31,6 +32,17 @@ class FileRow(Struct, frozen=True):
     title: str
     cause: str
     attention: bool
+    dismissed: bool = False
+
+    @property
+    def problem_key(self) -> ProblemKey | None:
+        """For a file that is never sent: the key of its problem, as the Overview has it."""
+        file = self.verdict
+        if file.status != "never" or not file.reason:
+            return None
+        if file.importer:
+            return ProblemKey.within(file.reason, file.importer, self.cause)
+        return ProblemKey(file.reason, file.path)
 
 
 class FileReport(Struct, frozen=True):
@@ -39,6 +51,14 @@ class FileReport(Struct, frozen=True):
     verdicts: Verdicts
     rows: tuple[FileRow, ...]
     walk: tuple[WalkRow, ...]
+
+    def with_dismissed(self, keys: frozenset[ProblemKey]) -> "FileReport":
+        """The same report, in which dismissed problems ask for no attention."""
+        rows = (
+            replace(row, attention=False, dismissed=True) if row.problem_key in keys else row
+            for row in self.rows
+        )
+        return replace(self, rows=tuple(rows))
 
 
 class LoadWhatIf(Struct, frozen=True):

@@ -58,6 +58,7 @@ class FileDetail(QWidget):
         self._loading = Job(self)
         self._asking = Job(self)
         self._recent = RecentSessions()
+        self._dismissed = False
         self._head = column(spacing=8)
         self._sessions = column(spacing=0)
         self._switch = row()
@@ -96,8 +97,8 @@ class FileDetail(QWidget):
             self._page = "diff" if file.change and not line else "text"
             clear(self._sessions)
         # Building it anew would take the keyboard's focus away.
-        if file != before or subject != self._subject:
-            self._file, self._subject = file, subject
+        if file != before or subject != self._subject or shown.dismissed != self._dismissed:
+            self._file, self._subject, self._dismissed = file, subject, shown.dismissed
             self._present(file, shown, subject)
             self._caption.setText("" if path == file.path else name(path, subject))
         self._load(review, subject, path, line, file.text)
@@ -106,7 +107,8 @@ class FileDetail(QWidget):
     def _present(self, file: FileVerdict, shown: FileRow, subject: Subject) -> None:
         provenance = Pill(file.provenance, PROVENANCE_TONES.get(file.provenance, "neutral"))
         provenance.setToolTip(tooltip(PROVENANCE[file.provenance]))
-        outcome = Pill(shown.title, status_tone(file.status, shown.attention or file.unproven))
+        tone = status_tone(file.status, shown.attention or file.unproven)
+        outcome = Pill(shown.title, "neutral" if shown.dismissed else tone)
         copy = CopyButton(partial(_markdown, file, subject), "Copy as Markdown")
         is_curable = file.skipped or file.garbled
         find = partial(file_fixes, path=file.path)
@@ -120,7 +122,14 @@ class FileDetail(QWidget):
         if file.placement:
             pages["facts"] = "In the prompt"
             self._facts.addLayout(facts_grid(file.placement, subject, whole_file=True))
-        self._offer(pages, self._links(file, subject))
+        links = self._links(file, subject)
+        if key := shown.problem_key:
+            toggle = partial(self._state.dismissals.set, key, not shown.dismissed)
+            links.append(button("Restore" if shown.dismissed else "Dismiss", toggle, "link"))
+            links[-1].setToolTip(
+                tooltip("A dismissed file is left out of the badge and the Overview")
+            )
+        self._offer(pages, links)
 
     def show_problem(self, review: FileReview, problem: ProblemRow, subject: Subject) -> None:
         finding, self._file = problem.finding, None

@@ -82,7 +82,7 @@ def _paint_band(painter: QPainter, rect: QRect, band: _Band) -> None:
 
 def _paint_file(painter: QPainter, rect: QRect, row: FileRow) -> None:
     colors, file = theme.colors(), row.verdict
-    tone = status_tone(file.status, row.attention or file.unproven)
+    tone = "neutral" if row.dismissed else status_tone(file.status, row.attention or file.unproven)
     line = QRect(rect.x() + 32, rect.y(), rect.width() - 41, _LINE)
     draw_status(painter, rect.x() + 9, line.center().y(), tone)
     if file.tokens is not None:

@@ -37,6 +37,7 @@ class VerdictStore(QObject):
             state.source.changed,
             state.selection.turn_changed,
             state.source.disk_changed,
+            state.dismissals.changed,
         ):
             signal.connect(self._invalidate)
         state.results.counter_changed.connect(self._invalidate)
@@ -93,6 +94,7 @@ class VerdictStore(QObject):
         report: FileReport | None,
         problem: AppError | None = None,
     ) -> None:
+        report = report and report.with_dismissed(self._state.dismissals.keys)
         self.review, self.report, self.problem = review, report, problem
         rows = report.rows if report else ()
         self._state.notifications.set_badge("instructions", sum(row.attention for row in rows))

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector.formats.dismissed import dismissed_file, load_dismissed
+from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.overview.section import LinkLine
 from tests.support.spending import start_session, talk
 from tests.support.window import choose
@@ -164,3 +165,22 @@ def test_a_project_opens_on_its_layers_and_then_where_it_was_left(
 def test_the_start_page_shows_recent_spending(open_window, project, sessions):
     window = open_window(None)
     assert " in 7 days" in window._start_page.list.model().index(0, 0).data()
+
+
+def test_a_dismissal_holds_in_the_overview_and_in_the_instructions_tab(
+    open_window, project, flawed, settle, shown_text
+):
+    (project / ".cursorrules").write_text("Prefer small functions.\n")
+    window = open_window(project, "overview")
+    page, badges = window.tab("overview"), []
+    window.state.notifications.badge_changed.connect(lambda _, count: badges.append(count))
+    click(page, "Dismiss this problem with CLAUDE.md:3", settle)
+    assert badges[-1] == 2
+    VerdictStore.of(window.state).show_file(str(project / ".cursorrules"))
+    settle()
+    click(window.tab("instructions"), "Dismiss", settle)
+    assert badges[-1] == 1
+    assert "Restore" in shown_text(window.tab("instructions"))
+    choose(window, "Overview")
+    settle()
+    assert "Show 2 dismissed" in shown_text(page)
