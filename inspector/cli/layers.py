@@ -114,7 +114,7 @@ def _line(
         row.warning,
         wording.provenance(row, counted),
         row.changes if shown.timeline.kind.has_variables and not heading else "",
-        row.detail,
+        "" if file and row.detail and file.endswith(row.detail) else row.detail,
         short_path(file, home, shown.timeline.cwd) if file and file != shown.timeline.path else "",
     )
     said = one_line(" · ".join(filter(None, notes)), width and max(width - _OTHER_COLUMNS, 16))

@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from itertools import count
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say, terminal_width
@@ -34,7 +35,9 @@ def run(args: Namespace) -> int:
     if not sessions:
         say(wording.no_sessions(path, env, clients))
         return 0
-    rows = (row for pair in costs for row in _rows(*pair, env.home))
+    ids = {session.id for session in sessions}
+    length = next(n for n in count(8) if len({one[:n] for one in ids}) == len(ids))
+    rows = (row for pair in costs for row in _rows(*pair, env.home, length))
     last = "Session" if terminal_width() else "Transcript"
     print_table(("Started", "Title", "Turns", "Tokens", "Cost", last), rows, (2, 3, 4))
     say(f"\n{wording.sessions_summary(sessions, total)}")
@@ -43,7 +46,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _rows(session: RecordedSession, cost: SessionCost, home: str) -> Iterator[tuple[str, ...]]:
+def _rows(
+    session: RecordedSession, cost: SessionCost, home: str, length: int
+) -> Iterator[tuple[str, ...]]:
     for one, spend in ((session, cost.total), *cost.subagents):
         yield (
             format_time(one.started) if one is session else "",
@@ -51,6 +56,8 @@ def _rows(session: RecordedSession, cost: SessionCost, home: str) -> Iterator[tu
             number(one.turns),
             number(spend.tokens + spend.output),
             usd(spend.usd),
-            # Any command takes an id, and a path would not fit a terminal.
-            one.id * (one is session) if terminal_width() else short_path(one.transcript, home),
+            # Any command takes the start of an id, and a path would not fit a terminal.
+            one.id[:length] * (one is session)
+            if terminal_width()
+            else short_path(one.transcript, home),
         )

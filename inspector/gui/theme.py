@@ -88,7 +88,7 @@ _SLABS = {
     "info": "#2c70d8",
     "teal": "#0f8272",
     "rose": "#bf4a80",
-    "olive": "#6a7a12",
+    "olive": "#4f8218",
     "plum": "#9f4cb2",
     "ocean": "#14799e",
     "danger": "#cb3a28",

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtGui import QColor
 
 from inspector.gui import theme
 
@@ -24,7 +25,9 @@ def test_all_text_is_legible_on_its_backgrounds(scheme):
     for ink in (now.text, now.muted, now.accent):
         for paper in (now.window, now.surface, now.sunken, now.raised, now.selection, now.hover):
             assert contrast(ink, paper) >= 4.5
-    groups = map(theme.group_tone, ("Tools", "System", "First message", "Conversation", "Mine"))
+    names = ("violet", "info", "teal", "rose", "olive", "plum", "ocean", "danger")
+    assert min(contrast(QColor("white"), theme.slab_color(name)) for name in names) >= 4.5
+    groups = map(theme.tone, names)
     for tone in (*map(theme.tone, TONES), *groups):
         assert contrast(tone.text, tone.fill) >= 4.5
         assert contrast(now.text, tone.fill) >= 4.5

@@ -198,6 +198,8 @@ class Folder:
             what = title.subject if title.tool_kind == "command" else what
             is_call = self._layer(items[0]).label.kind == "tool-call"
             detail += f" · largest: {title.tool if is_call or not what else what}"
+        elif len(turns := {turn for leaf in leaves if (turn := self._title(leaf).turn)}) > 1:
+            detail = f"turns {min(turns)} to {max(turns)}"
         if len(rest := items[_MOST_ITEMS:]) > 1:
             smaller = fold(f"{len(rest):,} smaller", rest, "", self._keys("smaller", name))
             items = [*items[:_MOST_ITEMS], smaller]

@@ -26,7 +26,7 @@ from inspector.util.formatting import one_line
 Order = Literal["sent", "turn", "size"]
 
 SCREEN_ROWS = 21  # as many as the table shows in a window of 1280 by 720 pixels
-_SPARE_TONES = ("info", "teal", "olive", "plum", "ocean", "violet", "rose")
+_SPARE_TONES = ("info", "teal", "plum", "olive", "ocean", "violet", "rose")
 
 
 class LayerEdit(Struct, frozen=True):
@@ -131,9 +131,15 @@ def _namesakes(layers: Sequence[Layer]) -> dict[tuple[str, str | None], str]:
         if len(paths) > 1:
             # Not `commonpath`, as the paths may be those of another system.
             common = os.path.commonprefix(list(paths))  # noqa: RUF071
-            start = max(common.rfind("/"), common.rfind("\\")) + 1
+            start = _name_start(common)
+            if any(_name_start(path) == start for path in paths):  # It would show no folder.
+                start = _name_start(common[: max(start - 1, 0)])
             ends |= {(name, path): one_line(path[start:]) for path in paths}
     return ends
+
+
+def _name_start(path: str) -> int:
+    return max(path.rfind("/"), path.rfind("\\")) + 1
 
 
 def _leaves(shown: TurnView, named: Sequence[Title]) -> Rows:
@@ -221,6 +227,10 @@ def _in_order(leaves: Rows, shown: TurnView, report: TurnReport | None, broken: 
                 group=one.group or bands[one.after[0] + (one.after[:2] > (2, 0))],
             )
         )
+    for leaf, rows in ((leaves[n - 1], rows) for n, rows in between.items() if n):
+        # What is left out of a group stays above the line that ends the group.
+        own = [row for row in rows if row.group == leaf.group]
+        rows[:] = own + [row for row in rows if row not in own]
     return [row for n in range(len(leaves) + 1) for row in (*between[n], *leaves[n : n + 1])]
 
 

@@ -61,6 +61,8 @@ def titles(shown: TurnView) -> list[Title]:
         elif kind == "tool-result" and (call := calls.get(str(block.get("tool_use_id")))):
             tool, subject = call
             name = f"{tool} {subject}"
+        elif kind == "other":
+            name = preview(name)  # It is named by its first words.
         found.append(
             Title(one_line(name[:200]), turn or None, added, tool, kinds.get(tool or ""), subject)
         )

@@ -44,7 +44,9 @@ class PicturePainter:
         self._outline, self._rect = outline, rect
         self._stretches = outline.cache if whole else ()
         self.geometry = SandwichGeometry(rows, rect.top(), rect.height())
-        self.left = rect.left() + (_GUTTER if self._stretches else _NO_GUTTER)
+        # Its room is kept while the report is on its way, so that the slabs do not jump.
+        has_gutter = whole and outline.order != "size"
+        self.left = rect.left() + (_GUTTER if has_gutter else _NO_GUTTER)
         self._right = rect.right() - _BADGE - 4
 
     def paint(
@@ -113,7 +115,8 @@ class PicturePainter:
         if band.height >= _LABELLED:
             line, font = box.toRect().adjusted(8, 0, -8, 0), theme.prose_font(11)
             line.adjust(0, 0, -draw_text(painter, line, "left out", font, now.muted, True) - 6, 0)
-            draw_text(painter, line, band.row.name, font, now.muted)
+            names = ", ".join(row.name for row in band.row.children or (band.row,))
+            draw_text(painter, line, names, font, now.muted)
 
     def _ring(self, painter: QPainter, band: Band, color: QColor, width: float) -> None:
         box = self._box(band).adjusted(-1.5, -1, 1.5, 1)

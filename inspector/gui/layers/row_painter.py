@@ -71,6 +71,8 @@ class RowPainter:
         name.adjust(INDENT - 2, 0, 0, 0)
         if not row.layers:
             name.setRight(cells.share.right())
+        elif heading or not row.changes:
+            name.setRight(cells.tokens.left() - 4)
         if row.delta is not None and not (unfolded and row.children):
             exact = self._counted.settled and row.tokens is not None and row.delta
             text = signed(row.delta) if exact else "edited"

@@ -56,6 +56,7 @@ class LayersTab(Panel):
         self._job = Job(self)
         self._afresh = True
         self._room = SCREEN_ROWS
+        self._asked: tuple[object, ...] = ()
         self._request: LayerRequest | None = None
         self.summary = Summary()
         self.tree = SandwichTree()
@@ -82,7 +83,7 @@ class LayersTab(Panel):
             pane,
             (70, 36),
             stack_below=_SIDE_BY_SIDE,
-            stacked_sizes=(74, 26),
+            stacked_sizes=(76, 24),
         )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.empty)
@@ -99,8 +100,9 @@ class LayersTab(Panel):
     def refresh(self) -> None:
         state, order, known = self.state, self.summary.order, self.state.results.cache_report
         shown, before = state.results.turn_view, state.results.previous_counted
-        self._job.cancel()
         if shown is None:
+            self._job.cancel()
+            self._asked = ()
             self.empty.set(
                 *(("", "") if state.selection.turn else ("No turns yet", wording.NO_TURNS))
             )
@@ -110,7 +112,11 @@ class LayersTab(Panel):
         holds = known and (known.timeline is shown.timeline or shown.timeline.kind.append_only)
         turns = known.turns if known and holds else ()
         report = turns[shown.turn - 1] if shown.turn <= len(turns) else None
-        fold = partial(outline, shown, before, order, report, self._room)
+        asked = shown, before, order, report, self._room
+        if asked == self._asked and self._request is None:
+            return
+        self._job.cancel()
+        self._asked, fold = asked, partial(outline, *asked)
         if len(shown.counted.layers) <= _FOLDED_IN_PLACE:
             self._show(fold())
         else:

@@ -1,11 +1,16 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.demo.demo import prepare_demo
-from inspector.features.layers.outline import outline
+from inspector.features.layers.outline import SCREEN_ROWS, outline
+from inspector.features.layers.rows import slabs_and_lines
 from inspector.features.layers.turn_view import turn_view
+from inspector.features.registry.examples import example_copy
 from inspector.model.timeline import SNAPSHOT
 from inspector.sources.open_source import OpenSource
 from inspector.tokens.counter import TokenCounter
@@ -55,7 +60,7 @@ def test_breakpoints_and_files_stay_in_sight_at_their_places(session):
         elif row.kind != "group":
             seen = max(seen, *row.layers)
     assert after == [placed.after for placed in result.turn_view.counted.breakpoints]
-    assert {"Project CLAUDE.md", "MCP server: github"} <= {
+    assert {"Project CLAUDE.md", "MCP server: github", "File reads"} <= {
         row.name for row in in_sight(result.rows)
     }
 
@@ -99,3 +104,93 @@ def test_a_clients_request_folds_alike_from_any_source(session):
     ]
     assert "System prompt" in names[0]
     assert names[0] == names[1]
+
+
+def with_report(timeline, turn):
+    counter = TokenCounter("quick")
+    report = CacheAnalyzer(counter).update(timeline).turns[turn - 1]
+    return outline(turn_view(timeline, turn, counter), report=report)
+
+
+@pytest.mark.parametrize("turn", [1, 14, 18, 24])
+def test_a_large_session_fits_one_screen(session, turn):
+    assert len(list(in_sight(with_report(session, turn).rows))) <= SCREEN_ROWS
+
+
+def test_a_miss_is_marked_above_the_layer_that_changed(session):
+    result = with_report(session, 14)
+    names = [row.name for row in slabs_and_lines(result.rows)]
+    assert names[1:4] == ["MCP server: github", "Cache broke here", "MCP server: tracker"]
+    lost, written, _ = result.cache
+    assert (lost.state, lost.start, written.state) == ("lost", 0, "written")
+    assert lost.tokens == result.report.miss.lost_tokens
+
+
+def test_an_expiry_blames_no_layer(session):
+    assert with_report(session, 18).rows[0].name == "Cache miss"
+
+
+def test_on_a_hit_the_cache_is_read_up_to_what_the_turn_added(session):
+    result = with_report(session, 23)
+    *_, newest, _breakpoint = slabs_and_lines(result.rows)
+    assert newest.name == "New in turn 23"
+    assert result.cache[0].end == result.turn_view.counted.total - newest.tokens
+
+
+def test_by_size_a_server_stays_one_row(session):
+    rows = folded(session, order="size").rows
+    assert [row.name for row in rows[:2]] == ["File reads", "MCP server: github"]
+    assert rows[0].children[0].name.replace("\\", "/") == "Read webhooks/delivery.py"
+
+
+def test_only_a_whole_history_shows_that_a_server_was_not_called(session):
+    def warned(timeline):
+        return [row.name for row in everything(folded(timeline).rows) if row.warning]
+
+    first, second, *rest = session.requests
+    compacted = replace(session, requests=(first, replace(second, compacted=True), *rest))
+    assert (warned(session), warned(compacted)) == (["MCP server: github"], [])
+
+
+def test_an_import_folds_under_the_file_that_names_it(env, project):
+    (project / "CLAUDE.md").write_text("@AGENTS.md\n@style.md\n")
+    (project / "AGENTS.md").write_text("Be brief.")
+    (project / "style.md").write_text("Use tabs.")
+    rows = everything(folded(OpenSource(str(project), env).read()).rows)
+    assert [row.name for row in rows if row.detail == "with 1 import"] == ["Project CLAUDE.md"]
+
+
+def test_a_notice_does_not_split_the_conversation(env, project):
+    path, writer = start_session(env, project, turns=2)
+    writer.prompt("<system-reminder>\nA task has ended.\n</system-reminder>")
+    writer.reply()
+    writer.prompt("Go on.")
+    writer.reply()
+    result = folded(OpenSource(str(path), env).read())
+    assert "Other" in [layer.group for layer in result.turn_view.counted.layers]
+    groups = [row.name for row in result.rows if row.kind == "group"]
+    assert groups[-2:] == ["First message", "Conversation"]
+
+
+@pytest.mark.parametrize("name", ["six-layer", "four-tier", "fragments"])
+def test_neighbouring_groups_never_share_a_colour(env, name):
+    rows = folded(OpenSource(str(example_copy(name)), env).read()).rows
+    for one, other in pairwise(row for row in rows if row.kind == "group"):
+        assert (one.tone == other.tone) == (one.name == other.name)
+
+
+def test_a_left_out_section_keeps_its_place(env, project):
+    sections = [("a", "on"), ("b", "off"), ("c", "on")]
+    (project / "r.toml").write_text(
+        '[variables]\nmode = "on"\n'
+        + "".join(
+            f'[[section]]\nname = "{name}"\ntext = "x"\nwhen = {{ mode = "{mode}" }}\n'
+            for name, mode in sections
+        )
+    )
+    rows = folded(OpenSource(str(project / "r.toml"), env).read()).rows[0].children
+    assert [(row.name, row.kind) for row in rows] == [
+        ("a", "layer"),
+        ("b", "left-out"),
+        ("c", "layer"),
+    ]
