@@ -72,7 +72,7 @@ class LayersTab(Panel):
         both = row((self.picture, 39), (table, 61), spacing=2)
         left = column(self.summary, (both, 1), margins=(0, 0, 0, 2), spacing=0)
         messages = (self.edits, self.notices, self._not_loaded)
-        right = column((self.detail, 1), *messages, margins=(16, 10, 16, 10), spacing=6)
+        right = column((self.detail, 1), *messages, margins=(16, 7, 16, 7), spacing=6)
         pane = _Pane()
         pane.setMinimumWidth(320)
         pane.setLayout(right)
