@@ -71,3 +71,5 @@ def _show(findings: list[Finding], home: str) -> None:
         say()
     counts = Counter(finding.severity for finding in findings)
     say(", ".join(pluralize(count, name) for name, count in counts.items()) or "No problems found.")
+    if any(finding.fixes for finding in findings):
+        say("To preview and apply edits for these, run prompt-inspector fix.")

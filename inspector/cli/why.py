@@ -18,6 +18,7 @@ from inspector.model.load_result import is_virtual
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
 from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line
+from inspector.util.shell import shell_word
 
 _MOST_DIFF_LINES = 60
 
@@ -120,6 +121,9 @@ def _show(
         say(f"Fix: {one_line(advice.remedy)}")
     if advice.snippet:
         say(f"  {advice.snippet}", wrap=False)
+    if advice.fixes and subject.on_disk:
+        path = shell_word(advice.fixes[0].subject)
+        say(f"To preview and apply it: prompt-inspector fix --file {path}", wrap=False)
     if placement := verdict.placement:
         say()
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):

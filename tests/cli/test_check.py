@@ -11,10 +11,11 @@ def test_a_project_without_faults_passes(cli, project):
 def test_an_error_fails_with_file_line_and_fix(cli, project, monkeypatch):
     write(project, {"CLAUDE.md": "Hello.\n@docs/stlye.md", "docs/style.md": "Tabs."})
     monkeypatch.chdir(project)
-    place, _, fix, _, summary = cli.run("check", status=1).splitlines()
+    place, _, fix, _, summary, hint = cli.run("check", status=1).splitlines()
     assert place == "CLAUDE.md:2: error [import-missing]"
     assert fix.endswith("@docs/style.md")
     assert summary == "1 error"
+    assert "prompt-inspector fix" in hint
     (finding,) = cli.json("check", status=1)["findings"]
     assert list(finding) == ["rule", "severity", "file", "line", "message", "fix"]
     assert finding["file"] == f"{project}/CLAUDE.md"

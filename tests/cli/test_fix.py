@@ -99,6 +99,17 @@ def test_lifting_a_deny_rule_is_never_safe_and_says_what_follows(fix, project):
     assert "Read(a.md) protected" in offered["consequences"][0]
 
 
+def test_ignored_settings_are_made_strict_json_and_shown_whole(fix, project):
+    text = '{\r\n  "env": {"A": "x//y,]", },/* b\r\nc */\r\n  "model": "opus",// d\r\n}'
+    write(project, {SETTINGS: text})
+    [offered] = fix()["fixes"]
+    assert not offered["safe"]
+    assert '"model": "opus"' in offered["consequences"][0]
+    fix("--only", offered["id"], "--apply")
+    strict = b'{\r\n  "env": {"A": "x//y,]" },\r\n  "model": "opus"\r\n}'
+    assert (project / SETTINGS).read_bytes() == strict
+
+
 def test_no_fix_hides_other_text(fix, project):
     write(project, {"CLAUDE.md.txt": TABS, "api/AGENTS.md": "Return JSON.", "api/a.py": ""})
     assert not fix()["fixes"]

@@ -3,11 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 
-from msgspec.structs import replace
-
 from inspector.clients.claude_code.checks.problems import Problem
 from inspector.clients.reasons import PathFormatter
-from inspector.model.fixes import ConvertToUtf8, Edit, FindingGone, Fix, ReplaceText
+from inspector.model.fixes import (
+    ConvertToUtf8,
+    Edit,
+    FindingGone,
+    Fix,
+    RemoveFrontMatterKey,
+    ReplaceText,
+)
+from inspector.util.formatting import one_line
+from inspector.util.secrets import mask_secrets
 
 # What to do, the edits that do it, and whether the author's intent is plain.
 _Remedy = tuple[str, tuple[Edit, ...], bool]
@@ -15,6 +22,9 @@ _Remedies = Callable[[Problem, str, str], Iterator[_Remedy]]
 
 _BARE_PATTERN = re.compile(r"""[ \t]*(?:- |paths:)[ \t]*([^\s"'\[#][^\r\n]*?)[ \t]*""")
 _INLINE_LIST = re.compile(r"""paths:[ \t]*\[([^"'\r\n]*)\][ \t]*""")
+# A string, which stays, or else a comment or a comma that no value follows.
+_COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
+_JSON_EXTRAS = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])')
 _BRACKETED_FOLDER = re.compile(r"(?<!\\)\[+\.*\w+\]+(?=/)")
 
 
@@ -35,13 +45,21 @@ def problem_fixes(problem: Problem, source: str, paths: PathFormatter) -> tuple[
             edits=edits,
             goal=FindingGone(problem.rule, path),
             safe=safe,
+            consequence=_consequence(problem, source),
+            stops_sending=(path,) if problem.rule == "front-matter-ignored" else (),
         )
         for what, edits, safe in remedies(problem, path, source)
     )
-    if problem.rule != "front-matter-ignored":
-        return tuple(fixes)
-    consequence = "The rule then loads only after a read that its paths: match."
-    return tuple(replace(fix, stops_sending=(path,), consequence=consequence) for fix in fixes)
+    return tuple(fixes)
+
+
+def _consequence(problem: Problem, source: str) -> str:
+    if problem.rule == "front-matter-ignored":
+        return "The rule then loads only after a read that its paths: match."
+    if problem.rule == "settings-ignored":
+        settings = one_line(mask_secrets(_JSON_EXTRAS.sub(lambda one: one[1] or "", source)), 1500)
+        return f"All of these settings then apply: {settings}"
+    return ""
 
 
 def _front_matter_lines(source: str) -> Iterator[tuple[int, str]]:
@@ -111,8 +129,25 @@ def _brackets(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
     yield "Escape the brackets of the patterns", edits, True
 
 
+def _unscoped(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+    yield "Always load the rule, by removing paths:", (RemoveFrontMatterKey(path, "paths"),), False
+
+
+def _strict_json(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+    text = source.removeprefix("\ufeff").replace("\r\n", "\n")
+    edits = []
+    # From the end, and each with the start of its line, so that no edit moves another's text.
+    for extra in reversed([one for one in _JSON_EXTRAS.finditer(text) if not one[1]]):
+        lead = text[text.rfind("\n", 0, extra.start()) + 1 : extra.start()]
+        line = text.count("\n", 0, extra.start()) + 1
+        edits.append(ReplaceText(path, lead + extra[0], lead, line))
+    yield "Remove the comments and trailing commas", tuple(edits), False
+
+
 _REMEDIES: dict[tuple[str, str], _Remedies] = {
     ("garbled", ""): _encoding,
+    ("settings-ignored", ""): _strict_json,
+    ("paths-match-nothing", "all"): _unscoped,
     ("front-matter-ignored", "yaml"): _quotes,
     ("front-matter-ignored", "key"): _key,
     ("front-matter-ignored", "place"): _leading_space,
