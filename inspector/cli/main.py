@@ -21,6 +21,7 @@ VIEWS = ("overview", "layers", "instructions", "turns", "cost")
 COMMANDS = {
     "layers": "the prompt, layer by layer, with tokens and cache breakpoints",
     "files": "which instruction files are sent, and why the others are not",
+    "extensions": "whether each skill, command, subagent, hook and MCP server applies",
     "why": "whether a file or a sentence reaches the model",
     "check": "problems in instruction files, registries and requests",
     "fix": "preview, apply or undo the edits that cure those problems",

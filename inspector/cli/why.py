@@ -13,6 +13,7 @@ from inspector.features.why import sentence_text as sentences
 from inspector.features.why.json import file_verdict_json, sentence_verdict_json
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import WhyQuery
+from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import is_virtual
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
@@ -29,6 +30,10 @@ def configure(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--file", metavar="PATH", help="any file")
     what.add_argument("--text", metavar="SENTENCE", help="a sentence, or a part of one")
+    add_session(parser)
+
+
+def add_session(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--session",
         metavar="TRANSCRIPT",
@@ -36,21 +41,24 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
-    folder, env = options.target(args)
-    given = options.options(args, folder)
+def open_query(args: Namespace, folder: str, env: Environment, given: Options) -> WhyQuery:
+    """The query about the session that `--session` names, or else about the next one."""
     if args.session is None:
         if args.turn not in (None, 1):
             raise InputError("--turn needs --session; the next session has only its first turn")
-        query = WhyQuery(folder, env, options.counter(args), given)
-    else:
-        if args.read:
-            raise InputError("--read is for the next session; a recorded one has its own reads")
-        path = options.session_path(args.session, folder, env, given.client)
-        timeline = OpenSource(path, env, msgspec.structs.replace(given, flags=())).read()
-        if timeline.kind.is_prediction:
-            raise InputError("it is a folder; --session takes a transcript", args.session)
-        query = WhyQuery(timeline, env, options.counter(args), given, args.turn)
+        return WhyQuery(folder, env, options.counter(args), given)
+    if args.read:
+        raise InputError("--read is for the next session; a recorded one has its own reads")
+    path = options.session_path(args.session, folder, env, given.client)
+    timeline = OpenSource(path, env, msgspec.structs.replace(given, flags=())).read()
+    if timeline.kind.is_prediction:
+        raise InputError("it is a folder; --session takes a transcript", args.session)
+    return WhyQuery(timeline, env, options.counter(args), given, args.turn)
+
+
+def run(args: Namespace) -> int:
+    folder, env = options.target(args)
+    query = open_query(args, folder, env, options.options(args, folder))
     if args.text is not None:
         _sentence(query.sentence(args.text), args.json)
     else:

@@ -29,7 +29,7 @@ class ProjectExtensions(Protocol):
 class ExtensionSupport(Protocol):
     """What a client can say of any extension, whether it is predicted, recorded or saved."""
 
-    CODES: frozenset[str]  # every reason code and variant; none of them is private
+    PUBLIC_WORDS: frozenset[str]  # its reason codes, scopes and events, which redaction keeps
 
     def reason_title(self, code: str) -> str: ...
 

@@ -1,10 +1,9 @@
 """Skills, commands, subagents, hooks, output styles and MCP servers, and what becomes of each."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
-from inspector.model.fixes import Edit
 from inspector.model.parts import Provenance
 
 ExtensionKind = Literal["skill", "command", "agent", "hook", "output-style", "mcp-server"]
@@ -42,7 +41,8 @@ class Cause(Struct, frozen=True, omit_defaults=True):
     other: str | None = None  # the path that is at fault, takes its place, or would be right
     instead: str | None = None  # the spelling that would work
     line: int | None = None  # in the extension's own file
-    edits: tuple[Edit, ...] = ()  # those that would cure it
+    # The `Edit`s that would cure it. They are never saved, and msgspec cannot read their union.
+    edits: tuple[Any, ...] = ()
     waiting: bool = False  # a read or a tool call would end it
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inspector.model.extensions import Extension
 from inspector.model.load_result import SearchStep, SentFile, SkippedFile
 from inspector.model.parts import FileKind, LayerKind, Provenance
 
@@ -131,11 +132,12 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Every candidate file: those sent, in order, then the rest."""
+    """Every candidate file: those sent, in order, then the rest; and every extension."""
 
     subject: Subject
     files: tuple[FileVerdict, ...] = ()
     walk: tuple[SearchStep, ...] = ()
+    extensions: tuple[Extension, ...] = ()
 
 
 class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):

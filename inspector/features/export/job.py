@@ -15,9 +15,11 @@ from inspector.features.export.encoding import encoded
 from inspector.features.export.redaction.requests import Redactor
 from inspector.features.export.requests import has_bodies, request_line
 from inspector.features.export.snapshot import SnapshotFile
+from inspector.features.extensions.text import status
 from inspector.features.why.query import file_verdicts
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
+from inspector.model.extensions import KIND_NAMES
 from inspector.model.layers import Layer, part_layers
 from inspector.model.timeline import Progress, Timeline, no_progress
 from inspector.model.verdicts import Verdicts
@@ -145,6 +147,9 @@ class Export:
         for verdict in self._verdicts.files if self._verdicts else ():
             path = self._redactor.aliases.path(verdict.path) if self._redactor else verdict.path
             yield wording.outline_verdict(verdict.status, path)
+        for one in self._verdicts.extensions if self._verdicts else ():
+            words = "" if self._redactor else f" {one.name} {one.command or ''}".rstrip()
+            yield wording.outline_verdict(status(one), f"{KIND_NAMES[one.kind]}{words}")
 
     def _layers(self, progress: Progress) -> Iterator[tuple[int, Layer]]:
         """Each once, with the first turn that holds it."""
@@ -168,5 +173,8 @@ class Export:
         for file in self._verdicts.files if self._verdicts else ():
             unseen = replace(file, text=None) if file.text in in_layers else file
             yield wording.verdict_on(file.path), encoded(to_builtins(unseen)).decode()
+        for one in self._verdicts.extensions if self._verdicts else ():
+            said = (one.command, one.cause.detail if one.cause else None)
+            yield wording.verdict_on(one.path or one.name), "\n".join(filter(None, said))
         if self.choice.form == "snapshot":
             yield wording.TITLE, self._timeline.title

@@ -82,6 +82,8 @@ class SnapshotFile:
             yield b',\n"verdicts":{"subject":' + encoded(to_builtins(shown.subject))
             yield from _listed("files", shown.files)
             yield from _listed("walk", shown.walk)
+            if shown.extensions:
+                yield from _listed("extensions", shown.extensions)
             yield b"}"
         yield b"}\n"
 

@@ -8,11 +8,14 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.clients.base import LoadedProject
+from inspector.features.extensions.report import next_extensions, session_extensions, with_tokens
+from inspector.features.extensions.text import is_idle
 from inspector.features.why.file_verdicts import FileExplainer
 from inspector.features.why.placement import place
 from inspector.features.why.sentence_verdicts import SentenceExplainer, match_in_layer
 from inspector.features.why.session_history import LayerCache, SessionHistory
 from inspector.model.environment import Environment, Options
+from inspector.model.extensions import Extension
 from inspector.model.layers import CountedRequest
 from inspector.model.parts import FILE_KINDS
 from inspector.model.timeline import Progress, Timeline, no_progress
@@ -99,6 +102,16 @@ class WhyQuery:
         return FileExplainer(self.loaded, self.history)
 
     @cached_property
+    def extensions(self) -> Sequence[Extension]:
+        """The skills, hooks and other extensions, as yet uncounted."""
+        if self.history:
+            return session_extensions(self.history.timeline, self.loaded, self.history.turn)
+        return next_extensions(self.loaded, self._options, self._timeline) if self.loaded else ()
+
+    def counted_extensions(self) -> tuple[Extension, ...]:
+        return with_tokens(self.extensions, self._counter, self._model, self._progress)
+
+    @cached_property
     def counted(self) -> CountedRequest:
         if self.history:
             return self._counter.measure(self.history.request, self._progress)
@@ -114,10 +127,12 @@ class WhyQuery:
         listed = {file.path for file in files}
         files += (self._explainer.verdict(path) for path in also if path not in listed)
         walk = self.loaded.load_result.walk if self.loaded else ()
-        return Verdicts(subject=self.subject, files=tuple(files), walk=walk)
+        extensions = tuple(one for one in self.extensions if not is_idle(one))
+        return Verdicts(subject=self.subject, files=tuple(files), walk=walk, extensions=extensions)
 
     def with_counts(self, verdicts: Verdicts) -> Verdicts:
-        return replace(verdicts, files=tuple(self._counted(verdicts.files)))
+        extensions = with_tokens(verdicts.extensions, self._counter, self._model, self._progress)
+        return replace(verdicts, files=tuple(self._counted(verdicts.files)), extensions=extensions)
 
     def file(self, path: str) -> FileVerdict:
         (verdict,) = self._counted([self._explainer.verdict(path, anywhere=True)])
@@ -172,16 +187,19 @@ class WhyQuery:
                 return self._placed(found, text_query)
         return verdict
 
+    @property
+    def _model(self) -> str:
+        model = self._options.model
+        if not model and self._timeline:
+            model = (self.history.request if self.history else self._timeline.turn()).model
+        return first_model(model, self.loaded.load_result.model if self.loaded else None)
+
     def _counted(self, files: Sequence[FileVerdict]) -> Sequence[FileVerdict]:
         loaded = self.loaded
         if self._counter.count_method == "none":
             return files
         texts = [file.text or (loaded.trimmed_text(file.path) if loaded else "") for file in files]
-        model = self._options.model
-        if not model and self._timeline:
-            model = (self.history.request if self.history else self._timeline.turn()).model
-        model = first_model(model, loaded.load_result.model) if loaded else model
-        counts = self._counter.count(texts, model or "", self._progress) or []
+        counts = self._counter.count(texts, self._model, self._progress) or []
         return [
             replace(file, tokens=count) if text and not (file.same_as or file.tokens) else file
             for file, text, count in zip(files, texts, counts, strict=True)
@@ -207,4 +225,10 @@ def file_verdicts(
     """What a snapshot saves. None for a source that has no instruction files."""
     query = WhyQuery(timeline, env, counter, options, turn)
     verdicts = query.with_counts(query.files())
-    return verdicts if verdicts.files or verdicts.walk else None
+    # A server's arguments often hold a key, and were never part of a request.
+    extensions = tuple(
+        replace(one, command=None) if one.kind == "mcp-server" else one
+        for one in verdicts.extensions
+    )
+    is_empty = not (verdicts.files or verdicts.walk or extensions)
+    return None if is_empty else replace(verdicts, extensions=extensions)

@@ -107,6 +107,52 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     unproven: bool = False
 
 
+class Cause(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Why an extension falls short: the code of the reason, and the facts behind it."""
+
+    code: str
+    variant: str = ""
+    detail: str | None = None
+    other: str | None = None
+    instead: str | None = None
+    line: Count | None = None
+    waiting: bool = False
+
+
+class SubagentInput(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The instruction files and skills that a subagent is sent at its start."""
+
+    files: tuple[str, ...] = ()
+    skills: tuple[str, ...] = ()
+    missing_skills: tuple[str, ...] = ()
+    skill_list: bool = False
+
+
+class Extension(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What became of one skill, command, subagent, hook, output style or MCP server."""
+
+    kind: Literal["skill", "command", "agent", "hook", "output-style", "mcp-server"]
+    name: str
+    state: Literal[
+        "listed", "listed-cut", "name-only", "on-demand", "user-only", "absent",
+        "active", "fires", "waiting", "never", "enabled", "failed",
+    ]  # fmt: skip
+    path: str | None = None
+    line: Count | None = None
+    number: Count = 0
+    scope: str | None = None
+    plugin: str | None = None
+    cause: Cause | None = None
+    provenance: Provenance = "predicted"
+    tokens: Count | None = None
+    command: str | None = None
+    matcher: str | None = None
+    condition: str | None = None
+    trigger: str | None = None
+    receives: SubagentInput | None = None
+    used_in: tuple[Count, ...] | None = None
+
+
 class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A recorded session up to `turn` or, without one, the next session."""
 
@@ -122,8 +168,9 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Verdicts(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Every candidate instruction file and the folder walk, as of the last turn exported."""
+    """The instruction files, the folder walk and the extensions, as of the last turn exported."""
 
     subject: Subject
     files: tuple[FileVerdict, ...] = ()
     walk: tuple[Step, ...] = ()
+    extensions: tuple[Extension, ...] = ()

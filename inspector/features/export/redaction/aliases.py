@@ -29,6 +29,7 @@ class Aliases:
 
     def __init__(self, client: Client) -> None:
         self.public = client.public_names
+        self.extension_words = client.extensions.PUBLIC_WORDS if client.extensions else ()
         # Never written anywhere, so that no one can try guesses against a digest.
         self._key = secrets.token_bytes(32)
         self._numbers: dict[str, dict[str, int]] = defaultdict(dict)

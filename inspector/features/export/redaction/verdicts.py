@@ -2,7 +2,9 @@
 
 from inspector.features.export.redaction.aliases import Aliases, client_version
 from inspector.formats.snapshot.verdicts import (
+    Cause,
     Change,
+    Extension,
     FileVerdict,
     Presence,
     SentFile,
@@ -11,6 +13,8 @@ from inspector.formats.snapshot.verdicts import (
     Subject,
     Verdicts,
 )
+
+_SERIES = {"mcp-server": "server"}  # so that a server has the alias that its tools have
 
 
 def redacted_verdicts(verdicts: Verdicts, aliases: Aliases) -> Verdicts:
@@ -28,6 +32,7 @@ def redacted_verdicts(verdicts: Verdicts, aliases: Aliases) -> Verdicts:
         ),
         files=tuple(_file(file, aliases) for file in verdicts.files),
         walk=tuple(_step(step, aliases) for step in verdicts.walk),
+        extensions=tuple(_extension(one, aliases) for one in verdicts.extensions),
     )
 
 
@@ -54,6 +59,32 @@ def _file(file: FileVerdict, aliases: Aliases) -> FileVerdict:
         opened_turn=file.opened_turn,
         unpredicted=file.unpredicted,
         unproven=file.unproven,
+    )
+
+
+def _extension(one: Extension, aliases: Aliases) -> Extension:
+    known, cause = aliases.extension_words, one.cause
+    return Extension(
+        kind=one.kind,
+        name=aliases.word(
+            one.name, known if one.kind == "hook" else (), _SERIES.get(one.kind, one.kind)
+        ),
+        state=one.state,
+        path=aliases.optional_path(one.path),
+        line=one.line,
+        number=one.number,
+        scope=one.scope and aliases.word(one.scope, known, "scope"),
+        plugin=one.plugin and aliases.word(one.plugin, (), "plugin"),
+        cause=Cause(
+            code=aliases.word(cause.code, known, "reason"),
+            variant=aliases.word(cause.variant, known, "reason"),
+            waiting=cause.waiting,
+        )
+        if cause
+        else None,
+        provenance=one.provenance,
+        tokens=one.tokens,
+        used_in=one.used_in,
     )
 
 

@@ -1,0 +1,1 @@
+"""Whether each skill, command, subagent, hook, output style and MCP server applies."""

@@ -1,0 +1,134 @@
+"""The sentences about an extension that are the same for all clients."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from inspector.clients import client_by_id
+from inspector.clients.extensions import ExtensionSupport
+from inspector.clients.reasons import Advice, PathFormatter
+from inspector.model.extensions import Extension, ExtensionKind, ExtensionState
+from inspector.model.verdicts import Subject, VerdictStatus
+from inspector.util.formatting import one_line, pluralize
+
+HEADINGS: dict[ExtensionKind, str] = {
+    "skill": "Skills",
+    "command": "Commands",
+    "agent": "Subagents",
+    "hook": "Hooks",
+    "output-style": "Output styles",
+    "mcp-server": "MCP servers",
+}
+_STATES: dict[ExtensionState, str] = {
+    "listed": "Listed",
+    "listed-cut": "Listed, but cut",
+    "name-only": "Name only",
+    "on-demand": "Listed after a read",
+    "user-only": "Only when typed",
+    "absent": "Not used",
+    "active": "In use",
+    "fires": "Fires",
+    "waiting": "Waiting",
+    "never": "Never runs",
+    "enabled": "On",
+    "failed": "Failed",
+}
+_MOST_TURNS = 8
+
+
+def _support(subject: Subject) -> ExtensionSupport:
+    support = client_by_id(subject.client).extensions
+    assert support, "only a client that has extensions gives any"
+    return support
+
+
+def status(extension: Extension) -> VerdictStatus:
+    if not extension.available:
+        return "never"
+    return "waiting" if extension.state in ("absent", "waiting", "user-only") else "sent"
+
+
+def needs_attention(extension: Extension, subject: Subject) -> bool:
+    return _support(subject).severity(extension) in ("error", "warning")
+
+
+def is_idle(extension: Extension) -> bool:
+    """Whether it belongs to a plugin that the user does not use, and so is not worth a row."""
+    return extension.reason == "plugin-disabled"
+
+
+def is_notable(extension: Extension) -> bool:
+    """Whether its cause is worth a sentence, unlike a hook's wait for its event."""
+    return extension.cause is not None and not (
+        extension.kind == "hook" and extension.cause.waiting
+    )
+
+
+def idle_plugins(extensions: Sequence[Extension]) -> str:
+    names = list(dict.fromkeys(one.plugin or "" for one in extensions if is_idle(one)))
+    listed = one_line(", ".join(names), 200)
+    return (
+        f"Not shown: {pluralize(len(names), 'plugin')} not turned on ({listed})." if names else ""
+    )
+
+
+def headline(extensions: Sequence[Extension], subject: Subject) -> str:
+    if not extensions:
+        return "no skills, commands, subagents, hooks, output styles or MCP servers"
+    flawed = sum(needs_attention(one, subject) for one in extensions)
+    problems = f"{flawed:,} with a problem" if flawed else "none with a problem"
+    return f"{pluralize(len(extensions), 'extension')}, {problems}"
+
+
+def label(extension: Extension) -> str:
+    """Its name, and for a hook what tells it from the others of its event."""
+    if extension.kind != "hook":
+        return one_line(extension.name, 80)
+    words = extension.command or ""
+    program = words.replace('"', "").rpartition("/")[2] if len(words.split()) < 3 else words
+    return one_line(f"{extension.name}: {program}" if program else extension.name, 60)
+
+
+def title(extension: Extension, subject: Subject) -> str:
+    """The outcome in a few words."""
+    if extension.reason:
+        return _support(subject).reason_title(extension.reason)
+    if extension.used_in:
+        verb = "Ran" if extension.kind == "hook" else "Used"
+        return f"{verb} {_times(len(extension.used_in))}"
+    return _STATES[extension.state]
+
+
+def advice(extension: Extension, subject: Subject) -> Advice:
+    if subject.redacted and extension.cause:
+        return Advice(f"{title(extension, subject)}; the details were redacted.")
+    given = _support(subject).advise(extension, PathFormatter(subject.cwd, subject.home))
+    if subject.turn is None:
+        return given
+    sentences = [given.explanation, _use(extension)]
+    if extension.provenance == "predicted":
+        sentences.insert(0, "By the files as they are now:")
+    return replace(given, explanation=" ".join(filter(None, sentences)))
+
+
+def facts(extension: Extension, subject: Subject) -> list[tuple[str, str]]:
+    return _support(subject).facts(extension, PathFormatter(subject.cwd, subject.home))
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else pluralize(count, "time")
+
+
+def _use(extension: Extension) -> str:
+    if not extension.used_in:
+        if extension.kind == "hook":
+            quiet = "The record does not show whether it ran, since a quiet hook leaves no trace."
+            return quiet if extension.available else ""
+        is_offered = extension.available and extension.kind != "output-style"
+        return "It was not used in this conversation." if is_offered else ""
+    turns = [f"{turn:,}" for turn in dict.fromkeys(extension.used_in)]
+    listed = ", ".join(turns[:_MOST_TURNS]) + (" and later" if turns[_MOST_TURNS:] else "")
+    where = f"{_times(len(extension.used_in))}, in turn{'s' * (len(turns) > 1)} {listed}."
+    if extension.kind != "hook":
+        return f"It was used {where}"
+    return f"It failed {where}" if extension.state == "failed" else f"It is on record {where}"
