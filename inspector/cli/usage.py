@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import date
+from itertools import count
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
@@ -97,6 +98,12 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _id_length(spending: Spending) -> int:
+    """How much of the sessions' ids tells them apart. Some clients start an id with its time."""
+    ids = {one.session_id for one in spending.conversations}
+    return next(length for length in count(8) if len({one[:length] for one in ids}) == len(ids))
+
+
 def _causes_json(spending: Spending) -> list[Json]:
     from inspector.features.usage.cause_json import cause_json
     from inspector.features.usage.causes import CauseFinder
@@ -109,8 +116,9 @@ def _print_causes(spending: Spending) -> None:
     from inspector.features.usage.causes import CauseFinder
 
     causes, named = CauseFinder().causes(spending, _CAUSES), spending.session_count > 1
+    length = _id_length(spending)
     rows = (
-        (amount, cause_text.describe(cause, named), cause.session_id[:8], number(cause.turn))
+        (amount, cause_text.describe(cause, named), cause.session_id[:length], number(cause.turn))
         for cause, amount in zip(causes, cause_text.amounts(causes), strict=True)
     )
     print_table(("Cost", "Where it went", "Session", "Turn"), rows, right=(0, 3))
@@ -120,6 +128,7 @@ def _print_causes(spending: Spending) -> None:
 def _print_rows(spending: Spending, grouping: str, titles: dict[str, str], home: str) -> None:
     """The parts are in tokens for a subscription, and else in dollars."""
     total, in_tokens = spending.total, spending.subscription
+    length = _id_length(spending) if titles else 0
 
     def parts(totals: Totals) -> dict[str, str]:
         if in_tokens:
@@ -129,7 +138,7 @@ def _print_rows(spending: Spending, grouping: str, titles: dict[str, str], home:
 
     def name(key: str) -> str:
         if key in titles:
-            return f"{one_line(key)[:8]} {one_line(titles[key], 36)}"
+            return f"{one_line(key)[:length]} {one_line(titles[key], 36)}"
         return short_path(key, home)
 
     amounts = total.token_parts() if in_tokens else total.dollars()

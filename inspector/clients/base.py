@@ -10,6 +10,7 @@ from msgspec import Struct
 from inspector.clients.extensions import ExtensionSupport, ProjectExtensions
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer, TimelineSummarizer
+from inspector.clients.trimming import Trimming
 from inspector.model.blocks import Json
 from inspector.model.cache_report import Miss
 from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
@@ -216,6 +217,10 @@ class Client(ABC):
     @property
     def summaries(self) -> Summarizer:
         return TimelineSummarizer(self)
+
+    @property
+    def trimming(self) -> Trimming | None:
+        return None
 
     @property
     def captures(self) -> CaptureFormat | None:

@@ -6,7 +6,8 @@ from inspector.features.fixes.planning import decode
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.steps import Rename, Step, Write
 from inspector.model.errors import InputError
-from inspector.model.fixes import FileSent, FindingGone, Fix, Goal, SettingsRead
+from inspector.model.extensions import LISTED
+from inspector.model.fixes import ExtensionOff, FileSent, FindingGone, Fix, Goal, SettingsRead
 from inspector.model.load_result import SentFile
 from inspector.util.secrets import find_secrets, is_secret_file
 
@@ -46,6 +47,10 @@ def _is_reached(goal: Goal, before: Project, after: Project) -> bool:
                 for project in (before, after)
             )
             return left < was
+        case ExtensionOff(kind, name):
+            predicted = after.at_start.extensions
+            named = (one for one in predicted.items if one.name == name) if predicted else ()
+            return not any(one.kind == kind and one.state in (*LISTED, "enabled") for one in named)
         case SettingsRead(path):
             return all(one.path != path for one in after.at_start.load_result.ignored_settings)
     return False

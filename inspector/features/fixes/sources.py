@@ -12,6 +12,7 @@ FixSource = Callable[[Project, str], Iterable[Fix]]
 # By `Fix.source`. Each is imported on first use, as most belong to features that build on this one.
 _SOURCES = {
     "file": "inspector.features.fixes.sources:file_and_finding_fixes",
+    "saving": "inspector.features.savings.fixes:saving_fixes",
     "check": "inspector.features.fixes.sources:finding_fixes",
 }
 

@@ -8,6 +8,7 @@ from inspector.clients.reasons import PathFormatter
 from inspector.features.checks.run import project_findings
 from inspector.features.fixes.preview import confirmed
 from inspector.features.fixes.project import Project
+from inspector.features.usage.overview.failures import recorded_failures
 from inspector.features.usage.overview.problem import Inspection, Problem
 from inspector.formats.dismissed import ProblemKey
 from inspector.model.findings import SEVERITIES
@@ -21,6 +22,8 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
     project = inspection.project
     paths = PathFormatter.of(project.loaded.load_result)
     for finding in project_findings(project.loaded, inspection.counter, project.options.model):
+        if finding.always_sent or finding.rule == "duplicated-text":
+            continue  # These only cost tokens, so they are listed with what could be cut.
         rule, file, line = finding.rule, finding.file, finding.line
         place = paths.name(file) + (f":{line}" if line else "") if file else "This project"
         yield Problem(
@@ -38,7 +41,10 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
 
 
 # Among problems of one severity, those of an earlier source come first.
-SOURCES: tuple[Callable[[Inspection], Iterable[Problem]], ...] = (_from_checks,)
+SOURCES: tuple[Callable[[Inspection], Iterable[Problem]], ...] = (
+    _from_checks,
+    recorded_failures,
+)
 
 
 def find_problems(inspection: Inspection) -> list[Problem]:

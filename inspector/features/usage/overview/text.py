@@ -1,7 +1,10 @@
 """The sentences of the Overview's list of problems."""
 
+from datetime import datetime
+
 from inspector.clients.base import Terms
-from inspector.util.formatting import pluralize
+from inspector.model.extensions import Extension
+from inspector.util.formatting import format_time, pluralize
 
 CHECKING = "Checking the instruction files and extensions…"
 
@@ -22,6 +25,14 @@ def more(hidden: int, notes: int, dismissed: int) -> str:
     ]
     *first, last = filter(None, parts)
     return f"Show {', '.join(first)} and {last}" if first else f"Show {last}"
+
+
+def extension_place(extension: Extension) -> str:
+    return f"{extension.name} hook" if extension.kind == "hook" else f"MCP server {extension.name}"
+
+
+def how_often(sessions: int, latest: datetime | None) -> str:
+    return f"Seen in {pluralize(sessions, 'session')}, the latest {format_time(latest)}."
 
 
 def fix_safe(count: int) -> str:

@@ -1,0 +1,68 @@
+"""The hooks and servers that look right in the files, but failed in recent sessions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from inspector.clients import client_by_id
+from inspector.clients.reasons import PathFormatter
+from inspector.features.usage.overview import text as wording
+from inspector.features.usage.overview.problem import Inspection, Problem
+from inspector.formats.dismissed import ProblemKey
+from inspector.model.errors import InputError
+from inspector.model.extensions import Extension
+from inspector.model.sessions import RecordedSession
+from inspector.util.storage import Stamp, stamp
+
+_LATEST_SESSIONS = 30
+_Name = tuple[str, str, str | None]
+
+
+def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
+    """One that has worked since, or that the files no longer define, is left out."""
+    project = inspection.project
+    support, predicted = project.client.extensions, project.loaded.extensions
+    if not (support and predicted):
+        return
+    paths = PathFormatter.of(project.loaded.load_result)
+    # One that can never work has a finding of `check` already.
+    defined = {
+        _name(one): one
+        for one in predicted.items
+        if one.kind in ("hook", "mcp-server") and one.available
+    }
+    records: dict[_Name, list[tuple[RecordedSession, Extension]]] = {}
+    own = [one for one in inspection.sessions if one.client in (None, project.client.id)]
+    for done, session in enumerate(own[:_LATEST_SESSIONS] if defined else ()):
+        inspection.progress(done, min(len(own), _LATEST_SESSIONS))
+        for one in _recorded(project.client.id, session.transcript, stamp(session.transcript)):
+            records.setdefault(_name(one), []).append((session, one))
+    for name, seen in records.items():
+        session, latest = seen[0]
+        if latest.state == "failed" and (extension := defined.get(name)):
+            count = sum(one.state == "failed" for _, one in seen)
+            advice = support.advise(latest, paths)
+            yield Problem(
+                key=ProblemKey.within("failed", extension.path or project.cwd, repr(name)),
+                severity=support.severity(latest) or "warning",
+                place=wording.extension_place(extension),
+                message=f"{advice.explanation} {wording.how_often(count, session.updated)}",
+                advice=advice.fix,
+                file=extension.path,
+                line=extension.line,
+                transcript=session.transcript,
+            )
+
+
+def _name(extension: Extension) -> _Name:
+    return extension.kind, extension.name, extension.command if extension.kind == "hook" else None
+
+
+@lru_cache(maxsize=4 * _LATEST_SESSIONS)
+def _recorded(client_id: str, transcript: str, _stamp: Stamp) -> tuple[Extension, ...]:
+    """The hooks and servers in a transcript. The stamp makes a changed file be read again."""
+    support = client_by_id(client_id).extensions
+    try:
+        found = support.with_record((), transcript) if support else []
+    except InputError:
+        return ()  # The spending names the transcripts that cannot be read.
+    return tuple(one for one in found if one.kind in ("hook", "mcp-server"))
