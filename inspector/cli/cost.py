@@ -86,6 +86,8 @@ def run(args: Namespace) -> int:
             notices += missing_subagents(timeline)
     chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
+    if args.ttl and scenario.is_implicit:
+        raise InputError(f"the cache of {scenario.model} is implicit, so it has no TTL to choose")
     ahead = forecast(scenario) if sized else None
     models = {scenario.model, *(session.total.unpriced if session else ())}
     notices += of_cost.price_notices(models, env.home)
@@ -114,7 +116,7 @@ def _show_request(
     say(f"{title}{'.' if ahead else ''} {detail}")
     if ahead:
         prices = ahead.prices(scenario.tokens)[:3]
-        captions = wording.price_captions(scenario.ttl)
+        captions = wording.price_captions(scenario)
         say()
         rows = ((c.title, usd(price), c.detail) for c, price in zip(captions, prices, strict=True))
         print_table(("This request's input", "Price", ""), rows, right=(1,))

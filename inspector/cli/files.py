@@ -5,24 +5,29 @@ from collections.abc import Sequence
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients import client_by_id
+from inspector.clients import ALL, client_by_id
 from inspector.features.files.json import files_json
 from inspector.features.files.listing import FileListing, ListedFile, list_files
 from inspector.features.files.text import measured_on
-from inspector.model.load_result import SentFile, SkippedFile
+from inspector.model.load_result import SentFile, SkippedFile, is_inlined
 from inspector.util.formatting import escape_controls, number, one_line, pluralize, short_path
 
 _WIDEST_NAME = 60
 
 
 def configure(parser: ArgumentParser) -> None:
-    options.add_source(parser, folder=True)
+    options.add_source(parser, folder=True, or_all=True)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> int:
     path, env = options.target(args)
     given = options.options(args, path)
+    if given.client == ALL:
+        from inspector.cli import who_reads
+
+        who_reads.show(path, env, given, args.json)
+        return 0
     loaded = client_by_id(given.client).load(path, env, given)
     counter = None if args.count == "none" else options.counter(args)
     listing = list_files(loaded, counter, args.model)
@@ -62,7 +67,7 @@ def _show(listing: FileListing) -> None:
 def _table(title: str, rows: Sequence[ListedFile], listing: FileListing) -> None:
     if not rows:
         return
-    total = sum(row.tokens or 0 for row in rows)
+    total = sum(row.tokens or 0 for row in rows if not is_inlined(row.file))
     tokens = "" if listing.count_method == "none" else f", {total:,} tokens"
     say(f"{title}: {pluralize(len(rows), 'file')}{tokens}")
     cells = (

@@ -111,3 +111,8 @@ class MarkedSource(Struct, frozen=True):
 def is_virtual(path: str) -> bool:
     """Whether this names text from a client's settings, as `<managed-settings>` does."""
     return path.startswith("<") and path.endswith(">")
+
+
+def is_inlined(file: SentFile | SkippedFile | None) -> bool:
+    """Whether a file's tokens are already among those of its importer."""
+    return isinstance(file, SentFile) and file.inlined

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -21,6 +22,12 @@ def signed(count: int) -> str:
 
 def pluralize(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    """The items as in "a, b and c", with any beyond `most` only counted."""
+    shown = [*items[:most], *([f"{len(items) - most:,} more"] if items[most:] else [])]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def share(part: int, whole: int) -> str:

@@ -70,7 +70,10 @@ class ClaudeCode(Client):
         main_file="CLAUDE.md",
         reload="Start a new session, or run /compact in this one",
         measured_on=f"{versions.MEASURED_VERSION} for Linux",
-        unrecorded_start="clients up to 2.1.267",
+        unrecorded_start=(
+            "This transcript does not record the files sent at the start, as clients up to 2.1.267 "
+            "did not."
+        ),
         program="claude",
         reconstruction=(
             "this turn has no request record, so message boundaries are approximate and "

@@ -22,11 +22,17 @@ CAUSES: dict[Cause, str] = {
 _SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
 
 
+def first_turn_title(turn: TurnReport) -> str:
+    """An implicit cache does not always say whether it stored anything."""
+    is_implicit = provider_by_id(turn.request.provider).cache.is_implicit
+    return "First turn" if is_implicit else "First write"
+
+
 def outcome(turn: TurnReport) -> str:
     recorded, predicted = {
         "hit": ("Hit", "Hit expected"),
         "miss": ("Miss", "Miss expected"),
-        "cold": ("First write", "First write"),
+        "cold": (first_turn_title(turn),) * 2,
         "uncached": ("Not cached", "Not cached"),
     }[turn.outcome]
     return recorded if turn.usage else predicted
@@ -46,7 +52,9 @@ def loss(miss: Miss, subscription: bool = False) -> str:
 def notices(timeline: Timeline, report: CacheReport) -> list[str]:
     """How far the report can be relied on."""
     turns, said = report.turns, []
-    if pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
+    if turns and provider_by_id(turns[0].request.provider).cache.is_implicit:
+        said.append("This cache is implicit: it has no breakpoints, and no hit is predicted.")
+    elif pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
         said.append(
             f"No request record for {pluralize(pieced, 'turn')}: causes there rest on usage, times "
             "and a reconstruction."

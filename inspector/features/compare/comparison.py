@@ -14,6 +14,7 @@ from inspector.model.difference import Difference, LayerChange
 from inspector.model.layers import CountedRequest
 from inspector.model.request import Request
 from inspector.model.timeline import Timeline
+from inspector.providers import provider_by_id
 from inspector.providers.pricing import loss_usd
 
 # What a turn is set beside: the turn before, any turn, its source before the last edit or at a git
@@ -131,6 +132,13 @@ def _expected_loss(
     shares_messages = not (is_next_session(old.request) or is_next_session(new.request))
 
     def longest_entry(counted: CountedRequest, before: Difference | None = None) -> int:
+        if provider_by_id(counted.request.provider).cache.is_implicit:
+            return sum(
+                tokens
+                for layer, tokens in zip(counted.layers, counted.tokens or (), strict=True)
+                if (shares_messages or layer.tier != "messages")
+                and (before is None or layer.place < before.before_place)
+            )
         return max(
             (
                 placed.prefix_tokens or 0

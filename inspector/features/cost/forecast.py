@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from inspector.model.cache_report import TurnReport
 from inspector.model.usage import Usage
+from inspector.providers import provider_by_id
 from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import TTL_SECONDS, rates, terms_of, ttl_of
 
@@ -40,8 +41,14 @@ class Scenario(Struct, frozen=True, kw_only=True):
     rewrite: Rewrite | None = None
 
     @property
+    def is_implicit(self) -> bool:
+        """Whether the model's cache has no TTL to choose, so that `ttl` plays no part."""
+        return provider_by_id(find_model(self.model).provider).cache.is_implicit
+
+    @property
     def expires(self) -> bool:
-        return self.gap > TTL_SECONDS[self.ttl]
+        kept = find_model(self.model).cache_seconds if self.is_implicit else TTL_SECONDS[self.ttl]
+        return kept is not None and self.gap > kept
 
     def size(self, turn: int) -> int:
         added = self.rewrite.added if self.rewrite and turn >= self.rewrite.turn else 0

@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import PurePath
 
 from inspector.diff import text as differences
+from inspector.features.cache.text import first_turn_title
 from inspector.features.cost.forecast import Forecast, Scenario
 from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.session_text import Caption
@@ -17,11 +18,16 @@ from inspector.providers.pricing import TTLS
 from inspector.util.formatting import duration, one_line, pluralize, short_path, signed, usd
 
 
-def price_captions(ttl: str) -> tuple[Caption, Caption, Caption]:
+def price_captions(scenario: Scenario) -> tuple[Caption, Caption, Caption]:
     """The captions of the three prices, in the order of `Quote`."""
+    miss = (
+        "nothing read from cache"
+        if scenario.is_implicit
+        else f"all written, for {TTLS[scenario.ttl]}"
+    )
     return (
         Caption("Cache hit", "all read from cache"),
-        Caption("Cache miss", f"all written, for {TTLS[ttl]}"),
+        Caption("Cache miss", miss),
         Caption("No caching", "plain input price"),
     )
 
@@ -35,7 +41,9 @@ def turn_captions(turn: TurnReport, alone: bool) -> tuple[Caption, Caption]:
         "cold": ("if sent again", "the first time" if alone and not turn.usage else fact),
         "uncached": ("if it were cached", fact),
     }[turn.outcome]
-    title = {"uncached": "No caching", "cold": "First write"}.get(turn.outcome, "Cache miss")
+    title = {"uncached": "No caching", "cold": first_turn_title(turn)}.get(
+        turn.outcome, "Cache miss"
+    )
     # A real hit also writes what is new, so it costs more than the Cost tab's "all read".
     wrote = turn.outcome in ("hit", "miss") and turn.split and turn.split.write
     return Caption("Hit + new text" if wrote else "Cache hit", hit), Caption(title, miss)
@@ -55,7 +63,9 @@ def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], subscription: bool
     hit, miss = dollars
     if subscription:
         return f"At API prices, {usd(hit)} against {usd(miss)}."
-    subject = {"uncached": "Not caching", "cold": "The first write"}.get(turn.outcome, "A miss")
+    subject = {"uncached": "Not caching", "cold": f"The {first_turn_title(turn).lower()}"}.get(
+        turn.outcome, "A miss"
+    )
     return _ratio(hit, miss, subject)
 
 
@@ -121,7 +131,7 @@ def assumptions(scenario: Scenario) -> str:
     return (
         f"From a cold cache; each turn adds {pluralize(scenario.growth, 'token')} and "
         f"has {scenario.output:,} of output."
-    )
+    ) + " Every later turn is taken to hit, which is not promised." * scenario.is_implicit
 
 
 def axis_labels(ticks: Sequence[Decimal]) -> list[str]:

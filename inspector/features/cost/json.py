@@ -36,6 +36,7 @@ def cost_json(scenario: Scenario, ahead: Forecast | None, layers: Sequence[Layer
         "tokens": scenario.tokens,
         **_prices(scenario.tokens, ahead),
         **{name: getattr(scenario, name) for name in CONTROLS},
+        "ttl": None if scenario.is_implicit else scenario.ttl,
         "series": {
             "cached": ahead.cached if ahead else (),
             "uncached": ahead.uncached if ahead else (),

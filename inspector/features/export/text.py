@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from inspector.model.parts import Tier
 from inspector.model.request import Request
-from inspector.util.formatting import one_line, pluralize
+from inspector.util.formatting import listed, one_line, pluralize
 
 _PRIVATE = (
     "instruction files, the conversation, tool results, paths and perhaps your e-mail address"
@@ -15,16 +15,10 @@ TITLE = "the title"
 MORE_LAYERS = "… and more"
 _TIERS = {"tools": "a tool", "system": "the system prompt", "messages": "a message"}
 _QUOTED = 60
-_NAMED = 3
-
-
-def _some(items: Sequence[str]) -> str:
-    shown = [*items[:_NAMED], *([f"{len(items) - _NAMED:,} more"] if items[_NAMED:] else [])]
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
 
 
 def _turns(numbers: Sequence[int]) -> str:
-    return f"{'turns' if numbers[1:] else 'turn'} {_some([str(number) for number in numbers])}"
+    return f"{'turns' if numbers[1:] else 'turn'} {listed([str(number) for number in numbers])}"
 
 
 def place_in_turn(layer: str | None, tier: Tier, turn: int) -> str:
@@ -49,8 +43,8 @@ def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
     """The warning on secrets, each given as what it looks like and where it is."""
     if not found:
         return None
-    listed = _some([f"{what} in {place}" for what, place in found])
-    return f"This export may hold secrets: {listed}. A redacted snapshot holds none."
+    named = listed([f"{what} in {place}" for what, place in found])
+    return f"This export may hold secrets: {named}. A redacted snapshot holds none."
 
 
 def unverified(turns: Sequence[int]) -> Iterator[str]:

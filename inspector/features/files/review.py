@@ -7,6 +7,7 @@ import threading
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inspector.clients import client_by_id
 from inspector.features.checks.run import project_findings
 from inspector.features.files.search_order import WalkRow, walk_rows
 from inspector.features.files.text import consequence
@@ -144,9 +145,10 @@ def review_what_if(
         )
     except ValueError as error:
         raise InputError("the flags have a quotation mark that is not closed") from error
+    program = client_by_id(options.client).terms.program
     supposed = replace(
         options,
-        flags=(*options.flags, *(flags[1:] if flags[:1] == ["claude"] else flags)),
+        flags=(*options.flags, *(flags[1:] if flags[:1] == [program] else flags)),
         reads=(*options.reads, *([located(what_if.read)] if what_if.read else [])),
     )
     baseline = WhyQuery(project, env, counter, options, progress=progress).files()
@@ -169,7 +171,7 @@ def _report(verdicts: Verdicts) -> FileReport:
             name(file.path, subject),
             file_title(file, subject),
             file_advice(file, subject).explanation,
-            needs_attention(file),
+            needs_attention(file, subject),
         )
         for file in verdicts.files
     )

@@ -11,8 +11,13 @@ from inspector.model.load_result import SearchStep
 from inspector.model.verdicts import FileVerdict, Subject, Verdicts, VerdictStatus
 from inspector.util.formatting import short_path
 
-_CAPTIONS = {"managed": "managed policy", "user": "your own", "memory": "auto memory"}
-_LAST = ("user", "managed", "memory")
+_CAPTIONS = {
+    "managed": "managed policy",
+    "user": "your own",
+    "memory": "auto memory",
+    "extension": "extension",
+}
+_LAST = ("user", "managed", "memory", "extension")
 
 
 class WalkRow(Struct, frozen=True, kw_only=True):
@@ -105,7 +110,7 @@ def _places(
                 note=file_title(file, subject) if file else _outcome(step, subject),
                 path=step.path,
                 status=file.status if file else None,
-                attention=bool(file and needs_attention(file)),
+                attention=bool(file and needs_attention(file, subject)),
                 depth=depth,
             )
             yield from under(step.path, depth + 1)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.clients.base import Terms
+from inspector.clients.common.tool_files import tool_of
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.load_result import LoadResult
 from inspector.model.parts import Label, LayerKind
@@ -90,10 +91,13 @@ def reason_title(code: str, client_id: str | None) -> str:
     return reason.title if reason else OUTCOME_TITLES.get(code, code)
 
 
-def needs_attention(file: FileVerdict) -> bool:
-    """Whether the model lacks some of the file's present text, for a cause that is no wait."""
+def needs_attention(file: FileVerdict, subject: Subject) -> bool:
+    """Whether the model lacks some of the file's present text, and is not meant to."""
     if file.status != "sent":
-        return file.status == "never"
+        reason = client_by_id(subject.client).reasons.get(file.reason or "")
+        # A name such as AGENTS.override.md is no mistake, since another tool reads it.
+        is_foreign = file.reason == "wrong-name" and tool_of(file.path)
+        return file.status == "never" and not (is_foreign or (reason and reason.usual))
     stale = file.change is not None and file.change.held != "new"
     lost = file.presence is not None and not file.presence.held
     return stale or lost or file.cut or file.garbled or file.unpredicted
@@ -338,10 +342,7 @@ def caveats(subject: Subject) -> Iterator[str]:
             "only its record was read."
         )
     if subject.partial:
-        yield (
-            "This transcript does not record the files sent at the start, as "
-            f"{terms(subject).unrecorded_start} did not. A file's absence from it proves nothing."
-        )
+        yield f"{terms(subject).unrecorded_start} A file's absence from it proves nothing."
     yield from subject.notices
 
 

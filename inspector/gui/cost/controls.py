@@ -70,12 +70,14 @@ class Controls(QWidget):
             box.valueChanged.connect(partial(self._choose_number, name))
             fields.append((caption, box, 6 if name == "turns" else 8))
         self.numbers["gap"].setSuffix(" min")
+        self._captions: dict[QWidget, TextLabel] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(2)
         for number, (caption, field, stretch) in enumerate(fields):
-            grid.addWidget(TextLabel(caption, "caption"), 0, number)
+            self._captions[field] = TextLabel(caption, "caption")
+            grid.addWidget(self._captions[field], 0, number)
             grid.addWidget(field, 1, number, Qt.AlignmentFlag.AlignVCenter)
             grid.setColumnStretch(number, stretch)
 
@@ -88,6 +90,8 @@ class Controls(QWidget):
         choices = {name: value for name, value in self.chosen.items() if name != "model"}
         scenario = replace(own, **choices)
         self.ttl.set_value(scenario.ttl)
+        for widget in (self.ttl, self._captions[self.ttl]):
+            widget.setVisible(not scenario.is_implicit)
         for name, box in self.numbers.items():
             value = getattr(scenario, name) // (_MINUTE if name == "gap" else 1)
             if box.value() != value:

@@ -90,7 +90,7 @@ class RequestPage(QWidget):
 
     def _show_bars(self, scenario: Scenario, ahead: Forecast) -> None:
         hit, miss, plain, _ = ahead.prices(scenario.tokens)
-        captions = wording.price_captions(scenario.ttl)
+        captions = wording.price_captions(scenario)
         self.bars.show_prices(
             [
                 Price(captions[0], usd(hit), (float(hit), 0, 0)),

@@ -1,7 +1,9 @@
 """The question that the chart's third line answers."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from typing import cast
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QListView, QWidget
 
 from inspector.features.cost import forecast_text as wording
 from inspector.features.cost.forecast import Scenario
@@ -38,6 +40,12 @@ class WhatIfRow(QWidget):
         """Words the choices for this scenario and layer, and gives the one that is chosen."""
         for number, text in enumerate(wording.what_if_choices(scenario, layer)):
             self.choice.setItemText(number, text)
+        # An implicit cache has no TTL to vary.
+        of_ttl = VARIATIONS.index("ttl") + 1
+        cast(QListView, self.choice.view()).setRowHidden(of_ttl, scenario.is_implicit)
+        if scenario.is_implicit and self.choice.currentIndex() == of_ttl:
+            with QSignalBlocker(self.choice):
+                self.choice.setCurrentIndex(0)
         kind = (None, *VARIATIONS)[self.choice.currentIndex()]
         self.turn.setVisible(kind == "change")
         self.turn.setMaximum(max(scenario.turns, 2))

@@ -114,7 +114,7 @@ REASONS = (
     Reason("memory-other-project", "Another project's memory", _other_memory),
     Reason("add-dir-not-enabled", "Added folder not enabled", _folder_not_enabled, "note"),
     Reason("rule-not-markdown", "Rule not named .md", _not_markdown, "warning"),
-    Reason("other-tool", "Another tool's file", _other_tool, "note"),
+    Reason("other-tool", "Another tool's file", _other_tool, "note", usual=True),
     Reason("wrong-name", "Wrong name", _wrong_name, "warning"),
     Reason("wrong-location", "Wrong folder", _wrong_location, "warning"),
     Reason("outside-project", "Outside the project", _outside),

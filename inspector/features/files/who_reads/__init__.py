@@ -1,0 +1,1 @@
+"""Who reads what: a project's instruction files against every client."""
