@@ -34,6 +34,7 @@ _STYLES = {
 class Styled(str):
     """Text that a terminal shows in a colour. Elsewhere it is plain."""
 
+    __slots__ = ("tone",)
     tone: str
 
     def __new__(cls, text: str, tone: str) -> Self:

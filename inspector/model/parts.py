@@ -152,7 +152,7 @@ class History:
         self.before = before
         self.last = last
         self.length: int = 0 if before is None else before.length + 1
-        self.digest: str = text_digest(before.digest + last.digest) if before and last else ""
+        self.digest: str = text_digest(before.digest + last.digest)[:30] if before and last else ""
 
     def extended(self, parts: Iterable[Part]) -> History:
         history = self

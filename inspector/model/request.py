@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -22,7 +23,7 @@ class Marker(Struct, frozen=True):
     value: Any
 
 
-class Breakpoint(Struct, frozen=True):
+class Breakpoint(Struct, frozen=True, gc=False):
     """The end of a prefix that the request asks the API to cache."""
 
     tier: Tier
@@ -34,7 +35,7 @@ class Breakpoint(Struct, frozen=True):
 
     @property
     def place(self) -> tuple[int, int, int]:
-        return TIERS.index(self.tier), self.part, self.block
+        return _place(self.tier, self.part, self.block)
 
 
 class LeftOutSection(Struct, frozen=True):
@@ -118,6 +119,11 @@ class Request(Struct, frozen=True, kw_only=True, eq=False):
         for marker in self.markers:
             body = _marked(body, marker.path, marker.value)
         return body
+
+
+@lru_cache(maxsize=4096)  # Long sessions repeat their places, and keep several for each turn.
+def _place(tier: Tier, part: int, block: int) -> tuple[int, int, int]:
+    return TIERS.index(tier), part, block
 
 
 def _at(tier: Tier, part: int, block: int, control: Json, automatic: bool = False) -> Breakpoint:

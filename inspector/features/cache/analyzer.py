@@ -16,6 +16,8 @@ from inspector.providers.base import CacheModel
 from inspector.providers.catalogue import Catalogue, refresh
 from inspector.tokens.counter import TokenCounter
 
+_TURNS_TAKEN_BACK = 100  # If a turn before these is altered, all are worked out again.
+
 
 class CacheAnalyzer:
     """Works out each turn's use of the cache for one source.
@@ -27,7 +29,7 @@ class CacheAnalyzer:
         self._counter = counter
         self._model: CacheModel | None = None
         self._reports: list[TurnReport] = []
-        self._spent = [Spend()]  # up to each turn
+        self._spent: dict[int, Spend] = {}  # up to each of the latest turns
         self._prices: Catalogue | None = None
         self._lock = threading.Lock()
 
@@ -35,28 +37,35 @@ class CacheAnalyzer:
         with self._lock:
             requests, prices = timeline.requests, refresh()
             kept = self._unaltered(requests) if prices is self._prices else 0
+            kept = kept if kept in self._spent else 0
             self._prices = prices
             if kept and self._model:
                 self._model.keep_turns(kept)
             else:
                 self._model = None
-            del self._reports[kept:], self._spent[kept + 1 :]
+            del self._reports[kept:]
+            self._spent = {0: Spend()} | {n: s for n, s in self._spent.items() if n <= kept}
             for done in range(kept, len(requests)):
                 progress(done - kept, len(requests) - kept)
                 self._model = self._model or self._new_model(requests)
                 report, spend = self._model.send(requests[done])
                 self._reports.append(report)
-                self._spent.append(self._spent[-1] + spend)
+                self._spent[done + 1] = self._spent[done] + spend
+                self._spent.pop(done - _TURNS_TAKEN_BACK, None)
             return CacheReport(
-                timeline, tuple(_with_one_finding_per_run(self._reports)), self._spent[-1]
+                timeline,
+                tuple(_with_one_finding_per_run(self._reports)),
+                self._spent[len(requests)],
             )
 
     def _new_model(self, requests: Sequence[Request]) -> CacheModel:
+        unpinned = self._counter  # Not `self`, since a cycle would keep the model in memory.
+
         @cache
         def counter() -> TokenCounter:
             """One turn's size is subtracted from another's, so all are counted like the longest."""
             longest = max(reversed(requests), key=lambda request: request.messages.length)
-            return self._counter.pinned_for([longest])
+            return unpinned.pinned_for([longest])
 
         def measure(request: Request) -> CountedRequest:
             return counter().measure(request)

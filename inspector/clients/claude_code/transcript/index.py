@@ -1,6 +1,7 @@
 """One forward pass over a transcript that keeps offsets and small facts, and no text."""
 
 import re
+from datetime import datetime
 from functools import lru_cache
 from sys import intern
 from typing import Any, BinaryIO
@@ -17,7 +18,7 @@ from inspector.model.usage import Usage
 from inspector.providers.anthropic.usage import parse_usage
 from inspector.providers.anthropic.wire import cleared_results
 from inspector.util.filesystem import with_capital_drive
-from inspector.util.json_input import BadJson, LineCursor, decode_as
+from inspector.util.json_input import BadJson, LineCursor, decode_as, timestamp
 
 Extent = tuple[int, int]  # a line's offset and length
 
@@ -109,13 +110,13 @@ class RequestRecord(Struct, gc=False):
     shape_hash: str
     model: str | None
     params: Json  # apart from the model
-    timestamp: str | None
+    time: datetime | None
     version: str | None
     base: str | None
     keep: int
     tail: tuple[str, ...]
     markers: tuple[Marker, ...]
-    request_digest: str | None
+    digest_hash: int  # Python's hash of the request's digest, which takes less memory
 
 
 class TranscriptRow(Struct, gc=False):
@@ -146,7 +147,7 @@ class IndexedTurn(Struct, kw_only=True, gc=False):
     id: str
     number: int  # from 0
     model: str
-    rows: list[int]
+    rows: tuple[int, ...]
     request_id: str | None
     ttl: str | None
     time: str | None
@@ -221,6 +222,7 @@ class TranscriptIndex:
                 self._take_row(entry, TranscriptRow(offset, len(line), intern(entry.type)))
             case "api-request":
                 record = _record(decode_as(line, _RECORD))
+                record.base = self._known_id(record.base)
                 self.records[record.id] = RecordedRequest(
                     record, self._rows_at_last_request, len(self.rows)
                 )
@@ -236,6 +238,11 @@ class TranscriptIndex:
             case "custom-title" | "ai-title" | "summary":
                 if isinstance(title := entry.custom_title or entry.ai_title or entry.summary, str):
                     self._titles[entry.type] = well_formed(title)
+
+    def _known_id(self, request_id: str | None) -> str | None:
+        """The record's own copy of an id, which saves memory."""
+        recorded = self.records.get(request_id or "")
+        return recorded.record.id if recorded else request_id
 
     def _take_row(self, entry: _Line, row: TranscriptRow) -> None:
         sidechain = bool(entry.is_sidechain or entry.parent_call)
@@ -291,8 +298,8 @@ class TranscriptIndex:
                 id=reply_id,
                 number=len(self.turns),
                 model=intern(well_formed(message.model or "unknown")),
-                rows=[],
-                request_id=entry.request_ref,
+                rows=(),
+                request_id=self._known_id(entry.request_ref),
                 ttl=intern(ttl) if isinstance(ttl, str) else None,
                 time=entry.timestamp,
                 version=entry.version and intern(entry.version),
@@ -305,7 +312,7 @@ class TranscriptIndex:
             self._compacted = self._cleared = self._exited = False
         row.subject = turn.id
         self.first_changed_turn = min(self.first_changed_turn, turn.number)
-        turn.rows.append(len(self.rows))
+        turn.rows += (len(self.rows),)
         turn.usage = usage or turn.usage
         if message.context_management:
             turn.results_cleared |= cleared_results(message.context_management)
@@ -323,7 +330,7 @@ def reply_usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None
     usage = decode_as(raw, _ANY) if raw else None
     if not (usage and isinstance(usage, dict)):
         return None
-    return replace(parse_usage(usage, model), output_unfinished=unfinished)
+    return replace(parse_usage(usage, model and intern(model)), output_unfinished=unfinished)
 
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:
@@ -343,13 +350,13 @@ def _record(line: _RecordLine) -> RequestRecord:
         line.id,
         intern(line.shape_hash),
         *_model_and_params(bytes(line.params)),
-        line.timestamp,
+        timestamp(line.timestamp),
         line.version and intern(line.version),
         line.base,
         line.keep,
         line.tail,
         tuple(_marker(bytes(marker)) for marker in line.cache_control),
-        line.request_digest,
+        hash(line.request_digest),
     )
 
 

@@ -21,7 +21,7 @@ from inspector.model.request import Request
 from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.providers.blocks import checked_blocks
-from inspector.util.json_input import BadJson, timestamp
+from inspector.util.json_input import BadJson
 
 Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
 
@@ -96,7 +96,7 @@ class Recordings:
             system=system,
             messages=self._histories[record.id],
             markers=record.markers,
-            time=timestamp(record.timestamp),
+            time=record.time,
             client_version=record.version,
             partial=prompt is None,
             verify=_Verification(self, recorded),
@@ -104,7 +104,8 @@ class Recordings:
 
     def verify(self, recorded: RecordedRequest) -> bool:
         request, record = self.request(recorded), recorded.record
-        return self._digests.of(request, self._shape(record.shape_hash)) == record.request_digest
+        rebuilt = self._digests.of(request, self._shape(record.shape_hash))
+        return hash(rebuilt) == record.digest_hash
 
     def _shape(self, shape_hash: str) -> Json:
         extent = self.index.shapes.get(shape_hash)

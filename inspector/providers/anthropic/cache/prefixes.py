@@ -1,6 +1,7 @@
 """Keys for the prefixes of requests. Two are equal when the cache treats them as one."""
 
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from inspector.diff.first_difference import same_model
@@ -21,13 +22,13 @@ class PrefixKeys:
         self._models: dict[str, str] = {}
         self._first_after: dict[str, Part] = {}
         self._chains: dict[str, list[str]] = {}
-        self._marked_blocks: dict[tuple[int, str], tuple[int, ...]] = {}  # last first
-        self._latest: RequestPrefixes | None = None
+        self._marked_blocks: dict[str, tuple[int, ...]] = {}  # by the messages before
+        self._latest: tuple[Request, CacheSettings, dict[Place, int], int] | None = None
 
     def prefixes(self, request: Request) -> "RequestPrefixes":
         latest = self._latest
-        if latest and _same_head(latest.request, request):
-            return RequestPrefixes(self, request, latest.settings, latest.head, latest.root)
+        if latest and _same_head(latest[0], request):
+            return RequestPrefixes(self, request, *latest[1:])
         settings = settings_of(request)
         number = self._number(-1, self._model(request.model))
         head: dict[Place, int] = {}
@@ -39,8 +40,8 @@ class PrefixKeys:
         for index, block in enumerate(request.system):
             head[1, index, 0] = number = self._number(number, block.digest)
         root = self._number(number, settings.messages)
-        self._latest = RequestPrefixes(self, request, settings, head, root)
-        return self._latest
+        self._latest = request, settings, head, root
+        return RequestPrefixes(self, *self._latest)
 
     def _number(self, before: int, addition: Hashable) -> int:
         return self._numbers.setdefault((before, addition), len(self._numbers))
@@ -56,8 +57,8 @@ class PrefixKeys:
         assert history.before
         assert history.last
         before, message = history.before.digest, history.last
-        if block not in (marked := self._marked_blocks.get((root, before), ())):
-            self._marked_blocks[root, before] = tuple(sorted((*marked, block), reverse=True))
+        if block not in (marked := self._marked_blocks.get(before, ())):
+            self._marked_blocks[before] = _with_block(marked, block)
         first = self._first_after.setdefault(before, message)
         if first.digest != message.digest:
             mine = self._chain(message)[block : block + 1]
@@ -65,9 +66,9 @@ class PrefixKeys:
                 return root, before, mine[0] if mine else message.digest, block
         return root, before, first.digest, block
 
-    def marked_blocks(self, root: int, before: History) -> tuple[int, ...]:
+    def marked_blocks(self, before: History) -> tuple[int, ...]:
         """Where a message that follows these has ever had a breakpoint, last first."""
-        return self._marked_blocks.get((root, before.digest), ())
+        return self._marked_blocks.get(before.digest, ())
 
     def _chain(self, message: Part) -> list[str]:
         if message.digest not in self._chains:
@@ -79,6 +80,11 @@ class PrefixKeys:
             )
             self._chains[message.digest] = list(chain)[1:]
         return self._chains[message.digest]
+
+
+@lru_cache(maxsize=256)  # Most turns then share one tuple.
+def _with_block(marked: tuple[int, ...], block: int) -> tuple[int, ...]:
+    return tuple(sorted((*marked, block), reverse=True))
 
 
 def _same_head(one: Request, other: Request) -> bool:
@@ -125,7 +131,7 @@ class RequestPrefixes:
             while history.before:
                 if place[1] - history.length >= messages:
                     return
-                for block in self._keys.marked_blocks(self.root, history.before):
+                for block in self._keys.marked_blocks(history.before):
                     if (at := (2, history.length - 1, block)) <= place:
                         yield at, self._keys.message_key(self.root, history, block)
                 history = history.before

@@ -33,7 +33,7 @@ _MESSAGES_PER_TURN = 3  # a reply, a prompt and a system message
 CachingState = Literal["caching", "unmarked", "short", "ignored"]
 
 
-class SimulatedTurn(Struct, frozen=True, kw_only=True, eq=False):
+class SimulatedTurn(Struct, frozen=True, kw_only=True, eq=False, gc=False):
     """One request's passage through the cache."""
 
     turn: int
@@ -110,7 +110,7 @@ class CacheSimulator:
             predicted=_prediction(read.tokens, long_enough, sizes.total),
             estimated=read.estimated or any(size.estimated for _, size in sized[-1:]),
             state=_state(asked, marks, usage),
-            marks=marks,
+            marks=tuple(marks),
             asked=asked[-1].place if asked else None,
             asked_tokens=sized[-1][1].tokens if sized else sizes.total,
             head_tokens=None if usage else sizes.up_to(END_OF_HEAD).tokens,

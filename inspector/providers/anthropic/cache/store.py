@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -42,14 +41,14 @@ class CacheEntry(Struct, frozen=True, gc=False):
         return now is None or expires is None or now <= expires
 
 
-class CacheHit(NamedTuple):
+class CacheHit(Struct, frozen=True, gc=False):
     """An entry that a request reads, and where it ends."""
 
     place: Place
     entry: CacheEntry
 
 
-class Lookup(NamedTuple):
+class Lookup(Struct, frozen=True, gc=False):
     """What a request finds in the cache."""
 
     hit: CacheHit | None = None
@@ -65,20 +64,21 @@ class CacheStore:
     """
 
     def __init__(self) -> None:
-        self._states: dict[Key, list[CacheEntry]] = {}
+        self._entries: dict[Key, CacheEntry | None] = {}
         self._journal: list[CacheEntry] = []
+        self._replaced: list[CacheEntry | None] = []  # by each entry of the journal
 
     def get(self, key: Key) -> CacheEntry | None:
-        states = self._states.get(key)
-        return states[-1] if states else None
+        return self._entries.get(key)
 
     def put(self, entry: CacheEntry) -> None:
-        self._states.setdefault(entry.key, []).append(entry)
+        self._replaced.append(self.get(entry.key))
         self._journal.append(entry)
+        self._entries[entry.key] = entry
 
     def keep_turns(self, count: int) -> None:
         while self._journal and self._journal[-1].turn > count:
-            self._states[self._journal.pop().key].pop()
+            self._entries[self._journal.pop().key] = self._replaced.pop()
 
     def look_up(
         self, prefixes: RequestPrefixes, marks: Sequence[Breakpoint], before: Place | None = None
