@@ -17,7 +17,7 @@ EXAMPLES = {
     "fix": ("fix", "fix --file AGENTS.md --apply", "fix --undo"),
     "audit": ("audit", "audit --session latest"),
     "sessions": ("sessions", "sessions ~/work/shop --json"),
-    "usage": ("usage", "usage --all-projects --since 30d --by project"),
+    "usage": ("usage", "usage --all-projects --by project", "usage --session latest --causes"),
     "savings": ("savings --since 30d",),
     "turns": ("turns latest", "turns latest --turn 14"),
     "diff": ("diff latest --to 14", "diff . --rev HEAD"),

@@ -27,6 +27,7 @@ COMMANDS = {
     "fix": "preview, apply or undo the edits that cure those problems",
     "sessions": "a project's recorded sessions",
     "usage": "what was spent, by day, project, session or model",
+    "savings": "what every request holds and does not need, such as unused MCP servers",
     "turns": "each turn's tokens, cost and cache misses",
     "diff": "what differs between two turns, sources or revisions",
     "cost": "the price of a cache hit against a miss",

@@ -32,6 +32,7 @@ from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.clients.extensions import ExtensionSupport
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer
+from inspector.clients.trimming import Trimming
 from inspector.model.cache_report import Miss
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
@@ -101,6 +102,12 @@ class ClaudeCode(Client):
         from inspector.clients.claude_code import summaries
 
         return summaries
+
+    @property
+    def trimming(self) -> Trimming:
+        from inspector.clients.claude_code.savings import trimming
+
+        return trimming
 
     @property
     def captures(self) -> CaptureFormat:

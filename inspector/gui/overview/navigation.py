@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from inspector.features.fixes.project import Project
+from inspector.features.overview.problem import Problem
 from inspector.features.usage.causes import CostCause, Kind
-from inspector.features.usage.overview.problem import Problem
 from inspector.gui.fixes.button import with_ids
 from inspector.gui.fixes.dialog import FixDialog
 from inspector.gui.instructions.store import VerdictStore

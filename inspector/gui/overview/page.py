@@ -7,18 +7,21 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QProgressBar
 
-from inspector.clients import all_clients
+from inspector.clients import all_clients, client_by_id
 from inspector.features.fixes.project import Project
+from inspector.features.overview.problem import Inspection, Problem
+from inspector.features.overview.problems import find_problems, with_proved_fixes
+from inspector.features.overview.text import CHECKING
+from inspector.features.savings.adviser import Adviser
+from inspector.features.savings.evidence import EVIDENCE_DAYS
 from inspector.features.usage import text as wording
-from inspector.features.usage.overview.problem import Inspection, Problem
-from inspector.features.usage.overview.problems import find_problems, with_proved_fixes
-from inspector.features.usage.overview.text import CHECKING
 from inspector.features.usage.period import Period
 from inspector.features.usage.reader import SpendingReader
 from inspector.features.usage.spending import Spending
 from inspector.gui.jobs import Job
 from inspector.gui.overview.navigation import Navigator
 from inspector.gui.overview.problem_card import ProblemCard
+from inspector.gui.overview.savings_card import WORKING, SavingsCard
 from inspector.gui.overview.spending_card import SpendingCard
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
@@ -46,7 +49,8 @@ class OverviewPage(Panel):
         self._shown: tuple[object, ...] = ()  # what the cards are about
         self._reader: SpendingReader | None = None
         self._reading, self._checking = Job(self), Job(self, "Checking the project")
-        self._proving = Job(self)
+        self._proving, self._trimming = Job(self), Job(self, "Looking for what to cut")
+        self._adviser: Adviser | None = None
         navigator = Navigator(state, self)
         self.title, self.headline = ElidedLabel(role="figure"), ElidedLabel(role="muted")
         self.title.setMaximumWidth(360)
@@ -61,7 +65,8 @@ class OverviewPage(Panel):
         self.caveats = TextLabel(role="small", wrap=True, selectable=True)
         self.problems = ProblemCard(state, navigator)
         self.spending = SpendingCard(navigator)
-        self._cards = row((self.spending, 1), spacing=16)
+        self.savings = SavingsCard(navigator)
+        self._cards = row((self.spending, 1), (self.savings, 1), spacing=12)
         self.headline.setContentsMargins(0, 4, 0, 0)
         top = row(self.title, (self.headline, 1), self.progress, self.period, spacing=14)
         parts = top, self.unread, self.problems, (self._cards, 1), self.caveats
@@ -84,12 +89,15 @@ class OverviewPage(Panel):
         about = (folder, env, options.client, period)
         if about[:3] != self._shown[:3]:
             self._reader = SpendingReader(all_clients(), env, folder)
+            self._adviser = Adviser(client_by_id(options.client), env, folder)
             self.title.setText(os.path.basename(folder) or folder)
             self.problems.show_message(CHECKING)
             self._checking.cancel()
             self._proving.cancel()
         if about != self._shown:
             self._reading.cancel()
+            self._trimming.cancel()
+            self.savings.show_message(WORKING)
             self.headline.setText("")
             self.spending.start_over("session" if self.period.value == "1" else "day")
         self._shown = about
@@ -121,6 +129,18 @@ class OverviewPage(Panel):
         self.unread.setVisible(bool(said))
         if pending:
             self._read(spending.period)
+        else:
+            self._find_savings(spending.period)
+
+    def _find_savings(self, period: Period) -> None:
+        assert self._adviser
+        state, evidence = self.state, Period.last_days(EVIDENCE_DAYS)
+        options, counter = state.source.options, state.results.counter
+        self._trimming.queue(
+            partial(self._adviser.savings, options, evidence, period, counter),
+            lambda found: self.savings.show_savings(found, evidence, _PERIODS[self.period.value]),
+            lambda error: self.savings.show_message(failure(error, state.source.env.home)),
+        )
 
     def _check(self, new_project: partial[Project], period: Period) -> None:
         start, counter = datetime.fromtimestamp(period.start, UTC), self.state.results.counter

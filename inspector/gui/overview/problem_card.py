@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
 from inspector.clients import client_by_id
-from inspector.features.usage.overview import text as wording
-from inspector.features.usage.overview.problem import Problem
+from inspector.features.overview import text as wording
+from inspector.features.overview.problem import Problem
 from inspector.gui.instructions.problem_list import SEVERITY_TONES
 from inspector.gui.overview.navigation import Navigator
 from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, LinkLine, Section, add_line

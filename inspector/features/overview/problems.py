@@ -8,8 +8,8 @@ from inspector.clients.reasons import PathFormatter
 from inspector.features.checks.run import project_findings
 from inspector.features.fixes.preview import confirmed
 from inspector.features.fixes.project import Project
-from inspector.features.usage.overview.failures import recorded_failures
-from inspector.features.usage.overview.problem import Inspection, Problem
+from inspector.features.overview.failures import recorded_failures
+from inspector.features.overview.problem import Inspection, Problem
 from inspector.formats.dismissed import ProblemKey
 from inspector.model.findings import SEVERITIES
 from inspector.model.timeline import Progress

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from inspector.clients import client_by_id
 from inspector.clients.reasons import PathFormatter
-from inspector.features.usage.overview import text as wording
-from inspector.features.usage.overview.problem import Inspection, Problem
+from inspector.features.overview import text as wording
+from inspector.features.overview.problem import Inspection, Problem
 from inspector.formats.dismissed import ProblemKey
 from inspector.model.errors import InputError
 from inspector.model.extensions import Extension

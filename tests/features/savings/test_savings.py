@@ -1,0 +1,207 @@
+import json
+
+import pytest
+
+from inspector.model.usage import Usage
+from tests.support.spending import MODEL, start_session, start_subagent, talk
+
+LONG = "Use it step by step, with care. " * 15
+SHARED = (
+    "- Run the whole test suite before every commit, and never skip a failing test.\n"
+    "- Write each commit message in the imperative, and say why the change is needed.\n"
+)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+
+
+def tool(name, description=LONG):
+    return {"name": name, "description": description, "input_schema": {"type": "object"}}
+
+
+def skill(project, name, description=LONG, more=""):
+    text = f"---\ndescription: {description}\n{more}---\nDo it.\n"
+    write(project / ".claude" / "skills" / name / "SKILL.md", text)
+
+
+@pytest.fixture
+def run_sessions(home, project):
+    """Sessions that are sent these servers' tools, skills and subagents, and use none."""
+
+    def run(count=3, tools=(), deferred=(), skills=(), agents=(), prefix="session"):
+        writers = []
+        for number in range(count):
+            search = [tool("ToolSearch")] if deferred else []
+            own = [tool("Read"), *search, *map(tool, tools)]
+            writer = start_session(home, project, f"{number}-{prefix}", tools=own)
+            if deferred:
+                text = "\n".join(["The following deferred tools are available:", *deferred])
+                writer.attach("deferred_tools_delta", text, addedNames=list(deferred))
+            writer.attach("skill_listing", "The following skills", names=list(skills))
+            writer.attach("agent_listing_delta", "Available agent types", addedTypes=list(agents))
+            writers.append(talk(writer))
+        return writers
+
+    return run
+
+
+@pytest.fixture
+def savings(cli, project):
+    return lambda: {one["name"]: one for one in cli.json("savings", project)["savings"]}
+
+
+def servers(project, *names):
+    write(project / ".mcp.json", {"mcpServers": {name: {"command": "run"} for name in names}})
+
+
+def local_settings(project):
+    return json.loads((project / ".claude" / "settings.local.json").read_text())
+
+
+def test_an_unused_server_is_sized_priced_turned_off_and_undone(
+    cli, project, run_sessions, savings
+):
+    servers(project, "big.data", "used")
+    tools = [*(f"mcp__big_data__report_{n}" for n in range(5)), "mcp__used__find"]
+    first, *_ = run_sessions(tools=tools)
+    first.prompt("Find it.")
+    first.call("mcp__used__find", {}, "Found.")
+    (saving,) = savings().values()
+    layers = cli.json("layers", first.path)["layers"]
+    tokens = sum(one["tokens"] for one in layers if one["name"].startswith("mcp__big_data__"))
+    assert (saving["name"], saving["tokens"], saving["uses"]) == ("big.data", tokens, 0)
+    assert saving["explanation"] == "Never called in 3 sessions."
+    assert saving["usd"] == pytest.approx(tokens * (3 * 3.75 + 4 * 0.3) / 1e6, rel=0.01)
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    assert local_settings(project) == {"disabledMcpjsonServers": ["big.data"]}
+    assert not savings()
+    cli.run("fix", project, "--undo")
+    assert savings().keys() == {"big.data"}
+
+
+def test_a_server_of_the_user_is_turned_off_for_this_project_only(
+    cli, home, project, run_sessions, savings
+):
+    write(home / ".claude.json", {"mcpServers": {"mine": {"command": "run"}}})
+    run_sessions(tools=["mcp__mine__look"])
+    cli.run("fix", project, "--only", savings()["mine"]["fix_id"], "--apply")
+    state = json.loads((home / ".claude.json").read_text())
+    assert state["projects"] == {project.as_posix(): {"disabledMcpServers": ["mine"]}}
+    assert "mine" in state["mcpServers"]
+
+
+def test_a_deferred_server_costs_only_its_names(project, run_sessions, savings):
+    servers(project, "lazy")
+    run_sessions(deferred=[f"mcp__lazy__report_{n}" for n in range(10)])
+    assert 50 < savings()["lazy"]["tokens"] < 150
+
+
+def test_nothing_is_advised_on_fewer_than_three_sessions_that_were_sent_it(
+    cli, project, run_sessions, savings
+):
+    servers(project, "new")
+    run_sessions(2, tools=["mcp__new__look"])
+    assert "It takes 3 sessions" in cli.run("savings", project)
+    run_sessions(5, prefix="before")
+    assert not savings()
+
+
+USES = {
+    "a call": lambda writer, _: writer.call("Skill", {"skill": "/deploy"}, "Done."),
+    "its alias": lambda writer, _: writer.call("Skill", {"skill": "ship"}, "Done."),
+    "typing": lambda writer, _: writer.prompt("<command-name>/deploy</command-name>"),
+    "a read": lambda writer, project: writer.call(
+        "Read", {"file_path": str(project / ".claude/skills/deploy/SKILL.md")}, "Do it."
+    ),
+    "a subagent": lambda writer, project: talk(start_subagent(writer, project, "one"), 1).call(
+        "Skill", {"skill": "deploy"}, "Done."
+    ),
+    "preloading": lambda _, project: write(
+        project / ".claude/agents/ops.md",
+        "---\nname: ops\ndescription: Ops.\nskills: deploy\n---\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("use", USES)
+def test_any_use_keeps_a_skill(project, run_sessions, savings, use):
+    skill(project, "deploy", more="name: ship\n")
+    first, *_ = run_sessions(skills=["deploy"])
+    assert savings().keys() == {"deploy"}
+    USES[use](first, project)
+    assert not savings()
+
+
+def test_several_unused_skills_and_a_subagent_can_be_cut(cli, project, run_sessions):
+    for name in ("one", "two,three"):
+        skill(project, name)
+    write(project / ".claude/agents/a.md", f"---\nname: planner\ndescription: {LONG}\n---\nPlan.")
+    run_sessions(skills=["one", "two,three"], agents=["planner"])
+    answer = cli.json("savings", project)
+    each, (group,) = {one["name"]: one for one in answer["savings"]}, answer["groups"]
+    assert group["tokens"] == pytest.approx(each["one"]["tokens"] * 2, abs=6)
+    assert answer["total_tokens"] == group["tokens"] + each["planner"]["tokens"]
+    ids = ("--only", group["fix_id"], "--only", each["planner"]["fix_id"])
+    cli.run("fix", project, *ids, "--apply")
+    assert local_settings(project) == {
+        "skillOverrides": dict.fromkeys(("one", "two,three"), "user-invocable-only"),
+        "permissions": {"deny": ["Agent(planner)"]},
+    }
+
+
+def test_a_full_skill_list_refills(cli, project, run_sessions):
+    names = [f"skill-{number}" for number in range(6)]
+    for name in names:
+        skill(project, name)
+    write(project / ".claude/settings.json", {"model": MODEL})
+    run_sessions(skills=names)
+    answer = cli.json("savings", project)
+    assert not answer["savings"]
+    assert 200 < answer["groups"][0]["tokens"] < 450
+
+
+def test_tool_search_overlaps_with_an_unused_server(cli, project, run_sessions):
+    servers(project, "big")
+    write(project / ".claude/settings.json", {"env": {"ENABLE_TOOL_SEARCH": "false"}})
+    run_sessions(tools=[f"mcp__big__report_{number}" for number in range(20)])
+    answer = cli.json("savings", project)
+    server, search = answer["savings"]
+    assert (server["kind"], search["kind"]) == ("mcp-server", "tool-search")
+    assert answer["total_tokens"] <= server["tokens"]
+    cli.run("fix", project, "--only", search["fix_id"], "--apply")
+    assert local_settings(project) == {"env": {"ENABLE_TOOL_SEARCH": "true"}}
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_repeated_passage_is_removed_from_one_file(cli, project, savings, line_end):
+    write(project / "CLAUDE.md", f"# Rules\n\n{SHARED}")
+    rule = project / ".claude/rules/git.md"
+    rule.parent.mkdir(parents=True)
+    rule.write_bytes(f"# Git\n\n{SHARED}- Sign commits.\n".replace("\n", line_end).encode())
+    (saving,) = savings().values()
+    before = cli.json("layers", project)["total_tokens"]
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    assert rule.read_bytes().decode() == "# Git\n\n- Sign commits.\n".replace("\n", line_end)
+    assert before - cli.json("layers", project)["total_tokens"] == saving["tokens"]
+
+
+def test_a_rule_that_fails_to_be_scoped_saves_its_whole_layer(cli, project, savings):
+    write(project / "CLAUDE.md", "Be brief.\n")
+    write(project / "web/app.tsx", "")
+    write(project / ".claude/rules/web.md", f'---\nglobs: ["web/**"]\n---\n{LONG}\n')
+    (saving,) = savings().values()
+    before = cli.json("layers", project)["total_tokens"]
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    saved = before - cli.json("layers", project)["total_tokens"]
+    assert (saving["kind"], saved) == ("rule", pytest.approx(saving["tokens"], abs=3))
+
+
+def test_a_model_without_a_price_has_no_dollars(home, project, savings):
+    servers(project, "big")
+    for name in ("one", "two", "three"):
+        writer = start_session(home, project, name, model="mine", tools=[tool("mcp__big__look")])
+        writer.prompt("Go.")
+        writer.reply(usage=Usage(9000))
+    assert savings()["big"]["usd"] is None
