@@ -64,8 +64,9 @@ class Deferred(QWidget):
         while before and before is not self and not _takes_tab(before):
             before = before.previousInFocusChain()
         for child in filter(_takes_tab, self.findChildren(QWidget)):
-            QWidget.setTabOrder(before or self, child)
-            before = child
+            if child.window() is self.window():  # A combo box's list is a window of its own.
+                QWidget.setTabOrder(before or self, child)
+                before = child
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

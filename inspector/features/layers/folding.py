@@ -2,6 +2,7 @@
 
 import ntpath
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import groupby
 from typing import TypeVar
 
 from inspector.features.layers.rows import OutlineRow, RowKeys, fold, largest_first
@@ -15,6 +16,7 @@ Rows = list[OutlineRow]
 Key = TypeVar("Key", bound=Hashable)
 
 _MOST_ITEMS = 25  # that a kind of content opens into; the rest share one row
+_LONGEST_LIST = 40
 _NAMED = 8
 _SMALL = 0.01  # of the request
 _LARGE = 0.04
@@ -102,11 +104,12 @@ class Folder:
         return rows
 
     def turns(self, leaves: Rows) -> Rows:
-        """One row for each turn, with the layers that it added."""
-        return [
+        """One row for each turn, with the layers that it added, or for each run of turns."""
+        rows = [
             self._turn_row(f"Turn {turn}" if turn else "Earlier messages", own)
             for turn, own in gather(leaves, lambda leaf: self._title(leaf).added).items()
         ]
+        return self._in_runs(rows, "Turns", lambda n: self._title(rows[n]).added or 1)
 
     def fit(self, stretches: Sequence[Rows], room: int) -> list[Rows]:
         """Fold the small rows of each stretch, and then larger ones until all fit into `room`."""
@@ -120,6 +123,19 @@ class Folder:
                 excess -= (stretch, self._small_noun(row)) in begun
                 begun.add((stretch, self._small_noun(row)))
         return [self._without(rows, small) for rows in stretches]
+
+    def _in_runs(self, rows: Rows, noun: str, number: Callable[[int], int]) -> Rows:
+        """A long list as a few rows, such as "Turns 51 to 100". `number` numbers its rows."""
+        if len(rows) <= _LONGEST_LIST:
+            return rows
+        length = next((n for n in (10, 50, 100) if len(rows) <= n * _MOST_ITEMS), 500)
+        runs = []
+        for _, run in groupby(range(len(rows)), lambda n: (number(n) - 1) // length):
+            own = list(run)
+            name = f"{noun} {number(own[0]):,} to {number(own[-1]):,}"
+            key = self._keys(noun, str(number(own[0])))
+            runs.append(fold(name, [rows[n] for n in own], "", key) if own[1:] else rows[own[0]])
+        return runs
 
     def _layer(self, row: OutlineRow) -> Layer:
         return self._layers[row.layers[0]]
@@ -201,7 +217,8 @@ class Folder:
         elif len(turns := {turn for leaf in leaves if (turn := self._title(leaf).turn)}) > 1:
             detail = f"turns {min(turns)} to {max(turns)}"
         if len(rest := items[_MOST_ITEMS:]) > 1:
-            smaller = fold(f"{len(rest):,} smaller", rest, "", self._keys("smaller", name))
+            runs = self._in_runs(rest, "Items", lambda n: n + _MOST_ITEMS + 1)
+            smaller = fold(f"{len(rest):,} smaller", runs, "", self._keys("smaller", name))
             items = [*items[:_MOST_ITEMS], smaller]
         row = fold(name, items, detail, self._keys(name))
         row.public_name = name if title.tool else None

@@ -26,6 +26,7 @@ from inspector.util.formatting import one_line
 Order = Literal["sent", "turn", "size"]
 
 SCREEN_ROWS = 21  # as many as the table shows in a window of 1280 by 720 pixels
+_RANKED = 14  # rows by size; the smaller ones share one
 _SPARE_TONES = ("info", "teal", "plum", "olive", "ocean", "violet", "rose")
 
 
@@ -314,4 +315,7 @@ def _by_size(leaves: Rows, folder: Folder, keys: RowKeys) -> Rows:
             rows.append(fold(one_line(group), own, "", keys("group", group)))
     for row in rows:
         row.children = largest_first(row.children) if row.group != CONVERSATION else row.children
-    return largest_first(rows)
+    rows = largest_first(rows)
+    if len(rest := rows[_RANKED:]) > 1:
+        rows[_RANKED:] = [fold(f"{len(rest):,} smaller", rest, "", keys("smaller"))]
+    return rows

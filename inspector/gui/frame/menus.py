@@ -163,8 +163,18 @@ class Menus(QObject):
         ]
         menu.addSeparator()
         self._need_source += [
-            _add(menu, "Previous Session", partial(self._actions.step_session, -1), "Ctrl+PgUp"),
-            _add(menu, "N&ext Session", partial(self._actions.step_session, 1), "Ctrl+PgDown"),
+            _add(
+                menu,
+                "Previous Session in the List",
+                partial(self._actions.step_session, -1),
+                "Ctrl+PgUp",
+            ),
+            _add(
+                menu,
+                "N&ext Session in the List",
+                partial(self._actions.step_session, 1),
+                "Ctrl+PgDown",
+            ),
         ]
 
     def _go_to_miss(self, later: bool) -> None:

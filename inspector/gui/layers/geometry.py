@@ -10,7 +10,8 @@ THINNEST = 3.0
 GAP = 2.0
 _LINE_HEIGHTS = {"breakpoint": 11.0, "miss": 21.0}
 _LEFT_OUT_HEIGHT = 16.0
-_MOST_FIXED = 0.45  # of the height, for the gaps, the lines and the thinnest slabs together
+_MOST_FOR_LINES = 0.35  # of the height
+_MOST_FOR_THIN = 0.15  # for the gaps and the thinnest slabs together
 
 
 class Band(NamedTuple):
@@ -39,20 +40,23 @@ class SandwichGeometry:
             None if row.layers else _LINE_HEIGHTS.get(row.kind, _LEFT_OUT_HEIGHT) for row in rows
         ]
         slabs = [row for row, own in zip(rows, fixed, strict=True) if own is None]
-        reserved = sum(own or 0 for own in fixed) + GAP * max(len(rows) - 1, 0)
-        squeeze = min(1, height * _MOST_FIXED / (reserved + THINNEST * len(slabs) or 1))
         counted = any(row.tokens for row in slabs)
         sizes = [row.tokens or 0 if counted else 1 for row in slabs]
-        heights = iter(_to_scale(sizes, height - reserved * squeeze, THINNEST * squeeze))
+        total, lines = sum(sizes), sum(own or 0 for own in fixed)
+        thin = sum(size * height < THINNEST * total for size in sizes)
+        # Whatever is not to scale shrinks once there is much of it, or it would mislead.
+        for_lines = min(1, height * _MOST_FOR_LINES / (lines or 1))
+        for_thin = min(1, height * _MOST_FOR_THIN / (GAP * len(rows) + THINNEST * thin or 1))
+        self._gap = GAP * for_thin
+        room = height - lines * for_lines - self._gap * (len(rows) - 1)
+        heights = iter(_to_scale(sizes, room, THINNEST * for_thin))
         self.bands: list[Band] = []
         start = 0
         for row, own in zip(rows, fixed, strict=True):
-            self.bands.append(
-                Band(row, top, next(heights) if own is None else own * squeeze, start)
-            )
-            top = self.bands[-1].bottom + GAP * squeeze
+            tall = next(heights) if own is None else own * for_lines
+            self.bands.append(Band(row, top, tall, start))
+            top += tall + self._gap
             start += row.tokens or 0
-        self._gap = GAP * squeeze
 
     def band_at(self, y: float) -> Band | None:
         """The band at this height. A gap belongs half to each of its neighbours."""

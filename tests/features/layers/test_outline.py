@@ -194,3 +194,10 @@ def test_a_left_out_section_keeps_its_place(env, project):
         ("b", "left-out"),
         ("c", "layer"),
     ]
+
+
+def test_the_turns_of_a_long_session_fold_into_runs(env, project):
+    path, _ = start_session(env, project, turns=45)
+    *_, conversation, _breakpoint = folded(OpenSource(str(path), env).read(), order="turn").rows
+    names = [row.name for row in conversation.children]
+    assert (names[0], names[-1], len(names)) == ("Turns 2 to 10", "Turns 41 to 45", 5)

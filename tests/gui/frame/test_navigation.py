@@ -53,7 +53,7 @@ def test_a_narrow_window_shows_the_sidebar_in_place_of_the_tabs(window, settle):
     assert not window.sidebar.isVisible()
     window.top_bar.sidebar.click()
     assert (window.sidebar.isVisible(), window.tabs.isVisible()) == (True, False)
-    choose(window, "Next Session")
+    choose(window, "Next Session in the List")
     settle()
     assert (window.sidebar.isVisible(), window.tabs.isVisible()) == (False, True)
     window.resize(1280, 720)
