@@ -1,5 +1,6 @@
 """What a fix would do, worked out and proved without writing anything."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from inspector.clients.reasons import PathFormatter
 from inspector.features.fixes import text as wording
+from inspector.features.fixes.extension_effects import newly_running, sent_extensions
 from inspector.features.fixes.limits import WriteLimits
 from inspector.features.fixes.patch import patch
 from inspector.features.fixes.planning import plan
@@ -17,6 +19,7 @@ from inspector.model.errors import InputError
 from inspector.model.fixes import FileSent, FindingGone, Fix
 from inspector.providers.catalogue import first_model
 from inspector.tokens.counter import TokenCounter
+from inspector.util.secrets import mask_secrets
 
 
 class Preview(Struct, frozen=True, kw_only=True):
@@ -29,7 +32,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     consequences: tuple[str, ...]  # what else would then run, be sent or be affected
     safe: bool
     waits: bool  # the file that it cures would still load only after a read
-    token_delta: int | None  # at the start of a session; None if nothing was counted
+    token_delta: int | None  # at the start of a session; None if it is not known
 
 
 def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> Preview:
@@ -50,19 +53,21 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
     cured = fix.goal.path if isinstance(fix.goal, FileSent | FindingGone) else None
     waits = cured is not None and not is_sent(after, cured)
     others = [path for path in new if not cured or files.real(path) != files.real(cured)]
+    running = newly_running(project, after)
     consequences = (
         fix.consequence,
+        *(wording.would_run(one) for one in running if not wording.is_named(one, fix.consequence)),
         wording.also_sent(others, paths),
         wording.sent_from_outside([files.real(path) for path in outside], paths),
         wording.written_outside(limits.outside_project(steps), paths),
     )
-    is_harmless = not (fix.consequence or outside or limits.outside_project(steps))
+    is_harmless = not (fix.consequence or running or outside or limits.outside_project(steps))
     proved = Preview(
         fix=fix,
         steps=steps,
         diff=patch(steps, paths),
         result=wording.result(fix.goal, waits, paths, project.client.terms),
-        consequences=tuple(filter(None, consequences)),
+        consequences=tuple(map(mask_secrets, filter(None, consequences))),
         safe=fix.safe and is_harmless and not limits.follows_link(fix.edits),
         waits=waits,
         token_delta=_token_delta(project, after, counter) if counter else None,
@@ -83,8 +88,19 @@ def confirmed(
 
 
 def _token_delta(before: Project, after: Project, counter: TokenCounter) -> int | None:
-    old, new = ([file.text for file in project.sent] for project in (before, after))
-    lost, gained = [text for text in old if text not in new], [t for t in new if t not in old]
+    old, new = _sent_texts(before), _sent_texts(after)
+    lost, gained = (list(texts.elements()) for texts in (old - new, new - old))
+    if _servers(before) != _servers(after):
+        return None  # A server's tools are known only once it runs.
     model = first_model(before.options.model, before.at_start.load_result.model)
     counts = counter.count([*lost, *gained], model)
     return None if counts is None else sum(counts[len(lost) :]) - sum(counts[: len(lost)])
+
+
+def _sent_texts(project: Project) -> Counter[str]:
+    entries = (one.entry for one in sent_extensions(project) if one.entry)
+    return Counter((*(file.text for file in project.sent), *entries))
+
+
+def _servers(project: Project) -> set[str]:
+    return {one.name for one in sent_extensions(project) if one.kind == "mcp-server"}

@@ -9,6 +9,7 @@ from inspector.clients import client_by_id
 from inspector.clients.base import LoadedProject
 from inspector.features.fixes.overlay import Overlay
 from inspector.model.environment import Environment, Options
+from inspector.model.extensions import Extension
 from inspector.model.findings import Finding
 from inspector.model.load_result import SentFile
 from inspector.util.filesystem import Disk, FileSystem
@@ -49,6 +50,11 @@ class Project:
     @property
     def sent(self) -> tuple[SentFile, ...]:
         return self.at_start.load_result.start
+
+    @property
+    def extensions(self) -> tuple[Extension, ...]:
+        found = self.at_start.extensions
+        return found.items if found else ()
 
     @cached_property
     def findings(self) -> list[Finding]:

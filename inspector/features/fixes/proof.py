@@ -2,22 +2,32 @@
 
 from collections.abc import Iterable
 
+from inspector.features.fixes import extension_effects
 from inspector.features.fixes.planning import decode
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.steps import Rename, Step, Write
 from inspector.model.errors import InputError
-from inspector.model.extensions import LISTED
-from inspector.model.fixes import ExtensionOff, FileSent, FindingGone, Fix, Goal, SettingsRead
+from inspector.model.fixes import (
+    ExtensionOff,
+    ExtensionWorks,
+    FileSent,
+    FindingGone,
+    Fix,
+    SettingsRead,
+)
 from inspector.model.load_result import SentFile
 from inspector.util.secrets import find_secrets, is_secret_file
 
 
 def prove(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> None:
     """Raises InputError unless the fix reaches its goal and does no harm."""
-    if not steps or not _is_reached(fix.goal, before, after):
+    if not steps or not _is_reached(fix, before, after):
         raise InputError("the edits would not have the intended effect")
     if lost := _lost_text(fix, steps, before, after) or _lost_waiting(fix, steps, before, after):
         raise InputError("its text would no longer be sent", lost)
+    is_removal = isinstance(fix.goal, ExtensionOff)
+    if not is_removal and (extension := extension_effects.lost(steps, before, after)):
+        raise InputError(f"{extension.name} would no longer load as it does now", extension.path)
     ignored = {one.path for one in before.at_start.load_result.ignored_settings}
     for settings in after.at_start.load_result.ignored_settings:
         if settings.path not in ignored:
@@ -37,8 +47,8 @@ def is_sent(project: Project, path: str) -> bool:
     return any(real(file.path) == real(path) for file in project.sent)
 
 
-def _is_reached(goal: Goal, before: Project, after: Project) -> bool:
-    match goal:
+def _is_reached(fix: Fix, before: Project, after: Project) -> bool:
+    match goal := fix.goal:
         case FileSent(path, or_waiting):
             return _loads(after, path) if or_waiting else is_sent(after, path)
         case FindingGone(rule, path):
@@ -47,13 +57,12 @@ def _is_reached(goal: Goal, before: Project, after: Project) -> bool:
                 for project in (before, after)
             )
             return left < was
-        case ExtensionOff(kind, name):
-            predicted = after.at_start.extensions
-            named = (one for one in predicted.items if one.name == name) if predicted else ()
-            return not any(one.kind == kind and one.state in (*LISTED, "enabled") for one in named)
+        case ExtensionWorks():
+            return extension_effects.works(goal, fix, before, after)
+        case ExtensionOff():
+            return extension_effects.is_off(goal, after)
         case SettingsRead(path):
             return all(one.path != path for one in after.at_start.load_result.ignored_settings)
-    return False
 
 
 def _loads(project: Project, path: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from inspector.clients.base import Terms
 from inspector.clients.reasons import PathFormatter
+from inspector.model.extensions import KIND_NAMES, Extension
 from inspector.model.fixes import (
     ExtensionOff,
     ExtensionWorks,
@@ -12,7 +13,7 @@ from inspector.model.fixes import (
     Goal,
     SettingsRead,
 )
-from inspector.util.formatting import pluralize
+from inspector.util.formatting import one_line, pluralize
 from inspector.util.secrets import mask_secrets
 
 _MOST_NAMED = 5
@@ -37,7 +38,19 @@ def result(goal: Goal, waits: bool, paths: PathFormatter, terms: Terms) -> str:
 
 
 def _kind(kind: str) -> str:
-    return kind.replace("-", " ").replace("mcp", "MCP")
+    return next((name for key, name in KIND_NAMES.items() if key == kind), kind)
+
+
+def would_run(extension: Extension) -> str:
+    what = f"{_kind(extension.kind)} {one_line(extension.name)}"
+    if extension.command:
+        return f"The {what} would then run: {one_line(extension.command)}"
+    return f"The {what} would then take effect with: {one_line(extension.grants or '')}"
+
+
+def is_named(extension: Extension, consequence: str) -> bool:
+    """Whether a fix's own sentence already quotes all that an extension would run."""
+    return consequence.endswith(f": {one_line(extension.command or extension.grants or '')}")
 
 
 def token_change(delta: int | None) -> str:
