@@ -78,13 +78,6 @@ class LoadedProject(Protocol):
 
     def other_markdown(self) -> list[str]: ...
 
-    def on_use(self) -> list[tuple[str, str]]:
-        """The files that load only when they are used, each with what it is."""
-
-    def use_of(self, file: SkippedFile) -> str | None: ...
-
-    def lists_at_start(self, path: str) -> bool: ...
-
     def checks(self) -> ProjectChecks: ...
 
 

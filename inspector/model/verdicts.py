@@ -85,7 +85,7 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     skipped: SkippedFile | None = None  # why the rules leave it out; a record may overrule them
     same_as: str | None = None  # the path that it is sent under
     absence: Absence | None = None
-    use: str | None = None  # "skill", "command", "agent" or "output style": loads when used
+    extension: Extension | None = None  # what it defines, if it is no instruction file
     cut: bool = False
     cut_line: int | None = None  # the first line that is lost
     garbled: bool = False
@@ -100,8 +100,10 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def reason(self) -> str | None:
         """The code of the cause, if it is not sent as instructions under this path."""
-        if self.presence and (self.use or not (self.found_in or self.same_as)):
+        if self.presence and (self.extension or not (self.found_in or self.same_as)):
             return None
+        if self.extension:
+            return self.extension.reason
         return self.absence or (self.skipped.reason if self.skipped else None)
 
     @property
@@ -152,6 +154,7 @@ class SentenceVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int | None = None
     reason: str | None = None  # the file's code, or why this text is dropped from it
     source: FileVerdict | None = None  # of `file`
+    extension: Extension | None = None  # the one that holds it, or the hook that printed it
     layer: str | None = None  # the first instruction file that held it, else the first layer
     found_in: LayerKind | None = None  # the kind of that layer
     presence: Presence | None = None  # first in any layer; lost once no file that had it is held

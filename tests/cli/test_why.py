@@ -107,8 +107,7 @@ def test_skills_commands_and_agents_load_when_used(why, project, play):
     [
         (".claude/skills/ship.md", "wrong-location", ".claude/skills/ship/SKILL.md"),
         (".claude/skills/ops/ship/SKILL.md", "wrong-location", ".claude/skills/ship/SKILL.md"),
-        ("api/.claude/skills/ship/SKILL.md", "not-listed", "start folder"),
-        (".claude/agents/ship.md", "not-listed", "name:"),
+        (".claude/agents/ship.md", "no-name", "name: ship"),
     ],
 )
 def test_a_description_that_the_client_does_not_list(why, project, path, reason, fix):
@@ -128,9 +127,7 @@ def test_a_file_beside_a_skill_is_not_sent_with_it(why, project):
 
 
 def test_the_next_session_is_likely_to_have_the_last_ones_own_layers(why, project, play):
-    put(project, {".claude/output-styles/terse.md": "Use ten words at most.\n"})
-    assert why("--text", "Use ten words at most.")["verdict"] == "waiting"
-    play(system=["You are Claude Code.", "# Output Style: terse\nUse ten words at most."])
+    play(system=["You are Claude Code.", "# Language\nUse ten words at most."])
     answer = why("--text", "Use ten words at most.")
     assert (answer["verdict"], answer["provenance"]) == ("sent", "borrowed")
 

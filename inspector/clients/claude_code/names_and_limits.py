@@ -47,7 +47,6 @@ _MODEL_BEFORE_4_7 = re.compile(r"claude-(?:3|4-|(?:opus|sonnet|haiku)-4(?!-[7-9]
 
 
 AGENTS_WITHOUT_FILES = ("Explore", "Plan")
-OUTPUT_STYLES = "output-styles"  # the folder of their files
 
 
 def has_text_ending(path: str) -> bool:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import CLIENT_ID, framing
-from inspector.clients.claude_code.loader.load import load
+from inspector.clients.claude_code.extensions.next_layers import NextLayers
+from inspector.clients.claude_code.loader.load import load_project
 from inspector.clients.claude_code.own_layers import (
     OwnLayers,
     TextBlock,
@@ -30,6 +31,7 @@ from inspector.model.timeline import PROJECT, Progress, Source, Timeline, no_pro
 from inspector.model.watched import Watched
 from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.catalogue import catalogue, find_model, full_id
+from inspector.util.formatting import one_line
 
 _SESSIONS_TRIED = 20
 
@@ -52,13 +54,16 @@ class ProjectSource(Source):
         self._templates: dict[str, _TemplateSession] = {}
 
     def read(self, progress: Progress = no_progress) -> Timeline:
-        load_result = load(self._path, self._env, self._options, scan=False)
+        loaded = load_project(self._path, self._env, self._options, scan=False)
+        load_result, extensions = loaded.load_result, loaded.extensions
         template = self._template()
         named = self._options.model or load_result.model
         model = full_id(
             named or (template.session.requests[0].model if template else catalogue().default)
         )
         client = template.layers if template else typical_layers(find_model(model))
+        update = NextLayers(extensions.items, extensions.chosen_style)
+        client = update.updated(client)
         registries = Watched(frozenset(registry_files(self._path)))
         return Timeline(
             kind=PROJECT,
@@ -68,8 +73,12 @@ class ProjectSource(Source):
             cwd=self._path,
             subscription=template is not None and template.session.subscription,
             load_result=load_result,
-            notices=(_origin(template, model), *(template.session.notices if template else ())),
-            watched=load_result.watched | self._finder.watched() | registries,
+            notices=(
+                _origin(template, model),
+                *_unknown_servers(update.new_servers),
+                *(template.session.notices if template else ()),
+            ),
+            watched=load_result.watched | extensions.watched | self._finder.watched() | registries,
         )
 
     def _template(self) -> _TemplateSession | None:
@@ -102,6 +111,12 @@ def _origin(template: _TemplateSession | None, model: str) -> str:
     other = f", which ran on {theirs}" if theirs != find_model(model).name else ""
     title = template.session.title[:60]
     return f"The client's own layers are borrowed from the session “{title}”{other}."
+
+
+def _unknown_servers(servers: Sequence[str]) -> list[str]:
+    names = one_line(", ".join(servers), 200)
+    unknown = f"The total leaves out the MCP servers whose tools are not on record: {names}."
+    return [unknown] if servers else []
 
 
 def _first_request(model: str, client: OwnLayers, load_result: LoadResult) -> Request:

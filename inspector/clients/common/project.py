@@ -194,15 +194,6 @@ class VerbatimProject(ABC):
         found = self._index.files((".md", ".markdown"))
         return [path for path in found if path.lower().endswith(_MARKDOWN) and path not in known]
 
-    def on_use(self) -> list[tuple[str, str]]:
-        return []
-
-    def use_of(self, file: SkippedFile) -> str | None:
-        return None
-
-    def lists_at_start(self, path: str) -> bool:
-        return False
-
     def checks(self) -> ProjectChecks:
         return VerbatimChecks(self, self.reasons, self.root)
 

@@ -45,8 +45,10 @@ class FileSearch:
 
     def _paths(self) -> Iterator[str]:
         yield from self._candidates
-        yield from (path for path, _ in self._loaded.on_use())
-        others = self._loaded.other_markdown()
+        extensions = self._loaded.extensions
+        own = dict.fromkeys(extensions.searched_files() if extensions else ())
+        yield from (path for path in own if path not in self._candidates)
+        others = [path for path in self._loaded.other_markdown() if path not in own]
         for done, path in enumerate(others):
             self._progress(done, len(others))
             yield path

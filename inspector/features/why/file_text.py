@@ -9,6 +9,8 @@ from inspector.clients import client_by_id
 from inspector.clients.base import Terms
 from inspector.clients.common.tool_files import tool_of
 from inspector.clients.reasons import Advice, PathFormatter
+from inspector.features.extensions import text as extension_text
+from inspector.model.extensions import KIND_NAMES
 from inspector.model.load_result import LoadResult
 from inspector.model.parts import Label, LayerKind
 from inspector.model.verdicts import (
@@ -42,13 +44,6 @@ CHECK_START = (
 _UNREAD = (
     "No read in this conversation has loaded it, and a subagent's reads count only for itself."
 )
-_USES = {
-    "skill": "It is a skill, so its text is sent only when the skill is used.",
-    "skill's file": "It lies in a skills folder, and is sent only if {agent} opens it.",
-    "command": "It is a command, so its text is sent only when the command is run.",
-    "output style": "It is an output style, so its text is sent only while that style is chosen.",
-    "agent": "It defines a subagent, so its text goes to that subagent and to no other.",
-}
 _PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
 _CARRIERS: dict[LayerKind | None, str] = {
     "tool-result": "a tool result",
@@ -108,8 +103,8 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
     presence, change = file.presence, file.change
     if file.status == "not-found":
         return STATUSES[file.status]
-    if file.use and not presence:
-        return "Loads when used"
+    if file.extension and not presence:
+        return extension_text.title(file.extension, subject)
     if file.status == "waiting" and file.skipped and file.skipped.also and not file.absence:
         return reason_title("nested-not-read", subject.client)
     if file.reason:
@@ -183,11 +178,14 @@ def file_advice(file: FileVerdict, subject: Subject) -> Advice:
 
 
 def _predicted(file: FileVerdict, subject: Subject) -> Advice:
-    if file.use:
-        return Advice(
-            _USES[file.use].format(agent=terms(subject).agent),
-            f"For text that should always apply, use {terms(subject).main_file}.",
-        )
+    if file.extension:
+        advice = extension_text.advice(file.extension, subject)
+        if file.extension.kind not in ("hook", "mcp-server"):
+            return advice
+        kind, label = KIND_NAMES[file.extension.kind], extension_text.label(file.extension)
+        lead = f"It defines the {kind} {label}."
+        rest = "prompt-inspector extensions lists all that the file defines."
+        return replace(advice, explanation=joined(lead, advice.explanation, rest))
     known = file.skipped or file.expected
     if not known:
         return Advice("It is sent." if file.status == "sent" else "It is in no request here.")
@@ -242,9 +240,10 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
 
 def _carried(file: FileVerdict, presence: Presence, subject: Subject) -> Advice:
     since = f"from turn {presence.first_turn:,}"
-    if file.use and file.found_in != "tool-result":
+    if file.extension and file.found_in != "tool-result":
+        kind = KIND_NAMES[file.extension.kind]
         return Advice(
-            joined(f"The {file.use} was used, and sent {since}.", presence_sentence(presence))
+            joined(f"The {kind} was used, and sent {since}.", presence_sentence(presence))
         )
     seen = f"The model saw its text only in {layer_kind_name(file.found_in)}, {since}."
     rest = _absent(file, subject) if file.absence else _predicted(file, subject)

@@ -1,12 +1,15 @@
 """Each file's verdict: the prediction and, where there is one, the record that overrules it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from inspector.clients import client_by_id
 from inspector.clients.base import Client, LoadedProject
 from inspector.features.why.file_changes import change_since, saved_since
+from inspector.features.why.in_extensions import file_status, most_pressing
 from inspector.features.why.session_history import SessionHistory, TurnRange
+from inspector.model.extensions import Extension
 from inspector.model.layers import Layer
 from inspector.model.load_result import SentFile, SkippedFile
 from inspector.model.parts import FILE_KINDS, Part, Tier
@@ -22,7 +25,14 @@ class FileExplainer:
     With no `loaded` the folder is not on this machine; with no `history`, nothing has run.
     """
 
-    def __init__(self, loaded: LoadedProject | None, history: SessionHistory | None) -> None:
+    def __init__(
+        self,
+        loaded: LoadedProject | None,
+        history: SessionHistory | None,
+        recorded: Callable[[], Sequence[Extension]] = tuple,
+    ) -> None:
+        """`recorded` gives the extensions as the session's record shows them."""
+        self._recorded = recorded
         self.loaded = loaded
         self.history = history
 
@@ -34,7 +44,11 @@ class FileExplainer:
             known |= {file.path: file for file in (*load_result.start, *load_result.after_reads)}
             known |= {file.path: file for file in load_result.skipped if not file.prose}
         paths = dict.fromkeys((*(self.history.copies if self.history else ()), *known))
-        return [self._judged(known[p]) if p in known else self.verdict(p) for p in paths]
+        verdicts = (self._judged(known[p]) if p in known else self.verdict(p) for p in paths)
+        # A misnamed skill has its row among the extensions.
+        return [
+            replace(one, extension=None) for one in verdicts if one.presence or not one.extension
+        ]
 
     def verdict(self, path: str, anywhere: bool = False) -> FileVerdict:
         """The verdict for any path.
@@ -85,10 +99,23 @@ class FileExplainer:
             return self._with_losses(
                 replace(verdict, expected=expected, text=file.text, cut=file.cut)
             )
-        if use := self.loaded and self.loaded.use_of(file):
-            return replace(verdict, status="waiting", skipped=file, use=use)
+        if extension := self._extension(file):
+            return replace(verdict, status=file_status(extension), extension=extension)
         same_as = file.other if file.reason == "duplicate" else None
         return replace(verdict, status=_status(file), skipped=file, same_as=same_as)
+
+    def _extension(self, file: SkippedFile) -> Extension | None:
+        """What a file defines, unless it is also meant as instructions."""
+        loaded = self.loaded
+        if not (loaded and loaded.extensions) or file.importer or file.waiting:
+            return None
+        found = loaded.extensions.at(file.path)
+        support = client_by_id(loaded.load_result.client).extensions
+        if not (found and support) or found[0].reason == "not-imported" != file.reason:
+            return None
+        if self.history:
+            found = [one for one in self._recorded() if one.path == found[0].path] or found
+        return most_pressing(found, support)
 
     def _with_losses(self, verdict: FileVerdict) -> FileVerdict:
         text = verdict.text or ""
@@ -124,6 +151,8 @@ class FileExplainer:
         )
 
     def _absent(self, predicted: FileVerdict, history: SessionHistory) -> FileVerdict:
+        if predicted.extension:
+            return replace(predicted, provenance=predicted.extension.provenance)
         hidden = predicted.expected and predicted.expected.scope in history.client.unrecorded_scopes
         if hidden or not (history.shows_start_files or predicted.read):
             return replace(predicted, unproven=predicted.status != "not-found")
@@ -161,7 +190,9 @@ class FileExplainer:
         """The other layers that hold every line of the file."""
         text = (self.loaded.text(verdict.path) if self.loaded else None) or ""
         # A skill's or command's arguments are filled in where it has a `$`.
-        lines = {line.strip() for line in text.splitlines() if not (verdict.use and "$" in line)}
+        lines = {
+            line.strip() for line in text.splitlines() if not (verdict.extension and "$" in line)
+        }
         if sum(map(len, lines)) < (1 if verdict.opened_turn else _SHORTEST_CARRIED):
             return []
         prefilter_terms = prefilter_terms_of(max(sorted(lines), key=len))

@@ -99,7 +99,7 @@ class WhyQuery:
 
     @cached_property
     def _explainer(self) -> FileExplainer:
-        return FileExplainer(self.loaded, self.history)
+        return FileExplainer(self.loaded, self.history, lambda: self.extensions)
 
     @cached_property
     def extensions(self) -> Sequence[Extension]:
@@ -148,6 +148,7 @@ class WhyQuery:
             not self.history
             and verdict.status != "sent"
             and verdict.reason in (None, "not-imported")
+            and not verdict.extension
         ):
             return self._among_clients_layers(verdict, text_query)
         if verdict.status != "sent" or verdict.unproven:

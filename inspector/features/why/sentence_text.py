@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from inspector.clients.reasons import Advice
+from inspector.features.extensions import text as extension_text
 from inspector.features.why.file_text import (
     CHECK_START,
     STATUSES,
@@ -19,6 +20,7 @@ from inspector.features.why.file_text import (
     reload_advice,
     terms,
 )
+from inspector.model.extensions import KIND_NAMES, Extension
 from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, Presence, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.formatting import number, one_line, share
@@ -136,8 +138,31 @@ def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
     return replace(cause, explanation=joined(story, cause.explanation))
 
 
+def _in_extension(verdict: SentenceVerdict, extension: Extension) -> Advice:
+    subject, kind = verdict.subject, KIND_NAMES[extension.kind]
+    place = f"A {one_line(extension.name, 60)} hook printed it."
+    if verdict.file:
+        where = location(verdict.file, verdict.line, subject)
+        place = f"It is at {where}, in the {kind} {one_line(extension.name, 60)}."
+    if verdict.reason == "in-frontmatter":
+        return Advice(
+            f"{place} Of the front matter, only the description reaches the model.",
+            f"To have it sent when the {kind} is used, write it below the front matter.",
+        )
+    if verdict.reason == "not-listed":
+        return Advice(
+            f"{place} No list that this session was sent holds it.", "Start a new session."
+        )
+    if verdict.status == "sent" and not verdict.presence and extension.kind != "output-style":
+        return Advice(f"{place} It is in the description, which is listed for the model.")
+    cause = extension_text.advice(extension, subject)
+    return replace(cause, explanation=f"{place} {cause.explanation}")
+
+
 def _from_file(verdict: SentenceVerdict) -> Advice:
     subject, source, reason = verdict.subject, verdict.source, verdict.reason
+    if verdict.extension:
+        return _in_extension(verdict, verdict.extension)
     if not source:
         return Advice(
             f"It is in the client's own layer “{one_line(verdict.layer or '', 60)}”, as the latest "
@@ -153,22 +178,9 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         lead = f"It is at {where}." if "-cut" in reason else None
         remedy = reload(source, subject) if reason == "added-later" else advice.remedy
         return Advice(joined(lead, advice.explanation), remedy)
-    if reason == "not-listed" and subject.turn is None:
-        return Advice(
-            f"It is the description at {where}, which the client will not list at the start.",
-            "Put the file in the start folder's .claude or your own, and keep that source in "
-            "--setting-sources. An agent also needs a name: line.",
-        )
-    if reason == "not-listed":
-        return Advice(
-            f"It is the description at {where}, but no list that this session was sent holds it.",
-            "Start a new session; if the description is long, shorten it.",
-        )
     if reason == "not-recorded" and not source.absence:
         lacks = "The file was sent, but the record shows that this text was not."
         return Advice(f"It is at {where}. {lacks}", CHECK_START)
-    if source.use and verdict.status == "sent" and not verdict.presence:
-        return Advice(f"It is the description at {where}, which the client lists at the start.")
     cause = file_advice(replace(source, presence=None) if source.found_in else source, subject)
     return replace(
         cause, explanation=f"It is at {where}. {_OPENING_IT.sub('That file ', cause.explanation)}"
@@ -194,7 +206,8 @@ def combined_headline(session: SentenceVerdict, upcoming: SentenceVerdict, label
     if upcoming.status == "sent":
         future = "so will the next one" if has_it else "the next one will get it"
     elif upcoming.status == "waiting":
-        use = upcoming.source and upcoming.source.use
+        extension = upcoming.extension
+        use = extension and extension.state != "absent" and KIND_NAMES[extension.kind]
         future = f"the next one gets it only {f'if the {use} is used' if use else 'after a read'}"
     else:
         future = (

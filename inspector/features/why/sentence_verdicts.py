@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from inspector.features.why.file_search import FileSearch, Hit
 from inspector.features.why.file_verdicts import FileExplainer
+from inspector.features.why.in_extensions import ARRIVES_AS, in_extension
 from inspector.features.why.session_history import SessionHistory, TurnRange
 from inspector.model.layers import Layer
 from inspector.model.parts import FILE_KINDS, Part, Tier
@@ -19,18 +20,8 @@ from inspector.util.text.words import sentence_around
 
 _LEAST_SIMILARITY = 0.5
 _RANKS = {"sent": 0, "waiting": 1, "never": 2, "not-found": 3}
-# The kinds of layer that show that such a file was used or listed.
-_ARRIVES_AS: dict[str | None, tuple[str, ...]] = {
-    "skill": ("skills",),
-    "command": ("skills", "message"),
-    "agent": ("agents", "section"),
-    "output style": ("section",),
-}
 _JSON_ESCAPE = re.compile(r"\\[nrt]")
 _JSON_QUOTE = re.compile(r'(?<!\\)"')
-_DESCRIPTION = re.compile(r"^description:.*(?:\n[ \t].*)*", re.MULTILINE)
-_NAME = re.compile(r"^name:", re.MULTILINE)
-_HIDDEN_SKILL = re.compile(r"^disable-model-invocation:\s*true", re.MULTILINE)
 
 
 class LayerMatch(NamedTuple):
@@ -82,6 +73,8 @@ class SentenceExplainer:
         history = self._record
         if history and (turn_ranges := _turn_ranges(history, text_query)):
             return self._sent(history, turn_ranges, text_query)
+        if printed := self._lost_from_hook(text_query):
+            return printed
         on_disk = self._on_disk(text_query)
         # Words that a file holds exactly are no misquote of other words.
         if history and not (on_disk and on_disk[0].exact):
@@ -146,10 +139,14 @@ class SentenceExplainer:
             )
         if (on_disk := self._on_disk(text_query)) and on_disk[0].exact:
             found = on_disk[1]
-            use = found.source.use if found.source else None
-            reason = None if layer.label.kind in _ARRIVES_AS.get(use, ()) else found.reason
+            own_kinds = ARRIVES_AS.get(found.extension.kind, ()) if found.extension else ()
             return replace(
-                verdict, file=found.file, line=found.line, source=found.source, reason=reason
+                verdict,
+                file=found.file,
+                line=found.line,
+                source=found.source,
+                extension=found.extension,
+                reason=None if layer.label.kind in own_kinds else found.reason,
             )
         return verdict
 
@@ -182,8 +179,8 @@ class SentenceExplainer:
             source=source,
             unproven=source.unproven,
         )
-        if source.use:
-            return self._from_used_file(verdict, hit)
+        if source.extension:
+            return in_extension(verdict, hit, source)
         if source.status == "never":
             return verdict
         if hit.dropped and source.reason != "already-read":
@@ -197,26 +194,24 @@ class SentenceExplainer:
         cut = "memory-cut" if source.kind == "memory" else "file-cut"
         return replace(verdict, status="never", reason=cut if source.cut else "not-recorded")
 
-    def _from_used_file(self, verdict: SentenceVerdict, hit: Hit) -> SentenceVerdict:
-        """Of front matter, only the description reaches the model: in a list, at the start."""
-        if hit.dropped == "garbled":
-            return replace(verdict, status="never", reason=hit.dropped)
-        loaded = self._files.loaded
-        marked = loaded.marked(hit.path) if loaded else None
-        if hit.dropped != "in-frontmatter" or not (loaded and marked):
-            return verdict
-        head = marked.source[: marked.dropped[0].end]
-        description = _DESCRIPTION.search(head)
-        use = verdict.source.use if verdict.source else None
-        hidden = use in ("output style", "skill's file") or _HIDDEN_SKILL.search(head)
-        if not description or hit.matched not in description[0] or hidden:
-            return replace(verdict, status="never", reason=hit.dropped)
-        listed = loaded.lists_at_start(hit.path) and (use != "agent" or _NAME.search(head))
-        if not listed or (self._record and not verdict.unproven):
-            return replace(verdict, status="never", reason="not-listed")
-        return replace(
-            verdict, status="sent", reason=None, found_in="agents" if use == "agent" else "skills"
-        )
+    def _lost_from_hook(self, text_query: TextQuery) -> SentenceVerdict | None:
+        """The verdict on text that a hook printed, and that did not reach the model."""
+        history = self._record
+        support = history and history.timeline.kind.append_only and history.client.extensions
+        if not (history and support):
+            return None
+        for hook, output in support.lost_hook_output(history.timeline.path):
+            if match := next(text_query.matches(output), None):
+                start, end = sentence_around(output, match.start, match.end)
+                return SentenceVerdict(
+                    subject=self._subject,
+                    status="never",
+                    provenance="recorded",
+                    quote=output[start:end],
+                    reason=hook.reason,
+                    extension=hook,
+                )
+        return None
 
     def _similar(self, text_query: TextQuery, on_disk: bool) -> SimilarPassage | None:
         similarity = Similarity(text_query.text)

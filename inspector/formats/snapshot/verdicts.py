@@ -95,7 +95,6 @@ class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):
     skipped: SkippedFile | None = None
     same_as: str | None = None
     absence: Literal["added-later", "not-given", "not-recorded"] | None = None
-    use: str | None = None
     cut: bool = False
     cut_line: Count | None = None
     garbled: bool = False

@@ -7,8 +7,8 @@ from jsonschema import Draft202012Validator
 
 from inspector.formats.snapshot import types, versions
 from inspector.formats.snapshot import verdicts as saved_verdicts
+from inspector.model import extensions, parts, usage, verdicts
 from inspector.model import load_result as trace
-from inspector.model import parts, usage, verdicts
 from inspector.model import request as snapshot
 from tests.support.exports import SCHEMA, valid
 
@@ -73,8 +73,11 @@ def _words(kind):
         (trace.SearchStep, saved_verdicts.Step, set()),
         (verdicts.Presence, saved_verdicts.Presence, set()),
         (verdicts.FileChange, saved_verdicts.Change, set()),
-        (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement"}),
+        (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement", "extension"}),
         (verdicts.Subject, saved_verdicts.Subject, {"saved", "notices", "client"}),
+        (extensions.Extension, saved_verdicts.Extension, {"entry", "description", "grants"}),
+        (extensions.Cause, saved_verdicts.Cause, {"edits"}),
+        (extensions.SubagentInput, saved_verdicts.SubagentInput, set()),
         (verdicts.Verdicts, saved_verdicts.Verdicts, set()),
     ],
 )

@@ -287,43 +287,10 @@ class ClaudeCodeProject:
         ]
 
     def other_markdown(self) -> list[str]:
-        known = {*self.candidates(), *(path for path, _ in self.on_use())}
+        known = set(self.candidates())
         endings = (".md", ".mdx", ".mdc", ".markdown")
         found = self.tree.files((".md", ".markdown"))
         return [path for path in found if path.lower().endswith(endings) and path not in known]
-
-    def on_use(self) -> list[tuple[str, str]]:
-        """The skill, command and agent files, which load only when they are used."""
-        folders = [os.path.join(at, ".claude") for at in self._simulator.places.folders]
-        for path in self.tree.files((), ("/.claude/",)):
-            folders.append(os.path.join(path.rpartition(f"{os.sep}.claude{os.sep}")[0], ".claude"))
-        return [
-            (path, "skill's file" if kind == "skill" and not _is_skill(path) else kind)
-            for folder in dict.fromkeys((*folders, self.configuration.user_folder))
-            for name, kind in names.ON_USE_FOLDERS.items()
-            for entry in sorted(self.files.names(os.path.join(folder, name)))
-            for path in self._markdown_in(os.path.join(folder, name, entry))
-        ]
-
-    def use_of(self, file: SkippedFile) -> str | None:
-        """What a file is, if it loads only when it is used."""
-        if file.reason != "not-imported" or file.missing:
-            return None
-        is_style = os.path.basename(os.path.dirname(file.path)) == names.OUTPUT_STYLES
-        return "output style" if is_style else self._uses.get(file.path)
-
-    @cached_property
-    def _uses(self) -> dict[str, str]:
-        return dict(self.on_use())
-
-    def lists_at_start(self, path: str) -> bool:
-        """Whether the start looks in the folder of this skill, command or agent."""
-        configuration = self.configuration
-        is_own = is_inside(path, configuration.user_folder)
-        if configuration.source_disabled("user" if is_own else "project"):
-            return False
-        folders = (os.path.join(at, ".claude") for at in self._simulator.places.folders)
-        return is_own or any(is_inside(path, folder) for folder in folders)
 
     def _markdown_in(self, path: str) -> list[str]:
         """Below a folder, which may be a link, or the file itself."""
@@ -334,7 +301,3 @@ class ClaudeCodeProject:
 
 def _is_repeat(file: SentFile | SkippedFile) -> bool:
     return isinstance(file, SkippedFile) and file.reason == "duplicate"
-
-
-def _is_skill(path: str) -> bool:
-    return os.path.basename(path).lower() == names.SKILL_NAME.lower()

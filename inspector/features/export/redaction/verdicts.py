@@ -49,7 +49,6 @@ def _file(file: FileVerdict, aliases: Aliases) -> FileVerdict:
         same_as=aliases.optional_path(file.same_as),
         skipped=_skipped(file.skipped, aliases) if file.skipped else None,
         absence=file.absence,
-        use=_detail(file.use, aliases),
         cut=file.cut,
         cut_line=file.cut_line,
         garbled=file.garbled,

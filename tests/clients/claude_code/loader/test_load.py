@@ -114,11 +114,11 @@ def test_other_projects_beside_this_one_are_searched_but_not_listed():
     assert loaded.candidates() == ["/w/other/CLAUDE.md"]
 
 
-def test_files_that_load_on_use_are_told_from_other_markdown():
+def test_the_files_of_extensions_are_searched_wherever_they_lie():
     skill, command = "/w/app/.claude/skills/ship/SKILL.md", "/home/u/.claude/commands/go.md"
     loaded = inspect_files({skill: "Ship.", command: "Go.", "README.md": "Hi."})
-    assert loaded.on_use() == [(skill, "skill"), (command, "command")]
-    assert loaded.other_markdown() == ["/w/app/README.md"]
+    assert loaded.extensions.searched_files() == [skill, command]
+    assert loaded.other_markdown() == ["/w/app/README.md", skill]
 
 
 def test_a_long_nested_agents_file_arrives_as_a_preview():
