@@ -4,7 +4,7 @@
 do not fit the files or whose goal is not reached, so a reason may attach one that could fail.
 """
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 JsonKeys = tuple[str | int, ...]  # from the top of a JSON file down; a number indexes a list
 
@@ -166,6 +166,8 @@ class Fix(Struct, frozen=True, kw_only=True):
     safe: bool = False  # the author's intent is plain, so a bare `fix --apply` may apply it
     consequence: str = ""  # what would then run or be sent; a fix that has one is never safe
     stops_sending: tuple[str, ...] = ()  # the files whose text it is meant to keep from the start
+    # Where the files alone cannot show it: the change in tokens, or None if that is not known.
+    token_delta: int | UnsetType | None = UNSET
 
     @property
     def id(self) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from inspector.clients.reasons import PathFormatter
 from inspector.features.fixes import text as wording
@@ -70,7 +70,7 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
         consequences=tuple(map(mask_secrets, filter(None, consequences))),
         safe=fix.safe and is_harmless and not limits.follows_link(fix.edits),
         waits=waits,
-        token_delta=_token_delta(project, after, counter) if counter else None,
+        token_delta=_token_delta(fix, project, after, counter) if counter else None,
     )
     return proved, after
 
@@ -87,7 +87,9 @@ def confirmed(
                 seen.append(fix.edits)
 
 
-def _token_delta(before: Project, after: Project, counter: TokenCounter) -> int | None:
+def _token_delta(fix: Fix, before: Project, after: Project, counter: TokenCounter) -> int | None:
+    if fix.token_delta is not UNSET:
+        return fix.token_delta
     old, new = _sent_texts(before), _sent_texts(after)
     lost, gained = (list(texts.elements()) for texts in (old - new, new - old))
     if _servers(before) != _servers(after):

@@ -50,13 +50,16 @@ class SavingsFinder:
         self._requests: dict[tuple[str, int], CountedRequest] = {}
 
     def find(self) -> Savings:
-        found, overlap = [*self._duplicates(), *self._unscoped_rules()], 0
+        copies, rules = list(self._duplicates()), list(self._unscoped_rules())
+        found, scoped = [*copies, *rules], {rule.name for rule in rules}
+        # Scoping a rule also takes its copy of a repeated text out of the start.
+        overlap = sum(one.tokens for one in copies if not scoped.isdisjoint((one.name, one.detail)))
         if trimming := self._project.client.trimming:
             servers = list(self._servers(trimming))
             found += (*servers, *self._listed(trimming, "skill"), *self._listed(trimming, "agent"))
             if search := self._tool_search(trimming):
                 found.append(search)
-                overlap = self._counted_twice(trimming, servers)
+                overlap += self._counted_twice(trimming, servers)
         items = sorted((s for s in found if s.tokens >= _FEWEST_TOKENS), key=lambda s: -s.tokens)
         return Savings(
             items=tuple(items),

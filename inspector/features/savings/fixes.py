@@ -60,6 +60,7 @@ def turn_on_tool_search(project: Project) -> Fix | None:
         edits=edits,
         goal=SettingsRead(edits[0].path),
         consequence=wording.TOOL_SEARCH_CONSEQUENCE,
+        token_delta=None,
     )
 
 

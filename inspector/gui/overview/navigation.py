@@ -1,15 +1,16 @@
 """Where the Overview's links and buttons lead."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from inspector.features.fixes.project import Project
+from inspector.features.fixes.sources import find_fix
 from inspector.features.overview.problem import Problem
 from inspector.features.usage.causes import CostCause, Kind
-from inspector.gui.fixes.button import with_ids
 from inspector.gui.fixes.dialog import FixDialog
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.state.state import State
@@ -59,10 +60,18 @@ class Navigator(QObject):
         self._open(transcript or self._folder, turn, show)
 
     def preview(self, fixes: Sequence[Fix], together: bool = False) -> None:
-        """Offer a choice among these fixes, or all of them `together`."""
+        """Offer a choice among these fixes, or all of them `together`.
+
+        Each is worked out afresh, but keeps the change in tokens that the sessions showed.
+        """
+
+        def find(project: Project) -> Iterator[Fix]:
+            for shown in fixes:
+                if fix := find_fix(project, shown.id):
+                    yield replace(fix, token_delta=shown.token_delta)
+
         state = self._state
         project = partial(Project, self._folder, state.source.env, state.source.options)
-        find = with_ids(*(fix.id for fix in fixes))
         FixDialog(state, self._page, project, find, together).open()
 
     def _open(self, path: str, turn: int | None, then: Callable[[], object]) -> None:

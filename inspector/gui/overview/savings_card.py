@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
@@ -73,8 +74,9 @@ class SavingsCard(Section):
         names = ", ".join(one.name for one in saving.members)
         why.setToolTip(tooltip(f"{wording.explanation(saving)} {names}"))
         if saving.fixes:
-            each = (fix for one in saving.members[:_CHOICES] for fix in one.fixes)
-            preview = partial(self._navigator.preview, (*saving.fixes, *each))
+            choices = (saving, *saving.members[:_CHOICES])
+            fixes = [replace(f, token_delta=-one.tokens) for one in choices for f in one.fixes]
+            preview = partial(self._navigator.preview, fixes)
             action = button(wording.action(saving), preview)
         else:
             action = button("Show", partial(self._navigator.show_file, saving.file, saving.line))

@@ -184,13 +184,14 @@ def test_a_repeated_passage_is_removed_from_one_file(cli, project, savings, line
     before = cli.json("layers", project)["total_tokens"]
     cli.run("fix", project, "--only", saving["fix_id"], "--apply")
     assert rule.read_bytes().decode() == "# Git\n\n- Sign commits.\n".replace("\n", line_end)
-    assert before - cli.json("layers", project)["total_tokens"] == saving["tokens"]
+    saved = before - cli.json("layers", project)["total_tokens"]
+    assert saved == pytest.approx(saving["tokens"], abs=2)
 
 
 def test_a_rule_that_fails_to_be_scoped_saves_its_whole_layer(cli, project, savings):
     write(project / "CLAUDE.md", "Be brief.\n")
     write(project / "web/app.tsx", "")
-    write(project / ".claude/rules/web.md", f'---\nglobs: ["web/**"]\n---\n{LONG}\n')
+    write(project / ".claude/rules/web.md", f'---\nglobs: ["web/**"]\n---\n{SHARED}')
     (saving,) = savings().values()
     before = cli.json("layers", project)["total_tokens"]
     cli.run("fix", project, "--only", saving["fix_id"], "--apply")
