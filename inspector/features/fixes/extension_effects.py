@@ -10,12 +10,18 @@ _SENT = (*LISTED, "active", "enabled")
 
 
 def works(goal: ExtensionWorks, fix: Fix, before: Project, after: Project) -> bool:
-    """Whether the extension is available, and the fix's reason applies less often than before."""
+    """Whether the extension is available, and its file has the fix's fault less often."""
     was, now = (_at(project, goal) for project in (before, after))
-    faults, left = (sum(one.reason == fix.reason for one in found) for found in (was, now))
-    named = [one for one in now if goal.name in (None, one.name)]
-    is_cured = left < faults or not left
-    return is_cured and any(one.available and one.reason != fix.reason for one in named)
+    # A reason can have a harmless variant, such as a pattern that now only waits for a read.
+    variants = {one.cause.variant for one in was if one.cause and one.reason == fix.reason}
+
+    def is_faulty(one: Extension) -> bool:
+        is_same = one.cause is not None and (not variants or one.cause.variant in variants)
+        return is_same and one.reason == fix.reason
+
+    is_cured = sum(map(is_faulty, now)) < max(1, sum(map(is_faulty, was)))
+    named = (one for one in now if goal.name in (None, one.name))
+    return is_cured and any(one.available and not is_faulty(one) for one in named)
 
 
 def _at(project: Project, goal: ExtensionWorks) -> list[Extension]:

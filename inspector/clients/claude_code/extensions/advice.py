@@ -104,7 +104,7 @@ def _fix(
             path = edit.target + path.removeprefix(edit.path)
     if cause.code == "unknown-event":
         name = cause.instead or name
-    elif cause.variant == "server":
+    elif (cause.code, cause.variant) == ("wrong-location", "server"):
         path = cause.other or path
     is_named = extension.kind in ("hook", "mcp-server")
     consequence = _consequence(extension, cause)
@@ -125,13 +125,15 @@ def _consequence(extension: Extension, cause: Cause) -> str:
     """What a fix would let run or be allowed."""
     if cause.code in ("plugin-disabled", "plugin-invalid"):
         return f"The whole plugin {extension.plugin} would load, with any hooks and MCP servers."
+    if cause.code == "denied":
+        return f"It lifts the deny rule {cause.detail}."
+    if cause.code == "model-invocation-off":
+        return f"Claude could then use it unasked. {extension.grants or ''}".rstrip()
     if extension.kind in ("hook", "mcp-server"):
         runs = f"Claude Code would then run: {one_line(extension.command or '', 1000)}"
         if cause.code == "hooks-disabled" or cause.variant == "guard":
             return f"Other hooks and settings would take effect too. {runs}"
         return runs
-    if cause.code == "denied":
-        return f"It lifts the deny rule {cause.detail}."
     if extension.grants and cause.code != "listing-budget":
         return f"These parts of the file would take effect: {one_line(extension.grants, 1000)}"
     return ""

@@ -17,7 +17,7 @@ from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.settings import has_broken_guard
 from inspector.model.blocks import as_object
 from inspector.model.extensions import Cause, Extension, SubagentInput
-from inspector.model.fixes import RemoveFromJsonList, ReplaceText
+from inspector.model.fixes import ReplaceText
 from inspector.model.load_result import SentFile
 
 _STRENGTH = ("managed", "flag", "project", "added", "user", "plugin", "nested")
@@ -37,7 +37,7 @@ def judge_agents(
         if not cause and (winner := winners.setdefault(name, one)) is not one:
             variant = "" if winner.place == one.place else "intended"
             cause = Cause("shadowed", variant if winner.path else "flag", other=winner.path or None)
-        cause = cause or setup.tool_unavailable("Agent") or _denied(setup, name)
+        cause = cause or setup.tool_unavailable("Agent") or setup.denial("Agent", name)
         if cause:
             yield replace(one.extension(name, "absent", cause), path=one.path or None)
             continue
@@ -90,14 +90,6 @@ def _fault(one: Definition) -> Cause | None:
         edit = ReplaceText(one.path, name, right, line)
         return Cause("bad-name", instead=right, line=line, edits=(edit,))
     return None if header.text("description") else Cause("no-description", "agent")
-
-
-def _denied(setup: Setup, name: str) -> Cause | None:
-    cause = setup.denial("Agent", name)
-    if not (cause and cause.other):
-        return cause
-    edit = RemoveFromJsonList(cause.other, ("permissions", "deny"), cause.detail)
-    return replace(cause, edits=(edit,))
 
 
 def _tools(header: Header) -> str:

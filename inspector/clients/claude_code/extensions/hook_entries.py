@@ -13,7 +13,7 @@ from inspector.clients.claude_code.extensions.json_files import JsonFile, as_lis
 from inspector.clients.claude_code.settings import GUARD_EVENTS, hook_group_fault
 from inspector.model.blocks import Json, as_object
 from inspector.model.extensions import Cause
-from inspector.model.fixes import Edit, JsonKeys, RemoveJson, RenameJsonKey, SetJson
+from inspector.model.fixes import AddToJsonList, Edit, JsonKeys, RemoveJson, RenameJsonKey, SetJson
 
 TOOL_EVENTS = (*GUARD_EVENTS, "PostToolUse", "PostToolUseFailure", "PermissionDenied")
 EVENTS = (
@@ -129,8 +129,12 @@ def _unknown(file: JsonFile, event: str) -> Cause:
     if not near:
         return Cause("unknown-event", "unknown")
     right = _BY_LETTERS[near[0]]
-    edits = (RenameJsonKey(file.path, ("hooks", event), right),) if file.path else ()
-    return Cause("unknown-event", instead=right, edits=edits)
+    path, hooks = file.path or "", as_object(file.data.get("hooks"))
+    edits: tuple[Edit, ...] = (RenameJsonKey(path, ("hooks", event), right),)
+    if right in hooks and isinstance(groups := hooks.get(event), list):
+        added = (AddToJsonList(path, ("hooks", right), group) for group in groups)
+        edits = (*added, RemoveJson(path, ("hooks", event)))
+    return Cause("unknown-event", instead=right, edits=edits if path else ())
 
 
 def _salvaged(text: str) -> Iterator[HookEntry]:

@@ -14,7 +14,7 @@ from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.model.blocks import Json, as_object
 from inspector.model.extensions import Cause, Extension
 from inspector.model.fixes import Edit, RemoveFromJsonList, RemoveJson, SetJson
-from inspector.util.filesystem import parents
+from inspector.util.filesystem import forward_slashes, parents
 
 KEY = "mcpServers"
 
@@ -120,5 +120,7 @@ def _switched_off(name: str, source: ServerSource, setup: Setup) -> Cause | None
             edits = (RemoveFromJsonList(path, (key,), name),) if path else ()
             return Cause("server-disabled", detail=key, other=path, edits=edits)
     if name in strings(setup.project_state.get("disabledMcpServers")):
-        return Cause("server-disabled", "menu", "disabledMcpServers", setup.state.path)
+        keys = "projects", forward_slashes(setup.configuration.key), "disabledMcpServers"
+        edit = RemoveFromJsonList(setup.state.path or "", keys, name)
+        return Cause("server-disabled", "menu", keys[-1], setup.state.path, edits=(edit,))
     return None

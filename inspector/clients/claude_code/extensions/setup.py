@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, Call, as_call, parse_call
 from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
@@ -12,6 +13,7 @@ from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.settings import has_broken_guard, is_on
 from inspector.model.blocks import Json, as_object
 from inspector.model.extensions import Cause
+from inspector.model.fixes import RemoveFromJsonList
 from inspector.model.watched import Watched
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside, parents
 from inspector.util.storage import MIB
@@ -175,7 +177,11 @@ class Setup:
         return {as_call(rule): Cause("denied", detail=rule, other=path) for rule, path in rules}
 
     def denial(self, tool: str, argument: str | None = None) -> Cause | None:
-        return self._denials.get(Call(tool, argument))
+        cause = self._denials.get(Call(tool, argument))
+        if not (cause and cause.other):
+            return cause
+        edit = RemoveFromJsonList(cause.other, ("permissions", "deny"), cause.detail)
+        return replace(cause, edits=(edit,))
 
     def tool_unavailable(self, tool: str) -> Cause | None:
         if denial := self.denial(tool):

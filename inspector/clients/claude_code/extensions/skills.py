@@ -13,7 +13,7 @@ from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.front_matter import scoping
 from inspector.model.extensions import Cause, Extension, ExtensionState
-from inspector.model.fixes import RemoveJson, ReplaceText
+from inspector.model.fixes import RemoveFrontMatterKey, RemoveJson, ReplaceText
 from inspector.util.filesystem import forward_slashes, is_inside, parents
 from inspector.util.storage import MIB
 
@@ -132,8 +132,9 @@ class Skills:
         if one.place.plugin and not (header.text("description") or header.text("when_to_use")):
             return "user-only", header.fault or Cause("no-description", "plugin")
         if header.is_on("disable-model-invocation"):
+            allowed = RemoveFrontMatterKey(one.path, "disable-model-invocation")
             variant = "nobody" if header.is_off("user-invocable") else ""
-            return "user-only", Cause("model-invocation-off", variant)
+            return "user-only", Cause("model-invocation-off", variant, edits=(allowed,))
         if value == "user-invocable-only":
             return "user-only", override
         if unavailable := setup.tool_unavailable("Skill"):
