@@ -25,6 +25,7 @@ COMMANDS = {
     "why": "whether a file or a sentence reaches the model",
     "check": "problems in instruction files, registries and requests",
     "fix": "preview, apply or undo the edits that cure those problems",
+    "audit": 'the tool calls that broke a rule such as "never run npm"',
     "sessions": "a project's recorded sessions",
     "usage": "what was spent, by day, project, session or model",
     "savings": "what every request holds and does not need, such as unused MCP servers",

@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol
 
 from msgspec import Struct
 
+from inspector.clients.enforcement import Enforcement
 from inspector.clients.extensions import ExtensionSupport, ProjectExtensions
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer, TimelineSummarizer
@@ -221,6 +222,10 @@ class Client(ABC):
 
     @property
     def extensions(self) -> ExtensionSupport | None:
+        return None
+
+    @property
+    def enforcement(self) -> Enforcement | None:
         return None
 
     @property

@@ -146,7 +146,13 @@ class SettingsRead(Struct, frozen=True):
     path: str
 
 
-Goal = FileSent | FindingGone | ExtensionWorks | ExtensionOff | SettingsRead
+class Denied(Struct, frozen=True):
+    """The goal that these deny entries are in force after the edits."""
+
+    entries: tuple[str, ...]
+
+
+Goal = Denied | FileSent | FindingGone | ExtensionWorks | ExtensionOff | SettingsRead
 
 
 class Fix(Struct, frozen=True, kw_only=True):

@@ -29,6 +29,7 @@ from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.source import TranscriptSource
+from inspector.clients.enforcement import Enforcement
 from inspector.clients.extensions import ExtensionSupport
 from inspector.clients.reasons import Advice, Reason
 from inspector.clients.summaries import Summarizer
@@ -116,6 +117,12 @@ class ClaudeCode(Client):
     @property
     def extensions(self) -> ExtensionSupport:
         from inspector.clients.claude_code.extensions import support
+
+        return support
+
+    @property
+    def enforcement(self) -> Enforcement:
+        from inspector.clients.claude_code.enforcement import support
 
         return support
 

@@ -8,6 +8,7 @@ from inspector.features.fixes.project import Project
 from inspector.features.fixes.steps import Rename, Step, Write
 from inspector.model.errors import InputError
 from inspector.model.fixes import (
+    Denied,
     ExtensionOff,
     ExtensionWorks,
     FileSent,
@@ -61,6 +62,9 @@ def _is_reached(fix: Fix, before: Project, after: Project) -> bool:
             return extension_effects.works(goal, fix, before, after)
         case ExtensionOff():
             return extension_effects.is_off(goal, after)
+        case Denied(entries):
+            support = after.client.enforcement
+            return bool(support and support.deny_list(after.at_start).entries.issuperset(entries))
         case SettingsRead(path):
             return all(one.path != path for one in after.at_start.load_result.ignored_settings)
 

@@ -6,6 +6,7 @@ from inspector.clients.base import Terms
 from inspector.clients.reasons import PathFormatter
 from inspector.model.extensions import KIND_NAMES, Extension
 from inspector.model.fixes import (
+    Denied,
     ExtensionOff,
     ExtensionWorks,
     FileSent,
@@ -33,6 +34,8 @@ def result(goal: Goal, waits: bool, paths: PathFormatter, terms: Terms) -> str:
             return f"{terms.name} loads the {what} in new sessions."
         case ExtensionOff(kind, name):
             return f"The {_kind(kind)} {name} is left out of new sessions."
+        case Denied(entries):
+            return f"{terms.name} refuses the calls that match {' or '.join(entries)}."
         case SettingsRead(path):
             return f"{terms.name} applies the settings in {paths.name(path)}."
 

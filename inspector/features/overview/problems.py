@@ -8,6 +8,7 @@ from inspector.clients.reasons import PathFormatter
 from inspector.features.checks.run import project_findings
 from inspector.features.fixes.preview import confirmed
 from inspector.features.fixes.project import Project
+from inspector.features.overview.broken_rules import broken_rules
 from inspector.features.overview.failures import recorded_failures
 from inspector.features.overview.problem import Inspection, Problem
 from inspector.formats.dismissed import ProblemKey
@@ -42,6 +43,7 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
 
 # Among problems of one severity, those of an earlier source come first.
 SOURCES: tuple[Callable[[Inspection], Iterable[Problem]], ...] = (
+    broken_rules,
     _from_checks,
     recorded_failures,
 )

@@ -1,0 +1,105 @@
+"""The fix that adds deny entries, and what they would have done to the recorded calls."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.clients.enforcement import DenyList
+from inspector.features.audit import text as wording
+from inspector.features.audit.rules import Rule
+from inspector.features.audit.violations import read_calls, recent_sessions
+from inspector.features.fixes.project import Project
+from inspector.model.errors import InputError
+from inspector.model.fixes import Denied, Fix
+from inspector.model.tool_calls import Audience, Ban, ToolCall
+from inspector.util.command_line import commands
+from inspector.util.filesystem import forward_slashes, is_inside
+
+
+class Effect(Struct, frozen=True):
+    """What some deny entries would have done to recorded calls."""
+
+    stopped: tuple[ToolCall, ...]  # of the calls that they are meant for
+    missed: tuple[ToolCall, ...]  # the rest of those
+    also_stopped: tuple[ToolCall, ...]
+    others: int  # all the calls that they are not meant for
+
+
+class Blocker:
+    """Makes deny entries for one project, and tries them on its recorded calls."""
+
+    def __init__(self, project: Project, calls: Sequence[ToolCall] = ()) -> None:
+        if not project.client.enforcement:
+            raise InputError(f"the tool calls of {project.client.terms.name} cannot be audited")
+        self._project, self._calls = project, calls
+        self.deny_list: DenyList = project.client.enforcement.deny_list(project.at_start)
+
+    def entries(self, bans: Sequence[Ban], audience: Audience) -> tuple[str, ...]:
+        """Empty unless entries can say all that the bans say."""
+        entries = [self.deny_list.entry_for(ban, audience) for ban in bans]
+        return tuple(dict.fromkeys(filter(None, entries))) if all(entries) else ()
+
+    def is_enforced(self, rule: Rule) -> bool:
+        entries = self.entries(rule.bans, rule.audience)
+        return bool(entries) and self.deny_list.entries.issuperset(entries)
+
+    def effect(
+        self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall] = ()
+    ) -> Effect:
+        def stops(call: ToolCall) -> bool:
+            return any(self.deny_list.blocks(entry, audience, call) for entry in entries)
+
+        ids = {call.id for call in meant}
+        others = [call for call in self._calls if call.id not in ids]
+        missed = tuple(call for call in meant if not stops(call))
+        return Effect(
+            tuple(filter(stops, meant)), missed, tuple(filter(stops, others)), len(others)
+        )
+
+    def fix(
+        self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall] = ()
+    ) -> Fix | None:
+        """None if every entry is in force already."""
+        if not (new := [entry for entry in entries if entry not in self.deny_list.entries]):
+            return None
+        effect = self.effect(entries, audience, meant)
+        outcome = wording.effect(
+            len(effect.stopped), len(meant), effect.also_stopped, effect.others
+        )
+        return Fix(
+            source="deny",
+            action=audience,
+            subject=", ".join(entries),
+            title=f"Block {', '.join(new)} {wording.AUDIENCES[audience].lower()}",
+            reason="rule-not-enforced",
+            edits=tuple(self.deny_list.edit(entry, audience) for entry in new),
+            goal=Denied(tuple(new)),
+            consequence=f"{outcome} {self.deny_list.limits(entries)}".strip(),
+        )
+
+    def rule_fix(self, rule: Rule, meant: Sequence[ToolCall] = ()) -> Fix | None:
+        return self.fix(self.entries(rule.bans, rule.audience), rule.audience, meant)
+
+
+def ban_like(call: ToolCall, word: str, cwd: str) -> Ban | None:
+    """A first proposal for blocking a call: its file, or its command that holds the word."""
+    if call.action in ("edit", "read"):
+        folder = cwd if is_inside(call.target, cwd) else os.path.dirname(call.target)
+        return Ban(call.action, forward_slashes(os.path.relpath(call.target, folder)), folder)
+    found = [one.words for one in commands(call.target, call.cwd) if one.words[0] != "cd"]
+    words = next((one for one in found if word.lower() in " ".join(one).lower()), None)
+    if not (words := words or next(iter(found), None)):
+        return None
+    return Ban("run", " ".join(words[: 2 if words[1:] and words[1].isalpha() else 1]))
+
+
+def deny_fixes(project: Project, subject: str) -> Iterator[Fix]:
+    """The source of these fixes. An id holds its entries, so users can write their own."""
+    blocker = Blocker(project, read_calls(project.client, recent_sessions(project))[0])
+    entries = blocker.deny_list.parse(subject)
+    for audience in get_args(Audience):
+        if fix := blocker.fix(entries, audience):
+            yield replace(fix, subject=subject)

@@ -1,0 +1,92 @@
+"""The sentences about rules, the calls that broke them, and deny entries."""
+
+from collections.abc import Sequence
+
+from inspector.clients.base import Terms
+from inspector.clients.reasons import PathFormatter
+from inspector.features.audit.rules import Place, Rule
+from inspector.features.audit.violations import Audit, AuditedRule, Violation
+from inspector.model.tool_calls import Audience, ToolCall
+from inspector.util.formatting import one_line, pluralize
+
+AUDIENCES: dict[Audience, str] = {
+    "team": "For the team",
+    "me": "Only for me",
+    "user": "In all my projects",
+}
+LIMITS = (
+    "Only English sentences that forbid a named command or path outright are checked, so an "
+    "empty result does not prove that your instructions were followed."
+)
+NO_ENTRY = "No deny entry can say the same, as an entry has no exceptions and no folder."
+ENFORCED = "A deny entry already enforces this rule."
+_OUTCOMES = {"done": "", "refused": "refused", "failed": "failed"}
+_HELD = {True: "", False: "without the rule", None: "not known if the rule was sent"}
+_MOST_NAMED = 3
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def place(where: Rule | Place, paths: PathFormatter) -> str:
+    return f"{paths.name(where.file)}:{where.line}"
+
+
+def target(call: ToolCall, paths: PathFormatter) -> str:
+    return one_line(call.target if call.action == "run" else paths.name(call.target), 200)
+
+
+def remarks(violation: Violation) -> str:
+    """What sets a call apart from a plain breach of the rule; usually nothing."""
+    return ", ".join(filter(None, (_OUTCOMES[violation.call.outcome], _HELD[violation.rule_held])))
+
+
+def verdict(audited: AuditedRule, terms: Terms) -> str:
+    """What became of one rule, without a full stop."""
+    broken, violations = audited.broken, audited.violations
+    if done := sum(one.call.outcome == "done" for one in broken):
+        return f"The rule was sent, and {terms.agent} broke it {times(done)}"
+    if broken:
+        return f"The rule was sent, and {terms.agent} tried to break it {times(len(broken))}"
+    if not violations:
+        return "No call was found that breaks this rule"
+    calls = pluralize(len(violations), "call")
+    if any(one.rule_held is None for one in violations):
+        return f"{calls} went against the rule, but the record does not show if it was sent"
+    return f"{terms.agent} did not have the rule when it made {calls} against it"
+
+
+def conflict(rule: Rule, paths: PathFormatter) -> str:
+    if not rule.conflicts:
+        return ""
+    other = rule.conflicts[0]
+    return f"{place(other, paths)} seems to say the opposite: “{one_line(other.quote, 120)}”"
+
+
+def summary(audit: Audit) -> str:
+    if not audit.rules:
+        return "No instruction was found that forbids a command or a path outright."
+    rules, broken = pluralize(len(audit.rules), "rule"), sum(bool(r.broken) for r in audit.rules)
+    checked = (
+        f"{pluralize(len(audit.calls), 'tool call')} of {pluralize(audit.sessions, 'session')}"
+    )
+    if broken:
+        return f"Calls went against {broken:,} of {rules}, among {checked}."
+    if any(one.violations for one in audit.rules):
+        return f"Calls went against a rule that is not known to have been sent, among {checked}."
+    return f"No breach of {rules} was found in {checked}."
+
+
+def effect(stopped: int, meant: int, also: Sequence[ToolCall], others: int) -> str:
+    """How many of the calls that entries are meant for they stop, and which others."""
+    named = "; ".join(list(dict.fromkeys(one_line(one.target, 60) for one in also))[:_MOST_NAMED])
+    more = f"{len(also):,}" if also else "none"
+    examples = f", such as: {named}" if also else ""
+    if not meant:
+        recorded = pluralize(others, "recorded call")
+        return f"It would have stopped {more} of {recorded}{examples}." if others else ""
+    every = {1: "the call", 2: "both calls"}.get(meant, f"all {meant:,} calls")
+    share = every if stopped == meant else f"{stopped:,} of {pluralize(meant, 'call')}"
+    rest = f", and {more} of the other {others:,}{examples}" if others else ""
+    return f"It would have stopped {share}{rest}."
