@@ -27,7 +27,10 @@ settings.load_profile("seeded")
 def home(tmp_path, tmp_path_factory, monkeypatch):
     """Every test has a made-up home and none of the client's or the API's variables."""
     for name in list(os.environ):
-        if name.upper().startswith(("CLAUDE", "ANTHROPIC", "XDG_")) or "PROXY" in name.upper():
+        if (
+            name.upper().startswith(("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "XDG_"))
+            or "PROXY" in name.upper()
+        ):
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     folder.mkdir()

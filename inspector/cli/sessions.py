@@ -7,7 +7,7 @@ from itertools import count
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say, terminal_width
-from inspector.clients import chosen_clients
+from inspector.clients import chosen_clients, client_by_id
 from inspector.clients.combined_sessions import CombinedSessions
 from inspector.features.cost import session_text as wording
 from inspector.features.sessions.json import session_json
@@ -37,17 +37,19 @@ def run(args: Namespace) -> int:
         return 0
     ids = {session.id for session in sessions}
     length = next(n for n in count(8) if len({one[:n] for one in ids}) == len(ids))
-    rows = (row for pair in costs for row in _rows(*pair, env.home, length))
+    rows = (row for pair in costs for row in _rows(*pair, env.home, length, len(clients) > 1))
     last = "Session" if terminal_width() else "Transcript"
-    print_table(("Started", "Title", "Turns", "Tokens", "Cost", last), rows, (2, 3, 4))
+    header = ("Started", "Title", "Turns", "Tokens", "Cost", *["Agent"] * (len(clients) > 1), last)
+    print_table(header, rows, (2, 3, 4))
     say(f"\n{wording.sessions_summary(sessions, total)}")
-    for notice in wording.price_notices(total.unpriced, env.home):
+    models = {args.model or reply.model for session in sessions for reply in session.replies}
+    for notice in wording.price_notices(models | total.unpriced, env.home):
         say(one_line(notice))
     return 0
 
 
 def _rows(
-    session: RecordedSession, cost: SessionCost, home: str, length: int
+    session: RecordedSession, cost: SessionCost, home: str, length: int, names_client: bool
 ) -> Iterator[tuple[str, ...]]:
     for one, spend in ((session, cost.total), *cost.subagents):
         yield (
@@ -56,6 +58,7 @@ def _rows(
             number(one.turns),
             number(spend.tokens + spend.output),
             usd(spend.usd),
+            *[client_by_id(one.client).terms.name] * names_client,
             # Any command takes the start of an id, and a path would not fit a terminal.
             one.id[:length] * (one is session)
             if terminal_width()

@@ -12,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import commands, long_sessions, spending, window
+from tests.benchmarks import commands, long_sessions, other_clients, spending, window
 from tests.benchmarks.workloads import Workloads
 from tests.support.shared import REPOSITORY, SHARED
 
@@ -20,6 +20,7 @@ GROUPS = {
     "commands": commands.against_peers,
     "window": window.rows,
     "scale": commands.tenfold,
+    "codex": other_clients.rows,
     "spending": spending.rows,
     "long": long_sessions.rows,
 }

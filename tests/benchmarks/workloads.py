@@ -51,6 +51,13 @@ class Workloads:
         site = Site(recorded.root, recorded.truth["cwd"], self.programs)
         return site, recorded.truth["transcript"]
 
+    def codex_session(self):
+        """What Codex wrote in its `long` scenario: a site, and the path in it."""
+        script = SHARED / "codex" / "scenarios.py"
+        root = self._once("codex", lambda out: _run(sys.executable, "-B", script, out, "long"))
+        truth = msgspec.json.decode((root / "long" / "truth.json").read_bytes())
+        return Site(root / "long", truth["cwd"], self.programs), truth["transcript"]
+
     def tenfold_session(self):
         """That session ten times over, with new ids each time."""
 

@@ -9,7 +9,7 @@ from inspector.model.parts import Label, MemoryPart, Span
 from inspector.providers.openai import VOCABULARY
 
 # Measured on the default model, with no skills or MCP servers of the user's.
-_TOOLS_TOKENS, _BASE_TOKENS, _CONTEXT_TOKENS = 7400, 3700, 1400
+_TOOLS_TOKENS, _BASE_TOKENS, _CONTEXT_TOKENS = 5900, 3500, 1000
 
 
 def base_label(file: SentFile) -> Label:

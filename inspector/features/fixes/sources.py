@@ -13,6 +13,7 @@ FixSource = Callable[[Project, str], Iterable[Fix]]
 _SOURCES = {
     "file": "inspector.features.fixes.sources:file_and_finding_fixes",
     "saving": "inspector.features.savings.fixes:saving_fixes",
+    "share": "inspector.features.files.who_reads.sharing:sharing_fixes",
     "check": "inspector.features.fixes.sources:finding_fixes",
 }
 

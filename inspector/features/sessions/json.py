@@ -1,5 +1,6 @@
 """The JSON of `sessions`."""
 
+from inspector.clients import client_by_id
 from inspector.model.blocks import Json
 from inspector.model.sessions import RecordedSession
 from inspector.model.usage import Spend
@@ -14,6 +15,7 @@ def session_json(session: RecordedSession, cost: SessionCost) -> Json:
 def conversation_json(session: RecordedSession, spend: Spend) -> Json:
     return {
         "id": session.id,
+        "client": client_by_id(session.client).id,
         "transcript": session.transcript,
         "title": session.title,
         "started": session.started,

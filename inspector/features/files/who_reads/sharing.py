@@ -27,7 +27,7 @@ def sharing_fix(table: ReaderTable, files: FileSystem) -> Fix | None:
         unreached = [
             client
             for client, cell in cells
-            if cell and cell.status == "never" and not cell.file.importer
+            if cell and client.id in row.lacking and not cell.file.importer
         ]
         importers = {client: importers[client] for client in unreached}
     elif own := next((path for path in importers.values() if files.state(path) == "file"), None):

@@ -28,7 +28,8 @@ def cell_title(cell: Cell | None, client_id: str) -> str:
         return "After a read"
     reason = client_by_id(client_id).reasons.get(cell.reason or "")
     # Only a cause that the user might want to remove is worth naming here.
-    return reason.title if reason and reason.severity in ("error", "warning") else "Not sent"
+    is_fault = reason and reason.severity in ("error", "warning") and cell.reason != "wrong-name"
+    return reason.title if reason and is_fault else "Not sent"
 
 
 def other_tool(row: Row) -> str:

@@ -1,0 +1,56 @@
+"""What the commands say of a project's files under Codex's rules."""
+
+import pytest
+
+from tests.support.loading import write
+
+CODEX = ("--for", "codex", "--count", "none")
+
+
+def test_a_sentence_past_the_shared_budget_is_never_sent(cli, project):
+    write(
+        project, {"AGENTS.md": "A line of thirty-two characters\n" * 1024 + "Never push to main.\n"}
+    )
+    answer = cli.json("why", project, "--text", "Never push to main", *CODEX)
+    assert (answer["verdict"], answer["reason"], answer["line"]) == ("never", "file-cut", 1025)
+    findings = cli.json("check", project, *CODEX, status=1)["findings"]
+    assert (findings[0]["rule"], findings[0]["line"]) == ("file-cut", 1025)
+
+
+def test_the_next_session_holds_each_file_as_a_layer(cli, home, project):
+    write(home, {".codex/AGENTS.md": "Be brief.\n", ".codex/config.toml": 'model = "gpt-6-sol"'})
+    write(project, {".git/HEAD": "", "AGENTS.md": "Same.\n", "api/AGENTS.md": "Same.\n"})
+    answer = cli.json("layers", project / "api", *CODEX)
+    assert answer["model"] == "gpt-6-sol"
+    assert [layer["file"] for layer in answer["layers"] if layer["file"]] == [
+        str(folder / "AGENTS.md") for folder in (home / ".codex", project, project / "api")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("model = ", "not valid TOML"),
+        ('project_doc_max_bytes = "many"', "not a whole number"),
+        ('profile = "work"', "profile"),
+        ('model_instructions_file = "gone.md"', "missing or blank"),
+    ],
+)
+def test_settings_that_stop_codex_are_named(cli, home, project, settings, cause):
+    write(home, {".codex/config.toml": settings})
+    refusal = cli.run("files", project, *CODEX, status=2)
+    assert "Codex will not start" in refusal
+    assert cause in refusal
+
+
+def test_a_wrong_name_is_fixed_by_renaming(cli, project):
+    write(project, {"AGENT.md": "Indent with tabs.\n"})
+    cli.run("fix", project, "--apply", *CODEX)
+    sent = cli.json("files", project, *CODEX)["start"]
+    assert [file["path"] for file in sent] == [str(project / "AGENTS.md")]
+
+
+def test_a_skill_is_said_not_to_be_checked(cli, project):
+    write(project, {".agents/skills/deploy/SKILL.md": "Deploy.\n"})
+    answer = cli.json("why", project, "--file", ".agents/skills/deploy/SKILL.md", *CODEX)
+    assert "does not check those for Codex" in answer["explanation"]

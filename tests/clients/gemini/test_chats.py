@@ -1,0 +1,144 @@
+"""Gemini CLI's sessions, from files that are made up in its formats."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.loading import write
+from tests.support.other_clients import Chat
+
+SENT = (
+    "Indent with tabs.\n<!-- Imported from: docs/style.md -->\nName things plainly.\n\n"
+    "<!-- End of import from: docs/style.md -->\nTest first."
+)
+
+
+@pytest.fixture
+def chat(home, project):
+    write(home, {".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"})})
+    write(project, {"GEMINI.md": "Indent with tabs.\n@docs/style.md\nTest first.\n"})
+    write(project, {"docs/style.md": "Name things plainly.\n"})
+    return Chat(home, project, {project / "GEMINI.md": SENT}).prompt("Fix the build.")
+
+
+def turns(cli, chat):
+    return cli.json("turns", chat.path)["turns"]
+
+
+def why(cli, chat, project, *question):
+    return cli.json("why", project, *question, "--session", chat.path, "--count", "none")
+
+
+def test_what_is_not_recorded_is_one_layer_sized_from_the_usage(cli, chat):
+    answer = cli.json("layers", chat.reply("Done.", 10_000).path)
+    assert [(layer["tier"], layer["name"]) for layer in answer["layers"]] == [
+        ("system", "Not recorded"),
+        ("messages", "Session context"),
+        ("messages", "Project GEMINI.md"),
+        ("messages", "Imported style.md"),
+        ("messages", "Project GEMINI.md"),
+        ("messages", "User message"),
+    ]
+    assert (answer["total_tokens"], answer["breakpoints"], answer["verified"]) == (10_000, [], None)
+
+
+def test_an_edit_to_an_import_is_no_change_to_its_importer(cli, chat, project):
+    chat.reply("Done.", 10_000)
+    write(project, {"docs/style.md": "Name things briefly.\n"})
+    assert why(cli, chat, project, "--file", "GEMINI.md")["change"] is None
+    assert why(cli, chat, project, "--file", "docs/style.md")["change"]["held"] == "old"
+    assert why(cli, chat, project, "--text", "Test first")["file"] == str(project / "GEMINI.md")
+
+
+def test_a_session_cannot_prove_the_global_file(cli, chat, home, project):
+    write(home, {".gemini/GEMINI.md": "Answer in British English.\n"})
+    chat.reply("Done.", 10_000)
+    assert why(cli, chat, project, "--file", home / ".gemini" / "GEMINI.md")["unproven"]
+    assert why(cli, chat, project, "--text", "Answer in British English")["unproven"]
+    assert not why(cli, chat, project, "--text", "Indent with tabs")["unproven"]
+
+
+def test_a_nested_file_arrives_with_a_read_and_goes_with_compression(cli, chat, project):
+    write(project, {"api/GEMINI.md": "Every route needs a test.\n", "api/a.py": "x = 1\n"})
+    first = chat.last["id"]
+    chat.read(
+        "api/a.py", "x = 1", 10_000, {project / "api" / "GEMINI.md": "Every route needs a test."}
+    )
+    result = chat.last["id"]
+    chat.reply("Read.", 10_100, cached=8192).write({"$set": {"sessionId": chat.id}})
+    chat.prompt("A summary.").write({"$patch": {"removeIds": [first, result]}})
+    chat.prompt("Go on.").reply("Done.", 9900)
+    causes = [turn["miss"] and turn["miss"]["cause"] for turn in turns(cli, chat)]
+    assert causes == [None, None, "compaction"]
+    answer = why(cli, chat, project, "--file", "api/GEMINI.md")
+    assert (answer["first_turn"], answer["held"]) == (2, False)
+
+
+def test_a_patch_changes_only_later_turns(cli, chat):
+    prompt = chat.last["id"]
+    chat.reply("One.", 10_000).write({"$patch": {"updates": [{"id": prompt, "content": "Other."}]}})
+    chat.prompt("Go on.").reply("Two.", 10_100)
+    assert cli.json("layers", chat.path, "--turn", 1)["layers"][-1]["text"] == "Fix the build."
+    assert turns(cli, chat)[1]["change"]["layer"] == "User message"
+
+
+@pytest.mark.parametrize(("year", "factor"), [(2026, 1), (2027, 2)])
+def test_a_turn_has_the_prices_of_its_day(cli, home, project, year, factor):
+    chat = Chat(home, project, time=datetime(year, 6, 1, tzinfo=UTC)).prompt("Hi.")
+    chat.reply("Hello.", 10_000, cached=4000, output=100, thoughts=300)
+    price = pytest.approx(factor * (6000 * 0.75 + 4000 * 0.075 + 400 * 3.75) / 1e6)
+    assert turns(cli, chat)[0]["usd"] == price
+    assert cli.json("sessions", project, "--for", "gemini")["usd"] == price
+    period = ("--since", f"{year}-01-01", "--until", f"{year}-12-31")
+    assert cli.json("usage", project, "--for", "gemini", *period)["total"]["usd"] == price
+
+
+def test_no_hit_is_predicted_and_turns_without_one_are_one_finding(cli, chat):
+    for total in (10_000, 10_100, 10_200):
+        chat.reply("Yes.", total).prompt("Go on.")
+    answer = turns(cli, chat)
+    assert {turn["predicted"]["read"] for turn in answer} == {None}
+    assert [turn["miss"] and turn["miss"]["cause"] for turn in answer] == [
+        None,
+        "not-caching",
+        None,
+    ]
+    assert answer[1]["miss"]["fix"] is None
+
+
+def test_subagents_belong_to_their_session(cli, chat, home, project):
+    Chat(home, project, parent=chat.reply("Delegating.", 10_000).id).prompt("Look.").reply(
+        "No.", 90
+    )
+    Chat(home, project).prompt("Never answered.")
+    (listed,) = cli.json("sessions", project, "--for", "gemini")["sessions"]
+    assert [one["title"] for one in (listed, *listed["subagents"])] == ["Fix the build.", "Look."]
+    assert cli.json("turns", chat.id[:8])["turns"][0]["tokens"] == 10_000
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_older_session_that_is_one_object_opens(cli, home, project, indent):
+    digest, call = hashlib.sha256(str(project).encode()).hexdigest(), {"id": "1", "name": "glob"}
+    result = [{"functionResponse": {**call, "response": {"output": "a.py"}}}]
+    reply = {"type": "gemini", "model": "gemini-2.5-flash", "tokens": {"input": 9000}}
+    messages = [
+        {"id": "a", "type": "user", "content": "List the files. \ud83d"},
+        {"id": "b", "content": "", "toolCalls": [{**call, "args": {}, "result": result}], **reply},
+        {"id": "c", "content": "One file.", **reply},
+    ]
+    saved = json.dumps(
+        {"sessionId": "old", "projectHash": digest, "messages": messages}, indent=indent
+    )
+    write(home, {f".gemini/tmp/{digest}/chats/session-2025-10-01T09-00-old.json": saved})
+    (listed,) = cli.json("sessions", project, "--for", "gemini")["sessions"]
+    assert (listed["turns"], listed["unpriced_models"]) == (2, ["gemini-2.5-flash"])
+    names = [layer["name"] for layer in cli.json("layers", listed["transcript"])["layers"]]
+    assert names == ["Not recorded", "User message", "Tool call: glob", "Tool result"]
+
+
+def test_an_impossible_count_skips_its_line(cli, chat):
+    answer = cli.json("turns", chat.reply("No.", -5).reply("Yes.", 10_000).path)
+    assert len(answer["turns"]) == 1
+    assert "malformed" in answer["notices"][-1]

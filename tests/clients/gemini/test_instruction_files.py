@@ -1,0 +1,72 @@
+"""What the commands say of a project's files under Gemini CLI's rules."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector.clients import client_by_id
+from tests.support.loading import write
+from tests.support.other_clients import load_case
+from tests.support.systems import needs_posix
+
+GEMINI = ("--for", "gemini", "--count", "quick")
+TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+
+
+@pytest.fixture(autouse=True)
+def trusted(home, project):
+    write(home, {".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"})})
+
+
+def test_an_import_counts_once_though_it_lies_inside_its_importer(cli, project):
+    write(project, {"GEMINI.md": "@./a.md\n", "a.md": "Name things plainly. " * 50})
+    top, imported = cli.json("files", project, *GEMINI)["start"]
+    assert 0 < imported["tokens"] < top["tokens"]
+    assert f"2 files, {top['tokens']} tokens" in cli.run("files", project, *GEMINI)
+
+
+@pytest.mark.parametrize(
+    ("text", "rule", "fixed"),
+    [
+        ("Document each @param here.\n", "import-missing", "Document each `@param` here.\n"),
+        ("See @a.md.\n", "import-trailing-text", "See @a.md .\n"),
+    ],
+)
+def test_a_word_that_becomes_an_error_is_found_and_fixed(cli, project, text, rule, fixed):
+    write(project, {"GEMINI.md": text, "a.md": "Hello.\n"})
+    assert [one["rule"] for one in cli.json("check", project, *GEMINI, status=1)["findings"]] == [
+        rule
+    ]
+    (fix,) = cli.json("fix", project, *GEMINI)["fixes"]
+    cli.run("fix", project, "--only", fix["id"], "--apply", *GEMINI)
+    assert (project / "GEMINI.md").read_text() == fixed
+
+
+@pytest.mark.parametrize("settings", ['{"context": {},}', "\ufeff{}"])
+def test_settings_that_stop_gemini_are_named(cli, project, settings):
+    write(project, {".gemini/settings.json": settings})
+    assert "Gemini CLI will not start" in cli.run("files", project, *GEMINI, status=2)
+
+
+def test_imports_that_multiply_are_refused(cli, project):
+    write(
+        project, {f"{n}x.md": f"@./{n + 1}x.md " * 40 for n in range(5)} | {"GEMINI.md": "@./0x.md"}
+    )
+    assert "add up to more than" in cli.run("files", project, *GEMINI, status=2)
+
+
+WORDS = st.lists(
+    st.sampled_from(["@a.md", "@b.md", "@gone.md", "`", "text", "\n", "@"]), max_size=6
+)
+
+
+@needs_posix
+@given(WORDS, WORDS, WORDS)
+def test_a_files_own_text_can_be_told_from_what_is_sent(top, first, second):
+    texts = {"GEMINI.md": ["Top.", *top], "a.md": first, "b.md": second}
+    files = {f"/w/app/{name}": " ".join(words) for name, words in texts.items()}
+    sent = load_case("gemini", {"files": files, "env": TRUSTED}).load_result.start[0]
+    own = client_by_id("gemini").comparable(sent.text, "instructions")
+    assert own == files["/w/app/GEMINI.md"].strip()
