@@ -155,6 +155,8 @@ class _Player:
             writer.attach(context["kind"], self._filled(context["text"]))
         self._play(writer, script["steps"], path)
         _put(path, b"".join(lines))
+        if "added_later" in script:  # An edit shows only if it is later than the session's start.
+            (self._project / "CLAUDE.md").touch()
         os.utime(path, (start.timestamp(), start.timestamp()))
         return path
 

@@ -213,7 +213,11 @@ class Folder:
             what = ntpath.basename(title.subject) if title.tool_kind == "read" else title.name
             what = title.subject if title.tool_kind == "command" else what
             is_call = self._layer(items[0]).label.kind == "tool-call"
-            detail += f" · largest: {title.tool if is_call or not what else what}"
+            detail += (
+                " · "
+                + "largest: " * (len(items) > 1)
+                + (what if what and not is_call else title.tool)
+            )
         elif len(turns := {turn for leaf in leaves if (turn := self._title(leaf).turn)}) > 1:
             detail = f"turns {min(turns)} to {max(turns)}"
         if len(rest := items[_MOST_ITEMS:]) > 1:

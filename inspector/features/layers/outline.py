@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Literal
 
@@ -48,10 +48,7 @@ class Outline(Struct, frozen=True, eq=False):
     titles: Sequence[Title]
     cache: Sequence[CacheStretch]
     report: TurnReport | None
-
-    def layer_with(self, key: str) -> int | None:
-        keys = _keys(self.turn_view.counted.layers)
-        return next((index for index, own in enumerate(keys) if own == key), None)
+    layer_of_key: Mapping[str, int]
 
     def path_to(self, layer: int) -> list[OutlineRow]:
         """The rows from the top down to the first that shows this layer's text."""
@@ -77,9 +74,11 @@ def outline(
     leaves = _leaves(shown, named)
     edits = _mark_edits(leaves, counted, before) if before else []
     folder = Folder(shown, named, keys)
+    indexes = {leaf.key: index for index, leaf in enumerate(leaves)}
     if order == "size":
         _set_tones(leaves)
-        return Outline(shown, _by_size(leaves, folder, keys), edits, order, named, (), report)
+        rows = _by_size(leaves, folder, keys)
+        return Outline(shown, rows, edits, order, named, (), report, indexes)
     broken = broken_at(counted, report)
     sequence = _in_order(leaves, shown, report, broken)
     _set_tones(sequence)
@@ -92,7 +91,7 @@ def outline(
     newest = next((n for n, title in enumerate(named) if title.added == shown.turn), 0)
     edges = (newest, broken or 0, *(placed.after + 1 for placed in counted.breakpoints))
     cache = cache_stretches(counted, report, edges)
-    return Outline(shown, rows, edits, order, named, cache, report)
+    return Outline(shown, rows, edits, order, named, cache, report, indexes)
 
 
 def find_layer(

@@ -105,7 +105,9 @@ def _masked(text: str) -> str:
 
 def call_subject(call: Json, cwd: str | None) -> str:
     """The file or command that a tool call is about, with secrets masked."""
-    given = as_object(call.get("input"))
+    if isinstance(script := call.get("input"), str):  # A tool may take free text.
+        return preview(script)
+    given = as_object(script)
     for key in (*_ARGUMENTS, *given):
         value = given.get(key)
         if key in _ARGUMENTS and isinstance(value, list):

@@ -65,7 +65,15 @@ class SessionPage(QWidget):
             self.heading, (self.misses, 1), (self.no_miss, 1), self.card, margins=(16, 12, 16, 10)
         )
         self.setLayout(
-            column(splitter("session-cost", wrap_layout(left), wrap_layout(right), (54, 50)))
+            column(
+                splitter(
+                    "session-cost",
+                    wrap_layout(left),
+                    wrap_layout(right),
+                    (54, 50),
+                    stacked_sizes=(58, 42),
+                )
+            )
         )
 
     def show_session(self, report: CacheReport, cost: SessionCost, subscription: bool) -> None:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsDropShadowEffect, QLineEdit, QWidget
 
 from inspector.gui import lazy, theme
@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 _PAUSE_MS = 350
 _SHEET_WIDTH = 600
 _SHORTEST_UNASKED = 8  # characters; fewer are searched for only on Enter
+_PROMPT = "Paste a sentence: did it reach the model?"
 
 
 class SearchBox(QLineEdit):
     """The field in the top bar that searches for a sentence."""
 
     def __init__(self, state: State) -> None:
-        super().__init__(placeholderText="Paste a sentence: did it reach the model?")
+        super().__init__(placeholderText=_PROMPT)
         self._state = state
         self.sheet: _Sheet | None = None
         self.setAccessibleName("Search for a sentence in the prompt")
@@ -57,6 +58,10 @@ class SearchBox(QLineEdit):
             self.sheet.enter()
         else:
             super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setPlaceholderText(_PROMPT if self.width() > 220 else "Search")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

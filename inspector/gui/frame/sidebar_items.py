@@ -11,6 +11,7 @@ from msgspec import Struct
 from inspector.clients import client_by_id
 from inspector.features.cost.session_text import session_price
 from inspector.features.sessions.project_sessions import find_session
+from inspector.features.usage.text import money
 from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment
 from inspector.model.sessions import RecordedSession
@@ -18,7 +19,7 @@ from inspector.model.timeline import Timeline
 from inspector.model.usage import Spend
 from inspector.providers.catalogue import catalogue
 from inspector.providers.pricing import SessionCost, session_cost
-from inspector.util.formatting import format_time, one_line, pluralize, short_path, usd
+from inspector.util.formatting import format_time, one_line, pluralize, short_path
 
 # A transcript does not say when its session ends, so a recent reply has to stand for that.
 RUNNING = timedelta(minutes=5)
@@ -91,7 +92,7 @@ class SidebarItems:
         for day, own in groupby(matching, lambda session: _day(session.updated)):
             priced = [self._priced(session, timeline.path) for session in own]
             total = sum((spend for _, spend in priced), Spend())
-            found.append(SidebarItem("heading", day, figure=usd(total.usd)))
+            found.append(SidebarItem("heading", day, figure=money(total.usd)))
             found += (line for lines, _ in priced for line in lines)
         if sessions and not matching:
             found.append(SidebarItem("heading", "No session matches"))
@@ -167,7 +168,7 @@ def _session_entries(
             "session" if main else "subagent",
             one_line(one.title, 200),
             f"{when if main else 'Subagent'} · {turns}",
-            usd(spend.usd),
+            money(spend.usd),
             price + (agents if main else ""),
             one.transcript,
             open=one.transcript == opened,

@@ -171,7 +171,7 @@ class LayersTab(Panel):
             if wanted is None or wanted >= len(layers):
                 wanted = find_layer(layers, request.file, request.name, request.text)
         if wanted is None and self.tree.current is None and before:
-            wanted = folded.layer_with(before.key)
+            wanted = folded.layer_of_key.get(before.key)
         if wanted is not None:
             self.tree.select(folded.path_to(wanted))
         elif self.tree.current is None and (first := first_choice(shown.counted)) is not None:
