@@ -152,7 +152,7 @@ class _Player:
             files.append((file.path, file.scope, text))
         writer.instructions(files)
         for context in self._client["context"]:
-            writer.attach(context["kind"], self._filled(context["text"]))
+            writer.attach(context["kind"], self._filled(context["text"]), **context.get("data", {}))
         self._play(writer, script["steps"], path)
         _put(path, b"".join(lines))
         if "added_later" in script:  # An edit shows only if it is later than the session's start.

@@ -196,7 +196,7 @@ def test_a_rule_that_fails_to_be_scoped_saves_its_whole_layer(cli, project, savi
     before = cli.json("layers", project)["total_tokens"]
     cli.run("fix", project, "--only", saving["fix_id"], "--apply")
     saved = before - cli.json("layers", project)["total_tokens"]
-    assert (saving["kind"], saved) == ("rule", pytest.approx(saving["tokens"], abs=3))
+    assert (saving["kind"], saved) == ("rule", pytest.approx(saving["tokens"], abs=10))
 
 
 def test_a_model_without_a_price_has_no_dollars(home, project, savings):

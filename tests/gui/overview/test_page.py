@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from inspector.features.demo.demo import prepare_demo
 from inspector.formats.dismissed import dismissed_file, load_dismissed
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.overview.section import LinkLine
@@ -184,3 +187,20 @@ def test_a_dismissal_holds_in_the_overview_and_in_the_instructions_tab(
     choose(window, "Overview")
     settle()
     assert "Show 2 dismissed" in shown_text(page)
+
+
+def test_the_demo_has_something_to_cut_and_a_cut_takes_effect(open_window, settle, shown_text):
+    demo = prepare_demo.__wrapped__()
+    window = open_window(demo.project, "overview", env=demo.env)
+    card = window.tab("overview").savings
+    for title in ("MCP server github", "Rule .claude", "3 skills", "Repeated text"):
+        assert title in shown_text(card)
+    promised = re.search(r"in 8 sessions\n([\d,]+)", shown_text(card))[1]
+    click(card, "Turn off… MCP server github", settle)
+    dialog = QApplication.activeModalWidget()
+    assert f"It saves {promised} tokens in each request." in shown_text(dialog)
+    click(dialog, "Apply", settle)
+    assert "github" not in shown_text(card)
+    choose(window, "Undo Last Fix")
+    settle()
+    assert "github" in shown_text(card)
