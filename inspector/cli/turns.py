@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from itertools import chain
 
 from inspector.cli import options
 from inspector.cli.output import Styled, print_json, print_table, say, terminal_width
@@ -72,7 +73,7 @@ def _print_turns(turns: Sequence[TurnReport]) -> None:
     if width and width < _WIDE:
         hidden = ["Uncached"] + ["Model"] * (len({turn.request.model for turn in turns}) == 1)
     shown = [n for n, title in enumerate(_HEADER) if title not in hidden]
-    header, *rows = ([row[n] for n in shown] for row in (_HEADER, *map(_row, turns)))
+    header, *rows = (tuple(row[n] for n in shown) for row in chain([_HEADER], map(_row, turns)))
     print_table(header, rows, right=[n for n, title in enumerate(header) if title not in _WORDS])
 
 

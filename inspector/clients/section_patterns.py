@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from inspector.formats.registry.parse import load_registry
 from inspector.formats.registry.types import FILE_NAME, Section
 from inspector.model.errors import InputError
 from inspector.model.parts import Label, Tier
@@ -61,6 +60,8 @@ class SectionPatterns:
         patterns: list[SectionPattern] = []
         problems = []
         for path in filter(os.path.lexists, self._registries):
+            from inspector.formats.registry.parse import load_registry  # Most projects have none.
+
             try:
                 patterns += patterns_of_sections(load_registry(path).sections, custom=True)
             except InputError as error:

@@ -14,7 +14,8 @@ _MOST_HELD = 300  # lines with no counterpart, so that a first page never waits 
 _LOOK_AHEAD = 24  # lines searched for the counterpart of a changed line
 _SAMPLE = 400
 # Scripts that are written without spaces are compared character by character.
-_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff]{1,80}|\\.|.", re.DOTALL)
+# It is compiled on first use, as its ranges would add milliseconds to the start of every command.
+_WORD = r"(?s)[^\W\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff]{1,80}|\\.|."
 
 
 class TextDiff:
@@ -122,7 +123,7 @@ def changed_words(old: str, new: str) -> tuple[Marks, Marks]:
         return _marks([(start, len(old) - tail)], old), _marks([(start, len(new) - tail)], new)
     # Far enough back and on to hold the whole of the first and last changed words.
     start, tail = max(start - 80, 0), max(tail - 80, 0)
-    was, now = (_WORD.findall(line, start, len(line) - tail) for line in (old, new))
+    was, now = (re.compile(_WORD).findall(line, start, len(line) - tail) for line in (old, new))
     old_at, new_at = (list(accumulate(map(len, words), initial=start)) for words in (was, now))
     changed = [run for run in align(was, now) if not run.same]
     return (

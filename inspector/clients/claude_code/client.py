@@ -15,9 +15,7 @@ from inspector.clients.base import (
     SessionFinder,
     Terms,
 )
-from inspector.clients.claude_code import CLIENT_ID, framing, raw_bodies, versions
-from inspector.clients.claude_code.cache_fixes import miss_fix
-from inspector.clients.claude_code.loader.document import Document, trim
+from inspector.clients.claude_code import CLIENT_ID, framing, versions
 from inspector.clients.claude_code.locations import (
     config_folder,
     managed_folder,
@@ -25,10 +23,6 @@ from inspector.clients.claude_code.locations import (
     state_file,
 )
 from inspector.clients.claude_code.names_and_limits import AGENTS_WITHOUT_FILES
-from inspector.clients.claude_code.reasons.table import REASONS, advise
-from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
-from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
-from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.clients.enforcement import Enforcement
 from inspector.clients.extensions import ExtensionSupport
 from inspector.clients.reasons import Advice, Reason
@@ -90,6 +84,8 @@ class ClaudeCode(Client):
 
     @property
     def reasons(self) -> Mapping[str, Reason]:
+        from inspector.clients.claude_code.reasons.table import REASONS
+
         return REASONS
 
     @property
@@ -112,6 +108,8 @@ class ClaudeCode(Client):
 
     @property
     def captures(self) -> CaptureFormat:
+        from inspector.clients.claude_code import raw_bodies
+
         return raw_bodies
 
     @property
@@ -146,6 +144,8 @@ class ClaudeCode(Client):
         return load_project(cwd, env, options, scan=scan, files=files)
 
     def advise(self, file: SentFile | SkippedFile, result: LoadResult) -> Advice:
+        from inspector.clients.claude_code.reasons.table import advise
+
         return advise(file, result)
 
     def next_session(self, cwd: str, env: Environment, options: Options) -> Source:
@@ -157,9 +157,13 @@ class ClaudeCode(Client):
         return projects_folder(env)
 
     def session_finder(self, cwd: str, env: Environment) -> SessionFinder:
+        from inspector.clients.claude_code.sessions import ClaudeCodeSessions
+
         return ClaudeCodeSessions(cwd, env)
 
     def known_projects(self, env: Environment) -> list[KnownProject]:
+        from inspector.clients.claude_code.sessions import known_projects
+
         return known_projects(env)
 
     def is_transcript(self, line: bytes) -> bool:
@@ -168,9 +172,13 @@ class ClaudeCode(Client):
         return row.type in _ROW_TYPES or bool(row.type and row.session) or bool(printed)
 
     def open_transcript(self, path: str) -> Source:
+        from inspector.clients.claude_code.transcript.source import TranscriptSource
+
         return TranscriptSource(path)
 
     def segmenter(self, registries: Sequence[str]) -> Segmenter:
+        from inspector.clients.claude_code.segmenter import ClaudeCodeSegmenter
+
         return ClaudeCodeSegmenter(registries)
 
     def user_paths(self, env: Environment) -> tuple[str, ...]:
@@ -180,9 +188,13 @@ class ClaudeCode(Client):
         return managed_folder(env), os.path.join(config_folder(env), "remote-settings.json")
 
     def file_text(self, content: bytes) -> str:
+        from inspector.clients.claude_code.loader.document import Document
+
         return Document.decode(content).text
 
     def comparable(self, text: str, kind: LayerKind) -> str:
+        from inspector.clients.claude_code.loader.document import trim
+
         text = trim(text.replace("\r\n", "\n"))
         return framing.unquoted(text) if kind == "memory" else text
 
@@ -193,6 +205,8 @@ class ClaudeCode(Client):
         return versions.version_notice(version)
 
     def miss_fix(self, request: Request, miss: Miss) -> str | None:
+        from inspector.clients.claude_code.cache_fixes import miss_fix
+
         return miss_fix(request, miss)
 
 

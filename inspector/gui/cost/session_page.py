@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 
 from inspector.features.cache import text as of_cache
 from inspector.features.cost import session_text as wording
-from inspector.features.cost.forecast_text import other_ttl
 from inspector.gui.cost.bars import Price, PriceBars
 from inspector.gui.cost.clock import WarmthClock
 from inspector.gui.cost.tables import cells, figure_table, set_header
@@ -76,7 +75,11 @@ class SessionPage(QWidget):
             )
         )
 
-    def show_session(self, report: CacheReport, cost: SessionCost, subscription: bool) -> None:
+    def show_session(
+        self, report: CacheReport, cost: SessionCost, subscription: bool, other_ttl: str
+    ) -> None:
+        self.ttl.setText(other_ttl)
+        self.ttl.setVisible(bool(other_ttl))
         if (report, cost) == (self._report, self._cost):
             return
         self._report, self._cost, self._login = report, cost, subscription
@@ -88,8 +91,6 @@ class SessionPage(QWidget):
     def _show_totals(self, report: CacheReport, cost: SessionCost) -> None:
         total, no_miss = cost.total, cost.no_miss_usd
         self.bars.setVisible(total.usd is not None)
-        self.ttl.setText(said := other_ttl(report))
-        self.ttl.setVisible(bool(said))
         paid, kept, plain = (
             float(amount or 0) for amount in (total.usd, no_miss, total.no_cache_usd)
         )

@@ -31,7 +31,7 @@ from inspector.model.watched import Watched
 from inspector.providers.catalogue import catalogue, ensure_prices_file
 from inspector.providers.pricing import SessionCost
 
-_Costs = tuple[RequestCost, SessionCost | None, PendingEdit | None]
+_Costs = tuple[RequestCost, SessionCost | None, PendingEdit | None, list[str], str]
 
 
 class CostTab(Panel):
@@ -107,6 +107,8 @@ class CostTab(Panel):
                 request_cost(report, turn_view.turn, counted, counter, model, progress),
                 whole_session(report, listed, priced_as, progress),
                 edit_on_disk(timeline, before, counted, datetime.now(UTC)),
+                of_cache.notices(timeline, report),
+                wording.other_ttl(report),
             )
 
         self._job.start(work, self._show)
@@ -123,7 +125,7 @@ class CostTab(Panel):
     def _show_page(self) -> None:
         state, page = self.state, self.request
         timeline, report = state.source.timeline, state.results.cache_report
-        cost, session, edit = self._costs or (None, None, None)
+        cost, session, edit, caveats, other_ttl = self._costs or (None, None, None, [], "")
         scenario = page.scenario if cost and cost.scenario else None
         self._head.setVisible(scenario is not None)
         if not (timeline and report and scenario):
@@ -135,7 +137,7 @@ class CostTab(Panel):
         if session and self.scope.value == "session":
             headline = of_cost.session_headline(report, session, timeline.subscription)
             models = {turn.request.model for turn in report.turns} | session.total.unpriced
-            self.session.show_session(report, session, timeline.subscription)
+            self.session.show_session(report, session, timeline.subscription, other_ttl)
             self._pages.setCurrentWidget(self.session)
         else:
             headline = wording.headline(scenario, page.ahead, timeline.subscription)
@@ -145,7 +147,7 @@ class CostTab(Panel):
         self.detail.setText(headline.detail)
         notices = (
             *of_cost.price_notices(models, state.source.env.home),
-            *of_cache.notices(timeline, report),
+            *caveats,
         )
         self.notices.setText(" ".join(notices))
         if edit is None:
