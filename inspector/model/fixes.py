@@ -106,9 +106,15 @@ class ConvertToUtf8(Struct, frozen=True):
     path: str
 
 
+class ConvertToLf(Struct, frozen=True):
+    """An edit that changes a file's CRLF line ends to LF."""
+
+    path: str
+
+
 JsonEdit = SetJson | RemoveJson | RenameJsonKey | AddToJsonList | RemoveFromJsonList
 TextEdit = Append | ReplaceText | RemoveFrontMatterKey | JsonEdit
-Edit = TextEdit | Move | Copy | AllowReading | MakeExecutable | ConvertToUtf8
+Edit = TextEdit | Move | Copy | AllowReading | MakeExecutable | ConvertToUtf8 | ConvertToLf
 
 
 class FileSent(Struct, frozen=True):

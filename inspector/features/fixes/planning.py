@@ -24,6 +24,7 @@ from inspector.model.errors import InputError
 from inspector.model.fixes import (
     AllowReading,
     Append,
+    ConvertToLf,
     ConvertToUtf8,
     Copy,
     Edit,
@@ -90,6 +91,8 @@ def _step(edit: Edit, files: FileSystem) -> Step:
         return Write(files.in_real_folder(edit.target), None, before, mode)
     if isinstance(edit, ConvertToUtf8):
         return Write(path, before, before and _as_utf8(before))
+    if isinstance(edit, ConvertToLf):
+        return Write(path, before, before and before.replace(b"\r\n", b"\n"))
     return Write(path, before, _edited(before or b"", edit))
 
 

@@ -1,9 +1,11 @@
 """Where fixes come from, so that any id can be worked out afresh."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 
+from inspector.clients.reasons import PathFormatter
 from inspector.features.fixes.project import Project
+from inspector.model.extensions import Extension
 from inspector.model.fixes import FindingGone, Fix
 
 # Gives the fixes for one subject. It may give others too, since they are told apart by their ids.
@@ -14,6 +16,7 @@ _SOURCES = {
     "file": "inspector.features.fixes.sources:file_and_finding_fixes",
     "saving": "inspector.features.savings.fixes:saving_fixes",
     "share": "inspector.features.files.who_reads.sharing:sharing_fixes",
+    "extension": "inspector.features.fixes.sources:extension_fixes",
     "check": "inspector.features.fixes.sources:finding_fixes",
 }
 
@@ -31,12 +34,17 @@ def find_fix(project: Project, fix_id: str) -> Fix | None:
 def file_fixes(project: Project, path: str) -> list[Fix]:
     """The ways to have a file's text sent: its own mistakes first, then the client's advice."""
     file = project.loaded.explain(project.absolute(path))
-    own = (
+    advice = project.client.advise(file, project.loaded.load_result)
+    defined = _extensions_at(project, file.path)
+    return [*_own_fixes(project, file.path), *(_advised(project, defined) or advice.fixes)]
+
+
+def _own_fixes(project: Project, path: str) -> list[Fix]:
+    return [
         fix
         for fix in finding_fixes(project)
-        if fix.goal == FindingGone(fix.reason, file.path) and not fix.stops_sending
-    )
-    return [*own, *project.client.advise(file, project.loaded.load_result).fixes]
+        if fix.goal == FindingGone(fix.reason, path) and not fix.stops_sending
+    ]
 
 
 def file_and_finding_fixes(project: Project, path: str) -> Iterable[Fix]:
@@ -47,3 +55,19 @@ def file_and_finding_fixes(project: Project, path: str) -> Iterable[Fix]:
 
 def finding_fixes(project: Project, _subject: str = "") -> list[Fix]:
     return [fix for finding in project.findings for fix in finding.fixes]
+
+
+def extension_fixes(project: Project, subject: str) -> list[Fix]:
+    """The subject is an extension's id, which starts with its path."""
+    found = project.loaded.extensions
+    named = _extensions_at(project, project.absolute(subject.partition("#")[0]))
+    return _advised(project, (*named, *(found.items if found else ())))
+
+
+def _extensions_at(project: Project, path: str) -> Sequence[Extension]:
+    return found.at(path) if (found := project.loaded.extensions) else ()
+
+
+def _advised(project: Project, extensions: Sequence[Extension]) -> list[Fix]:
+    support, paths = project.client.extensions, PathFormatter.of(project.loaded.load_result)
+    return [fix for one in extensions if support for fix in support.advise(one, paths).fixes]

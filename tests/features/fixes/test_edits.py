@@ -10,6 +10,7 @@ from inspector.model.errors import InputError
 from inspector.model.fixes import (
     AddToJsonList,
     Append,
+    ConvertToLf,
     ConvertToUtf8,
     RemoveFromJsonList,
     RemoveFrontMatterKey,
@@ -54,6 +55,7 @@ def edited(project):
         (b'{"a":1.0,"b":[1]}', (AddToJsonList, ("b",), 2), b'{"a":1.0,"b":[1, 2]}'),
         (b'{"b": [1, 2, 1]}', (RemoveFromJsonList, ("b",), 1), b'{"b": [2]}'),
         (b'{"a" : 1}', (RenameJsonKey, ("a",), "b"), b'{"b" : 1}'),
+        (b"#!/bin/sh\r\nls\r\n", (ConvertToLf,), b"#!/bin/sh\nls\n"),
         (b"", (SetJson, ("a",), True), b'{\n  "a": true\n}\n'),
         (
             BOM + b'{\r\n\t"a": "\\u00e9"\r\n}',

@@ -7,7 +7,7 @@ import stat
 
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause
-from inspector.model.fixes import MakeExecutable
+from inspector.model.fixes import ConvertToLf, MakeExecutable
 from inspector.util.filesystem import forward_slashes, is_inside
 from inspector.util.storage import MIB
 
@@ -73,7 +73,7 @@ def _start_fault(path: str, setup: Setup) -> Cause | None:
     if not first.startswith("#!"):
         return None
     if first.endswith("\r"):
-        return Cause("script-cannot-start", "crlf", other=path)
+        return Cause("script-cannot-start", "crlf", other=path, edits=(ConvertToLf(path),))
     interpreter = next(iter(first[2:].split()), "")
     has_folder = setup.files.state(os.path.dirname(interpreter)) == "folder"
     if os.path.isabs(interpreter) and has_folder and setup.files.state(interpreter) == "absent":
