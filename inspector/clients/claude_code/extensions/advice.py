@@ -104,7 +104,7 @@ def _fix(
             path = edit.target + path.removeprefix(edit.path)
     if cause.code == "unknown-event":
         name = cause.instead or name
-    elif (cause.code, cause.variant) == ("wrong-location", "server"):
+    elif cause.code == "wrong-location" and cause.variant in ("hook", "server"):
         path = cause.other or path
     is_named = extension.kind in ("hook", "mcp-server")
     consequence = _consequence(extension, cause)

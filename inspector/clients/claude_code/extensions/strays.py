@@ -17,8 +17,9 @@ from inspector.clients.claude_code.extensions.definitions import (
 )
 from inspector.clients.claude_code.extensions.plugins import MANIFEST, Plugin, read_plugin
 from inspector.clients.claude_code.extensions.setup import Setup
+from inspector.model.blocks import as_object
 from inspector.model.extensions import Cause, ExtensionKind
-from inspector.model.fixes import Move
+from inspector.model.fixes import AddToJsonList, Move, RemoveJson
 from inspector.util.filesystem import is_inside, parents
 
 SETTINGS_NAMES = ("settings.json", "settings.local.json")
@@ -142,4 +143,11 @@ class Strays:
             return place.cause or Cause("outside-project", other=above)
         is_own = is_inside(path, self._user_folder) or path == setup.configuration.state_file
         right = setup.settings_path("user" if is_own else "project")
-        return Cause("wrong-location", "hook", other=right)
+        events = as_object(setup.json(path).data.get("hooks"))
+        added = [
+            AddToJsonList(right, ("hooks", event), group)
+            for event, groups in events.items()
+            for group in (groups if isinstance(groups, list) else [groups])
+        ]
+        edits = (*added, RemoveJson(path, ("hooks",))) if added else ()
+        return Cause("wrong-location", "hook", other=right, edits=edits)
