@@ -1,6 +1,6 @@
 """Numbers, paths and users' text, as every front end shows them."""
 
-import os
+import ntpath
 import re
 from collections.abc import Sequence
 from datetime import datetime
@@ -69,10 +69,14 @@ def format_time(time: datetime | None, now: datetime | None = None) -> str:
 
 
 def short_path(path: str, home: str | None = None, cwd: str | None = None) -> str:
-    """Relative to the start folder if it lies below it, else with `~` for the home folder."""
-    for base, lead in ((cwd, ""), (home, "~" + os.sep)):
-        if base and base != os.sep and path.startswith(base.rstrip(os.sep) + os.sep):
-            return lead + path[len(base.rstrip(os.sep)) + 1 :]
+    """Relative to the working directory if it lies below it, else with `~` for the home folder.
+
+    A shortened Windows path has forward slashes, as in git and as an import must have them.
+    """
+    separator = "\\" if ntpath.splitdrive(path)[0] else "/"
+    for base, lead in ((cwd, ""), (home, "~/")):
+        if (folder := (base or "").rstrip(separator)) and path.startswith(folder + separator):
+            return lead + path[len(folder) + 1 :].replace(separator, "/")
     return "~" if path == home else path
 
 

@@ -18,7 +18,7 @@ def test_an_error_fails_with_file_line_and_fix(cli, project, monkeypatch):
     assert "prompt-inspector fix" in hint
     (finding,) = cli.json("check", status=1)["findings"]
     assert list(finding) == ["rule", "severity", "file", "line", "message", "fix"]
-    assert finding["file"] == f"{project}/CLAUDE.md"
+    assert finding["file"] == str(project / "CLAUDE.md")
 
 
 def test_the_demo_has_faults_to_show(cli):

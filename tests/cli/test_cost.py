@@ -98,12 +98,12 @@ def test_the_commands_agree_on_what_a_session_cost(cli):
 
 def test_a_layer_is_charged_only_for_the_turns_that_held_it(cli, env, project):
     writer, path = new_session(env, project, system=("You are Claude Code.", LONG))
-    writer.instructions([(f"{project}/CLAUDE.md", "project", "Use tabs. " * 50)])
+    writer.instructions([(str(project / "CLAUDE.md"), "project", "Use tabs. " * 50)])
     chat(writer, 3, LONG)
-    writer.nested(f"{project}/api/CLAUDE.md", "Use spaces. " * 50)
+    writer.nested(str(project / "api/CLAUDE.md"), "Use spaces. " * 50)
     chat(writer, 1, LONG)
     layers = {layer["file"]: layer for layer in cli.json("cost", path, *QUICK)["layers"]}
-    start, late = layers[f"{project}/CLAUDE.md"], layers[f"{project}/api/CLAUDE.md"]
+    start, late = layers[str(project / "CLAUDE.md")], layers[str(project / "api/CLAUDE.md")]
     assert start["session_usd"] == pytest.approx(start["write_usd"] + 3 * start["hit_usd"])
     assert 0 < late["session_usd"] <= late["write_usd"]
 

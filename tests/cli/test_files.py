@@ -18,8 +18,8 @@ def test_json_has_the_three_lists(cli, project):
     answer = cli.json("files", project, "--count", "quick", "--read", "api/new.py")
     start = [(row["path"], row["kind"], row["text"], row["cut"]) for row in answer["start"]]
     assert start == [
-        (f"{project}/CLAUDE.md", "project", "Use tabs, @alice. @docs/style.md", False),
-        (f"{project}/docs/style.md", "import", "Keep functions short.", False),
+        (str(project / "CLAUDE.md"), "project", "Use tabs, @alice. @docs/style.md", False),
+        (str(project / "docs/style.md"), "import", "Keep functions short.", False),
     ]
     assert [row["text"] for row in answer["after_reads"]] == ["Validate input.\n"]
     skipped = {row["reason"]: row for row in answer["skipped"]}

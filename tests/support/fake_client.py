@@ -5,6 +5,8 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
 from inspector.clients.claude_code import framing
 
 # A shell answers for the version, and the rest imports little: most tests start it twice.
@@ -12,6 +14,13 @@ _LAUNCHER = """\
 #!/bin/sh
 [ "$1" = --version ] && echo '{version}' && exit
 exec '{python}' -IS "${{0%/*}}/client.py" "$@"
+"""
+_WINDOWS_LAUNCHER = """\
+@if "%~1"=="--version" goto version
+@"{python}" -IS "%~dp0client.py" %*
+@exit /b %errorlevel%
+:version
+@echo {version}
 """
 _PROGRAM = """\
 import json, os, socket, sys, time
@@ -57,11 +66,16 @@ def request(*files, model="claude-opus-5-6", **changes):
 
 class FakeClient:
     def __init__(self, folder, *bodies, version="2.1.358", hang=False, complaint=None, touch=()):
+        if hang and os.name == "nt":
+            pytest.skip("its surviving children are looked for in /proc")
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        program = self.folder / "claude"
+        name, launcher = (
+            ("claude.cmd", _WINDOWS_LAUNCHER) if os.name == "nt" else ("claude", _LAUNCHER)
+        )
+        program = self.folder / name
         said = version and f"{version} (Claude Code)"
-        program.write_text(_LAUNCHER.format(version=said, python=os.path.realpath(sys.executable)))
+        program.write_text(launcher.format(version=said, python=os.path.realpath(sys.executable)))
         (self.folder / "client.py").write_text(_PROGRAM)
         program.chmod(0o755)
         self.path = str(program)

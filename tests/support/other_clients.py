@@ -1,18 +1,21 @@
 """Loading cases for Codex and Gemini CLI, and made-up sessions in their formats."""
 
 import json
+import posixpath
 import uuid
 from datetime import UTC, datetime, timedelta
 
 from inspector.clients import client_by_id
 from inspector.model.environment import Environment, Options
 from tests.support.loading import HOME, Memory, laid_out
+from tests.support.systems import use_paths
 
 METADATA = "internal_chat_message_metadata_passthrough"
 START = datetime(2026, 12, 28, 9, tzinfo=UTC)
 
 
 def load_case(client_id, case, scan=True):
+    use_paths(posixpath)
     return client_by_id(client_id).load(
         case.get("cwd", "/w/app"),
         Environment(home=HOME, variables=case.get("env", {}), platform="linux"),

@@ -1,8 +1,12 @@
 """Lets the same tests run on Linux, macOS and Windows."""
 
+import importlib
 import ntpath
 import os
+import pkgutil
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,6 +15,8 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+
+from inspector import clients
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX modes, signals or sh")
 
@@ -25,16 +31,28 @@ _PATH_LOGIC = (
 )
 
 
+# The constants that `os.path.join` made when their module was imported.
+_JOINED_PATH = re.compile(r"[\w.-]*(?:\\[\w.-]{2,})+\\?" if os.sep == "\\" else r"\.claude.*/.*")
+
+
+@cache
+def _import_clients():
+    """A module that is imported later would miss the change, or keep it for good."""
+    for module in pkgutil.walk_packages(clients.__path__, f"{clients.__name__}."):
+        importlib.import_module(module.name)
+
+
 def use_paths(paths):
     """For the rest of the test, the loaders work with `posixpath` or `ntpath` on any system."""
     if paths is os.path:
         return
+    _import_clients()
     other_os = types.SimpleNamespace(**vars(os) | {"path": paths, "sep": paths.sep})
 
     def converted(value):
         if type(value) is tuple:
             return tuple(map(converted, value))
-        is_path = isinstance(value, str) and value.startswith(".claude" + os.sep)
+        is_path = isinstance(value, str) and _JOINED_PATH.fullmatch(value)
         return value.replace(os.sep, paths.sep) if is_path else value
 
     for name, module in list(sys.modules.items()):
@@ -54,9 +72,22 @@ def adapt_to_this_system():
     patches.setattr(os, "mkfifo", _skip("Windows has no FIFOs"), raising=False)
     if not _can_link():
         patches.setattr(os, "symlink", _skip("symbolic links cannot be made here"))
+    patches.setattr(subprocess.Popen, "send_signal", _send_signal)
+    patches.setattr(Path, "open", _open)
     # The files that tests write are the same on every system, unless a test asks otherwise.
     patches.setattr(Path, "read_text", _read_text)
     patches.setattr(Path, "write_text", _write_text)
+
+
+def _send_signal(process, number, send=subprocess.Popen.send_signal):
+    send(process, signal.SIGTERM)
+    pytest.skip("Windows has no signals that a process can catch")
+
+
+def _open(path, *arguments, open_path=Path.open, **options):
+    if re.search(r'[\0-\x1f<>"|?*]', str(path)):
+        pytest.skip("Windows allows no such character in a file's name")
+    return open_path(path, *arguments, **options)
 
 
 def _read_text(path, encoding="utf-8", errors=None):
@@ -74,7 +105,7 @@ def _skip(reason):
 
 
 def _run_without_git(command, *arguments, run=subprocess.run, **options):
-    if command[0] == "git":
+    if command[0] == "git" and "tests" in Path(sys._getframe(1).f_code.co_filename).parts:
         pytest.skip("git is not installed")
     return run(command, *arguments, **options)
 

@@ -30,6 +30,8 @@ def test_a_small_share_is_not_shown_as_none():
 def test_paths_are_shortened_only_at_a_folders_edge():
     paths = ("/h/app/a.md", "/h/app2/a.md", "/home/a.md")
     assert [short_path(p, "/h", "/h/app") for p in paths] == ["a.md", "~/app2/a.md", "/home/a.md"]
+    paths = (r"C:\h\app\d\a.md", r"C:\h\b.md", r"D:\c.md")
+    assert [short_path(p, r"C:\h", r"C:\h\app") for p in paths] == ["d/a.md", "~/b.md", r"D:\c.md"]
 
 
 @given(st.text(st.characters(max_codepoint=0x2100) | st.just("\ud83d")))

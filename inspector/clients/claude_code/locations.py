@@ -26,7 +26,7 @@ def state_file(env: Environment) -> str:
 
 def managed_folder(env: Environment) -> str:
     if env.root:
-        return env.root + _LINUX_MANAGED
+        return os.path.normpath(env.root + _LINUX_MANAGED)
     return _MANAGED.get(env.platform, _LINUX_MANAGED)
 
 

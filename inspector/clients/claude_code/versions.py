@@ -23,6 +23,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     checks_linked_claude_folder: bool = True
     skips_unused_config_folder: bool = True
     bare_ignores_added_folders: bool = True
+    skips_worktree_copies: bool = True
     other_differences: str = ""  # known ways of loading that the loader does not follow
 
     appends_edits: bool = True  # an edited file is appended to a running session's messages
@@ -41,6 +42,7 @@ WITHOUT_RULE = {
         "~/.claude is read as a project's folder even if CLAUDE_CONFIG_DIR points elsewhere"
     ),
     "bare_ignores_added_folders": "--bare with --add-dir loads everything but memory",
+    "skips_worktree_copies": "a read in .claude/worktrees also loads that worktree's top files",
 }
 _LIKE_150 = (
     "2.1.150 also missed front matter after a byte-order mark, let links leave the working "
@@ -58,6 +60,7 @@ _BEFORE: dict[str, dict[str, Any]] = {
         "deny_drops_files": False,
         "checks_linked_claude_folder": False,
         "bare_ignores_added_folders": False,
+        "skips_worktree_copies": False,
     },
     "2.1.281": {"reads_agents_md": False, "sends_start_files_once": False},
     "2.1.280": {"other_differences": _LIKE_150},

@@ -1,3 +1,5 @@
+import posixpath
+
 import pytest
 
 from inspector.clients.claude_code.locations import (
@@ -7,6 +9,7 @@ from inspector.clients.claude_code.locations import (
     state_file,
 )
 from inspector.model.environment import Environment
+from tests.support.systems import use_paths
 
 
 @pytest.mark.parametrize(
@@ -28,6 +31,7 @@ def test_a_long_name_is_cut_and_gets_a_checksum():
 
 
 def test_the_variable_moves_both_the_folder_and_the_state_file():
+    use_paths(posixpath)
     usual, moved = (
         Environment(home="/h"),
         Environment(home="/h", variables={"CLAUDE_CONFIG_DIR": "/c"}),

@@ -94,7 +94,8 @@ class SearchPlaces:
         if folder not in self.folders:
             is_copy = os.path.dirname(folder).endswith(os.sep + names.WORKTREES_FOLDER)
             below = is_copy and is_inside(folder, self._cwd)
-            return SkipReason("worktree-copy", other=folder) if below else None
+            skips = below and self._configuration.version.follows("skips_worktree_copies")
+            return SkipReason("worktree-copy", other=folder) if skips else None
         checkout = self._configuration.checkout
         if scope == "local" or not checkout or not is_inside(checkout.root, checkout.main):
             return None

@@ -54,11 +54,15 @@ _MCP_FLAGS: dict[str, int | None] = {"--mcp-config": None, "--strict-mcp-config"
 
 def overrides(set_by_project: Iterable[str], inherited: Mapping[str, str]) -> dict[str, str]:
     """The values that replace those of a project's variables which are unsafe in a dry run."""
-    return {
+    values = {
         name: "" if _CLEARED.fullmatch(name) else inherited.get(name.upper(), "")
         for name in set_by_project
         if _CLEARED.fullmatch(name) or name.upper() in _KEPT_AS_THE_USERS
     }
+    # The names go on a command line, which on Windows may pass through cmd.exe.
+    if odd := [name for name in values if not name.isidentifier()]:
+        raise InputError(f"the project sets the variable {odd[0]!r}, which a dry run cannot clear")
+    return values
 
 
 def arguments(

@@ -29,7 +29,7 @@ def find_client(given: str | None, env: Environment, project: str) -> str:
         found = [path]
     else:
         folders = [f for f in env.variables.get("PATH", "").split(os.pathsep) if os.path.isabs(f)]
-        folders += [os.path.join(env.home, folder) for folder in HOME_FOLDERS]
+        folders += [os.path.join(env.home, *folder.split("/")) for folder in HOME_FOLDERS]
         # Not `shutil.which`: on Windows it looks in the current folder first.
         endings = (".exe", ".cmd") if env.platform == "win32" else ("",)
         paths = (os.path.join(folder, PROGRAM + end) for folder in folders for end in endings)

@@ -1,3 +1,4 @@
+import posixpath
 import subprocess
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from tests.support.loading import Memory, git
+from tests.support.systems import use_paths
 
 names = st.sampled_from(["a", "b", "ab", "a.py", ".b.py"])
 segments = st.sampled_from(["a", "b", "*", "**", "*.py", "?b", "[ab]", "a*"])
@@ -46,6 +48,7 @@ def test_patterns_select_what_git_would_ignore(ignored_by_git, patterns, files):
 
 @given(st.lists(lines | any_pattern, max_size=3).map(tuple), st.sets(paths, max_size=8))
 def test_the_sifted_search_finds_a_match_if_there_is_one(patterns, files):
+    use_paths(posixpath)
     leaves = {path for path in files if not any(other.startswith(path + "/") for other in files)}
     tree = FileTree(Memory({f"/b/{path}": "" for path in leaves}), "/b")
     matches = {f"/b/{path}" for path in leaves if globs.selects(patterns, path)}
