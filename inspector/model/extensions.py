@@ -37,9 +37,10 @@ class Cause(Struct, frozen=True, omit_defaults=True):
 
     code: str
     variant: str = ""  # tells apart the cases of one code
-    detail: str | None = None  # the flag, pattern, value or error text at fault
+    detail: str | None = None  # the flag, pattern or value at fault
     other: str | None = None  # the path that is at fault, takes its place, or would be right
     instead: str | None = None  # the spelling that would work
+    error: str | None = None  # what it reported when it failed
     line: int | None = None  # in the extension's own file
     # The `Edit`s that would cure it. They are never saved, and msgspec cannot read their union.
     edits: tuple[Any, ...] = ()

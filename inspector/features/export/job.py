@@ -174,7 +174,7 @@ class Export:
             unseen = replace(file, text=None) if file.text in in_layers else file
             yield wording.verdict_on(file.path), encoded(to_builtins(unseen)).decode()
         for one in self._verdicts.extensions if self._verdicts else ():
-            said = (one.command, one.cause.detail if one.cause else None)
+            said = (one.command, *((one.cause.detail, one.cause.error) if one.cause else ()))
             yield wording.verdict_on(one.path or one.name), "\n".join(filter(None, said))
         if self.choice.form == "snapshot":
             yield wording.TITLE, self._timeline.title

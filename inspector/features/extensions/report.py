@@ -41,6 +41,17 @@ def session_extensions(
     return support.with_servers(recorded, timeline.turn(turn))
 
 
+def changed_extensions(before: Sequence[Extension], now: Sequence[Extension]) -> list[Extension]:
+    """Those whose state differs between two predictions. One that is gone is given as absent."""
+    states = {one.id: one.state for one in before}
+    present = {one.id for one in now}
+    gone = (one for one in before if one.id not in present and one.available)
+    return [
+        *(one for one in now if one.state != states.get(one.id, "absent")),
+        *(replace(one, state="absent", cause=None) for one in gone),
+    ]
+
+
 def with_tokens(
     extensions: Sequence[Extension],
     counter: TokenCounter,

@@ -80,6 +80,25 @@ def headline(extensions: Sequence[Extension], subject: Subject) -> str:
     return f"{pluralize(len(extensions), 'extension')}, {problems}"
 
 
+def what_if_effects(changed: Sequence[Extension], call: str) -> str:
+    """What other conditions do to extensions. `call` is the tool call that they suppose."""
+    groups = {
+        "These hooks would fire": [one for one in changed if one.state == "fires"],
+        "You would gain": [one for one in changed if status(one) == "sent" and one.kind != "hook"],
+        "No longer in use": [
+            one for one in changed if one.state in ("absent", "never", "user-only")
+        ],
+    }
+    sentences = [
+        f"{lead}: {one_line(', '.join(map(label, group)), 200)}."
+        for lead, group in groups.items()
+        if group
+    ]
+    if call and not any(one.state == "fires" for one in changed):
+        sentences.insert(0, f"No hook would fire on {one_line(call, 80)}.")
+    return " ".join(sentences)
+
+
 def label(extension: Extension) -> str:
     """Its name, and for a hook what tells it from the others of its event."""
     if extension.kind != "hook":

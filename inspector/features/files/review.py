@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.features.checks.run import project_findings
+from inspector.features.extensions import text as extension_text
+from inspector.features.extensions.report import changed_extensions
 from inspector.features.files.search_order import WalkRow, walk_rows
 from inspector.features.files.text import consequence
 from inspector.features.why.file_text import file_advice, file_title, name, needs_attention
@@ -17,10 +19,11 @@ from inspector.features.why.query import WhyQuery
 from inspector.formats.dismissed import ProblemKey
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
+from inspector.model.extensions import Extension
 from inspector.model.findings import Finding
 from inspector.model.load_result import MarkedSource
 from inspector.model.timeline import Progress, no_progress
-from inspector.model.verdicts import FileVerdict, OutdatedSession, Verdicts
+from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject, Verdicts
 from inspector.model.watched import Watched
 from inspector.tokens.counter import TokenCounter
 
@@ -36,11 +39,25 @@ class FileRow(Struct, frozen=True):
     dismissed: bool = False
 
     @property
+    def key(self) -> str:
+        """What tells the row from the others. One file may define several hooks."""
+        return self.verdict.extension.id if self.verdict.extension else self.verdict.path
+
+    @property
+    def kind(self) -> str:
+        """What stands beside its name: a file's kind, or where an extension comes from."""
+        extension = self.verdict.extension
+        return (extension.plugin or extension.scope or "") if extension else self.verdict.kind
+
+    @property
     def problem_key(self) -> ProblemKey | None:
         """For a file that is never sent: the key of its problem, as the Overview has it."""
         file = self.verdict
-        if file.status != "never" or not file.reason:
+        is_flawed = self.attention or self.dismissed if file.extension else file.status == "never"
+        if not (is_flawed and file.reason):
             return None
+        if file.extension and file.extension.command:
+            return ProblemKey.within(file.reason, file.path, file.extension.command)
         if file.importer:
             return ProblemKey.within(file.reason, file.importer, self.cause)
         return ProblemKey(file.reason, file.path)
@@ -52,14 +69,22 @@ class FileReport(Struct, frozen=True):
     verdicts: Verdicts
     rows: tuple[FileRow, ...]
     walk: tuple[WalkRow, ...]
+    extension_rows: tuple[FileRow, ...] = ()
+
+    @property
+    def all_rows(self) -> tuple[FileRow, ...]:
+        return *self.rows, *self.extension_rows
 
     def with_dismissed(self, keys: frozenset[ProblemKey]) -> "FileReport":
         """The same report, in which dismissed problems ask for no attention."""
-        rows = (
-            replace(row, attention=False, dismissed=True) if row.problem_key in keys else row
-            for row in self.rows
-        )
-        return replace(self, rows=tuple(rows))
+
+        def marked(rows: tuple[FileRow, ...]) -> tuple[FileRow, ...]:
+            return tuple(
+                replace(row, attention=False, dismissed=True) if row.problem_key in keys else row
+                for row in rows
+            )
+
+        return replace(self, rows=marked(self.rows), extension_rows=marked(self.extension_rows))
 
 
 class LoadWhatIf(Struct, frozen=True):
@@ -71,9 +96,10 @@ class LoadWhatIf(Struct, frozen=True):
     folder: str = ""
     flags: str = ""
     read: str = ""
+    call: str = ""
 
     def __bool__(self) -> bool:
-        return bool(self.folder or self.flags or self.read)
+        return bool(self.folder or self.flags or self.read or self.call)
 
 
 class FileReview:
@@ -82,8 +108,8 @@ class FileReview:
     Any thread may call its methods.
     """
 
-    def __init__(self, query: WhyQuery, baseline: Verdicts | None = None) -> None:
-        """With a `baseline`, the files that are sent there are judged too."""
+    def __init__(self, query: WhyQuery, baseline: Verdicts | None = None, call: str = "") -> None:
+        """With a `baseline`, the files sent there are judged too. `call` is the one supposed."""
         self._query = query
         self._lock = threading.Lock()
         before, loaded = _sent(baseline), query.loaded
@@ -91,9 +117,17 @@ class FileReview:
         now = _sent(verdicts)
         self.lost = [path for path in before if path not in now]
         gained = [path for path in now if path not in before]
-        self.consequence = consequence(self.lost, gained, baseline.subject) if baseline else ""
+        self.consequence = ""
+        self.changed = self.lost  # the keys of the rows that a what-if bears on
+        if baseline:
+            changed = changed_extensions(baseline.extensions, verdicts.extensions)
+            self.changed = [*self.lost, *(one.id for one in changed)]
+            effects = extension_text.what_if_effects(changed, call)
+            self.consequence = consequence(self.lost, gained, baseline.subject, effects)
         self.report = _report(verdicts)
         self.watched = loaded.load_result.watched if loaded else Watched()
+        if loaded and loaded.extensions:
+            self.watched |= loaded.extensions.watched
 
     def count(self) -> FileReport:
         with self._lock:
@@ -150,10 +184,13 @@ def review_what_if(
         options,
         flags=(*options.flags, *(flags[1:] if flags[:1] == [program] else flags)),
         reads=(*options.reads, *([located(what_if.read)] if what_if.read else [])),
+        calls=(what_if.call,) if what_if.call else (),
     )
     baseline = WhyQuery(project, env, counter, options, progress=progress).files()
     return FileReview(
-        WhyQuery(located(what_if.folder), env, counter, supposed, progress=progress), baseline
+        WhyQuery(located(what_if.folder), env, counter, supposed, progress=progress),
+        baseline,
+        what_if.call,
     )
 
 
@@ -175,4 +212,23 @@ def _report(verdicts: Verdicts) -> FileReport:
         )
         for file in verdicts.files
     )
-    return FileReport(verdicts, tuple(rows), tuple(walk_rows(verdicts)))
+    extension_rows = tuple(_extension_row(one, subject) for one in verdicts.extensions)
+    return FileReport(verdicts, tuple(rows), tuple(walk_rows(verdicts)), extension_rows)
+
+
+def _extension_row(extension: Extension, subject: Subject) -> FileRow:
+    verdict = FileVerdict(
+        path=extension.path or "",
+        kind="project",
+        status=extension_text.status(extension),
+        provenance=extension.provenance,
+        tokens=extension.tokens,
+        extension=extension,
+    )
+    return FileRow(
+        verdict,
+        extension_text.label(extension),
+        extension_text.title(extension, subject),
+        extension_text.advice(extension, subject).explanation,
+        extension_text.needs_attention(extension, subject),
+    )

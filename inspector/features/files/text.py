@@ -19,7 +19,7 @@ NOT_A_PROJECT = (
     "None is marked as such in its requests. To see whether a sentence is in the prompt, paste it "
     "into the search box.",
 )
-NO_PROBLEMS = ("No problems found", "Imports, rules, settings and encodings were checked.")
+NO_PROBLEMS = ("No problems found", "Imports, rules, settings, skills and hooks were checked.")
 NOT_CHECKED = ("Nothing to check", "The checks need the project's folder on this machine.")
 NO_WALK = ("No folder walk", "It is worked out from the project's folder, which is not here.")
 _MOST_NAMED = 3
@@ -41,6 +41,8 @@ def basis(verdicts: Verdicts, supposed: bool = False) -> str:
     rest = [
         f"{count:,} {how}" for count, how in ((waiting, "waiting"), (never, "never sent")) if count
     ]
+    if verdicts.extensions:
+        rest.append(pluralize(len(verdicts.extensions), "extension"))
     return " · ".join(["in this what-if" if supposed else when, *rest])
 
 
@@ -68,15 +70,15 @@ def no_text(subject: Subject) -> str:
     return "There is no text to show."
 
 
-def consequence(lost: Sequence[str], gained: Sequence[str], subject: Subject) -> str:
-    """The effect of a what-if, against the next session as it is."""
+def consequence(lost: Sequence[str], gained: Sequence[str], subject: Subject, more: str) -> str:
+    """The effect of a what-if, against the next session as it is. `more` is that on extensions."""
 
     def listed(verb: str, paths: Sequence[str]) -> str:
         names = ", ".join(name(path, subject) for path in paths[:_MOST_NAMED])
         more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
         return f"You would {verb} {names}{more}." if paths else ""
 
-    changes = f"{listed('lose', lost)} {listed('gain', gained)}".strip()
+    changes = f"{listed('lose', lost)} {listed('gain', gained)} {more}".strip()
     return changes or "The same files would be sent."
 
 

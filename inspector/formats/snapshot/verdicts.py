@@ -114,6 +114,7 @@ class Cause(Struct, frozen=True, kw_only=True, omit_defaults=True):
     detail: str | None = None
     other: str | None = None
     instead: str | None = None
+    error: str | None = None
     line: Count | None = None
     waiting: bool = False
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from inspector.clients.reasons import Advice
 from inspector.features.export.markdown_verdict import file_markdown
+from inspector.features.extensions import text as extension_text
 from inspector.features.files import text as wording
 from inspector.features.files.review import FileReview, FileRow
 from inspector.features.fixes.sources import file_fixes
@@ -18,14 +19,15 @@ from inspector.features.layers.text import PROVENANCE
 from inspector.features.why.file_text import file_advice, name, outdated_line
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import placed
-from inspector.gui.fixes.button import FixButton
+from inspector.gui.fixes.button import FixButton, with_ids
+from inspector.gui.instructions.file_list import row_tone
 from inspector.gui.instructions.problem_list import SEVERITY_TONES, ProblemRow
-from inspector.gui.instructions.rows import status_tone
 from inspector.gui.instructions.verdict_cards import (
     PROVENANCE_TONES,
     facts_grid,
     fix_button,
     fix_card,
+    labelled_grid,
     open_file,
 )
 from inspector.gui.jobs import Job
@@ -35,6 +37,7 @@ from inspector.gui.widgets.controls import CopyButton, Segmented, button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel, tooltip
 from inspector.gui.widgets.text_marks import Mark, diff_marks
 from inspector.gui.widgets.text_view import TextView
+from inspector.model.extensions import KIND_NAMES
 from inspector.model.load_result import MarkedSource
 from inspector.model.verdicts import FileVerdict, OutdatedSession, Subject
 
@@ -90,6 +93,10 @@ class FileDetail(QWidget):
             file = placed(file, turn_view.counted)
         path, before = file.path, self._file
         fresh = before is None or before.path != path
+        if extension := file.extension:
+            is_same = before and before.extension and before.extension.id == extension.id
+            own_line = (extension.cause and extension.cause.line) or extension.line
+            line = line or (None if is_same else own_line)
         if file.skipped and file.skipped.missing and file.importer and not file.text:
             path, line = file.importer, file.line if fresh else line
         if fresh:
@@ -100,20 +107,27 @@ class FileDetail(QWidget):
         if file != before or subject != self._subject or shown.dismissed != self._dismissed:
             self._file, self._subject, self._dismissed = file, subject, shown.dismissed
             self._present(file, shown, subject)
-            self._caption.setText("" if path == file.path else name(path, subject))
+            is_titled = path == file.path and not file.extension
+            self._caption.setText("" if is_titled or not path else name(path, subject))
         self._load(review, subject, path, line, file.text)
         self._asking.start(partial(review.outdated, file, self._recent), self._show_sessions)
 
     def _present(self, file: FileVerdict, shown: FileRow, subject: Subject) -> None:
         provenance = Pill(file.provenance, PROVENANCE_TONES.get(file.provenance, "neutral"))
         provenance.setToolTip(tooltip(PROVENANCE[file.provenance]))
-        tone = status_tone(file.status, shown.attention or file.unproven)
-        outcome = Pill(shown.title, "neutral" if shown.dismissed else tone)
+        outcome = Pill(shown.title, row_tone(shown))
         copy = CopyButton(partial(_markdown, file, subject), "Copy as Markdown")
         is_curable = file.skipped or file.garbled
         find = partial(file_fixes, path=file.path)
         fix = fix_button(self._state, subject, find) if is_curable else None
-        self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject), fix)
+        if extension := file.extension:
+            advice = extension_text.advice(extension, subject)
+            fix = fix_button(self._state, subject, with_ids(*(one.id for one in advice.fixes)))
+            kind = Pill(KIND_NAMES[extension.kind])
+            self._describe(shown.name, (kind, outcome, provenance), copy, advice, fix)
+            self._head.addLayout(labelled_grid(extension_text.facts(extension, subject)))
+        else:
+            self._describe(shown.name, (outcome, provenance), copy, file_advice(file, subject), fix)
         pages = {"text": "File"}
         if file.change and (diff := file.change.diff):
             pages["diff"] = "Changes"
@@ -208,7 +222,9 @@ class FileDetail(QWidget):
             text = marked.source if marked else sent or ""
             self._has_text = bool(text)
             self._nothing.setText(wording.no_text(subject))
-            marks = _loss_marks(marked, subject) if marked else []
+            # What is lost of an instruction file says nothing of a skill's or a hook's.
+            is_extension = self._file is not None and self._file.extension is not None
+            marks = _loss_marks(marked, subject) if marked and not is_extension else []
             start = sum(len(one) + 1 for one in text.split("\n", line)[: line - 1]) if line else 0
             if line or not same:
                 self._marked = [Mark(start, start + 1, "match", whole_line=True)] if line else []

@@ -1,15 +1,17 @@
-"""The files in three lists: sent, waiting and never sent."""
+"""The files in three lists: sent, waiting and never sent. The extensions follow, by kind."""
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
+from inspector.features.extensions.text import HEADINGS
 from inspector.features.files.review import FileReport, FileRow
 from inspector.features.why.file_text import STATUSES
 from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status, status_tone
 from inspector.gui.widgets.painting import draw_text, fill_rounded
+from inspector.model.extensions import ExtensionKind
 from inspector.model.verdicts import VerdictStatus
 from inspector.util.formatting import number, one_line, pluralize
 
@@ -21,9 +23,10 @@ _LISTS: tuple[VerdictStatus, ...] = ("sent", "waiting", "never")
 
 
 class _Band(NamedTuple):
-    status: VerdictStatus
-    files: int
-    tokens: int | None
+    title: str
+    tone: str
+    size: str
+    tokens: str
 
 
 class FileList(RowList):
@@ -34,26 +37,51 @@ class FileList(RowList):
 
     def show_report(self, report: FileReport) -> None:
         for status in _LISTS:
-            rows = [row for row in report.rows if _list_of(row) == status]
-            if not rows:
-                continue
-            counts = [row.verdict.tokens for row in rows if row.verdict.tokens is not None]
-            band = _Band(status, len(rows), sum(counts) if counts else None)
-            self.add(band, _BAND, f"{STATUSES[status]}: {pluralize(len(rows), 'file')}", False)
-            for row in rows:
-                words = f"{row.name} ({row.verdict.kind}): {row.title}\n{row.cause}"
-                if row.verdict.tokens is not None:
-                    tokens = pluralize(row.verdict.tokens, "token")
-                    words += f"\n{tokens} of text. Layers adds its header and framing."
-                self.add(row, _LINE + _CAUSE * _needs_cause(row), words)
+            if rows := [row for row in report.rows if _list_of(row) == status]:
+                count = pluralize(len(rows), "file")
+                band = _Band(STATUSES[status], status_tone(status), count, _total(rows, "of text"))
+                self._add_rows(band, rows, " of text. Layers adds its header and framing.")
+        for kind, heading in HEADINGS.items():
+            if rows := [row for row in report.extension_rows if _is_kind(row, kind)]:
+                rows.sort(key=lambda row: not (row.attention or row.dismissed))
+                band = _Band(heading, "neutral", f"{len(rows):,}", _total(rows, "in each request"))
+                self._add_rows(band, rows, " in each request.")
         self.commit()
 
-    def select_path(self, path: str | None, reveal: bool = True) -> None:
-        self.select(lambda row: isinstance(row, FileRow) and row.verdict.path == path, reveal)
+    def _add_rows(self, band: _Band, rows: list[FileRow], after_tokens: str) -> None:
+        self.add(band, _BAND, f"{band.title}: {band.size}", False)
+        for row in rows:
+            words = f"{row.name} ({row.kind}): {row.title}\n{row.cause}"
+            if row.verdict.tokens is not None:
+                words += f"\n{pluralize(row.verdict.tokens, 'token')}{after_tokens}"
+            self.add(row, _LINE + _CAUSE * _needs_cause(row), words)
+
+    def select_key(self, key: str | None, reveal: bool = True) -> None:
+        self.select(lambda row: isinstance(row, FileRow) and row.key == key, reveal)
+
+
+def _is_kind(row: FileRow, kind: ExtensionKind) -> bool:
+    return row.verdict.extension is not None and row.verdict.extension.kind == kind
+
+
+def _total(rows: list[FileRow], what: str) -> str:
+    counts = [row.verdict.tokens for row in rows if row.verdict.tokens is not None]
+    return f"{pluralize(sum(counts), 'token')} {what}" if counts else ""
 
 
 def _list_of(row: FileRow) -> VerdictStatus:
     return "never" if row.verdict.status == "not-found" else row.verdict.status
+
+
+def row_tone(row: FileRow) -> str:
+    """An extension that its user has turned off is no fault."""
+    file = row.verdict
+    if row.dismissed or (file.extension and file.status == "never" and not row.attention):
+        return "neutral"
+    status = (
+        "sent" if file.extension and row.attention and file.status == "waiting" else file.status
+    )
+    return status_tone(status, row.attention or file.unproven)
 
 
 def _needs_cause(row: FileRow) -> bool:
@@ -69,20 +97,18 @@ def _paint(painter: QPainter, rect: QRect, value: FileRow | _Band) -> None:
 
 
 def _paint_band(painter: QPainter, rect: QRect, band: _Band) -> None:
-    tone = theme.tone(status_tone(band.status))
+    tone = theme.tone(band.tone)
     fill_rounded(painter, rect, tone.fill)
     inner = rect.adjusted(9, 0, -9, 0)
-    used = draw_text(painter, inner, STATUSES[band.status], theme.prose_font(13, 600), tone.text)
-    files = pluralize(band.files, "file")
-    draw_text(painter, inner.adjusted(used + 8, 1, 0, 0), files, theme.prose_font(12), tone.text)
-    if band.tokens is not None:
-        tokens = f"{pluralize(band.tokens, 'token')} of text"
-        draw_text(painter, inner, tokens, theme.font(12, 600), tone.text, right=True)
+    used = draw_text(painter, inner, band.title, theme.prose_font(13, 600), tone.text)
+    after_title = inner.adjusted(used + 8, 1, 0, 0)
+    draw_text(painter, after_title, band.size, theme.prose_font(12), tone.text)
+    draw_text(painter, inner, band.tokens, theme.font(12, 600), tone.text, right=True)
 
 
 def _paint_file(painter: QPainter, rect: QRect, row: FileRow) -> None:
     colors, file = theme.colors(), row.verdict
-    tone = "neutral" if row.dismissed else status_tone(file.status, row.attention or file.unproven)
+    tone = row_tone(row)
     line = QRect(rect.x() + 32, rect.y(), rect.width() - 41, _LINE)
     draw_status(painter, rect.x() + 9, line.center().y(), tone)
     if file.tokens is not None:
@@ -92,10 +118,10 @@ def _paint_file(painter: QPainter, rect: QRect, row: FileRow) -> None:
     half = line.adjusted(line.width() // 2, 1, 0, 0)
     line.adjust(0, 0, -12 - draw_text(painter, half, row.title, theme.prose_font(12), ink, True), 0)
     font, small = theme.prose_font(13, 500), theme.prose_font(12)
-    room = line.width() - QFontMetrics(small).horizontalAdvance(file.kind) - 9
+    room = line.width() - QFontMetrics(small).horizontalAdvance(row.kind) - 9
     name = QFontMetrics(font).elidedText(one_line(row.name), Qt.TextElideMode.ElideMiddle, room)
     used = draw_text(painter, line, name, font, colors.text)
-    draw_text(painter, line.adjusted(used + 8, 1, 0, 0), file.kind, small, colors.muted)
+    draw_text(painter, line.adjusted(used + 8, 1, 0, 0), row.kind, small, colors.muted)
     if _needs_cause(row):
         below = QRect(line.x(), rect.y() + _LINE - 4, rect.width() - 41, _CAUSE)
         draw_text(painter, below, one_line(row.cause, 300), small, colors.muted)

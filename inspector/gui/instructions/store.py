@@ -96,6 +96,6 @@ class VerdictStore(QObject):
     ) -> None:
         report = report and report.with_dismissed(self._state.dismissals.keys)
         self.review, self.report, self.problem = review, report, problem
-        rows = report.rows if report else ()
+        rows = report.all_rows if report else ()
         self._state.notifications.set_badge("instructions", sum(row.attention for row in rows))
         self.changed.emit()

@@ -60,7 +60,7 @@ class InstructionsTab(Panel):
         self.empty, self.detail = EmptyState(), FileDetail(state)
         self._lay_out()
         self.lists.changed.connect(self._show_list)
-        self.files.chosen.connect(lambda chosen: self._choose(chosen.verdict.path))
+        self.files.chosen.connect(lambda chosen: self._choose(chosen.key))
         self.walk.chosen.connect(lambda chosen: self._choose(chosen.row.path))
         self.problems.chosen.connect(self._choose_problem)
         self.what_if_button.toggled.connect(self._toggle_what_if)
@@ -128,8 +128,8 @@ class InstructionsTab(Panel):
 
         def done(review: FileReview) -> None:
             self.what_if.show_outcome(review.consequence)
-            if review.lost and self._path not in review.lost:
-                self._path = review.lost[0]
+            if review.changed and self._path not in review.changed:
+                self._path = review.changed[0]
             state.watching.follow("what-if", review.watched)
             self._show(review, review.report)
 
@@ -179,7 +179,7 @@ class InstructionsTab(Panel):
         view = {"files": self.files, "walk": self.walk, "problems": self.problems}[shown]
         filled = bool(report and view.values and (shown != "problems" or self._findings))
         self._stack.setCurrentWidget(view if filled else self.empty)
-        self._side.setVisible(filled and bool(shown == "problems" or (report and report.rows)))
+        self._side.setVisible(filled and bool(shown == "problems" or (report and report.all_rows)))
         if not report:
             self.empty.set(*(("The files could not be judged", str(problem)) if problem else ("",)))
         elif not filled:
@@ -202,12 +202,12 @@ class InstructionsTab(Panel):
 
     def _choose(self, path: str | None, line: int | None = None, reveal: bool = True) -> None:
         review, report = self._review, self._report
-        if not (review and report and report.rows):
+        if not (review and report and report.all_rows):
             return
-        chosen = next((one for one in report.rows if one.verdict.path == path), None)
-        chosen = chosen or min(report.rows, key=_urgency)
-        self._path = chosen.verdict.path
-        self.files.select_path(self._path, reveal)
+        named = [one for one in report.all_rows if path in (one.key, one.verdict.path)]
+        chosen = min(named or report.all_rows, key=_urgency)
+        self._path = chosen.key
+        self.files.select_key(self._path, reveal)
         self.walk.select_path(self._path, reveal)
         is_open = review is self._store.review
         self.detail.show_file(review, chosen, report.verdicts.subject, is_open, line)
@@ -219,5 +219,6 @@ class InstructionsTab(Panel):
             self.detail.show_problem(self._review, problem, self._report.verdicts.subject)
 
 
-def _urgency(shown: FileRow) -> tuple[bool, bool]:
-    return not shown.attention, shown.verdict.status == "sent"
+def _urgency(shown: FileRow) -> tuple[bool, bool, bool]:
+    is_extension = shown.verdict.extension is not None
+    return not shown.attention, is_extension, shown.verdict.status == "sent"

@@ -1,5 +1,7 @@
 """The fix and the facts of a verdict, as the tab and the search's answer both show them."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -42,18 +44,23 @@ def fix_button(state: State, subject: Subject, find: FindFixes) -> FixButton | N
     return FixButton(state, cwd, find) if cwd else None
 
 
-def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False) -> QGridLayout:
+def labelled_grid(facts: Sequence[tuple[str, str]]) -> QGridLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(14)
     grid.setVerticalSpacing(5)
     grid.setColumnStretch(1, 1)
+    for line, (label, fact) in enumerate(facts):
+        grid.addWidget(TextLabel(label, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(TextLabel(fact, wrap=True, selectable=True), line, 1)
+    return grid
+
+
+def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False) -> QGridLayout:
     facts = wording.placement_facts(placement, whole_file)
     for index, found in enumerate(placement.similar_passages):
         fact = f"{wording.similar_heading(found, subject)}: {wording.quoted(found.text)}"
         facts.append(("" if index else "Most like it", fact))
-    for line, (label, fact) in enumerate(facts):
-        grid.addWidget(TextLabel(label, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
-        grid.addWidget(TextLabel(fact, wrap=True, selectable=True), line, 1)
+    grid = labelled_grid(facts)
     if placement.similar_passages:
         grid.addWidget(TextLabel(wording.SIMILARITY_NOTE, "small", wrap=True), len(facts), 1)
     return grid

@@ -3,7 +3,7 @@
 import os
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QLineEdit
 
 from inspector.features.files.review import LoadWhatIf
 from inspector.gui.icons import icon
@@ -17,7 +17,7 @@ _HINT = "Try another start for the next session. Nothing on disk changes."
 
 
 class WhatIfBar(Card):
-    """The fields that try another working directory, other flags or a read."""
+    """The fields that try another working directory, other flags, a read or a tool call."""
 
     changed = Signal()
 
@@ -28,16 +28,24 @@ class WhatIfBar(Card):
         self.folder = QLineEdit(placeholderText="the project's folder")
         self.flags = QLineEdit(placeholderText="--add-dir ../shared")
         self.read = QLineEdit(placeholderText="src/api/routes.py")
+        self.call = QLineEdit(placeholderText="Bash(git push)")
+        self._fields = (self.folder, self.flags, self.read, self.call)
         self.outcome = TextLabel(_HINT, wrap=True, selectable=True)
-        fields = row(spacing=12)
-        for caption, field in (
-            ("Start in", self.folder),
-            ("With the client's flags", self.flags),
-            ("After Claude reads", self.read),
+        fields = QGridLayout()
+        fields.setHorizontalSpacing(12)
+        for place, (caption, field) in enumerate(
+            (
+                ("Start in", self.folder),
+                ("With the client's flags", self.flags),
+                ("After Claude reads", self.read),
+                ("On the tool call", self.call),
+            )
         ):
             field.setAccessibleName(caption)
             field.editingFinished.connect(self._apply)
-            fields.addLayout(column(TextLabel(caption, "caption"), field, spacing=3), 1)
+            fields.addLayout(
+                column(TextLabel(caption, "caption"), field, spacing=3), *divmod(place, 2)
+            )
         for field, name, choose in (
             (self.folder, "folder", self._choose_folder),
             (self.read, "file", self._choose_read),
@@ -50,7 +58,7 @@ class WhatIfBar(Card):
         self.body.addLayout(row((self.outcome, 1), button("Reset", self.reset, "link")))
 
     def reset(self) -> None:
-        for field in (self.folder, self.flags, self.read):
+        for field in self._fields:
             field.clear()
         self._apply()
 
@@ -62,9 +70,7 @@ class WhatIfBar(Card):
         self.outcome.set_tone("danger" if failed else None)
 
     def _apply(self) -> None:
-        value = LoadWhatIf(
-            *(field.text().strip() for field in (self.folder, self.flags, self.read))
-        )
+        value = LoadWhatIf(*(field.text().strip() for field in self._fields))
         if value != self.value:
             self.value = value
             self.changed.emit()

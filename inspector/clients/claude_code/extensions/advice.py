@@ -70,6 +70,8 @@ def advise(extension: Extension, paths: PathFormatter) -> Advice:
         "selection": _selection(extension),
     }
     explanation, remedy = wording.explanation.format(**words), wording.remedy.format(**words)
+    if cause.error:
+        explanation += f" The error was “{one_line(cause.error, _LONGEST_FACT)}”."
     if cause.code == "bad-frontmatter" and extension.entry:
         explanation += f" It is listed as “{one_line(extension.entry[2:], 120)}”."
     return Advice(explanation, remedy, _fix(extension, cause, wording, remedy, paths))

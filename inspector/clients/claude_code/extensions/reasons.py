@@ -553,12 +553,12 @@ RECORDS = {
     "exit-code": _reason(
         "Failed",
         Wording(
-            "It failed, and Claude was not told: {detail}",
+            "It ended with exit status {detail}, and Claude was not told.",
             "Run its command in the working directory, and correct what it reports.",
             "error",
         ),
         blocks=Wording(
-            "Its script is missing, so it blocked Claude's call: {detail}",
+            "Its script is missing, so it blocked Claude's call.",
             "Correct the path in its command, or restore the script.",
             "error",
         ),
@@ -589,7 +589,7 @@ RECORDS = {
     "server-failed": _reason(
         "Failed to connect",
         Wording(
-            "It failed to connect, so Claude had none of its tools: {detail}",
+            "It failed to connect, so Claude had none of its tools.",
             "Check it with /mcp, or run its command yourself.",
             "error",
         ),

@@ -2,26 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.extensions import listing
 from inspector.clients.claude_code.extensions.json_files import as_list, strings
+from inspector.clients.claude_code.extensions.record_rows import relevant_rows
 from inspector.clients.claude_code.extensions.servers import tool_prefix
 from inspector.clients.claude_code.framing import MCP_PREFIX
-from inspector.clients.claude_code.transcript.index import TranscriptIndex
+from inspector.clients.claude_code.transcript.attachments import rendered_texts
 from inspector.model.blocks import Json, as_object, block_text, well_formed
 from inspector.model.extensions import LISTED, Cause, Extension, ExtensionKind, ExtensionState
-from inspector.model.timeline import no_progress
-from inspector.util.json_input import BadJson, decode
-from inspector.util.storage import open_file
 
-_RELEVANT = re.compile(
-    rb'"type": ?"(?:hook_|skill_listing|agent_listing|mcp_instr|deferred_tools_delta|output_style_)'
-    rb'|"name": ?"(?:Skill"|Agent"|Task"|mcp__)|<command-name>|stop_hook_summary| hook error: \['
-)
-_LONGEST_USER_ROW = 20_000  # a longer one is a tool's output, and need not be read
 _TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
 _BLOCKED = re.compile(r"(\w+):\S+ hook error: \[(.*?)\]: (.*)", re.DOTALL)
 _CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
@@ -42,9 +35,9 @@ class Record:
         self.complete: set[ExtensionKind] = set()  # the kinds whose whole list is on record
         self._built_in: set[Key] = set()
         self._tool_calls: list[tuple[str, int]] = []
-        for self._turn, row in _rows(transcript, turn):
+        for self._turn, row in relevant_rows(transcript, turn):
             if attachment := as_object(row.get("attachment")):
-                self._attachment(attachment, "rendered" in row)
+                self._attachment(attachment, "".join(rendered_texts(row)))
             elif row.get("subtype") == "stop_hook_summary":
                 self._stop_summary(row)
             else:
@@ -63,12 +56,12 @@ class Record:
             provenance="recorded",
         )
 
-    def _attachment(self, attachment: Json, rendered: bool) -> None:
+    def _attachment(self, attachment: Json, rendered: str) -> None:
         kind = _text(attachment.get("type"))
         if kind.startswith("hook_"):
-            self._hook(kind, attachment, rendered)
+            self._hook(kind, attachment, bool(rendered))
         elif kind == "skill_listing":
-            self._skills(attachment)
+            self._skills(_text(attachment.get("content")) or rendered)
         elif kind == "agent_listing_delta":
             self.complete.add("agent")
             names, lines = (_texts(attachment.get(key)) for key in ("addedTypes", "addedLines"))
@@ -83,8 +76,8 @@ class Record:
         else:
             self._servers(kind, attachment)
 
-    def _skills(self, attachment: Json) -> None:
-        entries = listing.list_entries(_text(attachment.get("content")), of_agents=False)
+    def _skills(self, text: str) -> None:
+        entries = listing.list_entries(text, of_agents=False)
         is_first = "skill" not in self.complete
         self.complete.add("skill")
         self._built_in.update(("skill", one.name, None) for one in listing.built_in_skills(entries))
@@ -110,7 +103,7 @@ class Record:
             return
         self._tool_calls += ((name, 0) for name in names if name.startswith(MCP_PREFIX))
         for server in map(as_object, as_list(attachment.get("failedMcpServers"))):
-            cause = Cause("server-failed", detail=_text(server.get("error")))
+            cause = Cause("server-failed", error=_text(server.get("error")))
             self._note(("mcp-server", _text(server.get("name")), None), "failed", cause)
         for name in _texts(attachment.get("needsAuthMcpServers")):
             self._note(("mcp-server", name, None), "failed", Cause("server-failed", "login"))
@@ -125,7 +118,7 @@ class Record:
         if kind == "hook_non_blocking_error":
             error = _text(attachment.get("stderr")).removeprefix(_FAILURE_LEAD).strip()[:1000]
             status = attachment.get("exitCode")
-            cause = Cause("exit-code", detail=f"“{error}” (exit status {status}).")
+            cause = Cause("exit-code", detail=str(status), error=error)
         elif kind == "hook_cancelled":
             cause = Cause("exit-code", "timeout")
         elif sent.startswith(_CUT_OUTPUT):
@@ -166,7 +159,9 @@ class Record:
                 self._call(_text(block.get("name")), as_object(block.get("input")))
             elif block.get("is_error") and (found := _BLOCKED.match(block_text(block))):
                 error = found[3].strip()[:1000]
-                cause = Cause("exit-code", "blocks", error) if _CANNOT_OPEN.match(error) else None
+                cause = (
+                    Cause("exit-code", "blocks", error=error) if _CANNOT_OPEN.match(error) else None
+                )
                 self._ran(("hook", found[1], found[2]), cause)
             elif row.get("type") == "user" and (typed := _TYPED.match(_text(block.get("text")))):
                 self.uses["skill", typed[1], None].append(self._turn + 1)
@@ -209,11 +204,11 @@ class Record:
                 seen = replace(one, state="enabled", cause=None)
         if seen:
             # The files may tell the cause more exactly than the record does.
-            agrees = seen.state == one.state or (one.kind == "hook" and one.state == "never")
-            is_known = one.cause is not None and agrees and bool(seen.cause or one.kind != "hook")
-            cause = one.cause if is_known and one.kind != "hook" else seen.cause
-            if is_known and cause and one.cause and seen.state == "failed":
-                cause = replace(cause, edits=one.cause.edits)
+            cause = seen.cause
+            if one.cause and one.state == seen.state and one.kind != "mcp-server":
+                cause = one.cause
+            elif cause and seen.state == "failed" and (one.reason or "").startswith("script-"):
+                cause = one.cause and replace(one.cause, error=cause.error)
             facts = {"state": seen.state, "entry": seen.entry, "provenance": "recorded"}
             return replace(one, cause=cause, used_in=used_in, trigger=None, **facts)
         if one.kind == "hook":
@@ -239,28 +234,6 @@ def lost_hook_output(transcript: str) -> list[tuple[Extension, str]]:
 def _key(one: Extension) -> Key:
     kind = "skill" if one.kind == "command" else one.kind
     return kind, one.name, one.command if one.kind == "hook" else None
-
-
-def _rows(transcript: str, last_turn: int | None) -> Iterator[tuple[int, Json]]:
-    """The rows that may tell of an extension, each with the number of replies so far."""
-    index, turn = TranscriptIndex(transcript), 0
-    with open_file(transcript) as file:
-        index.read(file, no_progress)
-        for row in index.rows:
-            if row.type == "assistant" and (reply := index.turn_of.get(row.subject or "")):
-                turn = reply.number + 1
-            if last_turn is not None and turn > last_turn:
-                return
-            if row.subject == "prompt_snapshot" or (
-                row.type == "user" and row.length > _LONGEST_USER_ROW
-            ):
-                continue
-            file.seek(row.offset)
-            if _RELEVANT.search(line := file.read(row.length)):
-                try:
-                    yield turn, as_object(decode(line))
-                except BadJson:
-                    continue
 
 
 def _text(value: object) -> str:
