@@ -36,9 +36,10 @@ class Terms(Struct, frozen=True, kw_only=True):
     main_file: str  # "CLAUDE.md"
     reload: str  # how to have a running session read its files again
     measured_on: str  # the version and system on which its rules were measured
-    unrecorded_start: str  # which of its transcripts lack the files sent at the start
+    unrecorded_start: str  # a sentence on a transcript that does not show the start's files
     program: str  # the command that starts it: "claude"
     reconstruction: str  # how far a request that is rebuilt from its transcript can be trusted
+    unrecorded_cost: str = ""  # a sentence on the requests that its transcripts leave out
 
 
 class ProjectChecks(Protocol):
@@ -160,6 +161,7 @@ class Client(ABC):
     agents_without_files: tuple[str, ...] = ()  # the subagents that get no instruction files
     tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}  # by the tool's name
     unrecorded_scopes: tuple[Scope, ...] = ()  # the files that no transcript shows
+    reloads_at_compaction: bool = True  # whether compaction reads the start's files again
     imports_files: bool = False  # whether a line `@./path` in its main file brings that file in
 
     @property
@@ -205,8 +207,9 @@ class Client(ABC):
     @abstractmethod
     def open_transcript(self, path: str) -> Source: ...
 
-    @abstractmethod
-    def segmenter(self, registries: Sequence[str]) -> Segmenter: ...
+    def segmenter(self, registries: Sequence[str]) -> Segmenter | None:
+        """What names its layers in request bodies. None if the app reads no bodies of its."""
+        return None
 
     @property
     def summaries(self) -> Summarizer:

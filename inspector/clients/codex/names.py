@@ -32,6 +32,7 @@ TERMS = Terms(
         "session's matches no file on this machine."
     ),
     program="codex",
+    unrecorded_cost="Codex does not record failed attempts, or requests for titles and memories.",
     reconstruction=(
         "Codex records its conversation but no digest of a request, so this rebuild cannot be "
         "verified."

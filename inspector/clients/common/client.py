@@ -6,7 +6,6 @@ Every command imports every client, so all else is imported on first use.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from inspector.clients.base import Client, SessionFinder
@@ -15,7 +14,6 @@ from inspector.model.environment import Environment, Options
 from inspector.model.load_result import LoadResult
 from inspector.model.sessions import KnownProject
 from inspector.model.timeline import Source
-from inspector.providers.base import Segmenter
 
 if TYPE_CHECKING:
     from inspector.clients.common.next_session import Prompt
@@ -25,8 +23,7 @@ if TYPE_CHECKING:
 class CommonClient(Client):
     """A `Client` whose sessions are listed from a `SessionStore`, with typical layers to come."""
 
-    def segmenter(self, registries: Sequence[str]) -> Segmenter:
-        raise NotImplementedError
+    reloads_at_compaction = False
 
     @property
     @abstractmethod

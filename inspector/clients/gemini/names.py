@@ -28,6 +28,10 @@ TERMS = Terms(
     measured_on="0.72.0 for Linux",
     unrecorded_start="This session's file does not hold the first message that Gemini CLI sent.",
     program="gemini",
+    unrecorded_cost=(
+        "Gemini CLI does not record the requests that choose a model or compress the "
+        "conversation. With a Google login, dollars are API equivalents, not a bill."
+    ),
     reconstruction=(
         "Gemini CLI records its conversation but no digest of a request, so this rebuild cannot "
         "be verified."

@@ -79,6 +79,8 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
         said.append(f"Some turns are priced for {names}, which answered in another model's place.")
     said += (*extra_charges(timeline), *unfinished_output(report.spend))
     said += endpoint_notices((priced_model(r), r.reply_id) for r in timeline.requests)
+    if timeline.client and not timeline.kind.is_prediction:
+        said += filter(None, [client_by_id(timeline.client).terms.unrecorded_cost])
     if timeline.subscription:
         said.append(_SUBSCRIPTION)
     return said

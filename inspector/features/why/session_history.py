@@ -166,7 +166,7 @@ class SessionHistory:
         return self._load_before(self.turn)
 
     def _load_before(self, turn: int) -> int:
-        reloads, turns = True, self.timeline.requests[:turn]
+        reloads, turns = self.client.reloads_at_compaction, self.timeline.requests[:turn]
         return max(
             number
             for number, request in enumerate(turns, 1)

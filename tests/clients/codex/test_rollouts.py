@@ -54,10 +54,10 @@ def test_a_request_is_all_that_came_before_its_reply(cli, session, project):
 def test_long_tool_output_is_shown_as_it_was_sent(cli, session):
     """The figures are those of a request that the real Codex sent."""
     status = "Script completed\nWall time 0.0 seconds\nOutput:\n"
-    session.call([status, "né " * 30_000 + "end", "", "The end."], 5000).reply("Done.", 17_000)
+    session.call([status, "né " * 30_001, "", "The end."], 5000).reply("Done.", 17_000)
     result = layers(cli, session)[-1]["text"]
     assert "né né …18013 tokens truncated…né né" in result
-    assert result.endswith("né end\n[omitted 1 text items ...]")
+    assert result.endswith("né \n[omitted 1 text items ...]")
     assert len(result.encode()) < 48_100
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -88,6 +89,7 @@ def test_a_patch_changes_only_later_turns(cli, chat):
 def test_a_turn_has_the_prices_of_its_day(cli, home, project, year, factor):
     chat = Chat(home, project, time=datetime(year, 6, 1, tzinfo=UTC)).prompt("Hi.")
     chat.reply("Hello.", 10_000, cached=4000, output=100, thoughts=300)
+    os.utime(chat.path, (chat.time.timestamp(),) * 2)
     price = pytest.approx(factor * (6000 * 0.75 + 4000 * 0.075 + 400 * 3.75) / 1e6)
     assert turns(cli, chat)[0]["usd"] == price
     assert cli.json("sessions", project, "--for", "gemini")["usd"] == price
