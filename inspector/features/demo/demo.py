@@ -198,6 +198,8 @@ class _Player:
                 given = {name: self._filled(value) for name, value in step["input"].items()}
                 output = filler("output", step.get("output_lines", 0), step["result"])
                 writer.call(step["tool"], given, output + step["result"], step.get("say"))
+                if step["tool"] == "Edit":
+                    writer.attach("hook_non_blocking_error", **self._client["failed_hook"])
             else:
                 writer.reply(step["say"])
 

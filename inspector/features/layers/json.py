@@ -1,5 +1,6 @@
 """The JSON of `layers`."""
 
+from inspector.features.layers.entries import sized_entries
 from inspector.features.layers.titles import titles
 from inspector.features.layers.turn_view import TurnView
 from inspector.model.blocks import Json
@@ -33,6 +34,16 @@ def layers_json(shown: TurnView) -> Json:
                 "changes": layer.label.changes,
                 "provenance": layer.provenance,
                 "text": layer.text,
+                "entries": [
+                    {
+                        "name": one.name,
+                        "tokens": tokens,
+                        "described": one.described,
+                        "text": one.text,
+                    }
+                    for one, tokens in sized_entries(counted, index)
+                ]
+                or None,
             }
             for index, (layer, title) in enumerate(zip(counted.layers, titles(shown), strict=True))
         ],

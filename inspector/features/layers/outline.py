@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from inspector.features.layers import text as wording
 from inspector.features.layers.cache_use import CacheStretch, broken_at, cache_stretches
+from inspector.features.layers.entries import sized_entries
 from inspector.features.layers.folding import Folder, Rows, gather, main_file
 from inspector.features.layers.rows import GROUP_TONES, OutlineRow, RowKeys, fold, largest_first
 from inspector.features.layers.titles import Title, preview, titles
@@ -160,9 +161,32 @@ def _leaves(shown: TurnView, named: Sequence[Title]) -> Rows:
             estimated=index in counted.estimated,
             changes=wording.changes(layer),
             provenance=layer.provenance,
+            children=_entry_rows(counted, index, key, group),
         )
         for index, (key, layer, title, group) in enumerate(placed)
     ]
+
+
+def _entry_rows(counted: CountedRequest, index: int, key: str, group: str) -> Rows:
+    keys = RowKeys()
+    return largest_first(
+        [
+            OutlineRow(
+                kind="entry",
+                key=keys(key, entry.name),
+                name=one_line(entry.name, 200),
+                warning="" if entry.described else "name only",
+                group=group,
+                layers=(index,),
+                main_layer=index,
+                text=entry.text,
+                tokens=tokens,
+                estimated=True,
+                provenance=counted.layers[index].provenance,
+            )
+            for entry, tokens in sized_entries(counted, index)
+        ]
+    )
 
 
 def _groups(shown: TurnView) -> Iterator[str]:
@@ -245,7 +269,7 @@ def _set_tones(rows: Rows) -> None:
         if tone == last:
             tone = min(free, key=list(known.values()).count)
         last = known[run[0].group] = tone
-        for row in run:
+        for row in (*run, *(entry for leaf in run for entry in leaf.children)):
             row.tone = tone
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from inspector.model.layers import CONVERSATION, FIRST_MESSAGE
 
-RowKind = Literal["group", "fold", "layer", "left-out", "breakpoint", "miss"]
+RowKind = Literal["group", "fold", "layer", "entry", "left-out", "breakpoint", "miss"]
 # The usual groups in their order, with the names of their colours.
 GROUP_TONES = {"Tools": "violet", "System": "info", FIRST_MESSAGE: "teal", CONVERSATION: "rose"}
 
@@ -30,6 +30,7 @@ class OutlineRow(Struct, kw_only=True, eq=False):
     tone: str = "neutral"  # the name of its group's colour
     layers: Sequence[int] = ()
     main_layer: int | None = None  # the one layer whose text stands for the row
+    text: str | None = None  # of an entry of a list, which is only a part of its layer
     children: Sequence[OutlineRow] = ()
     tokens: int | None = None
     estimated: bool = False

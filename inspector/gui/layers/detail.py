@@ -70,7 +70,7 @@ class LayerDetail(QWidget):
         counted, main = folded.turn_view.counted, shown.main_layer
         layers = [counted.layers[index] for index in (shown.layers if main is None else (main,))]
         single = None if main is None else layers[0]
-        self.title.setText(shown.name if main is None else str(folded.titles[main]))
+        self.title.setText(shown.name if main is None or shown.text else str(folded.titles[main]))
         self._show_origin(shown, single, provenance(shown, counted))
         readable = [layer for layer in layers if layer.text is not None]
         for widget in (self._find, self.copy):
@@ -78,7 +78,7 @@ class LayerDetail(QWidget):
         self._pages.setCurrentWidget(self.text if readable else self.empty)
         self.framing.setVisible(bool(single and readable and single.span.content is not None))
         if single and readable:
-            bare = None if self.framing.isChecked() else single.span.content
+            bare = shown.text or (None if self.framing.isChecked() else single.span.content)
             text = single.text or "" if bare is None else bare
             self.text.set_text(text, syntax=_syntax(readable), keep_place=same)
         else:

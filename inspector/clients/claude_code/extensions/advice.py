@@ -17,7 +17,7 @@ _IN_USE = {
     "mcp-server": "Claude Code starts it with each session.",
 }
 _RECORDED = {"hook": "It ran.", "mcp-server": "It connected."}
-_PLAIN, _CONTEXT = "plain output", "additionalContext in its JSON"
+_PLAIN, _CONTEXT = "plain output", "the additionalContext in its JSON"
 _BLOCK = "standard error with exit status 2"
 # The kinds of a hook's output that reach the model, for the events on which that was measured.
 _PASSED_ON = {
@@ -149,7 +149,7 @@ def facts(extension: Extension, paths: PathFormatter) -> list[tuple[str, str]]:
         ("Runs", extension.command),
     ]
     if extension.kind == "hook" and extension.name in _PASSED_ON:
-        passed = " and ".join(_PASSED_ON[extension.name]) or "none of its output"
+        passed = ", and ".join(_PASSED_ON[extension.name]) or "none of its output"
         found.append(("Claude sees", passed[0].upper() + passed[1:]))
     if given := extension.receives:
         found += [
