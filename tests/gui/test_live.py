@@ -9,6 +9,7 @@ import pytest
 from inspector.gui.instructions.store import VerdictStore
 from inspector.tokens.worker import TokenizerPool, TokenizerProcess
 from inspector.util.watcher import SystemEvents
+from tests.support.systems import needs_posix
 from tests.support.window import row_named, start_session
 
 ASK_THE_PROCESS = TokenizerProcess.__call__
@@ -148,6 +149,7 @@ def test_without_watches_it_says_so_and_refresh_works(open_window, project, unti
     until(lambda: row_named(window, "Project CLAUDE.md"))
 
 
+@needs_posix
 def test_counting_outlives_its_process_and_ends_with_the_window(
     open_window, project, until, monkeypatch
 ):
