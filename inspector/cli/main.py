@@ -3,17 +3,16 @@
 import errno
 import os
 import sys
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NoReturn
 
 from inspector import __version__
 from inspector.cli import options
+from inspector.cli.help import PROGRAM, CommandParser
 from inspector.cli.output import warn
 from inspector.model.errors import InputError, UnexpectedError
 
-PROGRAM = "prompt-inspector"
 BAD_INPUT = 2
 BUG = 70
 INTERRUPTED = 130
@@ -33,15 +32,10 @@ COMMANDS = {
     "diff": "what differs between two turns, sources or revisions",
     "cost": "the price of a cache hit against a miss",
     "export": "write a snapshot or a request body",
-    "probe": "ask the installed client for its real next request, at no cost",
+    "probe": "a dry run: the real next request of Claude Code, at no cost",
     "init": "write a section registry to start from",
 }
 _PATH_ARGUMENTS = ("source", "other", "file", "session", "output", "screenshot")
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see {self.prog} --help)")
 
 
 def split_command(argv: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -66,7 +60,7 @@ def _parse(parser: ArgumentParser, argv: list[str]) -> Namespace:
 
 def run_command(name: str, argv: list[str]) -> int:
     command = import_module(f"inspector.cli.{name}")
-    parser = _Parser(prog=f"{PROGRAM} {name}", description=COMMANDS[name], allow_abbrev=False)
+    parser = CommandParser(name, COMMANDS[name])
     command.configure(parser)
     status: int = command.run(_parse(parser, argv))
     return status
@@ -74,12 +68,10 @@ def run_command(name: str, argv: list[str]) -> int:
 
 def window_arguments(argv: list[str]) -> Namespace:
     listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
-    parser = _Parser(
-        prog=PROGRAM,
+    parser = CommandParser(
+        "",
         usage="%(prog)s [SOURCE] [options]\n       %(prog)s COMMAND [options]",
         description=f"Opens the window, or runs one of these commands:\n\n{listing}",
-        formatter_class=RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
     options.add_source(parser)
     add = parser.add_argument

@@ -76,7 +76,6 @@ def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = F
         add(
             "--conversation", type=positive, metavar="N", help="capture: which of its conversations"
         )
-    parser.epilog = "After --, the client's own flags: as if it were started with them."
 
 
 def add_json(parser: ArgumentParser) -> None:
