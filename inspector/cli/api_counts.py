@@ -32,11 +32,6 @@ class _Counting:
     def __call__(self, counted: CountedRequest, progress: Progress) -> CountedRequest:
         if self._complaint and not self._keeps_trying:
             return counted
-        if counted.request.provider != default_provider().id:
-            if not self._complaint:
-                warn(wording.OTHER_API)
-            self._complaint = wording.OTHER_API
-            return counted
         try:
             self._api_counter = self._api_counter or default_provider().api_counting.connect()
             by_api = self._api_counter.count(counted, self._may_send, progress)

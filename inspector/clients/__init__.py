@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.clients.base import Client
 from inspector.formats.settings import AppSettings
-from inspector.model.environment import Environment
+from inspector.model.environment import Environment, Options
 from inspector.providers.base import Provider, Segmenter
 
 # Each module holds a `CLIENT`, and is imported on first use. The first is the default.
@@ -37,6 +37,14 @@ def all_clients() -> list[Client]:
 def chosen_clients(choice: str | None) -> list[Client]:
     """The clients that a value of `--for` names."""
     return all_clients() if choice == ALL else [client_by_id(choice)]
+
+
+def for_client(options: Options, client_id: str | None) -> Options:
+    """The same options for another client, to which the flags of the first mean nothing."""
+    client = client_by_id(client_id)
+    if client is client_by_id(options.client):
+        return options
+    return replace(options, client=None if client is client_by_id(None) else client.id, flags=())
 
 
 def segmenter_for(provider: Provider, registries: Sequence[str]) -> Segmenter:

@@ -162,6 +162,7 @@ class Client(ABC):
     tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}  # by the tool's name
     unrecorded_scopes: tuple[Scope, ...] = ()  # the files that no transcript shows
     reloads_at_compaction: bool = True  # whether compaction reads the start's files again
+    has_dry_run: bool = False  # whether `dry_runner` has one, which spares importing it
     imports_files: bool = False  # whether a line `@./path` in its main file brings that file in
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from inspector.clients.base import Client
 from inspector.features.layers.text import PROVENANCE, counting
 from inspector.model.errors import AppError
 from inspector.model.layers import CountedRequest, Layer
@@ -9,11 +10,11 @@ from inspector.util.formatting import short_path, signed
 
 TAGLINE = "See what is in an agent's prompt, why a file did not load, and what broke the cache."
 DROP_HINT = "Or drop a project folder, transcript, request, capture, registry or snapshot here."
-NO_PROJECTS = "Claude Code has not been used in any project that is still on this machine."
+NO_PROJECTS = "No project on this machine has a session of Claude Code, Codex or Gemini CLI."
 NO_SESSIONS = "No sessions yet. Each one that you run in this folder appears here."
 NO_TURNS = "It holds no answered request yet. The first one appears here as soon as it is recorded."
 KEPT_OPEN = "Showing the last good reading. It updates as soon as the file can be read."
-FRAMING = "Show the words that Claude Code wraps around this file. The tokens always include them."
+FRAMING = "Show the words that the agent wraps around this file. The tokens always include them."
 UNWATCHED = (
     "Refresh after you edit a file. On Linux, raising fs.inotify.max_user_watches and "
     "fs.inotify.max_user_instances mends this."
@@ -76,6 +77,12 @@ def count_origin(counted: CountedRequest) -> str:
     return f"Layers: {counting(counted)}"
 
 
+def dry_run_tip(client: Client) -> str:
+    if client.has_dry_run:
+        return f"See the request that {client.terms.name} really builds, at no cost"
+    return f"There is no dry run for {client.terms.name}"
+
+
 def no_text(layer: Layer, redacted: bool) -> str:
     if layer.part < 0:
         return (
@@ -85,7 +92,10 @@ def no_text(layer: Layer, redacted: bool) -> str:
     if redacted:
         return "The text was removed when this snapshot was redacted."
     if layer.provenance == "typical":
+        return f"{PROVENANCE['typical']} A recorded session may show it."
+    if layer.span.remainder:
         return (
-            PROVENANCE["typical"] + " Run a session in this folder, or start a dry run, to see it."
+            f"The session's file does not record {layer.label.detail}. This size is the API's "
+            "total, less that of the other layers."
         )
     return "The source does not hold this layer's text."

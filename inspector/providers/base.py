@@ -175,7 +175,15 @@ class ApiCounter(Protocol):
 
 
 Failure = Literal[
-    "no-key", "set-up", "network", "timeout", "status", "reply", "no-text", "not-allowed"
+    "no-key",
+    "set-up",
+    "network",
+    "timeout",
+    "status",
+    "reply",
+    "no-text",
+    "not-allowed",
+    "other-api",
 ]
 
 

@@ -80,6 +80,7 @@ class ClaudeCode(Client):
     file_phrases = framing.FILE_PHRASES
     note_phrases = framing.NOTE_PHRASES
     agents_without_files = AGENTS_WITHOUT_FILES
+    has_dry_run = True
     imports_files = True
 
     @property

@@ -10,7 +10,7 @@ BASE_KIND = "model.base_instructions"
 PROMPT_KIND = "user.text"
 ENCRYPTED = "encrypted"
 SHORTENED = "shortened by Codex"
-UNRECORDED = "tools, and all else that the session's file lacks"
+UNRECORDED = "the tools, and whatever else was sent"
 
 BASE = Label("Base instructions", "section", changes="release")
 CONTEXT = Label("Skills, permissions and environment", "section")

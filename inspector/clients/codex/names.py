@@ -33,10 +33,7 @@ TERMS = Terms(
     ),
     program="codex",
     unrecorded_cost="Codex does not record failed attempts, or requests for titles and memories.",
-    reconstruction=(
-        "Codex records its conversation but no digest of a request, so this rebuild cannot be "
-        "verified."
-    ),
+    reconstruction="Codex records no digest, so this cannot be verified.",
 )
 
 

@@ -23,6 +23,3 @@ def sending(address: str) -> str:
 def terms(counting: ApiCounting) -> tuple[str, ...]:
     """What the user agrees to."""
     return (WHAT_IS_SENT, *counting.terms, ASKED_ONCE)
-
-
-OTHER_API = "Only requests to Anthropic can be counted by the API, so these are offline counts."

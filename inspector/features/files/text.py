@@ -9,11 +9,6 @@ from inspector.model.load_result import Dropped
 from inspector.model.verdicts import Subject, Verdicts
 from inspector.util.formatting import pluralize
 
-NO_FILES = (
-    "No instruction files",
-    "Claude Code finds nothing to send here. A CLAUDE.md in the start folder would be sent at the "
-    "start of every session; the folder walk shows each place that is tried.",
-)
 NOT_A_PROJECT = (
     "No instruction files in this source",
     "None is marked as such in its requests. To see whether a sentence is in the prompt, paste it "
@@ -60,6 +55,20 @@ def method(subject: Subject) -> str:
 def notice_title(flawed: int, waiting: int) -> str:
     many, one = pluralize(flawed or waiting, "instruction file"), (flawed or waiting) == 1
     return f"{many} need{'s' * one} a look" if flawed else f"{many} wait{'s' * one} for a read"
+
+
+def no_files(subject: Subject) -> tuple[str, str]:
+    terms = client_by_id(subject.client).terms
+    return (
+        "No instruction files",
+        f"{terms.name} finds nothing to send here. It would send {terms.main_file} from the "
+        "working directory. The folder walk shows each place that is tried.",
+    )
+
+
+def unchecked_extensions(subject: Subject) -> str:
+    client = client_by_id(subject.client)
+    return "" if client.extensions else f"Skills and hooks are not checked for {client.terms.name}."
 
 
 def no_text(subject: Subject) -> str:

@@ -167,9 +167,7 @@ def caveats(
         yield UNVERIFIED
     if request.provenance == "reconstructed":
         yield f"Reconstructed: {client_by_id(request.client).terms.reconstruction}"
-    if request.has_remainder:
-        yield "What the session's file lacks is one layer, sized from the API's total."
-    elif request.partial:
+    if _is_incomplete(counted):
         yield (
             "Partial: the source does not hold all of this request, so the layers add up to "
             "less than was sent."

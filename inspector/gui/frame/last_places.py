@@ -50,8 +50,10 @@ class LastPlaces(QObject):
             is_session = timeline.kind.append_only and timeline.cwd == project
             session = timeline.path if is_session and not selection.overview else ""
             place = [OVERVIEW if selection.overview else selection.view, session]
-            if ui_settings().value(key := _key(project, state.source.options.client)) != place:
-                ui_settings().setValue(key, place)
+            # Without --for, a project opens on whichever client's session was open last.
+            for key in {_key(project, None), _key(project, state.source.options.client)}:
+                if ui_settings().value(key) != place:
+                    ui_settings().setValue(key, place)
 
 
 def _key(project: str, client: str | None) -> str:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QTreeView,
 )
 
+from inspector.clients import client_by_id, for_client
 from inspector.features.sessions.project_sessions import find_session
 from inspector.gui import lazy, theme
 from inspector.gui.frame.sidebar_items import RUNNING, SidebarItem, SidebarItems
@@ -22,7 +23,7 @@ from inspector.gui.jobs import Job
 from inspector.gui.panel import Panel
 from inspector.gui.state.selection import OVERVIEW
 from inspector.gui.state.state import State
-from inspector.gui.text import NO_SESSIONS
+from inspector.gui.text import NO_SESSIONS, dry_run_tip
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import button, painted_list
 from inspector.gui.widgets.labels import TextLabel, tooltip
@@ -128,7 +129,6 @@ class Sidebar(Panel):
         self.ask = button(
             "Start a dry run…", lambda: lazy.call("dry run", state, self.window()), "flat", "play"
         )
-        self.ask.setToolTip(tooltip("See the request that Claude Code really builds, at no cost"))
         self._hint.setContentsMargins(9, 0, 9, 0)
         foot = column(self._hint, self.filter, self.ask, margins=(9, 8, 9, 6), spacing=4)
         self.setLayout(column((self.list, 1), foot, margins=(0, 6, 0, 0), spacing=0))
@@ -143,6 +143,9 @@ class Sidebar(Panel):
             self.state.listing.sessions,
         )
         self.ask.setVisible(project is not None)
+        client = client_by_id(self.state.source.options.client)
+        self.ask.setEnabled(client.has_dry_run)
+        self.ask.setToolTip(tooltip(dry_run_tip(client)))
         self._hint.setVisible(project is not None and not sessions and self.state.listing.ready)
         self.filter.setVisible(len(sessions) >= _FILTERED_FROM or bool(self.filter.text()))
         if timeline:
@@ -194,4 +197,5 @@ class Sidebar(Panel):
             selection.show_view(selection.view)
         elif entry.path:
             options = replace(self.state.source.options, conversation=entry.conversation)
+            options = for_client(options, entry.client) if entry.client else options
             self.state.source.open(entry.path, options=options)

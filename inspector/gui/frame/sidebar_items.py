@@ -8,13 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.clients import client_by_id
+from inspector.clients import all_clients, client_by_id
+from inspector.clients.base import Client
 from inspector.features.cost.session_text import session_price
 from inspector.features.sessions.project_sessions import find_session
 from inspector.features.usage.text import money
 from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment
-from inspector.model.sessions import RecordedSession
+from inspector.model.sessions import KnownProject, RecordedSession
 from inspector.model.timeline import Timeline
 from inspector.model.usage import Spend
 from inspector.providers.catalogue import catalogue
@@ -48,6 +49,7 @@ class SidebarItem(Struct, frozen=True):
     open: bool = False
     running: bool = False
     total: str = ""  # a figure beside the title
+    client: str | None = None  # of a next session
 
 
 class SidebarItems:
@@ -70,12 +72,10 @@ class SidebarItems:
                 SidebarItem("heading", "Conversations"),
                 *_conversations(timeline, conversation),
             ]
-        predicted = timeline.kind.is_prediction
+        clients = _clients(timeline, sessions)
         found = [
             SidebarItem("overview", "Overview", "Problems, spending, savings"),
-            SidebarItem(
-                "next", "Next session", "Predicted from the files", path=project, open=predicted
-            ),
+            *(_next_session(client, project, timeline, len(clients) > 1) for client in clients),
         ]
         if timeline.kind.is_dry_run:
             found.append(
@@ -109,6 +109,18 @@ class SidebarItems:
         return known[1:]
 
 
+def _clients(timeline: Timeline, sessions: Sequence[RecordedSession]) -> list[Client]:
+    """The default client, the one that is shown, and those that have sessions here."""
+    ids = {client_by_id(one).id for one in {None, timeline.client, *(s.client for s in sessions)}}
+    return [client for client in all_clients() if client.id in ids]
+
+
+def _next_session(client: Client, project: str, timeline: Timeline, named: bool) -> SidebarItem:
+    is_open = timeline.kind.is_prediction and client is client_by_id(timeline.client)
+    detail = client.terms.name if named else "Predicted from the files"
+    return SidebarItem("next", "Next session", detail, path=project, open=is_open, client=client.id)
+
+
 def _day(time: datetime | None) -> str:
     if time is None:
         return "Undated"
@@ -125,8 +137,13 @@ def _is_running(session: RecordedSession) -> bool:
 
 
 def project_entries(env: Environment) -> list[SidebarItem]:
-    """The projects that Claude Code has been used in, last used first."""
-
+    """The projects that any client has been used in, last used first."""
+    projects: dict[str, KnownProject] = {}
+    for found in (project for client in all_clients() for project in client.known_projects(env)):
+        if known := projects.get(found.path):
+            count, updated = known.sessions + found.sessions, max(known.updated, found.updated)
+            found = KnownProject(found.path, count, updated)
+        projects[found.path] = found
     return [
         SidebarItem(
             "project",
@@ -135,7 +152,7 @@ def project_entries(env: Environment) -> list[SidebarItem]:
             f"{pluralize(project.sessions, 'session')} · {format_time(project.updated)}",
             path=project.path,
         )
-        for project in client_by_id(None).known_projects(env)
+        for project in sorted(projects.values(), key=lambda one: one.updated, reverse=True)
     ]
 
 
@@ -159,6 +176,7 @@ def _session_entries(
     running = _is_running(session)
     when = f"{session.updated.astimezone():%H:%M}" if session.updated else "–"
     when = "running" if running else when
+    when = f"{client_by_id(session.client).terms.agent} · {when}" if session.client else when
     unfolded = any(one.transcript == opened for one in (session, *session.subagents))
     agents = f" · {pluralize(len(session.subagents), 'subagent')}" if session.subagents else ""
     for one, spend in ((session, cost.total), *(cost.subagents if unfolded else ())):

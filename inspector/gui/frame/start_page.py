@@ -66,9 +66,7 @@ class StartPage(QWidget):
         card.body.addWidget(self.list)
         card.body.addWidget(self._none)
         card.setMinimumHeight(140)
-        projects = column(
-            TextLabel("Projects that Claude Code has been used in", "strong"), (card, 1)
-        )
+        projects = column(TextLabel("Projects with recorded sessions", "strong"), (card, 1))
         parts = (row(logo, (words, 1), spacing=16), actions, (projects, 1))
         middle = wrap_layout(
             column(*parts, TextLabel(wording.DROP_HINT, "small", True), spacing=20)

@@ -58,7 +58,7 @@ class SearchAnswer(QWidget):
             env=state.source.env,
             options=state.source.options,
             project=state.listing.project,
-            latest=state.listing.sessions[0].transcript if state.listing.sessions else None,
+            latest=next((one.transcript for one in state.listing.own_sessions), None),
         )
         self._job.start(
             partial(self._search.answer, question, state.results.counter), self._show, self._fail

@@ -16,7 +16,7 @@ from inspector.features.files import text as wording
 from inspector.features.files.review import FileReview, FileRow
 from inspector.features.fixes.sources import file_fixes
 from inspector.features.layers.text import PROVENANCE
-from inspector.features.why.file_text import file_advice, name, outdated_line
+from inspector.features.why.file_text import file_advice, name, outdated_line, terms
 from inspector.features.why.outdated_sessions import RecentSessions
 from inspector.features.why.query import placed
 from inspector.gui.fixes.button import FixButton, with_ids
@@ -184,7 +184,9 @@ class FileDetail(QWidget):
             links.append(
                 button("What if it is read?", partial(self.read_supposed.emit, trigger), "link")
             )
-            links[-1].setToolTip(tooltip(f"As if Claude had read {name(trigger, subject)}"))
+            links[-1].setToolTip(
+                tooltip(f"As if {terms(subject).agent} had read {name(trigger, subject)}")
+            )
         return links
 
     def _offer(self, pages: dict[str, str], links: Sequence[QWidget]) -> None:

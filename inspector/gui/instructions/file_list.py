@@ -12,6 +12,7 @@ from inspector.gui import theme
 from inspector.gui.instructions.rows import RowList, draw_status, status_tone
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 from inspector.model.extensions import ExtensionKind
+from inspector.model.load_result import is_inlined
 from inspector.model.verdicts import VerdictStatus
 from inspector.util.formatting import number, one_line, pluralize
 
@@ -39,7 +40,9 @@ class FileList(RowList):
         for status in _LISTS:
             if rows := [row for row in report.rows if _list_of(row) == status]:
                 count = pluralize(len(rows), "file")
-                band = _Band(STATUSES[status], status_tone(status), count, _total(rows, "of text"))
+                is_calm = status == "never" and not any(row.attention for row in rows)
+                tone = "neutral" if is_calm else status_tone(status)
+                band = _Band(STATUSES[status], tone, count, _total(rows, "of text"))
                 self._add_rows(band, rows, " of text. Layers adds its header and framing.")
         for kind, heading in HEADINGS.items():
             if rows := [row for row in report.extension_rows if _is_kind(row, kind)]:
@@ -65,7 +68,8 @@ def _is_kind(row: FileRow, kind: ExtensionKind) -> bool:
 
 
 def _total(rows: list[FileRow], what: str) -> str:
-    counts = [row.verdict.tokens for row in rows if row.verdict.tokens is not None]
+    own = (row.verdict for row in rows if not is_inlined(row.verdict.expected))
+    counts = [file.tokens for file in own if file.tokens is not None]
     return f"{pluralize(sum(counts), 'token')} {what}" if counts else ""
 
 
@@ -74,9 +78,9 @@ def _list_of(row: FileRow) -> VerdictStatus:
 
 
 def row_tone(row: FileRow) -> str:
-    """An extension that its user has turned off is no fault."""
+    """Another tool's file, or an extension that its user has turned off, is no fault."""
     file = row.verdict
-    if row.dismissed or (file.extension and file.status == "never" and not row.attention):
+    if row.dismissed or (file.status == "never" and not row.attention):
         return "neutral"
     status = (
         "sent" if file.extension and row.attention and file.status == "waiting" else file.status

@@ -1,10 +1,10 @@
 """The table of who reads what: the project's instruction files against every client."""
 
-from msgspec.structs import replace
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
+from inspector.clients import for_client
 from inspector.features.files.who_reads import text as wording
 from inspector.features.files.who_reads.sharing import sharing_fixes
 from inspector.features.files.who_reads.table import ReaderTable, Row, reader_table
@@ -77,8 +77,9 @@ class ReaderView(Panel):
         if table is None or not 0 < index.column() <= len(table.clients):
             return
         VerdictStore.of(self.state).wanted = table.rows[index.row()].path, None
-        options = replace(source.options, client=table.clients[index.column() - 1], flags=())
-        source.open(table.cwd, options=options)
+        source.open(
+            table.cwd, options=for_client(source.options, table.clients[index.column() - 1])
+        )
 
 
 def _items(shown: Row, table: ReaderTable) -> list[QStandardItem]:

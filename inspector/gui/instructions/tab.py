@@ -2,17 +2,20 @@
 
 from PySide6.QtWidgets import QPushButton, QStackedWidget
 
+from inspector.clients import client_by_id
 from inspector.features.files import text as wording
 from inspector.features.files.review import FileReport, FileReview, FileRow, review_what_if
+from inspector.features.files.who_reads.table import is_other_clients_file
 from inspector.features.why.file_text import caveats
 from inspector.gui.instructions.detail import FileDetail
 from inspector.gui.instructions.file_list import FileList
 from inspector.gui.instructions.problem_list import ProblemList, ProblemRow
+from inspector.gui.instructions.reader_view import ReaderView
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.instructions.walk_view import WalkView
 from inspector.gui.instructions.what_if import WhatIfBar
 from inspector.gui.jobs import Job
-from inspector.gui.panel import Panel
+from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import (
     Banner,
@@ -30,7 +33,13 @@ from inspector.model.findings import Finding
 from inspector.model.timeline import Progress
 from inspector.model.watched import Watched
 
-_LISTS = {"files": "Files", "walk": "Folder walk", "problems": "Problems"}
+_READERS = "readers"
+_LISTS = {
+    "files": "Files",
+    "walk": "Folder walk",
+    "problems": "Problems",
+    _READERS: "Who reads what",
+}
 
 
 class InstructionsTab(Panel):
@@ -39,7 +48,11 @@ class InstructionsTab(Panel):
     def __init__(self, state: State) -> None:
         store = VerdictStore.of(state)
         super().__init__(
-            state, store.changed, store.file_requested, state.results.turn_view_changed
+            state,
+            store.changed,
+            store.file_requested,
+            state.results.turn_view_changed,
+            state.listing.changed,
         )
         self._store = store
         self._review: FileReview | None = None
@@ -52,7 +65,9 @@ class InstructionsTab(Panel):
         self._checking = Job(self, "Checking the files")
         self.headline, self.basis = TextLabel(role="title"), ElidedLabel(role="muted")
         self.lists = Segmented("What to list", _LISTS)
-        *_, self._problems_button = self.lists.findChildren(QPushButton)
+        self._problems_button = self.lists.findChildren(QPushButton)[list(_LISTS).index("problems")]
+        self.lists.set_offered(_READERS, False)
+        self.readers = Deferred(lambda: ReaderView(state))
         self.what_if_button = button("What if…")
         self.what_if_button.setCheckable(True)
         self.what_if, self.notice = WhatIfBar(state), Banner("info")
@@ -70,7 +85,7 @@ class InstructionsTab(Panel):
 
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
-        for page in (self.empty, self.files, self.walk, self.problems):
+        for page in (self.empty, self.files, self.walk, self.problems, self.readers):
             self._stack.addWidget(page)
         head = column(
             row(self.headline, (self.basis, 1), spacing=10),
@@ -87,6 +102,8 @@ class InstructionsTab(Panel):
     def refresh(self) -> None:
         store = self._store
         self.what_if_button.setVisible(self.state.listing.project is not None)
+        if store.report:
+            self.lists.set_offered(_READERS, self._has_other_tools(store.report))
         if store.wanted:
             self.what_if_button.setChecked(False)
             self.lists.set_value("files")
@@ -94,6 +111,14 @@ class InstructionsTab(Panel):
             self._show(store.review, store.report)
         elif self._supposed_for is not store.review:
             self._suppose()
+
+    def _has_other_tools(self, report: FileReport) -> bool:
+        listing, client = self.state.listing, report.verdicts.subject.client
+        return listing.project is not None and (
+            any(one.client for one in listing.sessions)
+            or client_by_id(client) is not client_by_id(None)
+            or any(is_other_clients_file(one.verdict.path, client) for one in report.rows)
+        )
 
     def _start_afresh(self) -> None:
         self._path = self._problem = None
@@ -158,7 +183,7 @@ class InstructionsTab(Panel):
         supposed = review is not self._store.review
         self.basis.setText(wording.basis(report.verdicts, supposed))
         self.basis.setToolTip(tooltip(wording.method(subject)))
-        if notes := " ".join(caveats(subject)):
+        if notes := " ".join((*caveats(subject), wording.unchecked_extensions(subject))).strip():
             self.notice.show_message("", notes)
         if report != before:
             self.files.show_report(report)
@@ -176,6 +201,10 @@ class InstructionsTab(Panel):
 
     def _show_list(self, *_: object, reveal: bool = True) -> None:
         shown, report, problem = self.lists.value, self._report, self._store.problem
+        if shown == _READERS:
+            self._stack.setCurrentWidget(self.readers)
+            self._side.hide()
+            return
         view = {"files": self.files, "walk": self.walk, "problems": self.problems}[shown]
         filled = bool(report and view.values and (shown != "problems" or self._findings))
         self._stack.setCurrentWidget(view if filled else self.empty)
@@ -193,7 +222,9 @@ class InstructionsTab(Panel):
 
     def _why_empty(self, shown: str, report: FileReport) -> tuple[str, str]:
         if shown == "files":
-            return wording.NO_FILES if report.walk else wording.NOT_A_PROJECT
+            return (
+                wording.no_files(report.verdicts.subject) if report.walk else wording.NOT_A_PROJECT
+            )
         if shown == "walk":
             return wording.NO_WALK
         if self._checking.running:
@@ -219,6 +250,7 @@ class InstructionsTab(Panel):
             self.detail.show_problem(self._review, problem, self._report.verdicts.subject)
 
 
-def _urgency(shown: FileRow) -> tuple[bool, bool, bool]:
-    is_extension = shown.verdict.extension is not None
-    return not shown.attention, is_extension, shown.verdict.status == "sent"
+def _urgency(shown: FileRow) -> tuple[bool, bool, bool, bool]:
+    is_extension, status = shown.verdict.extension is not None, shown.verdict.status
+    is_meant = status == "never" and not shown.attention  # as another tool's file is
+    return not shown.attention, is_extension, is_meant, status == "sent"

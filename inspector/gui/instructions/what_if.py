@@ -37,7 +37,7 @@ class WhatIfBar(Card):
             (
                 ("Start in", self.folder),
                 ("With the client's flags", self.flags),
-                ("After Claude reads", self.read),
+                ("After the agent reads", self.read),
                 ("On the tool call", self.call),
             )
         ):
@@ -86,4 +86,4 @@ class WhatIfBar(Card):
 
     def _choose_read(self) -> None:
         start = self._state.listing.project or ""
-        self._fill(self.read, QFileDialog.getOpenFileName(self, "After Claude reads", start)[0])
+        self._fill(self.read, QFileDialog.getOpenFileName(self, "After the agent reads", start)[0])

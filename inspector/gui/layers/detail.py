@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedWidget, QWidget
 
+from inspector.clients import client_by_id
 from inspector.features.cache import text as of_cache
 from inspector.features.layers.outline import Outline
 from inspector.features.layers.rows import OutlineRow
@@ -87,7 +88,8 @@ class LayerDetail(QWidget):
         timeline = self._state.source.timeline
         assert timeline
         self._compare.setVisible(shown.kind == "miss")
-        self._ask.setVisible(shown.provenance == "typical" and timeline.kind.is_prediction)
+        can_run = timeline.kind.is_prediction and client_by_id(timeline.client).has_dry_run
+        self._ask.setVisible(shown.provenance == "typical" and can_run)
         if shown.kind == "miss" and folded.report and folded.report.miss:
             report, home = folded.report, self._state.source.env.home
             said = of_cache.explanation(report, home, timeline.cwd), of_cache.fix(report)

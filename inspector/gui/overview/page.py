@@ -144,7 +144,7 @@ class OverviewPage(Panel):
 
     def _check(self, new_project: partial[Project], period: Period) -> None:
         start, counter = datetime.fromtimestamp(period.start, UTC), self.state.results.counter
-        listed = self.state.listing.sessions
+        listed = self.state.listing.own_sessions
         sessions = tuple(one for one in listed if one.updated and one.updated >= start)
 
         def find(progress: Progress) -> tuple[Project, list[Problem]]:

@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from inspector.clients import client_by_id
+from inspector.clients import all_clients, client_by_id
 from inspector.clients.base import SessionFinder
+from inspector.clients.combined_sessions import CombinedSessions
 from inspector.features.sessions.project_sessions import find_session, project_of
 from inspector.gui.jobs import Job
 from inspector.gui.state.source import SourceLoader
@@ -16,7 +17,7 @@ from inspector.model.watched import Watched
 
 
 class SessionList(QObject):
-    """The project that the open source belongs to, and its sessions."""
+    """The project that the open source belongs to, and its sessions of every client."""
 
     changed = Signal()
 
@@ -36,6 +37,12 @@ class SessionList(QObject):
         timeline = self._source.timeline
         return find_session(self.sessions, timeline.path) if timeline else None
 
+    @property
+    def own_sessions(self) -> tuple[RecordedSession, ...]:
+        """Those of the client whose session or rules are shown."""
+        shown = client_by_id(self._source.options.client)
+        return tuple(one for one in self.sessions if client_by_id(one.client) is shown)
+
     def _follow(self) -> None:
         timeline, env = self._source.timeline, self._source.env
         assert timeline
@@ -46,8 +53,7 @@ class SessionList(QObject):
             self._job.cancel()
             self._watching.keep_only()
             self.project, self._env, self.sessions, self.ready = project, env, (), False
-            client = client_by_id(timeline.client)
-            self._finder = client.session_finder(project, env) if project else None
+            self._finder = CombinedSessions(all_clients(), project, env) if project else None
         self.changed.emit()
 
     def _refresh(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from inspector.clients import for_client
 from inspector.gui.jobs import Job
 from inspector.gui.state.notifications import Notifications
 from inspector.model.environment import Environment, Options
@@ -83,6 +84,8 @@ class SourceLoader(QObject):
         self._reading.cancel()
         if source:
             self.env, self.options = source.env, source.options
+        if timeline.kind.in_project and timeline.client:
+            self.options = for_client(self.options, timeline.client)
         self.current, self.timeline, self.first_turn = source, timeline, turn
         self._read_with = self.options
         self.previous = self.problem = None

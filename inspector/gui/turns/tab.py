@@ -166,11 +166,11 @@ class TurnsTab(Panel):
             self.state.source.timeline is not None and self.state.source.timeline.kind.is_prediction
         )
         self._with_commit.setVisible(is_project and self.picker.baseline != "revision")
-        self._with_session.setVisible(is_project and bool(self.state.listing.sessions))
+        self._with_session.setVisible(is_project and bool(self.state.listing.own_sessions))
         self._pages.setCurrentIndex(0)
 
     def _choose_latest_session(self) -> None:
-        self.picker.choose_source(self.state.listing.sessions[0].transcript)
+        self.picker.choose_source(self.state.listing.own_sessions[0].transcript)
 
     def _show_misses(self) -> None:
         missed = [report.turn for report in self._reports if report.miss]

@@ -6,10 +6,7 @@ from inspector.providers.google import PROVIDER_ID, VOCABULARY
 from inspector.providers.implicit_cache.rules import implicit_cache_rules
 from inspector.providers.plain_rules import ListPrices, O200kTokens
 
-_ESTIMATE = (
-    "Gemini's tokenizer is not available offline, so counts are estimates: within about 17% for "
-    "English and code, and too high for Chinese."
-)
+_ESTIMATE = "Gemini's counts are estimates, within about 17% for English and code."
 
 PROVIDER = Provider(
     id=PROVIDER_ID,
@@ -22,6 +19,7 @@ PROVIDER = Provider(
     # Google documents no block size, so less than the smallest cacheable prefix is no miss.
     cache=implicit_cache_rules(
         slack=4096,
-        no_promise="Google does not promise a hit, and a Google login gets no caching at all.",
+        no_promise="Google does not promise a hit.",
+        never_caches="A Google login gets no caching.",
     ),
 )

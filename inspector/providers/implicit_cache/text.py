@@ -16,10 +16,10 @@ _BRIEF = {"compaction": "the conversation was compacted", "not-caching": "no rep
 
 
 class ImplicitMissText:
-    """A `MissText`. `no_promise` is the provider's own sentence on why a hit may not come."""
+    """A `MissText`. The provider says why one hit may not come, and why none may."""
 
-    def __init__(self, no_promise: str) -> None:
-        self._no_promise = no_promise
+    def __init__(self, no_promise: str, never_caches: str) -> None:
+        self._no_promise, self._never_caches = no_promise, never_caches
 
     def in_brief(self, turn: TurnReport) -> str:
         miss = turn.miss
@@ -70,7 +70,8 @@ class ImplicitMissText:
                 run = (
                     f" This holds for {miss.turns + 1:,} turns in a row." if miss.turns > 1 else ""
                 )
-                return f"No reply so far reports a cache read.{run} {self._no_promise}"
+                said = f"No reply so far reports a cache read.{run} {self._no_promise}"
+                return f"{said} {self._never_caches}".strip()
         said = f"The cause is unknown: no change shows in the prefix of turn {miss.since:,}"
         said += "." if miss.idle is None else f", and {duration(max(miss.idle, 0))} had passed."
         if turn.request.partial:

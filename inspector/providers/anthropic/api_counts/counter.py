@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from inspector.model.blocks import text_digest, well_formed
 from inspector.model.layers import CountedRequest
 from inspector.model.timeline import Progress, no_progress
+from inspector.providers.anthropic import PROVIDER_ID
 from inspector.providers.anthropic.api_counts.endpoint import Endpoint
 from inspector.providers.anthropic.api_counts.prefixes import PrefixBodies
 from inspector.providers.base import ApiError
@@ -58,6 +59,8 @@ class CountTokens:
 
         `may_send` is asked only if something has to be sent. Raises ApiError.
         """
+        if counted.request.provider != PROVIDER_ID:
+            raise ApiError("other-api")
         prefixes = PrefixBodies(counted)
         if counted.tokens is None or not prefixes.covered:
             raise ApiError("no-text")

@@ -22,6 +22,7 @@ _FAILURES: dict[Failure, str] = {
     "status": "The API at {address} failed ({status}). Try again later.",
     "reply": "The answer from {address} holds no count. Check ANTHROPIC_BASE_URL.",
     "no-text": "This request holds no text to count, only stated sizes.",
+    "other-api": "Only requests to Anthropic can be counted by the API, so nothing was sent.",
     "not-allowed": "Nothing was sent.",
 }
 _STATUSES = {
