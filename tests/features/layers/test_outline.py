@@ -48,7 +48,10 @@ def test_every_layer_has_one_row_and_every_fold_adds_up(session, turn, order):
     assert len({row.key for row in rows}) == len(rows)
     assert sum(row.tokens or 0 for row in result.rows) == counted.total
     for row in rows:
-        assert not row.layers or row.tokens == sum(counted.tokens[n] for n in row.layers)
+        whole = sum(counted.tokens[n] for n in row.layers)
+        assert not row.layers or (
+            row.tokens < whole if row.kind == "entry" else row.tokens == whole
+        )
 
 
 def test_breakpoints_and_files_stay_in_sight_at_their_places(session):

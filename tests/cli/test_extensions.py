@@ -1,0 +1,182 @@
+import json
+
+import pytest
+
+from inspector.clients.claude_code.locations import folder_name
+from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from tests.support.extensions import hook_settings, markdown
+from tests.support.proving import put
+
+SETTINGS, SKILL = ".claude/settings.json", ".claude/skills/ship/SKILL.md"
+DESCRIPTION = "Cuts a release for the harbor."
+SERVERS = {"mcpServers": {"tracker": {"command": "run", "args": ["--key", "hunter2"]}}}
+TOOL = {"name": "mcp__tracker__find", "description": "Finds tickets. " * 50, "input_schema": {}}
+LISTING = f"- ship: {DESCRIPTION}\n- gone: Was deleted since.\n- simplify: Built in."
+
+
+@pytest.fixture
+def rows(cli, project):
+    def rows(*arguments):
+        answer = cli.json("extensions", project, "--count", "quick", *arguments)
+        return {row["name"]: row for row in answer["extensions"]}
+
+    return rows
+
+
+@pytest.fixture
+def session(project, home):
+    """A session that used the skill twice and the server once, with a hook that failed."""
+    files = {SKILL: markdown(description=DESCRIPTION), ".mcp.json": json.dumps(SERVERS)}
+    hooks = [{"hooks": [{"type": "command", "command": name}]} for name in ("tidy", "quiet")]
+    put(project, files | {SETTINGS: json.dumps({"hooks": {"PostToolUse": hooks}})})
+    lines = []
+    writer = TranscriptWriter(lines.append, str(project), tools=[TOOL])
+    writer.attach("skill_listing", f"The following skills are here:\n\n{LISTING}", content=LISTING)
+    failed = [{"name": "ledger", "error": "Connection closed"}]
+    writer.attach("deferred_tools_delta", failedMcpServers=failed)
+    writer.prompt("Go.")
+    writer.call("Skill", {"skill": "ship"}, "Loaded.")
+    error = {"command": "tidy", "exitCode": 127, "stderr": "tidy: not found"}
+    writer.attach("hook_non_blocking_error", hookEvent="PostToolUse", **error)
+    writer.call(TOOL["name"], {}, "None.")
+    writer.prompt("<command-name>/ship</command-name>")
+    writer.reply()
+    path = home / ".claude" / "projects" / folder_name(str(project)) / "one.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(b"".join(lines))
+    return path
+
+
+def test_a_call_decides_whether_a_hook_fires(rows, project, cli):
+    put(project, {SETTINGS: hook_settings("PreToolUse", "true", "Bash", **{"if": "Bash(git *)"})})
+    outcomes = [
+        (row["state"], row["reason"])
+        for calls in ([], ["Read(a)"], ["Bash(ls)"], ["Bash(ls && git push)"])
+        for row in rows(*(f"--call={call}" for call in calls)).values()
+    ]
+    assert outcomes == [
+        ("waiting", "event-not-raised"),
+        ("waiting", "matcher-no-match"),
+        ("waiting", "if-no-match"),
+        ("fires", None),
+    ]
+    assert "exit status 2" in cli.run("extensions", project, "--call", "Bash(git push)")
+    assert "not a tool call" in cli.run("extensions", project, "--call", "git push", status=2)
+
+
+def test_the_record_shows_uses_and_failures(cli, project, session, rows):
+    found = rows("--session", "latest")
+    assert (found["ship"]["turns"], found["tracker"]["turns"]) == ([1, 3], [2])
+    assert found["tracker"]["tokens"] > 100
+    assert (found["gone"]["path"], "simplify" in found) == (None, False)
+    assert found["ledger"]["state"] == "failed"
+    assert "Connection closed" in found["ledger"]["explanation"]
+    answer = cli.json("extensions", project, "--session", session)["extensions"]
+    tidy, quiet = (row for row in answer if row["kind"] == "hook")
+    assert (tidy["state"], "tidy: not found" in tidy["explanation"]) == ("failed", True)
+    assert (quiet["uses"], quiet["provenance"]) == (None, "predicted")
+    assert rows("--session", session, "--turn", 1)["ship"]["uses"] == 1
+
+
+def test_a_skill_that_came_after_the_session_is_not_said_to_be_in_it(project, session, rows):
+    put(project, {".claude/skills/new/SKILL.md": markdown(description="New.")})
+    assert rows("--session", session)["new"]["reason"] == "not-listed"
+
+
+def test_the_next_session_follows_the_files(cli, project, session):
+    def layers():
+        answer = cli.json("layers", project, "--count", "quick")
+        return answer, {layer["name"]: layer for layer in answer["layers"]}
+
+    before, named = layers()
+    assert [entry["name"] for entry in named["Skills list"]["entries"]] == ["ship", "simplify"]
+    new_server = json.dumps({"mcpServers": {"maps": {"command": "run"}}})
+    put(project, {".claude/commands/go.md": "Go on.", ".mcp.json": new_server})
+    after, renamed = layers()
+    assert [entry["name"] for entry in renamed["Skills list"]["entries"]][:2] == ["ship", "go"]
+    assert TOOL["name"] not in renamed
+    assert after["total_tokens"] <= before["total_tokens"] - named[TOOL["name"]]["tokens"] + 20
+    assert any("not on record: maps" in notice for notice in after["notices"])
+
+
+def test_a_project_without_sessions_lists_its_own_skills(cli, project):
+    put(project, {SKILL: markdown(description=DESCRIPTION)})
+    layers = cli.json("layers", project, "--count", "quick")["layers"]
+    (own,) = (layer for layer in layers if layer["entries"])
+    assert (own["text"], own["provenance"]) == (f"- ship: {DESCRIPTION}", "predicted")
+
+
+def test_snapshots_keep_the_verdicts_and_redaction_hides_the_names(cli, session, tmp_path):
+    plain = cli.run("export", session)
+    (tmp_path / "saved.json").write_text(plain, encoding="utf-8")
+    again = json.loads(cli.run("export", tmp_path / "saved.json"))["verdicts"]["extensions"]
+    assert again == json.loads(plain)["verdicts"]["extensions"]
+    assert "hunter2" not in plain
+    redacted = cli.run("export", session, "--redact")
+    states = [one["state"] for one in json.loads(redacted)["verdicts"]["extensions"]]
+    assert states == [one["state"] for one in again]
+    assert not [word for word in ("ship", "tidy", "tracker", "Connection") if word in redacted]
+
+
+@pytest.mark.parametrize(
+    ("fields", "verdict", "reason"),
+    [
+        ({}, "sent", None),
+        ({"paths": "src/**"}, "waiting", "paths-no-match"),
+        ({"disable__model__invocation": "true"}, "never", "model-invocation-off"),
+        ({"name": '"open'}, "never", "bad-frontmatter"),
+    ],
+)
+def test_why_finds_a_description(cli, project, fields, verdict, reason):
+    put(project, {SKILL: markdown(description=DESCRIPTION, **fields)})
+    answer = cli.json("why", project, "--text", DESCRIPTION, "--count", "none")
+    assert (answer["verdict"], answer["reason"]) == (verdict, reason)
+
+
+def test_why_does_not_advise_importing_a_file_of_hooks(cli, project):
+    put(project, {SETTINGS: hook_settings("PostToolUse", matcher="edit")})
+    answer = cli.json("why", project, "--file", SETTINGS, "--count", "none")
+    assert (answer["reason"], answer["fix"]) == ("matcher-no-match", 'Change it to "Edit".')
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "safe"),
+    [
+        (".claude/skills/ship/SKILLS.md", markdown(description="Ship."), True),
+        (".claude/skills/ops/ship/SKILL.md", markdown(description="Ship."), True),
+        (
+            ".claude/skills/ops/ship/SKILL.md",
+            markdown(description="A.", allowed__tools="Bash"),
+            False,
+        ),
+        (".claude/skills/ship.md", markdown(description="Ship."), False),
+        (".claude/agent/a.md", markdown(name="a", description="Judge."), True),
+        (SKILL, markdown(description='"Ship.'), True),
+        (SKILL, markdown(description="Ship #1 first."), True),
+        (SKILL, markdown(description="Ship.\n  Triggers: tags"), True),
+        (SKILL, "\n" + markdown(description="Ship."), True),
+        (SKILL, markdown(description="Ship.", paths="\n  - **/*.py").replace("\n", "\r\n"), True),
+        (SKILL, markdown(description="Ship.", paths="./src/**"), True),
+        (".claude/agents/a.md", markdown(description="Judge."), True),
+        (
+            ".claude/agents/a.md",
+            markdown(name="a", description="A.\n<example>\nuser: b\n</example>"),
+            True,
+        ),
+        (SETTINGS, hook_settings("postToolUse"), False),
+        (SETTINGS, hook_settings("PreToolUse", matcher="Bash(git *)"), False),
+        (SETTINGS, hook_settings("PreToolUse", matcher=["Edit", "Write"]), False),
+        (SETTINGS, '{"hooks": {"Stop": [{"command": "true"}]}}', False),
+        (SETTINGS, json.dumps(json.loads(hook_settings("Stop"))["hooks"]), False),
+        (SETTINGS, json.dumps(SERVERS), False),
+    ],
+)
+def test_each_fix_cures_its_fault(cli, project, rows, path, text, safe):
+    put(project, {path: text})
+    (row,) = rows().values()
+    (fix,) = cli.json("fix", project, "--only", row["fix_id"], "--apply", "--count", "none")[
+        "fixes"
+    ]
+    assert fix["safe"] == safe
+    assert cli.json("check", project, "--count", "none")["findings"] == []
+    assert len(rows()) == 1

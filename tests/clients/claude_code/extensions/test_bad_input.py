@@ -1,0 +1,138 @@
+"""Files as people really save them, and hostile ones, give a finding and never a crash."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inspector.clients.claude_code.extensions import support
+from inspector.clients.claude_code.extensions.header import read_header
+from inspector.clients.reasons import PathFormatter
+from tests.support.extensions import hook_settings, markdown, predict_files
+
+SETTINGS, SKILL = ".claude/settings.json", ".claude/skills/ship/SKILL.md"
+KEYS = st.sampled_from(
+    [
+        *("hooks", "PreToolUse", "Stop", "matcher", "type", "command", "if", "timeout", "name"),
+        *("mcpServers", "enabledPlugins", "extraKnownMarketplaces", "source", "path", "skills"),
+        *("plugins", "projects", "skillUsage", "outputStyle", "skillListingBudgetFraction"),
+    ]
+)
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | KEYS | st.text(max_size=6)
+JSON = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3)
+)
+
+
+def only(files, *calls):
+    (extension,) = predict_files(files, *calls).extensions.items
+    return extension
+
+
+def rules(files):
+    return [finding.rule for finding in predict_files(files).checks().findings()]
+
+
+@given(st.dictionaries(KEYS, JSON), st.booleans())
+def test_any_json_in_any_file_is_explained(data, as_hooks):
+    text = json.dumps({"hooks": data} if as_hooks else data)
+    names = (SETTINGS, ".mcp.json", "/home/u/.claude.json", "kit/.claude-plugin/plugin.json")
+    names += ("kit/hooks/hooks.json", "/home/u/.claude/plugins/known_marketplaces.json")
+    files = dict.fromkeys(names, text) | {SKILL: markdown(hooks=json.dumps(data))}
+    loaded = predict_files(files, "Bash(ls)", "Skill(ship)", args=["--plugin-dir", "kit"])
+    for extension in loaded.extensions.items:
+        assert support.advise(extension, PathFormatter("/w/app", "/home/u")).explanation
+    assert all(finding.message for finding in loaded.checks().findings())
+
+
+@given(st.text("-\n: #'\"[]{}*&|ab\r", max_size=40))
+def test_any_front_matter_gives_fields_or_a_fault(text):
+    header = read_header("/a.md", f"---\ndescription: {text}\n---\nBody.".encode())
+    assert not (header.fields and header.fault)
+
+
+@pytest.mark.parametrize(
+    "matcher", ["(a|a)+$", "(.*.*)*!x", "((a{999}){999}){999}", "(" * 3000, "a" * 100_000 + "."]
+)
+def test_a_hostile_matcher_gives_an_answer(matcher):
+    hook = only({SETTINGS: hook_settings("PreToolUse", matcher=matcher)}, f"mcp__{'a' * 60}__b")
+    assert hook.reason in ("matcher-invalid", "matcher-no-match")
+
+
+def test_aliases_that_multiply_are_not_expanded():
+    levels = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}*a{n}]\n" for n in range(30))
+    assert only({SKILL: f"---\na0: &a0 [x]\n{levels}description: Ship.\n---\n"}).state == "listed"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        hook_settings("Stop", "notify")[:-3],
+        "// Our hooks\n" + hook_settings("Stop", "notify"),
+        hook_settings("Stop", "notify").replace("}]}]", "},]},]"),
+    ],
+)
+def test_the_hooks_of_broken_json_are_still_named(text):
+    hook = only({SETTINGS: text})
+    assert (hook.name, hook.command, hook.reason) == ("Stop", "notify", "settings-invalid")
+    assert rules({SETTINGS: text}) == ["settings-ignored"]
+
+
+def test_a_broken_list_of_servers_is_one_finding():
+    assert rules({".mcp.json": '{"mcpServers": {"a": {}, "b": {},}}'}) == ["settings-invalid"]
+
+
+def test_a_bom_and_windows_line_ends_change_nothing():
+    files = {
+        SKILL: markdown(description="Ship it.", paths="src/**"),
+        SETTINGS: hook_settings("Stop"),
+    }
+    saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
+    clean, windows = (predict_files(one, "Read(src/a.py)").extensions for one in (files, saved))
+    assert windows.items == clean.items
+    assert [one.state for one in clean.items] == ["on-demand", "fires"]
+
+
+def test_a_folder_that_links_to_itself_is_walked_once():
+    files = {".claude/commands/go.md": "Go.", ".claude/commands/again": {"symlink": "."}}
+    assert only(files).name == "go"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npx prettier --write .",
+        "jq -r .tool_input.file_path | xargs black",
+        "cd web && ./lint.sh",
+        "./missing.sh || true",
+        "python3 -m tools.check",
+        'bash -c "./a.sh"',
+        "$TOOLS/check.sh",
+        "[ -x ./a.sh ] && ./a.sh",
+        "MODE=a/b make",
+        "echo 'unclosed",
+    ],
+)
+def test_a_command_that_may_work_is_no_finding(command):
+    assert rules({SETTINGS: hook_settings("Stop", command)}) == []
+
+
+def test_a_healthy_project_has_no_findings():
+    files = {
+        SKILL: markdown(name="ship", description="Ship it.", allowed__tools="Bash(git *)"),
+        ".claude/skills/ship/reference.md": "More.",
+        ".claude/skills/ship/examples/demo/SKILL.md": markdown(description="A template."),
+        ".claude/skills/README.md": "Our skills.",
+        ".claude/skills/shared/helper.py": "",
+        ".claude/commands/go.md": "Go on.",
+        ".claude/agents/README.md": "Our subagents.",
+        ".claude/agents/critic.md": markdown(name="critic", description="Judge.", skills="[ship]"),
+        ".claude/output-styles/terse.md": "Be terse.",
+        "/home/u/.claude/agents/critic.md": markdown(name="critic", description="Mine."),
+        "web/.claude/commands/build.md": "Build.",
+        "web/.claude/settings.json": hook_settings("Stop"),
+        "skills/published/SKILL.md": markdown(description="For other projects."),
+        SETTINGS: hook_settings("PostToolUse", "npx prettier", "Edit|MultiEdit|Write"),
+    }
+    assert rules(files) == []
