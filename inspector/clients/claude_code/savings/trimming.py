@@ -44,7 +44,7 @@ _DEFERRED_BUILT_IN = frozenset(
     ]
 )
 _TOOL_SEARCH_TOKENS = 560
-_BUILT_IN_SKILLS_GROWTH = 35  # tokens that they gain once the skill list is within its budget
+_TOOL_NAME = re.compile(r"^[\w-]+$", re.MULTILINE)
 
 
 def feature(extension: Extension) -> Feature:
@@ -67,8 +67,16 @@ def share(feature: Feature, counted: CountedRequest) -> Share:
         return Share(frozenset(deferred), "", _lines(deferred.values()), _TOOL_SEARCH_TOKENS)
     whole = {index for index, tool in tools.items() if feature in servers_of(tool)}
     whole |= {index for index, layer in enumerate(layers) if _instructs_for(layer, feature)}
-    lists = (layer.text or "" for layer in layers if layer.label.id == framing.DEFERRED_TOOLS)
-    names = (line for text in lists for line in text.splitlines() if feature in servers_of(line))
+    names: list[str] = []
+    for index, layer in enumerate(layers):
+        if layer.label.id == framing.DEFERRED_TOOLS:
+            listed = _TOOL_NAME.findall(layer.text or "")
+            own = [name for name in listed if feature in servers_of(name)]
+            # A server that connects late gets a list of its own, with a heading.
+            if own and own == listed:
+                whole.add(index)
+            else:
+                names += own
     return Share(frozenset(whole), _lines(names))
 
 
@@ -81,13 +89,9 @@ def list_change(before: Sequence[Extension], after: Sequence[Extension]) -> Shar
     old, new = (
         {one.entry or "": None for one in items if one.state in LISTED} for items in (before, after)
     )
-    was_full, is_full = (
-        any(one.reason == "listing-budget" for one in items) for items in (before, after)
-    )
     return Share(
         removed=_lines(entry for entry in old if entry not in new),
         added=_lines(entry for entry in new if entry not in old),
-        added_tokens=_BUILT_IN_SKILLS_GROWTH * (was_full and not is_full),
     )
 
 
