@@ -12,6 +12,7 @@ from inspector.model.errors import InputError
 from inspector.util.storage import MIB, config_folder, read_text, write_atomically
 
 VERSION = 1
+_NUMBER = re.compile(r"(?<![\w/.-])\d[\d,]*(?![\w/-]|\.\w)")  # and not a part of a name
 
 
 class ProblemKey(Struct, frozen=True, order=True):
@@ -24,7 +25,7 @@ class ProblemKey(Struct, frozen=True, order=True):
     @classmethod
     def within(cls, rule: str, file: str, message: str) -> "ProblemKey":
         """The key of a problem that concerns only a part of its file."""
-        return cls(rule, file, text_digest(re.sub(r"\d[\d,]*", "", message))[:12])
+        return cls(rule, file, text_digest(_NUMBER.sub("", message))[:12])
 
 
 class _Stored(Struct):

@@ -140,10 +140,9 @@ class ExtensionWorks(Struct, frozen=True):
 
 
 class ExtensionOff(Struct, frozen=True):
-    """The goal that an extension is no longer sent."""
+    """The goal that some extensions are no longer sent."""
 
-    kind: str
-    name: str
+    names: tuple[tuple[str, str], ...]  # the kind and the name of each
 
 
 class SettingsRead(Struct, frozen=True):

@@ -30,7 +30,7 @@ def _at(project: Project, goal: ExtensionWorks) -> list[Extension]:
 
 
 def is_off(goal: ExtensionOff, after: Project) -> bool:
-    return all((one.kind, one.name) != (goal.kind, goal.name) for one in sent_extensions(after))
+    return all((one.kind, one.name) not in goal.names for one in sent_extensions(after))
 
 
 def sent_extensions(project: Project) -> list[Extension]:

@@ -32,8 +32,10 @@ def result(goal: Goal, waits: bool, paths: PathFormatter, terms: Terms) -> str:
         case ExtensionWorks(kind, path, name):
             what = f"{_kind(kind)} {name}" if name else f"{_kind(kind)} in {paths.name(path)}"
             return f"{terms.name} loads the {what} in new sessions."
-        case ExtensionOff(kind, name):
-            return f"The {_kind(kind)} {name} is left out of new sessions."
+        case ExtensionOff(names):
+            (kind, name), *others = names
+            what = f"All {len(names):,} are" if others else f"The {_kind(kind)} {name} is"
+            return f"{what} left out of what new sessions are sent."
         case Denied(entries):
             return f"{terms.name} refuses the calls that match {' or '.join(entries)}."
         case SettingsRead(path):

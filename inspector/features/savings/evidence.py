@@ -8,7 +8,7 @@ from inspector.clients.trimming import Feature, RecordedUse
 from inspector.features.usage.period import Period
 from inspector.features.usage.spending import Conversation, Spending, dollars
 from inspector.model.errors import InputError
-from inspector.model.timeline import Progress
+from inspector.model.timeline import Progress, no_progress
 from inspector.util.storage import Stamp, settled_stamp
 
 FEWEST_SESSIONS = 3  # No advice rests on fewer.
@@ -26,12 +26,14 @@ class Evidence:
     ) -> None:
         self._charges = {c: one for c, one in spending.charges().items() if c.client == client.id}
         self._uses: dict[Conversation, RecordedUse] = {}
-        for done, conversation in enumerate(self._charges if client.trimming else ()):
+        for done, conversation in enumerate(self._charges):
+            if not client.trimming:
+                break
             progress(done, len(self._charges))
             path, now = conversation.path, settled_stamp(conversation.path)
             try:
-                if client.trimming and (now is None or path not in known or known[path][0] != now):
-                    known[path] = now, client.trimming.recorded_use(path, lambda *_: None)
+                if now is None or path not in known or known[path][0] != now:
+                    known[path] = now, client.trimming.recorded_use(path, no_progress)
             except InputError:
                 continue
             self._uses[conversation] = known[path][1]

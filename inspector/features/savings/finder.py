@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from inspector.clients.reasons import PathFormatter
 from inspector.clients.trimming import TOOL_SEARCH_OFF, Feature, Share, Trimming
+from inspector.features.fixes.extension_effects import sent_extensions
 from inspector.features.fixes.planning import plan
 from inspector.features.fixes.preview import confirmed
 from inspector.features.fixes.project import Project
@@ -120,7 +121,7 @@ class SavingsFinder:
 
     def _unused(self, trimming: Trimming, group: str) -> list[Extension]:
         """Those that enough sessions were sent, none of them used, and a new one would be sent."""
-        sent, evidence = fixes.sent_extensions(self._project), self._evidence
+        sent, evidence = sent_extensions(self._project), self._evidence
         # A subagent gets its preloaded skills without any call, and only while they are listed.
         preloaded = {name for one in sent if one.receives for name in one.receives.skills}
         used = {(kind, _short(name)) for kind, name in evidence.used}
@@ -161,12 +162,13 @@ class SavingsFinder:
     def _listed(self, trimming: Trimming, group: Kind) -> Iterator[Saving]:
         """Unused skills or subagents. Several are one saving, since a full list refills."""
         unused = sorted(self._unused(trimming, group), key=lambda one: -len(one.entry or ""))
-        before = fixes.extensions_of(self._project)
+        before = self._project.extensions
         is_full = group == "skill" and any(one.reason == "listing-budget" for one in before)
 
         def cut(extensions: Sequence[Extension], predict: bool) -> Saving:
             first, fix = extensions[0], fixes.turn_off(self._project, extensions)
-            after = [one for one in before if one not in extensions]
+            gone = {one.id for one in extensions}
+            after = [one for one in before if one.id not in gone]
             if predict:
                 after = self._extensions_after(fix) or list(before)
             tokens = self._tokens(trimming.list_change(before, after))
@@ -202,7 +204,7 @@ class SavingsFinder:
         if fix:
             with suppress(InputError):
                 files = plan(fix.edits, self._project.files)[1]
-                return list(fixes.extensions_of(self._project.with_files(files)))
+                return list(self._project.with_files(files).extensions)
         return None
 
     def _tool_search(self, trimming: Trimming) -> Saving | None:
@@ -222,7 +224,7 @@ class SavingsFinder:
         counted = self._recorded(TOOL_SEARCH_OFF)
         assert counted
         named = {server.name for server in servers}
-        off = [one for one in fixes.sent_extensions(self._project) if one.name in named]
+        off = [one for one in sent_extensions(self._project) if one.name in named]
         theirs = [trimming.share(trimming.feature(one), counted).layers for one in off]
         both = trimming.share(TOOL_SEARCH_OFF, counted).layers & frozenset().union(*theirs)
         names = "".join(f"{counted.layers[index].name}\n" for index in sorted(both))

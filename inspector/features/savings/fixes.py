@@ -3,24 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from inspector.clients.reasons import PathFormatter
+from inspector.features.fixes.extension_effects import sent_extensions
+from inspector.features.fixes.planning import plan
 from inspector.features.fixes.project import Project
 from inspector.features.savings import text as wording
 from inspector.features.savings.duplicates import Duplicate, duplicates
-from inspector.model.extensions import LISTED, Extension
+from inspector.model.errors import InputError
+from inspector.model.extensions import Extension
 from inspector.model.fixes import ExtensionOff, FileSent, Fix, SettingsRead
 
 _SOURCE = "saving"
 _SEPARATOR = ","
-
-
-def extensions_of(project: Project) -> tuple[Extension, ...]:
-    predicted = project.at_start.extensions
-    return predicted.items if predicted else ()
-
-
-def sent_extensions(project: Project) -> list[Extension]:
-    """The servers, skills, commands and subagents that a new session is told of."""
-    return [one for one in extensions_of(project) if one.state in (*LISTED, "enabled")]
 
 
 def group_of(extension: Extension) -> str:
@@ -41,16 +34,21 @@ def turn_off(project: Project, extensions: Sequence[Extension]) -> Fix | None:
         title=wording.turn_off_title(extensions),
         reason="unused",
         edits=tuple(edit for own in edits for edit in own),
-        goal=ExtensionOff(first.kind, first.name),
+        goal=ExtensionOff(tuple((one.kind, one.name) for one in extensions)),
         consequence=wording.turn_off_consequence(first, project.client.terms),
     )
 
 
 def turn_on_tool_search(project: Project) -> Fix | None:
     trimming = project.client.trimming
-    if not (switch := trimming and trimming.turn_on_tool_search(project.at_start)):
+    if not (trimming and (switch := trimming.turn_on_tool_search(project.at_start))):
         return None
     edits = switch[1]
+    try:
+        if trimming.turn_on_tool_search(project.with_files(plan(edits, project.files)[1]).at_start):
+            return None  # A stronger setting, such as a managed one, keeps it off.
+    except InputError:
+        return None
     return Fix(
         source=_SOURCE,
         action="turn-on",

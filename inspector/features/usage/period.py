@@ -5,7 +5,8 @@ from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
 
-_FIRST_DAY = date(1971, 1, 1)
+# The days that every system can convert to and from seconds.
+_FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
 
 
 class Period(Struct, frozen=True):
@@ -23,14 +24,12 @@ class Period(Struct, frozen=True):
     @property
     def start(self) -> float:
         """Its first moment, in seconds since 1970."""
-        return _midnight(self.first)
+        return _midnight(min(self.first, _LAST_DAY))
 
     @property
     def end(self) -> float:
         """The first moment after it."""
-        if self.last is None or self.last.year > 2999:
-            return float("inf")
-        return _midnight(self.last + timedelta(days=1))
+        return _midnight(min(self.last or _LAST_DAY, _LAST_DAY) + timedelta(days=1))
 
     def days(self) -> list[date]:
         count = ((self.last or date.today()) - self.first).days + 1

@@ -24,6 +24,7 @@ from inspector.gui.widgets.painting import draw_text, fill_rounded
 _LABEL = 20  # the height of a line of labels
 _WIDEST_BAR = 48
 _ROW = 26
+_WEEK = 7
 _FIGURE_WIDTH = 58
 _UPRIGHT_HEIGHT = 150
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
@@ -125,7 +126,8 @@ class SpendingChart(QWidget):
             rect = QRect(left, round(top), width, _LABEL - 4)
             inked = QRectF(rect).adjusted(1, 2, -1, -2)
             covers_bar = any(one.bar.intersects(inked) for one in slots)
-            if not covers_bar and not any(rect.adjusted(-4, 0, 4, 0).intersects(t) for t in taken):
+            gap = 3 if len(slots) <= _WEEK else 12
+            if not covers_bar and not any(map(rect.adjusted(-gap, 0, gap, 0).intersects, taken)):
                 taken.append(rect)
                 draw_text(painter, rect, text, font, colors.text if strong else color)
 

@@ -3,7 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLayout
 
 from inspector.clients import client_by_id
 from inspector.features.overview import text as wording
@@ -12,7 +13,7 @@ from inspector.gui.instructions.problem_list import SEVERITY_TONES
 from inspector.gui.overview.navigation import Navigator
 from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, LinkLine, Section, add_line
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Symbol, clear, row
+from inspector.gui.widgets.cards import Symbol, clear, column, row
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.util.formatting import one_line
@@ -20,6 +21,7 @@ from inspector.util.formatting import one_line
 _SHOWN_AT_FIRST = 4
 _SHOWN_AT_MOST = 200
 _PLACE_WIDTHS = (110, 230)
+_NARROW = 760  # pixels, below which a message goes under its place
 
 
 class ProblemCard(Section):
@@ -27,12 +29,14 @@ class ProblemCard(Section):
 
     def __init__(self, state: State, navigator: Navigator) -> None:
         self.fix_safe = button("", self._fix_safe)
-        super().__init__(wording.CHECKING, self.fix_safe)
+        self.more = button("", self._toggle, "link")
+        super().__init__(wording.CHECKING, self.more, self.fix_safe)
         self._state, self._navigator = state, navigator
         self._problems: list[Problem] | None = None
         self._proved = self._unfolded = False
         self._lines = self.add_column()
-        self.fix_safe.hide()
+        self._narrow = False
+        self._fill()
         state.dismissals.changed.connect(self._fill)
 
     def show_message(self, message: str) -> None:
@@ -45,6 +49,11 @@ class ProblemCard(Section):
         """Until their fixes are `proved`, none is offered."""
         if (problems, proved) != (self._problems, self._proved):
             self._problems, self._proved = problems, proved
+            self._fill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._narrow != (self.width() < _NARROW):
+            self._narrow = not self._narrow
             self._fill()
 
     @property
@@ -67,8 +76,13 @@ class ProblemCard(Section):
         safe = sum(one.safe for one in serious)
         self.fix_safe.setText(wording.fix_safe(safe))
         self.fix_safe.setVisible(safe > 1)
+        hidden = len(serious[_SHOWN_AT_FIRST:])
+        self.more.setVisible(bool(hidden or notes or dismissed))
         if self._problems is None:
             return
+        if hidden or notes or dismissed:
+            more = wording.more(hidden, len(notes), len(dismissed))
+            self.more.setText("Show fewer" if self._unfolded else more)
         terms = client_by_id(self._state.source.options.client).terms
         self.heading.setText(wording.heading(len(serious), len(dismissed), terms))
         everything = [*serious, *notes, *dismissed]
@@ -77,17 +91,11 @@ class ProblemCard(Section):
         width = min(max(round(widest * 1.1) + 20, _PLACE_WIDTHS[0]), _PLACE_WIDTHS[1])
         for problem in shown:
             add_line(self._lines, self._line(problem, problem in dismissed, width))
-        if len(everything) > len(serious[:_SHOWN_AT_FIRST]):
-            hidden = len(serious[_SHOWN_AT_FIRST:])
-            more = wording.more(hidden, len(notes), len(dismissed))
-            link = button("Show fewer" if self._unfolded else more, self._toggle, "link")
-            add_line(self._lines, row(link, None, margins=(PADDING - 4, 6, PADDING, 7)))
 
     def _line(self, problem: Problem, dismissed: bool, width: int) -> QHBoxLayout:
         show = partial(self._navigator.show_problem, problem)
         can_show = bool(problem.file or problem.transcript)
         place = LinkLine(problem.place, "", show if can_show else None, strong=True)
-        place.setFixedWidth(width)
         message = TextLabel(one_line(problem.message, 400), "muted" if dismissed else "body", True)
         message.setToolTip(tooltip(problem.advice))
         dismiss = partial(self._state.dismissals.set, problem.key, not dismissed)
@@ -104,9 +112,13 @@ class ProblemCard(Section):
         action.setMinimumWidth(BUTTON_WIDTH)
         action.setAccessibleName(f"{action.text()} {problem.place}")
         symbol = Symbol("neutral" if dismissed else SEVERITY_TONES[problem.severity])
-        return row(
-            symbol, place, (message, 1), action, close, margins=(PADDING, 6, 10, 6), spacing=6
-        )
+        if self._narrow:
+            message.setContentsMargins(6, 0, 0, 4)
+            words: QLayout = column(place, message, spacing=0)
+        else:
+            place.setFixedWidth(width)
+            words = row(place, (message, 1), spacing=6)
+        return row(symbol, (words, 1), action, close, margins=(PADDING, 6, 10, 6), spacing=6)
 
     def _toggle(self) -> None:
         self._unfolded = not self._unfolded

@@ -37,7 +37,9 @@ def run_sessions(home, project):
             own = [tool("Read"), *search, *map(tool, tools)]
             writer = start_session(home, project, f"{number}-{prefix}", tools=own)
             if deferred:
-                text = "\n".join(["The following deferred tools are available:", "WebFetch", *deferred])
+                text = "\n".join(
+                    ["The following deferred tools are available:", "WebFetch", *deferred]
+                )
                 writer.attach("deferred_tools_delta", text, addedNames=list(deferred))
             writer.attach("skill_listing", "The following skills", names=list(skills))
             writer.attach("agent_listing_delta", "Available agent types", addedTypes=list(agents))

@@ -1,0 +1,56 @@
+import json
+
+import pytest
+
+from inspector.features.fixes.project import Project
+from inspector.features.overview.problem import Inspection
+from inspector.features.overview.problems import find_problems
+from inspector.model.environment import Options
+from inspector.model.timeline import no_progress
+from inspector.tokens.counter import TokenCounter
+from tests.support.spending import start_session, talk
+
+COMMAND = "prettier --write ."
+
+
+def define_hook(project, command):
+    hooks = {"PostToolUse": [{"hooks": [{"type": "command", "command": command}]}]}
+    (project / ".claude").mkdir(exist_ok=True)
+    (project / ".claude" / "settings.json").write_text(json.dumps({"hooks": hooks}))
+
+
+@pytest.fixture
+def problems(home, project, env):
+    define_hook(project, COMMAND)
+    for days in (3, 2):
+        session = talk(start_session(home, project, f"day-{days}", days=days), 1)
+        failure = {"exitCode": 127, "stderr": "prettier: command not found"}
+        session.attach(
+            "hook_non_blocking_error", hookEvent="PostToolUse", command=COMMAND, **failure
+        )
+
+    def find():
+        opened = Project(str(project), env, Options())
+        sessions = tuple(opened.client.session_finder(str(project), env).sessions())
+        return find_problems(Inspection(opened, sessions, TokenCounter("none"), no_progress))
+
+    return find
+
+
+def test_a_hook_that_failed_is_a_problem(problems):
+    (problem,) = problems()
+    assert (problem.place, problem.severity) == ("PostToolUse hook", "error")
+    assert "prettier: command not found" in problem.message
+    assert "Seen in 2 sessions" in problem.message
+    assert problem.transcript.endswith("day-2.jsonl")
+
+
+def test_it_is_none_once_the_hook_has_been_changed(project, problems):
+    define_hook(project, "npx prettier --write .")
+    assert not problems()
+
+
+def test_it_is_none_once_the_hook_has_worked(home, project, problems):
+    session = talk(start_session(home, project, "later"), 1)
+    session.attach("hook_success", hookEvent="PostToolUse", command=COMMAND)
+    assert not problems()
