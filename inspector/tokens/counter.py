@@ -56,6 +56,10 @@ class TokenCounter:
     def cache(self) -> CountCache:
         return CountCache(cache_folder() / "counts.sqlite3")
 
+    @property
+    def chooses_by_size(self) -> bool:
+        return self.count_method in (None, "api") and not self._workers
+
     def using(self, count_method: CountMethod | None, api: ApiCounts | None = None) -> Self:
         """A counter with the same tokenizer and another method."""
         other = copy(self)
@@ -64,7 +68,7 @@ class TokenCounter:
 
     def pinned_for(self, requests: Sequence[Request]) -> Self:
         """A counter that uses one offline method for every request, chosen to suit these."""
-        sized = self.count_method in (None, "api") and not self._workers
+        sized = self.chooses_by_size
         methods = {self.method_for(_characters(one) if sized else 0, one) for one in requests}
         other = copy(self)
         other.cache = self.cache

@@ -57,7 +57,8 @@ class SavedCounts:
         return count_method, overhead
 
     def _method(self, request: Request) -> CountMethod:
-        return self._counter.method_for(self._characters(request), request)
+        characters = self._characters(request) if self._counter.chooses_by_size else 0
+        return self._counter.method_for(characters, request)
 
     def _uncounted(self, request: Request, scale: str) -> set[int]:
         steps = steps_since(request.messages, self._counted_histories[scale])

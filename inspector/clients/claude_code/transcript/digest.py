@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
@@ -93,9 +94,8 @@ def _write(value: Any, emit: Callable[[bytes], None]) -> None:
     """Piece by piece, since a request may hold many megabytes."""
     if isinstance(value, dict):
         emit(b"{")
-        keys = sorted(value, key=lambda key: key.encode("utf-16-be", "surrogatepass"))
-        for index, key in enumerate(keys):
-            emit(b"," * bool(index) + _scalar(key) + b":")
+        for index, (key, lead) in enumerate(_sorted_keys(tuple(value))):
+            emit(b"," + lead if index else lead)
             _write(value[key], emit)
         emit(b"}")
     elif isinstance(value, list):
@@ -106,6 +106,13 @@ def _write(value: Any, emit: Callable[[bytes], None]) -> None:
         emit(b"]")
     else:
         emit(_scalar(value))
+
+
+@lru_cache(maxsize=256)  # Messages and blocks have the same few sets of keys.
+def _sorted_keys(keys: tuple[str, ...]) -> list[tuple[str, bytes]]:
+    """Each key in JavaScript's order, with the bytes that stand before its value."""
+    ordered = sorted(keys, key=lambda key: key.encode("utf-16-be", "surrogatepass"))
+    return [(key, _scalar(key) + b":") for key in ordered]
 
 
 def _scalar(value: object) -> bytes:
