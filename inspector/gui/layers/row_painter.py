@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPaintEngine, QPainter, QPen
 
 from inspector.features.layers import text as wording
 from inspector.features.layers.outline import Outline
@@ -90,9 +90,12 @@ class RowPainter:
         if row.tokens is None:
             return
         figure, wide = number(row.tokens, row.estimated), cells.tokens.adjusted(-30, 0, 0, 0)
-        draw_text(painter, wide, figure, theme.font(13, weight), ink, right=True)
+        # SVG cannot ask for digits of one width, so they would not end where they were measured.
+        is_svg = painter.paintEngine().type() == QPaintEngine.Type.SVG
+        digits = theme.prose_font if is_svg else theme.font
+        draw_text(painter, wide, figure, digits(13, weight), ink, right=True)
         part = wording.percent(row.tokens, self._counted.total or 0)
-        draw_text(painter, cells.share, part, theme.font(12, weight), quiet, right=True)
+        draw_text(painter, cells.share, part, digits(12, weight), quiet, right=True)
         if cells.changes.width() and not heading:
             draw_text(painter, cells.changes, row.changes, theme.prose_font(11), quiet, right=True)
 

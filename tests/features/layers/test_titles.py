@@ -10,7 +10,6 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 @pytest.fixture
 def session(env, project):
     writer, path = new_session(env, project)
-    writer.title("A release")
     writer.prompt(f"Deploy with {TOKEN}")
     writer.call("Read", {"file_path": str(project / "invoices.py")}, "total = 1")
     writer.call("Bash", {"description": "Deploy", "command": f"deploy --token {TOKEN}"}, "Done")

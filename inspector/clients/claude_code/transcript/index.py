@@ -19,6 +19,7 @@ from inspector.providers.anthropic.usage import parse_usage
 from inspector.providers.anthropic.wire import cleared_results
 from inspector.util.filesystem import with_capital_drive
 from inspector.util.json_input import BadJson, LineCursor, decode_as, timestamp
+from inspector.util.secrets import mask_secrets
 
 Extent = tuple[int, int]  # a line's offset and length
 
@@ -284,7 +285,7 @@ class TranscriptIndex:
                 continue
             self._exited |= text.startswith(_EXITS)
             if "prompt" not in self._titles and text.strip() and not text.startswith("<"):
-                self._titles["prompt"] = well_formed(text.strip()[:200])
+                self._titles["prompt"] = mask_secrets(well_formed(text.strip()[:1000]))[:200]
 
     def _take_reply(self, entry: _Line, message: _Message, row: TranscriptRow) -> None:
         row.subject = reply_id = message.id or entry.uuid or str(row.offset)
