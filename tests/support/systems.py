@@ -7,6 +7,7 @@ import pkgutil
 import re
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import types
 from functools import cache
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from inspector import clients
@@ -73,7 +75,14 @@ def adapt_to_this_system():
     if not _can_link():
         patches.setattr(os, "symlink", _skip("symbolic links cannot be made here"))
     patches.setattr(subprocess.Popen, "send_signal", _send_signal)
+    patches.setattr(signal, "SIGKILL", signal.SIGTERM, raising=False)
+    patches.setattr(os, "kill", _kill)
     patches.setattr(Path, "open", _open)
+    patches.setattr(Path, "chmod", _chmod)
+    # Tests move the cache with this variable, which platformdirs ignores on Windows.
+    patches.setattr(
+        platformdirs, "user_cache_path", lambda app, **_: Path(os.environ["XDG_CACHE_HOME"], app)
+    )
     # The files that tests write are the same on every system, unless a test asks otherwise.
     patches.setattr(Path, "read_text", _read_text)
     patches.setattr(Path, "write_text", _write_text)
@@ -82,6 +91,18 @@ def adapt_to_this_system():
 def _send_signal(process, number, send=subprocess.Popen.send_signal):
     send(process, signal.SIGTERM)
     pytest.skip("Windows has no signals that a process can catch")
+
+
+def _kill(pid, number, kill=os.kill):
+    if number == 0:
+        pytest.skip("on Windows, signal 0 is Ctrl+C and no test for a process")
+    kill(pid, number)
+
+
+def _chmod(path, mode, chmod=Path.chmod):
+    if not mode & stat.S_IRUSR:
+        pytest.skip("a mode cannot make a file unreadable on Windows")
+    chmod(path, mode)
 
 
 def _open(path, *arguments, open_path=Path.open, **options):
