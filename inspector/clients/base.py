@@ -261,10 +261,6 @@ class Client(ABC):
         """How an edit to a layer reaches a session that is already running."""
         return "frozen"
 
-    def version_notice(self, version: str | None) -> str | None:
-        """A warning if this version is known to load other files than the rules predict."""
-        return None
-
     def miss_fix(self, request: Request, miss: Miss) -> str | None:
         """What its user can do about a cache miss; None where the provider's advice holds."""
         return None

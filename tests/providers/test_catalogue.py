@@ -75,7 +75,7 @@ def test_a_fact_alone_leaves_the_prices_as_published():
         (NEW.encode("utf-16"), "UTF-8"),
         (b"[" * 9000, "nested deeper"),
         (b'{"model": {}}', "unknown field `model`"),
-        (b'{"models": {"a": {"input": NaN, "output": 1}}}', '"input" must be'),
+        (b'{"models": {"a": {"input": NaN, "output": 1}}}', "NaN"),
         ({"a": {"input": 1}}, 'needs "input" and "output"'),
         ({"a": {"input": "0,6", "output": 1}}, "input"),
         ({"a": {"input": -1, "output": 1}}, '"input" must be'),

@@ -1,5 +1,6 @@
 """Lets the same tests run on Linux, macOS and Windows."""
 
+import ctypes
 import importlib
 import ntpath
 import os
@@ -21,6 +22,12 @@ import pytest
 from inspector import clients
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX modes, signals or sh")
+
+
+def not_under_wine(reason):
+    is_wine = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+    return pytest.mark.skipif(is_wine, reason=f"under Wine, {reason}")
+
 
 # Undone after each test, by the `portable` fixture.
 patches = pytest.MonkeyPatch()

@@ -11,6 +11,7 @@ from inspector.model.watched import Watched
 from inspector.util import watcher as watcher_module
 from inspector.util.folder_events import Change, TreeEvents, Watch
 from inspector.util.watcher import SystemEvents, Watcher
+from tests.support.systems import not_under_wine
 
 PATIENCE = 20  # seconds; only a failing test waits this long
 
@@ -70,6 +71,7 @@ def test_saves_deletes_and_renames(project, follow):
     assert follower.sees(None)
 
 
+@not_under_wine("a watched folder cannot be deleted")
 def test_folders_that_come_go_and_come_back(project, follow):
     path = project / ".claude" / "rules" / "a.md"
     follower = follow(path)
@@ -154,6 +156,7 @@ def test_a_change_of_permissions_is_noticed(project, monkeypatch):
         assert changed.wait(PATIENCE)
 
 
+@not_under_wine("a change in a subfolder that is older than the watch is not reported")
 def test_many_folders_take_few_threads_and_report_new_files_by_name(project, monkeypatch):
     monkeypatch.setattr(watcher_module, "changed_since", lambda *_: False)
     folders = [project, *(project / str(number) for number in range(100))]

@@ -202,9 +202,6 @@ class ClaudeCode(Client):
     def edit_effect(self, label: Label, tier: Tier, version: str | None) -> EditEffect:
         return versions.edit_effect(label, tier, version)
 
-    def version_notice(self, version: str | None) -> str | None:
-        return versions.version_notice(version)
-
     def miss_fix(self, request: Request, miss: Miss) -> str | None:
         from inspector.clients.claude_code.cache_fixes import miss_fix
 

@@ -101,14 +101,3 @@ def edit_effect(label: Label, tier: Tier, version: str | None) -> EditEffect:
     if tier == "tools" or in_conversation or not rules_for(version).appends_edits:
         return "rewritten"
     return "frozen" if tier == "system" else "appended"
-
-
-def version_notice(version: str | None) -> str | None:
-    """A warning if this version is known to load other files than the rules predict."""
-    if not (differences := rules_for(version).other_differences):
-        return None
-    return (
-        f"The session ran on Claude Code {version}, but these rules are those of "
-        f"{MEASURED_VERSION}. Among other differences, {differences} and let deny "
-        "rules drop nothing. Update the client, or trust the session's record."
-    )
