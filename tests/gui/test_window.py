@@ -67,7 +67,7 @@ def test_sessions_are_listed_newest_first_and_open_by_keyboard(
     titles = [line.partition(",")[0] for line in listed(sessions)]
     assert titles[:2] == ["Overview", "Next session"]
     assert titles[2:] == ["Fri 2 Jan", "Session new", "Thu 1 Jan", "Session old"]
-    assert "5 turns, $" in listed(sessions)[3]
+    assert "5 turns, <$0.01" in listed(sessions)[3]
     for expected, turns in ((path, 5), (agent, 2)):
         qtbot.keyClick(sessions, Qt.Key.Key_Down)
         settle()
