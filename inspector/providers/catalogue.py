@@ -204,6 +204,13 @@ def find_model(model_id: str) -> ModelInfo:
     return model
 
 
+def models_like(model_id: str) -> dict[str, ModelInfo]:
+    """The models to offer in place of this one: those of its provider, and the user's own."""
+    provider = find_model(model_id).provider
+    models = catalogue().models.items()
+    return {key: one for key, one in models if one.provider == provider or not one.known}
+
+
 def model_of(request: Request) -> ModelInfo:
     """A request's model. One that is not known is guessed from the API that it was sent to."""
     model = find_model(request.model)

@@ -12,6 +12,7 @@ from inspector.clients.base import Client
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.timeline import Source
+from inspector.providers import default_provider
 from inspector.util.json_input import (
     BOM,
     MAX_DOCUMENT,
@@ -75,11 +76,11 @@ def source_for(path: str, kind: FileFormat, env: Environment, options: Options) 
         case "capture":
             from inspector.sources.captures.source import CaptureSource
 
-            return CaptureSource(path, options)
+            return CaptureSource(path, options, default_provider())
         case _:
             from inspector.sources.request_log import RequestsSource
 
-            return RequestsSource(path, as_lines=kind == "request lines")
+            return RequestsSource(path, kind == "request lines", default_provider())
 
 
 def detect_format(path: str, options: Options) -> FileFormat:

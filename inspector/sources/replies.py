@@ -7,23 +7,23 @@ from msgspec.structs import replace
 
 from inspector.model.blocks import Json, as_object, well_formed
 from inspector.model.request import Request
-from inspector.providers import default_provider
+from inspector.providers.base import WireFormat
 from inspector.util.json_input import timestamp
 
 _EPOCH_SECONDS = range(10**9, 10**10)  # the years 2001 to 2286
 
 
-def reply_in(saved: Any) -> Json:
+def reply_in(saved: Any, wire: WireFormat) -> Json:
     """A reply that was saved as an object, or as the text of its body or stream."""
     if isinstance(saved, str):
-        return default_provider().wire.parse_reply(saved.encode(errors="replace"))
+        return wire.parse_reply(saved.encode(errors="replace"))
     return as_object(saved)
 
 
-def logged_reply(entry: Json) -> Json:
+def logged_reply(entry: Json, wire: WireFormat) -> Json:
     """The reply of a log entry that has a `response`, a `usage` or both."""
-    reply = reply_in(entry.get("response"))
-    reply = reply_in(reply["body"]) if "body" in reply else reply
+    reply = reply_in(entry.get("response"), wire)
+    reply = reply_in(reply["body"], wire) if "body" in reply else reply
     return {**reply, "usage": entry["usage"]} if entry.get("usage") else reply
 
 
@@ -35,9 +35,9 @@ def logged_time(value: object) -> datetime | None:
     return timestamp(value)
 
 
-def with_reply(request: Request, reply: Json) -> Request:
+def with_reply(request: Request, reply: Json, wire: WireFormat) -> Request:
     """Raises BadJson if the usage is impossible."""
-    usage, wire = None, default_provider().wire
+    usage = None
     if reported := as_object(reply.get("usage")):
         usage = wire.parse_usage(reported, reply.get("model"))
         usage = replace(usage, output_unfinished=reply.get("stop_reason", "") is None)

@@ -12,7 +12,7 @@ from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.providers import default_provider
+from inspector.providers.base import WireProvider
 from inspector.sources.other_apis import refuse_other_api
 from inspector.sources.replies import logged_reply, logged_time, with_reply
 from inspector.util.formatting import pluralize
@@ -30,16 +30,16 @@ from inspector.util.storage import open_file, read_bytes
 class RequestsSource(Source):
     """A request body, or JSON lines of them, as a source."""
 
-    def __init__(self, path: str, as_lines: bool) -> None:
-        self._path = path
+    def __init__(self, path: str, as_lines: bool, provider: WireProvider) -> None:
+        self._path, self._provider, self._wire = path, provider, provider.wire
         self._as_lines = as_lines
         self._registries = registry_files(os.path.dirname(path))
         self._restart()
 
     def _restart(self) -> None:
-        self._segmenter = segmenter_for(default_provider(), self._registries)
-        self._builder = default_provider().wire.request_builder(self._segmenter)
-        self._threads = default_provider().wire.thread_joiner(self._segmenter)
+        self._segmenter = segmenter_for(self._provider, self._registries)
+        self._builder = self._wire.request_builder(self._segmenter)
+        self._threads = self._wire.thread_joiner(self._segmenter)
         self._failed = 0
         self._cursor = LineCursor(self._path)
         self._requests: list[Request] = []
@@ -100,8 +100,8 @@ class RequestsSource(Source):
             raise BadJson('"usage" must be an object')
         if entry.get("timestamp") is not None and time is None:
             raise BadJson('"timestamp" must be an ISO 8601 time, such as 2026-12-01T09:00:00Z')
-        reply = logged_reply(entry)
-        request = with_reply(self._builder.request(entry["request"], time=time), reply)
+        reply = logged_reply(entry, self._wire)
+        request = with_reply(self._builder.request(entry["request"], time=time), reply, self._wire)
         if request.usage and not request.usage.total and "input_tokens" not in reply["usage"]:
             raise BadJson('"usage" must be that of the reply, with "input_tokens"')
         if reply.get("type") == "error":
@@ -112,7 +112,7 @@ class RequestsSource(Source):
 
     def _whole(self, request: Request) -> Request:
         """The request with what a server-side thread already held, if the log has that."""
-        if (previous := default_provider().wire.continued_reply(request)) is not None:
+        if (previous := self._wire.continued_reply(request)) is not None:
             return self._threads.joined(request, previous) or replace(request, partial=True)
         if "thread" not in request.params:
             return request

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWi
 from inspector.features.cost.forecast import Scenario
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import TextLabel, tooltip
-from inspector.providers.catalogue import catalogue, find_model
+from inspector.providers.catalogue import find_model, models_like
 from inspector.providers.pricing import TTLS
 from inspector.util.formatting import one_line
 
@@ -102,7 +102,7 @@ class Controls(QWidget):
 
     def _show_model(self, model_id: str) -> None:
         own = find_model(model_id).name
-        ids = {model.name: key for key, model in catalogue().models.items()} | {own: model_id}
+        ids = {model.name: key for key, model in models_like(model_id).items()} | {own: model_id}
         if list(ids.values()) != [self.model.itemData(n) for n in range(self.model.count())]:
             self.model.clear()
             for name, key in ids.items():

@@ -11,6 +11,8 @@ from inspector.gui.text import count_origin
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
+from inspector.providers import provider_by_id
+from inspector.providers.base import WireProvider
 from inspector.util.formatting import pluralize
 
 _MESSAGE_MS = 6000
@@ -46,7 +48,9 @@ class StatusLine(Panel):
         folders, shown = self.state.watching.folders, self.state.results.turn_view
         facts = [f"Watching {pluralize(folders, 'folder')}"] if folders else []
         facts += [count_origin(shown.counted)] if shown else []
-        self.count.setVisible(shown is not None and shown.counted.count_method != "api")
+        counted = shown.counted if shown else None
+        can_ask = counted and isinstance(provider_by_id(counted.request.provider), WireProvider)
+        self.count.setVisible(bool(counted and can_ask and counted.count_method != "api"))
         self.facts.setText("  ·  ".join(facts))
 
     def _say(self, message: str) -> None:

@@ -14,7 +14,7 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import row
 from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, literal, tooltip
-from inspector.providers.catalogue import catalogue, find_model
+from inspector.providers.catalogue import find_model, first_model, models_like
 from inspector.util.formatting import format_time, short_path
 
 _LONGEST_SOURCE = 32
@@ -90,7 +90,11 @@ class TopBar(Panel):
 
     def _fill_models(self, menu: QMenu) -> None:
         group, chosen = QActionGroup(menu), self.state.source.options.model
-        models = [(key, model.name) for key, model in catalogue().models.items()]
+        request = self.state.selection.request
+        offered = models_like(
+            first_model(*((request.sent_model, request.model) if request else ()))
+        )
+        models = [(key, model.name) for key, model in offered.items()]
         for key, name in ((None, "The source's own"), *models):
             action = group.addAction(menu.addAction(name, self._choosing(key)))
             action.setCheckable(True)

@@ -9,6 +9,7 @@ from msgspec.json import Decoder
 from inspector.model.errors import InputError
 from inspector.model.exchange import CaptureReader, Exchange, Unreadable
 from inspector.model.timeline import Progress
+from inspector.providers.base import WireFormat
 from inspector.sources.captures.har import HarLog, har_entries
 from inspector.sources.captures.tap import COMPACT_VERSION, Blob, compact_entries, tap_exchange
 from inspector.util.json_input import BOM, MAX_DOCUMENT, MAX_LINE, BadJson, LineCursor, decode_as
@@ -38,10 +39,10 @@ _DOCUMENT = Decoder(_Document)
 _LINE = Decoder(_Line)
 
 
-def file_reader(path: str) -> CaptureReader:
+def file_reader(path: str, wire: WireFormat) -> CaptureReader:
     with open_file(path) as file:
         lines = (file.readline(MAX_LINE).removeprefix(BOM) for _ in range(_LINES_TRIED))
-        return _LinesReader(path) if any(map(_is_record, lines)) else _DocumentReader(path)
+        return (_LinesReader if any(map(_is_record, lines)) else _DocumentReader)(path, wire)
 
 
 def _is_record(line: bytes) -> bool:
@@ -61,7 +62,8 @@ def _parsed(where: str, parse: Parse) -> Iterator[Exchange | Unreadable]:
 
 
 class _LinesReader:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, wire: WireFormat) -> None:
+        self._wire = wire
         self._cursor = LineCursor(path)
 
     def still_valid(self) -> bool:
@@ -72,14 +74,15 @@ class _LinesReader:
         with open_file(self._cursor.path) as file:
             for _, line in self._cursor.lines(file, progress):
                 where = f"line {self._cursor.line_number}"
-                yield from _parsed(where, partial(tap_exchange, line, {}))
+                yield from _parsed(where, partial(tap_exchange, self._wire, line, {}))
 
     def notices(self) -> list[str]:
         return []
 
 
 class _DocumentReader:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, wire: WireFormat) -> None:
+        self._wire = wire
         self._path = path
         self._stamp = stamp(path)
         self._finished = False
@@ -98,7 +101,7 @@ class _DocumentReader:
         try:
             document = decode_as(read_bytes(self._path, MAX_DOCUMENT).removeprefix(BOM), _DOCUMENT)
             if document.log:
-                return list(har_entries(document.log))
+                return list(har_entries(document.log, self._wire))
         except BadJson as error:
             raise InputError(str(error), self._path) from error
         if document.compact is None:
@@ -106,7 +109,7 @@ class _DocumentReader:
         if document.compact.version != COMPACT_VERSION:
             cause = f"it is a compact trace of version {document.compact.version}"
             raise InputError(f"{cause}; export it from claude-tap as JSON lines", self._path)
-        return list(compact_entries(document.records, document.blobs))
+        return list(compact_entries(document.records, document.blobs, self._wire))
 
     def notices(self) -> list[str]:
         return []

@@ -8,6 +8,7 @@ from inspector.clients import all_clients
 from inspector.model.errors import InputError
 from inspector.model.exchange import CaptureReader, Exchange, Unreadable
 from inspector.model.timeline import Progress
+from inspector.providers.base import WireFormat
 from inspector.sources.replies import logged_reply, logged_time
 from inspector.util.json_input import MAX_LINE, BadJson, decode
 from inspector.util.storage import Stamp, read_bytes, request_files, stamp
@@ -15,8 +16,8 @@ from inspector.util.storage import Stamp, read_bytes, request_files, stamp
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
-def folder_reader(folder: str) -> CaptureReader:
-    return _client_reader(folder) or _PlainFolder(folder)
+def folder_reader(folder: str, wire: WireFormat) -> CaptureReader:
+    return _client_reader(folder) or _PlainFolder(folder, wire)
 
 
 def _client_reader(folder: str) -> CaptureReader | None:
@@ -29,7 +30,8 @@ class _PlainFolder:
     their times.
     """
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, wire: WireFormat) -> None:
+        self._wire = wire
         self._folder = folder
         self._read: list[tuple[str, Stamp]] = []
 
@@ -59,7 +61,7 @@ class _PlainFolder:
             return Unreadable(name, error.cause if isinstance(error, InputError) else str(error))
         if not (isinstance(entry, dict) and "request" in entry):
             return Exchange(where=name, body=entry)
-        time, reply = logged_time(entry.get("timestamp")), logged_reply(entry)
+        time, reply = logged_time(entry.get("timestamp")), logged_reply(entry, self._wire)
         return Exchange(where=name, body=entry["request"], time=time, reply=reply)
 
     def notices(self) -> list[str]:

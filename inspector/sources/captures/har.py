@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from inspector.model.exchange import Exchange
-from inspector.providers import default_provider
+from inspector.providers.base import WireFormat
 from inspector.sources.replies import has_failed
 from inspector.util.json_input import BadJson, decode, decode_as, timestamp
 
@@ -57,23 +57,25 @@ _START = Decoder(_Start | None)
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
-def har_entries(log: HarLog) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
+def har_entries(
+    log: HarLog, wire: WireFormat
+) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
     """The entries in the order sent, which a HAR file need not keep."""
     starts = (decode_as(bytes(entry), _START) for entry in log.entries)
     times = [timestamp(start.started_date_time) if start else None for start in starts]
     for index in sorted(range(len(times)), key=lambda index: times[index] or _UNDATED):
-        yield f"entry {index + 1}", partial(_exchange, log.entries[index], times[index])
+        yield f"entry {index + 1}", partial(_exchange, wire, log.entries[index], times[index])
 
 
-def _exchange(raw: Raw, time: datetime | None, where: str) -> Exchange | None:
+def _exchange(wire: WireFormat, raw: Raw, time: datetime | None, where: str) -> Exchange | None:
     entry = decode_as(bytes(raw), _ENTRY)
     request, response = entry.request, entry.response or _Response()
-    if not default_provider().wire.is_model_call(request.method, request.url):
+    if not wire.is_model_call(request.method, request.url):
         return None
     if not (request.post_data and request.post_data.text):
         raise BadJson("it was saved without the request's body")
     content = response.content.content() if response.content else b""
-    reply = default_provider().wire.parse_reply(content)
+    reply = wire.parse_reply(content)
     return Exchange(
         where=where,
         body=decode(request.post_data.content()),

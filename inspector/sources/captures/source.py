@@ -15,7 +15,6 @@ from inspector.model.parts import History
 from inspector.model.request import Request
 from inspector.model.timeline import REQUEST_LOG, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.providers import default_provider
 from inspector.providers.base import WireProvider
 from inspector.sources.captures.conversations import (
     KINDS,
@@ -33,8 +32,8 @@ from inspector.util.json_input import BadJson
 class CaptureSource(Source):
     """A capture as a source, showing one of its conversations."""
 
-    def __init__(self, path: str, options: Options) -> None:
-        self._path = path
+    def __init__(self, path: str, options: Options, provider: WireProvider) -> None:
+        self._path, self._provider = path, provider
         self._wanted = options.conversation
         self._is_folder = os.path.isdir(path)
         self._registries = registry_files(path if self._is_folder else os.path.dirname(path))
@@ -47,8 +46,9 @@ class CaptureSource(Source):
 
     def read(self, progress: Progress = no_progress) -> Timeline:
         if self._reading is None or not self._reading[0].still_valid():
-            reader = folder_reader(self._path) if self._is_folder else file_reader(self._path)
-            self._reading = reader, _Capture(default_provider(), self._registries)
+            path, wire = self._path, self._provider.wire
+            reader = folder_reader(path, wire) if self._is_folder else file_reader(path, wire)
+            self._reading = reader, _Capture(self._provider, self._registries)
         reader, capture = self._reading
         for exchange in reader.new_exchanges(progress):
             capture.add(exchange)
@@ -96,7 +96,7 @@ class _Capture:
     def __init__(self, provider: WireProvider, registries: Sequence[str]) -> None:
         client = client_of_provider(provider)
         self._segmenter = segmenter = segmenter_for(provider, registries)
-        self._captures = client.captures
+        self._captures, self._wire = client.captures, provider.wire
         self.conversations = Conversations()
         self.unreadable: list[Unreadable] = []
 
@@ -112,7 +112,7 @@ class _Capture:
         try:
             refuse_other_api(exchange.body)
             request = self._builder.request(exchange.body, time=exchange.time)
-            request = with_reply(request, exchange.reply)
+            request = with_reply(request, exchange.reply, self._wire)
         except BadJson as error:
             self.unreadable.append(Unreadable(exchange.where, str(error)))
             return
@@ -139,7 +139,7 @@ class _Capture:
     ) -> tuple[Request, Conversation]:
         conversations, previous = (
             self.conversations,
-            default_provider().wire.continued_reply(request),
+            self._wire.continued_reply(request),
         )
         whole = request if previous is None else self._threads.joined(request, previous)
         if failed:

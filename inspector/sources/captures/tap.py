@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from inspector.model.exchange import Exchange
-from inspector.providers import default_provider
+from inspector.providers.base import WireFormat
 from inspector.sources.replies import has_failed, logged_time, reply_in
 from inspector.util.json_input import MAX_LINE, BadJson, decode, decode_as, timestamp
 from inspector.util.storage import MIB
@@ -52,23 +52,24 @@ _RECORD = Decoder(_Record)
 
 
 def compact_entries(
-    records: list[Raw], blobs: Mapping[str, Blob]
+    records: list[Raw], blobs: Mapping[str, Blob], wire: WireFormat
 ) -> Iterator[tuple[str, Callable[[str], Exchange | None]]]:
     for number, record in enumerate(records, 1):
-        yield f"record {number}", partial(tap_exchange, record, blobs)
+        yield f"record {number}", partial(tap_exchange, wire, record, blobs)
 
 
-def tap_exchange(raw: Raw | bytes, blobs: Mapping[str, Blob], where: str) -> Exchange | None:
+def tap_exchange(
+    wire: WireFormat, raw: Raw | bytes, blobs: Mapping[str, Blob], where: str
+) -> Exchange | None:
     outer = decode_as(bytes(raw), _RECORD)
     record = outer.wrapped or outer
     request, response = record.request, record.response or _Response()
-    is_model_call = default_provider().wire.is_model_call
-    if request is None or not is_model_call(request.method, request.url or request.path):
+    if request is None or not wire.is_model_call(request.method, request.url or request.path):
         return None
     # claude-tap stamps a record when its reply has ended.
     ended, taken = timestamp(record.timestamp), min(max(record.duration_ms or 0, 0), _DAY_MS)
     sent = ended - timedelta(milliseconds=taken) if ended else logged_time(request.timestamp)
-    reply = reply_in(decode(bytes(response.body)) or response.body_raw)
+    reply = reply_in(decode(bytes(response.body)) or response.body_raw, wire)
     # claude-trace writes a null response for a request that was never answered.
     status = 0 if record.response is None else response.status_code or response.status
     return Exchange(

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from inspector.cli.main import guarded, run_command
 from inspector.diff.first_difference import first_difference
 from inspector.model.environment import Options
+from inspector.providers import default_provider
 from inspector.sources.captures.source import CaptureSource
 from tests.support.damage import damaged
 
@@ -171,7 +172,7 @@ def test_an_error_in_a_stream_is_a_failure(har, conversations):
 def test_a_trace_is_followed_and_a_half_written_line_waits(tmp_path):
     path, lines = tmp_path / "trace.jsonl", [record(body("a")), record(body("a", "1", "b"))]
     whole = "\ufeff" + "\r\n\r\n".join(map(json.dumps, lines))
-    source = CaptureSource(str(path), Options())
+    source = CaptureSource(str(path), Options(), default_provider())
     path.write_text(whole[:-20])
     [first] = source.read().requests
     assert first.time == datetime(2026, 12, 1, 9, tzinfo=UTC)
@@ -189,7 +190,7 @@ def test_a_compact_trace_is_expanded(tmp_path, cli):
 
 def test_the_clients_folder_is_followed_as_its_files_arrive(tmp_path):
     (folder := tmp_path / "bodies").mkdir()
-    source = CaptureSource(str(folder), Options())
+    source = CaptureSource(str(folder), Options(), default_provider())
 
     def index(name):
         files = {"request_file": f"/was/here/{name}.request.json"}

@@ -7,6 +7,7 @@ from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.model.blocks import as_blocks
 from inspector.model.layers import layers_of
 from inspector.model.parts import OTHER
+from inspector.providers import default_provider
 from inspector.sources.request_log import RequestsSource
 from inspector.tokens.counter import TokenCounter
 from tests.support.shared import needs_client
@@ -39,7 +40,9 @@ def test_a_reconstruction_has_the_tools_system_and_breakpoints_of_the_wire(recor
 
 def test_next_to_nothing_of_a_full_first_request_is_unrecognised(recording):
     recorded = recording("layers")
-    on_wire = RequestsSource(str(recorded.root / recorded.truth["turns"][0]), as_lines=False)
+    on_wire = RequestsSource(
+        str(recorded.root / recorded.truth["turns"][0]), False, default_provider()
+    )
     for source in (TranscriptSource(recorded.transcript), on_wire):
         request = source.read().turn(1)
         counted = TokenCounter("quick").estimate(request)
