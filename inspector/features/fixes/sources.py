@@ -18,6 +18,7 @@ _SOURCES = {
     "share": "inspector.features.files.who_reads.sharing:sharing_fixes",
     "extension": "inspector.features.fixes.sources:extension_fixes",
     "check": "inspector.features.fixes.sources:finding_fixes",
+    "deny": "inspector.features.audit.blocking:deny_fixes",
 }
 
 
