@@ -138,6 +138,10 @@ def parse_settings(text: str, path: str, *, managed: bool = False) -> Settings:
     for event in GUARD_EVENTS:
         if data.get(event) and not managed:
             raise InputError(f'{event} stands outside "hooks"', path, line_of_key(text, event))
+    hooks = data.get("hooks")
+    if isinstance(hooks, list) and any(isinstance(one, dict) for one in hooks) and not managed:
+        cause = '"hooks" is a list, and must be an object with a list for each event'
+        raise InputError(cause, path, line_of_key(text, "hooks"))
     for key in list(data):
         try:
             msgspec.convert({key: data[key]}, Settings)

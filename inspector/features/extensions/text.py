@@ -104,7 +104,8 @@ def label(extension: Extension) -> str:
     if extension.kind != "hook":
         return one_line(extension.name, 80)
     words = extension.command or ""
-    program = words.replace('"', "").rpartition("/")[2] if len(words.split()) < 3 else words
+    is_script = len(words.split()) < 3 and "/" in words
+    program = words.rpartition("/")[2].strip("\"'") if is_script else words
     return one_line(f"{extension.name}: {program}" if program else extension.name, 60)
 
 
@@ -115,6 +116,8 @@ def title(extension: Extension, subject: Subject) -> str:
     if extension.used_in:
         verb = "Ran" if extension.kind == "hook" else "Used"
         return f"{verb} {_times(len(extension.used_in))}"
+    if extension.kind == "hook" and subject.turn is not None:
+        return "May have run"
     return _STATES[extension.state]
 
 

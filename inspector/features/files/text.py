@@ -14,6 +14,7 @@ NOT_A_PROJECT = (
     "None is marked as such in its requests. To see whether a sentence is in the prompt, paste it "
     "into the search box.",
 )
+EXTENSIONS = "Skills, commands, subagents, hooks, output styles and MCP servers"
 NO_PROBLEMS = ("No problems found", "Imports, rules, settings, skills and hooks were checked.")
 NOT_CHECKED = ("Nothing to check", "The checks need the project's folder on this machine.")
 NO_WALK = ("No folder walk", "It is worked out from the project's folder, which is not here.")
@@ -39,6 +40,11 @@ def basis(verdicts: Verdicts, supposed: bool = False) -> str:
     if verdicts.extensions:
         rest.append(pluralize(len(verdicts.extensions), "extension"))
     return " · ".join(["in this what-if" if supposed else when, *rest])
+
+
+def no_extensions(subject: Subject) -> tuple[str, str]:
+    found = f"{EXTENSIONS} would be listed here."
+    return "No extensions", unchecked_extensions(subject) or found
 
 
 def measured_on(client_id: str | None) -> str:

@@ -1,4 +1,4 @@
-"""The files in three lists: sent, waiting and never sent. The extensions follow, by kind."""
+"""The files in three lists: sent, waiting and never sent. The extensions, by kind."""
 
 from typing import NamedTuple
 
@@ -31,12 +31,12 @@ class _Band(NamedTuple):
 
 
 class FileList(RowList):
-    """The list of instruction files by verdict."""
+    """A list of instruction files by verdict, or of extensions by kind."""
 
-    def __init__(self) -> None:
-        super().__init__("Instruction files", _paint)
+    def __init__(self, name: str) -> None:
+        super().__init__(name, _paint)
 
-    def show_report(self, report: FileReport) -> None:
+    def show_files(self, report: FileReport) -> None:
         for status in _LISTS:
             if rows := [row for row in report.rows if _list_of(row) == status]:
                 count = pluralize(len(rows), "file")
@@ -44,6 +44,9 @@ class FileList(RowList):
                 tone = "neutral" if is_calm else status_tone(status)
                 band = _Band(STATUSES[status], tone, count, _total(rows, "of text"))
                 self._add_rows(band, rows, " of text. Layers adds its header and framing.")
+        self.commit()
+
+    def show_extensions(self, report: FileReport) -> None:
         for kind, heading in HEADINGS.items():
             if rows := [row for row in report.extension_rows if _is_kind(row, kind)]:
                 rows.sort(key=lambda row: not (row.attention or row.dismissed))

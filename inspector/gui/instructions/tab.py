@@ -36,6 +36,7 @@ from inspector.model.watched import Watched
 _READERS = "readers"
 _LISTS = {
     "files": "Files",
+    "extensions": "Extensions",
     "walk": "Folder walk",
     "problems": "Problems",
     _READERS: "Who reads what",
@@ -65,17 +66,26 @@ class InstructionsTab(Panel):
         self._checking = Job(self, "Checking the files")
         self.headline, self.basis = TextLabel(role="title"), ElidedLabel(role="muted")
         self.lists = Segmented("What to list", _LISTS)
-        self._problems_button = self.lists.findChildren(QPushButton)[list(_LISTS).index("problems")]
+        self._buttons = dict(zip(_LISTS, self.lists.findChildren(QPushButton), strict=True))
+        self._buttons["extensions"].setToolTip(tooltip(wording.EXTENSIONS))
         self.lists.set_offered(_READERS, False)
         self.readers = Deferred(lambda: ReaderView(state))
         self.what_if_button = button("What if…")
         self.what_if_button.setCheckable(True)
         self.what_if, self.notice = WhatIfBar(state), Banner("info")
-        self.files, self.walk, self.problems = FileList(), WalkView(), ProblemList()
+        self.files, self.extensions = FileList("Instruction files"), FileList("Extensions")
+        self.walk, self.problems = WalkView(), ProblemList()
+        self._views = {
+            "files": self.files,
+            "extensions": self.extensions,
+            "walk": self.walk,
+            "problems": self.problems,
+        }
         self.empty, self.detail = EmptyState(), FileDetail(state)
         self._lay_out()
         self.lists.changed.connect(self._show_list)
-        self.files.chosen.connect(lambda chosen: self._choose(chosen.key))
+        for view in (self.files, self.extensions):
+            view.chosen.connect(lambda chosen: self._choose(chosen.key))
         self.walk.chosen.connect(lambda chosen: self._choose(chosen.row.path))
         self.problems.chosen.connect(self._choose_problem)
         self.what_if_button.toggled.connect(self._toggle_what_if)
@@ -85,7 +95,7 @@ class InstructionsTab(Panel):
 
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
-        for page in (self.empty, self.files, self.walk, self.problems, self.readers):
+        for page in (self.empty, *self._views.values(), self.readers):
             self._stack.addWidget(page)
         head = column(
             row(self.headline, (self.basis, 1), spacing=10),
@@ -106,11 +116,17 @@ class InstructionsTab(Panel):
             self.lists.set_offered(_READERS, self._has_other_tools(store.report))
         if store.wanted:
             self.what_if_button.setChecked(False)
-            self.lists.set_value("files")
+            self._turn_to_row(store.wanted[0], store.report)
         if not self.what_if.value:
             self._show(store.review, store.report)
         elif self._supposed_for is not store.review:
             self._suppose()
+
+    def _turn_to_row(self, key: str, report: FileReport | None) -> None:
+        """Show the list that has this file or extension."""
+        rows = report.extension_rows if report else ()
+        is_extension = any(key in (one.key, one.verdict.path) for one in rows)
+        self.lists.set_value("extensions" if is_extension else "files")
 
     def _has_other_tools(self, report: FileReport) -> bool:
         listing, client = self.state.listing, report.verdicts.subject.client
@@ -155,6 +171,7 @@ class InstructionsTab(Panel):
             self.what_if.show_outcome(review.consequence)
             if review.changed and self._path not in review.changed:
                 self._path = review.changed[0]
+                self._turn_to_row(self._path, review.report)
             state.watching.follow("what-if", review.watched)
             self._show(review, review.report)
 
@@ -176,7 +193,7 @@ class InstructionsTab(Panel):
         self.notice.hide()
         if not report:
             self._findings = None
-            self._problems_button.setText(_LISTS["problems"])
+            self._buttons["problems"].setText(_LISTS["problems"])
             self._show_list()
             return
         subject = report.verdicts.subject
@@ -186,7 +203,12 @@ class InstructionsTab(Panel):
         if notes := " ".join((*caveats(subject), wording.unchecked_extensions(subject))).strip():
             self.notice.show_message("", notes)
         if report != before:
-            self.files.show_report(report)
+            self.files.show_files(report)
+            self.extensions.show_extensions(report)
+            flawed = sum(one.attention for one in report.extension_rows)
+            self._buttons["extensions"].setText(
+                _LISTS["extensions"] + f" ({flawed:,})" * bool(flawed)
+            )
             self.walk.show_walk(report.walk)
         self._show_list(reveal=before is None or supposed)
 
@@ -195,7 +217,7 @@ class InstructionsTab(Panel):
             self._findings = findings
             self.problems.show_findings(findings or (), self._report.verdicts.subject)
             count = f" ({len(findings):,})" if findings else ""
-            self._problems_button.setText(_LISTS["problems"] + count)
+            self._buttons["problems"].setText(_LISTS["problems"] + count)
         if self.lists.value == "problems":
             self._show_list()
 
@@ -205,10 +227,10 @@ class InstructionsTab(Panel):
             self._stack.setCurrentWidget(self.readers)
             self._side.hide()
             return
-        view = {"files": self.files, "walk": self.walk, "problems": self.problems}[shown]
+        view = self._views[shown]
         filled = bool(report and view.values and (shown != "problems" or self._findings))
         self._stack.setCurrentWidget(view if filled else self.empty)
-        self._side.setVisible(filled and bool(shown == "problems" or (report and report.all_rows)))
+        self._side.setVisible(filled and bool(shown != "walk" or (report and report.rows)))
         if not report:
             self.empty.set(*(("The files could not be judged", str(problem)) if problem else ("",)))
         elif not filled:
@@ -227,18 +249,24 @@ class InstructionsTab(Panel):
             )
         if shown == "walk":
             return wording.NO_WALK
+        if shown == "extensions":
+            return wording.no_extensions(report.verdicts.subject)
         if self._checking.running:
             return "", "Checking…"
         return wording.NOT_CHECKED if self._findings is None else wording.NO_PROBLEMS
 
     def _choose(self, path: str | None, line: int | None = None, reveal: bool = True) -> None:
         review, report = self._review, self._report
-        if not (review and report and report.all_rows):
+        if not (review and report):
             return
-        named = [one for one in report.all_rows if path in (one.key, one.verdict.path)]
-        chosen = min(named or report.all_rows, key=_urgency)
+        view = self.extensions if self.lists.value == "extensions" else self.files
+        rows = report.extension_rows if view is self.extensions else report.rows
+        if not rows:
+            return
+        named = [one for one in rows if path in (one.key, one.verdict.path)]
+        chosen = min(named or rows, key=_urgency)
         self._path = chosen.key
-        self.files.select_key(self._path, reveal)
+        view.select_key(self._path, reveal)
         self.walk.select_path(self._path, reveal)
         is_open = review is self._store.review
         self.detail.show_file(review, chosen, report.verdicts.subject, is_open, line)
@@ -250,7 +278,7 @@ class InstructionsTab(Panel):
             self.detail.show_problem(self._review, problem, self._report.verdicts.subject)
 
 
-def _urgency(shown: FileRow) -> tuple[bool, bool, bool, bool]:
-    is_extension, status = shown.verdict.extension is not None, shown.verdict.status
+def _urgency(shown: FileRow) -> tuple[bool, bool, bool]:
+    status = shown.verdict.status
     is_meant = status == "never" and not shown.attention  # as another tool's file is
-    return not shown.attention, is_extension, is_meant, status == "sent"
+    return not shown.attention, is_meant, status == "sent"

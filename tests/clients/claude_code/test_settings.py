@@ -22,10 +22,12 @@ values = st.recursive(
         ('{"model": "x"}'.encode("utf-16").decode(errors="replace"), "not saved as UTF-8", 1),
         ('{\n\n"claudeMdExcludes": "x"}', "claudeMdExcludes has a wrong value", 3),
         ('{"hooks": {"PreToolUse": [{"command": "x"}]}}', r"hooks\.PreToolUse\[0\]", 1),
+        ('{"hooks": [{"event": "Stop"}]}', "is a list", 1),
+        ('{\n"PreToolUse": [{"hooks": []}]}', "outside", 2),
         ("[]", "does not hold a JSON object", 1),
         ("[" * 100_000, "nested too deeply", None),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_file_that_the_client_ignores_gets_its_cause(text, cause, line):
     with pytest.raises(InputError, match=cause) as refusal:

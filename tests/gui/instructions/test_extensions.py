@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from inspector.features.files.review import FileRow
 from tests.support.extensions import hook_settings, markdown
@@ -15,18 +16,20 @@ FILES = {
 
 
 @pytest.fixture
-def tab(open_window, project):
+def tab(open_window, project, settle):
     put(project, FILES)
-    return open_window(project, "instructions").tab("instructions")
+    tab = open_window(project, "instructions").tab("instructions")
+    next(b for b in tab.lists.findChildren(QPushButton) if b.text() == "Extensions (1)").click()
+    settle()
+    return tab
 
 
 def titles(tab):
-    return {row.name: row.title for row in tab.files.values if isinstance(row, FileRow)}
+    return {row.name: row.title for row in tab.extensions.values if isinstance(row, FileRow)}
 
 
-def test_extensions_follow_the_files_and_the_first_fault_is_shown(tab, shown_text):
+def test_the_list_opens_on_the_first_fault(tab, shown_text):
     assert list(titles(tab).items()) == [
-        ("CLAUDE.md", "Sent at the start"),
         ("flat", "Wrong location"),
         ("ship", "Listed"),
         ("PreToolUse: echo no", "Waiting for its event"),

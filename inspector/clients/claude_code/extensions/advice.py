@@ -13,7 +13,7 @@ _IN_USE = {
     "command": "Its description is listed {when}. Its text is sent only when the command is run.",
     "agent": "Its description is listed {when}. Its text is sent only to the subagent itself.",
     "output-style": "It is the chosen output style, so its text is sent {when}.",
-    "hook": "It fires {on}.",
+    "hook": "It fires on {call}.",
     "mcp-server": "Claude Code starts it with each session.",
 }
 _RECORDED = {"hook": "It ran.", "mcp-server": "It connected."}
@@ -80,11 +80,12 @@ def advise(extension: Extension, paths: PathFormatter) -> Advice:
 def _in_use(extension: Extension) -> str:
     if extension.provenance == "recorded" and extension.kind in _RECORDED:
         return _RECORDED[extension.kind]
+    if extension.kind == "hook" and not extension.trigger:
+        return f"It runs on {extension.name}{_selection(extension)}."
     when = f"after {extension.trigger}" if extension.trigger else "at the start"
     if extension.state == "on-demand" and not extension.trigger:
         when = "after a read"
-    on = f"on {one_line(extension.trigger, 120)}" if extension.trigger else "in every session"
-    return _IN_USE[extension.kind].format(when=when, on=on)
+    return _IN_USE[extension.kind].format(when=when, call=one_line(extension.trigger or "", 120))
 
 
 def _selection(hook: Extension) -> str:

@@ -40,10 +40,10 @@ def _finding(group: list[Extension], paths: PathFormatter) -> Finding:
     first = group[0]
     cause, advice = first.cause, advise(first, paths)
     assert cause
-    subject = f"The {KIND_NAMES[first.kind]} {one_line(first.name, 60)}"
+    outcome = "has a problem" if first.available else "does not load"
+    lead = f"The {KIND_NAMES[first.kind]} {one_line(first.name, 60)} {outcome}."
     if first.kind == "hook":
-        subject = f"A {one_line(first.name, 60)} hook"
-    outcome = "falls short" if first.available else "is not used"
+        lead = f"This {one_line(first.name, 60)} hook does not work."
     more = f" The same goes for {pluralize(len(group) - 1, 'other')}." if group[1:] else ""
     in_other = cause.code in _SHARED_CAUSES and cause.other
     return Finding(
@@ -51,7 +51,7 @@ def _finding(group: list[Extension], paths: PathFormatter) -> Finding:
         severity=severity(first) or "note",
         file=cause.other if in_other else first.path,
         line=cause.line or first.line,
-        message=f"{subject} {outcome}. {advice.explanation}{more}",
+        message=f"{lead} {advice.explanation}{more}",
         fix=advice.fix,
         remedy=advice.remedy,
         fixes=advice.fixes,

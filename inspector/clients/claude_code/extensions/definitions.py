@@ -28,6 +28,7 @@ _MANIFEST_KEYS = {"command": "commands", "agent": "agents", "output-style": "out
 _SKIPPED_FOLDERS = (".git", "node_modules", ".venv")
 _LARGEST_SKILL = 1_000_000
 _DEEPEST_MISPLACED = 3
+_MOST_FOLDERS = 2000  # A link or a manifest can point at the whole disk.
 
 
 class Place(Struct, frozen=True):
@@ -200,7 +201,7 @@ class DefinitionFinder:
     def walk(self, top: str, depth: int = 40) -> Iterator[str]:
         """The files below a folder. Links are followed, but not to a folder seen already."""
         pending, seen = [(top, 0)], set()
-        while pending:
+        while pending and len(seen) < _MOST_FOLDERS:
             folder, level = pending.pop(0)
             if level > depth or (real := self._files.real(folder)) in seen:
                 continue

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -69,14 +70,18 @@ def read_header(path: str, content: bytes) -> Header:
     if not (found := front_matter(written)):
         return Header(source, source, fault=_misplaced(path, source))
     body, head = written[found.end() :], found[1].replace("\r\n", "\n")
-    nodes = forgiven_fields(found[1])
-    if nodes is None:
+    fields = _fields(found[1])
+    if fields is None:
         is_blank = all(line.lstrip()[:1] in ("", "#") for line in head.split("\n"))
         line = written.count("\n", 0, found.start(1)) + 1
         return Header(source, body, fault=None if is_blank else _broken(path, head, line))
-    budget = count()
-    fields = {key: _plain(node, budget, 0) for key, node in nodes.items()}
     return Header(source, body, fields, None, _early_end(path, source, head, fields))
+
+
+@lru_cache(maxsize=2048)  # Each edit, and each proof of a fix, reads every skill again.
+def _fields(head: str) -> dict[str, Any] | None:
+    nodes, budget = forgiven_fields(head), count()
+    return None if nodes is None else {key: _plain(node, budget, 0) for key, node in nodes.items()}
 
 
 def _plain(node: Node, budget: Iterator[int], depth: int) -> Any:

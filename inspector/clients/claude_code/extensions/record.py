@@ -181,7 +181,9 @@ class Record:
         ranked = sorted(predicted, key=lambda one: (one.entry is None, not one.available))
         owners = {_key(one): one for one in reversed(ranked)}
         merged = [
-            self._merged(one) if owners[_key(one)] is one else replace(one, used_in=())
+            self._merged(one)
+            if owners[_key(one)] is one or one.kind == "hook"
+            else replace(one, used_in=())
             for one in predicted
         ]
         prefixes = {tool_prefix(key[1]) for key in (*owners, *self.seen) if key[0] == "mcp-server"}
@@ -212,7 +214,8 @@ class Record:
             facts = {"state": seen.state, "entry": seen.entry, "provenance": "recorded"}
             return replace(one, cause=cause, used_in=used_in, trigger=None, **facts)
         if one.kind == "hook":
-            return one  # A quiet hook leaves no record.
+            # A quiet hook leaves no record, so it cannot be said that its event did not come.
+            return replace(one, cause=None, trigger=None) if one.available else one
         if _key(one)[0] not in self.complete:
             return replace(one, used_in=used_in)
         if one.state in (*LISTED, "on-demand"):

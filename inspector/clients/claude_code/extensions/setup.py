@@ -45,7 +45,16 @@ class Setup:
 
     @property
     def watched(self) -> Watched:
-        return Watched(frozenset(self._files_read), frozenset(self._folders_read))
+        # Marketplaces hold thousands of folders, and change only with the files that list them.
+        fetched = tuple(
+            os.path.join(self.configuration.user_folder, "plugins", name, "")
+            for name in ("cache", "marketplaces")
+        )
+        files, folders = (
+            frozenset(path for path in paths if not path.startswith(fetched))
+            for paths in (self._files_read, self._folders_read)
+        )
+        return Watched(files, folders)
 
     def watch(self, path: str) -> None:
         self._files_read.add(path)
