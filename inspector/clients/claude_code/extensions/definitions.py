@@ -200,7 +200,7 @@ class DefinitionFinder:
 
     def walk(self, top: str, depth: int = 40) -> Iterator[str]:
         """The files below a folder. Links are followed, but not to a folder seen already."""
-        pending, seen = [(top, 0)], set()
+        pending, seen = [(top, 0)], set[str]()
         while pending and len(seen) < _MOST_FOLDERS:
             folder, level = pending.pop(0)
             if level > depth or (real := self._files.real(folder)) in seen:
