@@ -74,7 +74,7 @@ class SidebarItems:
             ]
         clients = _clients(timeline, sessions)
         found = [
-            SidebarItem("overview", "Overview", "Problems, spending, savings"),
+            SidebarItem("overview", "Overview", "Problems and spending"),
             *(_next_session(client, project, timeline, len(clients) > 1) for client in clients),
         ]
         if timeline.kind.is_dry_run:

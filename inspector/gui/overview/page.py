@@ -4,6 +4,7 @@ import os
 from datetime import UTC, datetime
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QProgressBar
 
@@ -71,8 +72,11 @@ class OverviewPage(Panel):
         top = row(self.title, (self.headline, 1), self.progress, self.period, spacing=14)
         parts = top, self.unread, self.problems, (self._cards, 1), self.caveats
         content = wrap_layout(column(*parts, margins=(20, 16, 20, 10), spacing=12))
-        self.setLayout(column(wrap_layout(column(scrolling(content)), "page")))
-        self.setFocusProxy(self.spending.chart)
+        area = scrolling(content)
+        area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that the keys scroll it
+        area.setAccessibleName("Overview")
+        self.setLayout(column(wrap_layout(column(area), "page")))
+        self.setFocusProxy(area)
         self.period.changed.connect(self._period_chosen)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
