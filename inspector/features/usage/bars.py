@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.features.cost.session_text import compact
 from inspector.features.usage import text as wording
@@ -73,6 +74,8 @@ def bars_of(spending: Spending, grouping: str) -> list[Bar]:
             for day in days
         ]
     ranked, bars = list(groups.items()), []
+    if in_tokens:
+        ranked.sort(key=lambda pair: -pair[1].total.tokens)
     shown = ranked if len(ranked) <= _MOST_ROWS else ranked[: _MOST_ROWS - 1]
     for key, part in shown:
         name = one_line(session_title(part) if grouping == "session" else find_model(key).name, 80)
@@ -80,7 +83,8 @@ def bars_of(spending: Spending, grouping: str) -> list[Bar]:
     if others := ranked[len(shown) :]:
         rest = Spending(period, tuple(item for _, part in others for item in part.items))
         name = f"{len(others):,} other {grouping}s"
-        bars.append(bar("", name, name, rest))
+        # Drawn to scale, their sum would dwarf the others.
+        bars.append(replace(bar("", name, name, rest), parts={}))
     return bars
 
 

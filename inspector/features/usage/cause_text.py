@@ -37,7 +37,7 @@ _LONGEST_SUBJECT = 48
 def describe(cause: CostCause, with_session: bool) -> str:
     said = _words(cause)
     if with_session and cause.session:
-        return f"{one_line(cause.session, 32)}: {said}"
+        return f"{one_line(cause.session, 32).rstrip('.:')}: {said}"
     # A name, such as a file's, keeps its letter case.
     named = cause.topic and cause.topic.subject and not said.startswith("the ")
     return said if named else said[:1].upper() + said[1:]

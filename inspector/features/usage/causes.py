@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.features.cache.analyzer import CacheAnalyzer
-from inspector.features.usage.carried import Carried, Topic, carried_layers
+from inspector.features.usage.carried import START, Carried, Topic, carried_layers
 from inspector.features.usage.charges import Charge
 from inspector.features.usage.reader import session_title
 from inspector.features.usage.spending import Conversation, Spending, dollars
@@ -170,13 +170,9 @@ def _of_conversation(charges: list[Charge], analysis: _Analysis) -> Iterator[Cos
     input_usd = dollars(sum(_input_usd(charge) - charge.lost_usd for charge in turns))
     carried = list(_carried(turns, analysis))
     explained = sum((cause.usd for cause in carried), Decimal(0))
-    if explained > input_usd:  # Sizes that were guessed from a length can be too large.
-        yield from (replace(cause, usd=cause.usd * input_usd / explained) for cause in carried)
-    else:
-        yield from carried
-        yield CostCause(
-            kind="start", usd=input_usd - explained, turns=len(turns), turn=turns[0].turn
-        )
+    # Sizes that were guessed from a length can be too large. What they leave is "other".
+    share = input_usd / explained if explained > input_usd else 1
+    yield from (replace(cause, usd=cause.usd * share) for cause in carried)
 
 
 def _misses(turns: Sequence[Charge], analysis: _Analysis) -> Iterator[CostCause]:
@@ -202,7 +198,7 @@ def _carried(turns: Sequence[Charge], analysis: _Analysis) -> Iterator[CostCause
     size = len(analysis.read_rates)
     counted, read_rate, extra_rate, added = ([0.0] * size for _ in range(4))
     for layer in analysis.carried:
-        added[layer.first] += layer.tokens
+        added[layer.first] += max(layer.tokens, 0)
     for charge in turns:
         turn, new = charge.turn, charge.write + charge.uncached
         counted[turn], read_rate[turn] = 1, analysis.read_rates[turn]
@@ -224,13 +220,15 @@ def _carried(turns: Sequence[Charge], analysis: _Analysis) -> Iterator[CostCause
             if layer.last > reached:
                 start, reached = max(layer.first - 1, reached), layer.last
                 held_for += counted_so_far[reached] - counted_so_far[start]
+        if sum(map(usd, layers)) <= 0:
+            continue
         yield CostCause(
-            kind="carried",
+            kind="start" if topic == START else "carried",
             usd=dollars(sum(map(usd, layers))),
             topic=topic,
             count=len({layer.call for layer in layers}),
             turns=round(held_for),
             tokens=round(sum(layer.tokens for layer in layers)),
-            turn=largest.first,
+            turn=max(largest.first, turns[0].turn) if topic == START else largest.first,
             place=largest.place,
         )

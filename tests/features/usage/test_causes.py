@@ -110,3 +110,15 @@ def test_usage_far_below_the_text_still_adds_up(home, project, spent):
 def test_the_cents_shown_add_up_to_the_total(parts):
     shown = amounts([CostCause(kind="other", usd=usd) for usd in parts])
     assert sum(Decimal(amount[1:]) for amount in shown) == round(sum(parts), 2)
+
+
+def test_growth_that_the_transcript_does_not_show_is_not_blamed_on_the_start(home, project, spent):
+    session = start_session(home, project, "one")
+    for turn in range(5):
+        session.prompt("Go on.")
+        read = 10_000 + 30_000 * (turn - 1) if turn else 0
+        session.reply(usage=Usage(read=read, write=30_000 if turn else 10_000))
+    causes = by_title(spent())
+    start = causes["System prompt, tools and instructions, sent 5 times"]
+    assert float(start.usd) == pytest.approx(10_000 * (3.75 + 4 * 0.3) / 1e6, rel=0.01)
+    assert causes["Everything else"].usd > start.usd
