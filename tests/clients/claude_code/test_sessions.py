@@ -2,6 +2,9 @@ import json
 import subprocess
 from datetime import UTC, datetime
 
+import pytest
+from msgspec.structs import replace
+
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
 from tests.support.sessions import appending_to, chat, new_session
@@ -69,3 +72,11 @@ def test_known_projects_are_those_that_still_exist(env, project):
     on_day(env, project, "b", 2)
     on_day(env, project.with_name("deleted"), "c", 3)
     assert [(known.path, known.sessions) for known in known_projects(env)] == [(str(project), 2)]
+
+
+@pytest.mark.parametrize("rename", [str.swapcase, lambda _: "work"])
+def test_a_folder_in_another_letter_case_or_with_a_chosen_name_is_found(env, project, rename):
+    _, path = on_day(env, project, "one", 1)
+    path.parent.rename(path.parent.with_name(rename(path.parent.name)))
+    variables = {"CLAUDE_CONFIG_DIR": str(path.parents[2]), "CLAUDE_CODE_PROJECT_DIR_NAME": "work"}
+    assert listed(replace(env, variables=variables), project) == ["one"]

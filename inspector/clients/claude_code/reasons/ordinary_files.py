@@ -15,7 +15,7 @@ _KINDS = {
         NO_CHANGE,
     ),
     r"/(?:\.|managed-)mcp\.json\Z": Advice(
-        "It configures MCP servers. Their tools are sent to the model, but this file is not.",
+        "It configures MCP servers. Their tools can reach the model, but this file does not.",
         NO_CHANGE,
     ),
     r"/\.claude/hooks/|/hooks/hooks\.json\Z": Advice(
