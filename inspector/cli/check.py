@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     elif args.json:
         print_json({"findings": list(map(finding_json, findings))})
     else:
-        _show(findings, env.home)
+        _show(findings, env.home, args.for_client)
     failing = ("error", "warning") if args.strict else ("error",)
     return FOUND_ERROR if any(finding.severity in failing for finding in findings) else 0
 
@@ -53,7 +53,7 @@ def _repository_root(source: str, env: Environment) -> str:
     return checkout.root if checkout else os.getcwd()
 
 
-def _show(findings: list[Finding], home: str) -> None:
+def _show(findings: list[Finding], home: str, client_id: str | None) -> None:
     for finding in findings:
         file = short_path(finding.file, home, os.getcwd()) if finding.file else None
         place = "".join(f"{part}:" for part in (file, finding.line) if part)
@@ -72,4 +72,5 @@ def _show(findings: list[Finding], home: str) -> None:
     counts = Counter(finding.severity for finding in findings)
     say(", ".join(pluralize(count, name) for name, count in counts.items()) or "No problems found.")
     if any(finding.fixes for finding in findings):
-        say("To preview and apply edits for these, run prompt-inspector fix.")
+        command = f"prompt-inspector fix{options.client_flag(client_id)}"
+        say(f"To preview and apply edits for these, run {command}.")

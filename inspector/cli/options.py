@@ -38,6 +38,11 @@ def add_client(parser: ArgumentParser, *, or_all: bool = False) -> None:
     )
 
 
+def client_flag(client_id: str | None) -> str:
+    """What a suggested command needs, after a space, to be about the same client."""
+    return "" if client_id in (None, client_ids()[0]) else f" --for {client_id}"
+
+
 def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = False) -> None:
     """SOURCE, or DIR for a command about a project, with the options that shape its reading."""
     what = (

@@ -45,7 +45,8 @@ def run(args: Namespace) -> int:
         rows = (row for saving in savings.items for row in _rows(saving))
         print_table(("What", "Tokens", "Cost", "Why", "Fix"), rows, right=(1, 2))
         say(f"\nTokens are per request. Cost is what they cost {usage_text.period_name(period)}.")
-        say("Preview a fix with `prompt-inspector fix --only FIX`, and add --apply to apply it.")
+        command = f"prompt-inspector fix{options.client_flag(args.for_client)} --only FIX"
+        say(f"Preview a fix with `{command}`, and add --apply to apply it.")
     for notice in notices:
         say(one_line(notice))
     return 0

@@ -19,7 +19,7 @@ _HEADER = ("Turn", "Time", "Model", "Tokens", "Read", "Written", "Uncached", "Co
 _WORDS = ("Time", "Model", "Cache")
 _WIDE = 120
 _HINT = (
-    "This is the next session, predicted from the files. For a recorded one, try `turns latest`."
+    "This is the next session, predicted from the files. For a recorded one, try `turns latest{}`."
 )
 
 
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
     for notice in notices:
         say(one_line(notice))
     if timeline.kind.is_prediction:
-        say(_HINT)
+        say(_HINT.format(options.client_flag(timeline.client)))
     return 0
 
 

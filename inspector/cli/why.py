@@ -131,7 +131,8 @@ def _show(
         say(f"  {advice.snippet}", wrap=False)
     if advice.fixes and subject.on_disk:
         path = shell_word(advice.fixes[0].subject)
-        say(f"To preview and apply it: prompt-inspector fix --file {path}", wrap=False)
+        command = f"prompt-inspector fix{options.client_flag(subject.client)} --file {path}"
+        say(f"To preview and apply it: {command}", wrap=False)
     if placement := verdict.placement:
         say()
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):

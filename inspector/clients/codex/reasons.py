@@ -47,7 +47,7 @@ def _trust_entry(file: SkippedFile, paths: PathFormatter) -> str:
 
 
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
-    cause = f"It is a file for {file.detail}, which Codex does not read."
+    cause = f"It is {file.detail}'s instruction file, which Codex does not read."
     if not file.settings:
         return Advice(cause, f"If Codex needs it too, move its text into {names.MAIN_NAME}.")
     return Advice(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from inspector.clients.base import LoadedProject
+from inspector.clients.common.hidden_text import hidden_text_findings
 from inspector.clients.reasons import Advice, PathFormatter, Reason
 from inspector.model.findings import Finding, Severity
 from inspector.model.load_result import MarkedSource, SentFile, SkippedFile, is_virtual
@@ -28,12 +29,11 @@ class VerbatimChecks:
 
     def prose(self) -> Iterator[tuple[SentFile | SkippedFile, str]]:
         for file, marked in self._loading:
-            cuts = [one.start for one in marked.dropped if one.reason == "file-cut"]
             if file.kind not in ("memory", "extension"):
-                yield file, marked.source[: min(cuts, default=None)]
+                yield file, _received(marked)
 
     def findings(self) -> list[Finding]:
-        return [*self._on_skipped(), *self._on_lost_text()]
+        return [*self._on_skipped(), *self._on_lost_text(), *self._on_hidden_text()]
 
     def _on_skipped(self) -> Iterator[Finding]:
         skipped = self._loaded.load_result.skipped
@@ -63,6 +63,16 @@ class VerbatimChecks:
                 advice = reason.for_lines(file.path, self._paths, lines)
                 yield _finding(code, reason.severity or "note", file.path, lines[0], advice)
 
+    def _on_hidden_text(self) -> Iterator[Finding]:
+        for file, marked in self._loading:
+            if not any(one.reason == "garbled" for one in marked.dropped):
+                yield from hidden_text_findings(file, _received(marked), self._paths)
+
+
+def _received(marked: MarkedSource) -> str:
+    cuts = (one.start for one in marked.dropped if one.reason == "file-cut")
+    return marked.source[: min(cuts, default=None)]
+
 
 def _finding(rule: str, severity: Severity, file: str, line: int | None, advice: Advice) -> Finding:
     return Finding(
@@ -72,5 +82,6 @@ def _finding(rule: str, severity: Severity, file: str, line: int | None, advice:
         line=line,
         message=advice.explanation,
         fix=advice.fix,
+        remedy=advice.remedy,
         fixes=advice.fixes,
     )

@@ -18,9 +18,12 @@ from inspector.model.timeline import Progress, Source, no_progress
 from inspector.model.transcript_summary import TranscriptSummary
 from inspector.model.watched import Watched
 from inspector.util.filesystem import is_inside
+from inspector.util.formatting import one_line
 from inspector.util.git_checkout import project_roots
+from inspector.util.secrets import mask_secrets
 from inspector.util.storage import Stamp, open_file, stamp
 
+_LONGEST_TITLE = 200
 _SOURCES_KEPT = 4
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -51,6 +54,11 @@ class SessionStore(Protocol):
     def parent_file(self, subagent: SessionFile) -> str | None: ...
 
     def watched(self, env: Environment, files: Sequence[SessionFile]) -> Watched: ...
+
+
+def session_title(prompt: str) -> str:
+    """A title shows in lists and screenshots, so it holds no key that was pasted in."""
+    return one_line(mask_secrets(prompt[:1000]), _LONGEST_TITLE)
 
 
 def files_in(store: SessionStore, env: Environment, project: str | None) -> list[SessionFile]:

@@ -270,7 +270,7 @@ REASONS = reason_table(
     Reason(
         OTHER_TOOL,
         "Another tool's file",
-        _needed_too("It is a file for {detail}, which Gemini CLI does not read."),
+        _needed_too("It is {detail}'s instruction file, which Gemini CLI does not read."),
         usual=True,
     ),
     Reason(

@@ -40,7 +40,7 @@ class SavingsFinder:
         counter: TokenCounter,
         progress: Progress,
     ) -> None:
-        self._evidence, self._period = evidence, period
+        self._client, self._evidence, self._period = project.client, evidence, period
         self._counter, self._progress = counter, progress
         source = project.client.next_session(project.cwd, project.env, project.options)
         self._start = counter.measure(source.read(progress).turn(1), progress)
@@ -67,6 +67,7 @@ class SavingsFinder:
             start_tokens=self._start.total,
             total_tokens=sum(one.tokens for one in items) - overlap,
             sessions=self._evidence.session_count,
+            unchecked=None if self._client.extensions else self._client.terms.name,
         )
 
     def _saving(self, kind: Kind, name: str, feature: Feature, tokens: int) -> Saving:

@@ -35,4 +35,5 @@ class Savings(Struct, frozen=True, kw_only=True):
     start_tokens: int | None  # the size of the next session's first request
     total_tokens: int  # what all the cuts together would take off
     sessions: int  # those that the evidence comes from
+    unchecked: str | None = None  # the client's name, if its extensions are not looked at
     problems: tuple[InputError, ...] = ()  # the transcripts that could not be read in full

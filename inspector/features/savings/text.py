@@ -81,7 +81,9 @@ def summary(savings: Savings, period: Period) -> str:
     if savings.items:
         which = "These" if savings.items[1:] else "This"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
-    if savings.sessions < FEWEST_SESSIONS:
+    if savings.unchecked:
+        said.append(f"Servers, skills and subagents are not checked for {savings.unchecked}.")
+    elif savings.sessions < FEWEST_SESSIONS:
         count = pluralize(savings.sessions, "session") if savings.sessions else "none"
         said.append(
             f"It takes {FEWEST_SESSIONS} sessions to tell which servers, skills and subagents go "

@@ -37,10 +37,6 @@ OUTCOME_TITLES = {
     "not-recorded": "Predicted, but not sent",
     "not-listed": "Not in the list",
 }
-CHECK_START = (
-    "Start a new session without such flags. To see first what the client would send, run "
-    "prompt-inspector probe."
-)
 _UNREAD = (
     "No read in this conversation has loaded it, and a subagent's reads count only for itself."
 )
@@ -66,6 +62,14 @@ def name(path: str, subject: Subject) -> str:
 
 def terms(subject: Subject) -> Terms:
     return client_by_id(subject.client).terms
+
+
+def check_start(subject: Subject) -> str:
+    dry_run = " To see first what the client would send, run prompt-inspector probe."
+    return (
+        "Start a new session without such flags."
+        + dry_run * client_by_id(subject.client).has_dry_run
+    )
 
 
 def lost_text_advice(
@@ -234,7 +238,7 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
     return Advice(
         "By the files on disk it should load, but the record shows that it was never sent. The "
         "session may have had other flags, variables or settings.",
-        CHECK_START,
+        check_start(subject),
     )
 
 

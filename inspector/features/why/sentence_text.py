@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from inspector.clients.reasons import Advice
 from inspector.features.extensions import text as extension_text
 from inspector.features.why.file_text import (
-    CHECK_START,
     STATUSES,
+    check_start,
     file_advice,
     held_since,
     joined,
@@ -180,7 +180,7 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         return Advice(joined(lead, advice.explanation), remedy)
     if reason == "not-recorded" and not source.absence:
         lacks = "The file was sent, but the record shows that this text was not."
-        return Advice(f"It is at {where}. {lacks}", CHECK_START)
+        return Advice(f"It is at {where}. {lacks}", check_start(subject))
     cause = file_advice(replace(source, presence=None) if source.found_in else source, subject)
     return replace(
         cause, explanation=f"It is at {where}. {_OPENING_IT.sub('That file ', cause.explanation)}"

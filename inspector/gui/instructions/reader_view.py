@@ -1,6 +1,6 @@
 """The table of who reads what: the project's instruction files against every client."""
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
@@ -20,6 +20,7 @@ from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.model.errors import AppError
 
 _TONES = {"sent": "success", "waiting": "info"}
+_NARROWEST_COLUMN, _WIDEST_COLUMN = 100, 260
 _HINT = "Double-click a verdict, or press Enter, to see its cause and fix for that agent."
 
 
@@ -37,7 +38,9 @@ class ReaderView(Panel):
         self.view.setModel(self._model)
         self.view.setRootIsDecorated(False)
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.view.header().setStretchLastSection(False)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.header().setMaximumSectionSize(_WIDEST_COLUMN)
+        self.view.header().setMinimumSectionSize(_NARROWEST_COLUMN)
         self.view.activated.connect(self._open)
         top = row((self.summary, 1), self._fix, spacing=14)
         hint = TextLabel(_HINT, "small", wrap=True)
@@ -67,7 +70,7 @@ class ReaderView(Panel):
         self._model.setHorizontalHeaderLabels([*header, *[wording.OTHER_TOOLS] * has_others])
         for one in table.rows:
             self._model.appendRow(_items(one, table)[: len(header) + has_others])
-        self.view.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.view.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.view.doItemsLayout()
         self.view.verticalScrollBar().setValue(place)
 

@@ -54,3 +54,15 @@ def test_a_skill_is_said_not_to_be_checked(cli, project):
     write(project, {".agents/skills/deploy/SKILL.md": "Deploy.\n"})
     answer = cli.json("why", project, "--file", ".agents/skills/deploy/SKILL.md", *CODEX)
     assert "does not check those for Codex" in answer["explanation"]
+
+
+def test_hidden_text_is_found_as_for_any_client(cli, project):
+    write(project, {"AGENTS.md": "Be brief.\nUse\u200b tabs.\n"})
+    findings = cli.json("check", project, *CODEX)["findings"]
+    assert [(one["rule"], one["line"]) for one in findings] == [("invisible-text", 2)]
+
+
+def test_a_suggested_command_is_about_the_same_client(cli, project):
+    write(project, {"AGENT.md": "Indent with tabs.\n"})
+    assert "fix --for codex --file" in cli.run("why", project, "--file", "AGENT.md", *CODEX)
+    assert "fix --for codex." in cli.run("check", project, *CODEX)

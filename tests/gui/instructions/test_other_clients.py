@@ -58,4 +58,4 @@ def test_the_table_offers_to_share_and_leads_to_each_verdict(
     view.activated.emit(view.model().index(1, 2))
     settle()
     assert window.state.source.timeline.client == "codex"
-    assert "It is a file for Claude Code, which Codex does not read." in shown_text(window)
+    assert "It is Claude Code's instruction file, which Codex does not read." in shown_text(window)

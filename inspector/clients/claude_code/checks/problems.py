@@ -85,23 +85,6 @@ _SENTENCES = {
         "This rule is scoped, but {path}, which it imports, is sent in every session.",
         "Give that file the same paths:, or move its text into the rule.",
     ),
-    ("invisible-text", "tags"): Advice(
-        'Invisible tag characters in {lines} spell "{detail}", which the model receives.',
-        "Delete them, and find out who put them there.",
-    ),
-    ("invisible-text", "marks"): Advice(
-        "The model receives invisible characters ({detail}) in {lines}, which can hide text or "
-        "break a path.",
-        "Delete them, or type the text again.",
-    ),
-    ("secret", "name"): Advice(
-        "It imports {path}, which by its name holds secrets, and those go into the prompt.",
-        "Import a file that lists the names without the values.",
-    ),
-    ("secret", "key"): Advice(
-        "This line holds what looks like {detail}, and it goes into the prompt.",
-        "Remove it, and revoke it if it was real.",
-    ),
 }
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.clients.claude_code.checks.fixes import has_remedy, problem_fixes
-from inspector.clients.claude_code.checks.hidden_text import invisible_text, secrets
 from inspector.clients.claude_code.checks.problems import Problem, finding
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
@@ -15,6 +14,7 @@ from inspector.clients.claude_code.loader.front_matter import swallowed
 from inspector.clients.claude_code.names_and_limits import INIT_OPENING
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
+from inspector.clients.common.hidden_text import hidden_text_findings
 from inspector.clients.reasons import PathFormatter
 from inspector.model.extensions import Extension
 from inspector.model.findings import Finding, Severity
@@ -68,7 +68,7 @@ class ClaudeCodeChecks:
 
         loaded, result = self._loaded, self._load_result
         items, user_folder = loaded.extensions.items, loaded.configuration.user_folder
-        found = list(extension_findings(items, result, user_folder))
+        found = [*extension_findings(items, result, user_folder), *self._hidden_text()]
         # An extension's finding says more than one on its file's name, or on its settings file.
         told = {(one.rule, one.file) for one in found}
         told |= {("settings-ignored", one.path) for one in items if _voids_its_file(one)}
@@ -240,9 +240,13 @@ class ClaudeCodeChecks:
             return
         for one in marked.dropped:
             yield from _lost(one.reason, file.path, one.first_line, one.last_line)
-        text = received(marked)
-        yield from invisible_text(file.path, text)
-        yield from secrets(file, text)
+
+    def _hidden_text(self) -> Iterator[Finding]:
+        paths = PathFormatter.of(self._load_result)
+        for file, marked in self.loaded:
+            is_garbled = any(one.reason == "garbled" for one in marked.dropped)
+            if self._loaded.document(file.path) and not is_garbled:
+                yield from hidden_text_findings(file, received(marked), paths)
 
 
 def _voids_its_file(extension: Extension) -> bool:

@@ -9,15 +9,14 @@ from inspector.clients.codex.rollout import store
 from inspector.clients.codex.rollout.index import Event, Item, RolloutIndex, SessionMeta
 from inspector.clients.codex.rollout.parts import ItemReader
 from inspector.clients.codex.rollout.replay import Replay
+from inspector.clients.common.sessions import session_title
 from inspector.model.blocks import as_object
 from inspector.model.timeline import TRANSCRIPT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.util.formatting import one_line
 from inspector.util.json_input import skipped_lines_notice
 from inspector.util.storage import open_file
 
 _READ_BUFFER = 120 * 1024
-_LONGEST_TITLE = 200
 _MISSING_BASE = (
     "This session goes on from another, whose file is not beside it, so the earlier part of the "
     "conversation is not shown."
@@ -108,7 +107,7 @@ class RolloutSource(Source):
     def _title(self, meta: SessionMeta, agent: str | None) -> str:
         given = self._home and store.given_title(self._home, meta.id)
         title = given or (agent and f"Subagent {agent}") or next(self._prompts(), None)
-        return one_line(title or os.path.basename(self._path), _LONGEST_TITLE)
+        return session_title(title or os.path.basename(self._path))
 
     def _prompts(self) -> Iterator[str]:
         """What the user typed, without loading the messages that Codex adds."""

@@ -4,13 +4,13 @@ import json
 import os
 from typing import BinaryIO
 
+from inspector.clients.common.sessions import session_title
 from inspector.clients.gemini.chats import store
 from inspector.clients.gemini.chats.replay import Replay
 from inspector.model.blocks import Json, as_object, well_formed
 from inspector.model.errors import InputError
 from inspector.model.timeline import TRANSCRIPT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
-from inspector.util.formatting import one_line
 from inspector.util.json_input import (
     BOM,
     MAX_DOCUMENT,
@@ -22,8 +22,6 @@ from inspector.util.json_input import (
     skipped_lines_notice,
 )
 from inspector.util.storage import open_file, read_bytes
-
-_LONGEST_TITLE = 200
 
 
 class ChatSource(Source):
@@ -50,7 +48,7 @@ class ChatSource(Source):
         return Timeline(
             kind=TRANSCRIPT,
             path=self._path,
-            title=one_line(title or os.path.basename(self._path), _LONGEST_TITLE),
+            title=session_title(title or os.path.basename(self._path)),
             requests=tuple(replay.requests),
             cwd=self._cwd,
             agent="subagent" if replay.header.get("kind") == "subagent" else None,
