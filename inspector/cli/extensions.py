@@ -15,7 +15,7 @@ from inspector.features.extensions.fix_ids import proved_fix_ids
 from inspector.features.extensions.json import extension_json
 from inspector.features.files.text import method
 from inspector.features.fixes.project import Project
-from inspector.features.why.file_text import name, subject_title
+from inspector.features.why.file_text import caveats, name, subject_title
 from inspector.model.errors import InputError
 from inspector.model.extensions import Extension
 from inspector.model.verdicts import Subject
@@ -74,7 +74,9 @@ def _show(extensions: Sequence[Extension], subject: Subject, explains_hooks: boo
             explained.setdefault((advice.explanation, advice.remedy, one.command), []).append(one)
     for alike in explained.values():
         _explain(alike, subject)
-    for notice in filter(None, (wording.idle_plugins(extensions), method(subject))):
+    for notice in filter(
+        None, (wording.idle_plugins(extensions), *caveats(subject), method(subject))
+    ):
         say(notice)
 
 

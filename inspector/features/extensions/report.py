@@ -42,12 +42,12 @@ def session_extensions(
 
 
 def changed_extensions(before: Sequence[Extension], now: Sequence[Extension]) -> list[Extension]:
-    """Those whose state differs between two predictions. One that is gone is given as absent."""
-    states = {one.id: one.state for one in before}
+    """Those whose state or trigger differs in two predictions. One that is gone is absent."""
+    states = {one.id: (one.state, one.trigger) for one in before}
     present = {one.id for one in now}
     gone = (one for one in before if one.id not in present and one.available)
     return [
-        *(one for one in now if one.state != states.get(one.id, "absent")),
+        *(one for one in now if (one.state, one.trigger) != states.get(one.id, ("absent", None))),
         *(replace(one, state="absent", cause=None) for one in gone),
     ]
 

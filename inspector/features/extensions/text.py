@@ -82,21 +82,22 @@ def headline(extensions: Sequence[Extension], subject: Subject) -> str:
 
 def what_if_effects(changed: Sequence[Extension], call: str) -> str:
     """What other conditions do to extensions. `call` is the tool call that they suppose."""
-    groups = {
-        "These hooks would fire": [one for one in changed if one.state == "fires"],
-        "You would gain": [one for one in changed if status(one) == "sent" and one.kind != "hook"],
-        "No longer in use": [
-            one for one in changed if one.state in ("absent", "never", "user-only")
-        ],
-    }
-    sentences = [
-        f"{lead}: {one_line(', '.join(map(label, group)), 200)}."
-        for lead, group in groups.items()
-        if group
-    ]
-    if call and not any(one.state == "fires" for one in changed):
+    groups: dict[str, list[str]] = {}
+    for one in changed:
+        if lead := _what_if_lead(one):
+            groups.setdefault(lead, []).append(label(one))
+    sentences = [f"{lead}: {one_line(', '.join(names), 200)}." for lead, names in groups.items()]
+    if call and not any(one.kind == "hook" and one.trigger for one in changed):
         sentences.insert(0, f"No hook would fire on {one_line(call, 80)}.")
     return " ".join(sentences)
+
+
+def _what_if_lead(extension: Extension) -> str | None:
+    if extension.kind == "hook" and extension.trigger:
+        return "Would fire" if extension.state == "fires" else "Would fire and fail"
+    if status(extension) == "sent":
+        return "Now in use"
+    return None if extension.state == "waiting" else "No longer in use"
 
 
 def label(extension: Extension) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from inspector.clients import client_by_id
 from inspector.clients.reasons import line_range
+from inspector.features.extensions.text import needs_attention
 from inspector.features.why.file_text import name
 from inspector.model.load_result import Dropped
 from inspector.model.verdicts import Subject, Verdicts
@@ -37,8 +38,8 @@ def basis(verdicts: Verdicts, supposed: bool = False) -> str:
     rest = [
         f"{count:,} {how}" for count, how in ((waiting, "waiting"), (never, "never sent")) if count
     ]
-    if verdicts.extensions:
-        rest.append(pluralize(len(verdicts.extensions), "extension"))
+    if flawed := sum(needs_attention(one, verdicts.subject) for one in verdicts.extensions):
+        rest.append(f"{pluralize(flawed, 'extension')} with a problem")
     return " · ".join(["in this what-if" if supposed else when, *rest])
 
 

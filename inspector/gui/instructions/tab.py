@@ -205,10 +205,8 @@ class InstructionsTab(Panel):
         if report != before:
             self.files.show_files(report)
             self.extensions.show_extensions(report)
-            flawed = sum(one.attention for one in report.extension_rows)
-            self._buttons["extensions"].setText(
-                _LISTS["extensions"] + f" ({flawed:,})" * bool(flawed)
-            )
+            count = f" ({len(report.extension_rows):,})" if report.extension_rows else ""
+            self._buttons["extensions"].setText(_LISTS["extensions"] + count)
             self.walk.show_walk(report.walk)
         self._show_list(reveal=before is None or supposed)
 

@@ -19,7 +19,7 @@ FILES = {
 def tab(open_window, project, settle):
     put(project, FILES)
     tab = open_window(project, "instructions").tab("instructions")
-    next(b for b in tab.lists.findChildren(QPushButton) if b.text() == "Extensions (1)").click()
+    next(b for b in tab.lists.findChildren(QPushButton) if b.text() == "Extensions (3)").click()
     settle()
     return tab
 
@@ -45,7 +45,7 @@ def test_a_new_skill_appears_without_a_reload(tab, project, qtbot):
 
 @pytest.mark.parametrize(
     ("call", "outcome"),
-    [("Bash(git push)", "would fire: PreToolUse: echo no"), ("Bash(ls)", "No hook would fire")],
+    [("Bash(git push)", "Would fire: PreToolUse: echo no"), ("Bash(ls)", "No hook would fire")],
 )
 def test_what_if_says_whether_a_hook_would_fire(tab, settle, call, outcome):
     tab.what_if_button.click()

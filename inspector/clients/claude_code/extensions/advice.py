@@ -82,6 +82,8 @@ def _in_use(extension: Extension) -> str:
         return _RECORDED[extension.kind]
     if extension.kind == "hook" and not extension.trigger:
         return f"It runs on {extension.name}{_selection(extension)}."
+    if extension.kind == "mcp-server" and extension.scope == "project":
+        return "Claude Code starts it with each session, once you have approved it."
     when = f"after {extension.trigger}" if extension.trigger else "at the start"
     if extension.state == "on-demand" and not extension.trigger:
         when = "after a read"

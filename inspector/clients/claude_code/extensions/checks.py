@@ -1,6 +1,7 @@
 """The mistakes that `check` finds in a project's extensions."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from inspector.clients.claude_code.extensions.advice import advise, severity
@@ -13,6 +14,11 @@ from inspector.util.formatting import one_line, pluralize
 
 # Each of these is one mistake, however many extensions it affects.
 _SHARED_CAUSES = ("listing-budget", "plugin-invalid", "plugin-not-installed", "settings-invalid")
+# A `.claude` folder below one of these is a sample or a dependency's, and nobody starts there.
+_NOT_IN_USE = re.compile(
+    r"^(?!\.)(?:.*/)?(?:vendor|third[_-]party|fixtures|testdata|examples?|templates?)/"
+    r"(?:.*/)?\.claude/"
+)
 
 
 def extension_findings(
@@ -23,6 +29,8 @@ def extension_findings(
     ignored = {one.path for one in result.ignored_settings}
     groups: dict[object, list[Extension]] = {}
     for one in extensions:
+        if _NOT_IN_USE.search(paths.relative(one.path, result.cwd) if one.path else ""):
+            continue
         if one.receives and one.receives.missing_skills:
             yield _missing_skills(one, one.receives.missing_skills)
         if not (cause := one.cause) or not severity(one):

@@ -109,7 +109,13 @@ class DefinitionFinder:
         elif not (cause or one.place.cause):
             first = self._first_paths.setdefault((one.kind, real), one.path)
             cause = Cause("duplicate", other=first) if first != one.path else None
-        return replace(one, cause=cause, header=read_header(one.path, content or b""))
+        header = read_header(one.path, content or b"")
+        is_plain = not (
+            header.fields or header.fault or NEAR_SKILL_FILE.fullmatch(os.path.basename(one.path))
+        )
+        if is_plain and cause and cause.edits and cause.code in ("wrong-name", "wrong-location"):
+            cause = replace(cause, variant="plain")  # It may be a note, kept beside the others.
+        return replace(one, cause=cause, header=header)
 
     def _unread(self, path: str) -> Cause:
         for link in (path, os.path.dirname(path)):

@@ -97,8 +97,16 @@ class Hooks:
     def _outcome(
         self, entry: HookEntry, source: HookSource
     ) -> tuple[ExtensionState, Cause | None, Call | None]:
-        if cause := self._barred(entry, source) or self._fault(entry, source):
-            return "never", cause, None
+        fault = self._barred(entry, source) or self._fault(entry, source)
+        if not fault:
+            return self._when(entry, source)
+        # A hook whose script cannot start is still tried, and fails.
+        is_tried = fault.code.startswith("script-")
+        return "never", fault, self._when(entry, source)[2] if is_tried else None
+
+    def _when(
+        self, entry: HookEntry, source: HookSource
+    ) -> tuple[ExtensionState, Cause | None, Call | None]:
         events = self._events(source.owner)
         if events is None:
             return "waiting", Cause("owner-not-run", detail=str(source.owner), waiting=True), None

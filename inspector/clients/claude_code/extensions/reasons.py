@@ -61,6 +61,11 @@ PLACES = {
             "error",
             safe=True,
         ),
+        plain=Wording(
+            "Claude Code reads a {kind} only from a file whose name ends in .md.",
+            "If it is meant as one, rename it to {other}.",
+            "note",
+        ),
         ending=Wording("Claude Code reads a {kind} only from a file whose name ends in .md."),
     ),
     "wrong-location": _reason(
@@ -68,6 +73,11 @@ PLACES = {
         Wording("Claude Code does not read a {kind} from this folder.", _MOVE, "error", safe=True),
         flat=Wording(f"{_SKILL_PLACE}, and this file has no folder of its own.", _MOVE, "error"),
         deep=Wording(f"{_SKILL_PLACE}, and this one lies deeper.", _MOVE, "error", safe=True),
+        plain=Wording(
+            "Claude Code does not read a {kind} from this place.",
+            "If it is meant as one, move it to {other}.",
+            "note",
+        ),
         elsewhere=Wording(f"{_SKILL_PLACE}.", "Copy or link its folder, so that it is {other}."),
         hook=Wording("Claude Code does not read hooks from this file.", _MOVE, "warning"),
         server=Wording("Claude Code does not read MCP servers from this file.", _MOVE, "warning"),
@@ -263,8 +273,8 @@ DEFINITIONS = {
         ),
         plain=Wording(
             "It has no front matter, and a subagent needs a name and a description there.",
-            "Add front matter with name: and description: lines.",
-            "warning",
+            "If it is meant as one, add front matter with name: and description: lines.",
+            "note",
         ),
         about=Wording("It has no front matter, so it is not read as a subagent."),
     ),

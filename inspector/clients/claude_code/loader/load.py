@@ -2,6 +2,7 @@
 
 import os
 
+from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, parse_call
 from inspector.clients.claude_code.loader.configuration import Configuration
 from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.loader.reader import FileReader
@@ -48,7 +49,9 @@ def load_project(
     files = files or disk
     simulator = LoadSimulator(FileReader(files, Configuration(cwd, checkout, env, options, files)))
     simulator.start()
-    for path in options.reads:
+    calls = map(parse_call, options.calls)
+    opened = (call.argument for call in calls if call.tool in FILE_TOOLS and call.argument)
+    for path in (*options.reads, *opened):
         simulator.read(_from_real_cwd(path, os.path.abspath(given), simulator.configuration))
     return ClaudeCodeProject(simulator, scan)
 

@@ -136,3 +136,26 @@ def test_a_healthy_project_has_no_findings():
         SETTINGS: hook_settings("PostToolUse", "npx prettier", "Edit|MultiEdit|Write"),
     }
     assert rules(files) == []
+
+
+def test_what_may_be_a_note_is_no_error_and_is_never_moved_unasked():
+    notes = (".claude/skills/STYLE.md", ".claude/commands/todo.txt", ".claude/agents/shared/a.md")
+    findings = predict_files(dict.fromkeys(notes, "Some notes.")).checks().findings()
+    assert [finding.severity for finding in findings] == ["note"] * 3
+    assert not any(fix.safe for finding in findings for fix in finding.fixes)
+
+
+def test_a_sample_project_is_not_checked_but_a_package_is():
+    flat = ".claude/skills/flat.md"
+    assert rules({f"tests/fixtures/app/{flat}": markdown(description="A.")}) == []
+    assert rules({f"web/{flat}": markdown(description="A.")}) == ["wrong-location"]
+
+
+def test_a_hook_that_cannot_start_is_still_tried_on_its_call():
+    hook = only({SETTINGS: hook_settings("PreToolUse", "./gone.sh", "Bash")}, "Read(a)", "Bash(ls)")
+    assert (hook.state, hook.reason, hook.trigger) == ("never", "script-missing", "Bash(ls)")
+
+
+def test_a_supposed_read_loads_instruction_files_too():
+    loaded = predict_files({"api/CLAUDE.md": "Use JSON.", "api/a.py": ""}, "Read(api/a.py)")
+    assert [file.path for file in loaded.load_result.after_reads] == ["/w/app/api/CLAUDE.md"]
