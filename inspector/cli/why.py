@@ -8,6 +8,9 @@ import msgspec
 from inspector.cli import options
 from inspector.cli.output import Styled, print_json, say
 from inspector.clients.reasons import Advice
+from inspector.features.search import text as search_text
+from inspector.features.search.json import matches_json
+from inspector.features.search.story import Story, tell
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
 from inspector.features.why.json import file_verdict_json, sentence_verdict_json
@@ -19,9 +22,11 @@ from inspector.model.load_result import is_virtual
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
 from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line
+from inspector.util.secrets import mask_secrets
 from inspector.util.shell import shell_word
 
 _MOST_DIFF_LINES = 60
+_MOST_MATCHES = 40
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -58,9 +63,10 @@ def open_query(args: Namespace, folder: str, env: Environment, given: Options) -
 
 def run(args: Namespace) -> int:
     folder, env = options.target(args)
-    query = open_query(args, folder, env, options.options(args, folder))
+    given = options.options(args, folder)
+    query = open_query(args, folder, env, given)
     if args.text is not None:
-        _sentence(query.sentence(args.text), args.json)
+        _sentence(query.sentence(args.text), tell(query, args.text, given), args.json)
     else:
         _file(query, _located(args.file, folder, query), args.json)
     return 0
@@ -105,11 +111,17 @@ def _file(query: WhyQuery, path: str, as_json: bool) -> None:
             say(f"  {files.outdated_line(session)}")
 
 
-def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
+def _sentence(verdict: SentenceVerdict, story: Story, as_json: bool) -> None:
     advice, subject = sentences.sentence_advice(verdict), verdict.subject
     if as_json:
-        print_json(sentence_verdict_json(verdict))
+        print_json(sentence_verdict_json(verdict) | {"matches": matches_json(story)})
         return
+    if lead := search_text.headline(story):
+        say(Styled(f"{lead}.", "strong"))
+    if warnings := search_text.warnings(story):
+        say(one_line(warnings))
+    if lead or warnings:
+        say()
     title = sentences.sentence_title(verdict)
     _show(
         f"{title}: {sentences.quoted(verdict.quote)}" if verdict.quote else title,
@@ -117,6 +129,16 @@ def _sentence(verdict: SentenceVerdict, as_json: bool) -> None:
         advice,
         subject,
     )
+    if len(story.matches) > 1:
+        say(Styled(f"\n{len(story.matches):,} matches", "strong"))
+        for match in story.matches[:_MOST_MATCHES]:
+            heading = filter(
+                None, (search_text.title(match, story), search_text.outcome(match, story))
+            )
+            say(f"  {one_line(': '.join(heading))}")
+            say(f"    {sentences.quoted(mask_secrets(match.quote))}")
+        if len(story.matches) > _MOST_MATCHES:
+            say(f"  … {len(story.matches) - _MOST_MATCHES:,} more, which --json gives")
 
 
 def _show(

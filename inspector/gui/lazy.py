@@ -10,7 +10,7 @@ _PARTS = {
     "turns": "turns.tab:TurnsTab",
     "cost": "cost.tab:CostTab",
     "registry": "registry.panel:RegistryPanel",
-    "search answer": "instructions.answer:SearchAnswer",
+    "search": "search.page:SearchPage",
     "export": "export.actions:export_dialog",
     "copy markdown": "export.actions:copy_markdown",
     "dry run": "probe.dialog:dry_run",

@@ -171,17 +171,6 @@ def test_find_goes_to_the_focused_text_or_else_to_the_search_box(demo, qtbot):
     assert demo.focusWidget() is text.query
 
 
-def test_a_pasted_sentence_gets_its_answer_under_the_box(demo, qtbot, settle, shown_text):
-    box = demo.top_bar.search
-    box.setFocus()
-    qtbot.keyClicks(box, "must pass before each commit\r")
-    settle()
-    assert "CLAUDE.md" in shown_text(box.sheet)
-    assert demo.rect().contains(box.sheet.geometry())
-    qtbot.keyClick(box, Qt.Key.Key_Escape)
-    assert not box.sheet.isVisible()
-
-
 def test_the_layers_are_copied_as_markdown(demo, settle):
     choose(demo, "Copy Layers as Markdown")
     settle()

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.clients.enforcement import DenyList
@@ -17,15 +16,6 @@ from inspector.model.fixes import Denied, Fix
 from inspector.model.tool_calls import Audience, Ban, ToolCall
 from inspector.util.command_line import commands
 from inspector.util.filesystem import forward_slashes, is_inside
-
-
-class Effect(Struct, frozen=True):
-    """What some deny entries would have done to recorded calls."""
-
-    stopped: tuple[ToolCall, ...]  # of the calls that they are meant for
-    missed: tuple[ToolCall, ...]  # the rest of those
-    also_stopped: tuple[ToolCall, ...]
-    others: int  # all the calls that they are not meant for
 
 
 class Blocker:
@@ -46,18 +36,16 @@ class Blocker:
         entries = self.entries(rule.bans, rule.audience)
         return bool(entries) and self.deny_list.entries.issuperset(entries)
 
-    def effect(
-        self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall] = ()
-    ) -> Effect:
+    def effect(self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall]) -> str:
+        """What the entries would have done to the calls that they are meant for, and the rest."""
+
         def stops(call: ToolCall) -> bool:
             return any(self.deny_list.blocks(entry, audience, call) for entry in entries)
 
         ids = {call.id for call in meant}
         others = [call for call in self._calls if call.id not in ids]
-        missed = tuple(call for call in meant if not stops(call))
-        return Effect(
-            tuple(filter(stops, meant)), missed, tuple(filter(stops, others)), len(others)
-        )
+        missed = [call for call in meant if not stops(call)]
+        return wording.effect(len(meant), missed, list(filter(stops, others)), len(others))
 
     def fix(
         self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall] = ()
@@ -65,10 +53,7 @@ class Blocker:
         """None if every entry is in force already."""
         if not (new := [entry for entry in entries if entry not in self.deny_list.entries]):
             return None
-        effect = self.effect(entries, audience, meant)
-        outcome = wording.effect(
-            len(effect.stopped), len(meant), effect.also_stopped, effect.others
-        )
+        outcome = self.effect(entries, audience, meant)
         return Fix(
             source="deny",
             action=audience,

@@ -8,6 +8,7 @@ from inspector.features.audit.rules import Place, Rule
 from inspector.features.audit.violations import Audit, AuditedRule, Violation
 from inspector.model.tool_calls import Audience, ToolCall
 from inspector.util.formatting import one_line, pluralize
+from inspector.util.secrets import mask_secrets
 
 AUDIENCES: dict[Audience, str] = {
     "team": "For the team",
@@ -19,7 +20,7 @@ LIMITS = (
     "empty result does not prove that your instructions were followed."
 )
 NO_ENTRY = "No deny entry can say the same, as an entry has no exceptions and no folder."
-ENFORCED = "A deny entry already enforces this rule."
+ENFORCED = "A deny entry now blocks this."
 _OUTCOMES = {"done": "", "refused": "refused", "failed": "failed"}
 _HELD = {True: "", False: "without the rule", None: "not known if the rule was sent"}
 _MOST_NAMED = 3
@@ -34,7 +35,9 @@ def place(where: Rule | Place, paths: PathFormatter) -> str:
 
 
 def target(call: ToolCall, paths: PathFormatter) -> str:
-    return one_line(call.target if call.action == "run" else paths.name(call.target), 200)
+    return one_line(
+        mask_secrets(call.target) if call.action == "run" else paths.name(call.target), 200
+    )
 
 
 def remarks(violation: Violation) -> str:
@@ -78,15 +81,20 @@ def summary(audit: Audit) -> str:
     return f"No breach of {rules} was found in {checked}."
 
 
-def effect(stopped: int, meant: int, also: Sequence[ToolCall], others: int) -> str:
+def effect(meant: int, missed: Sequence[ToolCall], also: Sequence[ToolCall], others: int) -> str:
     """How many of the calls that entries are meant for they stop, and which others."""
-    named = "; ".join(list(dict.fromkeys(one_line(one.target, 60) for one in also))[:_MOST_NAMED])
     more = f"{len(also):,}" if also else "none"
-    examples = f", such as: {named}" if also else ""
+    examples = f", such as {_named(also)}" if also else ""
     if not meant:
         recorded = pluralize(others, "recorded call")
         return f"It would have stopped {more} of {recorded}{examples}." if others else ""
     every = {1: "the call", 2: "both calls"}.get(meant, f"all {meant:,} calls")
-    share = every if stopped == meant else f"{stopped:,} of {pluralize(meant, 'call')}"
+    share = f"{meant - len(missed):,} of {pluralize(meant, 'call')}" if missed else every
     rest = f", and {more} of the other {others:,}{examples}" if others else ""
-    return f"It would have stopped {share}{rest}."
+    through = f" It would have let through {_named(missed)}." if missed else ""
+    return f"It would have stopped {share}{rest}.{through}"
+
+
+def _named(calls: Sequence[ToolCall]) -> str:
+    targets = list(dict.fromkeys(one.target for one in calls))[:_MOST_NAMED]
+    return ", ".join(f"“{one_line(mask_secrets(one), 60)}”" for one in targets)

@@ -83,9 +83,13 @@ def read_calls(
 
 
 def audit(
-    project: Project, sessions: Sequence[RecordedSession], progress: Progress = no_progress
+    project: Project,
+    sessions: Sequence[RecordedSession],
+    progress: Progress = no_progress,
+    rules: Sequence[Rule] | None = None,
 ) -> Audit:
-    rules = find_rules(project)
+    """`rules` are by default all of the project's."""
+    rules = find_rules(project) if rules is None else rules
     calls, errors = read_calls(project.client, sessions if rules else (), progress)
     against: dict[str, dict[Rule, list[ToolCall]]] = {}
     for call in calls:

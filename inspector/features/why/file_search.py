@@ -8,6 +8,7 @@ from itertools import islice
 from msgspec import Struct
 
 from inspector.clients.base import LoadedProject
+from inspector.model.load_result import MarkedSource
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import SimilarPassage
 from inspector.util.storage import MIB
@@ -43,11 +44,15 @@ class FileSearch:
     def _candidates(self) -> list[str]:
         return self._loaded.candidates()
 
-    def _paths(self) -> Iterator[str]:
+    def _own_paths(self) -> Iterator[str]:
         yield from self._candidates
         extensions = self._loaded.extensions
         own = dict.fromkeys(extensions.searched_files() if extensions else ())
         yield from (path for path in own if path not in self._candidates)
+
+    def _paths(self) -> Iterator[str]:
+        yield from self._own_paths()
+        own = set(self._own_paths())
         others = [path for path in self._loaded.other_markdown() if path not in own]
         for done, path in enumerate(others):
             self._progress(done, len(others))
@@ -64,14 +69,23 @@ class FileSearch:
         source = self._source(path)
         matches = list(islice(text_query.matches(source, lenient=True), _MOST_MATCHES))
         marked = self._loaded.marked(path) if matches else None
-        dropped = [one for one in marked.dropped if one.reason != "garbled"] if marked else []
         firsts: dict[tuple[bool, str | None], Match] = {}
         for match in matches:
-            over = (one for one in dropped if one.start < match.end and one.end > match.start)
-            firsts.setdefault((match.exact, next((one.reason for one in over), None)), match)
+            firsts.setdefault((match.exact, _loss(marked, match)), match)
         yield from (_hit(path, source, match, loss) for (_, loss), match in firsts.items())
         if not matches and ("\ufffd" in source or "\0" in source):
             yield from self._garbled(path, text_query)
+
+    def every_hit(self, text_query: TextQuery) -> Iterator[Hit]:
+        """Each line of an instruction file or an extension that holds the exact words."""
+        for path in self._own_paths():
+            source, lines = self._source(path), dict[int, Hit]()
+            matches = list(islice(text_query.matches(source), _MOST_MATCHES))
+            marked = self._loaded.marked(path) if matches else None
+            for match in matches:
+                hit = _hit(path, source, match, _loss(marked, match))
+                lines.setdefault(hit.line, hit)
+            yield from lines.values()
 
     def _garbled(self, path: str, text_query: TextQuery) -> Iterator[Hit]:
         content = self._content(path)
@@ -102,6 +116,13 @@ class FileSearch:
         if path.startswith("<"):
             return self._loaded.text(path) or ""
         return self._content(path).decode(errors="replace")
+
+
+def _loss(marked: MarkedSource | None, match: Match) -> str | None:
+    dropped = (one for one in marked.dropped if one.reason != "garbled") if marked else ()
+    return next(
+        (one.reason for one in dropped if one.start < match.end and one.end > match.start), None
+    )
 
 
 def _hit(path: str, source: str, match: Match, dropped: str | None) -> Hit:

@@ -112,6 +112,10 @@ class WhyQuery:
         return with_tokens(self.extensions, self._counter, self._model, self._progress)
 
     @cached_property
+    def sentences(self) -> SentenceExplainer:
+        return SentenceExplainer(self._explainer, self.subject, self._progress)
+
+    @cached_property
     def counted(self) -> CountedRequest:
         if self.history:
             return self._counter.measure(self.history.request, self._progress)
@@ -141,9 +145,7 @@ class WhyQuery:
 
     def sentence(self, text: str) -> SentenceVerdict:
         text_query = TextQuery(text)
-        verdict = SentenceExplainer(self._explainer, self.subject, self._progress).verdict(
-            text_query
-        )
+        verdict = self.sentences.verdict(text_query)
         if (
             not self.history
             and verdict.status != "sent"

@@ -14,7 +14,7 @@ from inspector.model.layers import Layer
 from inspector.model.parts import FILE_KINDS, Part, Tier
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, SimilarPassage, Subject
-from inspector.util.text.query import Match, TextQuery
+from inspector.util.text.query import LONGEST_QUOTATION, Match, TextQuery
 from inspector.util.text.similarity import Similarity
 from inspector.util.text.words import sentence_around
 
@@ -71,7 +71,7 @@ class SentenceExplainer:
 
     def verdict(self, text_query: TextQuery) -> SentenceVerdict:
         history = self._record
-        if history and (turn_ranges := _turn_ranges(history, text_query)):
+        if history and (turn_ranges := layers_holding(history, text_query)):
             return self._sent(history, turn_ranges, text_query)
         if printed := self._lost_from_hook(text_query):
             return printed
@@ -79,7 +79,7 @@ class SentenceExplainer:
         # Words that a file holds exactly are no misquote of other words.
         if history and not (on_disk and on_disk[0].exact):
             meant = on_disk[0].matched if on_disk else _misquoted(history, text_query)
-            if meant and (turn_ranges := _turn_ranges(history, corrected := TextQuery(meant))):
+            if meant and (turn_ranges := layers_holding(history, corrected := TextQuery(meant))):
                 return replace(self._sent(history, turn_ranges, corrected), corrected=meant)
         if on_disk:
             verdict = on_disk[1]
@@ -93,6 +93,13 @@ class SentenceExplainer:
             unproven=bool(history and (history.timeline.redacted or history.has_gaps())),
             similar=self._similar(text_query, True),
         )
+
+    def every_hit(self, text_query: TextQuery) -> list[Hit]:
+        return list(self._search.every_hit(text_query)) if self._search else []
+
+    def of_hit(self, hit: Hit) -> SentenceVerdict:
+        """The verdict on one place in a file, if no request holds that place."""
+        return self._from_file(hit, self._files.verdict(hit.path))
 
     def _sent(
         self,
@@ -139,6 +146,12 @@ class SentenceExplainer:
             )
         if (on_disk := self._on_disk(text_query)) and on_disk[0].exact:
             found = on_disk[1]
+            # A message that shares a few words with a file's sentence says nothing of it.
+            is_chat = layer.label.kind in ("message", "thinking", "tool-call")
+            if is_chat and not match_in_layer(
+                layer, TextQuery(on_disk[0].quote[:LONGEST_QUOTATION])
+            ):
+                return verdict
             own_kinds = ARRIVES_AS.get(found.extension.kind, ()) if found.extension else ()
             return replace(
                 verdict,
@@ -229,7 +242,7 @@ class SentenceExplainer:
         return best[1] if best else None
 
 
-def _turn_ranges(history: SessionHistory, text_query: TextQuery) -> list[TurnRange[LayerMatch]]:
+def layers_holding(history: SessionHistory, text_query: TextQuery) -> list[TurnRange[LayerMatch]]:
     def pick(part: Part, tier: Tier, turn: int) -> Iterator[LayerMatch]:
         if part.may_contain(text_query.prefilter_terms):
             layers = history.layers(part, tier, turn)

@@ -73,6 +73,9 @@ class Tabs(QWidget):
         for view, (title, question) in VIEWS.items():
             self.bar.setTabToolTip(self.bar.addTab(title), tooltip(question))
             self.pages.addWidget(Deferred(partial(lazy.call, view, state)))
+        self.search = Deferred(partial(lazy.call, "search", state))
+        self.pages.addWidget(self.search)
+        state.selection.query_changed.connect(self._show_view)
         self.stepper = TurnStepper(state)
         self.setLayout(row(self.bar, None, self.stepper, margins=(8, 0, 12, 0)))
         self.bar.currentChanged.connect(lambda index: state.selection.show_view(list(VIEWS)[index]))
@@ -87,7 +90,10 @@ class Tabs(QWidget):
 
     def _show_view(self) -> None:
         self.bar.setCurrentIndex(list(VIEWS).index(self._state.selection.view))
-        self.pages.setCurrentWidget(self.page(self._state.selection.view))
+        view, query = self._state.selection.view, self._state.selection.query
+        self.pages.setCurrentWidget(
+            self.search if query and view == "instructions" else self.page(view)
+        )
 
     def _show_badge(self, view: str, count: int) -> None:
         index, side = list(VIEWS).index(view), QTabBar.ButtonPosition.RightSide

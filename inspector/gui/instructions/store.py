@@ -50,6 +50,7 @@ class VerdictStore(QObject):
 
     def show_file(self, path: str, line: int | None = None) -> None:
         self.wanted = path, line
+        self._state.selection.search("")
         self._state.selection.show_view("instructions")
         self.file_requested.emit()
 

@@ -25,13 +25,14 @@ class Selection(QObject):
     turn_chosen = Signal()  # by the user, as against by a change on disk
     view_changed = Signal()
     layer_requested = Signal(object)  # a LayerRequest
-    search_requested = Signal(str)
+    query_changed = Signal()
 
     def __init__(self, source: SourceLoader) -> None:
         super().__init__(source)
         self.turn = 0  # counted from 1; 0 while there is none
         self.view = "layers"
         self.overview = False  # the project's Overview is shown in place of the tabs
+        self.query = ""  # while there is one, its matches fill the Instructions tab
         self._source = source
         self._count = 0
         source.replaced.connect(self._follow)
@@ -65,7 +66,12 @@ class Selection(QObject):
         self.layer_requested.emit(LayerRequest(index, file, name, text))
 
     def search(self, sentence: str) -> None:
-        self.search_requested.emit(sentence)
+        """Show the matches of some words. With none, the search ends."""
+        if sentence != self.query:
+            self.query = sentence
+            self.query_changed.emit()
+        if sentence:
+            self.show_view("instructions")
 
     def _follow(self, another_source: bool) -> None:
         timeline, before = self._source.timeline, self.turn

@@ -7,8 +7,8 @@ from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QAbstractButton
 
 from inspector.features.files.review import FileRow
-from inspector.gui.instructions.answer import SearchAnswer
 from inspector.gui.instructions.notice import NotLoadedNotice
+from inspector.gui.search.page import SearchPage
 from tests.support.proving import Played, put
 
 FILES = {
@@ -179,7 +179,7 @@ def test_a_snapshot_reopens_without_the_files(
     assert tab.walk.values
     window.state.selection.search("Deploy on Tuesdays only.")
     settle()
-    said = shown_text(window.findChild(SearchAnswer))
+    said = shown_text(window.findChild(SearchPage))
     assert ("was redacted" if redact else "Sent since turn 1") in said
 
 
@@ -220,8 +220,9 @@ def test_the_search_answers_for_both_sessions(
 ):
     Played(env, project)
     put(project, EDIT)
-    answer = show(SearchAnswer(open_state(project)))
-    answer.ask(sentence)
+    state = open_state(project)
+    answer = show(SearchPage(state))
+    state.selection.search(sentence)
     settle()
     assert answer.headline.text() == headline
 
@@ -230,7 +231,7 @@ def test_an_answer_can_be_copied_and_leads_to_its_layer(open_window, project, pr
     window = open_window(project, "instructions")
     window.state.selection.search("Keep <b>functions</b> short.")
     settle()
-    answer = window.findChild(SearchAnswer)
+    answer = window.findChild(SearchPage)
     press(answer, "Copy as Markdown")
     copied = QGuiApplication.clipboard().text()
     assert r"Keep \<b\>functions" in copied

@@ -2,89 +2,65 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
 from inspector.features.export.markdown_verdict import sentence_markdown
+from inspector.features.search.matches import Match
+from inspector.features.search.search import SearchResult
+from inspector.features.search.text import title
 from inspector.features.why import sentence_text as wording
 from inspector.features.why.file_text import caveats, subject_title
-from inspector.features.why.search import SearchRequest, SearchResult, SentenceSearch
 from inspector.gui.fixes.button import with_ids
 from inspector.gui.instructions.rows import status_tone
 from inspector.gui.instructions.verdict_cards import facts_grid, fix_button, fix_card, open_file
-from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import clear, column, divider, row
 from inspector.gui.widgets.controls import CopyButton, button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel
-from inspector.model.errors import AppError
 from inspector.model.verdicts import SentenceVerdict
+from inspector.util.formatting import one_line
+from inspector.util.secrets import mask_secrets
 
 
 class SearchAnswer(QWidget):
-    """Shows whether a sentence reached the model."""
+    """Explains the chosen match, or else the search as a whole."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.answer: SearchResult | None = None
         self._state = state
-        self._sentence = ""
-        self._search = SentenceSearch()
-        self._job = Job(self, "Searching")
-        self.headline = TextLabel(role="heading", wrap=True, selectable=True)
         self._body = column()
-        self.setLayout(column(self.headline, self._body, None, margins=(16, 14, 16, 12)))
-        state.source.opened.connect(self._forget)
-        for signal in (
-            state.source.disk_changed,
-            state.source.changed,
-            state.selection.turn_changed,
-        ):
-            signal.connect(self._ask_again)
-        state.listing.changed.connect(self._ask_again)
+        self.setLayout(self._body)
 
-    def ask(self, sentence: str) -> None:
-        state = self._state
-        if sentence != self._sentence:
-            self._say("Searching…")
-        self._sentence = sentence
-        if not (state.source.timeline and state.selection.turn):
-            self._job.cancel()
-            self._say("Open a project or a session first.")
-            return
-        question = SearchRequest(
-            sentence=sentence,
-            timeline=state.source.timeline,
-            turn=state.selection.turn,
-            env=state.source.env,
-            options=state.source.options,
-            project=state.listing.project,
-            latest=next((one.transcript for one in state.listing.own_sessions), None),
-        )
-        self._job.start(
-            partial(self._search.answer, question, state.results.counter), self._show, self._fail
-        )
-
-    def _ask_again(self) -> None:
-        if self._sentence and self.isVisible():
-            self.ask(self._sentence)
-
-    def _forget(self) -> None:
-        self._job.cancel()
-        self._say("Searching…")
-
-    def _fail(self, error: AppError) -> None:
-        self._say(f"Nothing was searched: {error}.")
-
-    def _say(self, headline: str) -> None:
-        self.answer = None
-        self.headline.setText(headline)
+    def show_answer(self, answer: SearchResult, match: Match | None) -> None:
         clear(self._body)
+        own = answer.verdicts[0]
+        if not match or not answer.story.matches[1:]:
+            self._show_verdicts(answer)
+        elif not match.verdict:
+            self._show_in_conversation(answer, match)
+        elif (match.file, match.line) == (
+            own.file,
+            own.line,
+        ) and own.found_in == match.verdict.found_in:
+            self._show_verdicts(answer)
+        else:
+            self._show_verdicts(replace(answer, verdicts=(match.verdict,), of_open=match.verdict))
 
-    def _show(self, answer: SearchResult) -> None:
-        if answer == self.answer:
-            return
-        self._say(answer.headline)
-        self.answer = answer
+    def _show_in_conversation(self, answer: SearchResult, match: Match) -> None:
+        selection, turn = self._state.selection, match.turn or 1
+        self._body.addWidget(TextLabel(one_line(title(match, answer.story)), "strong", wrap=True))
+        quote = wording.quoted(mask_secrets(match.quote))
+        self._body.addWidget(TextLabel(quote, "muted", wrap=True, selectable=True))
+
+        def show_turn() -> None:
+            selection.select_turn(turn)
+            selection.show_view("turns")
+
+        if answer.story.subject == answer.of_open.subject:
+            self._body.addLayout(row(button("Go to this turn", show_turn, "link"), None))
+
+    def _show_verdicts(self, answer: SearchResult) -> None:
         if quote := next((verdict.quote for verdict in answer.verdicts if verdict.quote), None):
             self._body.addWidget(
                 TextLabel(wording.quoted(quote), "muted", wrap=True, selectable=True)
@@ -92,10 +68,10 @@ class SearchAnswer(QWidget):
         advice = [wording.sentence_advice(verdict) for verdict in answer.verdicts]
         for verdict, said in zip(answer.verdicts, advice, strict=True):
             tone = status_tone(verdict.status, wording.is_doubtful(verdict))
-            title = ElidedLabel(subject_title(verdict.subject), "strong")
+            name = ElidedLabel(subject_title(verdict.subject), "strong")
             outcome = Pill(wording.sentence_title(verdict), tone)
             self._body.addWidget(divider())
-            self._body.addLayout(row((title, 1), TextLabel(verdict.provenance, "small"), outcome))
+            self._body.addLayout(row((name, 1), TextLabel(verdict.provenance, "small"), outcome))
             self._body.addWidget(TextLabel(said.explanation, wrap=True, selectable=True))
             for note in caveats(verdict.subject):
                 self._body.addWidget(TextLabel(note, "small", wrap=True))

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inspector.features.search.story import Story, tell
 from inspector.features.why.query import WhyQuery
 from inspector.features.why.sentence_text import combined_headline, headline
 from inspector.features.why.session_history import LayerCache
@@ -33,6 +34,7 @@ class SearchResult(Struct, frozen=True):
     headline: str
     verdicts: tuple[SentenceVerdict, ...]  # a recorded session's first
     of_open: SentenceVerdict  # the one on what is open
+    story: Story  # of the recorded session, if there is one
 
 
 class SentenceSearch:
@@ -48,31 +50,28 @@ class SentenceSearch:
     def answer(
         self, question: SearchRequest, counter: TokenCounter, progress: Progress = no_progress
     ) -> SearchResult:
-        def ask(source: str | Timeline, options: Options, turn: int | None) -> SentenceVerdict:
+        sentence, timeline, options = question.sentence, question.timeline, question.options
+
+        def query(source: str | Timeline, options: Options, turn: int | None) -> WhyQuery:
             cache = None
             if isinstance(source, Timeline) and source.kind.append_only:
                 cache = self._caches.get(source.path, {})
                 self._caches = {source.path: cache}
-            query = WhyQuery(source, question.env, counter, options, turn, progress, cache)
-            return query.sentence(question.sentence)
+            return WhyQuery(source, question.env, counter, options, turn, progress, cache)
 
-        timeline, options = question.timeline, question.options
-        own = ask(timeline, options, question.turn or None)
+        first = query(timeline, options, question.turn or None)
+        own = first.sentence(sentence)
+        verdicts: tuple[SentenceVerdict, ...] = (own,)
+        said = headline(own)
         if timeline.kind.is_prediction and (latest := self._read_latest(question, progress)):
-            past = ask(latest, replace(options, flags=(), reads=()), None)
-            return SearchResult(
-                question.sentence,
-                combined_headline(past, own, "Your latest session"),
-                (past, own),
-                own,
-            )
-        if not timeline.kind.is_prediction and question.project:
-            upcoming = ask(question.project, options, None)
+            first = query(latest, replace(options, flags=(), reads=()), None)
+            past = first.sentence(sentence)
+            verdicts, said = (past, own), combined_headline(past, own, "Your latest session")
+        elif not timeline.kind.is_prediction and question.project:
+            upcoming = query(question.project, options, None).sentence(sentence)
             label = "This subagent" if timeline.agent else "This session"
-            return SearchResult(
-                question.sentence, combined_headline(own, upcoming, label), (own, upcoming), own
-            )
-        return SearchResult(question.sentence, headline(own), (own,), own)
+            verdicts, said = (own, upcoming), combined_headline(own, upcoming, label)
+        return SearchResult(sentence, said, verdicts, own, tell(first, sentence, options, progress))
 
     def _read_latest(self, question: SearchRequest, progress: Progress) -> Timeline | None:
         if question.latest is None:

@@ -1,0 +1,1 @@
+"""The results of the search box, which fill the Instructions tab."""
