@@ -70,7 +70,7 @@ class Extension(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cause: Cause | None = None
     provenance: Provenance = "predicted"
     entry: str | None = None  # its line in the list that the model is sent, or a style's text
-    description: str | None = None  # in full, whether or not it is listed
+    description: str | None = None  # in full, listed or not; for a hook, its status message
     tokens: int | None = None  # of `entry`; for a server, of its tools and instructions
     command: str | None = None  # what a hook or server runs, or a malformed hook's JSON
     matcher: str | None = None

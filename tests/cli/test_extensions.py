@@ -28,6 +28,7 @@ def session(project, home):
     """A session that used the skill twice and the server once, with a hook that failed."""
     files = {SKILL: markdown(description=DESCRIPTION), ".mcp.json": json.dumps(SERVERS)}
     hooks = [{"hooks": [{"type": "command", "command": name}]} for name in ("tidy", "quiet")]
+    hooks[0]["hooks"][0]["statusMessage"] = "Tidying"
     put(project, files | {SETTINGS: json.dumps({"hooks": {"PostToolUse": hooks}})})
     lines = []
     writer = TranscriptWriter(lines.append, str(project), tools=[TOOL])
@@ -36,7 +37,7 @@ def session(project, home):
     writer.attach("deferred_tools_delta", failedMcpServers=failed)
     writer.prompt("Go.")
     writer.call("Skill", {"skill": "ship"}, "Loaded.")
-    error = {"command": "tidy", "exitCode": 127, "stderr": "tidy: not found"}
+    error = {"command": "Tidying", "exitCode": 127, "stderr": "tidy: not found"}
     writer.attach("hook_non_blocking_error", hookEvent="PostToolUse", **error)
     writer.call(TOOL["name"], {}, "None.")
     writer.prompt("<command-name>/ship</command-name>")

@@ -94,7 +94,7 @@ def _fault(one: Definition) -> Cause | None:
 
 def _tools(header: Header) -> str:
     allowed, denied = header.names("tools"), header.names("disallowedTools")
-    if allowed:
+    if allowed and "*" not in allowed:
         return ", ".join(tool for tool in allowed if tool not in denied)
     return f"All tools except {', '.join(denied)}" if denied else "All tools"
 

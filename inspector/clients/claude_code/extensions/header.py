@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
+from inspector.clients.claude_code.extensions.json_files import strings
 from inspector.clients.claude_code.loader.front_matter import forgiven_fields, front_matter
 from inspector.clients.claude_code.settings import is_off, is_on
 from inspector.model.extensions import Cause
@@ -24,6 +25,7 @@ _KEY = re.compile(r"(?!user:|assistant:)[a-z][\w-]*:")
 _DESCRIPTION = re.compile(r"^description:[ \t]*(.*)", re.MULTILINE)
 _LIST_ITEM = re.compile(r"(\s*-\s+)(.+)")
 _GRANTS = re.compile(r"^(hooks|allowed-tools|permissionMode|mcpServers):|(!`[^`\n]+`)", re.M)
+_NAME = re.compile(r"[^\s,(]+(?:\([^()]*\))?")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _MOST_VALUES = 5000  # aliases can make a short text stand for billions
 _DEEPEST_VALUE = 8
@@ -50,10 +52,8 @@ class Header(Struct, frozen=True):
         return is_off(self.text(key))
 
     def names(self, key: str) -> list[str]:
-        """The items of a list, or of a text with commas."""
-        value = self.fields.get(key)
-        items = value if isinstance(value, list) else self.text(key).split(",")
-        return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+        """The items of a list, or of a text with commas or spaces outside parentheses."""
+        return _NAME.findall(" ".join(strings(self.fields.get(key))))
 
     @property
     def grants(self) -> str | None:

@@ -26,6 +26,7 @@ EVENTS = (
     *("TaskCompleted", "Elicitation", "ElicitationResult", "PreSkillShellCommand"),
 )
 _BY_LETTERS = {event.lower(): event for event in EVENTS}
+_COMMENT_KEY = re.compile(r"[_$/#]|comment|description|note")
 _KEY_OR_COMMAND = re.compile(r'"(\w+)"\s*:\s*(?:[\[{]|"((?:\\.|[^"\\])*+)")')
 
 
@@ -46,6 +47,8 @@ def hook_entries(file: JsonFile) -> Iterator[HookEntry]:
         yield from _salvaged(file.text)
     hooks = file.data.get("hooks")
     for event, groups in as_object(hooks).items():
+        if _COMMENT_KEY.match(event) and isinstance(groups, str):
+            continue
         for entry in _of_event(file, ("hooks", event), groups):
             yield entry if event in EVENTS else replace(entry, fault=_unknown(file, event))
     for item in as_list(hooks):

@@ -23,7 +23,7 @@ from inspector.clients.claude_code.extensions.hook_entries import (
     HookEntry,
     hook_entries,
 )
-from inspector.clients.claude_code.extensions.json_files import JsonFile
+from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.extensions.plugins import Plugin
 from inspector.clients.claude_code.extensions.scripts import script_fault
 from inspector.clients.claude_code.extensions.setup import Setup
@@ -87,6 +87,7 @@ class Hooks:
                 scope=source.scope,
                 plugin=source.plugin.name if source.plugin else None,
                 cause=cause,
+                description=next(iter(strings(entry.handler.get("statusMessage"))), None),
                 command=entry.command,
                 matcher=entry.matcher,
                 condition=condition if isinstance(condition, str) else None,

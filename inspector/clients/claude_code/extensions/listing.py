@@ -58,7 +58,7 @@ def style_entry(name: str, text: str) -> str:
 
 
 def skill_entry(name: str, alias: str, description: str) -> str:
-    label = f"{name} ({alias})" if alias and alias != name.rpartition(":")[2] else name
+    label = f"{name} ({alias})" if alias else name
     return f"- {label}: {description}".replace("<", "&lt;").replace(">", "&gt;")
 
 

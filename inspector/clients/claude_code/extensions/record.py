@@ -236,7 +236,8 @@ def lost_hook_output(transcript: str) -> list[tuple[Extension, str]]:
 
 def _key(one: Extension) -> Key:
     kind = "skill" if one.kind == "command" else one.kind
-    return kind, one.name, one.command if one.kind == "hook" else None
+    # The record names a hook by its status message, if it has one.
+    return kind, one.name, one.description or one.command if one.kind == "hook" else None
 
 
 def _text(value: object) -> str:

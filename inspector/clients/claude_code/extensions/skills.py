@@ -18,6 +18,7 @@ from inspector.util.filesystem import forward_slashes, is_inside, parents
 from inspector.util.storage import MIB
 
 _LONGEST_FIRST_LINE = 100
+_STOCK_DESCRIPTIONS = {"skill": "Skill", "command": "Custom command"}
 
 
 class Skills:
@@ -153,11 +154,12 @@ class Skills:
         if len(text) > self._longest:
             state, text = "listed-cut", text[: self._longest - 1] + "…"
             cause = Cause("description-cap", detail=f"{self._longest:,}")
-        alias = header.text("name") if one.kind == "skill" else ""
+        given = header.text("name") if one.kind == "skill" else ""
+        alias = one.prefix + given if given not in ("", one.name) and " " not in given else ""
         return replace(
             one.extension(name, state, cause),
             description=description,
-            entry=listing.skill_entry(name, alias, text),
+            entry=listing.skill_entry(name, alias, text or _STOCK_DESCRIPTIONS[one.kind]),
         )
 
 

@@ -159,3 +159,24 @@ def test_a_hook_that_cannot_start_is_still_tried_on_its_call():
 def test_a_supposed_read_loads_instruction_files_too():
     loaded = predict_files({"api/CLAUDE.md": "Use JSON.", "api/a.py": ""}, "Read(api/a.py)")
     assert [file.path for file in loaded.load_result.after_reads] == ["/w/app/api/CLAUDE.md"]
+
+
+def test_a_comment_among_the_events_is_no_hook():
+    assert predict_files({SETTINGS: '{"hooks": {"_comment": "Ours."}}'}).extensions.items == ()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "entry"),
+    [
+        (SKILL, markdown(name="go", description="A <b>."), "- ship (go): A &lt;b&gt;."),
+        (SKILL, markdown(name="Ship It", description="A."), "- ship: A."),
+        (".claude/commands/go.md", "", "- go: Custom command"),
+        (
+            ".claude/agents/a.md",
+            markdown(name="a", description="A.", tools="Read Bash(git add, commit)"),
+            "- a: A. (Tools: Read, Bash(git add, commit))",
+        ),
+    ],
+)
+def test_an_entry_is_written_as_claude_code_writes_it(path, text, entry):
+    assert only({path: text}).entry == entry
