@@ -69,7 +69,7 @@ def token_change(delta: int | None) -> str:
 
 
 def also_sent(files: Sequence[str], paths: PathFormatter) -> str:
-    return f"It also has {_named(files, paths)} sent." if files else ""
+    return f"It also sends {_named(files, paths)}." if files else ""
 
 
 def sent_from_outside(files: Sequence[str], paths: PathFormatter) -> str:

@@ -83,6 +83,7 @@ class FixDialog(ActionDialog):
             choice.setChecked(preview is previews[0])
             choice.toggled.connect(partial(self._chosen, preview))
             self._choices.addWidget(choice)
+            choice.show()  # Now, so that the dialog's height allows for it.
         title = one_line(previews[0].fix.title)
         self.heading.setText("Choose a fix" if len(previews) > 1 else title)
         middle = self.geometry().center().y()
@@ -105,6 +106,7 @@ class FixDialog(ActionDialog):
         self.diff.set_text(diff, diff_marks(diff))
         lines = min(max(diff.count("\n") + 2, _DIFF_LINES.start), _DIFF_LINES.stop)
         self.diff.setFixedHeight(lines * self.diff.area.fontMetrics().lineSpacing() + 24)
+        self._details.updateGeometry()
         self.fit()
 
     def proceed(self) -> None:

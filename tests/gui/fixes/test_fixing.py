@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QScrollArea
 
 from inspector.features.demo.demo import prepare_demo
 from inspector.gui.fixes.dialog import FixDialog
@@ -88,3 +88,13 @@ def test_no_write_is_dropped_by_a_newer_one_or_by_closing(threads):
     go.set()
     finish_writes()
     assert written == [0, 1, 2]
+
+
+def test_a_choice_of_fixes_fits_without_scrolling(open_window, project, click):
+    write(project, {"AGENTS.md": "Use pnpm.\n", "CLAUDE.md.txt": "@a.md\n", "a.md": "Use tabs.\n"})
+    window = open_window(project, "instructions")
+    click(window, "Fix…")
+    assert not window.findChild(FixDialog).findChild(QScrollArea).verticalScrollBar().maximum()
+    click(window, "Import CLAUDE.md.txt from AGENTS.md")
+    click(window, "Apply")
+    assert (project / "AGENTS.md").read_text() == "Use pnpm.\n\n@CLAUDE.md.txt\n"
