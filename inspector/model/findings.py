@@ -20,5 +20,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     message: str
     fix: str
     remedy: str = ""  # `fix` without its command or line to paste, where it has one
+    # For an extension: what tells it from the others in its file, or "" if it is the only one.
+    command: str | None = None
     always_sent: str | None = None  # a file that this makes every session send, against its intent
     fixes: tuple[Fix, ...] = ()  # the edits that may cure it, best first and not yet proved

@@ -12,7 +12,7 @@ from inspector.features.overview.broken_rules import broken_rules
 from inspector.features.overview.failures import recorded_failures
 from inspector.features.overview.problem import Inspection, Problem
 from inspector.formats.dismissed import ProblemKey
-from inspector.model.findings import SEVERITIES
+from inspector.model.findings import SEVERITIES, Finding
 from inspector.model.timeline import Progress
 
 _MOST_PROVED = 40  # Each proof loads the project again.
@@ -25,12 +25,10 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
     for finding in project_findings(project.loaded, inspection.counter, project.options.model):
         if finding.always_sent or finding.rule == "duplicated-text":
             continue  # These only cost tokens, so they are listed with what could be cut.
-        rule, file, line = finding.rule, finding.file, finding.line
+        file, line = finding.file, finding.line
         place = paths.name(file) + (f":{line}" if line else "") if file else "This project"
         yield Problem(
-            key=ProblemKey(rule, file)
-            if file and not line
-            else ProblemKey.within(rule, file or project.cwd, finding.message),
+            key=_key(finding, project.cwd),
             severity=finding.severity,
             place=place,
             message=finding.message,
@@ -39,6 +37,17 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
             line=line,
             fixes=finding.fixes,
         )
+
+
+def _key(finding: Finding, cwd: str) -> ProblemKey:
+    """The same as `FileRow.problem_key`, so that one dismissal holds in both places."""
+    detail = finding.command
+    if detail is None and (finding.line or not finding.file):
+        detail = finding.message
+    file = finding.file or cwd
+    return (
+        ProblemKey.within(finding.rule, file, detail) if detail else ProblemKey(finding.rule, file)
+    )
 
 
 # Among problems of one severity, those of an earlier source come first.

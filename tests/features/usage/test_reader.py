@@ -197,13 +197,14 @@ def test_bad_transcripts_are_reported_and_the_rest_counts(home, project, read, m
     good = talk(start_session(home, project, "good"))
     good.path.with_name("binary.jsonl").write_bytes(b"\x00\xff\n" * 3)
     good.path.with_name("folder.jsonl").mkdir()
+    good.path.with_name("cr.jsonl").write_bytes(good.path.read_bytes().replace(b"\n", b"\r"))
     huge = talk(start_session(home, project, "huge"))
     huge.prompt("x" * 200_000)
     for _ in range(2):
         spending = read()
         assert turns_by(spending, "session") == {"good": 2, "huge": 2}
         causes = {os.path.basename(error.path): error.cause for error in spending.problems}
-        assert causes.keys() == {"binary.jsonl", "folder.jsonl", "huge.jsonl"}
+        assert causes.keys() == {"binary.jsonl", "cr.jsonl", "folder.jsonl", "huge.jsonl"}
         assert "2 more" in causes["binary.jsonl"]
         assert "longer than" in causes["huge.jsonl"]
 
@@ -213,6 +214,7 @@ def test_bad_transcripts_are_reported_and_the_rest_counts(home, project, read, m
     [
         lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
         lambda data: data.replace(b"\n", b"\n\n") + data[:50],
+        lambda data: data + '{"type":"user","text":"é'.encode()[:-1],
         lambda data: b"\n".join(json.dumps(json.loads(x)).encode() for x in data.splitlines()),
     ],
 )

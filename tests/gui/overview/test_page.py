@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -173,20 +174,25 @@ def test_the_start_page_shows_recent_spending(open_window, project, sessions):
 def test_a_dismissal_holds_in_the_overview_and_in_the_instructions_tab(
     open_window, project, flawed, settle, shown_text
 ):
-    (project / ".cursorrules").write_text("Prefer small functions.\n")
+    hook = {"type": "command", "command": "./missing.sh"}
+    (project / ".claude").mkdir()
+    settings = json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})
+    (project / ".claude" / "settings.json").write_text(settings)
     window = open_window(project, "overview")
     page, badges = window.tab("overview"), []
     window.state.notifications.badge_changed.connect(lambda _, count: badges.append(count))
     click(page, "Dismiss this problem with CLAUDE.md:3", settle)
     assert badges[-1] == 2
-    VerdictStore.of(window.state).show_file(str(project / ".cursorrules"))
+    click(page, "Dismiss this problem with .claude", settle)
+    assert badges[-1] == 1
+    VerdictStore.of(window.state).show_file(str(project / "AGENTS.md"))
     settle()
     click(window.tab("instructions"), "Dismiss", settle)
-    assert badges[-1] == 1
+    assert badges[-1] == 0
     assert "Restore" in shown_text(window.tab("instructions"))
     choose(window, "Overview")
     settle()
-    assert "Show 2 dismissed" in shown_text(page)
+    assert "Show 3 dismissed" in shown_text(page)
 
 
 def test_the_demo_has_something_to_cut_and_a_cut_takes_effect(open_window, settle, shown_text):

@@ -63,6 +63,7 @@ def _finding(group: list[Extension], paths: PathFormatter) -> Finding:
         fix=advice.fix,
         remedy=advice.remedy,
         fixes=advice.fixes,
+        command=first.command or "",
     )
 
 

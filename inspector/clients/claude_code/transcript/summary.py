@@ -20,7 +20,16 @@ from inspector.model.transcript_summary import TranscriptFacts, TranscriptSummar
 from inspector.model.usage import Usage
 from inspector.providers.pricing import billed_model
 from inspector.util.filesystem import with_capital_drive
-from inspector.util.json_input import BadJson, Bookmark, LineCursor, decode_as, timestamp
+from inspector.util.json_input import (
+    MAX_LINE,
+    BadJson,
+    Bookmark,
+    LineCursor,
+    decode_as,
+    is_complete,
+    is_cut_short,
+    timestamp,
+)
 from inspector.util.storage import open_file
 
 # Most of a transcript's bytes are in lines whose start shows that they hold nothing we need.
@@ -92,6 +101,10 @@ def summarize(
                     scan.take(offset, line, cursor.line_number)
                 elif line.startswith(b'{"type":"api-request",'):
                     place.request_offset, scan.last_request = offset, line
+            file.seek(cursor.offset)
+            rest = file.readline(MAX_LINE)  # It may have been completed meanwhile.
+            if rest.strip() and not (is_cut_short(rest) or is_complete(rest)):
+                raise InputError("its last line is not one JSON object", path)
         except InputError as error:
             scan.note(stopped=f"{error.cause} (line {error.line})" if error.line else error.cause)
     place.cursor = cursor.bookmark()
