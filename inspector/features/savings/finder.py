@@ -65,6 +65,7 @@ class SavingsFinder:
         return Savings(
             items=tuple(items),
             start_tokens=self._start.total,
+            start_is_estimated=bool(self._start.estimated),
             total_tokens=sum(one.tokens for one in items) - overlap,
             sessions=self._evidence.session_count,
             unchecked=None if self._client.extensions else self._client.terms.name,

@@ -76,8 +76,8 @@ def explanation(saving: Saving) -> str:
 
 def summary(savings: Savings, period: Period) -> str:
     """`period` is that of the evidence."""
-    start = savings.start_tokens
-    said = [] if start is None else [f"Each session starts at {pluralize(start, 'token')}."]
+    start, about = savings.start_tokens, "about " * savings.start_is_estimated
+    said = [] if start is None else [f"Each session starts at {about}{pluralize(start, 'token')}."]
     if savings.items:
         which = "These" if savings.items[1:] else "This"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
