@@ -114,7 +114,7 @@ HEALTHY = {
     "docs/style.md": "---\ntitle: Style\n---\nShort functions.\n\n---\n\nPlain names.",
     "docs/agents.md": "A page about agents.",
     "docs/providers/claude.md": "A page about a provider.",
-    ".claude/agents/claude.md": "---\nname: claude\n---\nA subagent.",
+    ".claude/agents/claude.md": "---\nname: claude\ndescription: Helps.\n---\nA subagent.",
     ".claude/rules/py.md": scoped(["**/*.{py,pyi}", "!**/test/**"]),
     ".claude/rules/.gitkeep": "",
     "/home/u/.claude/rules/rust.md": scoped("**/*.rs"),
