@@ -8,7 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from inspector.formats.registry.types import FILE_NAME, Section
+from inspector.clients.rendered_sections import RenderedSections, section_label
+from inspector.formats.registry.parse import load_registry
+from inspector.formats.registry.types import FILE_NAME, Registry, Section
 from inspector.model.errors import InputError
 from inspector.model.parts import Label, Tier
 from inspector.util.storage import config_folder
@@ -56,24 +58,27 @@ class SectionPatterns:
         self._bundled = bundled
 
     @cached_property
-    def _custom(self) -> tuple[list[SectionPattern], list[str]]:
-        patterns: list[SectionPattern] = []
-        problems = []
+    def _loaded(self) -> tuple[list[Registry], list[str]]:
+        registries, problems = [], []
         for path in filter(os.path.lexists, self._registries):
-            from inspector.formats.registry.parse import load_registry  # Most projects have none.
-
             try:
-                patterns += patterns_of_sections(load_registry(path).sections, custom=True)
+                registries.append(load_registry(path))
             except InputError as error:
                 problems.append(f"Layers are named without this registry: {error}")
-        return patterns, problems
+        return registries, problems
 
     @property
     def problems(self) -> list[str]:
-        return self._custom[1]
+        return self._loaded[1]
+
+    @cached_property
+    def rendered(self) -> RenderedSections:
+        return RenderedSections(self._loaded[0])
 
     def _finder(self, tier: Tier, bundled: Iterable[SectionPattern]) -> PatternFinder:
-        return PatternFinder(o for o in (*self._custom[0], *bundled) if o.tier in (None, tier))
+        sections = (registry.sections for registry in self._loaded[0])
+        custom = (one for each in sections for one in patterns_of_sections(each, custom=True))
+        return PatternFinder(o for o in (*custom, *bundled) if o.tier in (None, tier))
 
     @cached_property
     def system(self) -> PatternFinder:
@@ -113,15 +118,7 @@ def patterns_of_sections(sections: Iterable[Section], custom: bool) -> list[Sect
     return [
         SectionPattern(
             re.escape(match),
-            Label(
-                s.name,
-                s.kind,
-                s.group,
-                changes=s.changes,
-                version=s.version,
-                note=s.note,
-                id=None if custom else s.name,
-            ),
+            section_label(s, None if custom else s.name),
             s.tier,
             s.one_paragraph,
             custom,

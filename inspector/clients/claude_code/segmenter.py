@@ -95,6 +95,8 @@ class ClaudeCodeSegmenter:
         `parts` are the pieces that the client joined into this block, where those are known.
         """
         text = block_text(block)
+        if not (client or parts) and (own := self._patterns.rendered.label(text, "system")):
+            return _spans(_sections(text, self._patterns.custom_system, own), 0)
         if not parts:
             finder = self._patterns.system if client else self._patterns.custom_system
             cuts = _sections(text, finder, at_headings=True)
@@ -138,8 +140,18 @@ class ClaudeCodeSegmenter:
             return [Boundary(0, Label("Assistant message", "message", changes="turn"))]
         if role == "system":
             return self._system_message(block_text(block))
+        text = block_text(block)
+        if section := self._rendered_section(text):
+            return _sections(text, self._patterns.custom_messages, section)
         return self._among_reminders(
-            block_text(block), Label("User message", "message", changes="turn", id=USER_MESSAGE)
+            text, Label("User message", "message", changes="turn", id=USER_MESSAGE)
+        )
+
+    def _rendered_section(self, text: str) -> Label | None:
+        """The user's section that this block is, unless it is one of Claude Code's own."""
+        label = None if self._attachments else self._patterns.rendered.label(text, "messages")
+        return (
+            None if label and self._patterns.messages.first_in(framing.unwrapped(text)) else label
         )
 
     def _attachment(self, text: str, start: int) -> tuple[int, framing.Attachment] | None:
