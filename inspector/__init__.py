@@ -1,3 +1,3 @@
 """Prompt Inspector: developer tools for an agent's prompt."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,4 +1,4 @@
-"""Build the wheel, install it outside the checkout, and run its main job there.
+"""Build the usual wheel and the one without Qt, and run each outside the checkout.
 
     .venv/bin/python packaging/check_wheel.py
 
@@ -27,6 +27,7 @@ def refuse(event, arguments):
 
 sys.addaudithook(refuse)
 """
+NO_QT = 'sys.modules["PySide6"] = None\n'
 
 
 def missing_files(wheel: Path) -> list[str]:
@@ -41,7 +42,7 @@ def missing_files(wheel: Path) -> list[str]:
         return sorted(set(wanted) - set(archive.namelist()))
 
 
-def install(wheel: Path, folder: Path) -> Path:
+def install(wheel: Path, folder: Path, window: bool) -> Path:
     """Gives the installed command."""
     venv.create(folder, symlinks=sys.platform != "win32")
     paths = sysconfig.get_paths("venv", vars={"base": folder, "platbase": folder})
@@ -50,20 +51,23 @@ def install(wheel: Path, folder: Path) -> Path:
     subprocess.run([*PIP, "--python", python, "install", "--no-deps", wheel], check=True)
     # A folder named this way brings its packages, but not its editable install of the checkout.
     (packages / "dependencies.pth").write_text(f"{sysconfig.get_path('purelib')}\nimport offline\n")
-    (packages / "offline.py").write_text(NO_NETWORK)
+    (packages / "offline.py").write_text(NO_NETWORK if window else NO_NETWORK + NO_QT)
     return scripts / "prompt-inspector"
 
 
-def main() -> None:
+def check(source: Path, window: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="wheel-") as name:
         scratch = Path(name).resolve()
-        subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", scratch, CHECKOUT], check=True)
+        subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", scratch, source], check=True)
         (wheel,) = scratch.glob("*.whl")
         if missing := missing_files(wheel):
             sys.exit(f"The wheel lacks {', '.join(missing)}")
-        count_method = check_program(install(wheel, scratch / "venv"))
-        print(f"{wheel.name} works outside the checkout, with {count_method} counts.")
+        count_method = check_program(install(wheel, scratch / "venv", window), window)
+        print(
+            f"{wheel.name} works {'with' if window else 'without'} Qt, with {count_method} counts."
+        )
 
 
 if __name__ == "__main__":
-    main()
+    check(CHECKOUT, window=True)
+    check(CHECKOUT / "packaging" / "headless", window=False)

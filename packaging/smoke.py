@@ -14,7 +14,7 @@ _SYSTEM_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "LD_LIBRARY_PATH")
 _HOME_VARIABLES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP")
 
 
-def check_program(program: Path) -> str:
+def check_program(program: Path, window: bool = True) -> str:
     """Exits with the reason if something fails. Gives the kind of counts that it has."""
     with tempfile.TemporaryDirectory(prefix="smoke-") as name:
         home = Path(name).resolve()
@@ -41,8 +41,9 @@ def check_program(program: Path) -> str:
             return done.stdout
 
         # First, so that the window has no cached counts and needs its counting process.
-        run("--screenshot", "window.png")
-        _expect((project / "window.png").stat().st_size > 10_000, "the window is blank")
+        if window:
+            run("--screenshot", "window.png")
+            _expect((project / "window.png").stat().st_size > 10_000, "the window is blank")
         layers = json.loads(run("layers", "--json"))
         own = [layer for layer in layers["layers"] if layer["file"] == str(project / "style.md")]
         _expect(own and own[0]["tokens"] > 0, "an imported file is not among the counted layers")

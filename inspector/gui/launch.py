@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from importlib.util import find_spec
 
 from msgspec.structs import replace
 
@@ -14,6 +15,8 @@ _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def run(launch: LaunchOptions) -> int:
+    if find_spec("PySide6") is None:
+        raise InputError(wording.no_qt())
     if launch.screenshot:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         if sys.platform == "win32":

@@ -44,6 +44,14 @@ def no_display(name: str | None = None) -> str:
     return f"the window cannot open, as {cause}. {COMMANDS_HINT}; --screenshot FILE.png draws it"
 
 
+def no_qt() -> str:
+    return (
+        "this install has no window, since it was made without Qt. To add the window, run "
+        "`pip install PySide6-Essentials` in its environment, or with pipx "
+        f"`pipx inject prompt-inspector PySide6-Essentials`. {COMMANDS_HINT}"
+    )
+
+
 def missing_libraries(cause: str, platform: str) -> str:
     remedy = (
         f"On Debian or Ubuntu: sudo apt install {_QT_PACKAGES}"

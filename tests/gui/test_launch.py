@@ -77,6 +77,12 @@ def test_without_qts_libraries_it_says_what_to_install(project, first, plugin):
     assert "prompt-inspector layers" in said
 
 
+def test_without_qt_it_says_how_to_get_the_window(project):
+    said = refusal(start(project, first="sys.modules['PySide6'] = None"))
+    assert "pip install PySide6-Essentials" in said
+    assert "--screenshot" not in said
+
+
 def test_quitting_does_not_wait_for_a_load(project):
     done = start(project, first=QUIT_IN_MID_LOAD, QT_QPA_PLATFORM="offscreen")
     assert done.returncode == 0
