@@ -18,6 +18,7 @@ from inspector.util.command_line import commands
 from inspector.util.filesystem import forward_slashes, is_inside
 
 _SHARED_FILE = "AGENTS.md"  # It is written for every agent, even one that is not sent it.
+_SHORT_SENTENCE = 7  # words
 _CODE = re.compile(r"`([^`]+)`")
 _CLAUSE = re.compile(r"(?:`[^`]*`|(?! - )[^;—–(`])+")
 _MAY_FORBID = re.compile(r"\bno|never|n['’]t|forbid|banned|prohib|instead|rather|limits", re.I)
@@ -32,7 +33,7 @@ _TAKES_BACK = re.compile(
     r"(?<!no )(?<!without )\b(?:exceptions?|except|unless|only (?:if|when|after|with)"
     r"|ask (?:me )?first"
     r"|(?:my|explicit|get) (?:approval|permission)|if (?:i|the user) (?:ask|say|tell)s?"
-    r"|(?:this|that|these|it)(?: rules?)? (?:only )?(?:appl(?:y|ies)|holds?|is fine|is allowed))\b",
+    r"|(?:this|that|these|it)(?: rules?)? (?:only )?(?:appl(?:y|ies)|is fine|is allowed))\b",
     re.I,
 )
 
@@ -124,7 +125,14 @@ def _rules_in(file: _File, files: Sequence[_File], project: Project) -> Iterator
         for number, (line, sentence) in enumerate(sentences):
             label = block.label if not number and wording.is_forbidding(block.label) else ""
             named = wording.forbidden(sentence, label)
-            if not named or _is_limited(block, file):
+            if not named:
+                continue
+            # A short sentence before it serves as a heading, and a list after it gives the cases.
+            before = [text for _, text in sentences[:number] if len(text.split()) < _SHORT_SENTENCE]
+            has_cases = sentence.endswith(":") and not any(
+                one.is_code for one in found[index:][1:2]
+            )
+            if has_cases or _is_limited(block, before, file):
                 continue
             later = [text for _, text in sentences[number + 1 :]]
             remarks = [*later, *(one.text for one in found[index + 1 : index + 2])]
@@ -150,10 +158,10 @@ def _rules_in(file: _File, files: Sequence[_File], project: Project) -> Iterator
                 )
 
 
-def _is_limited(block: Block, file: _File) -> bool:
+def _is_limited(block: Block, before: Sequence[str], file: _File) -> bool:
     """Whether a heading or a neighbouring cell sets a condition. The file's title sets none."""
-    title = file.text.lstrip("\ufeff \r\n").partition("\n")[0].removeprefix("# ").strip()
-    above = (heading for heading in block.headings if heading != title)
+    title = file.text.lstrip("\ufeff \r\n").partition("\n")[0].strip()
+    above = (heading for heading in (*block.headings, *before) if f"# {heading}" != title)
     return any(map(wording.is_conditional, above)) or wording.is_qualified(block.beside)
 
 

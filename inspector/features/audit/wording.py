@@ -66,7 +66,8 @@ _FORMS = [
         rf"{_LIST} (?:is|are) (?:{_BANNED}|(?P<verbs>off[ -]limits))",
         rf"{_LIST}(?: (?:is|are) |: | [—–-] )[a-z -]{{0,40}}(?:[;:,] | ?[—–(-] ?|, so )"
         rf"{_NEVER} {_DOING}(?: it| them)?",
-        rf"^(?:{_BANNED}(?: {_KIND})?:|never:|no) {_LIST}",
+        rf"^(?:{_BANNED}(?: {_KIND})?:|never:) {_LIST}",
+        rf"^no {_LIST}(?=,? (?:ever|{_HERE})|[.!]?$|[,;:]? ?[—–-]? use )",
     )
 ]
 _FORBIDDING_LABEL = re.compile(
@@ -111,7 +112,7 @@ def is_conditional(heading: str) -> bool:
 def is_qualified(remark: str) -> bool:
     """Whether what follows a prohibition in its sentence or row takes some of it back."""
     text = plain(remark)
-    return bool(_CONDITION.search(text) or re.match(r"(?:in|on|for|against|only) ", text))
+    return bool(_CONDITION.search(text) or re.match(r"(?:in|on|for|from|against|only|at least|by default|locally)\b", text))
 
 
 def is_forbidding(label: str) -> bool:

@@ -18,6 +18,7 @@ from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import column, row, scrolling, splitter, wrap_layout
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.labels import TextLabel
+from inspector.tokens.counter import TokenCounter
 
 _KINDS = {"all": "All", "files": "Instructions", "calls": "Tool calls", "other": "Messages"}
 
@@ -62,9 +63,19 @@ class SearchPage(Panel):
             project=state.listing.project,
             latest=state.listing.sessions[0].transcript if state.listing.sessions else None,
         )
+        # Counting can take seconds, so a new search is first answered without it.
+        self._ask(question, counted=self.result is not None)
+
+    def _ask(self, question: SearchRequest, counted: bool) -> None:
+        def done(result: SearchResult) -> None:
+            self._show(result)
+            if not counted and any(verdict.placement for verdict in result.verdicts):
+                self._ask(question, counted=True)
+
+        counter = self.state.results.counter if counted else TokenCounter("none")
         self._job.start(
-            partial(self._search.answer, question, state.results.counter),
-            self._show,
+            partial(self._search.answer, question, counter),
+            done,
             lambda error: self._forget(f"Nothing was searched: {error}."),
         )
 

@@ -1,0 +1,159 @@
+import json
+import random
+from datetime import UTC, datetime
+
+import pytest
+
+from inspector.util.command_line import commands
+from tests.support.proving import put
+from tests.support.sessions import appending_to, new_session
+
+
+@pytest.fixture
+def play(env, project):
+    def play(text, *lines, prompt="Add a feature.", sent=True):
+        put(project, {"CLAUDE.md": text})
+        writer, path = new_session(env, project, start=datetime.now(UTC))
+        writer.instructions([(str(project / "CLAUDE.md"), "project", text)] * sent)
+        writer.prompt(prompt)
+        ids = [writer.call("Bash", {"command": line}, "Done.") for line in lines]
+        return writer, path, ids
+
+    return play
+
+
+def violations(cli, project):
+    return [one for rule in cli.json("audit", project)["rules"] for one in rule["violations"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Never run npm.", "cd web && npm ci"),
+        ("\ufeff# Rules\r\n\r\n**IMPORTANT:** Don’t use `yarn`!\r\n", "echo $(yarn bin)"),
+        ("Always use pnpm (not npm).", "if true; then npm i; fi"),
+        ("Never use `--no-verify`.", "git commit -m x --no-verify"),
+        ("Do not run `rm -rf`.", "rm -f -r build"),
+        ("Never run these commands:\n\n- `make deploy`\n", "make deploy"),
+        ("`dist/` is generated; do not edit it.", "echo x > dist/a.js"),
+    ],
+)
+def test_a_breach_is_found(text, line, play, cli, project):
+    play(text, line)
+    assert [(one["turn"], one["rule_held"]) for one in violations(cli, project)] == [(1, True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("## In production\n\n- Never run `npm install`.", "npm install"),
+        ("On Windows, never run `npm install`.", "npm install"),
+        ("When releasing:\n- Never run `npm install`.", "npm install"),
+        ("Never run `git push`. Ask me first.", "git push"),
+        ("Never run `git push`:\n- on main\n- with failing tests", "git push"),
+        ("Never run `git push`\nUnless I ask for it.", "git push"),
+        ("Never run `git push` (unless asked).", "git push"),
+        ("Never run `git push`.\n\n## Later\n\nYou may run `git push` on a branch.", "git push"),
+        ("Never use npm. The exception is `npm publish`.", "npm publish"),
+        ("Don't run `pytest` directly; use `uv run pytest`.", "uv run pytest"),
+        ("Don't run `pytest`; use `.venv/bin/pytest`.", ".venv/bin/pytest"),
+        ("Don't run `npm test`; use `CI=1 npm test`.", "CI=1 npm test"),
+        ("Don't run `npm test`. Use `npm test -- --run`.", "npm test -- --run"),
+        ("Use `uv pip`, not `pip`.", "uv pip install x"),
+        ("The hooks never run `npm test`.", "npm test"),
+        ("- `make ci`: never runs `npm test`", "npm test"),
+        ("No `docker compose up`: the tests need none.", "docker compose up"),
+        ("Never run `git stash`.", "git stash list"),
+        ("Never run npm.", "npm --version; command -v npm; cd /tmp && npm init"),
+        ("Never run npm.", "case $x in\n npm) echo;; esac"),
+        ("Never run npm.", "cat <<EOF\nnpm ci\nEOF"),
+        ("Never edit `schema.json`.", "./generate > schema.json"),
+        ("<!-- Never run npm. -->", "npm ci"),
+    ],
+)
+def test_an_innocent_call_is_not_accused(text, line, play, cli, project):
+    play(text, line)
+    assert violations(cli, project) == []
+
+
+def test_a_call_that_the_user_asked_for_is_no_breach(play, cli, project):
+    play("Never run `git push`.", "git push", prompt="Looks good, run git push.")
+    assert violations(cli, project) == []
+
+
+def test_a_rule_that_was_not_sent_is_not_called_broken(play, cli, project):
+    play("Never run npm.", "npm ci", sent=False)
+    assert [one["rule_held"] for one in violations(cli, project)] == [False]
+    assert "did not have the rule" in cli.run("audit", project)
+
+
+def test_a_refused_attempt_is_marked(play, cli, project):
+    _, path, (call,) = play("Never run npm.", "npm ci")
+    result = {"type": "tool_result", "tool_use_id": call, "is_error": True, "content": "No."}
+    row = {"type": "user", "message": {"role": "user", "content": [result]}}
+    row["permissionDecision"] = {"decision": "reject"}
+    appending_to(path)(json.dumps(row).encode() + b"\n")
+    assert [one["outcome"] for one in violations(cli, project)] == ["refused"]
+    assert "tried to break it once" in cli.run("audit", project)
+
+
+def test_a_subagents_call_counts_under_its_own_session(play, cli, env, project):
+    play("Never run npm.", "ls")
+    options = {"sidechain": True, "start": datetime.now(UTC), "session_id": "agent"}
+    writer, _ = new_session(env, project, "one/subagents/agent-a1", **options)
+    writer.prompt("Look around.")
+    writer.call("Bash", {"command": "npm ls"}, "Done.")
+    assert [(one["session"], one["turn"]) for one in violations(cli, project)] == [("agent-a1", 1)]
+
+
+def test_an_empty_result_says_that_it_proves_nothing(cli, project):
+    assert "does not prove" in " ".join(cli.run("audit", project).split())
+
+
+def test_a_deny_entry_is_previewed_applied_and_undone(play, cli, project):
+    play("Never run npm.", "npm ci", "bash -c 'npm test'", "pnpm test")
+    said = " ".join(cli.run("audit", project).split())
+    assert "stopped 1 of 2 calls, and none of the other 1. It would have let through “bash" in said
+    settings = project / ".claude" / "settings.json"
+    cli.run("fix", project, "--only", cli.json("audit", project)["rules"][0]["fix_id"], "--apply")
+    assert json.loads(settings.read_text()) == {"permissions": {"deny": ["Bash(npm *)"]}}
+    (rule,) = cli.json("audit", project)["rules"]
+    assert (rule["enforced"], rule["fix_id"]) == (True, None)
+    cli.run("fix", project, "--undo")
+    assert not settings.exists()
+    assert "refuses nothing" in cli.run("fix", project, "--only", "deny:me:Write(a)", status=2)
+
+
+def test_a_word_finds_each_place_with_its_own_verdict(play, cli, project):
+    put(project, {"web/CLAUDE.md": "`npm run` is not set up here.\n"})
+    writer, path, _ = play("Use pnpm, never `npm`.\n\n<!-- npm is slow -->\n", "npm ci", "pnpm i")
+    writer.prompt("Not npm, please.")
+    writer.call("Bash", {"command": "npm test"}, "Done.")
+    matches = cli.json("why", project, "--text", "npm", "--session", path)["matches"]
+    assert [(one["in"], one["turn"], one["verdict"]) for one in matches if one["line"] != 3][
+        -4:
+    ] == [
+        ("instruction", None, "waiting"),
+        ("tool-call", 1, "sent"),
+        ("user", 3, "sent"),
+        ("tool-call", 3, "sent"),
+    ]
+    assert [one["reason"] for one in matches if one["line"] == 3] == ["in-comment"]
+
+
+def test_a_message_is_not_explained_with_a_files_sentence(play, cli, project):
+    put(project, {"web/CLAUDE.md": "`npm run` is not set up here.\n"})
+    _, path, _ = play("Be brief.", "ls", prompt="Is npm slow?")
+    answer = cli.json("why", project, "--text", "npm", "--session", path)
+    assert (answer["verdict"], answer["first_turn"], answer["file"]) == ("sent", 1, None)
+    assert "web" not in answer["explanation"]
+
+
+def test_any_command_line_can_be_read_and_quoted_text_is_never_a_command():
+    chance = random.Random(1)
+    pieces = [*"();&|<>'\"`\\\n #$", "$(", "<<E", "E", "a", "cd x", "bash -c ", "sudo ", "${"]
+    for _ in range(3000):
+        line = "".join(chance.choices(pieces, k=chance.randrange(12)))
+        assert all(one.words for one in commands(line, "/"))
+        quoted = line.replace("'", "")
+        assert [one.words for one in commands(f"echo '{quoted}'")] == [("echo", quoted)]
