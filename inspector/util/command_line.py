@@ -50,7 +50,7 @@ class _Unreadable(Exception):
     pass
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32768)
 def commands(line: str, cwd: str | None = None) -> tuple[Command, ...]:
     """The commands in order. `sudo npm ci` gives both itself and `npm ci`."""
     reader = _Reader(line)

@@ -44,5 +44,7 @@ def propose(project: Project, request: BlockRequest, progress: Progress) -> Prop
         return Proposal(", ".join(entries), wording.ENFORCED)
     proved = preview(project, fix)
     effect = blocker.effect(entries, audience, meant)
-    limits = f"{blocker.deny_list.limits(entries)} The calls are those of the last {DAYS} days."
-    return Proposal(", ".join(entries), f"{proved.result} {effect}".strip(), limits, proved)
+    notes = [said for said in proved.consequences if said != fix.consequence]
+    period = f"The calls are those of the last {DAYS} days."
+    limits = " ".join((*notes, blocker.deny_list.limits(entries), period))
+    return Proposal(", ".join(entries), f"Once this is applied, {proved.result} {effect}".strip(), limits, proved)

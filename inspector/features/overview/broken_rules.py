@@ -17,6 +17,8 @@ def broken_rules(inspection: Inspection) -> Iterator[Problem]:
     if not project.client.enforcement:
         return
     found = audit(project, inspection.sessions, inspection.progress)
+    if not any(audited.broken for audited in found.rules):
+        return
     blocker, paths = Blocker(project, found.calls), PathFormatter.of(project.loaded.load_result)
     for audited in found.rules:
         rule = audited.rule

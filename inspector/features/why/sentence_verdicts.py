@@ -67,6 +67,7 @@ class SentenceExplainer:
         self._files = files
         self._record = files.history
         self._subject = subject
+        self._sources: dict[str, FileVerdict] = {}
         self._search = FileSearch(files.loaded, progress) if files.loaded else None
 
     def verdict(self, text_query: TextQuery) -> SentenceVerdict:
@@ -99,7 +100,9 @@ class SentenceExplainer:
 
     def of_hit(self, hit: Hit) -> SentenceVerdict:
         """The verdict on one place in a file, if no request holds that place."""
-        return self._from_file(hit, self._files.verdict(hit.path))
+        if hit.path not in self._sources:
+            self._sources[hit.path] = self._files.verdict(hit.path)
+        return self._from_file(hit, self._sources[hit.path])
 
     def _sent(
         self,
@@ -166,11 +169,8 @@ class SentenceExplainer:
     def _on_disk(self, text_query: TextQuery) -> tuple[Hit, SentenceVerdict] | None:
         """The best place on disk that holds the sentence: an exact match in a sent file."""
         best: tuple[tuple[bool, int], Hit, SentenceVerdict] | None = None
-        sources: dict[str, FileVerdict] = {}
         for hit in self._search.hits(text_query) if self._search else ():
-            if hit.path not in sources:
-                sources[hit.path] = self._files.verdict(hit.path)
-            verdict = self._from_file(hit, sources[hit.path])
+            verdict = self.of_hit(hit)
             rank = (not hit.exact, _RANKS[verdict.status])
             if best is None or rank < best[0]:
                 best = rank, hit, verdict

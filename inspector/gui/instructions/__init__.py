@@ -1,1 +1,1 @@
-"""The Instructions tab, its notice on the Layers tab, and the search box's answer."""
+"""The Instructions tab, and its notice on the Layers tab."""

@@ -34,7 +34,7 @@ def tool_calls(transcript: str) -> tuple[ToolCall, ...]:
     return _read(transcript, state.st_size, state.st_mtime_ns)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _read(transcript: str, _size: int, _changed: int) -> tuple[ToolCall, ...]:
     index = TranscriptIndex(transcript)
     uses: dict[str, tuple[Json, int, Any, str]] = {}
