@@ -47,4 +47,9 @@ def propose(project: Project, request: BlockRequest, progress: Progress) -> Prop
     notes = [said for said in proved.consequences if said != fix.consequence]
     period = f"The calls are those of the last {DAYS} days."
     limits = " ".join((*notes, blocker.deny_list.limits(entries), period))
-    return Proposal(", ".join(entries), f"Once this is applied, {proved.result} {effect}".strip(), limits, proved)
+    return Proposal(
+        ", ".join(entries),
+        f"Once this is applied, {proved.result} {effect}".strip(),
+        limits,
+        proved,
+    )

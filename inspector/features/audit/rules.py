@@ -18,7 +18,7 @@ from inspector.util.command_line import commands
 from inspector.util.filesystem import forward_slashes, is_inside
 
 _SHARED_FILE = "AGENTS.md"  # It is written for every agent, even one that is not sent it.
-_SHORT_SENTENCE = 7  # words
+_SHORT_SENTENCE = 6  # words
 _CODE = re.compile(r"`([^`]+)`")
 _CLAUSE = re.compile(r"(?:`[^`]*`|(?! - )[^;—–(`])+")
 _MAY_FORBID = re.compile(r"\bno|never|n['’]t|forbid|banned|prohib|instead|rather|limits", re.I)

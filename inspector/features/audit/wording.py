@@ -112,7 +112,10 @@ def is_conditional(heading: str) -> bool:
 def is_qualified(remark: str) -> bool:
     """Whether what follows a prohibition in its sentence or row takes some of it back."""
     text = plain(remark)
-    return bool(_CONDITION.search(text) or re.match(r"(?:in|on|for|from|against|only|at least|by default|locally)\b", text))
+    return bool(
+        _CONDITION.search(text)
+        or re.match(r"(?:in|on|for|from|against|only|at least|by default|locally)\b", text)
+    )
 
 
 def is_forbidding(label: str) -> bool:
