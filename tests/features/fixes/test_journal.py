@@ -51,8 +51,8 @@ def random_entry(seed, root):
             else:
                 path.write_bytes(chance.choice(CONTENTS))
                 path.chmod(chance.choice((0o600, 0o664, 0o755)))
-    edits = []
-    while len(edits) < 5:
+    edits, planned = [], ()
+    while len(edits) < 5 or not planned:
         path, other = (str(random_path(chance, root)) for _ in range(2))
         edit = chance.choice(
             [

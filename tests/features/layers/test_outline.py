@@ -1,4 +1,5 @@
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -97,7 +98,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders(env, project):
         (project / ".claude/rules" / folder / "style.md").write_text(f"Keep {folder} tidy.")
     rows = everything(folded(OpenSource(str(project), env).read()).rows)
     details = {row.detail for row in rows if row.name == "Project rule style.md"}
-    assert details == {"api/style.md", "app/style.md"}
+    assert set(map(Path, details)) == {Path("api/style.md"), Path("app/style.md")}
 
 
 def test_a_clients_request_folds_alike_from_any_source(session):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
@@ -19,7 +21,7 @@ def test_a_pasted_configuration_folder_brings_its_sessions(window, env, project,
     dialog.folder.setText(' "~/work" ')
     dialog.save.click()
     settle()
-    assert load_settings().client_config_folder == str(home / "work")
+    assert Path(load_settings().client_config_folder) == home / "work"
     assert [session.title for session in window.state.listing.sessions] == ["Session first"]
 
 
