@@ -1,5 +1,6 @@
 """The sentences about an extension that are the same for all clients."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -34,6 +35,7 @@ _STATES: dict[ExtensionState, str] = {
     "failed": "Failed",
 }
 _MOST_TURNS = 8
+_SCRIPT = re.compile(r"""(?:\S+ )?\S*/[\w-]+\.\w+["']?""")  # with any interpreter before it
 
 
 def _support(subject: Subject) -> ExtensionSupport:
@@ -105,7 +107,7 @@ def label(extension: Extension) -> str:
     if extension.kind != "hook":
         return one_line(extension.name, 80)
     words = extension.command or ""
-    is_script = len(words.split()) < 3 and "/" in words
+    is_script = _SCRIPT.fullmatch(words)
     program = words.rpartition("/")[2].strip("\"'") if is_script else words
     return one_line(f"{extension.name}: {program}" if program else extension.name, 60)
 

@@ -122,7 +122,7 @@ class InstructionsTab(Panel):
         elif self._supposed_for is not store.review:
             self._suppose()
 
-    def _turn_to_row(self, key: str, report: FileReport | None) -> None:
+    def _turn_to_row(self, key: str | None, report: FileReport | None) -> None:
         """Show the list that has this file or extension."""
         rows = report.extension_rows if report else ()
         is_extension = any(key in (one.key, one.verdict.path) for one in rows)
@@ -202,6 +202,10 @@ class InstructionsTab(Panel):
         self.basis.setToolTip(tooltip(wording.method(subject)))
         if notes := " ".join((*caveats(subject), wording.unchecked_extensions(subject))).strip():
             self.notice.show_message("", notes)
+        if before is None and self._path is None and self.lists.value == "files":
+            # The tab opens on the list that holds what was asked for, or the first problem.
+            flawed = next((one.key for one in report.all_rows if one.attention), None)
+            self._turn_to_row(self._store.wanted[0] if self._store.wanted else flawed, report)
         if report != before:
             self.files.show_files(report)
             self.extensions.show_extensions(report)

@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtWidgets import QPushButton
 
 from inspector.features.files.review import FileRow
 from tests.support.extensions import hook_settings, markdown
@@ -16,12 +15,9 @@ FILES = {
 
 
 @pytest.fixture
-def tab(open_window, project, settle):
+def tab(open_window, project):
     put(project, FILES)
-    tab = open_window(project, "instructions").tab("instructions")
-    next(b for b in tab.lists.findChildren(QPushButton) if b.text() == "Extensions (3)").click()
-    settle()
-    return tab
+    return open_window(project, "instructions").tab("instructions")
 
 
 def titles(tab):
@@ -29,6 +25,7 @@ def titles(tab):
 
 
 def test_the_list_opens_on_the_first_fault(tab, shown_text):
+    assert tab.lists.value == "extensions"
     assert list(titles(tab).items()) == [
         ("flat", "Wrong location"),
         ("ship", "Listed"),
