@@ -41,7 +41,8 @@ def with_labels_of(other: CountedRequest, redacted: CountedRequest) -> CountedRe
     )
     history = History().extended(messages)
     request = replace(redacted.request, tools=tools, system=system, messages=history)
-    return replace(redacted, request=request, layers=tuple(layers_of(request)))
+    added_by_api = (layer for layer in redacted.layers if layer.part < 0)
+    return replace(redacted, request=request, layers=(*added_by_api, *layers_of(request)))
 
 
 def _is_alias(label: Label) -> bool:
