@@ -14,6 +14,12 @@ _SYSTEM_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "LD_LIBRARY_PATH")
 _HOME_VARIABLES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP")
 
 
+def environment(home: Path) -> dict[str, str]:
+    """Only the system's own variables, and this home."""
+    system = {key: os.environ[key] for key in _SYSTEM_VARIABLES if key in os.environ}
+    return system | dict.fromkeys(_HOME_VARIABLES, str(home))
+
+
 def check_program(program: Path, window: bool = True) -> str:
     """Exits with the reason if something fails. Gives the kind of counts that it has."""
     with tempfile.TemporaryDirectory(prefix="smoke-") as name:
@@ -22,14 +28,12 @@ def check_program(program: Path, window: bool = True) -> str:
         project.mkdir()
         (project / "CLAUDE.md").write_text("Indent with tabs.\n\n@style.md\n")
         (project / "style.md").write_text("Keep functions short.\n")
-        env = {key: os.environ[key] for key in _SYSTEM_VARIABLES if key in os.environ}
-        env |= dict.fromkeys(_HOME_VARIABLES, str(home))
 
         def run(*arguments: str, given: str = "") -> str:
             done = subprocess.run(
                 [program, *arguments],
                 cwd=project,
-                env=env,
+                env=environment(home),
                 input=given,
                 capture_output=True,
                 encoding="utf-8",

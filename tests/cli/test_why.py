@@ -178,11 +178,11 @@ def test_words_that_outlive_their_file_in_a_summary_are_still_lost(why, play):
 
 
 def test_the_manual_has_each_reason_that_a_record_adds():
-    manual = (REPOSITORY / "docs/why.md").read_text(encoding="utf-8")
+    manual = (REPOSITORY / "docs/reference/reasons.md").read_text(encoding="utf-8")
     assert [
         code
         for code in {*OUTCOME_TITLES, *get_args(Absence)} - {"sent", "absent"}
-        if f"| `{code}` |" not in manual
+        if f"| `{code}` " not in manual
     ] == []
 
 

@@ -150,7 +150,8 @@ def test_errors_come_first():
 
 
 def test_the_docs_name_each_rule_with_its_severity():
-    rows = (REPOSITORY / "docs/check.md").read_text(encoding="utf-8").splitlines()
+    pages = (REPOSITORY / "docs/reference" / name for name in ("checks.md", "reasons.md"))
+    rows = [row for page in pages for row in page.read_text(encoding="utf-8").splitlines()]
     reported = [(one.code, one.severity) for one in REASONS.values() if one.severity]
     for rule, severity in (*reported, *(row[1].split()[:2] for row in FAULTS)):
         assert any(f"`{rule}`" in row and severity in row for row in rows), rule

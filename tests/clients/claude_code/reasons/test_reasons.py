@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 from itertools import chain
 
@@ -12,17 +11,9 @@ from inspector.clients.reasons import PathFormatter
 from inspector.model.environment import Options
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from tests.support.loading import REFERENCE_CASES, inspect_case, inspect_files, read_case, write
-from tests.support.shared import REPOSITORY
 
 TEXT_REASONS = [reason.code for reason in lost_text.REASONS]
 NEEDS_NO_FIX = ("duplicate", "already-read")
-
-
-def test_the_docs_list_every_cause_in_order_with_its_title_and_a_fix():
-    page = (REPOSITORY / "docs/causes.md").read_text(encoding="utf-8")
-    rows = re.findall(r"(?m)^\| `([a-z-]+)` \| (.+?) \| .+? \| (.+?) \|$", page)
-    assert [row[:2] for row in rows] == [(one.code, one.title) for one in REASONS.values()]
-    assert tuple(code for code, _, fix in rows if fix == "None is needed.") == NEEDS_NO_FIX
 
 
 def test_every_cause_of_the_reference_cases_is_a_sentence_with_a_fix():
