@@ -122,6 +122,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
     client: str | None = None  # its id; None for the default one
     cwd: str | None = None
     home: str | None = None
+    import_host: str | None = None  # the file in which a new import would load from the start
     title: str | None = None
     turn: int | None = None  # None: the next session
     agent: str | None = None  # for a subagent: its type

@@ -197,7 +197,7 @@ def _predicted(file: FileVerdict, subject: Subject) -> Advice:
         return Advice(
             f"{reason_title(file.skipped.reason, subject.client)}; the details were redacted."
         )
-    result = LoadResult(cwd=subject.cwd or "", home=subject.home)
+    result = LoadResult(cwd=subject.cwd or "", home=subject.home, import_host=subject.import_host)
     advice = client_by_id(subject.client).advise(known, result)
     if file.garbled:
         advice = _adding(advice, lost_text_advice("garbled", file.path, subject))

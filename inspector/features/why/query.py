@@ -74,18 +74,21 @@ class WhyQuery:
     def subject(self) -> Subject:
         history = self.history
         notices = self.loaded.load_result.notices if self.loaded else ()
+        import_host = self.loaded.load_result.import_host if self.loaded else None
         if not history:
             return Subject(
                 notices=notices,
                 client=self._options.client,
                 cwd=os.path.realpath(self.folder or ""),
                 home=self.env.home,
+                import_host=import_host,
             )
         timeline, saved = history.timeline, history.timeline.verdicts
         return Subject(
             client=timeline.client,
             cwd=timeline.cwd,
             home=saved.subject.home if saved else self.env.home,
+            import_host=saved.subject.import_host if saved else import_host,
             title=timeline.title,
             turn=None if history.request.provenance == "predicted" else history.turn,
             agent=timeline.agent,

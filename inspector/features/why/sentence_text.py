@@ -88,7 +88,8 @@ def _not_found(verdict: SentenceVerdict) -> Advice:
     if subject.redacted:
         return Advice("The text of this snapshot was redacted, so it cannot be searched.")
     files = "instruction file, skill, command, agent or other Markdown file of the project"
-    add = f"Check the wording{f', or add it to {terms(subject).main_file}' * subject.on_disk}."
+    host = name(subject.import_host, subject) if subject.import_host else terms(subject).main_file
+    add = f"Check the wording{f', or add it to {host}' * subject.on_disk}."
     if subject.turn is None and subject.on_disk:
         return Advice(f"No {files} holds this text.", add)
     nor = f", nor does any {files}" if subject.on_disk else ""

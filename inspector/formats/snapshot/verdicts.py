@@ -158,6 +158,7 @@ class Subject(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     cwd: str | None = None
     home: str | None = None
+    import_host: str | None = None
     title: str | None = None
     turn: Count | None = None
     agent: str | None = None
