@@ -67,7 +67,15 @@ def _lay_out(folder: Path) -> Demo:
         _put(bases[first] / rest if first in bases else project / name, text.encode())
     player = _Player(project, env)
     transcripts = [player.session(records, script) for script in _table("sessions.toml")["session"]]
+    _remove_other_sessions(records, {path.stem for path in transcripts})
     return Demo(str(project), str(transcripts[-1]), env)
+
+
+def _remove_other_sessions(records: Path, ids: set[str]) -> None:
+    """Another release's demo may have left sessions here, under other ids."""
+    for path in list(records.rglob("*.jsonl")):
+        if path.relative_to(records).parts[0].removesuffix(".jsonl") not in ids:
+            path.unlink(missing_ok=True)
 
 
 def _table(name: str) -> Json:

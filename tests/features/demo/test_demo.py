@@ -55,3 +55,14 @@ def test_it_opens_where_the_cache_cannot_be_written(home, monkeypatch):
     (home / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "file"))
     assert Path(prepare_demo.__wrapped__().transcript).is_file()
+
+
+def test_sessions_that_another_release_left_are_removed():
+    latest = Path(prepare_demo().transcript)
+    own = set(latest.parent.rglob("*.jsonl"))
+    for name in ("older.jsonl", "older/subagents/agent-a1.jsonl"):
+        (latest.parent / name).parent.mkdir(parents=True, exist_ok=True)
+        (latest.parent / name).write_bytes(latest.read_bytes())
+    prepare_demo.cache_clear()
+    prepare_demo()
+    assert set(latest.parent.rglob("*.jsonl")) == own
