@@ -3,6 +3,7 @@
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from inspector.features.layers.turn_view import turn_view
 from inspector.features.probe import text as wording
 from inspector.features.probe.json import dry_run_json
 from inspector.features.probe.run import dry_runner, perform_dry_run
+from inspector.features.sessions.lookup import LATEST, transcript_named
 from inspector.formats.settings import load_settings
 from inspector.model.dry_run import DryRun, DryRunOptions, DryRunPlan
 from inspector.model.errors import InputError
@@ -24,7 +26,11 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser)
     add = parser.add_argument
     add("--client", metavar="PATH", help="the claude program (default: the one on the PATH)")
-    add("--resume", metavar="SESSION_ID", help="that session's next request, and if it would hit")
+    add(
+        "--resume",
+        metavar="SESSION",
+        help="`latest` or a session's id: show its next request, and if it would hit the cache",
+    )
     add("--allow-hooks", action="store_true", help="let your own and the project's hooks run")
     add("--allow-mcp", action="store_true", help="let MCP servers start")
     add(
@@ -41,14 +47,16 @@ def run(args: Namespace) -> int:
     folder, env = options.target(args)
     if args.read or args.turn not in (None, 1):
         raise InputError("a dry run is one real request, so it takes neither --read nor --turn")
+    given, resume = options.options(args, folder), args.resume
+    if resume == LATEST and (latest := transcript_named(LATEST, folder, env, given.client)):
+        resume = Path(latest).stem
     choices = DryRunOptions(
         client=args.client or load_settings().client_path,
-        resume=args.resume,
+        resume=resume,
         hooks=args.allow_hooks,
         mcp=args.allow_mcp,
         timeout=args.timeout,
     )
-    given = options.options(args, folder)
     plan = dry_runner(given).prepare(folder, env, given, choices)
     # So that `kill` ends the client as Ctrl+C does.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

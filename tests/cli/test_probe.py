@@ -214,9 +214,10 @@ class TestResume:
     def resume_prediction(self, probe, client):
         return lambda *bodies: probe(client(*bodies), "--resume", "ABC")["resume"]
 
-    def test_a_hit(self, session, probe, client):
+    @pytest.mark.parametrize("name", ["abc", "latest"])
+    def test_a_hit(self, session, probe, client, name):
         fake = client(session())
-        assert probe(fake, "--resume", "abc")["resume"]["cache"] == "hit"
+        assert probe(fake, "--resume", name)["resume"]["cache"] == "hit"
         assert fake.seen["arguments"][-3:] == ["--resume", "abc-123", "--fork-session"]
 
     @pytest.mark.parametrize(

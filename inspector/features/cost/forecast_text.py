@@ -62,7 +62,7 @@ def turn_remark(turn: TurnReport, dollars: Sequence[Decimal], subscription: bool
         return "This model has no price; the Cost tab says how to add one."
     hit, miss = dollars
     if subscription:
-        return f"At API prices, {usd(hit)} against {usd(miss)}."
+        return f"API prices: {usd(hit)} vs {usd(miss)}."
     subject = {"uncached": "Not caching", "cold": f"The {first_turn_title(turn).lower()}"}.get(
         turn.outcome, "A miss"
     )

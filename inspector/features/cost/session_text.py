@@ -156,9 +156,9 @@ def warmth(turn: TurnReport, now: datetime) -> str:
         return ""
     seconds = (turn.warm_until - now).total_seconds()
     if seconds <= 0:
-        return f"The cache went cold {duration(-seconds)} ago."
-    left = "under a minute" if seconds < 60 else f"another {duration(seconds)}"
-    return f"The cache stays warm for {left}."
+        return f"The cache expired {duration(-seconds)} ago."
+    left = "under 1 min" if seconds < 60 else duration(seconds)
+    return f"The cache expires in {left}."
 
 
 def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:

@@ -163,6 +163,8 @@ class Folder:
         kind = self._layer(leaves[-1]).label.kind
         alike = [leaf for leaf in leaves if self._layer(leaf).label.kind == kind]
         detail = pluralize(len(alike), noun) if (noun := _NOUNS.get(kind)) else ""
+        if any(self._layer(leaf).part < 0 for leaf in leaves):
+            detail += " + API preamble"  # The Cost tab gives the preamble a row of its own.
         row = fold(
             one_line(bundle),
             leaves,

@@ -55,7 +55,6 @@ class EntryDelegate(QStyledItemDelegate):
         if entry.kind == "heading":
             words.adjust(0, 8, 0, 0)
             draw_text(painter, words, entry.title, theme.prose_font(11, 600), now.muted)
-            draw_text(painter, words, entry.figure, theme.prose_font(11, 600), now.muted, True)
             return
         selected = bool(option.state & flags.State_Selected)
         if selected:

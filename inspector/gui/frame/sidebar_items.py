@@ -17,7 +17,6 @@ from inspector.formats.registry.types import FILE_NAME
 from inspector.model.environment import Environment
 from inspector.model.sessions import KnownProject, RecordedSession
 from inspector.model.timeline import Timeline
-from inspector.model.usage import Spend
 from inspector.providers.catalogue import catalogue
 from inspector.providers.pricing import SessionCost, session_cost
 from inspector.util.formatting import format_time, one_line, pluralize, short_path
@@ -56,7 +55,7 @@ class SidebarItems:
     """Lists what belongs beside a timeline. A session is priced again only when it has changed."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[object, list[SidebarItem], Spend]] = {}
+        self._known: dict[str, tuple[object, list[SidebarItem]]] = {}
 
     def entries(
         self,
@@ -90,23 +89,21 @@ class SidebarItems:
             one for one in sessions if all(w in f"{one.title} {one.id}".casefold() for w in words)
         ]
         for day, own in groupby(matching, lambda session: _day(session.updated)):
-            priced = [self._priced(session, timeline.path) for session in own]
-            total = sum((spend for _, spend in priced), Spend())
-            found.append(SidebarItem("heading", day, figure=money(total.usd)))
-            found += (line for lines, _ in priced for line in lines)
+            # A day has no total here, since a session can span days. The Overview has one.
+            found.append(SidebarItem("heading", day))
+            found += (line for session in own for line in self._priced(session, timeline.path))
         if sessions and not matching:
             found.append(SidebarItem("heading", "No session matches"))
         return found
 
-    def _priced(self, session: RecordedSession, opened: str) -> tuple[list[SidebarItem], Spend]:
+    def _priced(self, session: RecordedSession, opened: str) -> list[SidebarItem]:
         own = find_session([session], opened)
         facts = session, own and own.transcript, catalogue(), _is_running(session)
         known = self._known.get(session.transcript)
         if known is None or known[0] != facts:
-            cost = session_cost(session)
-            known = facts, list(_session_entries(session, cost, opened)), cost.total
+            known = facts, list(_session_entries(session, session_cost(session), opened))
             self._known[session.transcript] = known
-        return known[1:]
+        return known[1]
 
 
 def _clients(timeline: Timeline, sessions: Sequence[RecordedSession]) -> list[Client]:

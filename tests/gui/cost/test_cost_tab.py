@@ -60,7 +60,7 @@ def select(tab, name):
 def test_the_card_leads_to_the_tab_and_a_miss_to_its_turn(session, open_window, shown_text, press):
     window = open_window(session[1])
     card = shown_text(window.findChild(PriceSummary))
-    for said in ("$0.0062", "what happened", "$0.0562", "9.0× as much", "stays warm for another"):
+    for said in ("$0.0062", "what happened", "$0.0562", "9.0× as much", "The cache expires in"):
         assert said in card
     press(window, "All costs →")
     tab = window.tab("cost")

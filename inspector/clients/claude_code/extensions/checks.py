@@ -51,7 +51,7 @@ def _finding(group: list[Extension], paths: PathFormatter) -> Finding:
     outcome = "has a problem" if first.available else "does not load"
     lead = f"The {KIND_NAMES[first.kind]} {one_line(first.name, 60)} {outcome}."
     if first.kind == "hook":
-        lead = f"This {one_line(first.name, 60)} hook does not work."
+        lead = f"{one_line(first.name, 60)} hook:"
     more = f" The same goes for {pluralize(len(group) - 1, 'other')}." if group[1:] else ""
     in_other = cause.code in _SHARED_CAUSES and cause.other
     return Finding(

@@ -555,7 +555,7 @@ HOOKS = {
     ),
     "script-not-executable": _reason(
         "Script is not executable",
-        Wording("{other} is not executable, so the hook fails.", "Make it executable.", "error"),
+        Wording("{other} is not executable, so it cannot run.", "Make it executable.", "error"),
     ),
 }
 
