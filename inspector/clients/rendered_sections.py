@@ -15,6 +15,7 @@ from inspector.util.filesystem import is_inside
 from inspector.util.storage import read_text
 
 _ANY = "\0"  # stands for text that the registry does not fix
+_MOST_TEXT = 4 * MAX_BYTES  # so that many sections on one large file cannot fill the memory
 _FILES = f"From {_ANY}:\n\n{_ANY}"
 _PROVIDED: dict[TextProvider, str] = {
     "instructions": _FILES,
@@ -87,12 +88,14 @@ def section_label(section: Section, section_id: str | None = None) -> Label:
 
 
 def _forms(registry: Registry) -> Iterator[_Form]:
+    room = _MOST_TEXT
     for section in registry.sections:
-        if section.match or not section.produced:
+        if section.match or not section.produced or room < 0:
             continue
         in_messages = section.place != "system" or registry.dynamic_to_user
         for text in _texts(section, registry):
-            # A value inside a line is short, so that a longer prompt is not taken for one.
+            room -= len(text)
+            # A value within a line may add no paragraph, or a whole prompt could pass for it.
             open_ended = section.tag or section.provider or _ANY in text.split("\n")
             whole = f"<{section.tag}>\n{text}\n</{section.tag}>" if section.tag else text
             if whole.replace(_ANY, "").strip():

@@ -98,3 +98,10 @@ def test_a_file_outside_the_registrys_folder_is_not_read(project, names):
 def test_match_still_divides_a_section(project, names):
     write(project, section("rules", RULES), section("limits", match="# Limits"))
     assert names(request(project)) == ["rules", "limits", "User message"]
+
+
+def test_sections_past_the_limit_on_text_are_not_read(project, names, monkeypatch):
+    monkeypatch.setattr("inspector.clients.rendered_sections._MOST_TEXT", 10)
+    write(project, section("first", "More than ten letters."), section("second", "Be kind."))
+    system = [{"type": "text", "text": one} for one in ("More than ten letters.", "Be kind.")]
+    assert names({"system": system})[:2] == ["first", "Be kind."]
