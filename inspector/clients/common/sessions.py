@@ -53,7 +53,7 @@ class SessionStore(Protocol):
 
     def parent_file(self, subagent: SessionFile) -> str | None: ...
 
-    def watched(self, env: Environment, files: Sequence[SessionFile]) -> Watched: ...
+    def watched(self, env: Environment, cwd: str, files: Sequence[SessionFile]) -> Watched: ...
 
 
 def session_title(prompt: str) -> str:
@@ -124,7 +124,7 @@ class StoredSessions:
         return self._with_subagents(file)
 
     def watched(self, sessions: Sequence[RecordedSession] = ()) -> Watched:
-        return self._store.watched(self._env, self._files)
+        return self._store.watched(self._env, self._cwd, self._files)
 
     def _with_subagents(self, file: SessionFile) -> RecordedSession | None:
         if not (session := self._summary(file)):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from inspector.clients import client_by_id
 from tests.support.loading import write
 from tests.support.other_clients import Chat
 
@@ -144,3 +145,9 @@ def test_an_impossible_count_skips_its_line(cli, chat):
     answer = cli.json("turns", chat.reply("No.", -5).reply("Yes.", 10_000).path)
     assert len(answer["turns"]) == 1
     assert "malformed" in answer["notices"][-1]
+
+
+def test_the_folder_of_a_first_session_is_watched(env, home, project):
+    write(home, {".gemini/tmp/app/.project_root": str(project)})
+    watched = client_by_id("gemini").session_finder(str(project), env).watched()
+    assert str(home / ".gemini" / "tmp" / "app" / "chats") in watched.folders

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.configuration import Configuration
+from inspector.clients.common.tool_files import tool_of, unchecked_tool_of
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import FileSystem, forward_slashes, is_inside
 
@@ -17,12 +18,6 @@ _NEAR_NAME = re.compile(
     r"[. _]?(?P<before>local[._-])?(?P<stem>claude|claud|cluade|calude|cladue|agents?)"
     r"(?P<after>(?:\.md)?[ ._-](?:local|override))?(?P<ending>(?:\.(?:md[xc]?|markdown|txt))*) *",
     re.IGNORECASE,
-)
-_OTHER_TOOLS = re.compile(
-    r"/(?:(?P<Cursor>\.cursorrules|\.cursor/rules/.+)"
-    r"|(?P<Windsurf>\.windsurfrules|\.windsurf/rules/.+)"
-    r"|(?P<Copilot>copilot-instructions\.md|\.github/instructions/.+\.instructions\.md)"
-    r"|(?P<Gemini>GEMINI\.md)|(?P<Aider>CONVENTIONS\.md)|(?P<Cline>\.clinerules(?:/.+)?))\Z"
 )
 _PAGES_FOLDER = re.compile(
     r"/(?:docs?|documentation|content|pages|_?posts|blog|wiki|prompts)(?:/|\Z)"
@@ -42,8 +37,10 @@ def right_name(name: str) -> str | None:
 
 
 def other_tool(path: str) -> str | None:
-    found = _OTHER_TOOLS.search(forward_slashes(path))
-    return found.lastgroup if found else None
+    """Claude Code can read AGENTS.md too, so that is no other tool's file."""
+    name = os.path.basename(path)
+    is_own = name in names.RIGHT_NAMES or right_name(name) or owner(path)
+    return unchecked_tool_of(path) or (None if is_own else tool_of(path))
 
 
 def as_markdown(path: str) -> str:

@@ -140,7 +140,7 @@ def _titles(path: str, written: Stamp) -> dict[str, str]:
     return titles
 
 
-def watched(env: Environment, files: Sequence[SessionFile]) -> Watched:
+def watched(env: Environment, cwd: str, files: Sequence[SessionFile]) -> Watched:
     """A new rollout appears in the folder of the day."""
     return Watched(folders=frozenset(_folders_of_today(names.codex_home(env), files)))
 

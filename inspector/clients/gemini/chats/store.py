@@ -84,9 +84,10 @@ def parent_file(subagent: SessionFile) -> str | None:
     return next((file.path for file in files if file and file.id == subagent.parent), None)
 
 
-def watched(env: Environment, files: Sequence[SessionFile]) -> Watched:
-    """The folders of these files, and those of the newest sessions' subagents."""
+def watched(env: Environment, cwd: str, files: Sequence[SessionFile]) -> Watched:
+    """The project's folders, which exist before its first session's file does."""
     folders = {os.path.dirname(file.path) for file in files if not file.parent}
+    folders |= {str(one / _CHATS) for one in _store(env).glob("*") if _project_root(one) == cwd}
     newest = (file for file in files[:3] if not file.parent)
     folders |= {os.path.join(os.path.dirname(file.path), file.id) for file in newest}
     return Watched(folders=frozenset((str(_store(env)), *folders)))
