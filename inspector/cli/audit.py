@@ -69,7 +69,7 @@ def _show(audited: AuditedRule, project: Project, blocker: Blocker) -> None:
         where = f"{one_line(one.title, 40)}, turn {one.call.turn}"
         say(f"    {where}: {one.call.tool} {wording.target(one.call, paths)}{remarks}")
     if len(audited.violations) > _MOST_CALLS:
-        say(f"    … and {len(audited.violations) - _MOST_CALLS:,} earlier, which --json gives")
+        say(f"    … and {len(audited.violations) - _MOST_CALLS:,} earlier, shown with --json")
     if fix := blocker.rule_fix(rule, [one.call for one in audited.violations]):
         if audited.violations:
             say(f"  {one_line(fix.title)}. {one_line(fix.consequence)}")

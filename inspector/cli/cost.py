@@ -52,11 +52,16 @@ def configure(parser: ArgumentParser) -> None:
     options.add_json(parser)
     add, tokens, own = parser.add_argument, _whole(0, MAX_TOKENS), "default: the session's own"
     add("--tokens", type=tokens, metavar="N", help="price this much input, with no source")
-    add("--turns", type=_whole(1, MAX_TURNS), metavar="N", help="of the forecast (default: 20)")
-    add("--growth", type=tokens, metavar="TOKENS", help=f"rise in input per turn ({own})")
+    add("--turns", type=_whole(1, MAX_TURNS), metavar="N", help="turns to forecast (default: 20)")
+    add("--growth", type=tokens, metavar="TOKENS", help=f"input tokens added per turn ({own})")
     add("--output", type=tokens, metavar="TOKENS", help=f"output per turn ({own})")
     add("--ttl", choices=("5m", "1h"), help=f"how long the cache lives ({own})")
-    add("--gap", type=_whole(0, _MAX_GAP), metavar="SECONDS", help="between turns (default: 0)")
+    add(
+        "--gap",
+        type=_whole(0, _MAX_GAP),
+        metavar="SECONDS",
+        help="pause between turns (default: 0)",
+    )
 
 
 def run(args: Namespace) -> int:
@@ -65,7 +70,7 @@ def run(args: Namespace) -> int:
     session, notices, subscription, sized = None, [], False, True
     if args.tokens is not None:
         if args.source or args.demo:
-            raise InputError("--tokens takes the place of a source; give one or the other")
+            raise InputError("give either --tokens or a source, not both")
         env = Environment.current()
         scenario = Scenario(model=full_id(args.model or "default"), tokens=args.tokens)
     else:
@@ -87,7 +92,7 @@ def run(args: Namespace) -> int:
     chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
     scenario = replace(scenario, **chosen)
     if args.ttl and scenario.is_implicit:
-        raise InputError(f"the cache of {scenario.model} is implicit, so it has no TTL to choose")
+        raise InputError(f"the cache of {scenario.model} is automatic, so it has no TTL to choose")
     ahead = forecast(scenario) if sized else None
     models = {scenario.model, *(session.total.unpriced if session else ())}
     notices += of_cost.price_notices(models, env.home)
@@ -146,7 +151,7 @@ def _show_session(timeline: Timeline, report: CacheReport, cost: SessionCost) ->
         (one_line(title, 50), number(spend.tokens + spend.output), usd(spend.usd), lost)
         for title, spend, lost in of_cost.spenders(cost)
     ]
-    rows.append(("With no miss", "", usd(cost.no_miss_usd), ""))
+    rows.append(("With no misses", "", usd(cost.no_miss_usd), ""))
     rows.append(("With no caching", "", usd(cost.total.no_cache_usd), ""))
     print_table(("", "Tokens", "Cost", "Lost to misses"), rows, right=(1, 2, 3))
     if other := wording.other_ttl(report):

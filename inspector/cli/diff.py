@@ -37,7 +37,9 @@ def configure(parser: ArgumentParser) -> None:
         help="the earlier turn (default: the one before; with OTHER, SOURCE's last)",
     )
     add("--to", type=options.positive, metavar="N", help="the later turn (default: the last)")
-    add("--rev", metavar="GIT_REVISION", help="compare a project or registry then and now")
+    add(
+        "--rev", metavar="GIT_REVISION", help="compare a project or registry with this git revision"
+    )
     options.add_json(parser)
 
 
@@ -58,7 +60,7 @@ def run(args: Namespace) -> int:
 
 def _sides(args: Namespace, open_source: OpenSource) -> tuple[Side, Side]:
     if args.rev is not None and args.other:
-        raise InputError("--rev takes the place of a second source; give one or the other")
+        raise InputError("give either --rev or a second source, not both")
     if args.to and args.turn and args.to != args.turn:
         raise InputError("--turn and --to both name the later turn; give one or the other")
     earlier = later = open_source.read()
@@ -77,7 +79,7 @@ def _sides(args: Namespace, open_source: OpenSource) -> tuple[Side, Side]:
         when = args.rev and f"At {args.rev}"
         return Side(earlier, args.start or counterpart(earlier, later), when), after
     if after.turn == 1:
-        cause = "turn 1 has none before it" if len(later.requests) > 1 else wording.ONE_REQUEST
+        cause = "there is no turn before turn 1" if len(later.requests) > 1 else wording.ONE_REQUEST
         raise InputError(cause, later.path)
     return Side(later, after.turn - 1), after
 

@@ -20,15 +20,15 @@ def configure(parser: ArgumentParser) -> None:
         default="snapshot",
         help="a snapshot, which reopens anywhere (the default), or the Messages API body",
     )
-    add("--all", action="store_true", help="every turn; as requests, a line for each")
+    add("--all", action="store_true", help="export every turn (one line each with --as request)")
     add("--redact", action="store_true", help="drop all text, names and paths from the snapshot")
-    add("-o", "--output", metavar="FILE", help="in place of standard output")
-    add("--json", action="store_true", help="changes nothing: an export is JSON")
+    add("-o", "--output", metavar="FILE", help="write to this file instead of standard output")
+    add("--json", action="store_true", help="has no effect, since an export is always JSON")
 
 
 def run(args: Namespace) -> int:
     if args.all and args.turn:
-        raise InputError("--all takes the place of --turn; give one or the other")
+        raise InputError("give either --all or --turn, not both")
     open_source = options.open_source(args)
     choice = Choice(form=args.form, turn=args.turn, all_turns=args.all, redact=args.redact)
     export = Export(

@@ -59,7 +59,7 @@ def _show(listing: FileListing) -> None:
             say(f"    {row.advice.snippet}")
         say()
     if words := [f"@{file.written}" for _, file in skipped if file.prose]:
-        say(one_line(f"Tried as imports, but probably not meant so: {' '.join(words)}", 300))
+        say(one_line(f"Treated as imports, probably by accident: {' '.join(words)}", 300))
     for notice in (*listing.notices, measured_on(listing.load_result.client)):
         say(one_line(notice))
 

@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--file", metavar="PATH", help="list the ways to have this file sent, best first")
     add("--only", action="append", default=[], metavar="ID", help="this fix only; may be repeated")
     add("--apply", action="store_true", help="write the safe fixes, or the ones chosen")
-    add("--undo", action="store_true", help="take back the project's latest --apply")
+    add("--undo", action="store_true", help="undo the project's latest --apply")
 
 
 def run(args: Namespace) -> int:
@@ -97,9 +97,9 @@ def _summary(listed: list[Preview], applied: list[Preview], args: Namespace) -> 
     if applied:
         left = 0 if args.file else len(listed) - len(applied)
         rest = f" Run fix again to see the other {left:,}." if left else ""
-        return f"{pluralize(len(applied), 'fix', 'fixes')} applied; --undo takes that back.{rest}"
+        return f"{pluralize(len(applied), 'fix', 'fixes')} applied; use --undo to revert.{rest}"
     if args.only or args.file:
         return f"Nothing was written. Add --apply to apply {'this' if args.only else 'the first'}."
     if safe := sum(one.safe for one in listed):
         return f"Nothing was written. --apply applies {pluralize(safe, 'safe fix', 'safe fixes')}."
-    return "Nothing was written. No fix is safe to apply unasked, so choose one with --only."
+    return "Nothing was written. No fix is safe to apply automatically, so choose one with --only."

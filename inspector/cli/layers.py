@@ -39,9 +39,11 @@ def configure(parser: ArgumentParser) -> None:
         "--watch", action="store_true", help="print a JSON line now, and one for each change"
     )
     parser.add_argument(
-        "--by", choices=("turn", "size"), help="fold by turn, or put the largest first"
+        "--by", choices=("turn", "size"), help="group by turn, or put the largest first"
     )
-    parser.add_argument("--all", action="store_true", help="list every layer below its row")
+    parser.add_argument(
+        "--all", action="store_true", help="list every layer, without grouping small ones"
+    )
 
 
 def run(args: Namespace) -> int:

@@ -23,11 +23,11 @@ COMMANDS = {
     "extensions": "whether each skill, command, subagent, hook and MCP server applies",
     "why": "whether a file or a sentence reaches the model",
     "check": "problems in instruction files, registries and requests",
-    "fix": "preview, apply or undo the edits that cure those problems",
+    "fix": "preview, apply or undo fixes for those problems",
     "audit": 'the tool calls that broke a rule such as "never run npm"',
     "sessions": "a project's recorded sessions",
     "usage": "what was spent, by day, project, session or model",
-    "savings": "what every request holds and does not need, such as unused MCP servers",
+    "savings": "what you could cut from every request, such as unused MCP servers",
     "turns": "each turn's tokens, cost and cache misses",
     "diff": "what differs between two turns, sources or revisions",
     "cost": "the price of a cache hit against a miss",
@@ -77,14 +77,14 @@ def window_arguments(argv: list[str]) -> Namespace:
     add = parser.add_argument
     add("--view", choices=VIEWS, help="the tab to show")
     add("--screenshot", metavar="FILE.png", help="save a picture of the window and exit")
-    add("--theme", choices=("light", "dark"), help="in place of the system's")
+    add("--theme", choices=("light", "dark"), help="use this theme instead of the system's")
     add("--version", action="version", version=f"{PROGRAM} {__version__}")
     args = _parse(parser, argv)
     if args.source and args.source != "latest" and not os.path.lexists(args.source):
         from difflib import get_close_matches
 
         if near := get_close_matches(args.source.lower(), COMMANDS, n=1, cutoff=0.7):
-            parser.error(f"{args.source!r} is no command, file or folder; try {near[0]!r}")
+            parser.error(f"{args.source!r} is not a command, file or folder; try {near[0]!r}")
     return args
 
 

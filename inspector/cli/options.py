@@ -53,7 +53,7 @@ def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = F
     )
     add = parser.add_argument
     add("source", nargs="?", metavar="DIR" if folder else "SOURCE", help=f"{what} (default: here)")
-    add("--demo", action="store_true", help="use the bundled demo in its place")
+    add("--demo", action="store_true", help="use the bundled demo instead")
     add_client(parser, or_all=or_all)
     add("--turn", type=positive, metavar="N", help="counted from 1 (default: the last)")
     add("--model", metavar="ID", help="count and price for this model")
@@ -84,7 +84,7 @@ def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = F
 
 
 def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def session_path(name: str, folder: str, env: Environment, client: str | None = None) -> str:
@@ -105,7 +105,7 @@ def target(args: Namespace) -> tuple[str, Environment]:
         from inspector.features.demo.demo import prepare_demo
 
         if args.source:
-            raise InputError("--demo takes the place of a source; give one or the other")
+            raise InputError("give either --demo or a source, not both")
         demo = prepare_demo()
         return demo.project if args.wants_folder else demo.transcript, demo.env
     env, path = configured_environment(load_settings()), os.path.abspath(args.source or ".")

@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         type=options.positive,
         default=DryRunOptions().timeout,
         metavar="SECONDS",
-        help="end the client after this long (default: %(default)s)",
+        help="stop Claude Code after this long (default: %(default)s)",
     )
     add("--yes", action="store_true", help="in a terminal, do not ask before starting it")
 
@@ -93,7 +93,7 @@ def _announcement(plan: DryRunPlan, version: str) -> str:
             wording.command(plan)
         ],
         "Side effects:": dry_runner(plan.options).side_effects(plan),
-        "Unlike an interactive start:": dry_runner(plan.options).differences(plan),
+        "Differences from an interactive session:": dry_runner(plan.options).differences(plan),
     }
     listed = ("\n  ".join([heading, *lines]) for heading, lines in sections.items())
     return "\n".join([wording.PURPOSE, *listed, f"{wording.TRUST} {wording.WHY_TRUST}", ""])

@@ -35,7 +35,7 @@ def add_project_and_period(parser: ArgumentParser, default: str) -> None:
     """`default` only describes what the command does without `--since`."""
     add = parser.add_argument
     add("source", nargs="?", metavar="DIR", help="a project folder (default: here)")
-    add("--demo", action="store_true", help="use the bundled demo in its place")
+    add("--demo", action="store_true", help="use the bundled demo instead")
     add(
         "--since",
         type=day,
@@ -50,17 +50,17 @@ def configure(parser: ArgumentParser) -> None:
     add_project_and_period(parser, "7d, or all of one session")
     add = parser.add_argument
     add("--until", type=day, metavar="DATE", help="the last day (default: today)")
-    add("--all-projects", action="store_true", help="every project, in place of one")
-    add("--by", choices=list(GROUPINGS), default="day", help="what a row is (default: day)")
+    add("--all-projects", action="store_true", help="include every project")
+    add("--by", choices=list(GROUPINGS), default="day", help="how to group the rows (default: day)")
     add("--session", metavar="ID", help="only this session: `latest`, its id or its transcript")
-    add("--causes", action="store_true", help="where the money went, in place of the rows")
+    add("--causes", action="store_true", help="show where the money went instead of the rows")
     options.add_client(parser, or_all=True)
 
 
 def run(args: Namespace) -> int:
     require_good_prices()
     if args.all_projects and args.source:
-        raise InputError("--all-projects takes the place of a folder; give one or the other")
+        raise InputError("give either --all-projects or a folder, not both")
     period = Period(args.since or day(_ALWAYS if args.session else "7d"), args.until)
     if period.last and period.last < period.first:
         raise InputError(f"--until {period.last} is before --since, which is {period.first}")

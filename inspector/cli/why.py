@@ -73,7 +73,7 @@ def run(args: Namespace) -> int:
 
 
 def _located(path: str, folder: str, query: WhyQuery) -> str:
-    """From here if it exists there, else from the start folder."""
+    """From here if it exists there, else from the working directory."""
     if not path:
         raise InputError("--file needs a path")
     if is_virtual(path):
@@ -82,7 +82,7 @@ def _located(path: str, folder: str, query: WhyQuery) -> str:
     if not (subject.on_disk and os.path.lexists(path)):
         path = os.path.join(subject.cwd or folder, path)
     path = os.path.abspath(path)
-    # The client knows its start folder by the real path only.
+    # The client knows its working directory by the real path only.
     inside = path.startswith(folder + os.sep)
     return os.path.realpath(folder) + path[len(folder) :] if inside else path
 
@@ -104,7 +104,7 @@ def _file(query: WhyQuery, path: str, as_json: bool) -> None:
         for line in lines[:_MOST_DIFF_LINES]:
             say(f"  {line[:200]}", wrap=False)
         if len(lines) > _MOST_DIFF_LINES:
-            say(f"  … {len(lines) - _MOST_DIFF_LINES:,} more lines, which --json gives")
+            say(f"  … {len(lines) - _MOST_DIFF_LINES:,} more lines, shown with --json")
     if outdated:
         say("\nRecent sessions with an outdated copy:")
         for session in outdated:
@@ -138,7 +138,7 @@ def _sentence(verdict: SentenceVerdict, story: Story, as_json: bool) -> None:
             say(f"  {one_line(': '.join(heading))}")
             say(f"    {sentences.quoted(mask_secrets(match.quote))}")
         if len(story.matches) > _MOST_MATCHES:
-            say(f"  … {len(story.matches) - _MOST_MATCHES:,} more, which --json gives")
+            say(f"  … {len(story.matches) - _MOST_MATCHES:,} more, shown with --json")
 
 
 def _show(
@@ -160,7 +160,7 @@ def _show(
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):
             say(f"{label:10}{one_line(fact)}")
         if placement.similar_passages:
-            say(f"\nMost like it. {sentences.SIMILARITY_NOTE}")
+            say(f"\nSimilar instructions. {sentences.SIMILARITY_NOTE}")
         for found in placement.similar_passages:
             heading = one_line(sentences.similar_heading(found, subject))
             say(f"  {heading}: {sentences.quoted(found.text)}")

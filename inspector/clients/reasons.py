@@ -53,7 +53,7 @@ class PathFormatter:
 
     def name(self, path: str | None) -> str:
         if path == self.cwd:
-            return "the start folder"
+            return "the working directory"
         return short_path(path or "", self.home, self.cwd)
 
     def is_below(self, path: str) -> bool:

@@ -21,7 +21,7 @@ _ASPECTS: dict[Aspect, str] = {
     "text": "",
     "key-order": "only in the order of its keys",
     "fields": "outside its text",
-    "boundary": "only in how its text is cut into blocks",
+    "boundary": "only in how its text is split into blocks",
     "unseen": "",
 }
 _CONTROL_NAMES = {"\n": "line break", "\r": "carriage return", "\t": "tab", "": "end of the text"}
@@ -125,7 +125,7 @@ def remarks(change: LayerChange) -> list[str]:
     elif change.status == "moved":
         said.append("Only its place in the order changed.")
     if layer.deferred:
-        said.append("It is deferred, so it lies outside the cached prefix.")
+        said.append("It is deferred, so it is outside the cached prefix.")
     versions = dict.fromkeys(side.label.version for side in (was, now) if side)
     if any(versions):
         said.append(f"Version {' → '.join(one_line(v or 'none', 40) for v in versions)}.")
@@ -140,7 +140,10 @@ def why_no_text(change: LayerChange) -> str:
         return "The API adds this text itself and does not show it."
     if any(side.provenance == "typical" for side in sides):
         return "Only a typical size of this layer is known, so there is no text to compare."
-    return "The text of this layer is withheld: it was redacted, or the source lacks it."
+    return (
+        "The text of this layer is not available: it was redacted, or the source does not "
+        "include it."
+    )
 
 
 def row_words(changes: Sequence[LayerChange]) -> tuple[str, str]:

@@ -29,7 +29,7 @@ def load_settings() -> AppSettings:
     try:
         settings = msgspec.json.decode(text or "{}", type=AppSettings)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{error}; mend or delete this file", path) from error
+        raise InputError(f"{error}; fix or delete this file", path) from error
     if settings.version > VERSION:
         raise InputError("a newer Prompt Inspector wrote it; upgrade this one", path)
     return settings

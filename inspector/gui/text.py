@@ -12,12 +12,12 @@ TAGLINE = "See what is in an agent's prompt, why a file did not load, and what b
 DROP_HINT = "Or drop a project folder, transcript, request, capture, registry or snapshot here."
 NO_PROJECTS = "No project on this machine has a session of Claude Code, Codex or Gemini CLI."
 NO_SESSIONS = "No sessions yet. Each one that you run in this folder appears here."
-NO_TURNS = "It holds no answered request yet. The first one appears here as soon as it is recorded."
-KEPT_OPEN = "Showing the last good reading. It updates as soon as the file can be read."
+NO_TURNS = "It has no completed request yet. The first one appears here as soon as it is recorded."
+KEPT_OPEN = "Showing the last successful load. It updates as soon as the file can be read."
 FRAMING = "Show the words that the agent wraps around this file. The tokens always include them."
 UNWATCHED = (
     "Refresh after you edit a file. On Linux, raising fs.inotify.max_user_watches and "
-    "fs.inotify.max_user_instances mends this."
+    "fs.inotify.max_user_instances fixes this."
 )
 BREAKPOINT = (
     "The request asks the API to cache everything above this line. A later request that begins "
@@ -36,7 +36,9 @@ _QT_PACKAGES = (
 _EDITS_NAMED = 3
 
 
-REPORT_BUG = "Your files are not at fault. The details, for a bug report, hold none of your text."
+REPORT_BUG = (
+    "This is not caused by your files. The details for a bug report contain none of your text."
+)
 
 
 def no_display(name: str | None = None) -> str:
@@ -104,6 +106,6 @@ def no_text(layer: Layer, redacted: bool) -> str:
     if layer.span.remainder:
         return (
             f"The session's file does not record {layer.label.detail}. This size is the API's "
-            "total, less that of the other layers."
+            "total minus the other layers."
         )
-    return "The source does not hold this layer's text."
+    return "The source does not include this layer's text."

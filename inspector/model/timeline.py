@@ -71,7 +71,7 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
         """A turn's request, counted from 1; the last by default."""
         count = len(self.requests)
         if not count:
-            raise InputError("it holds no answered request yet", self.path)
+            raise InputError("it has no completed request yet", self.path)
         if number is not None and not 1 <= number <= count:
             raise InputError(f"there is no turn {number}; the last is {count}", self.path)
         return self.requests[-1 if number is None else number - 1]

@@ -55,7 +55,7 @@ class OpenSource:
         return known | tried | Watched(frozenset((self.path, str(prices_file()))))
 
     def _registry_stamps(self) -> list[tuple[str, Stamp]]:
-        """Layers keep the names that they were given, so an edited recogniser means a new start."""
+        """Layers keep the names that they were given, so start again if a pattern is edited."""
         if self.latest is None or self.latest.kind.has_variables:
             return []
         paths = sorted(path for path in self.latest.watched.files if path.endswith(FILE_NAME))

@@ -152,7 +152,7 @@ class _Assembly:
         tools, system = _item(self._prompts, turn.prompt, "prompt")
         time = timestamp(turn.time)
         if turn.time is not None and time is None:
-            raise _damaged(f"the time of turn {turn.number} is no ISO 8601 time")
+            raise _damaged(f"the time of turn {turn.number} is not an ISO 8601 time")
         if turn.provider not in provider_ids():
             raise BadJson(
                 f"turn {turn.number} is for an API that this release does not know; upgrade "

@@ -104,7 +104,7 @@ def skipped_lines_notice(line_numbers: list[int], fault: str) -> list[str]:
         return []
     first, more = line_numbers[0], len(line_numbers) - 1
     others = f", as were {more:,} more" if more else ""
-    return [f"Line {first:,} is {fault} and was passed over{others}."]
+    return [f"Line {first:,} is {fault} and was skipped{others}."]
 
 
 def timestamp(text: object) -> datetime | None:

@@ -46,7 +46,7 @@ def unexpected(error: BaseException) -> UnexpectedError:
     places = (f"  {_from_package(one.filename)}:{one.lineno} in {one.name}" for one in frames)
     details = "\n".join((versions, f"{name}, innermost call last:", *places))
     _LOG.error("%s", details)
-    return UnexpectedError(f"Prompt Inspector ran into a bug of its own ({name})", details)
+    return UnexpectedError(f"Prompt Inspector ran into an internal error ({name})", details)
 
 
 def _from_package(path: str) -> str:

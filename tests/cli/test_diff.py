@@ -111,7 +111,7 @@ def test_an_edit_since_a_revision_is_no_miss(cli, repository):
     assert differing(answer) == [("Project CLAUDE.md", "changed"), ("Project rule sql.md", "added")]
     assert "-Use tabs.\n+Use four spaces." in "".join(row["diff"] or "" for row in answer["layers"])
     assert (answer["lost_tokens"], answer["lost_usd"]) == (0, 0)
-    assert "breaks no running session's cache" in answer["explanation"]
+    assert "does not break the cache of a running session" in answer["explanation"]
 
 
 def test_a_registry_shows_versions_and_notes(cli, tmp_path):
@@ -132,7 +132,7 @@ def test_a_request_beside_typical_sizes_is_not_all_different(cli, tmp_path, proj
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("--to", 1), "turn 1 has none before it"),
+        (("--to", 1), "there is no turn before turn 1"),
         (("--from", 9), "there is no turn 9"),
         (("--to", 9), "there is no turn 9"),
         (("--rev", "HEAD"), "only a project folder"),

@@ -50,9 +50,9 @@ def test_the_table_gives_cause_fix_and_measured_version(cli, project):
     for words in (
         "Sent at the start: 2 files",
         "Waiting for a read: 2 files",
-        "AGENTS.md: Hidden by a CLAUDE file [agents-md-shadowed]",
+        "AGENTS.md: Hidden by a CLAUDE.md file [agents-md-shadowed]",
         f"@AGENTS.md >> {project}/CLAUDE.md",
-        "probably not meant so: @alice.",
+        "probably by accident: @alice.",
         "ignores all of .claude/settings.json",
         MEASURED_VERSION,
     ):

@@ -64,7 +64,7 @@ def test_escape_sequences_are_shown_and_never_obeyed(tmp_path, cli):
         ("a.json", b'{"messages": ' + b"[" * 200 + b"]" * 200 + b"}", "limit of 100 levels"),
         ("a.json", b'{"messages": ' + b"[" * 200_000, "limit of 100 levels"),
         ("a.jsonl", b'{"messages": []}\nnonsense\n', "a.jsonl:2"),
-        ("a.jsonl", b'{"type": "user", "message": {"content": "hi"}}\n', "no answered request"),
+        ("a.jsonl", b'{"type": "user", "message": {"content": "hi"}}\n', "no completed request"),
         ("CLAUDE.md", b"Use tabs.", "open its project's folder"),
     ],
     ids=lambda value: str(value)[:30],

@@ -58,7 +58,7 @@ def test_it_says_first_what_it_will_do_and_waits_for_a_yes(cli, client, project,
     out = cli.run("probe", project, "--client", fake.path, "--count", "none")
     assert "agrees with the prediction" in out
     assert f"{fake.path} -p hi --no-session-persistence" in cli.errors
-    for subject in ("Side effects", "trust this folder", "Unlike an interactive start"):
+    for subject in ("Side effects", "trust this folder", "Differences from an interactive session"):
         assert cli.errors.index(subject) < cli.errors.index("Start it?")
 
 
@@ -139,7 +139,7 @@ def test_files_that_appear_in_the_project_are_reported(probe, client):
 
 
 @pytest.mark.parametrize(
-    ("version", "said"), [("2.1.266", "update it to 2.1.267"), (None, "did not tell its version")]
+    ("version", "said"), [("2.1.266", "update it to 2.1.267"), (None, "did not report its version")]
 )
 def test_an_old_or_unknown_client_is_declined(refusal, client, version, said):
     assert said in refusal(fake := client(request(), version=version))
@@ -166,7 +166,7 @@ def eventually(holds):
 
 
 def test_it_times_out_and_ends_the_client_with_its_children(refusal, client):
-    assert "ended after 2 s" in refusal(fake := client(hang=True), "--timeout", "2")
+    assert "stopped after 2 s" in refusal(fake := client(hang=True), "--timeout", "2")
     assert eventually(lambda: fake.survivors() == [])
 
 

@@ -195,7 +195,7 @@ def test_an_edited_file_is_held_old_then_both_then_new(why, project, play):
     new = why("--text", "Deploy on Thursdays only.", session=session)
     assert (*outcome(new), new["line"]) == ("never", "added-later", None, 4)
     assert new["similar"]["text"] == "Deploy on Tuesdays only."
-    assert "no longer holds it" in why("--text", "on Tuesdays", session=session)["explanation"]
+    assert "removed from the file" in why("--text", "on Tuesdays", session=session)["explanation"]
     assert why("--file", "CLAUDE.md")["outdated_sessions"] == [str(session.path)]
 
     session.writer.resume()
@@ -237,7 +237,7 @@ def test_an_edited_nested_file_needs_its_read_again(why, project, play):
     session.read("api/routes.py")
     put(project, {"api/CLAUDE.md": "Every endpoint returns XML."})
     for question in (("--file", "api/CLAUDE.md"), ("--text", "returns XML"), ("--text", "JSON")):
-        assert "the read that loaded the file" in why(*question, session=session)["fix"]
+        assert "the next time a read loads the file" in why(*question, session=session)["fix"]
 
 
 def test_an_edit_that_changes_nothing_sent_is_no_change(why, home, project, play):

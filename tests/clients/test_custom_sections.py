@@ -1,4 +1,4 @@
-"""A user's registries add to the bundled recognisers."""
+"""A user's registries add to the bundled section patterns."""
 
 import json
 

@@ -27,7 +27,7 @@ def test_version_1_opens_however_it_was_saved(how):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("{", "mend or delete"), ('{"client_path": 3}', "client_path"), ('{"version": 2}', "upgrade")],
+    [("{", "fix or delete"), ('{"client_path": 3}', "client_path"), ('{"version": 2}', "upgrade")],
 )
 def test_a_bad_file_is_refused_and_kept(text, cause):
     with pytest.raises(InputError, match=cause):

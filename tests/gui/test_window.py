@@ -142,7 +142,7 @@ def test_another_model_changes_the_counts_and_is_no_edit(open_window, env, proje
     settle()
     assert window.state.results.turn_view.model.name == "Haiku 4.5"
     assert (window.state.selection.turn, window.state.source.previous) == (2, None)
-    assert window.top_bar.model.text() == "As if on Haiku 4.5"
+    assert window.top_bar.model.text() == "Priced for Haiku 4.5"
 
 
 def test_layout_theme_and_recent_sources_are_remembered(open_window, project, settle):

@@ -111,7 +111,7 @@ def test_a_line_that_a_crash_left_half_written_is_named_and_passed_over(tmp_path
     path.write_text(f"{line}\n{line[:40]}\n{line}\n")
     timeline = OpenSource(str(path), env).read()
     assert len(timeline.requests) == 2
-    assert timeline.notices == ("Line 2 is half-written and was passed over.",)
+    assert timeline.notices == ("Line 2 is half-written and was skipped.",)
 
 
 @pytest.mark.parametrize("scope", ["project", "memory", None])

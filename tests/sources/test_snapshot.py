@@ -46,7 +46,7 @@ def test_a_newer_version_is_refused_whatever_it_holds(refusal):
         ({"turns": turn(messages={"base": 0, "keep": 1})}, "earlier turn 0"),
         ({"turns": turn(messages={"keep": 1})}, "more messages than its base"),
         ({"turns": turn(messages={"add": [0]})}, "another tier"),
-        ({"turns": turn(time="noon")}, "no ISO 8601 time"),
+        ({"turns": turn(time="noon")}, "not an ISO 8601 time"),
         ({"parts": [DOCUMENT["parts"][0] | {"spans": []}]}, "do not match its blocks"),
     ],
 )

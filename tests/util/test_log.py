@@ -16,6 +16,6 @@ def test_a_bug_in_a_command_is_logged_without_the_users_text(monkeypatch, capfd,
     assert entry.main() == 70
     said, logged = capfd.readouterr().err, log_file().read_text(encoding="utf-8")
     assert said.count("\n") == 1
-    assert "a bug of its own (KeyError)" in said
+    assert "an internal error (KeyError)" in said
     assert "test_log.py" in logged
     assert "secret" not in said + logged

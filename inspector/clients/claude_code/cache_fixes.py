@@ -7,8 +7,10 @@ from inspector.providers.anthropic.models import is_claude
 from inspector.providers.pricing import priced_model
 
 _CHANGE_FIXES = {
-    "tools": "Settle tools and MCP servers before the session starts. With tool search on, "
-    "a new server breaks no cache.",
+    "tools": (
+        "Set up tools and MCP servers before the session starts. With tool search on, a new "
+        "server does not break the cache."
+    ),
     "system": "Keep the system prompt as it is for a whole session, and say what is new in a "
     "message.",
     "messages": "There is no setting for this: a rewind, or Claude Code itself, changes earlier "

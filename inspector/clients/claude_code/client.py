@@ -67,8 +67,8 @@ class ClaudeCode(Client):
         reload="Start a new session, or run /compact in this one",
         measured_on=f"{versions.MEASURED_VERSION} for Linux",
         unrecorded_start=(
-            "This transcript does not record the files sent at the start, as clients up to 2.1.267 "
-            "did not."
+            "This transcript does not record the files sent at the start, because Claude Code "
+            "2.1.267 and earlier did not record them."
         ),
         program="claude",
         reconstruction=(

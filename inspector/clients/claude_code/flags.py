@@ -1,4 +1,4 @@
-"""The client's command-line flags that bear on what is sent. Others are passed over."""
+"""The client's command-line flags that bear on what is sent. Others are skipped."""
 
 import re
 from collections.abc import Sequence
@@ -71,7 +71,7 @@ def _grouped(words: Sequence[str]) -> dict[str, list[str]]:
             values.append(attached)
         elif name in (*_ONE_VALUE, *_MANY_VALUES, *_FREE_TEXT):
             if not rest:
-                raise InputError(f"the client's flag {name} needs a value")
+                raise InputError(f"Claude Code's flag {name} needs a value")
             values.append(rest.pop())
             while name in _MANY_VALUES and rest and not rest[-1].startswith("-"):
                 values.append(rest.pop())

@@ -106,16 +106,19 @@ def _template_from(transcript: str) -> _TemplateSession | None:
 
 def _origin(template: _TemplateSession | None, model: str) -> str:
     if template is None:
-        return "No session here has recorded the client's own layers, so typical sizes stand in."
+        return (
+            "No session here has recorded Claude Code's built-in prompt and tools, so typical "
+            "sizes are shown."
+        )
     theirs = find_model(template.session.requests[0].model).name
     other = f", which ran on {theirs}" if theirs != find_model(model).name else ""
     title = template.session.title[:60]
-    return f"The client's own layers are borrowed from the session “{title}”{other}."
+    return f"Claude Code's built-in prompt and tools are copied from the session “{title}”{other}."
 
 
 def _unknown_servers(servers: Sequence[str]) -> list[str]:
     names = one_line(", ".join(servers), 200)
-    unknown = f"The total leaves out the MCP servers whose tools are not on record: {names}."
+    unknown = f"The total leaves out the MCP servers whose tools no session has recorded: {names}."
     return [unknown] if servers else []
 
 

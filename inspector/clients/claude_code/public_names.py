@@ -22,7 +22,7 @@ TOOLS = _names(
 )
 AGENTS = _names("Explore Plan general-purpose subagent")
 
-# What the recogniser calls layers, bands and bundles, beside the bundled registry's sections.
+# What the segmenter calls layers, bands and bundles, beside the bundled registry's sections.
 LABELS = _names(
     """Appended prompt, Assistant message, Built-in tools, Changed file, Conversation,
     Custom prompt, Document, Empty text, First message, Image, Managed settings text, Memory,

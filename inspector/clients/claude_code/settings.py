@@ -216,7 +216,7 @@ def is_off(value: str) -> bool:
 
 
 def is_approved(state: bytes, project_key: str) -> bool:
-    """Whether `.claude.json` lets this project import files from outside the start folder."""
+    """Whether `.claude.json` lets this project import files from outside the working directory."""
     try:
         project = json.loads(state)["projects"][project_key]
         return bool(project["hasClaudeMdExternalIncludesApproved"])

@@ -33,7 +33,7 @@ class Rules(Struct, frozen=True, kw_only=True):
 
 WITHOUT_RULE = {
     "reads_agents_md": "AGENTS.md is not read",
-    "deny_drops_files": "a deny rule keeps no instruction file out",
+    "deny_drops_files": "deny rules do not block instruction files",
     "cuts_on_demand": "a long file that loads on demand is not cut",
     "trims_import_punctuation": "punctuation after an import's path breaks the import",
     "sends_start_files_once": "a read can send a file again that was sent at the start",

@@ -28,12 +28,12 @@ TERMS = Terms(
     reload="Start a new session, or quit Codex and resume this one",
     measured_on="0.177.3 for Linux",
     unrecorded_start=(
-        "Codex records the text of its instruction files without their paths, and some of this "
-        "session's matches no file on this machine."
+        "Codex records the text of its instruction files without their paths, and some of that "
+        "text matches no file on this machine."
     ),
     program="codex",
     unrecorded_cost="Codex does not record failed attempts, or requests for titles and memories.",
-    reconstruction="Codex records no digest, so this cannot be verified.",
+    reconstruction="Codex records no checksum, so this cannot be verified.",
 )
 
 

@@ -25,8 +25,9 @@ _SENT = {
     names.DEVELOPER_TEXT: "The setting developer_instructions is sent at the start",
     "user": "Your own instructions are sent at the start of every session, in any project",
     "project": "It is sent at the start, as the working directory's file",
-    "ancestor": "It is sent at the start, as it lies between the project root and the working "
-    "directory",
+    "ancestor": (
+        "It is sent at the start, because it is between the project root and the working directory"
+    ),
 }
 
 
@@ -69,12 +70,13 @@ def _disabled(file: SkippedFile, paths: PathFormatter) -> Advice:
 _SHADOWED = by_detail(
     {
         "blank": says(
-            "Codex takes one file from each folder, and {other} comes first although it is empty.",
+            "Codex reads one file from each folder, and {other} takes precedence although it is "
+            "empty.",
             "Delete {other}.",
         )
     },
     says(
-        "Codex takes one file from each folder, and {other} comes first.",
+        "Codex reads one file from each folder, and {other} takes precedence.",
         "To send both, copy this file's text into {other}.",
     ),
 )
@@ -114,7 +116,7 @@ REASONS = reason_table(
     ),
     Reason("instructions-disabled", "Project files switched off", _disabled, "warning"),
     Reason("overridden", "Overridden", _SHADOWED, "warning"),
-    Reason("fallback-shadowed", "Another name comes first", _SHADOWED, "note"),
+    Reason("fallback-shadowed", "Another file takes precedence", _SHADOWED, "note"),
     Reason(
         "chain-failed",
         "Dropped with another file",
@@ -128,7 +130,7 @@ REASONS = reason_table(
         "over-budget",
         "Past the size limit",
         says(
-            "All project files share a limit of {detail} bytes, which those above it use up.",
+            "All project files share a limit of {detail} bytes, which the files above it use up.",
             "Shorten them, or put this line at the top of {settings}, above any [table].",
             lambda file, paths: f"project_doc_max_bytes = {file.instead}",
         ),
@@ -179,7 +181,7 @@ REASONS = reason_table(
         "no-project-root",
         "No project root",
         says(
-            "No folder here or above holds a root marker such as .git, so Codex looks only in the "
+            "No folder here or above has a root marker such as .git, so Codex looks only in the "
             "working directory.",
             "Run git init in {folder}, or start Codex there.",
             start_there(TERMS),

@@ -72,8 +72,8 @@ def _secrets(file: SentFile | SkippedFile, text: str, paths: PathFormatter) -> I
     """The secret itself is never passed on."""
     if file.importer and is_secret_file(file.path):
         said = (
-            f"It imports {paths.name(file.path)}, which by its name holds secrets, and those go "
-            "into the prompt."
+            f"It imports {paths.name(file.path)}, whose name suggests that it contains secrets, "
+            "and they go into the prompt."
         )
         fix = "Import a file that lists the names without the values."
         yield _finding("secret", "warning", file.importer, file.line, said, fix)
@@ -81,6 +81,6 @@ def _secrets(file: SentFile | SkippedFile, text: str, paths: PathFormatter) -> I
         secret = max(real, key=lambda one: one.is_key)
         line = text.count("\n", 0, secret.start) + 1
         severity: Severity = "warning" if secret.is_key else "note"
-        said = f"This line holds what looks like {secret.kind}, and it goes into the prompt."
+        said = f"This line contains what looks like {secret.kind}, and it goes into the prompt."
         fix = "Remove it, and revoke it if it was real."
         yield _finding("secret", severity, file.path, line, said, fix)

@@ -68,8 +68,9 @@ class NextSession(Source):
             cwd=result.cwd,
             load_result=result,
             notices=(
-                f"{name}'s own layers have typical sizes. Its skills, hooks and MCP servers are "
-                "not predicted; a recorded session shows what it kept of them.",
+                f"Typical sizes are shown for {name}'s built-in prompt and tools. Its skills, "
+                "hooks and MCP servers are not predicted; a recorded session shows what it kept "
+                "of them.",
             ),
             watched=result.watched,
         )

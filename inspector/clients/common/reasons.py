@@ -141,7 +141,9 @@ def reason_table(terms: Terms, *own: Reason) -> dict[str, Reason]:
         Reason(
             "broken-link",
             "Broken link",
-            says("{file} is a link that leads to no file.", "Repair the link, or delete it."),
+            says(
+                "{file} is a link to a file that does not exist.", "Repair the link, or delete it."
+            ),
             "error",
         ),
         Reason(
@@ -159,7 +161,9 @@ def reason_table(terms: Terms, *own: Reason) -> dict[str, Reason]:
         Reason(
             "empty",
             "Empty",
-            says("It holds no text, so nothing is sent.", "Write something in it, or delete it."),
+            says(
+                "It contains no text, so nothing is sent.", "Write something in it, or delete it."
+            ),
             "note",
         ),
         Reason(

@@ -32,7 +32,7 @@ TERMS = Terms(
         "Gemini CLI does not record the requests that choose a model or compress the "
         "conversation. With a Google login, dollars are API equivalents, not a bill."
     ),
-    reconstruction="Gemini CLI records no digest, so this cannot be verified.",
+    reconstruction="Gemini CLI records no checksum, so this cannot be verified.",
 )
 
 

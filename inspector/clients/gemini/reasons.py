@@ -25,8 +25,9 @@ _SENT = {
     "user": "Your own instructions are sent at the start of every session, in any project.",
     "memory": "It is sent at the start, as the memory of this working directory.",
     "extension": "It is sent at the start, as part of an extension that is on.",
-    "ancestor": "It is sent at the start, as it lies between the project root and the working "
-    "directory.",
+    "ancestor": (
+        "It is sent at the start, because it is between the project root and the working directory."
+    ),
 }
 _REPLACED = "The model sees an error message in its place."
 
@@ -77,8 +78,8 @@ def _trailing_text(file: SkippedFile, paths: PathFormatter) -> Advice:
         safe=True,
     )
     cause = says(
-        "An import's path runs up to the next space, so {mention} takes in what follows it and "
-        f"names no file. {_REPLACED}"
+        f"An import's path runs up to the next space, so {{mention}} includes the text after it "
+        f"and matches no file. {_REPLACED}"
     )(file, paths)
     return Advice(cause.explanation, "Put a space after the path.", alternatives=(fix,))
 
@@ -99,7 +100,7 @@ def _failed_import(cause: str, remedy: str) -> Explain:
             edits=(ReplaceText(importer, word, f"`{word}`", file.line or 1),),
             goal=FindingGone(file.reason, importer),
         )
-        said = says(f"Gemini CLI takes {{mention}} for an import, which fails. {_REPLACED}")
+        said = says(f"Gemini CLI treats {{mention}} as an import, which fails. {_REPLACED}")
         remedy_for_word = "If it is not meant as an import, put it in backticks."
         return Advice(said(file, paths).explanation, remedy_for_word, alternatives=(fix,))
 
@@ -148,7 +149,7 @@ REASONS = reason_table(
         "import-too-deep",
         "Import too deep",
         says(
-            f"Gemini CLI follows imports for {names.MOST_HOPS} hops, and {{mention}} is one more.",
+            f"Gemini CLI follows imports {names.MOST_HOPS} levels deep, and {{mention}} is deeper.",
             f"Import it from {names.MAIN_NAME} itself.",
         ),
         "error",
@@ -166,7 +167,8 @@ REASONS = reason_table(
         "import-missing",
         "Import not found",
         _failed_import(
-            "{mention} names no file.", "Correct the path, which starts at the importer's folder."
+            "{mention} names no file.",
+            "Correct the path, which is relative to the importing file's folder.",
         ),
         "error",
     ),
@@ -200,7 +202,7 @@ REASONS = reason_table(
         "import-in-code",
         "Import in code",
         says(
-            "{mention} lies between backticks, where Gemini CLI finds no imports. One stray "
+            "{mention} is between backticks, where Gemini CLI finds no imports. One stray "
             "backtick hides all imports up to the next.",
             "Take it out of the code, or remove the stray backtick above it.",
         ),
@@ -210,8 +212,8 @@ REASONS = reason_table(
         "import-syntax",
         "Not an import",
         says(
-            "{mention} is no import. The @ must follow an ordinary space or a line break, and "
-            "the path must begin with an ASCII letter, a dot or a slash.",
+            "{mention} is not an import. The @ must follow an ordinary space or a line break, "
+            "and the path must begin with an ASCII letter, a dot or a slash.",
             "Write it as @./ and the path, on a line of its own that is not the file's first.",
         ),
         "warning",
@@ -224,13 +226,15 @@ REASONS = reason_table(
     ),
     Reason(
         "memory-topic-file",
-        "Not memory's index",
+        "Not the memory index",
         says("Of this memory folder, only {other} is sent.", "Import it from {other}."),
     ),
     Reason(
         "memory-other-project",
         "Another folder's memory",
-        misplaced("Each working directory has its own memory, and this is that of another."),
+        misplaced(
+            "Each working directory has its own memory, and this file belongs to a different one."
+        ),
     ),
     Reason(
         "extension-not-listed",
@@ -242,7 +246,7 @@ REASONS = reason_table(
     ),
     Reason(
         "setting-ignored",
-        "Its setting does not count",
+        "Its setting is ignored",
         by_detail(
             {
                 "parent": says(
@@ -256,7 +260,8 @@ REASONS = reason_table(
                     "Trust the folder when Gemini CLI asks.",
                 ),
                 "overridden": says(
-                    "{settings} names it, but a stronger settings file replaces that list.",
+                    "{settings} names it, but a settings file with higher precedence replaces "
+                    "that list.",
                     "Add the name to context.fileName in the project's settings too.",
                 ),
             },
@@ -300,7 +305,7 @@ REASONS = reason_table(
         "not-imported",
         "Not imported",
         ordinary_file(
-            TERMS, _needed_too("It is not an instruction file, and none that loads imports it.")
+            TERMS, _needed_too("It is not an instruction file, and no loaded file imports it.")
         ),
     ),
 )

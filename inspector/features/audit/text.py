@@ -19,7 +19,10 @@ LIMITS = (
     "Only English sentences that forbid a named command or path outright are checked, so an "
     "empty result does not prove that your instructions were followed."
 )
-NO_ENTRY = "No deny entry can say the same, as an entry has no exceptions and no folder."
+NO_ENTRY = (
+    "A deny entry cannot express this rule, because it cannot have exceptions or be limited to a "
+    "folder."
+)
 ENFORCED = "A deny entry now blocks this."
 _OUTCOMES = {"done": "", "refused": "refused", "failed": "failed"}
 _HELD = {True: "", False: "without the rule", None: "not known if the rule was sent"}
@@ -78,7 +81,7 @@ def summary(audit: Audit) -> str:
         return f"Calls went against {broken:,} of {rules}, among {checked}."
     if any(one.violations for one in audit.rules):
         return f"Calls went against a rule that is not known to have been sent, among {checked}."
-    return f"No breach of {rules} was found in {checked}."
+    return f"No violation of {rules} was found in {checked}."
 
 
 def effect(meant: int, missed: Sequence[ToolCall], also: Sequence[ToolCall], others: int) -> str:

@@ -28,8 +28,9 @@ def extra_charges(timeline: Timeline) -> list[str]:
         said.append(f"The cost includes {pluralize(searches, 'web search', 'web searches')}.")
     if passes:
         said.append(
-            f"The cost includes {pluralize(passes, 'further run')} of a model within a turn, "
-            "as for an advisor or a compaction. A turn's tokens are those of the prompt as sent."
+            f"The cost includes {pluralize(passes, 'extra run')} of a model within a turn, such "
+            "as for an advisor or a compaction. A turn's token count covers only the prompt as "
+            "sent."
         )
     return said
 

@@ -15,7 +15,7 @@ CAUSES: dict[Cause, str] = {
     "settings": "Settings changed",
     "expiry": "Cache expired",
     "below-minimum": "Too short to cache",
-    "lookback": "Out of reach",
+    "lookback": "Beyond the lookback",
     "not-caching": "Not caching",
     "unknown": "Unknown",
 }
@@ -53,11 +53,13 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
     """How far the report can be relied on."""
     turns, said = report.turns, []
     if turns and provider_by_id(turns[0].request.provider).cache.is_implicit:
-        said.append("This cache is implicit: it has no breakpoints, and no hit is predicted.")
+        said.append(
+            "This provider caches automatically, without breakpoints, so hits cannot be predicted."
+        )
     elif pieced := sum(turn.request.provenance == "reconstructed" for turn in turns):
         said.append(
-            f"No request record for {pluralize(pieced, 'turn')}: causes there rest on usage, times "
-            "and a reconstruction."
+            f"The request was not recorded for {pluralize(pieced, 'turn')}, so causes there are "
+            "inferred from token usage, timing and the transcript."
         )
     if unrecorded := [turn for turn in turns if turn.usage is None]:
         which = (
@@ -65,18 +67,27 @@ def notices(timeline: Timeline, report: CacheReport) -> list[str]:
         )
         said.append(f"No usage was recorded{which}: reads and writes are expected, not measured.")
         if any(turn.estimated and turn.predicted for turn in unrecorded):
-            said.append("In so long a session, later turns' sizes are guessed from their length.")
+            said.append(
+                "This session is very long, so the tokens of later turns are estimated from "
+                "their length."
+            )
         if len(turns) > 1 and all(turn.request.time is None for turn in turns):
-            said.append("There are no times, so each request is taken to follow at once.")
+            said.append(
+                "There are no timestamps, so the requests are assumed to have no pauses between "
+                "them."
+            )
     if any(
         turn.usage and turn.request.sent_model not in (None, turn.request.model) for turn in turns
     ):
         said.append(
-            "Tokens are as recorded for the model that answered, priced for the chosen one."
+            "Tokens are those recorded for the model that answered. Prices are those of the "
+            "selected model."
         )
     if others := {priced_model(r) for r in timeline.requests if priced_model(r) != r.model}:
         names = one_line(", ".join(sorted(others)), 120)
-        said.append(f"Some turns are priced for {names}, which answered in another model's place.")
+        said.append(
+            f"Some turns are priced for {names}, which answered instead of the requested model."
+        )
     said += (*extra_charges(timeline), *unfinished_output(report.spend))
     said += endpoint_notices((priced_model(r), r.reply_id) for r in timeline.requests)
     if timeline.client and not timeline.kind.is_prediction:

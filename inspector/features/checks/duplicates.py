@@ -96,6 +96,6 @@ def _finding(repeats: list[Repeat], count: Count | None) -> Finding:
         file=start.passage.file,
         line=start.line,
         message=f'"{quote}" in {start.passage.name} repeats a passage {where}. '
-        f"{cost} adds {size} to every request that holds both.",
+        f"{cost} adds {size} to every request that includes both.",
         fix="Keep one copy, which also stops the two from drifting apart.",
     )

@@ -152,16 +152,16 @@ class RegistryChecks:
             move = (
                 'Set place = "latest-message"'
                 if self._registry.cache_messages
-                else "Move it behind the last breakpoint"
+                else "Move it after the last breakpoint"
             )
             yield self._volatile(section, f"{move}, or set freeze = true to keep its first value.")
         elif self._changing_turns[section]:
-            fix = 'Set freeze = true, or place = "latest-message" to send it as news.'
+            fix = 'Set freeze = true, or place = "latest-message" to send it in the newest message.'
             yield self._mid_session(section, fix)
         elif not one.variable:
             yield from self._stamps(self._passage(one), "literal")
         elif not section.freeze:
-            fix = "Move it behind the last breakpoint, or set freeze = true to keep one value."
+            fix = "Move it after the last breakpoint, or set freeze = true to keep one value."
             stamps = self._stamps(self._passage(one), "unknown")
             # "session" is a true account of a date, or of the time at which a session began.
             template = "" if one.changes == "session" else one.template
@@ -223,14 +223,19 @@ class RegistryChecks:
             if name := next((name for name in self._tools_named(text) if name in absent), None):
                 subject = "The guide of " if isinstance(owner, Tool) else ""
                 message = (
-                    f'{subject}"{owner.name}" speaks of the tool "{name}", which is not enabled: '
+                    f'{subject}"{owner.name}" mentions the tool "{name}", which is not enabled: '
                     f"{absent[name]}."
                 )
-                fix = "Move those words to that tool's guide, or put them under the same when."
+                fix = (
+                    "Move those words to that tool's guide, or put them under the same `when` "
+                    "condition."
+                )
                 yield self._finding("guide-for-disabled-tool", "warning", owner, message, fix)
         gathered = any(section.provider == "tool-guides" for section in self._registry.sections)
         if not gathered and (guided := next((one.tool for one in enabled if one.guide), None)):
-            message = f'The guide of "{guided.name}" is never sent: no section gathers the guides.'
+            message = (
+                f'The guide of "{guided.name}" is never sent: no section includes the tool guides.'
+            )
             fix = 'Add a section with provider = "tool-guides".'
             yield self._finding("guide-not-sent", "warning", guided, message, fix)
 

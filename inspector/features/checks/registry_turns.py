@@ -64,5 +64,5 @@ def unreadable_registry(error: InputError, path: str) -> Finding:
         file=error.path or path,
         line=error.line,
         message=f"The section registry cannot be used: {error.cause}",
-        fix="Correct it: no prompt is rendered from it until then.",
+        fix="Fix it. Until then, no prompt can be rendered from it.",
     )

@@ -130,7 +130,10 @@ def _bare_bans(bans: list[_Rule]) -> Finding:
         file=passage.file,
         line=line,
         message=f'Heuristic: "{text}" only prohibits, with no reason or consequence.{others}',
-        fix="Say why, or what to do in its place, so that the model can judge cases it omits.",
+        fix=(
+            "Say why, or what to do instead, so that the model can handle cases that the rule "
+            "does not cover."
+        ),
     )
 
 

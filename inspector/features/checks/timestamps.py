@@ -43,8 +43,8 @@ _STAMP_LEAD = re.compile(
 Steadiness = Literal["unknown", "session", "literal"]
 _EFFECTS: dict[Steadiness, str] = {
     "unknown": "whenever it changes, the cache is lost from there on",
-    "session": "a session with another one cannot share that prefix",
-    "literal": "it is written out, so it will go stale, and each update loses the cache",
+    "session": "sessions with different values cannot share that prefix",
+    "literal": "it is hard-coded, so it will go stale, and each update loses the cache",
 }
 
 
@@ -77,7 +77,7 @@ def stamp_findings(passage: Passage, steady: Steadiness) -> list[Finding]:
                 line=passage.line_after(passage.text.count("\n", 0, found.start())),
                 message=f'"{passage.name}" puts the {_NOUNS[kind]} {found[0]} in a cached prefix: '
                 f"{_EFFECTS[steady]}.",
-                fix="Unless it is fixed text, move it behind the breakpoint or into a message.",
+                fix="Unless it is fixed text, move it after the breakpoint or into a message.",
             )
         ]
     return []

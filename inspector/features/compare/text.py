@@ -14,7 +14,7 @@ from inspector.providers.catalogue import find_model
 from inspector.util.formatting import number, one_line, pluralize, usd
 
 BASELINES: dict[Baseline, str] = {
-    "before": "The turn before",
+    "before": "The previous turn",
     "turn": "Another turn",
     "edit": "Before the last edit",
     "revision": "A git revision",
@@ -125,17 +125,20 @@ def _cost(shown: Comparison) -> str:
     if loss.usd is not None:
         price = f" and {usd(loss.usd)}{' at API prices' * shown.after.timeline.subscription}"
     lost = f"{number(loss.tokens, shown.estimated)} cached tokens{price}"
-    return f"Sent straight after the other, it would lose {lost}."
+    return f"If it were sent right after the other request, it would lose {lost}."
 
 
 def _next_session(shown: Comparison) -> str:
     if is_next_session(shown.before.request) != is_next_session(shown.after.request):
-        return "A new session writes its first message anew in any case, so this costs no miss."
+        return (
+            "A new session always writes its first message to the cache, so this causes no extra "
+            "miss."
+        )
     size, delta = "", shown.token_delta
     if delta and shown.before.when:
         tokens = f"{number(abs(delta), shown.estimated)} {'more' if delta > 0 else 'fewer'}"
         size = f"The next session starts with {tokens} token{'s' * (abs(delta) > 1)}."
-    return _joined(size, "That breaks no running session's cache.")
+    return _joined(size, "That does not break the cache of a running session.")
 
 
 def nothing_to_compare(baseline: Baseline, timeline: Timeline | None) -> tuple[str, str]:
@@ -174,7 +177,10 @@ def notices(shown: Comparison) -> Iterator[str]:
     if "reconstructed" in (before.provenance, after.provenance) and not explained:
         yield "Reconstructed from a transcript with no request records, so this is approximate."
     if is_next_session(before) != is_next_session(after):
-        yield "The next session has no prompt yet, so the other's own messages show as differences."
+        yield (
+            "The next session has no messages yet, so the other side's messages show as "
+            "differences."
+        )
     names = {find_model(request.model).vocabulary for request in (before, after)}
     if len(names) > 1 and shown.token_delta is not None:
         yield "The two models count tokens differently, so unchanged layers change in size too."
@@ -183,7 +189,7 @@ def notices(shown: Comparison) -> Iterator[str]:
 def _gaps(shown: Comparison) -> Iterator[str]:
     before, after = shown.before, shown.after
     if not all(comparable(before.request, after.request, tier) for tier in ("tools", "system")):
-        yield "Only one of the two holds its tools and system prompt, so those are not compared."
+        yield "Only one side includes its tools and system prompt, so those are not compared."
     redacted = before.timeline.redacted or after.timeline.redacted
     if redacted and before.timeline is not after.timeline:
         yield (

@@ -87,8 +87,8 @@ class Forecast(Struct, frozen=True):
     def break_even(self) -> int | None:
         """The turn from which caching stays the cheaper; None if it is not by the last."""
         pairs = list(zip(self.cached, self.uncached, strict=True))
-        dearer = max((n for n, (one, other) in enumerate(pairs, 1) if one >= other), default=0)
-        return dearer + 1 if dearer < len(pairs) else None
+        costlier = max((n for n, (one, other) in enumerate(pairs, 1) if one >= other), default=0)
+        return costlier + 1 if costlier < len(pairs) else None
 
 
 def forecast(scenario: Scenario) -> Forecast | None:

@@ -78,7 +78,7 @@ def _ratio(hit: Decimal, miss: Decimal, subject: str = "A miss") -> str:
 
 def nothing_to_price(timeline: Timeline | None, counted: bool) -> Caption:
     if timeline and not timeline.requests:
-        return Caption("Nothing to price yet", "This source holds no answered request.")
+        return Caption("Nothing to price yet", "This source has no completed request.")
     if counted:
         return Caption("Nothing to price", "Counting is off, and this turn has no recorded usage.")
     return Caption("Counting…", "")
@@ -120,7 +120,8 @@ def caveats(scenario: Scenario) -> str:
         said.append(f"Nothing under {model.min_cacheable:,} tokens is cached.")
     if scenario.expires:
         said.append(
-            f"A pause of {duration(scenario.gap)} outlasts the cache, so every turn misses."
+            f"A pause of {duration(scenario.gap)} is longer than the cache's TTL, so every turn "
+            "misses."
         )
     if last > model.context_window:
         said.append(f"The prompt outgrows the {model.context_window:,}-token context window.")
@@ -129,9 +130,13 @@ def caveats(scenario: Scenario) -> str:
 
 def assumptions(scenario: Scenario) -> str:
     return (
-        f"From a cold cache; each turn adds {pluralize(scenario.growth, 'token')} and "
-        f"has {scenario.output:,} of output."
-    ) + " Every later turn is taken to hit, which is not promised." * scenario.is_implicit
+        (
+            f"From a cold cache; each turn adds {pluralize(scenario.growth, 'token')} and "
+            f"has {scenario.output:,} of output."
+        )
+        + " Every later turn is assumed to hit the cache, which is not guaranteed."
+        * scenario.is_implicit
+    )
 
 
 def axis_labels(ticks: Sequence[Decimal]) -> list[str]:
@@ -164,7 +169,7 @@ def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
     if forecast:
         columns |= {
             "Hit": "In one turn, read from cache",
-            "Miss": "In one turn, written anew",
+            "Miss": "In one turn, written to cache",
             "No caching": "In one turn, with no caching",
             f"Over {pluralize(len(forecast.cached), 'turn')}": "Cached, as in the forecast",
         }
@@ -188,24 +193,27 @@ def what_if(question: CostWhatIf, scenario: Scenario, usual: Forecast, varied: F
     layer, other = question.layer, question.applied_to(scenario)
     if question.kind == "ttl" or layer is None:
         why = {
-            (True, False): "it outlasts the pauses",
-            (False, True): "it runs out in each pause",
+            (True, False): "the cache survives the pauses",
+            (False, True): "the cache expires in each pause",
         }.get((scenario.expires, other.expires))
-        dearer = "writes cost more" if other.ttl == "1h" else "writes cost less"
-        return f"A TTL of {TTLS[other.ttl]} {effect}: {why or dearer}."
+        costlier = "writes cost more" if other.ttl == "1h" else "writes cost less"
+        return f"A TTL of {TTLS[other.ttl]} {effect}: {why or costlier}."
     name = one_line(layer.name, 40)
     if question.kind == "off":
         shorter = pluralize(layer.tokens, "token")
         return f"Without {name}, each turn is {shorter} shorter. That {effect}."
     if question.effect == "frozen":
-        return f"A running session keeps {name} as it was, so a change to it breaks no cache."
+        return f"A running session keeps {name} as it was, so changing it does not break the cache."
     if question.effect == "appended":
         return (
-            f"An edit to {name} is appended and breaks no cache. "
-            f"If all of it is sent again, that {effect}."
+            f"An edit to {name} is appended and does not break the cache. If all of it is sent "
+            f"again, that {effect}."
         )
     lost = pluralize(max(scenario.size(question.turn - 1) - layer.kept, 0), "token")
-    return f"A change to {name} at turn {question.turn:,} writes {lost} anew. That {effect}."
+    return (
+        f"A change to {name} at turn {question.turn:,} writes {lost} to the cache again. That "
+        f"{effect}."
+    )
 
 
 def other_ttl(report: CacheReport) -> str:
@@ -233,17 +241,18 @@ def edit_effect(
 def _to_running(edit: PendingEdit, forecast: Forecast | None) -> str:
     if edit.effect == "appended":
         return (
-            "A running session keeps the old text and loses no cache: the change is appended, "
-            "at its next turn if it is interactive, else when it resumes."
+            "A running session keeps the old text and its cache. The change is appended at the "
+            "next turn of an interactive session, or otherwise when the session is resumed."
         )
     if edit.effect == "frozen":
-        return "A running session keeps the old text and loses no cache."
+        return "A running session keeps the old text and its cache."
     if edit.difference is None:
-        return "This client rewrites the first message when it resumes, which is a miss."
+        return "Resuming the session rewrites its first message, which causes a cache miss."
     if not edit.lost:
-        return "It lies in no cached prefix, so a running session loses nothing."
+        return "It is not in a cached prefix, so a running session loses nothing."
     said = (
-        f"A running session misses once, and writes at least {pluralize(edit.lost, 'token')} anew"
+        f"A running session misses once, and writes at least {pluralize(edit.lost, 'token')} to "
+        "the cache again"
     )
     if forecast is None:
         return f"{said}."

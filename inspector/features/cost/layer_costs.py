@@ -13,7 +13,7 @@ from inspector.model.parts import FILE_KINDS, Part
 from inspector.model.request import Request
 from inspector.providers.pricing import rates, terms_of
 
-_OPENING = 4  # messages, among which a client puts its start files
+_OPENING = 4  # messages, among which a client puts its instruction files
 _Name = tuple[str, str | None]
 
 

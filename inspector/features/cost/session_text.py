@@ -21,7 +21,7 @@ SPENDER_COLUMNS = {
     "Conversation": "Press Enter to open a subagent",
     "Turns": "Each API response counts once",
     "Input": "Input tokens",
-    "Read": "The share of them read from cache",
+    "Read": "The share of input tokens that were read from the cache",
     "Output": "Output tokens",
     "Cost": "Input and output",
     "Lost": "The part of the cost that went to cache misses",
@@ -29,8 +29,8 @@ SPENDER_COLUMNS = {
 MISS_COLUMNS = {
     "Cause": "Press Enter to see what changed",
     "Turn": "Counted from 1",
-    "Tokens lost": "Those that were not read from cache",
-    "Money lost": "What they cost, less the price of reading them",
+    "Tokens lost": "Tokens that were not read from the cache",
+    "Money lost": "What those tokens cost, minus the price of reading them from the cache",
 }
 
 
@@ -97,7 +97,7 @@ def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, C
         Caption("What it cost", agents or "input and output")
         if recorded
         else Caption("Expected cost", "input only"),
-        Caption("With no miss", "had each turn hit"),
+        Caption("With no misses", "if every turn had hit"),
         Caption("With no caching", "plain input price"),
     )
 
@@ -119,8 +119,8 @@ def spender_figures(spend: Spend) -> list[str]:
 
 def misses_heading(count: int, shown: int) -> str:
     if count > shown:
-        return f"The {shown:,} dearest of {count:,} misses"
-    return "Misses, the dearest first" if count > 1 else "One miss"
+        return f"The {shown:,} most expensive of {count:,} misses"
+    return "Misses, most expensive first" if count > 1 else "One miss"
 
 
 def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
@@ -132,7 +132,7 @@ def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
         said += " A session's figures include its subagents'."
     ids = [(reply.id, reply.time) for session in sessions for reply in session.replies]
     if len(set(ids)) < len(ids):
-        said += " A fork includes the turns that it started from; the total has them once."
+        said += " A forked session includes the turns that it copied; the total counts them once."
     if any(session.subscription for session in sessions):
         said += " For sessions paid by subscription, dollars are API equivalents."
     replies = ((reply.model, reply.id) for session in sessions for reply in session.replies)
@@ -172,7 +172,7 @@ def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:
         return f"{when} writes {tokens} anew."
     cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
     basis = " at API prices" * subscription
-    return f"{when} writes {tokens} anew: {cold}{basis}, where a hit costs {warm}."
+    return f"{when} writes {tokens} to the cache again: {cold}{basis}, while a hit costs {warm}."
 
 
 def prices_date(models: Iterable[str]) -> str:

@@ -52,7 +52,7 @@ class Export:
         options: Options,
     ) -> None:
         if choice.form == "request" and choice.redact:
-            raise InputError("only a snapshot can be redacted: a request is its text")
+            raise InputError("only a snapshot can be redacted, since a request body needs its text")
         if choice.form == "request" and timeline.redacted:
             raise InputError("it is redacted, so it holds no request to export", timeline.path)
         if choice.form == "request" and not has_bodies(timeline):

@@ -10,7 +10,7 @@ from inspector.model.layers import CONVERSATION, CountedRequest
 from inspector.model.timeline import Timeline
 from inspector.util.formatting import number, one_line, pluralize, share, short_path
 
-_HEADER = ("Layer", "Tokens", "Share", "Changes", "Provenance", "File")
+_HEADER = ("Layer", "Tokens", "Share", "Changes", "Source", "File")
 _LONGEST_CONVERSATION = 12  # layers in a row; more than that are summed by kind
 
 MarkdownRow = tuple[str, ...]

@@ -49,16 +49,22 @@ def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
 
 def unverified(turns: Sequence[int]) -> Iterator[str]:
     if turns:
-        yield f"Unverified: the rebuild of {_turns(turns)} does not match the client's digest."
+        yield (
+            f"Unverified: the rebuild of {_turns(turns)} does not match the checksum in the "
+            "transcript."
+        )
 
 
 def inexact(requests: Mapping[int, Request]) -> Iterator[str]:
     if rebuilt := [n for n, request in requests.items() if request.provenance == "reconstructed"]:
         yield f"Approximate: the transcript has no request record for {_turns(rebuilt)}."
     if partial := [n for n, request in requests.items() if request.partial]:
-        yield f"Partial: the source does not hold all of {_turns(partial)}."
+        yield f"Partial: the source does not include all of {_turns(partial)}."
     if any(map(_has_typical_layers, requests.values())):
-        yield "Incomplete: the client's own layers are typical sizes here, and so have no text."
+        yield (
+            "Incomplete: only typical sizes are known for the built-in layers, so they have no "
+            "text."
+        )
 
 
 def _has_typical_layers(request: Request) -> bool:

@@ -132,7 +132,7 @@ def advice(extension: Extension, subject: Subject) -> Advice:
         return given
     sentences = [given.explanation, _use(extension)]
     if extension.provenance == "predicted":
-        sentences.insert(0, "By the files as they are now:")
+        sentences.insert(0, "Based on the current files:")
     return replace(given, explanation=" ".join(filter(None, sentences)))
 
 
@@ -147,7 +147,10 @@ def _times(count: int) -> str:
 def _use(extension: Extension) -> str:
     if not extension.used_in:
         if extension.kind == "hook":
-            quiet = "The record does not show whether it ran, since a quiet hook leaves no trace."
+            quiet = (
+                "The transcript does not show whether it ran, since a hook with no output is not "
+                "recorded."
+            )
             return quiet if extension.available else ""
         is_offered = extension.available and extension.kind != "output-style"
         return "It was not used in this conversation." if is_offered else ""
@@ -156,4 +159,4 @@ def _use(extension: Extension) -> str:
     where = f"{_times(len(extension.used_in))}, in turn{'s' * (len(turns) > 1)} {listed}."
     if extension.kind != "hook":
         return f"It was used {where}"
-    return f"It failed {where}" if extension.state == "failed" else f"It is on record {where}"
+    return f"It failed {where}" if extension.state == "failed" else f"It is recorded {where}"

@@ -30,11 +30,11 @@ class WalkRow(Struct, frozen=True, kw_only=True):
     status: VerdictStatus | None = None  # a folder's is "sent" if anything in it is
     attention: bool = False
     depth: int = 0  # of imports
-    climbing: bool = False  # its folder is on the way from the start folder to the root
+    climbing: bool = False  # its folder is on the way from the working directory to the root
 
 
 def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
-    """Folders that a read opened, the start folder and those above it, then all the others."""
+    """Folders that a read opened, the working directory and those above it, then all the others."""
     subject = verdicts.subject
     files = {file.path: file for file in verdicts.files}
     stops: dict[tuple[str, str], dict[str, SearchStep]] = defaultdict(dict)
@@ -71,7 +71,7 @@ def walk_rows(verdicts: Verdicts) -> Iterator[WalkRow]:
 
 def _outcome(step: SearchStep, subject: Subject) -> str:
     return (
-        "Sent already"
+        "Already sent"
         if step.outcome == "duplicate"
         else reason_title(step.outcome, subject.client)
     )
@@ -86,8 +86,8 @@ def _holds(folder: str | None, path: str | None) -> bool:
 
 def _caption(folder: str, rank: int, subject: Subject) -> str:
     if folder == subject.cwd:
-        return "start folder"
-    return ("above the start folder", "opened by a read", "added folder")[rank]
+        return "working directory"
+    return ("above the working directory", "opened by a read", "added folder")[rank]
 
 
 def _places(

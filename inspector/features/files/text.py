@@ -12,13 +12,13 @@ from inspector.util.formatting import pluralize
 
 NOT_A_PROJECT = (
     "No instruction files in this source",
-    "None is marked as such in its requests. To see whether a sentence is in the prompt, paste it "
-    "into the search box.",
+    "Its requests do not mark any text as an instruction file. To see whether a sentence is in "
+    "the prompt, paste it into the search box.",
 )
 EXTENSIONS = "Skills, commands, subagents, hooks, output styles and MCP servers"
 NO_PROBLEMS = ("No problems found", "Imports, rules, settings, skills and hooks were checked.")
 NOT_CHECKED = ("Nothing to check", "The checks need the project's folder on this machine.")
-NO_WALK = ("No folder walk", "It is worked out from the project's folder, which is not here.")
+NO_WALK = ("No search order", "It is worked out from the project's folder, which is not here.")
 _MOST_NAMED = 3
 
 
@@ -56,7 +56,7 @@ def measured_on(client_id: str | None) -> str:
 def method(subject: Subject) -> str:
     if subject.turn is None:
         return measured_on(subject.client)
-    return f"What was sent is on record; the causes are not. {measured_on(subject.client)}"
+    return f"The transcript shows what was sent, but not why. {measured_on(subject.client)}"
 
 
 def notice_title(flawed: int, waiting: int) -> str:
@@ -69,7 +69,7 @@ def no_files(subject: Subject) -> tuple[str, str]:
     return (
         "No instruction files",
         f"{terms.name} finds nothing to send here. It would send {terms.main_file} from the "
-        "working directory. The folder walk shows each place that is tried.",
+        "working directory. Search order lists each place where it looks.",
     )
 
 
@@ -82,7 +82,7 @@ def no_text(subject: Subject) -> str:
     if subject.redacted:
         return "The text was redacted."
     if subject.saved or not subject.on_disk:
-        return "Only the text of files that were sent is on record."
+        return "Only the text of files that were sent is recorded."
     return "There is no text to show."
 
 

@@ -21,7 +21,7 @@ from inspector.util.filesystem import Disk
 from inspector.util.storage import state_folder
 
 KEPT_DAYS = 30
-RECOVERED = "A fix was interrupted while it was being written, so its edits were taken back."
+RECOVERED = "A fix was interrupted while it was being written, so its edits were reverted."
 _WAIT_SECONDS = 30
 # The exclusive lock lasts until the connection closes, so a pending entry is never a live one.
 _SETUP = """

@@ -60,13 +60,13 @@ class WriteLimits:
         if any(is_inside(real, folder) for folder in self._managed):
             raise InputError("it is managed policy, which is never changed", path)
         if ".git" in PurePath(real.lower()).parts:
-            raise InputError("it leads into git's own files", path)
+            raise InputError("it points into git's own files", path)
         if self.in_project(real):
             return
         if self.in_project(path) or self._is_linked_from_project(real):
             raise InputError("a link that leads out of the project is never followed", path)
         if not self._is_users(path):
-            raise InputError("it lies outside the project and your own configuration", path)
+            raise InputError("it is outside the project and your own configuration", path)
 
     def _is_users(self, path: str) -> bool:
         return any(is_inside(path, own) for own in self._user)

@@ -15,7 +15,7 @@ from inspector.util.formatting import number, one_line, pluralize, share
 
 PROVENANCE: dict[Provenance, str] = {
     "recorded": "This comes from the request itself, or from an exact rebuild of it.",
-    "reconstructed": "This is pieced together from a transcript that has no record of the request.",
+    "reconstructed": "This is reconstructed from a transcript that did not record the request.",
     "predicted": "This is predicted from the files as they are now.",
     "borrowed": "This built-in layer is copied from the latest recorded session.",
     "typical": "This is the typical size of a built-in layer. Its text is not known here.",
@@ -134,7 +134,7 @@ def summary(counted: CountedRequest, model: ModelInfo) -> str:
         return ""
     size = model.context_window
     if _is_incomplete(counted):
-        return "That is only the part of the request that the source holds."
+        return "This covers only the part of the request that the source includes."
     window = f"{share(total, size)} of the {size:,}-token context window."
     sized = zip(counted.layers, counted.tokens, strict=True)
     own = sum(tokens for layer, tokens in sized if layer.label.kind in FILE_KINDS)
@@ -156,7 +156,7 @@ def breakpoint_facts(placed: PlacedBreakpoint, counted: CountedRequest, model: M
     return " · ".join(fact for fact in facts if isinstance(fact, str) and fact)
 
 
-UNVERIFIED = "Unverified: this rebuild does not match the digest that the client recorded."
+UNVERIFIED = "Unverified: this rebuilt request does not match the checksum in the transcript."
 
 
 def caveats(
@@ -169,7 +169,7 @@ def caveats(
         yield f"Reconstructed: {client_by_id(request.client).terms.reconstruction}"
     if _is_incomplete(counted):
         yield (
-            "Partial: the source does not hold all of this request, so the layers add up to "
+            "Partial: the source does not include all of this request, so the layers add up to "
             "less than was sent."
         )
     if not model.known:
@@ -181,6 +181,6 @@ def caveats(
         yield caveat
     if counted.count_method == "quick" and not has_precise and not vocabulary_of(model).caveat:
         yield (
-            "Counts are quick ones: precise counts need the ctok package, which comes with "
+            "These are quick estimates. Precise counts need the ctok package, which comes with "
             "Python 3.12 or later."
         )

@@ -11,13 +11,11 @@ from inspector.providers.catalogue import find_model
 from inspector.util.formatting import escape_controls, format_time, one_line, pluralize, short_path
 
 PURPOSE = (
-    "Starts your Claude Code with a made-up key against a listener on this machine, keeps the "
-    "request that it builds, and answers it here. No model is called and nothing is billed."
+    "Starts Claude Code with a dummy API key, points it at a local server, and captures the "
+    "request that it builds. No model is called and nothing is billed."
 )
-TRUST = "Go on only if you trust this folder."
-WHY_TRUST = (
-    "The client skips its own trust question, obeys the folder's settings and runs git in it."
-)
+TRUST = "Continue only if you trust this folder."
+WHY_TRUST = "Claude Code skips its trust prompt, applies the folder's settings and runs git in it."
 DECLINED = "A dry run is not possible here"
 FAILED = "The dry run gave no request"
 CLIENT_IS_RIGHT = "The layers now show what it really sends."
@@ -50,7 +48,7 @@ def command(plan: DryRunPlan) -> str:
 
 def setting(plan: DryRunPlan) -> str:
     """What goes with the command."""
-    return f"in {_path(plan.cwd, plan)}, with variables that point it at the listener"
+    return f"in {_path(plan.cwd, plan)}, with variables that point it at the local server"
 
 
 def answer(result: DryRun) -> DryRunSummary:
@@ -76,19 +74,26 @@ def disagreement(item: Disagreement, plan: DryRunPlan) -> str:
     file = _path(item.file, plan)
     match item.kind:
         case "not-sent":
-            return f"{file} was predicted, but the client does not send it."
+            return f"{file} was predicted, but {client_name(plan)} does not send it."
         case "not-predicted":
-            return f"The client sends {file}, which was not predicted."
+            return f"{client_name(plan)} sends {file}, which was not predicted."
         case "order":
-            return f"The client sends {file} before {_path(item.predicted, plan)}, not after it."
+            return (
+                f"{client_name(plan)} sends {file} before {_path(item.predicted, plan)}, not "
+                "after it."
+            )
         case "text":
             return (
-                f"{file} differs from line {item.line} of the text as sent: the client has "
-                f"{_line(item.sent)} where the prediction has {_line(item.predicted)}."
+                f"{file} differs from line {item.line} of the text as sent: {client_name(plan)} "
+                f"has {_line(item.sent)} where the prediction has {_line(item.predicted)}."
             )
     ours, theirs = (one_line(find_model(m or "").name, 60) for m in (item.predicted, item.sent))
-    why = "" if plan.named_model else " No setting names a model, so that is its default for a key."
-    return f"The client chooses {theirs}, where {ours} was predicted.{why}"
+    why = (
+        ""
+        if plan.named_model
+        else " No setting names a model, so that is its default with an API key."
+    )
+    return f"{client_name(plan)} chooses {theirs}, where {ours} was predicted.{why}"
 
 
 def _path(path: str | None, plan: DryRunPlan) -> str:
@@ -115,18 +120,20 @@ def _reasons(prediction: ResumePrediction, plan: DryRunPlan) -> list[str]:
     until = format_time(prediction.warm_until)
     if prediction.verdict == "hit":
         said = [f"The request keeps the last one's {size}, which stay cached until {until}."]
-        mcp = "That holds if its MCP servers, which were not started, offer the same tools."
+        mcp = "This assumes that its MCP servers, which were not started, offer the same tools."
         return [*said, mcp] if prediction.assumes_mcp else said
     if prediction.difference:
         return _change(prediction.difference, prediction, plan)
     causes = {
-        "expiry": f"The session's cache expired {until}, so its {size} will be written anew.",
-        "compaction": "The session is full, so the client compacts it first. The summary in this "
-        "request is a placeholder.",
+        "expiry": (f"The session's cache expired {until}, so its {size} will be written again."),
+        "compaction": (
+            f"The session is full, so {client_name(plan)} compacts it first. The summary in this "
+            "request is a placeholder."
+        ),
         "not-caching": "The session's last request left nothing in the cache.",
         "settings": f"The text is the same, but {' and '.join(prediction.settings)} differs. "
         "Resume with the session's own setting to keep the cache.",
-        None: "The transcript does not hold enough of the session's last request.",
+        None: "The transcript does not record enough of the session's last request.",
     }
     return [causes[prediction.cause]]
 
@@ -137,11 +144,13 @@ def _change(difference: Difference, prediction: ResumePrediction, plan: DryRunPl
         was, now = (one_line(find_model(model).name, 60) for model in difference.models)
         doubt = "" if sure else ", though your login may have another default"
         return [
-            f"The session ran on {was}, but the client now picks {now}{doubt}.",
+            f"The session ran on {was}, but {client_name(plan)} now picks {now}{doubt}.",
             f"Resume with --model {one_line(difference.models[0], 80)} to stay on its cache.",
         ]
-    mcp = " Allow MCP servers for a surer answer." * prediction.assumes_mcp
-    doubts = [] if sure else [f"That may come from the way a dry run starts the client.{mcp}"]
+    mcp = " Allow MCP servers for a more reliable answer." * prediction.assumes_mcp
+    doubts = (
+        [] if sure else [f"That may come from the way a dry run starts {client_name(plan)}.{mcp}"]
+    )
     return [what_changed(difference, plan.env.home, plan.cwd), *doubts]
 
 

@@ -42,7 +42,7 @@ def sharing_verdict(sharing: PrefixSharing) -> Verdict:
     elif sharing.first.prefixes and sharing.second.prefixes:
         why = f"{parting}, before any breakpoint that they have in common."
     else:
-        why = "That takes a breakpoint in both, before the user's own words."
+        why = "To share one, both need a breakpoint before the user's message."
     return Verdict(False, "A and B share no cache", why)
 
 

@@ -53,7 +53,7 @@ def evidence(saving: Saving) -> str:
         case "mcp-server":
             return f"Never called in {sessions}"
         case "duplicate" if saving.detail == saving.name:
-            return "Said twice in that file"
+            return "Appears twice in that file"
         case "duplicate":
             return f"Also in {saving.detail}"
         case "rule":
@@ -117,4 +117,4 @@ def turn_off_consequence(extension: Extension, terms: Terms) -> str:
 
 
 def only_copy(file: str) -> str:
-    return f"The text is then sent only by way of {file}, so anyone without that file loses it."
+    return f"The text is then sent only through {file}, so anyone without that file loses it."

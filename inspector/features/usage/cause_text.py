@@ -12,8 +12,8 @@ from inspector.model.cache_report import Cause as MissCause
 from inspector.util.formatting import duration, one_line, pluralize
 
 METHOD = (
-    "Misses, output and subagents come from the recorded usage. The rest is an estimate, from the "
-    "size of each item and the turns that held it."
+    "Misses, output and subagents come from the recorded usage. The rest is an estimate, from "
+    "the size of each item and the number of turns that included it."
 )
 NO_PRICE = "Without a price for the model, the cost cannot be divided up."
 _MISSES: dict[MissCause, str] = {
@@ -56,7 +56,7 @@ def _words(cause: CostCause) -> str:
         case "output":
             return f"{compact(cause.tokens)} tokens of output"
         case "passes":
-            runs = pluralize(cause.count, "further model run")
+            runs = pluralize(cause.count, "extra model run")
             return f"{runs} inside the API, such as an advisor's"
     return "everything else"
 
@@ -73,7 +73,7 @@ def _why_missed(cause: CostCause) -> str:
 def _carried(cause: CostCause) -> str:
     assert cause.topic
     kind, tool, subject = cause.topic
-    held = f"carried for {pluralize(cause.turns, 'turn')}"
+    held = f"resent for {pluralize(cause.turns, 'turn')}"
     if kind != "tool":
         return f"{_TOPICS.get(kind) or one_line(os.path.basename(subject))}, {held}"
     subject, repeated = one_line(subject, _LONGEST_SUBJECT), cause.count > 1

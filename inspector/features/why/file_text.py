@@ -38,7 +38,8 @@ OUTCOME_TITLES = {
     "not-listed": "Not in the list",
 }
 _UNREAD = (
-    "No read in this conversation has loaded it, and a subagent's reads count only for itself."
+    "No file read in this conversation has loaded it. A subagent's reads load files only for "
+    "that subagent."
 )
 _PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
 _CARRIERS: dict[LayerKind | None, str] = {
@@ -49,7 +50,7 @@ _CARRIERS: dict[LayerKind | None, str] = {
     "file-change": "a note that a file had changed",
     "tool": "a tool's definition",
     "mcp-tool": "a tool's definition",
-    "section": "the client's own prompt",
+    "section": "the built-in prompt",
     "skills": "a skill",
     "hook": "a hook's output",
 }
@@ -65,7 +66,7 @@ def terms(subject: Subject) -> Terms:
 
 
 def check_start(subject: Subject) -> str:
-    dry_run = " To see first what the client would send, run prompt-inspector probe."
+    dry_run = f" To see what {terms(subject).name} would send, run prompt-inspector probe."
     return (
         "Start a new session without such flags."
         + dry_run * client_by_id(subject.client).has_dry_run
@@ -114,16 +115,16 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
     if file.reason:
         return reason_title(file.reason, subject.client)
     if file.unproven:
-        return "Not on record"
+        return "Not recorded"
     if presence and not presence.held:
-        return "Lost at compaction" if presence.compacted else "No longer held"
+        return "Lost at compaction" if presence.compacted else "No longer in the prompt"
     if change and change.held != "new":
-        edit = "Sent otherwise" if change.unsaved else "Changed since"
+        edit = "Sent with different text" if change.unsaved else "Changed since"
         return "Deleted since" if change.deleted else edit
     if file.cut or file.garbled:
         return "Cut short" if file.cut else reason_title("garbled", subject.client)
     if file.unpredicted:
-        return "Sent, against prediction"
+        return "Sent unexpectedly"
     if change and change.new_turn and subject.turn:
         return f"New text since turn {change.new_turn:,}"
     if presence and subject.turn:
@@ -142,8 +143,8 @@ def held_since(presence: Presence) -> str:
 def reload(file: FileVerdict | None, subject: Subject) -> str:
     """How to have the present text of a file sent in place of an older one."""
     if file and (file.read or (file.skipped and file.skipped.waiting)):
-        return f"{terms(subject).reload}; the read that loaded the file then brings its new text."
-    return f"{terms(subject).reload}, which reads the start files again."
+        return f"{terms(subject).reload}. The new text is sent the next time a read loads the file."
+    return f"{terms(subject).reload}, which reloads the instruction files."
 
 
 def layer_kind_name(kind: LayerKind | None) -> str:
@@ -175,7 +176,7 @@ def file_advice(file: FileVerdict, subject: Subject) -> Advice:
     if file.unproven:
         doubt = "The transcript cannot prove whether it was sent."
         if file.expected or file.skipped:
-            guess = f"By the files as they are now: {advice.explanation}"
+            guess = f"Based on the current files: {advice.explanation}"
             return replace(advice, explanation=f"{doubt} {guess}")
         return Advice(doubt)
     return advice
@@ -192,7 +193,7 @@ def _predicted(file: FileVerdict, subject: Subject) -> Advice:
         return replace(advice, explanation=joined(lead, advice.explanation, rest))
     known = file.skipped or file.expected
     if not known:
-        return Advice("It is sent." if file.status == "sent" else "It is in no request here.")
+        return Advice("It is sent." if file.status == "sent" else "It is not in any request here.")
     if file.skipped and subject.redacted:
         return Advice(
             f"{reason_title(file.skipped.reason, subject.client)}; the details were redacted."
@@ -236,8 +237,8 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
         )
         return Advice(f"{what} was saved after {event}, and has not been sent.", again)
     return Advice(
-        "By the files on disk it should load, but the record shows that it was never sent. The "
-        "session may have had other flags, variables or settings.",
+        "With the current files it should load, but the transcript shows that it was never sent. "
+        "The session may have had other flags, variables or settings.",
         check_start(subject),
     )
 
@@ -301,12 +302,12 @@ def reload_advice(file: FileVerdict, subject: Subject) -> str:
 def _changed(file: FileVerdict, change: FileChange, subject: Subject) -> Advice:
     if change.unsaved:
         return Advice(
-            "The text sent is not the one predicted, though the file has not been saved since; "
-            "that client may treat files otherwise."
+            "The text that was sent differs from the prediction, although the file has not "
+            f"changed since. That version of {terms(subject).name} may process files differently."
         )
     remedy = reload(file, subject) if change.held in ("old", "both") else ""
     if change.deleted:
-        held = "the model still holds its text" if change.held else "the model no longer holds it"
+        held = "the model still has its text" if change.held else "the model no longer has it"
         told = change.noted_turn and f"It was told of the removal in turn {change.noted_turn:,}."
         return Advice(joined(f"The file has since been deleted; {held}.", told or None), remedy)
     if change.new_turn:
@@ -314,10 +315,10 @@ def _changed(file: FileVerdict, change: FileChange, subject: Subject) -> Advice:
     else:
         new = f"the edit, which it saw in turn {change.noted_turn or 0:,}"
     holds = {
-        "old": "the model still holds the old text",
-        "both": f"the model holds both the old text and {new}",
-        "new": f"the model holds only {new}",
-        None: "the model holds neither text",
+        "old": "the model still has the old text",
+        "both": f"the model has both the old text and {new}",
+        "new": f"the model has only {new}",
+        None: "the model has neither text",
     }[change.held]
     opened = None
     if file.opened_turn and change.held == "old":
@@ -342,10 +343,13 @@ def caveats(subject: Subject) -> Iterator[str]:
     elif not subject.on_disk and subject.cwd:
         yield (
             f"The session started in {one_line(subject.cwd)}, which is not on this machine, so "
-            "only its record was read."
+            "only its transcript was read."
         )
     if subject.partial:
-        yield f"{terms(subject).unrecorded_start} A file's absence from it proves nothing."
+        yield (
+            f"{terms(subject).unrecorded_start} A file may have been sent even if it is missing "
+            "here."
+        )
     yield from subject.notices
 
 

@@ -25,7 +25,7 @@ from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, Presence, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.formatting import number, one_line, share
 
-SIMILARITY_NOTE = "Alike in their words; whether they agree is for you to judge."
+SIMILARITY_NOTE = "They use similar words, and may conflict."
 _OPENING_IT = re.compile(r"\AIt ")
 _LONGEST_QUOTE = 200
 _TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
@@ -54,13 +54,13 @@ def is_doubtful(verdict: SentenceVerdict) -> bool:
 def sentence_title(verdict: SentenceVerdict) -> str:
     presence = verdict.presence
     if verdict.unproven:
-        return "Not on record"
+        return "Not recorded"
     if verdict.status != "sent":
         return STATUSES[verdict.status]
     if not presence or verdict.subject.turn is None:
         return "Will be sent"
     if not presence.held:
-        return "Lost at compaction" if presence.compacted else "No longer held"
+        return "Lost at compaction" if presence.compacted else "No longer in the prompt"
     if _only_seen(verdict):
         is_result = verdict.found_in == "tool-result"
         return "Only as a tool result" if is_result else "Only in the conversation"
@@ -91,12 +91,12 @@ def _not_found(verdict: SentenceVerdict) -> Advice:
     host = name(subject.import_host, subject) if subject.import_host else terms(subject).main_file
     add = f"Check the wording{f', or add it to {host}' * subject.on_disk}."
     if subject.turn is None and subject.on_disk:
-        return Advice(f"No {files} holds this text.", add)
+        return Advice(f"No {files} contains this text.", add)
     nor = f", nor does any {files}" if subject.on_disk else ""
     if verdict.unproven:
-        gaps = "The record has gaps, so that does not prove that it was never sent."
-        return Advice(f"No recorded part of a request holds this text{nor}. {gaps}", add)
-    return Advice(f"No request here holds this text{nor}.", add)
+        gaps = "The transcript is incomplete, so it may still have been sent."
+        return Advice(f"No recorded part of a request contains this text{nor}. {gaps}", add)
+    return Advice(f"No request here contains this text{nor}.", add)
 
 
 def _when(verdict: SentenceVerdict, lasting: bool) -> str:
@@ -111,15 +111,15 @@ def _in_a_file(verdict: SentenceVerdict, file: str, presence: Presence) -> Advic
     earlier = presence.first_turn != verdict.layer_turn
     story = joined(
         f"Sent{_when(verdict, not presence.lost_turn)}, in {where}.",
-        f"The conversation held it from turn {presence.first_turn:,}." if earlier else None,
+        f"It was in the conversation from turn {presence.first_turn:,}." if earlier else None,
         presence_sentence(presence),
         verdict.remains_in and f"Its words remain only in {layer_kind_name(verdict.remains_in)}.",
     )
     if verdict.outdated and presence.held:
-        stale = "The file no longer holds it, but the model still does."
+        stale = "It has been removed from the file, but the model still has it."
         return Advice(f"{story} {stale}", reload(source, subject))
     if verdict.outdated:
-        return Advice(f"{story} The file no longer holds it.")
+        return Advice(f"{story} It has been removed from the file.")
     return Advice(story, reload_advice(source, subject) if source and not presence.held else "")
 
 
@@ -152,7 +152,9 @@ def _in_extension(verdict: SentenceVerdict, extension: Extension) -> Advice:
         )
     if verdict.reason == "not-listed":
         return Advice(
-            f"{place} No list that this session was sent holds it.", "Start a new session."
+            f"{place} It is not in the list of skills, commands or subagents that this session "
+            "was sent.",
+            "Start a new session.",
         )
     if verdict.status == "sent" and not verdict.presence and extension.kind != "output-style":
         return Advice(f"{place} It is in the description, which is listed for the model.")
@@ -166,8 +168,8 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         return _in_extension(verdict, verdict.extension)
     if not source:
         return Advice(
-            f"It is in the client's own layer “{one_line(verdict.layer or '', 60)}”, as the latest "
-            "session had it, so the next is likely to have it too."
+            f"It is in the built-in layer “{one_line(verdict.layer or '', 60)}” of the latest "
+            "session, so the next session is likely to have it too."
         )
     where = location(source.path, verdict.line, subject)
     line = (verdict.line, verdict.line) if verdict.line else None
@@ -180,7 +182,7 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
         remedy = reload(source, subject) if reason == "added-later" else advice.remedy
         return Advice(joined(lead, advice.explanation), remedy)
     if reason == "not-recorded" and not source.absence:
-        lacks = "The file was sent, but the record shows that this text was not."
+        lacks = "The file was sent, but the transcript shows that this text was not."
         return Advice(f"It is at {where}. {lacks}", check_start(subject))
     cause = file_advice(replace(source, presence=None) if source.found_in else source, subject)
     return replace(
@@ -191,7 +193,7 @@ def _from_file(verdict: SentenceVerdict) -> Advice:
 def combined_headline(session: SentenceVerdict, upcoming: SentenceVerdict, label: str) -> str:
     """One sentence on a recorded session, which `label` names, and on the next."""
     if session.status == upcoming.status == "not-found" and not session.unproven:
-        return "This text is in no file, and was not sent."
+        return "This text is not in any file, and was not sent."
     lost = session.presence is not None and not session.presence.held
     if session.unproven:
         past = "left no record of this"
@@ -256,7 +258,8 @@ def placement_facts(placement: Placement, whole_file: bool = False) -> list[tupl
         facts.append(
             (
                 "Share",
-                f"{share(tokens, total)} of the {total:,} tokens of instructions, with framing",
+                f"{share(tokens, total)} of the {total:,} tokens of instructions, including "
+                "wrappers",
             )
         )
     return facts

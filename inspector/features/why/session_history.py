@@ -17,7 +17,7 @@ from inspector.model.verdicts import Presence
 
 T = TypeVar("T")
 
-_OPENING = 8  # messages, among which a client puts its start files
+_OPENING = 8  # messages, among which a client puts its instruction files
 
 # The layers that concern files, by the phrases sought and a part's digest. Lasts across readings.
 LayerCache = dict[tuple[tuple[str, ...], Part], list[Layer]]
@@ -162,7 +162,7 @@ class SessionHistory:
 
     @property
     def last_load(self) -> int:
-        """The last turn for which the client read its start files."""
+        """The last turn for which the client read its instruction files."""
         return self._load_before(self.turn)
 
     def _load_before(self, turn: int) -> int:

@@ -108,7 +108,7 @@ def _condition(entry: Table, variables: Variables) -> Condition:
     table.only(variables, "variable")
     for name, values in table.values.items():
         if values == []:
-            raise table.error(f"when gives no value for {name}, so it could never hold", name)
+            raise table.error(f"when gives no value for {name}, so it could never be true", name)
     return {name: table.scalars(name) for name in table.values}
 
 

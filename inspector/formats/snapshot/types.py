@@ -161,7 +161,7 @@ class Source(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Document(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A Prompt Inspector snapshot. Readers pass over fields that they do not know."""
+    """A Prompt Inspector snapshot. Readers skip fields that they do not know."""
 
     format: Literal["prompt-inspector-snapshot"]
     version: Literal[1, 2]

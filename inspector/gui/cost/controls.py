@@ -21,7 +21,14 @@ _MOST_PER_TURN = 1_000_000
 _NUMBERS = (
     ("turns", "Turns", "Turns to forecast", 1, MOST_TURNS, 5),
     ("gap", "Pause", "Minutes from one turn to the next", 0, 7 * 24 * 60, 1),
-    ("growth", "Growth", "Rise in input tokens per turn, reply included", 0, _MOST_PER_TURN, 500),
+    (
+        "growth",
+        "Growth",
+        "Input tokens added per turn, including the reply",
+        0,
+        _MOST_PER_TURN,
+        500,
+    ),
     ("output", "Output", "Output tokens per turn", 0, _MOST_PER_TURN, 100),
 )
 

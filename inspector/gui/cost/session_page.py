@@ -34,7 +34,7 @@ class SessionPage(QWidget):
         self.bars, self.warmth = PriceBars(3), Banner("info")
         self.ttl = TextLabel(role="muted", wrap=True)
         self.spenders, self._spenders = figure_table("Cost of the conversation and its subagents")
-        self.misses, self._misses = figure_table("Cache misses, the dearest first")
+        self.misses, self._misses = figure_table("Cache misses, most expensive first")
         for view in (self.spenders, self.misses):
             view.setRootIsDecorated(False)
         set_header(self.spenders, self._spenders, wording.SPENDER_COLUMNS)
@@ -44,7 +44,8 @@ class SessionPage(QWidget):
         self.misses.activated.connect(self._show_diff)
         self.heading = TextLabel(role="heading")
         self.no_miss = EmptyState(
-            "No cache miss", "Each turn of this conversation read all that the one before had left."
+            "No cache miss",
+            "Each turn of this conversation read everything that the previous turn had cached.",
         )
         self.cause = TextLabel(role="strong")
         self.explanation = TextLabel(wrap=True, selectable=True)

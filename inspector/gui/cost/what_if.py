@@ -26,7 +26,7 @@ class WhatIfRow(QWidget):
         super().__init__()
         self.choice = combo_box("What if")
         self.choice.addItems([""] * (len(VARIATIONS) + 1))
-        self.choice.setToolTip(tooltip("The layer is the one selected in the table"))
+        self.choice.setToolTip(tooltip("Applies to the layer that is selected in the table"))
         self.turn = spin_box("Turn at which the layer changes", 2, MOST_TURNS)
         self.turn.setPrefix("at turn ")
         self.turn.setValue(_FIRST_TURN_OFFERED)

@@ -118,7 +118,7 @@ class ExportDialog(QDialog):
         )
         self._redact_now.setVisible(bool(shown.secrets))
         if cautions := [*filter(None, [shown.secrets]), *shown.caveats]:
-            title = "Look before you share it" if shown.secrets else "About this export"
+            title = "Check it before you share it" if shown.secrets else "About this export"
             self.warning.show_message(title, "\n".join(cautions), "warning")
 
     def _show_text(self) -> None:

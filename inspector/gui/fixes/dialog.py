@@ -69,7 +69,7 @@ class FixDialog(ActionDialog):
 
         self._details.hide()
         self.go.setText("Apply")
-        self.start("Trying it in memory", work, lambda found: self._offer(*found))
+        self.start("Checking the fix", work, lambda found: self._offer(*found))
 
     def _offer(self, cwd: str, previews: list[Preview]) -> None:
         self._cwd = cwd

@@ -12,7 +12,10 @@ from inspector.gui.widgets.labels import TextLabel
 
 _Section = tuple[str, list[tuple[str, str]]]
 _IN_VIEWS: list[_Section] = [
-    ("Picture of the layers", [("Choose a slab", "↑ ↓"), ("Open it", "Enter"), ("Go back", "Esc")]),
+    (
+        "Picture of the layers",
+        [("Select a block", "↑ ↓"), ("Open it", "Enter"), ("Go back", "Esc")],
+    ),
     (
         "Chart of the turns",
         [("Choose a turn", "← →"), ("Choose a miss", "Shift+← →"), ("See what changed", "Enter")],

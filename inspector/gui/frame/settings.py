@@ -40,7 +40,8 @@ class SettingsDialog(QDialog):
             self._field(
                 "Claude Code's configuration folder",
                 self.folder,
-                "Holds its settings and sessions. CLAUDE_CONFIG_DIR, where it is set, comes first.",
+                "Holds its settings and sessions. If CLAUDE_CONFIG_DIR is set, it takes "
+                "precedence.",
                 lambda: QFileDialog.getExistingDirectory(self, "Configuration folder"),
             ),
             self._field(

@@ -84,7 +84,7 @@ class TopBar(Panel):
         self.model.setVisible(request is not None)
         self.model.setEnabled(state.source.current is not None)
         if request:
-            lead = "As if on " if state.source.options.model else ""
+            lead = "Priced for " if state.source.options.model else ""
             self.model.setText(literal(lead + find_model(request.model).name, 30))
             self.model.setToolTip(tooltip(f"Counted and priced for {request.model}"))
 

@@ -43,7 +43,9 @@ class FileList(RowList):
                 is_calm = status == "never" and not any(row.attention for row in rows)
                 tone = "neutral" if is_calm else status_tone(status)
                 band = _Band(STATUSES[status], tone, count, _total(rows, "of text"))
-                self._add_rows(band, rows, " of text. Layers adds its header and framing.")
+                self._add_rows(
+                    band, rows, " of text. The Layers tab also counts the wrapper around it."
+                )
         self.commit()
 
     def show_extensions(self, report: FileReport) -> None:

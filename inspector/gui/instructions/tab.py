@@ -37,7 +37,7 @@ _READERS = "readers"
 _LISTS = {
     "files": "Files",
     "extensions": "Extensions",
-    "walk": "Folder walk",
+    "walk": "Search order",
     "problems": "Problems",
     _READERS: "Who reads what",
 }
@@ -62,7 +62,7 @@ class InstructionsTab(Panel):
         self._supposed_for: FileReview | None = None
         self._path: str | None = None
         self._problem: ProblemRow | None = None
-        self._supposing = Job(self, "Trying another start")
+        self._supposing = Job(self, "Predicting the session")
         self._checking = Job(self, "Checking the files")
         self.headline, self.basis = TextLabel(role="title"), ElidedLabel(role="muted")
         self.lists = Segmented("What to list", _LISTS)
@@ -234,7 +234,9 @@ class InstructionsTab(Panel):
         self._stack.setCurrentWidget(view if filled else self.empty)
         self._side.setVisible(filled and bool(shown != "walk" or (report and report.rows)))
         if not report:
-            self.empty.set(*(("The files could not be judged", str(problem)) if problem else ("",)))
+            self.empty.set(
+                *(("The files could not be checked", str(problem)) if problem else ("",))
+            )
         elif not filled:
             self.empty.set(*self._why_empty(shown, report))
         elif shown == "problems":

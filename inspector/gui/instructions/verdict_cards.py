@@ -59,7 +59,7 @@ def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False)
     facts = wording.placement_facts(placement, whole_file)
     for index, found in enumerate(placement.similar_passages):
         fact = f"{wording.similar_heading(found, subject)}: {wording.quoted(found.text)}"
-        facts.append(("" if index else "Most like it", fact))
+        facts.append(("" if index else "Similar instructions", fact))
     grid = labelled_grid(facts)
     if placement.similar_passages:
         grid.addWidget(TextLabel(wording.SIMILARITY_NOTE, "small", wrap=True), len(facts), 1)

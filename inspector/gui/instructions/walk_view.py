@@ -27,7 +27,7 @@ class WalkView(RowList):
     """The drawing of the search order."""
 
     def __init__(self) -> None:
-        super().__init__("Folder walk", _paint)
+        super().__init__("Search order", _paint)
 
     def show_walk(self, rows: tuple[WalkRow, ...]) -> None:
         last = max((n for n, row in enumerate(rows) if row.climbing), default=0)

@@ -13,7 +13,7 @@ from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import TextLabel
 from inspector.util.formatting import short_path
 
-_HINT = "Try another start for the next session. Nothing on disk changes."
+_HINT = "See what the next session would get if it started differently. Nothing on disk changes."
 
 
 class WhatIfBar(Card):
@@ -36,7 +36,7 @@ class WhatIfBar(Card):
         for place, (caption, field) in enumerate(
             (
                 ("Start in", self.folder),
-                ("With the client's flags", self.flags),
+                ("With these flags", self.flags),
                 ("After the agent reads", self.read),
                 ("On the tool call", self.call),
             )

@@ -48,7 +48,7 @@ def sandwich_svg(tree: SandwichTree) -> bytes:
 def _page(tree: SandwichTree) -> QRect:
     count = len(list(islice(tree.shown_rows(), MOST_ROWS + 1)))
     if count > MOST_ROWS:
-        raise InputError(f"a picture holds up to {MOST_ROWS} rows; fold some away first")
+        raise InputError(f"a picture can show up to {MOST_ROWS} rows; collapse some first")
     body = max(HEADINGS_HEIGHT + count * _ROW_HEIGHT, _LEAST_HEIGHT)
     return QRect(0, 0, _WIDTH, _TOP + body + _MARGIN)
 

@@ -14,7 +14,7 @@ from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import literal, tooltip
 
 NAME = "Picture of the prompt"
-KEYS = "↑ and ↓ choose a slab. Enter or → opens it, and Esc or ← goes back."
+KEYS = "↑ and ↓ select a block. Enter or → opens it, and Esc or ← goes back."
 _TOP = 6
 _ZOOMED_TOP = 28
 _BOTTOM = 9

@@ -58,7 +58,7 @@ class SavingsCard(Section):
         if not items:
             return
         tokens, cost = _figure("Tokens", "caption"), _figure(period_caption, "caption")
-        tokens.setToolTip(tooltip("What every request would lose"))
+        tokens.setToolTip(tooltip("Tokens saved in every request"))
         cost.setToolTip(tooltip("What those tokens cost in the period, at API prices"))
         margins = (PADDING, 0, _MARGINS[2] + BUTTON_WIDTH + 10, 6)
         self._lines.addLayout(row(None, tokens, cost, margins=margins, spacing=10))

@@ -28,7 +28,7 @@ class SpendingCard(Section):
         self._navigator, self._finder = navigator, CauseFinder()
         self._spending: Spending | None = None
         self._user_chose = False
-        self._drawing, self._explaining = Job(self), Job(self, "Finding where it went")
+        self._drawing, self._explaining = Job(self), Job(self, "Breaking down the cost")
         self.chart, self._legend = SpendingChart(), Legend()
         self.empty = TextLabel(role="muted", wrap=True)
         self.scope = ElidedLabel(role="strong")

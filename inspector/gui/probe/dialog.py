@@ -77,7 +77,7 @@ class DryRunDialog(ActionDialog):
         clear(self._facts)
         lists = {
             "Side effects": dry_runner(plan.options).side_effects(plan),
-            "Unlike an interactive start": dry_runner(plan.options).differences(plan),
+            "Differences from an interactive session": dry_runner(plan.options).differences(plan),
         }
         sides = (
             (column(TextLabel(title, "strong"), bullets(lines), None, spacing=6), 1)
@@ -94,7 +94,7 @@ class DryRunDialog(ActionDialog):
     def proceed(self) -> None:
         if self._plan:
             self._before.setEnabled(False)
-            self.start("Waiting for the client", partial(_perform, self._plan), self._answered)
+            self.start("Waiting for the request", partial(_perform, self._plan), self._answered)
 
     def fail(self, error: AppError) -> None:
         self._before.setEnabled(True)

@@ -43,7 +43,7 @@ class BlockPane(QWidget):
         self.entry = QLineEdit()
         self.entry.setAccessibleName("The deny entry, which you can edit")
         self.entry.setFont(theme.mono())
-        self.audience = Segmented("Whom to block it for", _CAPTIONS)
+        self.audience = Segmented("Who the block applies to", _CAPTIONS)
         self.diff = TextView("The changes", numbers=False)
         self.apply = button("Apply", self._apply, "primary")
         copy = CopyButton(self._patch, "Copy patch")

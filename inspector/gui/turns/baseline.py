@@ -37,7 +37,7 @@ class BaselinePicker(QWidget):
         self._chosen: Baseline | None = None
         self._workspace: OpenSource | None = None
         self._other: Timeline | None = None
-        self._job = Job(self, "Opening the other side")
+        self._job = Job(self, "Opening the source to compare with")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.button = button("", kind="menu")
@@ -143,7 +143,7 @@ class BaselinePicker(QWidget):
 
     def _adopt(self, other: Timeline) -> None:
         if not other.requests:
-            self._fail(InputError("it holds no answered request yet", other.path))
+            self._fail(InputError("it has no completed request yet", other.path))
             return
         if self._other is None and self._state.source.timeline and self._state.selection.turn:
             self._set_turn(len(other.requests), counterpart(other, self._state.source.timeline))

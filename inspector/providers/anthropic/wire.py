@@ -40,7 +40,7 @@ class MessagesBuilder:
     ) -> Request:
         """Parse a body. Raises BadJson if this is no request body."""
         if not isinstance(body, dict) or not isinstance(body.get("messages"), list):
-            raise BadJson('it is no Messages API request: it has no "messages" list')
+            raise BadJson('it is not a Messages API request: it has no "messages" list')
         if not isinstance(body.get("model", ""), str):
             raise BadJson('"model" must be a string')
         markers: list[Marker] = []

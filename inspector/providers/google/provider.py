@@ -19,7 +19,7 @@ PROVIDER = Provider(
     # Google documents no block size, so less than the smallest cacheable prefix is no miss.
     cache=implicit_cache_rules(
         slack=4096,
-        no_promise="Google does not promise a hit.",
+        no_promise="Google does not guarantee a cache hit.",
         never_caches="A Google login gets no caching.",
     ),
 )

@@ -12,7 +12,10 @@ _SETTINGS = {
     "effort": "the reasoning effort changed",
     "service_tier": "the service tier changed",
 }
-_BRIEF = {"compaction": "the conversation was compacted", "not-caching": "no reply reports a read"}
+_BRIEF = {
+    "compaction": "the conversation was compacted",
+    "not-caching": "no reply reports a cache read",
+}
 
 
 class ImplicitMissText:
@@ -42,12 +45,14 @@ class ImplicitMissText:
         changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
         said = [self._cause(turn, miss, changed, client_name)]
         if miss.cause == "expiry" and changed:
-            said.append(f"It would have missed in part anyway. {changed}")
+            said.append(f"Part of it would have missed anyway. {changed}")
         if miss.expired and miss.cause != "expiry":
             said.append(f"The cache may also have expired, after {duration(miss.idle or 0)}.")
         if miss.unexplained:
             spared = pluralize(miss.unexplained, "token")
-            said.append(f"About {spared} before the change went unread too; why is unknown.")
+            said.append(
+                f"About {spared} before the change missed the cache too, for an unknown reason."
+            )
         return " ".join(said)
 
     def _cause(self, turn: TurnReport, miss: Miss, changed: str, client_name: str) -> str:
@@ -68,7 +73,9 @@ class ImplicitMissText:
                 )
             case "not-caching":
                 run = (
-                    f" This holds for {miss.turns + 1:,} turns in a row." if miss.turns > 1 else ""
+                    f" This happened for {miss.turns + 1:,} turns in a row."
+                    if miss.turns > 1
+                    else ""
                 )
                 said = f"No reply so far reports a cache read.{run} {self._no_promise}"
                 return f"{said} {self._never_caches}".strip()
@@ -86,7 +93,7 @@ class ImplicitMissText:
             return "Choose this setting at the start of a session, and keep it."
         return {
             "compaction": "This is the price of a shorter prompt. Compact between tasks.",
-            "expiry": "After a long break, start a new session if the history can go.",
+            "expiry": "After a long break, start a new session if you do not need the history.",
         }.get(miss.cause if miss else "", "")
 
 

@@ -19,5 +19,5 @@ PROVIDER = Provider(
     ),
     tokens=O200kTokens({VOCABULARY: Vocabulary(VOCABULARY, 1, 4.2, _ESTIMATE)}, per_message=10),
     # In real sessions, a hit reads up to this much less than the turn before had sent.
-    cache=implicit_cache_rules(slack=2048, no_promise="OpenAI does not promise a hit."),
+    cache=implicit_cache_rules(slack=2048, no_promise="OpenAI does not guarantee a cache hit."),
 )

@@ -105,7 +105,9 @@ class _DocumentReader:
         except BadJson as error:
             raise InputError(str(error), self._path) from error
         if document.compact is None:
-            raise InputError("it is no HAR file, and no trace with a record a line", self._path)
+            raise InputError(
+                "it is neither a HAR file nor a trace with one record per line", self._path
+            )
         if document.compact.version != COMPACT_VERSION:
             cause = f"it is a compact trace of version {document.compact.version}"
             raise InputError(f"{cause}; export it from claude-tap as JSON lines", self._path)

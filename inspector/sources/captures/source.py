@@ -168,11 +168,14 @@ class _Capture:
                 "thread; each is shown joined to the request and the reply before it."
             )
         if self._hides_thinking:
-            yield "The client left the text of thinking out of these files, so it counts as little."
+            yield (
+                "These files do not include the text of thinking blocks, so their token counts "
+                "are too low."
+            )
         if self.unreadable:
             first, more = self.unreadable[0], len(self.unreadable) - 1
             others = f", and {more:,} more" if more else ""
-            yield f"Passed over: {first.where} ({first.cause}){others}."
+            yield f"Skipped: {first.where} ({first.cause}){others}."
 
 
 def _blocks(reply: Json) -> list[Json]:

@@ -76,7 +76,7 @@ class Files:
         """A file's text. `vetted`: a provider has found that it may be read, wherever it lies."""
         self._files.add(os.path.abspath(path))
         if not (vetted or self.allows(path)):
-            cause = "it lies outside the registry's folder; pass --allow-outside if you trust it"
+            cause = "it is outside the registry's folder; pass --allow-outside if you trust it"
             raise InputError(cause, path)
         if path not in self._texts:
             self._texts[path] = self._read_text(path, MAX_FILE_BYTES)

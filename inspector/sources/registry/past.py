@@ -20,5 +20,5 @@ class PastRegistry:
 
     def read_text(self, path: str, limit: int) -> str:
         if (content := self.disk.content(path, limit)) is None:
-            raise InputError(f"at {self.revision} it is missing, or over the limit of size", path)
+            raise InputError(f"at {self.revision} it is missing, or over the size limit", path)
         return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -88,7 +88,9 @@ class Renderer:
         for tool in self.registry.tools:
             if not (reason := _unmet(tool.when, values)):
                 if tool.name in enabled:
-                    cause = f'two tools named "{tool.name}" are enabled; tell them apart with when'
+                    cause = (
+                        f'two tools named "{tool.name}" are enabled; tell them apart with `when`'
+                    )
                     raise InputError(cause, self.registry.path, tool.line)
                 enabled.add(tool.name)
             body: Json = {"name": tool.name}
@@ -159,7 +161,7 @@ class Renderer:
 
 def _finished(section: Section, written: str, source: Provided, unmet: str | None) -> Rendered:
     text = "" if unmet or source.text.isspace() else source.text
-    lack = "its files lie outside the registry's folder" if source.withheld else source.lack
+    lack = "its files are outside the registry's folder" if source.withheld else source.lack
     return Rendered(
         section=section,
         text=f"<{section.tag}>\n{text}\n</{section.tag}>" if text and section.tag else text,

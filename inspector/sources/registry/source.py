@@ -169,7 +169,7 @@ def _near_misses(registry: Registry, values: Variables) -> Iterator[str]:
     unmet = {name: letters(v) for name, v in values.items() if (name, v) not in asked}
     for name, wanted in sorted(asked):
         if unmet.get(name) and unmet[name] == letters(wanted):
-            yield f'{name} is "{values[name]}", so a when that asks for "{wanted}" is not met.'
+            yield f'{name} is "{values[name]}", so a `when` that asks for "{wanted}" is not met.'
 
 
 class _RequestBuilder:

@@ -16,7 +16,7 @@ _WORDS_PER_SLIP = 5
 _SHORTEST_FOR_SLIPS = 3
 _REACH = 600  # what marks and white space may add to a quotation's length
 _WORDS_IN_OPENING = 10
-# All that `words` passes over or makes optional.
+# All that `words` skips or makes optional.
 _GAP = (
     r"(?:\]\((?=[^)\s]{0,20}[^\W_])[^)\s]*+|[\W_]|(?<=[\n\t ])\d++(?=[\t→.)、])|(?<=\[)x)"
     rf"{{0,{_REACH}}}?"

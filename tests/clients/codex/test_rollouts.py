@@ -164,7 +164,7 @@ def test_a_rewind_keeps_its_turns_and_a_fork_starts_its_own(cli, session, home, 
     assert sorted(one["turns"] for one in listed) == [1, 3]
 
     session.path.unlink()
-    assert "not beside it" in " ".join(cli.json("turns", fork.path)["notices"])
+    assert "was not found" in " ".join(cli.json("turns", fork.path)["notices"])
     assert why(cli, fork, project, "--file", "AGENTS.md")["unproven"]
 
 

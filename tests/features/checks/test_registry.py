@@ -42,7 +42,7 @@ CASES = {
     "a volatile tool": ([tool("t", description=FULL), CORE, turns({}, {"v": "b"})], [VOLATILE]),
     "order": ([section("a", "A", changes="session"), CORE], [BEHIND]),
     "a date": ([section("day", provider="date"), section("rest", LONG), MARK], ["stamp-in-prefix"]),
-    "a date behind the breakpoint": ([CORE, section("day", provider="date")], []),
+    "a date after the breakpoint": ([CORE, section("day", provider="date")], []),
     "too short": (marks("5m"), ["below-cache-minimum"]),
     "four": ([CORE, *marks("5m", "5m", "5m")], []),
     "five": ([CORE, *marks("5m", "5m", "5m", "5m")], ["too-many-breakpoints"]),

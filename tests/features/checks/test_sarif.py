@@ -9,7 +9,7 @@ OUTSIDE = ROOT.with_name("a.md")
 
 
 def finding(rule, file=None, line=None, message="Wrong."):
-    return Finding(rule=rule, severity="note", file=file, line=line, message=message, fix="Mend.")
+    return Finding(rule=rule, severity="note", file=file, line=line, message=message, fix="Fix.")
 
 
 def results(*findings):
@@ -34,4 +34,4 @@ def test_each_result_has_a_file_and_a_line():
 
 def test_a_users_text_is_neither_placeholder_nor_link():
     (result,) = results(finding("a", message="{0} [a](https://example.invalid)"))
-    assert result["message"]["text"] == "{{0}} [a] (https://example.invalid) Fix: Mend."
+    assert result["message"]["text"] == "{{0}} [a] (https://example.invalid) Fix: Fix."

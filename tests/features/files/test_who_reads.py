@@ -52,7 +52,7 @@ def test_the_fix_has_every_agent_told_the_same(cli, project, name):
     rows, answer = table(cli, project)
     assert verdicts(rows["AGENTS.md"]) == ["sent"] * 3
     assert answer["fix_id"] is None
-    assert "are told the same" in cli.run("files", project, "--for", "all")
+    assert "get the same instructions" in cli.run("files", project, "--for", "all")
 
 
 def test_no_file_is_made_for_an_agent_that_is_not_in_use(cli, project):

@@ -42,7 +42,7 @@ def test_the_outline_of_a_turn(project, env):
         ([CORE, WHO], "Ada", None, "another user"),
         ([WHO, CORE], "Bo", False, "They first differ at “who”, before any breakpoint"),
         ([SHORT, WHO], "Bo", False, "too short to cache"),
-        ([WHO], "Bo", False, "takes a breakpoint"),
+        ([WHO], "Bo", False, "both need a breakpoint"),
     ],
 )
 def test_whether_two_users_share_a_cache(project, env, entries, who, shared, detail):

@@ -56,7 +56,7 @@ def refusal(folder, content):
         ),
         (A + 'text = "{{ a b }}"', 3, "for a literal one"),
         (ROLE + TEXT + 'when = { rolle = "x" }', 6, 'did you mean "role"?'),
-        (ROLE + TEXT + "when = { role = [] }", 6, "could never hold"),
+        (ROLE + TEXT + "when = { role = [] }", 6, "could never be true"),
         (ROLE + '[[turn]]\n[[turn]]\nset = { roles = "x" }', 5, 'did you mean "role"?'),
         ("[variables]\nrole = [1]", 2, "must be text, a number"),
         ('[[tool]]\nname = "t"\ndeferred = true\nbreakpoint = true', 4, "cannot carry"),

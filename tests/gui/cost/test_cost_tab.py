@@ -114,7 +114,7 @@ def test_another_model_is_counted_with_its_own_tokenizer(tab, settle):
     [
         ("Project CLAUDE.md", 1, "A TTL of 1 h adds"),
         ("Project CLAUDE.md", 2, "tokens shorter. That saves"),
-        ("Project CLAUDE.md", 3, "is appended and breaks no cache"),
+        ("Project CLAUDE.md", 3, "is appended and does not break the cache"),
         ("MCP server: tracker", 3, "at turn 10 writes 19,000 tokens anew. That adds $0.0656"),
     ],
 )
@@ -143,7 +143,7 @@ def test_an_edit_under_a_running_session_is_no_miss(tab, project, settle):
     tab.state.source.refresh()
     settle()
     assert "CLAUDE.md changed after the last turn" in tab.edit.detail.text()
-    assert "loses no cache" in tab.edit.detail.text()
+    assert "keeps the old text and its cache" in tab.edit.detail.text()
 
 
 def test_an_edit_to_a_project_is_priced_for_the_next_session(project, open_state, show, settle):
@@ -153,7 +153,7 @@ def test_an_edit_to_a_project_is_priced_for_the_next_session(project, open_state
     (project / "CLAUDE.md").write_text("Use tabs.\n" + LONG)
     tab.state.source.refresh()
     settle()
-    assert "keeps the old text and loses no cache" in tab.edit.detail.text()
+    assert "keeps the old text and its cache" in tab.edit.detail.text()
     assert "The next session: +2," in tab.edit.detail.text()
 
 

@@ -18,7 +18,7 @@ def test_a_user_of_claude_code_alone_sees_nothing_of_the_others(
     start_session(env, project)
     window = open_window(project, "instructions")
     shown = " ".join((shown_text(window), *sidebar_lines(window)))
-    assert "Folder walk" in shown
+    assert "Search order" in shown
     assert not [word for word in ("Who reads what", "Codex", "Gemini") if word in shown]
 
 
@@ -52,7 +52,7 @@ def test_the_table_offers_to_share_and_leads_to_each_verdict(
     tab.lists.changed.emit("readers")
     settle()
     shown, view = shown_text(window), tab.readers.build().view
-    assert "Codex is not told all that is in CLAUDE.md." in shown
+    assert "Codex does not get everything in CLAUDE.md." in shown
     assert "Share one file…" in shown
 
     view.activated.emit(view.model().index(1, 2))

@@ -54,7 +54,7 @@ def test_three_lists_open_on_the_first_fault(open_tab, project, shown_text, pres
         "docs/style.md": ("sent", "Sent at the start"),
         "api/CLAUDE.md": ("waiting", "Waits for a read"),
         "docs/lost.md": ("never", "Import not found"),
-        "AGENTS.md": ("never", "Hidden by a CLAUDE file"),
+        "AGENTS.md": ("never", "Hidden by a CLAUDE.md file"),
     }
     assert tab.headline.text() == "2 of 5 files sent"
     assert "@docs/lost.md" in shown_text(tab.detail)
@@ -75,7 +75,7 @@ def test_keys_step_over_the_bands(open_tab, project, qtbot, settle, press):
 
 def test_the_walk_climbs_and_hangs_imports_under_their_importer(open_tab, project, press):
     tab = open_tab(project)
-    press(tab, "Folder walk")
+    press(tab, "Search order")
     rows = [drawn.row for drawn in tab.walk.values]
     assert [(row.text, row.depth) for row in rows[1:5]] == [
         ("CLAUDE.md", 0),
@@ -85,8 +85,8 @@ def test_the_walk_climbs_and_hangs_imports_under_their_importer(open_tab, projec
     ]
     assert "CLAUDE.local.md" in rows[5].text
     assert [row.note for row in rows if row.kind == "folder"] == [
-        "start folder",
-        "above the start folder",
+        "working directory",
+        "above the working directory",
         "your own",
         "managed policy",
         "auto memory",
@@ -172,7 +172,7 @@ def test_a_snapshot_reopens_without_the_files(
         "Sent since turn 1",
         "Waits for a read",
         "Import not found",
-        "Hidden by a CLAUDE file",
+        "Hidden by a CLAUDE.md file",
     ]
     tab.files.chosen.emit(next(row for row in tab.files.values if isinstance(row, FileRow)))
     assert ("Thursdays" in tab.detail.diff.text) != redact
@@ -211,7 +211,7 @@ def test_the_layers_tab_links_here(open_window, project, press, shown_text):
             "returns JSON",
             "Your latest session never got this; the next one gets it only after a read.",
         ),
-        ("zebra", "This text is in no file, and was not sent."),
+        ("zebra", "This text is not in any file, and was not sent."),
         ("...", "Nothing was searched: the text to find holds no word."),
     ],
 )

@@ -37,7 +37,7 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
     fake = client(request((project / "<b>NEW.md", "Something.")))
     state, dialog = ask(project)
     assert fake.path in shown_text(dialog).replace("\n", "")
-    for subject in ("Side effects", "trust this folder", "Unlike an interactive"):
+    for subject in ("Side effects", "trust this folder", "Differences from an interactive"):
         assert subject in shown_text(dialog)
     assert not dialog.go.isDefault()
     dialog.hooks.click()
@@ -48,8 +48,8 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
 
     dialog.go.click()
     settle()
-    assert "CLAUDE.md was predicted, but the client does not send it." in shown_text(dialog)
-    assert "The client sends <b>NEW.md" in shown_text(dialog)
+    assert "CLAUDE.md was predicted, but Claude Code does not send it." in shown_text(dialog)
+    assert "Claude Code sends <b>NEW.md" in shown_text(dialog)
     assert state.source.timeline.kind == DRY_RUN
     assert "metadata" not in state.selection.request.params
 

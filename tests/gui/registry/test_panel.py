@@ -176,7 +176,7 @@ def test_files_outside_are_read_only_once_the_user_allows_it(user, project):
     (project / "CLAUDE.md").symlink_to("../private.md")
     write(project, CORE, section("rules", provider="minimal-instructions"))
     me = user()
-    assert "its files lie outside" in me.text
+    assert "its files are outside" in me.text
     me.press("Allow files outside its folder")
     assert "From above." in me.layers["rules"].text
 

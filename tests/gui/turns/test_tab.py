@@ -133,7 +133,7 @@ def test_an_edit_while_watching_and_a_revision(
         tab.state.source.refresh()
         settle()
     assert rows(tab.pane.view) == ["-Use spaces.\n+Use four spaces."]
-    assert "breaks no running session's cache" in tab.lead.sentence.text()
+    assert "does not break the cache of a running session" in tab.lead.sentence.text()
     choose(tab, "A git revision")
     assert rows(tab.pane.view) == ["-Use tabs.\n+Use four spaces."]
     tab.picker.revision.setText("nowhere")

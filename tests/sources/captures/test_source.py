@@ -217,7 +217,7 @@ def test_any_folder_of_bodies_goes_by_number_or_else_by_time(project, tmp_path, 
     (project / "package.json").write_text("{}")
     [timeline] = conversations(project)
     assert texts(timeline) == ["9", "10"]
-    assert timeline.notices[0].startswith("Passed over: package.json (it is no Messages API")
+    assert timeline.notices[0].startswith("Skipped: package.json (it is not a Messages API")
     (folder := tmp_path / "random").mkdir()
     for age, digit in enumerate("ab"):
         path = folder / f"{digit * 8}-0000-0000-0000-{'0' * 12}.request.json"
@@ -230,7 +230,7 @@ def test_any_folder_of_bodies_goes_by_number_or_else_by_time(project, tmp_path, 
     ("document", "cause"),
     [
         ({"log": {"entries": []}}, "it holds no request to the Messages API"),
-        ({"log": {"entries": [entry([])]}}, "entry 1: it is no Messages API request"),
+        ({"log": {"entries": [entry([])]}}, "entry 1: it is not a Messages API request"),
         (
             {"log": {"entries": [{"request": {"method": "POST", "url": "/v1/messages"}}]}},
             "entry 1: it was saved without the request's body",

@@ -44,7 +44,7 @@ def test_what_is_assumed_or_amiss_is_said(project, cli):
     assert 'unknown variable "who"' in cli.run("layers", path, "--set", "who=Bo", status=2)
 
 
-def test_a_registry_of_recognisers_alone_can_be_checked(project, cli):
+def test_a_registry_of_section_patterns_alone_can_be_checked(project, cli):
     assert cli.json("check", write(project, section("a", match="# A")))["findings"] == []
     assert "no [[section]]" in cli.run("check", write(project), status=2)
 
@@ -61,5 +61,5 @@ def test_a_value_that_misses_a_condition_by_its_spelling_is_named(project, cli):
     def notices(role):
         return cli.json("layers", path, "--count", "none", "--set", f"role={role}")["notices"]
 
-    assert notices("Main") == ['role is "Main", so a when that asks for "main" is not met.']
+    assert notices("Main") == ['role is "Main", so a `when` that asks for "main" is not met.']
     assert notices("main") == notices("reader") == []

@@ -110,7 +110,7 @@ def test_a_sentence_is_found_however_it_is_spaced_and_marked(words, data):
     text = "".join(data.draw(marks).format(word.upper()) + data.draw(gaps) for word in words)
     text_query = TextQuery(" ".join(words))
     assert next(text_query.matches(f"Before.\n\n{text}\n\nAfter.")).exact
-    # A message that holds a match must never be passed over unread.
+    # A message that holds a match must never be skipped unread.
     raw = json.dumps(text, ensure_ascii=False).encode().lower()
     assert all(word.encode() in raw for word in text_query.prefilter_terms)
 

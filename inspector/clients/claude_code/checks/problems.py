@@ -16,18 +16,21 @@ _GOOD_FORM = 'paths: ["src/**/*.ts", "lib/**"]'
 _SENTENCES = {
     ("settings-ignored", ""): Advice(
         "Claude Code ignores all of these settings, as {detail}.",
-        "Mend that; until then none of them applies, deny rules and excludes included.",
+        "Fix that. Until then none of them applies, not even deny rules and excludes.",
     ),
     ("exclude-matches-nothing", ""): Advice(
-        '"{detail}" in claudeMdExcludes matches nothing, as it must fit a whole absolute path.',
+        '"{detail}" in claudeMdExcludes matches nothing, because it must match a whole '
+        "absolute path.",
         "Begin it with **/ or /, and end it with a file's name or /**.",
     ),
     ("paths-match-nothing", "all"): Advice(
         "No file matches this rule's paths: ({detail}), so it loads only if Claude creates one.",
-        "Correct the patterns, which start at the folder that holds .claude, or remove paths:.",
+        "Correct the patterns, which are relative to the folder that contains .claude, or remove "
+        "paths:.",
     ),
     ("paths-match-nothing", "brackets"): Advice(
-        "No file matches this rule's paths: ({detail}), where [ ] stands for one of its letters.",
+        "No file matches this rule's paths: ({detail}), because [ ] matches a single one of the "
+        "characters inside it.",
         "For a folder with brackets in its name, put a backslash before each, in single quotes.",
         r"paths: 'app/\[id\]/**'",
     ),
@@ -37,7 +40,7 @@ _SENTENCES = {
     ),
     ("paths-match-nothing", "never"): Advice(
         "{detail} in this rule's paths: can never match a file.",
-        "Write it as a .gitignore line, relative to the folder that holds .claude, with no ./",
+        "Write it as a .gitignore line, relative to the folder that contains .claude, with no ./",
     ),
     ("front-matter-ignored", "yaml"): Advice(
         f"Its front matter is not valid YAML, {_ALWAYS_ON}.",
@@ -48,7 +51,7 @@ _SENTENCES = {
         f"Claude Code ignores the key {{detail}}, {_ALWAYS_ON}.", "Rename the key to paths."
     ),
     ("front-matter-ignored", "value"): Advice(
-        f"Its paths: holds no pattern, {_ALWAYS_ON}.",
+        f"Its paths: key has no pattern, {_ALWAYS_ON}.",
         "Remove the key, or give it patterns in this form.",
         _GOOD_FORM,
     ),

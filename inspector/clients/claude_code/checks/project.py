@@ -44,7 +44,7 @@ class ClaudeCodeChecks:
         self._waiting = {file.path: file for file in load_result.skipped if file.waiting}
 
     def _is_installed(self, path: str) -> bool:
-        """What came with a dependency or a skill is not the user's to mend, unless it is sent."""
+        """What came with a dependency or a skill is not the user's to fix, unless it is sent."""
         cwd = self._load_result.cwd
         below = forward_slashes(path[len(cwd) :]) if is_inside(path, cwd) else ""
         return bool(_INSTALLED.search(below)) and not self._loaded.is_sent(path)

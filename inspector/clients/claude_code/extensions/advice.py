@@ -41,7 +41,7 @@ def reason_title(code: str) -> str:
 
 def _wording(cause: Cause) -> Wording:
     if cause.code not in REASONS:  # from a snapshot that a later release saved
-        return Wording("It falls short for a reason that this release does not know.")
+        return Wording("It has a problem for a reason that this release does not know.")
     variants = REASONS[cause.code].variants
     return variants.get(cause.variant, variants[""])
 
@@ -133,7 +133,7 @@ def _consequence(extension: Extension, cause: Cause) -> str:
     if cause.code == "denied":
         return f"It lifts the deny rule {cause.detail}."
     if cause.code == "model-invocation-off":
-        return f"Claude could then use it unasked. {extension.grants or ''}".rstrip()
+        return f"Claude could then use it without asking you. {extension.grants or ''}".rstrip()
     if extension.kind in ("hook", "mcp-server"):
         runs = f"Claude Code would then run: {one_line(extension.command or '', 1000)}"
         if cause.code == "hooks-disabled" or cause.variant == "guard":

@@ -38,7 +38,7 @@ def extension_findings(
         if cause.code in _SHARED_CAUSES:
             if cause.other not in ignored:  # That file has a finding of its own.
                 groups.setdefault((cause.code, cause.other, cause.detail), []).append(one)
-        elif not is_inside(one.path or "", installed):  # That is not the user's to mend.
+        elif not is_inside(one.path or "", installed):  # That is not the user's to fix.
             groups.setdefault((one.path, one.name, cause.code, cause.other, one.line), [one])
     for group in groups.values():
         yield _finding(group, paths)

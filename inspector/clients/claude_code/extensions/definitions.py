@@ -245,7 +245,7 @@ def blocking_cause(one: Definition, setup: Setup, policy: str | None) -> Cause |
     """Why a file is not used, whatever it says. `policy` is its kind's name in managed settings."""
     place = one.place
     exempt = place.plugin or (place.scope == "managed" and one.kind != "command")
-    # A wrong name in a folder that is never read is not the thing to mend.
+    # A wrong name in a folder that is never read is not the thing to fix.
     if place.cause and not place.plugin:
         return place.cause
     return (

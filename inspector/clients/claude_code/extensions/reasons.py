@@ -72,7 +72,7 @@ PLACES = {
         "Wrong location",
         Wording("Claude Code does not read a {kind} from this folder.", _MOVE, "error", safe=True),
         flat=Wording(f"{_SKILL_PLACE}, and this file has no folder of its own.", _MOVE, "error"),
-        deep=Wording(f"{_SKILL_PLACE}, and this one lies deeper.", _MOVE, "error", safe=True),
+        deep=Wording(f"{_SKILL_PLACE}, and this one is nested deeper.", _MOVE, "error", safe=True),
         plain=Wording(
             "Claude Code does not read a {kind} from this place.",
             "If it is meant as one, move it to {other}.",
@@ -109,7 +109,10 @@ PLACES = {
             "Claude Code does not look for a {kind} in this folder when it starts here.",
             "Move it into this project, or into your own configuration folder.",
         ),
-        added=Wording("An --add-dir folder gives no output styles.", "Move it into this project."),
+        added=Wording(
+            "Claude Code does not read output styles from an --add-dir folder.",
+            "Move it into this project.",
+        ),
     ),
     "git-ignored": _reason(
         "Ignored by git",
@@ -138,11 +141,11 @@ PLACES = {
     ),
     "duplicate": _reason(
         "Same file as another",
-        Wording("It is the same file as {other}, which counts in its place."),
+        Wording("It is the same file as {other}, which is used instead."),
     ),
     "not-imported": _reason(
         "Part of a skill",
-        Wording("It lies in the folder of the skill {name}, and is sent only if Claude opens it."),
+        Wording("It is in the folder of the skill {name}, and is sent only if Claude opens it."),
     ),
 }
 
@@ -165,7 +168,7 @@ SWITCHES = {
         "Folder not trusted",
         Wording(
             "It is used only once you have trusted this project's folder.",
-            "Start Claude Code here, and accept its question about trust if you do trust it.",
+            "Start Claude Code here, and accept its trust prompt if you trust the folder.",
         ),
     ),
     "plugin-disabled": _reason(
@@ -281,7 +284,7 @@ DEFINITIONS = {
     "bad-name": _reason(
         "Name not allowed",
         Wording(
-            "Claude Code skips a subagent whose name holds a colon or begins with a dash.",
+            "Claude Code skips a subagent whose name contains a colon or begins with a dash.",
             "Change its name to {instead}.",
             "error",
         ),
@@ -308,7 +311,9 @@ DEFINITIONS = {
     "description-stops-early": _reason(
         "Description ends early",
         Wording(_CUT_AT_HASH, "Put the description in quotes.", "warning", safe=True),
-        comment=Wording(_CUT_AT_HASH, "If that is no comment, put the description in quotes."),
+        comment=Wording(
+            _CUT_AT_HASH, "If that is not meant as a comment, put the description in quotes."
+        ),
         dashes=Wording(
             "Its description ends at the three dashes, which close the front matter.",
             "Replace the three dashes with one long dash.",
@@ -506,7 +511,7 @@ HOOKS = {
             "error",
         ),
         not_a_rule=Wording(
-            'Its condition "{condition}" can match no call.',
+            'Its condition "{condition}" cannot match any call.',
             "Write one rule with a tool's exact name, such as Bash(git *) or Edit(*.py).",
             "error",
         ),
@@ -548,7 +553,7 @@ HOOKS = {
             "error",
         ),
         spaces=Wording(
-            "The project's path holds a space, which splits the command.",
+            "The project's path contains a space, which splits the command.",
             'Put the variable in quotes: "$CLAUDE_PROJECT_DIR".',
             "error",
         ),
@@ -612,7 +617,7 @@ RECORDS = {
     "not-listed": _reason(
         "Not in this session",
         Wording(
-            "By the files as they are now it would be sent, but this session's record does not "
+            "With the current files it would be sent, but this session's transcript does not "
             "have it. It may be newer, or the session may have had other flags or settings.",
             "Start a new session.",
             "note",

@@ -45,7 +45,7 @@ class AgentsFiles:
         return stops
 
     def nested(self, folders: list[str]) -> Iterator[FoundFile]:
-        """What a read adds for the folders between the start folder and its file."""
+        """What a read adds for the folders between the working directory and its file."""
         reader, places = self._reader, self._places
         paths = (os.path.join(folder, name) for folder in folders for name in AGENTS_NAMES)
         present = any(reader.files.state(path) != "absent" for path in paths)

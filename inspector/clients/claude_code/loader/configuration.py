@@ -1,4 +1,4 @@
-"""What flags, variables and settings files say, taken together, for one start folder."""
+"""What flags, variables and settings files say, taken together, for one working directory."""
 
 import os
 import re

@@ -39,7 +39,7 @@ class Filters:
         env: Environment,
         files: FileSystem,
     ) -> None:
-        """`working_folders` are the start folder, then those added to it."""
+        """`working_folders` are the working directory, then those added to it."""
         self._sources, self._folders, self._home = sources, working_folders, env.home
         self.too_slow: dict[str, SkipReason] = {}  # the exclude patterns that were given up
         cwd = working_folders[0]

@@ -57,7 +57,7 @@ def load_project(
 
 
 def _from_real_cwd(path: str, given: str, configuration: Configuration) -> str:
-    """The client knows its start folder by the real path only, however the user came there."""
+    """The client knows its working directory by the real path only, however the user came there."""
     path = configuration.absolute(path)
     if is_inside(path, given) and not is_inside(path, configuration.cwd):
         return configuration.cwd + path[len(given) :]

@@ -19,7 +19,7 @@ class SearchPlaces:
         self._configuration = configuration
         self._cwd = configuration.cwd
         root = configuration.env.root and os.path.realpath(configuration.env.root)
-        # From the top down to the start folder.
+        # From the top down to the working directory.
         self.folders = [at for at in parents(self._cwd) if not root or is_inside(at, root)]
 
     def managed(self, on_demand: bool = False) -> list[SearchPlace]:
@@ -48,7 +48,7 @@ class SearchPlaces:
         return self._place(folder, names.RULES_FOLDER, "rule", "project", on_demand)
 
     def outer_rules(self) -> list[SearchPlace]:
-        """The rules folders of the start folder and those above, as a read consults them."""
+        """The rules folders of the working directory and those above, as a read consults them."""
         places = (self.rules(folder, on_demand=True) for folder in self.folders)
         return [place for place in places if not self._is_other_profile(place)]
 

@@ -158,8 +158,8 @@ class ClaudeCodeProject:
         yield from version.notices()
         for fault in self.configuration.filters.too_slow.values():
             yield (
-                f'"{fault.detail}" in claudeMdExcludes takes too long to match, so it is taken to '
-                "exclude nothing. Claude Code may stall on it too; simplify it."
+                f'"{fault.detail}" in claudeMdExcludes takes too long to match, so it is treated '
+                "as matching nothing. Claude Code may stall on it too; simplify it."
             )
 
     def _import_host(self) -> str:
@@ -191,7 +191,7 @@ class ClaudeCodeProject:
     def explain(self, path: str) -> SentFile | SkippedFile:
         """Whether and why a file is sent, for any path at all.
 
-        A relative one starts at the start folder.
+        A relative one starts at the working directory.
         """
         if path != names.MANAGED_TEXT:
             path = self._as_opened(self.configuration.absolute(path))

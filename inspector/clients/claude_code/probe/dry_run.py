@@ -38,7 +38,7 @@ def prepare(folder: str, env: Environment, options: Options, choices: DryRunOpti
     Runs nothing. Raises InputError, with the reason, where a dry run is ruled out.
     """
     if env.root and not env.variables:
-        raise InputError("the demo is made up, so there is no client to ask; open a project")
+        raise InputError("a dry run does not work on the demo's made-up data; open a real project")
     return make_plan(folder, env, replace(options, reads=()), choices)
 
 
@@ -121,7 +121,7 @@ def side_effects(plan: DryRunPlan) -> list[str]:
         if allowed
         else "No session is kept, and nothing in the project changes.",
         "Hooks that an administrator has set still run.",
-        "The client may write to its own folders: plugins, telemetry, memory and .claude.json.",
+        "Claude Code may write to its own folders: plugins, telemetry, memory and .claude.json.",
     ]
 
 

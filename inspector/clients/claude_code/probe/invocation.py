@@ -101,7 +101,7 @@ def _check_flags(words: Sequence[str], mcp: bool) -> None:
         name, attached, _ = word.partition("=")
         if name == "--settings":
             raise InputError(
-                "a dry run needs the client's --settings for itself; put yours in a settings file"
+                "a dry run uses Claude Code's --settings flag itself; put yours in a settings file"
             )
         if name not in allowed:
             needs = " without --allow-mcp" if name in _MCP_FLAGS else ""
@@ -110,7 +110,7 @@ def _check_flags(words: Sequence[str], mcp: bool) -> None:
             )
         open_values = 0 if attached else allowed[name]
     if open_values == 1:
-        raise InputError(f"the client's flag {words[-1]} needs a value")
+        raise InputError(f"Claude Code's flag {words[-1]} needs a value")
 
 
 def environment(inherited: Mapping[str, str], listener: str, *, network: bool) -> dict[str, str]:
@@ -150,7 +150,7 @@ def policy_objection(policy: Json, choices: DryRunOptions) -> str | None:
     """Why these managed settings rule out a dry run. They outrank the ones that we pass."""
     for key, value in policy.items():
         if value and (key.startswith("forceLogin") or key == "forceRemoteSettingsRefresh"):
-            return f"it sets {key}, and a dry run's made-up key would be a way round that"
+            return f"it sets {key}, and a dry run's dummy key would bypass that"
     if policy.get("policyHelper"):
         return "it leaves the policy to a program (policyHelper), so it cannot be checked"
     if policy.get("disableAllHooks") is False and not choices.hooks:

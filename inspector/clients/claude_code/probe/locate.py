@@ -43,8 +43,8 @@ def find_client(given: str | None, env: Environment, project: str) -> str:
         if not lies_in(path, project):
             return path
     raise InputError(
-        "it lies inside the inspected project, from which nothing is run; "
-        "name a client that is installed elsewhere",
+        "it is inside the inspected project, and nothing there is ever run; use a Claude Code "
+        "that is installed elsewhere",
         found[0],
     )
 

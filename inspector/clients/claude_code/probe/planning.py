@@ -29,7 +29,7 @@ def make_plan(
     session = _session(folder, env, choices.resume) if choices.resume else None
     cwd = os.path.realpath(session.cwd) if session and session.cwd else folder
     if not os.path.isdir(cwd):
-        raise InputError("there is no such folder to start the client in", cwd)
+        raise InputError("there is no such folder to start Claude Code in", cwd)
     disk = Disk(env.root)
     checkout = find_checkout(cwd, disk)
     configuration = Configuration(cwd, checkout, env, options, disk)
@@ -70,7 +70,7 @@ def _model_flag(configuration: Configuration, options: Options) -> str | None:
 def _check_writes(configuration: Configuration, project: str) -> None:
     if lies_in(configuration.user_folder, project):
         raise InputError(
-            "a dry run must change nothing in the project, but the client writes to this folder "
+            "a dry run must change nothing in the project, but Claude Code writes to this folder "
             "inside it",
             configuration.user_folder,
         )

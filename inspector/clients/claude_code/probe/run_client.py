@@ -38,12 +38,12 @@ def client_version(plan: DryRunPlan, progress: Progress = no_progress) -> str:
         ending = run([plan.client, "--version"], elsewhere, env, plan.choices.timeout, progress)
     version = invocation.reported_version(ending.output)
     if version is None:
-        cause = f"it did not tell its version as Claude Code does: {_outcome(ending, plan)}"
+        cause = f"it did not report its version as Claude Code does: {_outcome(ending, plan)}"
         raise InputError(cause, plan.client)
     if not rules_for(version).safe_dry_run:
         raise InputError(
-            f"version {version} is not known to keep a dry run from a paid endpoint; "
-            f"update it to {oldest_with('safe_dry_run')} or later",
+            f"version {version} might send a dry run to a paid endpoint; update it to "
+            f"{oldest_with('safe_dry_run')} or later",
             plan.client,
         )
     return version
@@ -96,7 +96,7 @@ def _environment(plan: DryRunPlan, listener: Listener, *, opted_in: bool) -> dic
 
 def _outcome(ending: Ending, plan: DryRunPlan) -> str:
     if ending.status is None:
-        return f"it was ended after {plan.choices.timeout:g} s"
+        return f"it was stopped after {plan.choices.timeout:g} s"
     lines: Sequence[str] = ending.output.strip().splitlines()
     said = f", saying “{lines[-1][:_LONGEST_QUOTE]}”" if lines else ""
     return f"it ended with status {ending.status}{said}"

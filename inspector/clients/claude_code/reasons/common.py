@@ -35,7 +35,9 @@ def approval(file: SkippedFile, paths: PathFormatter, explanation: str, otherwis
     edit = SetJson(file.settings or "", ("projects", file.detail or "", _APPROVAL), True)
     fix = replace(
         file_fix(file, paths, "approve", "Approve this project's imports from outside", edit),
-        consequence="Any file that this project imports, now or later, is then sent unasked.",
+        consequence=(
+            "Any file that this project imports, now or later, is then sent without asking you."
+        ),
     )
     return Advice(
         explanation,

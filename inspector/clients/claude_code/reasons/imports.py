@@ -15,8 +15,8 @@ def _importer_skipped(file: SkippedFile, paths: PathFormatter) -> Advice:
     state = "is still waiting for a read" if waits else "is not loaded itself"
     cause = f"It is imported at {place(file, paths)}, but that file {state}."
     if file.waiting:
-        return import_it(file, paths, cause, "To have it from the start, import")
-    return Advice(cause, f"Have {importer} load first; `why --file` on it says how.")
+        return import_it(file, paths, cause, "To load it at the start, import")
+    return Advice(cause, f"Get {importer} to load first. Run `why --file` on it to see how.")
 
 
 def _mention(where: str, remedy: str) -> Callable[[SkippedFile, PathFormatter], Advice]:
@@ -66,7 +66,7 @@ REASONS = (
         "import-trailing-text",
         "Text after the import",
         _mention(
-            "has text stuck to its end, which Claude Code takes for part of the path",
+            "is followed directly by text, which Claude Code treats as part of the path",
             "Put a space after the path.",
         ),
         "warning",

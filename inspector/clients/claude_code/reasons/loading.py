@@ -49,7 +49,7 @@ def listed(patterns: tuple[str, ...]) -> str:
 
 
 def _settings(file: SkippedFile, paths: PathFormatter) -> str:
-    return paths.name(file.settings) if file.settings else "the client's flags"
+    return paths.name(file.settings) if file.settings else "Claude Code's flags"
 
 
 def _setting(
@@ -145,7 +145,7 @@ def _worktree_copy(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 
 def _link_external(file: SkippedFile, paths: PathFormatter) -> Advice:
-    leads = f"A link leads this rule outside the start folder, to {paths.name(file.other)}"
+    leads = f"This rule is a link to a file outside the working directory, {paths.name(file.other)}"
     remedy = "Replace the link with a copy"
     if file.detail:
         return approval(file, paths, f"{leads}, and outside files are not approved.", remedy)
@@ -178,7 +178,7 @@ def _denied(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _broken_link(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(
-        f"It is a link to {file.detail}, which does not exist or leads round in a loop.",
+        f"It is a link to {file.detail}, which does not exist or forms a loop.",
         "Point the link at a file; a relative target starts at the link's own folder.",
     )
 
@@ -203,7 +203,7 @@ def _unreadable(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _too_large(file: SkippedFile, paths: PathFormatter) -> Advice:
     size = f"{names.LARGEST_FILE // MIB} MiB"
-    return Advice(f"Claude Code passes over any file larger than {size}.", "Split or shorten it.")
+    return Advice(f"Claude Code skips any file larger than {size}.", "Split or shorten it.")
 
 
 def _empty(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -226,15 +226,18 @@ def _shadowed(file: SkippedFile, paths: PathFormatter) -> Advice:
         edit = ReplaceText(file.other or "", file.detail, f"@{file.detail}")
         fix = file_fix(file, paths, "import", f"Turn the text of {other} into an import", edit)
         return Advice(
-            f'{other} hides it, and holds only the text "{file.detail}", as a link does that '
+            f'{other} hides it, and contains only the text "{file.detail}", like a symlink that '
             "was checked out as a plain file.",
             f"Replace the text of {other} with this line.",
             f"@{file.detail}",
             (replace(fix, safe=True),),
         )
-    cause = f"Claude Code reads AGENTS.md only in place of a CLAUDE file, and {other} is one."
+    cause = (
+        f"Claude Code skips AGENTS.md because {other} exists. By default it reads AGENTS.md only "
+        "when the project has no CLAUDE.md or CLAUDE.local.md."
+    )
     if not file.instead:
-        return Advice(cause, "Have both read, with this in your user settings.json.", _BOTH_MODE)
+        return Advice(cause, "To load both, add this to your user settings.json.", _BOTH_MODE)
     fix = add_import(file, file.instead, paths)
     return Advice(cause, f"Import it from {paths.name(file.instead)}.", fix)
 
@@ -245,7 +248,9 @@ def _already_read(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _nested(file: SkippedFile, paths: PathFormatter) -> Advice:
     folder = paths.name(file.folder)
-    cause = f"It lies below the start folder, so it loads only once Claude reads a file in {folder}"
+    cause = (
+        f"It is below the working directory, so it loads only once Claude reads a file in {folder}"
+    )
     if file.patterns:
         cause += f" that matches {listed(file.patterns)}"
     if file.detail:
@@ -253,7 +258,7 @@ def _nested(file: SkippedFile, paths: PathFormatter) -> Advice:
             f"{cause}, and the deny rule {file.detail} refused {paths.name(file.other)}.",
             f"Narrow that rule in {_settings(file, paths)}.",
         )
-    remedy = "To have it from the start, start there or import"
+    remedy = "To load it at the start, start Claude Code there or import"
     return import_it(file, paths, f"{cause}.", remedy)
 
 
@@ -268,7 +273,7 @@ def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
     patterns = listed(file.patterns)
     if not file.waiting:
         return Advice(
-            f"Its paths: ({patterns}) can match no file at all.",
+            f"Its paths: ({patterns}) cannot match any file.",
             f"Write them as .gitignore lines, relative to {paths.name(file.folder)}, without ./",
         )
     cause = f"It loads only once Claude reads a file that matches its paths: ({patterns})"
@@ -276,15 +281,15 @@ def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
         remedy = "To have it in every session, remove paths: from its front matter."
         return Advice(f"{cause}, such as {paths.name(file.trigger)}.", remedy)
     return Advice(
-        f"{cause}, and no file below the start folder does." if file.searched else f"{cause}.",
+        f"{cause}, and no file below the working directory does." if file.searched else f"{cause}.",
         f"Check the patterns, which are relative to {paths.name(file.folder)}, or remove paths:.",
     )
 
 
 def _too_deep(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = (
-        f"The import {the_import(file, paths)} is hop {names.DEEPEST_IMPORT + 1} of a chain, "
-        f"and Claude Code follows {names.DEEPEST_IMPORT}."
+        f"The import {the_import(file, paths)} is {names.DEEPEST_IMPORT + 1} levels deep, and "
+        f"Claude Code follows only {names.DEEPEST_IMPORT} levels of imports."
     )
     return import_it(file, paths, cause, "Shorten the chain, or import")
 
@@ -292,24 +297,24 @@ def _too_deep(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _external(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.prose:
         return _missing(file, paths)
-    leads = f"The import {the_import(file, paths)} leads outside the start folder"
+    leads = f"The import {the_import(file, paths)} leads outside the working directory"
     if file.missing:
         cause = f"{leads}, to {paths.name(file.path)}, where there is no file."
         return _corrected(file, paths, cause)
     if not file.detail:
         return Advice(
             f"{leads}, which is never allowed in a file that loads on demand.",
-            "Move the file into the start folder, or copy its text into the importer.",
+            "Move the file into the working directory, or copy its text into the importer.",
         )
     cause = f"{leads}, and outside imports are not approved for this project."
-    return approval(file, paths, cause, "Start in a folder that holds both files")
+    return approval(file, paths, cause, "Start in a folder that contains both files")
 
 
 def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.prose:
         return Advice(
-            f"Claude Code takes {the_import(file, paths)} for an import, and finds no such file.",
-            "If it is not meant as one, it does no harm; backticks keep it from being tried.",
+            f"Claude Code treats {the_import(file, paths)} as an import, and finds no such file.",
+            "If it is not meant as one, it does no harm; put it in backticks to have it ignored.",
             f"`@{file.written}`",
         )
     cause = (
@@ -328,7 +333,7 @@ def _corrected(file: SkippedFile, paths: PathFormatter, cause: str) -> Advice:
         return Advice(cause, remedy, as_import(file.instead), fixes)
     if "*" in (file.written or ""):
         return Advice(cause, "Imports have no wildcards: name each file, or use .claude/rules.")
-    return Advice(cause, "Correct the path, which starts at the importing file's own folder.")
+    return Advice(cause, "Correct the path, which is relative to the importing file's folder.")
 
 
 def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -337,7 +342,7 @@ def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
     if not file.importer:
         return Advice(
             f"It links to {paths.name(named)}, and Claude Code reads no {ending} file.",
-            "Replace the link with a copy, or give its target the ending .md.",
+            "Replace the link with a copy, or give its target the extension .md.",
         )
     if is_binary(named):
         return Advice(
@@ -346,8 +351,7 @@ def _not_text(file: SkippedFile, paths: PathFormatter) -> Advice:
         )
     copied = paths.relative(f"{stem}.md", paths.os_path.dirname(file.importer))
     return Advice(
-        f"The import {the_import(file, paths)} is passed over, as Claude Code reads no "
-        f"{ending} file.",
+        f"The import {the_import(file, paths)} is skipped, as Claude Code reads no {ending} file.",
         "If it is text, copy it to a .md file and change that import to "
         f"{import_line(f'{stem}.md', file.importer, paths)}.",
         copy(file, named, f"{stem}.md", paths, rewritten_import(file, copied)),
@@ -359,7 +363,7 @@ REASONS = (
     Reason("duplicate", "Sent under another name", _duplicate),
     Reason("instructions-disabled", "Instructions turned off", _disabled),
     Reason("source-disabled", "Source turned off", _source_disabled),
-    Reason("instruction-mode", "Left out by the mode", _mode),
+    Reason("instruction-mode", "Left out by the AGENTS.md mode", _mode),
     Reason("older-version", "Not read by this version", _older_version, "warning"),
     Reason("memory-disabled", "Memory turned off", _memory_disabled),
     Reason("worktree-main-checkout", "In the main checkout", _main_checkout),
@@ -374,9 +378,9 @@ REASONS = (
     Reason("not-a-file", "Not a file", _not_a_file, "error"),
     Reason("unreadable", "Not readable", _unreadable, "error"),
     Reason("too-large", "Too large", _too_large, "error"),
-    Reason("import-not-text", "Ending not accepted", _not_text, "error"),
+    Reason("import-not-text", "File type not supported", _not_text, "error"),
     Reason("empty", "Nothing to send", _empty, "note"),
-    Reason("agents-md-shadowed", "Hidden by a CLAUDE file", _shadowed, "warning"),
+    Reason("agents-md-shadowed", "Hidden by a CLAUDE.md file", _shadowed, "warning"),
     Reason("already-read", "Read by Claude itself", _already_read),
     Reason("nested-not-read", "Waits for a read", _nested),
     Reason("paths-no-match", "No read has matched", _unmatched),

@@ -34,7 +34,7 @@ def _config_moved(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _memory_topic(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(
-        f"Of auto memory only {names.MEMORY_NAME} loads; Claude sees this file if it opens it.",
+        f"Auto memory loads only {names.MEMORY_NAME}. Claude sees this file only if it opens it.",
         f"Put what Claude must always know in {paths.name(file.other)}.",
     )
 
@@ -57,12 +57,12 @@ def _folder_not_enabled(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 
 def _not_markdown(file: SkippedFile, paths: PathFormatter) -> Advice:
-    cause = "A rules folder gives only the files whose name ends in .md, in lower case."
+    cause = "Claude Code loads only the rules whose name ends in .md, in lower case."
     if is_document(file.path):
         return _moved(file, paths, cause, "Rename")
     if is_binary(file.path):
         return Advice(cause, NO_CHANGE)
-    return Advice(cause, "If it is a rule that should load, give it the ending .md.")
+    return Advice(cause, "If it is a rule that should load, give it the extension .md.")
 
 
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -70,7 +70,7 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     if not file.other:
         return import_it(file, paths, cause)
     if file.taken:
-        return Advice(cause, f"Keep {paths.name(file.other)} in step with it.")
+        return Advice(cause, f"Keep {paths.name(file.other)} in sync with it.")
     remedy = "Copy it to the rules folder, where only a paths: key scopes a rule."
     return Advice(cause, remedy, copy(file, file.path, file.other, paths))
 
@@ -96,12 +96,14 @@ def _outside(file: SkippedFile, paths: PathFormatter) -> Advice:
     folder = file.other or paths.os_path.dirname(file.path)
     if file.detail:
         return Advice(
-            "An added folder gives its own top-level files at the start, and nothing on demand.",
+            "From an added folder, Claude Code loads only the top-level files at the start, and "
+            "nothing on demand.",
             f"Make it an always-on file of that folder, or start in {paths.name(folder)}.",
             start_in(folder),
         )
     return Advice(
-        f"It belongs to {paths.name(folder)}, which is neither above nor below the start folder.",
+        f"It belongs to {paths.name(folder)}, which is neither above nor below the working "
+        "directory.",
         "Start there, or add that folder.",
         start_with_folder(folder, names.ADDED_FOLDERS_SWITCH),
     )

@@ -31,15 +31,15 @@ REASONS = (
         "in-frontmatter",
         "In front matter",
         _lost(
-            "Claude Code takes all between the first two --- marks{at} in {file} for front matter, "
-            "and removes it.",
+            "Claude Code treats everything between the first two --- marks{at} in {file} as "
+            "front matter, and removes it.",
             "Move the text below the second ---, or delete the one on the first line.",
         ),
         note="front matter, removed",
     ),
     Reason(
         "memory-cut",
-        "Past memory's limit",
+        "Past the memory limit",
         _lost(
             f"Only the first {names.MEMORY_LINES} lines of {{file}} are sent, and at most "
             f"{names.MEMORY_LENGTH:,} characters, so the rest{{at}} is lost.",

@@ -61,10 +61,10 @@ def not_imported(file: SkippedFile, paths: PathFormatter) -> Advice:
     for pattern, advice in _KINDS.items():
         if re.search(pattern, path):
             return advice
-    cause = "It is not an instruction file, and none that loads imports it."
+    cause = "It is not an instruction file, and no loaded file imports it."
     if file.detail == names.HOLDS_SECRET:
         return Advice(
-            f"{cause} It holds what looks like a key or a token.",
+            f"{cause} It contains what looks like a key or a token.",
             "Do not import it while it does, since that would send the key with every request.",
         )
     if is_document(path):

@@ -24,9 +24,9 @@ _SENT = {
     "managed": "Your organisation's policy is sent at the start of every session",
     "user": "Your own instructions are sent at the start of every session, in any project",
     "project": "It is sent at the start, as a project file",
-    "ancestor": "It is sent at the start, as it lies in a folder above the start folder",
+    "ancestor": "It is sent at the start, because it is in a folder above the working directory",
     "local": "It is sent at the start, as your private file for this project",
-    "rule": "It is sent at the start, as a rule that no paths: key scopes",
+    "rule": "It is sent at the start, as a rule without a paths: key",
     "memory": "It is sent at the start, as this project's auto memory",
 }
 
@@ -45,7 +45,7 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     if file.copied_in:
         copy = paths.name(file.copied_in)
         return Advice(
-            f"{advice.explanation} However, {copy} already holds all or most of its text.",
+            f"{advice.explanation} However, {copy} already contains all or most of its text.",
             f"Copy any line that is missing into {copy}; an import would send the rest twice.",
         )
     if file.reason in _IMPORTABLE and not file.missing and not _is_other_material(file):
@@ -58,7 +58,7 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
         return second  # it has the import that would be the fix
     if file.also.waiting:
         return replace(advice, explanation=f"{advice.explanation} {second.explanation}")
-    # What is wrong with an import that is there already is the thing to mend.
+    # What is wrong with an import that is there already is the thing to fix.
     return replace(
         second,
         explanation=f"{advice.explanation} {second.explanation}",
@@ -73,7 +73,7 @@ def _is_other_material(file: SkippedFile) -> bool:
 
 def _kept_secret(file: SkippedFile, advice: Advice) -> Advice:
     """Whatever keeps a file of secrets out of the prompt, undoing that is no fix."""
-    cause = f"{advice.explanation} By its name, it holds secrets."
+    cause = f"{advice.explanation} Its name suggests that it contains secrets."
     if file.importer and file.reason not in imports.MENTIONS:
         return Advice(cause, "Remove the import, so that they are never sent.")
     return Advice(cause, "Nothing needs to change: secrets should stay out of the prompt.")
@@ -87,7 +87,7 @@ def _sent(file: SentFile, paths: PathFormatter) -> Advice:
         how = f"It is sent {when}" if file.read else _SENT[file.kind]
     if is_secret_file(file.path):
         return Advice(
-            f"{how}. By its name, it holds secrets.",
+            f"{how}. Its name suggests that it contains secrets.",
             "Import a file that lists the names without the values instead.",
         )
     if file.cut:

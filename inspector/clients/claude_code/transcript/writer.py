@@ -71,7 +71,7 @@ class TranscriptWriter:
             self._waiting.append((1, role, {"type": "text", "text": text}))
 
     def instructions(self, files: Iterable[tuple[str, str, str]]) -> None:
-        """The start files, each as (path, scope, text)."""
+        """The files sent at the start, each as (path, scope, text)."""
         entries, bodies, memories = [], [], []
         for path, scope, text in files:
             kind = _FILE_TYPES.get(scope, scope.capitalize())

@@ -18,7 +18,7 @@ from inspector.util.storage import open_file
 
 _READ_BUFFER = 120 * 1024
 _MISSING_BASE = (
-    "This session goes on from another, whose file is not beside it, so the earlier part of the "
+    "This session continues another one whose file was not found, so the earlier part of the "
     "conversation is not shown."
 )
 

@@ -42,8 +42,8 @@ def differences(table: ReaderTable) -> list[str]:
     for client_id in table.in_use:
         names = [file_name(row, table) for row in table.rows if client_id in row.lacking]
         if names:
-            said.append(f"{client_name(client_id)} is not told all that is in {listed(names)}.")
+            said.append(f"{client_name(client_id)} does not get everything in {listed(names)}.")
     if said or not table.rows:
         return said or [NO_FILES]
     agents = listed([client_name(client_id) for client_id in table.in_use])
-    return [f"At the start, {agents} are told the same by this project's files."]
+    return [f"At the start, {agents} get the same instructions from this project's files."]

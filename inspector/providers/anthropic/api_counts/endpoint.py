@@ -24,7 +24,9 @@ class Endpoint:
         client = self._client
         self._key = client.api_key or client.auth_token or ""
         if not all("!" <= letter <= "~" for letter in self._key):
-            raise ApiError("set-up", "the key holds a space, a line end or a letter outside ASCII")
+            raise ApiError(
+                "set-up", "the key contains a space, a line break or a non-ASCII character"
+            )
         self.has_key = bool(self._key or client.credentials)
         # It is shown and stored, so any password in it is left out.
         self.address = str(client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")

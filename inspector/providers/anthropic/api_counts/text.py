@@ -13,15 +13,17 @@ KEY = "It uses the Anthropic SDK's own credentials. No key is stored."
 KEPT = "The offline counts are kept."
 
 _FAILURES: dict[Failure, str] = {
-    "no-key": "There is no API key. Set ANTHROPIC_API_KEY before you start Prompt Inspector; "
-    "a Claude Code login does not serve.",
+    "no-key": (
+        "There is no API key. Set ANTHROPIC_API_KEY before you start Prompt Inspector; a Claude "
+        "Code login cannot be used for this."
+    ),
     "set-up": "The Anthropic SDK cannot use its credentials or settings.",
     "network": "There is no connection to {address}. Check the network, any proxy and "
     "ANTHROPIC_BASE_URL.",
     "timeout": f"No answer came from {{address}} within {TIMEOUT} s.",
     "status": "The API at {address} failed ({status}). Try again later.",
     "reply": "The answer from {address} holds no count. Check ANTHROPIC_BASE_URL.",
-    "no-text": "This request holds no text to count, only stated sizes.",
+    "no-text": "This request has no text to count, only the sizes of its layers.",
     "other-api": "Only requests to Anthropic can be counted by the API, so nothing was sent.",
     "not-allowed": "Nothing was sent.",
 }

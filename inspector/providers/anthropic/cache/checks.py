@@ -22,7 +22,7 @@ def breakpoint_findings(counted: CountedRequest, locate: Locate) -> list[Finding
     breakpoints = counted.breakpoints
     if (count := len(breakpoints)) > MOST_BREAKPOINTS:
         fault = f"is the fifth of {count}, and the API refuses a request with more than four"
-        fix = "Keep those that end a run of sections which change together, and remove the rest."
+        fix = "Keep one after each group of sections that change together, and remove the rest."
         report("too-many-breakpoints", "error", breakpoints[MOST_BREAKPOINTS], fault, fix)
     model = find_model(counted.request.model)
     made_up = counted.request.provenance == "predicted"  # so its messages are placeholders
@@ -40,9 +40,9 @@ def breakpoint_findings(counted: CountedRequest, locate: Locate) -> list[Finding
             f"{model.name} {'needs' if model.known else 'may need'} {model.min_cacheable:,}"
         )
         if made_up and placed.after == len(counted.layers) - 1:
-            fix = "Nothing, if real conversations soon grow past that."
+            fix = "No change is needed if real conversations soon grow past that size."
             report("below-cache-minimum", "note", placed, f"caches nothing at first: {sizes}", fix)
         else:
-            fix = "Move it behind more of the stable text, or remove it."
+            fix = "Move it after more of the stable text, or remove it."
             report("below-cache-minimum", "warning", placed, f"caches nothing: {sizes}", fix)
     return findings

@@ -12,7 +12,7 @@ _AT_ONCE = 3  # seconds within which the earlier reply may not have begun
 def in_brief(request: Request, miss: Miss) -> str:
     clues = miss.clues
     if clues.read_up_to:
-        return f"all after turn {clues.read_up_to:,} was lost, for an unknown reason"
+        return f"everything after turn {clues.read_up_to:,} was lost, for an unknown reason"
     if _hides_changes(request):
         if clues.versions:
             return "probably caused by an update"
@@ -48,10 +48,12 @@ def _sentences(request: Request, miss: Miss, client_name: str) -> Iterator[str]:
         fewer = pluralize(clues.shrunk, "token")
         yield f"The API counted {fewer} fewer, so something was probably taken out."
     if miss.idle is None:
-        yield "It has no times, so the cache may have expired."
+        yield "The source has no timestamps, so the cache may have expired."
     elif not hidden:
-        at_once = "An entry cannot be read until its writer's reply has begun."
-        yield at_once if miss.idle < _AT_ONCE else "The API does not promise a hit."
+        at_once = (
+            "A cache entry cannot be read until the reply to the request that wrote it has begun."
+        )
+        yield at_once if miss.idle < _AT_ONCE else "The API does not guarantee a cache hit."
     elif clues.read_up_to:
         after = "The session was resumed here, which can rewrite" if request.resumed else None
         yield f"{after or f'{client_name} may have rewritten'} a later message."
@@ -74,8 +76,8 @@ def _suspects(request: Request, miss: Miss, client_name: str) -> Iterator[str]:
 
 def skill_sentence(skill: str, home: str | None, cwd: str | None) -> str:
     return (
-        f"The change goes with the use of {short_path(skill, home, cwd)}. A skill's effort: "
-        "setting holds only while the skill is active, so it can cause two misses."
+        f"The change coincides with the use of {short_path(skill, home, cwd)}. A skill's effort: "
+        "setting applies only while the skill is active, so it can cause two misses."
     )
 
 

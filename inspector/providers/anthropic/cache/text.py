@@ -17,9 +17,9 @@ _SETTINGS = {
     "citations": "citations were switched on",
     "old thinking": "this model drops earlier thinking blocks at each new prompt",
     "ttl": "a one-hour breakpoint cannot build on a five-minute entry",
-    "web search": "web search was switched",
+    "web search": "web search was turned on or off",
     "output_config.effort": "the effort changed",
-    "speed": "fast mode was switched",
+    "speed": "fast mode was turned on or off",
     "thinking": "the thinking settings changed",
 }
 _API_REASONS = {
@@ -32,28 +32,33 @@ _API_REASONS = {
 }
 _LOST_WITH = {
     "model": "Each model has a cache of its own.",
-    "tools": "Tools come first in the prompt, so all that follows them was lost too.",
+    "tools": "Tools come first in the prompt, so everything after them was lost too.",
     "system": "The conversation comes after the system prompt, so it was lost too.",
-    "messages": "The cache holds whole prefixes, so all that follows was lost too.",
+    "messages": (
+        "The cache matches from the start of the prompt, so everything after the change was lost "
+        "too."
+    ),
 }
 
 
 _FIXES = {
-    "compaction": "This is the price of a shorter prompt. Compact at the end of a task, "
-    "not within.",
-    "expiry": "Before a long break, compact; after one, start afresh if the history can go.",
+    "compaction": "This is the price of a shorter prompt. Compact between tasks, not during one.",
+    "expiry": (
+        "Run a compaction before a long break. After one, start a new session if you do not need "
+        "the history."
+    ),
     "below-minimum": "Put the breakpoint after more of the text that stays the same.",
-    "lookback": "Keep a breakpoint where the turn before had its last, as well as the new one.",
+    "lookback": "Keep the previous turn's last breakpoint as well as the new one.",
     "not-caching": 'Add "cache_control": {"type": "ephemeral"} at the top level of the request '
     "or, on Bedrock, to its last block.",
-    "change": "No fix can be given without the change. Record the requests to see it.",
+    "change": "Record the requests to see what changed. Without that, no fix can be suggested.",
     "settings": "Nothing needs changing: this happens once in a conversation.",
     "unknown": "No fix is known, since the cause is not certain.",
 }
 _CHANGE_FIXES = {
-    "model": "Switch models at the start of a session, or give the other model a subagent.",
+    "model": "Switch models at the start of a session, or use the other model in a subagent.",
     "tools": "Send the same tools in the same order each turn; add rare ones with defer_loading.",
-    "system": "Move text that changes behind the last breakpoint, into the newest message.",
+    "system": "Move text that changes after the last breakpoint, into the newest message.",
     "messages": "Append to the conversation, and put the breakpoint before whatever changes.",
 }
 
@@ -95,21 +100,25 @@ def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str |
         said.append(clue_text.skill_sentence(miss.clues.skill, home, cwd))
     if miss.cause == "expiry" and changed:
         changed = "The conversation was compacted." if turn.request.compacted else changed
-        said.append(f"It would have missed in part anyway. {changed}")
+        said.append(f"Part of it would have missed anyway. {changed}")
     if miss.settings and miss.cause != "settings" and not _is_model_switch(miss.difference):
         said.append(f"Besides, {_settings(miss)}.")
     if miss.expired and miss.cause != "expiry":
         said.append(f"The cache had also expired, after a pause of {_pause(miss)}.")
     if miss.unexplained:
         spared = pluralize(miss.unexplained, "token")
-        said.append(f"About {spared} should have been read all the same; why not is unknown.")
+        said.append(
+            f"About {spared} should still have been read from the cache, and it is not known why "
+            "they were not."
+        )
     if other := _other_model(turn):
         said.append(f"This assumes Claude's caching rules, and {other} may have its own.")
     if diagnosis := _api_diagnosis(turn):
         said.append(diagnosis)
     if turn.request.provenance == "reconstructed":
         said.append(
-            "This rests on usage, times and a reconstruction: the turn has no request record."
+            "This turn's request was not recorded, so the cause is inferred from token usage, "
+            "timing and the transcript."
         )
     return " ".join(said)
 
@@ -122,8 +131,8 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             return "The request changed, in a way that this source does not show."
         case "compaction" if not turn.request.compacted:
             return (
-                "Old tool results were cleared to shorten the prompt, "
-                "so all that follows the first of them had to be written again."
+                "Old tool results were cleared to shorten the prompt, so everything after the "
+                "first of them had to be written again."
             )
         case "compaction":
             more = f" {changed}" if miss.difference and miss.difference.tier != "messages" else ""
@@ -146,13 +155,14 @@ def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
             )
         case "lookback" if miss.positions:
             return (
-                f"The entry of turn {miss.since:,} lies {miss.positions:,} blocks before the next "
-                f"breakpoint, and a breakpoint looks back over only {LOOKBACK}, its own included."
+                f"The cache entry of turn {miss.since:,} is {miss.positions:,} blocks before the "
+                f"next breakpoint, and the API looks back only {LOOKBACK} blocks, counting the "
+                "breakpoint's own."
             )
         case "lookback":
             return (
-                f"Every breakpoint now lies before the entry of turn {miss.since:,}, "
-                "and a breakpoint only looks back."
+                f"Every breakpoint now comes before the cache entry of turn {miss.since:,}, and "
+                "the API only looks backwards from a breakpoint."
             )
         case "not-caching":
             return _not_caching(turn, miss)
@@ -168,7 +178,7 @@ def _pause(miss: Miss) -> str:
 
 
 def _not_caching(turn: TurnReport, miss: Miss) -> str:
-    run = f" This holds for {miss.turns + 1:,} turns in a row." if miss.turns > 1 else ""
+    run = f" This happened for {miss.turns + 1:,} turns in a row." if miss.turns > 1 else ""
     if not miss.ignored:
         whose = "This request has" if turn.outcome == "uncached" else f"Turn {miss.since:,} had"
         return f"{whose} no cache breakpoint, so nothing was stored.{run}"

@@ -65,7 +65,7 @@ def test_nothing_outside_the_hosts_root_is_read(project, env, tmp_path_factory):
     assert load(str(project), env).start == ()
 
 
-def test_a_start_folder_that_is_a_file_is_refused(project, env):
+def test_a_working_directory_that_is_a_file_is_refused(project, env):
     write(project, {"CLAUDE.md": "Text."})
     with pytest.raises(InputError, match="not a folder"):
         load(str(project / "CLAUDE.md"), env)
@@ -98,7 +98,7 @@ def test_the_walk_lists_each_place_with_imports_under_their_importer():
     ]
 
 
-def test_near_misses_beside_and_above_the_start_folder_are_listed():
+def test_near_misses_beside_and_above_the_working_directory_are_listed():
     files = {"/w/claude.md": "Above.", "/w/api/CLAUDE.md": "Beside.", "GEMINI.md": "Aider's."}
     skipped = inspect_files(files, git=["/w"]).load_result.skipped
     assert {file.path: file.reason for file in skipped} == {
@@ -136,7 +136,7 @@ def test_worktrees_share_the_main_checkouts_key(project, env):
     assert project_key(str(side), env) == str(project)
 
 
-def test_a_read_through_a_linked_start_folder_counts(project, env):
+def test_a_read_through_a_linked_working_directory_counts(project, env):
     write(project, {"src/CLAUDE.md": "Nested."})
     link = project.with_name("link")
     link.symlink_to(project)

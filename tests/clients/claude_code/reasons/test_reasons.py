@@ -123,7 +123,7 @@ def advice_on(path, files, **case):
 def test_a_broken_bridge_to_agents_md_is_the_thing_to_mend():
     advice = advice_on("AGENTS.md", {"CLAUDE.md": "见 @AGENTS.md。", "AGENTS.md": "Text."})
     assert "CLAUDE.md is one" in advice.explanation
-    assert "text stuck to its end" in advice.explanation
+    assert "followed directly by text" in advice.explanation
     assert advice.fix == "Put a space after the path: @AGENTS.md"
 
 

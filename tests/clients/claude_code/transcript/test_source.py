@@ -199,7 +199,7 @@ def test_a_malformed_line_is_named_and_passed_over(session):
     path.write_bytes(first + b"\nnot json\n" + rest)
     timeline = read(path)
     assert timeline.turn().verify()
-    assert timeline.notices == ("Line 2 is malformed and was passed over.",)
+    assert timeline.notices == ("Line 2 is malformed and was skipped.",)
 
 
 def test_a_line_past_the_limit_is_refused(session, monkeypatch):

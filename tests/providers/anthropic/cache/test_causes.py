@@ -49,7 +49,7 @@ def test_a_small_change_is_not_blamed_for_a_large_loss():
     steps = COLD, (TWO, 1, Usage(3, 20_000, 500)), (edited, 2, Usage(3, 0, 20_500))
     turn = turns_of(*steps)[2]
     assert (turn.miss.lost_tokens, turn.miss.unexplained) == (20_500, 20_000)
-    assert "why not is unknown" in explanation(turn)
+    assert "it is not known why" in explanation(turn)
 
 
 @pytest.mark.parametrize(
