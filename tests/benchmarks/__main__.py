@@ -1,29 +1,47 @@
 """Measure Prompt Inspector beside its peers, and print the table of docs/performance.md.
 
-    .venv/bin/python -m tests.benchmarks [--folder DIR] [commands] [window] [scale] [long]
+    .venv/bin/python -m tests.benchmarks [--folder DIR] [GROUP...]
 
 It needs ../shared, bubblewrap, npm, GNU time and 2 GB of disk. Workloads and peers are kept in
-the folder for the next run.
+the folder for the next run. A measurement that fails is reported, and the others go on.
 """
 
 import argparse
 import compileall
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
 from tests.benchmarks import commands, long_sessions, other_clients, spending, window
+from tests.benchmarks.measuring import Row
 from tests.benchmarks.workloads import Workloads
 from tests.support.shared import REPOSITORY, SHARED
 
+# Each measurement takes the workloads and yields rows.
 GROUPS = {
-    "commands": commands.against_peers,
-    "window": window.rows,
-    "scale": commands.tenfold,
-    "codex": other_clients.rows,
-    "spending": spending.rows,
-    "long": long_sessions.rows,
+    "commands": (commands.session, commands.tree),
+    "window": (window.start, window.save, window.session, window.append, window.edits),
+    "scale": (commands.tenfold_session, commands.tenfold_tree),
+    "codex": (other_clients.codex,),
+    "spending": (spending.usage,),
+    "long": (
+        long_sessions.export,
+        long_sessions.short_turns,
+        long_sessions.stalls,
+        long_sessions.many_files,
+    ),
 }
+
+
+def rows(measurement, workloads):
+    try:
+        yield from measurement(workloads)
+    except Exception:
+        traceback.print_exc()
+        name = f"{measurement.__module__}.{measurement.__name__}"
+        yield Row(f"`{name}`", "", "", "failed", "", met=False)
 
 
 def main():
@@ -42,9 +60,12 @@ def main():
     workloads, all_met = Workloads(args.folder.resolve()), True
     print("| Work | Ours | Against | Result | Target | Met |\n|---|--:|--:|--:|--:|---|")
     for group in args.groups or GROUPS:
-        for row in GROUPS[group](workloads):
-            print(row, flush=True)
-            all_met &= row.met
+        began = time.monotonic()
+        for measurement in GROUPS[group]:
+            for row in rows(measurement, workloads):
+                print(row, flush=True)
+                all_met &= row.met
+        print(f"The group {group} took {time.monotonic() - began:.0f} s.", file=sys.stderr)
     return int(not all_met)
 
 

@@ -17,7 +17,7 @@ def _on_a_session(transcript):
     )
 
 
-def against_peers(workloads):
+def session(workloads):
     site, transcript = workloads.session()
     turns, layers, why, csd, ccusage = costs(
         site,
@@ -32,6 +32,8 @@ def against_peers(workloads):
     yield ratio("`layers`, last turn", layers.milliseconds, "`turns`", turns.milliseconds, 1.5)
     yield ratio("`why --text --session`", why.milliseconds, "`turns`", turns.milliseconds, 3)
 
+
+def tree(workloads):
     files, listing = costs(workloads.tree(100), FILES, ("whyrule", "list"), runs=CLOSE_RUNS)
     check, linting = costs(workloads.tree(100), CHECK, ("whyrule",), runs=3)
     work = "`{}`, 100,000 files".format
@@ -39,13 +41,16 @@ def against_peers(workloads):
     yield ratio(work("check"), check.milliseconds, "`whyrule`", linting.milliseconds, 0.1)
 
 
-def tenfold(workloads):
+def tenfold_session(workloads):
     usual, large = (
         costs(site, *_on_a_session(transcript), runs=3)
         for site, transcript in (workloads.session(), workloads.tenfold_session())
     )
     for name, small, big in zip(("turns", "layers", "why"), usual, large, strict=True):
         yield ratio(f"`{name}`, 1 GB", big.milliseconds, "100 MB", small.milliseconds, 15)
+
+
+def tenfold_tree(workloads):
     usual, large = (costs(workloads.tree(n), FILES, CHECK, runs=3) for n in (100, 1000))
     for name, small, big in zip(("files", "check"), usual, large, strict=True):
         work = f"`{name}`, 2,000 instruction files"

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from tests.support.shared import SEALED
 
 RUNS = 7
+LONGEST_RUN = 300  # seconds
 
 
 class Site(NamedTuple):
@@ -32,10 +32,11 @@ class Site(NamedTuple):
             capture_output=True,
             text=True,
             check=False,
+            timeout=LONGEST_RUN,
         )
         # Linters exit with 1 when they have findings.
         if done.returncode > 1 or "Traceback" in done.stderr or not done.stdout:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
+            raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
         return done.stdout
 
 

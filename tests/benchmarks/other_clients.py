@@ -10,9 +10,9 @@ def _milliseconds_per_megabyte(site, transcript):
     return turns.milliseconds / (size / 1e6)
 
 
-def rows(workloads):
-    codex, claude_code = (
+def codex(workloads):
+    ours, claude_code = (
         _milliseconds_per_megabyte(*session)
         for session in (workloads.codex_session(), workloads.session("long"))
     )
-    yield ratio("`turns` on Codex's `long`, per MB", codex, "Claude Code's", claude_code, 2)
+    yield ratio("`turns` on Codex's `long`, per MB", ours, "Claude Code's", claude_code, 2)

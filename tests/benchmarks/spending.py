@@ -9,7 +9,7 @@ USAGE = (OURS, "usage", "--all-projects", "--since", "30d")
 AGAIN = ("env", "XDG_CACHE_HOME=/out/cache", *USAGE)
 
 
-def rows(workloads):
+def usage(workloads):
     site = workloads.heavy_home()
     shutil.rmtree(site.root / "out/cache", ignore_errors=True)
     costs(site, USAGE, AGAIN, runs=1)  # This fills the cache, once the files have settled.

@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import wraps
 from itertools import count
 from pathlib import Path
 from statistics import median
 
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
-from tests.benchmarks.measuring import RUNS, bound, excess, ratio
+from tests.benchmarks.measuring import LONGEST_RUN, RUNS, bound, excess, ratio
 
 SCENES = Path(__file__).with_name("window_scenes.py")
 # The two starts import nothing that they do not need, and end when their first paint has.
@@ -60,12 +61,14 @@ class Stage:
         self._env = {"HOME": str(folder), "LANG": "C.UTF-8", "PATH": os.defpath}
         self._env |= screen or {"QT_QPA_PLATFORM": "offscreen"}
 
-    def play(self, paths, argument=None):
-        return self.run(SCENES, paths, argument or self.project)
+    def play(self, scene, argument=None):
+        return self.run(SCENES, scene, argument or self.project)
 
     def run(self, *arguments):
         began, command = time.time(), [sys.executable, "-P", *arguments]
-        done = subprocess.run(command, env=self._env, capture_output=True, text=True, timeout=900)
+        done = subprocess.run(
+            command, env=self._env, capture_output=True, text=True, timeout=LONGEST_RUN
+        )
         if done.returncode or "Traceback" in done.stderr:
             raise RuntimeError(done.stderr)
         figures = json.loads(done.stdout)
@@ -102,6 +105,18 @@ class Stage:
         return path
 
 
+def staged(measurement):
+    """Give a measurement a stage of its own."""
+
+    @wraps(measurement)
+    def on_stage(workloads):
+        with tempfile.TemporaryDirectory() as folder:
+            yield from measurement(Stage(folder), workloads)
+
+    return on_stage
+
+
+@staged
 def start(stage, _):
     pairs = [
         (stage.run("-c", OUR_START, stage.project), stage.run("-c", EMPTY_START))
@@ -114,12 +129,16 @@ def start(stage, _):
         yield ratio(f"first sandwich, {name}", ours, "empty window", bare, 3)
 
 
+@staged
 def save(stage, _):
     ours, bare = stage.play("saving")["ms"], stage.play("empty_save")["ms"]
     yield excess("save to redrawn sandwich", ours, "bare loop", bare, 100)
 
 
-def session(stage, large):
+@staged
+def session(stage, workloads):
+    site, transcript = workloads.session()
+    large = next(site.root.rglob(Path(transcript).name))
     runs, bare = [stage.play("session", large) for _ in range(5)], stage.play("empty_idle")
     ours = {figure: median(run[figure] for run in runs) for figure in runs[0]}
     for work in ("opening 100 MB", "stepping through turns", "showing a 5 MB line"):
@@ -128,22 +147,12 @@ def session(stage, large):
     yield bound("window on 100 MB: CPU time in an idle second", ours["idle"] * 1000, 1, "ms")
 
 
+@staged
 def append(stage, _):
     ours, small = (stage.play("appending", stage.growing_session(size))["ms"] for size in (100, 1))
     yield ratio("a turn appended to 100 MB", ours, "to 1 MB", small, 2)
 
 
+@staged
 def edits(stage, _):
     yield bound("memory gained over 1,000 edits", stage.play("editing")["growth"], 5, "MB")
-
-
-def measure(large, works=(start, save, session, append, edits)):
-    with tempfile.TemporaryDirectory() as folder:
-        stage = Stage(folder)
-        for work in works:
-            yield from work(stage, large)
-
-
-def rows(workloads):
-    site, transcript = workloads.session()
-    return measure(next(site.root.rglob(Path(transcript).name)))

@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+import traceback
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 SAVES = 21
 IDLE_SECONDS = 5
+LONGEST_WAIT = 60  # seconds
 
 
 def memory_mb(field="VmRSS"):
@@ -37,10 +39,11 @@ def settled():
 class Director(QObject):
     """Steps a scene on a 1 ms timer, whose longest gap is the longest stall."""
 
-    def __init__(self, paths):
+    def __init__(self, scene):
         super().__init__()
         self.stall, self._last = 0, time.perf_counter()
-        self._scene, self._ready = paths(self), lambda: True
+        self._scene, self._ready = scene(self), lambda: True
+        self._stepped = self._last
         self.timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self.timer.start()
@@ -54,10 +57,15 @@ class Director(QObject):
         self.stall, self._last = max(self.stall, now - self._last), now
         try:
             if self._ready():
-                self._ready = next(self._scene)
+                self._ready, self._stepped = next(self._scene), now
+            elif now - self._stepped > LONGEST_WAIT:
+                self._scene.throw(TimeoutError("this condition was never met"))
         except StopIteration as end:
             print(json.dumps(end.value), flush=True)
             os._exit(0)
+        except Exception:  # The application would only log it.
+            traceback.print_exc()
+            os._exit(1)
 
 
 class Painted(QObject):
@@ -235,10 +243,10 @@ def appending(director, window, transcript):
 
 
 def main(name, argument):
-    paths, directors = globals()[name], []
+    scene, directors = globals()[name], []
 
     def direct(widget):
-        directors.append(Director(lambda director: paths(director, widget, argument)))
+        directors.append(Director(lambda director: scene(director, widget, argument)))
 
     if name.startswith("empty"):
         app, label = QApplication([]), QLabel("Empty")
