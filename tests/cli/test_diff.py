@@ -137,7 +137,7 @@ def test_a_request_beside_typical_sizes_is_not_all_different(cli, tmp_path, proj
         (("--to", 9), "there is no turn 9"),
         (("--rev", "HEAD"), "only a project folder"),
         (("missing.json",), "missing.json"),
-        (("other.json", "--rev", "HEAD"), "one or the other"),
+        (("other.json", "--rev", "HEAD"), "not both"),
     ],
 )
 def test_refusals(cli, session, arguments, cause):

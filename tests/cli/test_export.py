@@ -58,7 +58,7 @@ def test_a_registrys_scope_is_not_sent(cli, project):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--all", "--turn", "1"], "one or the other"),
+        (["--all", "--turn", "1"], "not both"),
         (["--turn", "4"], "there is no turn 4"),
         (["--as", "request", "--redact"], "only a snapshot can be redacted"),
     ],

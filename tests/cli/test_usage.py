@@ -53,7 +53,7 @@ def test_one_day_is_today(cli, project, session):
         (("--since", "0d"), "number of days"),
         (("--since", "2026-13-01"), "neither a date"),
         (("--since", "2026-11-02", "--until", "2026-11-01"), "is before"),
-        (("--all-projects",), "one or the other"),
+        (("--all-projects",), "not both"),
     ],
 )
 def test_bad_arguments_are_named(cli, project, arguments, words):
