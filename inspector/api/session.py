@@ -68,7 +68,7 @@ class Session:
             raise TypeError('messages must be a list, such as [{"role": "user", "content": "Hi"}]')
         conversation = [dict(message) for message in messages]
         if not any(message["role"] == "user" for message in conversation):
-            raise ValueError("messages must hold at least one from the user")
+            raise ValueError("messages must include at least one from the user")
         self._values = with_values(self._registry, self._values, _spelled(variables))
         request = self._state.request(self._renderer(), self._values, _now(), conversation)
         for one in request.all_sections:

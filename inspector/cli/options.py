@@ -77,7 +77,7 @@ def add_source(parser: ArgumentParser, *, folder: bool = False, or_all: bool = F
             help="registry: set a variable",
         )
         add("--allow-outside", action="store_true", help="registry: allow files outside its folder")
-        add("--requests", action="store_true", help="the folder holds request bodies")
+        add("--requests", action="store_true", help="the folder contains request bodies")
         add(
             "--conversation", type=positive, metavar="N", help="capture: which of its conversations"
         )

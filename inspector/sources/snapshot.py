@@ -68,10 +68,10 @@ class SnapshotSource(Source):
 
 def _notices(document: saved.Document) -> Iterator[str]:
     if document.redacted:
-        yield "Redacted: this snapshot holds sizes and structure, but no text, names or paths."
+        yield "Redacted: this snapshot contains sizes and structure, but no text, names or paths."
     if len(document.turns) == 1 and document.source.turns > 1:
         number, total = document.turns[0].number, document.source.turns
-        yield f"This snapshot holds only turn {number:,} of {total:,}."
+        yield f"This snapshot contains only turn {number:,} of {total:,}."
 
 
 class _Size(Struct, frozen=True):
@@ -211,7 +211,7 @@ def _client(turn: saved.Turn, tools: Sequence[Part]) -> str | None:
 
 def _item(items: Sequence[T], index: int, what: str) -> T:
     if index >= len(items):
-        raise _damaged(f"it refers to {what} {index}, which it does not hold")
+        raise _damaged(f"it refers to {what} {index}, which it does not contain")
     return items[index]
 
 

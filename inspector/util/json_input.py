@@ -74,11 +74,11 @@ def decode_as(raw: bytes, decoder: "msgspec.json.Decoder[T]") -> T:
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         raise BadJson(f"it is not valid JSON: {cause} at {where}column {error.colno}") from None
     except ValueError as error:
-        raise UnexpectedValue(f"it holds an unexpected value: {error}") from None
+        raise UnexpectedValue(f"it contains an unexpected value: {error}") from None
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise BadJson(f"it is not valid JSON: it holds {name}, which JSON does not allow")
+    raise BadJson(f"it is not valid JSON: it contains {name}, which JSON does not allow")
 
 
 def is_complete(line: bytes) -> bool:

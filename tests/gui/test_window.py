@@ -258,3 +258,12 @@ def test_every_tab_fits_a_small_screen_names_its_controls_and_shows_text_as_text
             if isinstance(widget, QLabel):
                 assert widget.textFormat() == Qt.TextFormat.PlainText, (view, widget.text())
     assert not demo.messages.isVisible()
+
+
+@pytest.mark.qt_log_level_fail("WARNING")
+@pytest.mark.qt_log_ignore("This plugin does not support")
+def test_each_tab_first_opens_without_a_warning_from_qt(demo, settle):
+    for view in VIEWS:
+        demo.state.selection.show_view(view)
+        settle()
+        assert demo.tab(view).isVisible()

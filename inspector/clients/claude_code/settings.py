@@ -165,7 +165,7 @@ def parse_json_object(text: str, path: str) -> dict[str, Any]:
     except (RecursionError, ValueError) as error:
         raise InputError("its JSON is nested too deeply, or a number is too long", path) from error
     if not isinstance(data, dict):
-        raise InputError("it does not hold a JSON object", path, 1)
+        raise InputError("it does not contain a JSON object", path, 1)
     return data
 
 

@@ -26,7 +26,7 @@ TERMS = Terms(
     main_file=MAIN_NAME,
     reload="Start a new session, or quit Gemini CLI and resume this one",
     measured_on="0.72.0 for Linux",
-    unrecorded_start="This session's file does not hold the first message that Gemini CLI sent.",
+    unrecorded_start="This session's file does not include the first message that Gemini CLI sent.",
     program="gemini",
     unrecorded_cost=(
         "Gemini CLI does not record the requests that choose a model or compress the "

@@ -45,7 +45,7 @@ def propose(project: Project, request: BlockRequest, progress: Progress) -> Prop
     proved = preview(project, fix)
     effect = blocker.effect(entries, audience, meant)
     notes = [said for said in proved.consequences if said != fix.consequence]
-    period = f"The calls are those of the last {DAYS} days."
+    period = f"This is based on the calls of the last {DAYS} days."
     limits = " ".join((*notes, blocker.deny_list.limits(entries), period))
     return Proposal(
         ", ".join(entries),

@@ -59,7 +59,9 @@ def verdict(audited: AuditedRule, terms: Terms) -> str:
         return "No call was found that breaks this rule"
     calls = pluralize(len(violations), "call")
     if any(one.rule_held is None for one in violations):
-        return f"{calls} went against the rule, but the record does not show if it was sent"
+        return (
+            f"{calls} went against the rule, but the transcript does not show whether it was sent"
+        )
     return f"{terms.agent} did not have the rule when it made {calls} against it"
 
 

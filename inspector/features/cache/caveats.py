@@ -38,7 +38,7 @@ def extra_charges(timeline: Timeline) -> list[str]:
 def missing_subagents(timeline: Timeline) -> list[str]:
     if not (timeline.kind.is_saved and timeline.client) or timeline.agent:
         return []
-    return ["A snapshot holds one conversation, so the cost of any subagents is not included."]
+    return ["A snapshot contains one conversation, so the cost of any subagents is not included."]
 
 
 def endpoint_notices(replies: Iterable[tuple[str, str | None]]) -> list[str]:

@@ -172,7 +172,7 @@ def resuming(turn: TurnReport, now: datetime, subscription: bool) -> str:
         return f"{when} writes {tokens} anew."
     cold, warm = usd(turn.tokens * price.write(turn.ttl)), usd(turn.tokens * price.read)
     basis = " at API prices" * subscription
-    return f"{when} writes {tokens} to the cache again: {cold}{basis}, while a hit costs {warm}."
+    return f"{when} writes {tokens} to the cache again, for {cold}{basis}. A hit costs {warm}."
 
 
 def prices_date(models: Iterable[str]) -> str:

@@ -54,7 +54,7 @@ class Export:
         if choice.form == "request" and choice.redact:
             raise InputError("only a snapshot can be redacted, since a request body needs its text")
         if choice.form == "request" and timeline.redacted:
-            raise InputError("it is redacted, so it holds no request to export", timeline.path)
+            raise InputError("it is redacted, so it has no request to export", timeline.path)
         if choice.form == "request" and not has_bodies(timeline):
             name = client_by_id(timeline.client).terms.name
             cause = f"a request body cannot be rebuilt for {name}; export a snapshot instead"

@@ -9,7 +9,7 @@ from inspector.util.formatting import listed, one_line, pluralize
 _PRIVATE = (
     "instruction files, the conversation, tool results, paths and perhaps your e-mail address"
 )
-OFFLINE_COUNTS = "A snapshot holds the offline counts, not those of the API."
+OFFLINE_COUNTS = "A snapshot stores the offline counts, not those of the API."
 PARAMETERS = "the request's parameters"
 TITLE = "the title"
 MORE_LAYERS = "… and more"
@@ -44,7 +44,7 @@ def secrets_warning(found: Sequence[tuple[str, str]]) -> str | None:
     if not found:
         return None
     named = listed([f"{what} in {place}" for what, place in found])
-    return f"This export may hold secrets: {named}. A redacted snapshot holds none."
+    return f"This export may contain secrets: {named}. A redacted snapshot contains none."
 
 
 def unverified(turns: Sequence[int]) -> Iterator[str]:

@@ -113,4 +113,4 @@ def _check_secrets(fix: Fix, steps: tuple[Step, ...], before: Project, after: Pr
     for path in (*texts, *moved):
         has_key = any(one.is_key and not one.is_sample for one in find_secrets(texts.get(path, "")))
         if has_key or is_secret_file(path) or is_secret_file(after.files.real(path)):
-            raise InputError("it seems to hold a secret, which would be sent", path)
+            raise InputError("it seems to contain a secret, which would be sent", path)

@@ -93,7 +93,9 @@ def _declared(table: Table) -> Variables:
         raise table.error(f"more variables than the limit of {MAX_VARIABLES}")
     for name in table.values:
         if not NAME.fullmatch(name):
-            raise table.error(f'variable "{name}" may hold only letters, digits, _ . and -', name)
+            raise table.error(
+                f'variable "{name}" may contain only letters, digits, _ . and -', name
+            )
     return {name: table.scalar(name) for name in table.values}
 
 
@@ -159,7 +161,9 @@ def _schema(entry: Table) -> Json:
     try:
         schema: Json = json.loads(json.dumps(written, allow_nan=False))
     except (TypeError, ValueError) as error:
-        cause = "input_schema holds a date, a time, inf or nan, which JSON lacks; put it in quotes"
+        cause = (
+            "input_schema contains a date, a time, inf or nan, which JSON lacks; put it in quotes"
+        )
         raise entry.error(cause, "input_schema") from error
     return schema
 

@@ -20,7 +20,7 @@ _HINTS = (
     (r"\r", "save it with LF or CRLF line ends"),
     (r"^```", "remove the Markdown fence"),
     (r"^[^\"'#]*[“”‘’]", "use straight quotes"),
-    (r"^[^\"'#]*[\xa0\u3000]", "this line holds a no-break or wide space"),
+    (r"^[^\"'#]*[\xa0\u3000]", "this line contains a no-break or wide space"),
 )
 
 

@@ -46,7 +46,7 @@ class Results(QObject):
         self._analyzer = CacheAnalyzer(self.counter)
         self._estimating = Job(self, "Loading the turn")
         self._counting = Job(self, "Counting tokens")
-        self._analyzing = Job(self, "Analysing the cache")
+        self._analyzing = Job(self, "Checking the cache")
         source.opened.connect(self._forget)
         source.changed.connect(self._estimate)
         source.read.connect(self._analyze)  # The prices may have changed, if nothing else has.

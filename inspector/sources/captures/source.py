@@ -57,7 +57,7 @@ class CaptureSource(Source):
             first = capture.unreadable[0]
             raise InputError(f"{first.where}: {first.cause}", self._path)
         if not listed:
-            raise InputError("it holds no request to the Messages API", self._path)
+            raise InputError("it contains no request to the Messages API", self._path)
         number = self._number(listed)
         shown, several = listed[number - 1], len(listed) > 1
         return Timeline(

@@ -91,7 +91,7 @@ def _expanded(body: Any, blobs: Mapping[str, Blob]) -> Any:
             return value
         blob = blobs.get(str(value[_REFERENCE].get("hash")))
         if blob is None:
-            raise BadJson("it refers to a blob that the trace does not hold")
+            raise BadJson("it refers to a blob that the trace does not contain")
         size += len(blob.payload)
         if size > MAX_LINE:
             raise BadJson(f"its request is larger than the limit of {MAX_LINE // MIB} MiB")

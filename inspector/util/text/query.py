@@ -45,7 +45,7 @@ class TextQuery:
         self._words = words(self.text)
         self._needed = [word.text for word in self._words if not word.optional]
         if not any(word[0].isalnum() or not word.isascii() for word in self._needed):
-            raise InputError("the text to find holds no word")
+            raise InputError("the text to find contains no word")
         self._ends_sentence = bool(_ENDS_SENTENCE.search(self.text))
         self._is_sentence = self._ends_sentence or self.text[0].isupper()
         self._literal = _literal(self._words) or ["n"]

@@ -57,7 +57,7 @@ def test_one_turn_says_which_it_was(cli, env, tmp_path, saved):
     cli.run("export", transcript, "--turn", 2, "-o", saved)
     answer = cli.json("layers", saved)
     assert answer["layers"] == cli.json("layers", transcript, "--turn", 2)["layers"]
-    assert answer["notices"] == ["This snapshot holds only turn 2 of 5."]
+    assert answer["notices"] == ["This snapshot contains only turn 2 of 5."]
 
 
 def test_turns_that_are_counted_differently_keep_their_own_counts(

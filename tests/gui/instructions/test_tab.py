@@ -212,7 +212,7 @@ def test_the_layers_tab_links_here(open_window, project, press, shown_text):
             "Your latest session never got this; the next one gets it only after a read.",
         ),
         ("zebra", "This text is not in any file, and was not sent."),
-        ("...", "Nothing was searched: the text to find holds no word."),
+        ("...", "Nothing was searched: the text to find contains no word."),
     ],
 )
 def test_the_search_answers_for_both_sessions(

@@ -229,7 +229,7 @@ def test_any_folder_of_bodies_goes_by_number_or_else_by_time(project, tmp_path, 
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        ({"log": {"entries": []}}, "it holds no request to the Messages API"),
+        ({"log": {"entries": []}}, "it contains no request to the Messages API"),
         ({"log": {"entries": [entry([])]}}, "entry 1: it is not a Messages API request"),
         (
             {"log": {"entries": [{"request": {"method": "POST", "url": "/v1/messages"}}]}},

@@ -596,7 +596,7 @@ RECORDS = {
         "Output cut",
         Wording(
             "The hook's output was over 10,000 characters, so Claude got only the first 2,000 "
-            "and the path of a file that holds the rest.",
+            "and the path of a file with the rest.",
             "Keep its output under 10,000 characters.",
             "warning",
         ),

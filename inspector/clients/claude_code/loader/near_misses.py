@@ -106,7 +106,7 @@ class NearMisses:
         )
 
     def usual_places(self, walk: list[str]) -> Iterator[str]:
-        """Outside the start folder, where people put a file in vain."""
+        """Outside the working directory, where people put a file by mistake."""
         configuration = self._configuration
         home, checkout = configuration.env.home, configuration.checkout
         above = [at for at in walk[:-1] if checkout and is_inside(at, checkout.root)]

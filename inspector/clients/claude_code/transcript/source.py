@@ -115,7 +115,7 @@ class _Turns:
 
 def _inline_subagents_notice(replies: int) -> list[str]:
     count = pluralize(replies, "reply", "replies")
-    said = f"This file also holds {count} of subagents, which the turns and the cost leave out."
+    said = f"This file also contains {count} of subagents, which the turns and the cost leave out."
     return [said] if replies else []
 
 

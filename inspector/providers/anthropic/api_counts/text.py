@@ -22,7 +22,7 @@ _FAILURES: dict[Failure, str] = {
     "ANTHROPIC_BASE_URL.",
     "timeout": f"No answer came from {{address}} within {TIMEOUT} s.",
     "status": "The API at {address} failed ({status}). Try again later.",
-    "reply": "The answer from {address} holds no count. Check ANTHROPIC_BASE_URL.",
+    "reply": "The answer from {address} contains no token count. Check ANTHROPIC_BASE_URL.",
     "no-text": "This request has no text to count, only the sizes of its layers.",
     "other-api": "Only requests to Anthropic can be counted by the API, so nothing was sent.",
     "not-allowed": "Nothing was sent.",

@@ -120,9 +120,9 @@ def advice_on(path, files, **case):
     return advise(loaded.explain(path), loaded.load_result)
 
 
-def test_a_broken_bridge_to_agents_md_is_the_thing_to_mend():
+def test_a_broken_bridge_to_agents_md_is_the_thing_to_fix():
     advice = advice_on("AGENTS.md", {"CLAUDE.md": "见 @AGENTS.md。", "AGENTS.md": "Text."})
-    assert "CLAUDE.md is one" in advice.explanation
+    assert "because CLAUDE.md exists" in advice.explanation
     assert "followed directly by text" in advice.explanation
     assert advice.fix == "Put a space after the path: @AGENTS.md"
 
