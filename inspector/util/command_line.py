@@ -29,6 +29,7 @@ _WRAPPERS = {
 }
 _SHELLS = ("bash", "sh", "zsh")
 _DEEPEST = 20
+_GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])(?:/|\Z)")
 
 
 class Command(NamedTuple):
@@ -41,6 +42,8 @@ class Command(NamedTuple):
 
     def path(self, word: str) -> str | None:
         """The absolute path that one of its words names, if that can be known."""
+        if os.sep == "\\" and (drive := _GIT_BASH_DRIVE.match(word)):
+            word = f"{drive[1].upper()}:/{word[drive.end() :]}"
         if re.search(r"^~|[$`]", word) or not (self.cwd or os.path.isabs(word)):
             return None
         return os.path.normpath(os.path.join(self.cwd or "", word))

@@ -22,6 +22,7 @@ import pytest
 from inspector import clients
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX modes, signals or sh")
+needs_windows = pytest.mark.skipif(os.name != "nt", reason="it needs the paths of Windows")
 
 
 def not_under_wine(reason):

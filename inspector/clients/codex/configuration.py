@@ -53,7 +53,7 @@ class Configuration:
         if self.home != names.default_home(env) and log.files.state(self.home) != "folder":
             raise will_not_start(f"{names.HOME_VARIABLE} names no folder", self.home)
 
-        system = os.path.join(env.root or os.sep, "etc", "codex")
+        system = names.system_folder(env)
         weak = [self._layer(os.path.join(system, names.CONFIG_NAME)), *self._user_layers()]
         strong = [
             *(_Layer(None, _assignment(text)) for text in flags.get("config", ())),
@@ -102,9 +102,14 @@ class Configuration:
         """The level, folder and file of the first entry among these folders and the repository."""
         for folder in (*folders, *([self.checkout.main] if self.checkout else [])):
             for layer in reversed(self._own_layers):
-                entry = as_object(as_object(layer.values.get("projects")).get(folder))
-                if isinstance(level := entry.get("trust_level"), str):
-                    return level, folder, layer.path
+                projects = as_object(layer.values.get("projects"))
+                # On Windows, Codex writes these keys in lower case and matches them in any.
+                alike = (
+                    key for key in projects if os.path.normcase(key) == os.path.normcase(folder)
+                )
+                for key in (folder, *alike):
+                    if isinstance(level := as_object(projects.get(key)).get("trust_level"), str):
+                        return level, key, layer.path
         return None, None, None
 
     def _user_layers(self) -> list[_Layer]:

@@ -41,6 +41,13 @@ def default_home(env: Environment) -> str:
     return os.path.join(env.home, ".codex")
 
 
+def system_folder(env: Environment) -> str:
+    """The folder for Windows is from Codex's source, and was not measured."""
+    if env.platform == "win32" and not env.root:
+        return os.path.join(env.variables.get("PROGRAMDATA", r"C:\ProgramData"), "OpenAI", "Codex")
+    return os.path.join(env.root or os.sep, "etc", "codex")
+
+
 def codex_home(env: Environment) -> str:
     moved = env.variables.get(HOME_VARIABLE)
     return os.path.abspath(moved) if moved else default_home(env)

@@ -73,7 +73,7 @@ class Configuration:
         self.folder = names.config_folder(env)
         self.trust_file = os.path.join(self.folder, "trustedFolders.json")
         flags = flag_values(words, _FLAGS)
-        system = os.path.join(env.root or os.sep, "etc", "gemini-cli")
+        system = names.system_folder(env)
         self._project_file = os.path.join(cwd, names.FOLDER_NAME, "settings.json")
         paths = [
             os.path.join(system, "system-defaults.json"),
@@ -155,7 +155,8 @@ class Configuration:
         known = as_object(
             read_json(os.path.join(self.folder, "projects.json"), log).get("projects")
         )
-        if isinstance(slug := known.get(self.cwd), str):
+        key = os.path.normcase(self.cwd)  # On Windows, it stores paths in lower case.
+        if isinstance(slug := known.get(key), str):
             return slug
         markers = {
             name: os.path.join(store, name, ".project_root") for name in log.files.names(store)
@@ -165,7 +166,7 @@ class Configuration:
             for name, path in markers.items()
             if (content := log.files.content(path, 8192))
         }
-        if own := [name for name in sorted(owners) if owners[name] == self.cwd]:
+        if own := [name for name in sorted(owners) if os.path.normcase(owners[name]) == key]:
             return own[0]
         stem = re.sub("[^a-z0-9]+", "-", os.path.basename(self.cwd).lower()).strip("-") or "project"
         slugs = (f"{stem}-{number}" if number else stem for number in count())

@@ -19,6 +19,11 @@ SPACES = (
     "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
+# From Gemini CLI's source; only the folder for Linux was measured.
+_SYSTEM_FOLDERS = {
+    "darwin": "/Library/Application Support/GeminiCli",
+    "win32": r"C:\ProgramData\gemini-cli",
+}
 
 TERMS = Terms(
     name="Gemini CLI",
@@ -38,6 +43,12 @@ TERMS = Terms(
 
 def default_folder(env: Environment) -> str:
     return os.path.join(env.home, FOLDER_NAME)
+
+
+def system_folder(env: Environment) -> str:
+    if env.root or env.platform not in _SYSTEM_FOLDERS:
+        return os.path.join(env.root or os.sep, "etc", "gemini-cli")
+    return _SYSTEM_FOLDERS[env.platform]
 
 
 def config_folder(env: Environment) -> str:

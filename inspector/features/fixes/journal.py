@@ -149,7 +149,8 @@ def _take_back_pending(journal: sqlite3.Connection) -> list[str]:
                 with suppress(OSError):
                     os.unlink(step.draft)
             # A step that does not fit was never performed, or its file was edited afterwards.
-            if can_perform(step, Disk()):
+            # As in `_check`: on Windows, `Disk` would take another letter case for a link.
+            if can_perform(step, Overlay(Disk())):
                 _perform(step)
         journal.execute("DELETE FROM entries WHERE number = ?", (number,))
     return [os.fsdecode(project) for _, project, _ in pending]

@@ -12,6 +12,7 @@ from inspector.features.fixes.planning import plan
 from inspector.model import fixes
 from inspector.model.errors import InputError
 from inspector.util.filesystem import Disk
+from tests.support.systems import needs_windows
 
 NAMES = ("a.md", "b.json", "é c.md", "d", "e")
 CONTENTS = (b"", b"x", b"\xef\xbb\xbfx\r\ny\r\n", b'{"a": [1]}\n', b"caf\xe9\n", b"\xff\xfex\0")
@@ -192,3 +193,14 @@ def test_the_journal_is_private_and_forgets_old_entries(root, monkeypatch):
     with pytest.raises(InputError, match="no fix of the last 30 days"):
         journal.undo(str(root))
     assert not any(b"private sentence" in one.read_bytes() for one in folder.iterdir())
+
+
+@needs_windows
+def test_an_edit_is_undone_in_a_folder_that_was_named_in_another_letter_case(project):
+    (project / "docs").mkdir()
+    (project / "docs" / "a.md").write_bytes(b"x\n")
+    planned, _ = plan([fixes.Append(str(project / "Docs" / "a.md"), "y")], Disk())
+    journal.apply(str(project), journal.Entry({}, planned))
+    assert (project / "docs" / "a.md").read_bytes() == b"x\n\ny\n"
+    journal.undo(str(project))
+    assert (project / "docs" / "a.md").read_bytes() == b"x\n"

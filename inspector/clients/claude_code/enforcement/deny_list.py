@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from inspector.clients.claude_code.extensions.calls import as_call
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.configuration import Configuration
+from inspector.clients.claude_code.loader.filters import from_root
 from inspector.model.errors import InputError
 from inspector.model.fixes import AddToJsonList
 from inspector.model.tool_calls import ANY_WORD, Audience, Ban, ToolCall
@@ -57,7 +58,7 @@ class ClaudeCodeDenyList:
         path = os.path.normpath(os.path.join(ban.folder, ban.pattern))
         if is_inside(path, self._cwd) and audience != "user":
             return f"{tool}(/{forward_slashes(os.path.relpath(path, self._cwd))})"
-        return f"{tool}(//{_from_root(path)})"
+        return f"{tool}(//{from_root(path)})"
 
     def parse(self, text: str) -> tuple[str, ...]:
         if len(text) > _LONGEST:
@@ -87,7 +88,7 @@ class ClaudeCodeDenyList:
 
     def _covers(self, pattern: str, audience: Audience, path: str) -> bool:
         if pattern.startswith("//"):
-            return globs.selects([pattern[1:]], _from_root(path))
+            return globs.selects([pattern[1:]], from_root(path))
         base = self._cwd
         if pattern.startswith("~/"):
             base, pattern = self._configuration.env.home, pattern[1:]
@@ -104,11 +105,6 @@ class ClaudeCodeDenyList:
         files = self._configuration.own_settings
         path = next(path for scope, path in files if scope == _SCOPES[audience])
         return AddToJsonList(path, ("permissions", "deny"), entry)
-
-
-def _from_root(path: str) -> str:
-    """The form in which an entry names an absolute path: `C:\\work` is `c/work`."""
-    return re.sub(r"^(\w):", lambda drive: drive[1].lower(), forward_slashes(path)).lstrip("/")
 
 
 def _paths(tool: str, call: ToolCall) -> Iterator[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, Call, as_call
 from inspector.clients.claude_code.loader import globs
+from inspector.clients.claude_code.loader.filters import from_root
 from inspector.util.filesystem import forward_slashes, is_inside
 
 TOOLS = (
@@ -84,9 +85,9 @@ def condition_holds(condition: str, call: Call, cwd: str, home: str) -> bool:
     if call.tool not in FILE_TOOLS:
         return False
     path = os.path.normpath(os.path.join(cwd, argument))
-    base = cwd
-    if pattern.startswith(("//", "~/")):
-        base, pattern = (home if pattern[0] == "~" else os.path.abspath(os.sep)), pattern[1:]
+    if pattern.startswith("//"):
+        return globs.selects([pattern[1:]], from_root(path))
+    base, pattern = (home, pattern[1:]) if pattern.startswith("~/") else (cwd, pattern)
     pattern = pattern.removeprefix(".") if pattern.startswith("./") else pattern
     if pattern.endswith("/**") and not pattern.startswith(("/", "**")):
         pattern = f"/{pattern}"

@@ -80,7 +80,7 @@ class Filters:
         for (base, settings), rules in self._denials.items():
             for path in dict.fromkeys(paths):
                 if base == _ANYWHERE:
-                    below = _rooted(path).lstrip("/")
+                    below = from_root(path)
                 elif is_inside(path, base):
                     below = forward_slashes(path[len(base) :]).lstrip("/")
                 else:
@@ -112,7 +112,6 @@ def _resolved(pattern: str, files: FileSystem) -> str:
     return forward_slashes(files.real(os.path.normpath(lead[0]))) + pattern[lead.end() :]
 
 
-def _rooted(path: str) -> str:
-    """As a `//` deny rule sees it: on Windows, `C:\\Users` is `/c/Users`."""
-    drive, rest = os.path.splitdrive(path)
-    return forward_slashes(f"/{drive[0]}{rest}" if drive.endswith(":") else path)
+def from_root(path: str) -> str:
+    """An absolute path as a permission rule names it after `//`: `C:\\work` is `c/work`."""
+    return re.sub(r"^(\w):", lambda drive: drive[1].lower(), forward_slashes(path)).lstrip("/")

@@ -29,7 +29,9 @@ def _store(env: Environment) -> Path:
 
 def _project_root(folder: Path) -> str | None:
     with suppress(InputError):
-        return read_text(folder / ".project_root", MIB).strip() or None
+        root = read_text(folder / ".project_root", MIB).strip()
+        # On Windows it is stored in lower case, and `realpath` gives the folder's own spelling.
+        return os.path.realpath(root) if os.path.isdir(root) else root or None
     return None
 
 
