@@ -80,8 +80,8 @@ def kept_offline(cli, source):
         (429, server.error("slow down"), "rate limit"),
         (529, server.error("Overloaded"), "overloaded (529)"),
         (502, b"<html>", "failed (502)"),
-        (200, {}, "holds no count"),
-        (200, b"<html>", "holds no count"),
+        (200, {}, "contains no token count"),
+        (200, b"<html>", "contains no token count"),
     ],
 )
 def test_a_failure_costs_one_call(api, cli, source, status, reply, said):

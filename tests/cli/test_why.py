@@ -356,7 +356,7 @@ def test_escape_sequences_are_shown_and_not_obeyed(cli, project, play):
     ("arguments", "cause"),
     [
         ((), "--file --text is required"),
-        (("--text", " "), "holds no word"),
+        (("--text", " "), "contains no word"),
         (("--file", ""), "needs a path"),
         (("--text", "a", "--turn", "2"), "needs --session"),
         (("--text", "a", "--session", "latest"), "no session"),

@@ -24,7 +24,7 @@ values = st.recursive(
         ('{"hooks": {"PreToolUse": [{"command": "x"}]}}', r"hooks\.PreToolUse\[0\]", 1),
         ('{"hooks": [{"event": "Stop"}]}', "is a list", 1),
         ('{\n"PreToolUse": [{"hooks": []}]}', "outside", 2),
-        ("[]", "does not hold a JSON object", 1),
+        ("[]", "does not contain a JSON object", 1),
         ("[" * 100_000, "nested too deeply", None),
     ],
     ids=range(9),

@@ -91,7 +91,7 @@ def test_a_secret_is_pointed_out_with_the_way_round_it(dialog_on, env, project, 
     press(dialog, "Request body")
     press(dialog, "Redact")
     assert "opensesame" not in dialog.text.text
-    assert "may hold secrets" not in shown_text(dialog)
+    assert "may contain secrets" not in shown_text(dialog)
 
 
 def test_a_failed_save_can_be_tried_again(dialog_on, transcript, target, press, shown_text):
