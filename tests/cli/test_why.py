@@ -305,7 +305,7 @@ def test_an_old_transcript_proves_nothing_by_absence(why, play):
         answer = why(*question, session=session)
         assert (answer["unproven"], answer["first_turn"]) == (True, None)
         assert answer["verdict"] != "never"
-        assert "may still have been sent" in answer["explanation"]
+        assert "prove" in answer["explanation"]
 
 
 def test_a_lost_message_makes_absence_unproven(why, play):

@@ -206,8 +206,8 @@ class RegistryChecks:
             more = f" and {len(stable) - 1} more" if stable[1:] else ""
             message = (
                 f'"{leader.section.name}" changes {_HOW_OFTEN[str(self.changes(leader))]}, but '
-                f'comes before the more stable "{stable[0].section.name}"{more}. A cache holds '
-                "only a prefix, so each change loses what follows it too."
+                f'comes before the more stable "{stable[0].section.name}"{more}. The cache '
+                "matches from the start, so each change loses everything after it too."
             )
             fix = f'Move "{leader.section.name}" below "{stable[-1].section.name}".'
             yield self._finding("stable-behind-volatile", "warning", leader.section, message, fix)

@@ -94,7 +94,7 @@ def _not_found(verdict: SentenceVerdict) -> Advice:
         return Advice(f"No {files} contains this text.", add)
     nor = f", nor does any {files}" if subject.on_disk else ""
     if verdict.unproven:
-        gaps = "The transcript is incomplete, so it may still have been sent."
+        gaps = "The transcript is incomplete, so it cannot prove that it was never sent."
         return Advice(f"No recorded part of a request contains this text{nor}. {gaps}", add)
     return Advice(f"No request here contains this text{nor}.", add)
 

@@ -54,7 +54,7 @@ def test_each_event_is_named(session, env, records):
     report = CacheAnalyzer(TokenCounter()).update(timeline)
     assert causes(report.turns) == EVENTS
     assert "mcp__tracker__find" in explanation(report.turns[2])
-    assert ("reconstruction" in explanation(report.turns[2])) != records
+    assert ("is inferred" in explanation(report.turns[2])) != records
     assert bool(notices(timeline, report)) != records
     losses = [turn.miss.lost_usd for turn in report.misses]
     assert losses == sorted(losses, reverse=True)

@@ -43,7 +43,10 @@ FAULTS = [
     ({"CLAUDE.md": "<p>\n@a.md", "a.md": "A"}, "import-in-html warning CLAUDE.md:2 HTML"),
     ({"CLAUDE.md": {"symlink": "a"}}, "broken-link error CLAUDE.md:None link to a"),
     ({"CLAUDE.md": {"text": "A", "mode": "0"}}, "unreadable error CLAUDE.md:None permission"),
-    ({"CLAUDE.md": "A", "AGENTS.md": "B"}, "agents-md-shadowed warning AGENTS.md:None in place"),
+    (
+        {"CLAUDE.md": "A", "AGENTS.md": "B"},
+        "agents-md-shadowed warning AGENTS.md:None skips AGENTS.md",
+    ),
     ({"claude.md": "A"}, "wrong-name warning claude.md:None letter case"),
     ({".claude/rules/a.mdc": "A"}, "rule-not-markdown warning .claude/rules/a.mdc:None .md"),
     ({SETTINGS: '{\n"a": 1 // why\n}'}, f"settings-ignored error {SETTINGS}:2 a comment"),
@@ -60,7 +63,7 @@ FAULTS = [
     ({RULE: scoped(["src/**", "*.go"])}, f"paths-match-nothing note {RULE}:2 *.go"),
     (
         {RULE: scoped(["[id]/**"]), "[id]/a.ts": ""},
-        f"paths-match-nothing warning {RULE}:2 one of its letters",
+        f"paths-match-nothing warning {RULE}:2 one of the characters",
     ),
     ({RULE: "---\nglobs: src/**\n---\nA"}, f"front-matter-ignored warning {RULE}:2 key globs"),
     ({RULE: "---\npaths:\n- *.py\n---\nA"}, f"front-matter-ignored warning {RULE}:2 valid YAML"),

@@ -115,7 +115,11 @@ def test_another_model_is_counted_with_its_own_tokenizer(tab, settle):
         ("Project CLAUDE.md", 1, "A TTL of 1 h adds"),
         ("Project CLAUDE.md", 2, "tokens shorter. That saves"),
         ("Project CLAUDE.md", 3, "is appended and does not break the cache"),
-        ("MCP server: tracker", 3, "at turn 10 writes 19,000 tokens anew. That adds $0.0656"),
+        (
+            "MCP server: tracker",
+            3,
+            "at turn 10 writes 19,000 tokens to the cache again. That adds $0.0656",
+        ),
     ],
 )
 def test_what_if(tab, layer, choice, said):
