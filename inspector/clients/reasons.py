@@ -5,9 +5,10 @@ import posixpath
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.model.findings import Severity
-from inspector.model.fixes import Edit, FileSent, Fix
+from inspector.model.fixes import Edit, FileSent, Fix, Move
 from inspector.model.load_result import LoadResult, SkippedFile
 from inspector.util.formatting import short_path
 from inspector.util.shell import fix_command, is_windows_path
@@ -79,6 +80,24 @@ def file_fix(file: SkippedFile, paths: PathFormatter, action: str, title: str, *
         reason=file.reason,
         edits=edits,
         goal=FileSent(file.path, or_waiting=True),
+    )
+
+
+def move_fix(file: SkippedFile, target: str, paths: PathFormatter) -> Fix:
+    """A fix that moves a skipped file. It is safe only for a small slip in the name.
+
+    Any other name, such as CODEX.md or AGENTS.local.md, may be another tool's, or be private.
+    """
+    (folder, own), (new_folder, right) = map(paths.os_path.split, (file.path, target))
+    verb = "Rename" if folder == new_folder else "Move"
+    title = f"{verb} {paths.name(file.path)} to {paths.name(target)}"
+    stem = right.lower().removesuffix(".md")
+    endings = (".md", ".markdown", ".md.txt", ".md.md")
+    slips = (f"{stem.removesuffix('s')}.md", *(stem + ending for ending in endings))
+    return replace(
+        file_fix(file, paths, "move", title, Move(file.path, target)),
+        goal=FileSent(target, or_waiting=True),
+        safe=own.lower() in slips and folder == new_folder,
     )
 
 

@@ -1,6 +1,9 @@
 import errno
 import json
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -106,3 +109,18 @@ def test_a_secret_that_only_a_verdict_holds_is_found(cli, env, project):
     (project / "CLAUDE.md").write_text("Be brief.\npassword: hunter2hunter2")
     assert "hunter2" in cli.run("export", path)
     assert f"in the verdict on {project / 'CLAUDE.md'}" in cli.errors
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no signals that a process can catch")
+def test_an_export_that_is_terminated_keeps_the_old_file_and_leaves_no_draft(transcript, tmp_path):
+    output = tmp_path / "out" / "snapshot.json"
+    output.parent.mkdir()
+    output.write_text("Old.")
+    program = (
+        "import os, signal, sys; from inspector.__main__ import main;"
+        "os.fsync = lambda _: signal.raise_signal(signal.SIGTERM); sys.exit(main())"
+    )
+    command = [sys.executable, "-c", program, "export", transcript, "--count", "none", "-o", output]
+    assert subprocess.run(command, check=False).returncode == 128 + signal.SIGTERM
+    assert os.listdir(output.parent) == [output.name]
+    assert output.read_text() == "Old."

@@ -144,12 +144,9 @@ def test_why_does_not_advise_importing_a_file_of_hooks(cli, project):
     ("path", "text", "safe"),
     [
         (".claude/skills/ship/SKILLS.md", markdown(description="Ship."), True),
-        (".claude/skills/ops/ship/SKILL.md", markdown(description="Ship."), True),
-        (
-            ".claude/skills/ops/ship/SKILL.md",
-            markdown(description="A.", allowed__tools="Bash"),
-            False,
-        ),
+        (".claude/skills/ops/ship/SKILL.md", markdown(description="Ship."), False),
+        (".claude/skill/ship/SKILL.md", markdown(description="Ship."), True),
+        (".claude/skill/ship/SKILL.md", markdown(description="A.", allowed__tools="Bash"), False),
         (".claude/skills/ship.md", markdown(description="Ship."), False),
         (".claude/agent/a.md", markdown(name="a", description="Judge."), True),
         (SKILL, markdown(description='"Ship.'), True),

@@ -162,3 +162,72 @@ def test_the_listing_shows_the_result_the_id_and_the_diff(cli, project):
     listing = cli.run("fix", project)
     for part in ("AGENTS.md is sent at the start", "file:import:AGENTS.md", "+@AGENTS.md"):
         assert part in listing
+
+
+@pytest.mark.parametrize("secret", [".env", "keys.md"])
+def test_no_fix_has_a_secret_sent_after_a_read(fix, project, secret):
+    write(project, {"api/CLAUDE.md.txt": f"@./{secret}\n", "api/a.py": ""})
+    assert fix()["fixes"]
+    write(project, {f"api/{secret}": "KEY=ghp_" + "a1B2" * 9})
+    assert not fix()["fixes"]
+
+
+@posix
+def test_outside_text_that_would_be_sent_after_a_read_is_never_safe(fix, project, home):
+    write(home, {"diary.md": "Private."})
+    write(project, {"api/a.py": ""})
+    (project / "api/CLAUDE.md.txt").symlink_to(home / "diary.md")
+    [offered] = fix()["fixes"]
+    assert not offered["safe"]
+    assert "outside the project: ~/diary.md" in offered["consequences"][-1]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("path", "link", "target"),
+    [
+        ("CLAUDE.md.txt", "GEMINI.md", "CLAUDE.md.txt"),
+        ("CLAUDE.md.txt", ".github/copilot-instructions.md", "../CLAUDE.md.txt"),
+        (".claude/skills/web/a/SKILL.md", ".claude/skills/web/a/more/docs", "../../../../../docs"),
+    ],
+)
+def test_no_move_breaks_a_link(fix, project, path, link, target):
+    write(project, {path: f"---\ndescription: Formats code.\n---\n{TABS}", "docs/a.txt": ""})
+    assert fix()["fixes"]
+    (project / link).parent.mkdir(exist_ok=True)
+    (project / link).symlink_to(target)
+    assert not any("rename from" in one["diff"] for one in fix()["fixes"])
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "shown"),
+    [
+        ('"allowed-tools": Bash(rm *)\n---\n', "utf-8", "Bash(rm *)"),
+        ("allowed-tools :\n- Bash(rm *)\n---\n", "utf-8", "Bash(rm *)"),
+        ("hooks:\n  Stop:\n    - hooks:\n      - command: ./run.sh\n---\n", "utf-8", "./run.sh"),
+        ("---\n```!\n./run.sh\n```\n", "utf-8", "./run.sh"),
+        ("allowed-tools: Bash(rm *)\n---\n", "utf-16", "Bash(rm *)"),
+    ],
+)
+def test_a_skill_that_runs_or_allows_something_is_never_safe(fix, project, text, encoding, shown):
+    path = project / ".claude/skill/a/SKILL.md"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(f"---\ndescription: Formats code.\n{text}".encode(encoding))
+    [offered] = fix()["fixes"]
+    assert not offered["safe"]
+    assert shown in offered["consequences"][0]
+
+
+def test_a_skill_that_was_put_aside_is_not_moved_unasked(fix, project):
+    write(project, {".claude/skills/archive/a/SKILL.md": "---\ndescription: Deploys.\n---\n"})
+    answer = fix("--apply")
+    assert answer["fixes"]
+    assert not answer["applied"]
+
+
+@pytest.mark.parametrize(
+    ("name", "safe"), [("AGENTS.md.txt", True), ("codex.md", False), ("AGENTS.local.md", False)]
+)
+def test_only_a_slip_in_a_name_is_safe_to_rename(fix, project, name, safe):
+    write(project, {name: TABS})
+    assert fix("--for", "codex", "--file", name)["fixes"][0]["safe"] == safe

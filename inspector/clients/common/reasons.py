@@ -5,15 +5,14 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from inspector.clients.base import Terms
-from inspector.clients.reasons import Advice, PathFormatter, Reason
-from inspector.model.fixes import AllowReading, ConvertToUtf8, FileSent, FindingGone, Fix, Move
+from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter, Reason, file_fix, move_fix
+from inspector.model.fixes import AllowReading, ConvertToUtf8, FindingGone, Fix
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from inspector.util.shell import shell_command
 
 Explain = Callable[[SkippedFile, PathFormatter], Advice]
 Action = Callable[[SkippedFile, PathFormatter], Fix | str | None]
 
-NO_CHANGE = "Nothing needs to change."
 _EXTENSION_FOLDERS = ("/skills/", "/commands/", "/agents/", "/hooks/", "/prompts/")
 _CLIENT_FOLDERS = ("/.agents/", "/.codex/", "/.gemini/")
 
@@ -54,23 +53,12 @@ def misplaced(cause: str) -> Explain:
             return advice
         folder_of = paths.os_path.dirname
         verb = "Rename" if folder_of(file.path) == folder_of(file.other) else "Move"
-        fix = Fix(
-            action=verb.lower(),
-            subject=file.path,
-            title=f"{verb} {paths.name(file.path)} to {paths.name(file.other)}",
-            reason=file.reason,
-            edits=(Move(file.path, file.other),),
-            goal=FileSent(file.other, or_waiting=True),
-            safe=verb == "Rename" and folder_of(file.path) == paths.cwd and _is_slip(file, paths),
-        )
+        fix = move_fix(file, file.other, paths)
+        # Further down, such a name is mostly that of a page about agents.
+        fix = replace(fix, safe=fix.safe and folder_of(file.path) == paths.cwd)
         return replace(advice, remedy=f"{verb} it to {paths.name(file.other)}.", action=fix)
 
     return explain
-
-
-def _is_slip(file: SkippedFile, paths: PathFormatter) -> bool:
-    """A file such as AGENTS.local.md is private on purpose, and renaming it would share it."""
-    return "local" not in paths.os_path.basename(file.path).lower()
 
 
 def start_there(terms: Terms) -> Action:
@@ -110,14 +98,8 @@ def ordinary_file(terms: Terms, otherwise: Explain) -> Explain:
 
 
 def _allow_reading(file: SkippedFile, paths: PathFormatter) -> Fix:
-    return Fix(
-        action="allow",
-        subject=file.path,
-        title=f"Make {paths.name(file.path)} readable",
-        reason=file.reason,
-        edits=(AllowReading(file.path),),
-        goal=FileSent(file.path, or_waiting=True),
-    )
+    title = f"Make {paths.name(file.path)} readable"
+    return file_fix(file, paths, "allow", title, AllowReading(file.path))
 
 
 def _garbled(file: SkippedFile, paths: PathFormatter) -> Advice:

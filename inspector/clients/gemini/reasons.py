@@ -3,6 +3,8 @@
 import json
 import re
 
+from msgspec.structs import replace
+
 from inspector.clients.common.reasons import (
     Explain,
     advice_from,
@@ -16,7 +18,7 @@ from inspector.clients.common.reasons import (
 from inspector.clients.common.tool_files import OTHER_TOOL
 from inspector.clients.gemini import names
 from inspector.clients.gemini.names import TERMS
-from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.clients.reasons import Advice, PathFormatter, Reason, file_fix
 from inspector.model.fixes import Append, FileSent, FindingGone, Fix, ReplaceText
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
@@ -46,14 +48,9 @@ def _import_it(file: SkippedFile, paths: PathFormatter) -> Fix | None:
     relative = paths.relative(file.path, paths.cwd)
     if not paths.is_below(file.path) or re.search(r"[\s`]", relative):
         return None
-    return Fix(
-        action="import",
-        subject=file.path,
-        title=f"Import {paths.name(file.path)} from {names.MAIN_NAME}",
-        reason=file.reason,
-        edits=(Append(importer, f"@./{relative}"),),
-        goal=FileSent(file.path),
-    )
+    title = f"Import {paths.name(file.path)} from {names.MAIN_NAME}"
+    fix = file_fix(file, paths, "import", title, Append(importer, f"@./{relative}"))
+    return replace(fix, goal=FileSent(file.path))
 
 
 def _needed_too(cause: str) -> Explain:
@@ -68,15 +65,8 @@ def _needed_too(cause: str) -> Explain:
 
 def _trailing_text(file: SkippedFile, paths: PathFormatter) -> Advice:
     word = f"@{file.written}"
-    fix = Fix(
-        action="space",
-        subject=file.path,
-        title=f"Put a space after {word}",
-        reason=file.reason,
-        edits=(ReplaceText(file.importer or "", word, f"{word} ", file.line or 1),),
-        goal=FileSent(file.path, or_waiting=True),
-        safe=True,
-    )
+    edit = ReplaceText(file.importer or "", word, f"{word} ", file.line or 1)
+    fix = replace(file_fix(file, paths, "space", f"Put a space after {word}", edit), safe=True)
     cause = says(
         f"An import's path runs up to the next space, so {{mention}} includes the text after it "
         f"and matches no file. {_REPLACED}"

@@ -13,10 +13,10 @@ from inspector.features.fixes.limits import WriteLimits
 from inspector.features.fixes.patch import patch
 from inspector.features.fixes.planning import plan
 from inspector.features.fixes.project import Project
-from inspector.features.fixes.proof import is_sent, newly_sent, prove
+from inspector.features.fixes.proof import cured_file, cured_file_waits, newly_sent, prove
 from inspector.features.fixes.steps import Step
 from inspector.model.errors import InputError
-from inspector.model.fixes import FileSent, FindingGone, Fix
+from inspector.model.fixes import Fix
 from inspector.providers.catalogue import first_model
 from inspector.tokens.counter import TokenCounter
 from inspector.util.secrets import mask_secrets
@@ -48,10 +48,9 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
     after = project.with_files(files)
     prove(fix, steps, project, after)
     paths = PathFormatter.of(project.at_start.load_result)
-    new = [file.path for file in newly_sent(project, after)]
+    new = newly_sent(fix, project, after)
     outside = [path for path in new if not limits.in_project(files.real(path))]
-    cured = fix.goal.path if isinstance(fix.goal, FileSent | FindingGone) else None
-    waits = cured is not None and not is_sent(after, cured)
+    cured, waits = cured_file(fix), cured_file_waits(fix, after)
     others = [path for path in new if not cured or files.real(path) != files.real(cured)]
     running = newly_running(project, after)
     consequences = (

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from inspector.features.fixes import extension_effects
+from inspector.features.fixes.links import broken_link
 from inspector.features.fixes.planning import decode
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.steps import Rename, Step, Write
@@ -26,6 +27,8 @@ def prove(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) ->
         raise InputError("the edits would not have the intended effect")
     if lost := _lost_text(fix, steps, before, after) or _lost_waiting(fix, steps, before, after):
         raise InputError("its text would no longer be sent", lost)
+    if link := broken_link(steps, before, after):
+        raise InputError("it is a link that the move would break", link)
     is_removal = isinstance(fix.goal, ExtensionOff)
     if not is_removal and (extension := extension_effects.lost(steps, before, after)):
         raise InputError(f"{extension.name} would no longer load as it does now", extension.path)
@@ -36,10 +39,30 @@ def prove(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) ->
     _check_secrets(fix, steps, before, after)
 
 
-def newly_sent(before: Project, after: Project) -> list[SentFile]:
-    """The files that are sent from the start after the edits, and were not before."""
+def newly_sent(fix: Fix, before: Project, after: Project) -> list[str]:
+    """The files that are sent after the edits and were not before.
+
+    If the cured file waits for a read, those that would come with it count too.
+    """
     known = {before.files.real(file.path) for file in before.sent}
-    return [file for file in after.sent if after.files.real(file.path) not in known]
+    paths = [file.path for file in after.sent]
+    if cured_file_waits(fix, after):
+        known_waiting = set(map(before.files.real, _waiting(before)))
+        paths += (path for path in _waiting(after) if after.files.real(path) not in known_waiting)
+    return [path for path in paths if after.files.real(path) not in known]
+
+
+def cured_file(fix: Fix) -> str | None:
+    return fix.goal.path if isinstance(fix.goal, FileSent | FindingGone) else None
+
+
+def cured_file_waits(fix: Fix, after: Project) -> bool:
+    path = cured_file(fix)
+    return path is not None and not is_sent(after, path)
+
+
+def _waiting(project: Project) -> list[str]:
+    return [file.path for file in project.loaded.load_result.skipped if file.waiting]
 
 
 def is_sent(project: Project, path: str) -> bool:
@@ -101,14 +124,14 @@ def _lost_text(fix: Fix, steps: tuple[Step, ...], before: Project, after: Projec
 def _lost_waiting(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> str | None:
     """A file that some read would load now, and none would after the edits."""
     meant = {*fix.stops_sending, *(step.path for step in steps if isinstance(step, Rename))}
-    waiting = (file.path for file in before.loaded.load_result.skipped if file.waiting)
-    return next((path for path in waiting if path not in meant and not _loads(after, path)), None)
+    others = (path for path in _waiting(before) if path not in meant)
+    return next((path for path in others if not _loads(after, path)), None)
 
 
 def _check_secrets(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> None:
-    texts = {file.path: file.text for file in newly_sent(before, after)}
-    if isinstance(fix.goal, FileSent):
-        texts[fix.goal.path] = after.at_start.trimmed_text(fix.goal.path)
+    goal = [fix.goal.path] if isinstance(fix.goal, FileSent) else []
+    sent = (*newly_sent(fix, before, after), *goal)
+    texts = {path: after.at_start.trimmed_text(path) for path in sent}
     moved = [step.path for step in steps if isinstance(step, Rename)]
     for path in (*texts, *moved):
         has_key = any(one.is_key and not one.is_sample for one in find_secrets(texts.get(path, "")))

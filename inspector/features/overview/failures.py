@@ -41,8 +41,10 @@ def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
         if latest.state == "failed" and (extension := defined.get(name)):
             count = sum(one.state == "failed" for _, one in seen)
             advice = support.advise(latest, paths)
+            file = extension.path or project.cwd
             yield Problem(
-                key=ProblemKey.within("failed", extension.path or project.cwd, repr(name)),
+                # The same as `FileRow.problem_key`, so that one dismissal holds in both places.
+                key=ProblemKey.within(latest.reason or "failed", file, extension.command or ""),
                 severity=support.severity(latest) or "warning",
                 place=wording.extension_place(extension),
                 message=f"{advice.explanation} {wording.how_often(count, session.updated)}",

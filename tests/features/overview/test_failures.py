@@ -2,9 +2,12 @@ import json
 
 import pytest
 
+from inspector.clients import client_by_id
+from inspector.features.files.review import FileReview
 from inspector.features.fixes.project import Project
 from inspector.features.overview.problem import Inspection
 from inspector.features.overview.problems import find_problems
+from inspector.features.why.query import WhyQuery
 from inspector.model.environment import Options
 from inspector.model.timeline import no_progress
 from inspector.tokens.counter import TokenCounter
@@ -54,3 +57,11 @@ def test_it_is_none_once_the_hook_has_worked(home, project, problems):
     session = talk(start_session(home, project, "later"), 1)
     session.attach("hook_success", hookEvent="PostToolUse", command=COMMAND)
     assert not problems()
+
+
+def test_it_is_dismissed_under_the_same_key_as_on_the_instructions_tab(project, env, problems):
+    (problem,) = problems()
+    timeline = client_by_id(None).open_transcript(problem.transcript).read()
+    review = FileReview(WhyQuery(timeline, env, TokenCounter("none"), Options()))
+    (row,) = review.report.extension_rows
+    assert row.problem_key == problem.key

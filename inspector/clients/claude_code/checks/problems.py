@@ -23,6 +23,11 @@ _SENTENCES = {
         "absolute path.",
         "Begin it with **/ or /, and end it with a file's name or /**.",
     ),
+    ("exclude-too-slow", ""): Advice(
+        '"{detail}" in claudeMdExcludes takes too long to match, so it is treated as matching '
+        "nothing. Claude Code may stall on it too.",
+        "Simplify the pattern.",
+    ),
     ("paths-match-nothing", "all"): Advice(
         "No file matches this rule's paths: ({detail}), so it loads only if Claude creates one.",
         "Correct the patterns, which are relative to the folder that contains .claude, or remove "

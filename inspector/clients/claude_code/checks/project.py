@@ -101,9 +101,12 @@ class ClaudeCodeChecks:
         for one in self._load_result.ignored_settings:
             file = one.path if os.path.isabs(one.path) else None
             yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
+        slow = {fault.detail for fault in configuration.filters.too_slow.values()}
         for pattern, path, line in configuration.filters.excludes():
             if not globs.can_exclude(pattern):
                 yield Problem("exclude-matches-nothing", "warning", path, line, detail=pattern)
+            elif pattern in slow:
+                yield Problem("exclude-too-slow", "warning", path, line, detail=pattern)
         if off := configuration.on_demand_disabled:
             subject = SkippedFile(
                 path="", kind="project", reason=off.reason, detail=off.detail, settings=off.settings

@@ -24,7 +24,12 @@ _OPENING = re.compile(r"^\ufeff?[ \t]*---[ \t]*\n(?=[\w-]+:)", re.MULTILINE)
 _KEY = re.compile(r"(?!user:|assistant:)[a-z][\w-]*:")
 _DESCRIPTION = re.compile(r"^description:[ \t]*(.*)", re.MULTILINE)
 _LIST_ITEM = re.compile(r"(\s*-\s+)(.+)")
-_GRANTS = re.compile(r"^(hooks|allowed-tools|permissionMode|mcpServers):|(!`[^`\n]+`)", re.M)
+# A key with its value, which may go on over further lines, or else an inline or a fenced command.
+_GRANTS = re.compile(
+    r"""(?:^|(?<=[{,]))[ \t]*+["']?(?:hooks|allowed-tools|permissionMode|mcpServers)["']?[ \t]*:"""
+    r".*(?:\n(?:[ \t]|- ).*)*|!`[^`\n]+`|```![^`]*",
+    re.MULTILINE,
+)
 _NAME = re.compile(r"[^\s,(]+(?:\([^()]*\))?")
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _MOST_VALUES = 5000  # aliases can make a short text stand for billions
@@ -57,9 +62,10 @@ class Header(Struct, frozen=True):
 
     @property
     def grants(self) -> str | None:
-        """The keys and inline commands by which the file runs or allows something."""
-        found = dict.fromkeys(key or command for key, command in _GRANTS.findall(self.source))
-        return ", ".join(found) or None
+        """The fields and commands by which the file runs or allows something, or is meant to."""
+        source = self.source.replace("\0", "")  # which makes UTF-16 legible
+        found = dict.fromkeys(" ".join(one.split()) for one in _GRANTS.findall(source))
+        return "; ".join(found) or None
 
 
 def read_header(path: str, content: bytes) -> Header:

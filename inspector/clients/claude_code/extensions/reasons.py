@@ -72,7 +72,8 @@ PLACES = {
         "Wrong location",
         Wording("Claude Code does not read a {kind} from this folder.", _MOVE, "error", safe=True),
         flat=Wording(f"{_SKILL_PLACE}, and this file has no folder of its own.", _MOVE, "error"),
-        deep=Wording(f"{_SKILL_PLACE}, and this one is nested deeper.", _MOVE, "error", safe=True),
+        # It is not safe to move, since a skill is often turned off by putting it in `archive/`.
+        deep=Wording(f"{_SKILL_PLACE}, and this one is nested deeper.", _MOVE, "error"),
         plain=Wording(
             "Claude Code does not read a {kind} from this place.",
             "If it is meant as one, move it to {other}.",

@@ -29,9 +29,14 @@ class ServerSource(Struct, frozen=True):
     plugin: str | None = None
 
 
+def name_in_tools(server: str) -> str:
+    """The form that a server's name has in the names of its tools."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", server)
+
+
 def tool_prefix(server: str) -> str:
     """How the names of a server's tools begin."""
-    return f"{MCP_PREFIX}{re.sub(r'[^A-Za-z0-9_-]', '_', server)}__"
+    return f"{MCP_PREFIX}{name_in_tools(server)}__"
 
 
 def server_source(file: JsonFile, scope: str, cause: Cause | None = None) -> ServerSource:

@@ -5,8 +5,8 @@ import zlib
 
 from msgspec.structs import replace
 
-from inspector.clients.reasons import PathFormatter, file_fix
-from inspector.model.fixes import Append, Copy, Edit, FileSent, Fix, Move, ReplaceText
+from inspector.clients.reasons import PathFormatter, file_fix, move_fix
+from inspector.model.fixes import Append, Copy, Edit, FileSent, Fix, ReplaceText
 from inspector.model.load_result import SkippedFile
 
 _MARKUP = re.compile(r"[*`<\[]|(?<![^\W_])_|_(?![^\W_])")
@@ -37,21 +37,12 @@ def add_import(file: SkippedFile, importer: str, paths: PathFormatter) -> Fix:
 
 def move(file: SkippedFile, target: str, paths: PathFormatter) -> tuple[Fix, ...]:
     """Move a file. A new CLAUDE file hides AGENTS.md, so it then has to import that too."""
-    (folder, own), (new_folder, right) = map(paths.os_path.split, (file.path, target))
-    verb = "Rename" if folder == new_folder else "Move"
-    title = f"{verb} {paths.name(file.path)} to {paths.name(target)}"
-    stem = right.lower().removesuffix(".md")
-    is_slip = own.lower() in (f"{stem}.md", f"{stem}.markdown", f"{stem}.md.txt", f"{stem}.md.md")
-    fix = replace(
-        file_fix(file, paths, "move", title, Move(file.path, target)),
-        goal=FileSent(target, or_waiting=True),
-        safe=is_slip and folder == new_folder,
-    )
+    fix, right = move_fix(file, target, paths), paths.os_path.basename(target)
     host = import_host(paths)
     if not (right.startswith("CLAUDE") and host.endswith("AGENTS.md")):
         return (fix,)
     edits = (*fix.edits, Append(target, import_line(host, target, paths)))
-    title += f", and import {paths.name(host)} from it"
+    title = f"{fix.title}, and import {paths.name(host)} from it"
     return replace(fix, action="move-and-import", title=title, edits=edits, safe=False), fix
 
 

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
+from inspector.clients.claude_code.extensions.json_files import as_list, strings
+from inspector.clients.claude_code.extensions.servers import name_in_tools
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.transcript.index import SYNTHETIC
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
@@ -45,9 +46,7 @@ _USING_TOOLS = {
 
 def feature_named(kind: str, name: str) -> Feature:
     """A server goes by the form of its name that its tools' names have."""
-    if kind == "mcp-server":
-        return Feature(kind, re.sub(r"[^A-Za-z0-9_-]", "_", name))
-    return Feature(kind, name)
+    return Feature(kind, name_in_tools(name) if kind == "mcp-server" else name)
 
 
 def servers_of(tool: str) -> list[Feature]:
@@ -83,16 +82,16 @@ def _sent(row: Json) -> Iterator[Feature]:
     kind = str(attachment.get("type"))
     if kind in _LISTS:
         field, what = _LISTS[kind]
-        yield from (feature_named(what, name) for name in _strings(attachment.get(field)))
+        yield from (feature_named(what, name) for name in strings(attachment.get(field)))
     elif kind == "deferred_tools_delta":
-        for name in _strings(attachment.get("addedNames")):
+        for name in strings(attachment.get("addedNames")):
             yield from servers_of(name)
     elif kind == "instructions":
-        paths = [as_object(file).get("path") for file in _items(attachment.get("files"))]
-        yield from (Feature("file", path) for path in _strings(paths))
-    elif tools := _items(as_object(row.get("shape")).get("tools") or attachment.get("tools")):
+        paths = [as_object(file).get("path") for file in as_list(attachment.get("files"))]
+        yield from (Feature("file", path) for path in strings(paths))
+    elif tools := as_list(as_object(row.get("shape")).get("tools") or attachment.get("tools")):
         definitions = (as_object(as_object(tool).get("schema", tool)) for tool in tools)
-        names = _strings([definition.get("name") for definition in definitions])
+        names = strings([definition.get("name") for definition in definitions])
         for name in names:
             yield from servers_of(name)
         if TOOL_SEARCH not in names:
@@ -103,7 +102,7 @@ def _used(row: Json, message: Json) -> Iterator[Feature]:
     if isinstance(agent := row.get("agentSetting"), str):
         yield Feature("agent", agent)
     content = message.get("content") or row.get("content")
-    blocks = [{"text": content}] if isinstance(content, str) else map(as_object, _items(content))
+    blocks = [{"text": content}] if isinstance(content, str) else map(as_object, as_list(content))
     for block in blocks:
         if block.get("type") == "tool_use":
             yield from _used_by_call(str(block.get("name")), as_object(block.get("input")))
@@ -117,7 +116,7 @@ def _used_by_call(tool: str, given: Json) -> Iterator[Feature]:
     if isinstance(name := given.get(argument), str) and kind:
         yield feature_named(kind, name.lstrip("/").partition(" ")[0] if kind == "skill" else name)
     if tool in ("Read", "Bash"):
-        for text in _strings(list(given.values())):
+        for text in strings(list(given.values())):
             yield from (Feature("skill", name) for name in _SKILL_FILE.findall(text))
 
 
@@ -130,11 +129,3 @@ def _used_by_user(text: str) -> Iterator[Feature]:
             yield feature_named("mcp-server", name.rpartition(":")[0])
     for agent, server, named in _MENTIONED.findall(text):
         yield feature_named("mcp-server", server) if server else Feature("agent", agent or named)
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _strings(value: Any) -> list[str]:
-    return [item for item in _items(value) if isinstance(item, str)]
