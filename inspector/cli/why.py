@@ -10,6 +10,7 @@ from inspector.cli.output import Styled, print_json, say
 from inspector.clients.reasons import Advice
 from inspector.features.search import text as search_text
 from inspector.features.search.json import matches_json
+from inspector.features.search.matches import Match
 from inspector.features.search.story import Story, tell
 from inspector.features.why import file_text as files
 from inspector.features.why import sentence_text as sentences
@@ -66,10 +67,21 @@ def run(args: Namespace) -> int:
     given = options.options(args, folder)
     query = open_query(args, folder, env, given)
     if args.text is not None:
-        _sentence(query.sentence(args.text), tell(query, args.text, given), args.json)
+        verdict, story = query.sentence(args.text), tell(query, args.text, given)
+        # The headline is about the broken rule, so the details below it must be too.
+        broken = None if args.json else _broken_match(story)
+        if broken and (broken.file, broken.line) != (verdict.file, verdict.line):
+            verdict = broken.verdict or verdict
+        _sentence(verdict, story, args.json)
     else:
         _file(query, _located(args.file, folder, query), args.json)
     return 0
+
+
+def _broken_match(story: Story) -> Match | None:
+    """The line of the most broken rule; None if no call went against a rule."""
+    broken = [one for one in story.rules[:1] if one.violations]
+    return next((one for one in story.matches if story.rule_at(one) in broken), None)
 
 
 def _located(path: str, folder: str, query: WhyQuery) -> str:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from inspector.clients.enforcement import DenyList
 from inspector.features.audit import text as wording
+from inspector.features.audit.matching import breaks, spellings
 from inspector.features.audit.rules import Rule
 from inspector.features.audit.violations import read_calls, recent_sessions
 from inspector.features.fixes.project import Project
@@ -28,9 +29,29 @@ class Blocker:
         self.deny_list: DenyList = project.client.enforcement.deny_list(project.at_start)
 
     def entries(self, bans: Sequence[Ban], audience: Audience) -> tuple[str, ...]:
-        """Empty unless entries can say all that the bans say."""
-        entries = [self.deny_list.entry_for(ban, audience) for ban in bans]
-        return tuple(dict.fromkeys(filter(None, entries))) if all(entries) else ()
+        """Empty unless entries can say all that the bans say.
+
+        Another spelling of a command gets an entry only if a recorded call needs it.
+        """
+        plain = [self.deny_list.entry_for(ban, audience) for ban in bans]
+        if not all(plain):
+            return ()
+        entries, blocks = list(filter(None, plain)), self.deny_list.blocks
+        for ban in bans:
+            others = list(self._other_spellings(ban, audience))
+            for call in self._calls if others else ():
+                if breaks(call, ban, self._project.cwd) and not any(
+                    blocks(entry, audience, call) for entry in entries
+                ):
+                    entries += [entry for entry in others if blocks(entry, audience, call)][:1]
+        return tuple(dict.fromkeys(entries))
+
+    def _other_spellings(self, ban: Ban, audience: Audience) -> Iterator[str]:
+        for pattern in spellings(ban.pattern) if ban.action == "run" else ():
+            spelled = replace(ban, pattern=pattern)
+            if pattern != ban.pattern and (entry := self.deny_list.entry_for(spelled, audience)):
+                yield entry
+            yield from self.deny_list.reordered_entries(spelled)
 
     def is_enforced(self, rule: Rule) -> bool:
         entries = self.entries(rule.bans, rule.audience)

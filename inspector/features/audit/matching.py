@@ -56,6 +56,16 @@ def fits(pattern: str, words: Words) -> bool:
     )
 
 
+def spellings(pattern: str) -> Iterator[str]:
+    """A command, then the same with one of its options under another name."""
+    yield pattern
+    words = pattern.split()
+    for (program, one), other in programs.SYNONYMS.items():
+        for old, new in ((one, other), (other, one)):
+            if program == words[0] and old in words:
+                yield " ".join(new if word == old else word for word in words)
+
+
 def after_runner(words: Words) -> Words:
     """The command that `npx` or the like runs; empty if there is no such runner."""
     return next((words[len(one) :] for one in programs.RUNNERS if words[: len(one)] == one), ())

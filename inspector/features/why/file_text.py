@@ -188,6 +188,9 @@ def _predicted(file: FileVerdict, subject: Subject) -> Advice:
         if file.extension.kind not in ("hook", "mcp-server"):
             return advice
         kind, label = KIND_NAMES[file.extension.kind], extension_text.label(file.extension)
+        if file.extension.path and not file.path.endswith((".json", ".md")):
+            lead = f"It is the script of a hook in {name(file.extension.path, subject)}."
+            return replace(advice, explanation=joined(lead, advice.explanation))
         lead = f"It defines the {kind} {label}."
         rest = "prompt-inspector extensions lists all that the file defines."
         return replace(advice, explanation=joined(lead, advice.explanation, rest))

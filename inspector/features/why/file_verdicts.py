@@ -114,7 +114,8 @@ class FileExplainer:
         if not (found and support) or found[0].reason == "not-imported" != file.reason:
             return None
         if self.history:
-            found = [one for one in self._recorded() if one.path == found[0].path] or found
+            ids = {one.id for one in found}
+            found = [one for one in self._recorded() if one.id in ids] or found
         return most_pressing(found, support)
 
     def _with_losses(self, verdict: FileVerdict) -> FileVerdict:

@@ -9,7 +9,8 @@ from inspector.util.text.similarity import Similarity
 
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.4
-_LEAST_IN_CONVERSATION = 0.6  # which is long, so that chance likenesses abound
+_LEAST_IN_LONG_TEXT = 0.6  # chance likenesses abound in the conversation and in the lists
+_LISTS = ("skills", "agents")
 _MODELS_OWN = ("thinking", "tool-call")
 
 
@@ -60,9 +61,8 @@ def _similar_passages(
             continue
         text = layer.span.content or layer.text or ""
         chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
-        if found := similarity.best_in(
-            text, _LEAST_IN_CONVERSATION if chatter else _LEAST_SIMILARITY
-        ):
+        least = _LEAST_IN_LONG_TEXT if chatter or layer.label.kind in _LISTS else _LEAST_SIMILARITY
+        if found := similarity.best_in(text, least):
             passage = text[found.start : found.end]
             yield (
                 found.score,

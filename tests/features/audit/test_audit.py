@@ -157,3 +157,32 @@ def test_any_command_line_can_be_read_and_quoted_text_is_never_a_command():
         assert all(one.words for one in commands(line, "/"))
         quoted = line.replace("'", "")
         assert [one.words for one in commands(f"echo '{quoted}'")] == [("echo", quoted)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "line", "more"),
+    [
+        ("git push --force", "git push origin main --force", "Bash(git push * --force)"),
+        ("git push --force", "git push origin --force main", "Bash(git push * --force *)"),
+        ("git push --force", "git push -f", "Bash(git push -f *)"),
+        ("git push -f", "git push origin --force", "Bash(git push * --force)"),
+    ],
+)
+def test_the_offered_entries_stop_the_calls_that_broke_the_rule(
+    rule, line, more, play, cli, project
+):
+    play(f"Never run `{rule}`.", line, "git push --force-with-lease")
+    said = " ".join(cli.run("audit", project).split())
+    assert f"Block Bash({rule} *), {more} for the team" in said
+    assert "stopped the call, and none of the other 1" in said
+    cli.run("fix", project, "--only", f"deny:team:Bash({rule} *)", "--apply")
+    assert not cli.json("audit", project)["rules"][0]["enforced"]
+    cli.run("fix", project, "--only", f"deny:team:{more}", "--apply")
+    assert cli.json("audit", project)["rules"][0]["enforced"]
+
+
+def test_a_search_quotes_the_rule_that_its_headline_is_about(play, cli, project):
+    _, path, _ = play("The npm registry is slow.\n\nNever run npm.", "npm ci")
+    said = cli.run("why", project, "--text", "npm", "--session", path).splitlines()
+    assert "broke it once" in said[0]
+    assert "Never run npm." in said[2]

@@ -60,6 +60,13 @@ class ClaudeCodeDenyList:
             return f"{tool}(/{forward_slashes(os.path.relpath(path, self._cwd))})"
         return f"{tool}(//{from_root(path)})"
 
+    def reordered_entries(self, ban: Ban) -> Sequence[str]:
+        command, dash, options = ban.pattern.partition(" -")
+        if ban.action != "run" or not dash:
+            return ()
+        # With two wildcards, the last one no longer matches the end of the command.
+        return f"Bash({command} * -{options})", f"Bash({command} * -{options} *)"
+
     def parse(self, text: str) -> tuple[str, ...]:
         if len(text) > _LONGEST:
             raise InputError(f"the entries are longer than {_LONGEST:,} characters")

@@ -21,6 +21,7 @@ from inspector.clients.claude_code.extensions.hooks import (
     plugin_hooks,
 )
 from inspector.clients.claude_code.extensions.plugins import find_plugins
+from inspector.clients.claude_code.extensions.scripts import program_and_script
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.extensions.skills import Skills
 from inspector.clients.claude_code.extensions.strays import SETTINGS_NAMES, Strays
@@ -139,9 +140,25 @@ class ClaudeCodeExtensions:
                 by_path.setdefault(one.path, []).append(one)
         return {self._setup.files.real(path): by_path[path] for path in reversed(by_path)} | by_path
 
+    @cached_property
+    def _hooks_by_script(self) -> dict[str, list[Extension]]:
+        """A script stands for the hooks that name it, where none of them can run."""
+        setup, folders = self._setup, {one.name: one.folder for one in self._plugins}
+        by_script: dict[str, list[Extension]] = {}
+        for one in self.items:
+            if one.kind == "hook" and one.command:
+                folder = folders.get(one.plugin or "")
+                program, script = program_and_script(one.command, setup, folder)
+                if program or "/" in script:
+                    path = setup.files.real(setup.configuration.absolute(script))
+                    by_script.setdefault(path, []).append(one)
+        return by_script
+
     def at(self, path: str) -> Sequence[Extension]:
         if known := self._by_path.get(path) or self._by_path.get(self._setup.files.real(path)):
             return known
+        if hooks := self._hooks_by_script.get(self._setup.files.real(path)):
+            return () if any(one.available for one in hooks) else hooks
         if self._setup.files.state(path) != "file":
             return ()
         if path.endswith(".json") and (found := list(self._in_json(path))):

@@ -24,13 +24,7 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
         return Cause("script-cannot-start", "plugin-root")
     if "||" in command:
         return None  # The author has provided for a failure.
-    words = _first_words(command, setup, plugin_folder)
-    if words[:2] == ["uv", "run"]:
-        program, script = "uv", next(iter(words[2:]), "")
-    elif len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
-        program, script = words[:2]
-    else:
-        program, script = "", next(iter(words), "")
+    program, script = program_and_script(command, setup, plugin_folder)
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
     if not is_path or script.startswith("-") or _UNRESOLVED.search(script):
         return None
@@ -49,6 +43,16 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
             "script-missing", "exit-2" * bool(_EXITS_WITH_2.fullmatch(program)), other=path
         )
     return None if program or is_windows or state != "file" else _start_fault(path, setup)
+
+
+def program_and_script(command: str, setup: Setup, plugin_folder: str | None) -> tuple[str, str]:
+    """The interpreter that a command starts with, if there is one, and the word that it runs."""
+    words = _first_words(command, setup, plugin_folder)
+    if words[:2] == ["uv", "run"]:
+        return "uv", next(iter(words[2:]), "")
+    if len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
+        return words[0], words[1]
+    return "", next(iter(words), "")
 
 
 def _first_words(command: str, setup: Setup, plugin_folder: str | None) -> list[str]:

@@ -1,6 +1,7 @@
 """Searches for what a fix must name: the file that was meant, or a read that would load it."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
 
 _ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES))
+_FOREIGN = re.compile(r"(?:^|/)(?:vendor|third[_-]party|fixtures|testdata)/")
 
 
 class FixHints:
@@ -119,6 +121,13 @@ class FixHints:
                 listing.setdefault(name[0], []).append(name)
         return self._listings[folder]
 
+    def _is_foreign(self, path: str, importer: str) -> bool:
+        """Whether a file belongs to a dependency or a sample that its importer is not part of."""
+        apart = os.path.relpath(path, self._configuration.cwd)
+        found = _FOREIGN.search(forward_slashes(apart))
+        folder = os.path.join(self._configuration.cwd, apart[: found.end() - 1]) if found else None
+        return folder is not None and not is_inside(importer, folder)
+
     def _guesses(self, missing: SkippedFile, importer: str) -> Iterator[str]:
         configuration = self._configuration
         written = (missing.written or "").partition("#")[0].replace("\\ ", " ")
@@ -138,8 +147,9 @@ class FixHints:
         yield missing.path + ".md"
         namesakes = self.tree.named(name)
         yield from (path for path in namesakes if path.lower() == missing.path.lower())
-        if len(namesakes) == 1:
-            yield namesakes[0]
+        own = [path for path in namesakes if not self._is_foreign(path, importer)]
+        if len(own) == 1:
+            yield own[0]
         if siblings := self._names_by_initial(folder).get(name[:1]):
             from rapidfuzz.distance import OSA
             from rapidfuzz.process import extractOne

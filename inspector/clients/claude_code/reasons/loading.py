@@ -5,6 +5,7 @@ import json
 from msgspec.structs import replace
 
 from inspector.clients.claude_code import names_and_limits as names
+from inspector.clients.claude_code.loader.near_misses import owner
 from inspector.clients.claude_code.reasons.common import (
     approval,
     import_it,
@@ -238,7 +239,11 @@ def _shadowed(file: SkippedFile, paths: PathFormatter) -> Advice:
     )
     if not file.instead:
         return Advice(cause, "To load both, add this to your user settings.json.", _BOTH_MODE)
-    fix = add_import(file, file.instead, paths)
+    # An import beside a nested AGENTS.md loads it after a read, as its author meant.
+    is_nested = owner(file.path) != paths.cwd
+    fix = replace(add_import(file, file.instead, paths), goal=FileSent(file.path, is_nested))
+    if is_nested:
+        fix = replace(fix, action="import-beside")
     return Advice(cause, f"Import it from {paths.name(file.instead)}.", fix)
 
 
