@@ -7,6 +7,7 @@ from msgspec import Struct
 
 # The days that every system can convert to and from seconds.
 _FIRST_DAY, _LAST_DAY = date(1971, 1, 1), date(2999, 1, 1)
+_NAMED_DAYS = {"today": "1d", "yesterday": "2d"}
 
 
 class Period(Struct, frozen=True):
@@ -37,8 +38,9 @@ class Period(Struct, frozen=True):
 
 
 def parse_day(text: str) -> date:
-    """The day that `2026-11-01` names, or the first of the last N days for `Nd`."""
-    if found := re.fullmatch(r"0*([1-9]\d{0,8})d", text.strip().lower()):
+    """The day that `2026-11-01` or `yesterday` names, or the first of the last N days for `Nd`."""
+    word = text.strip().lower()
+    if found := re.fullmatch(r"0*([1-9]\d{0,8})d", _NAMED_DAYS.get(word, word)):
         return Period.last_days(int(found[1])).first
     try:
         return date.fromisoformat(text.strip())

@@ -34,13 +34,21 @@ class Totals(Struct, frozen=True, gc=False):
     search_usd: float = 0
     lost_tokens: int = 0
     lost_usd: float = 0
+    # The part of the loss that was billed as uncached input. The rest was billed as writes.
+    lost_uncached: int = 0
+    lost_uncached_usd: float = 0
 
     @classmethod
     def of(cls, charges: list[Charge]) -> Totals:
         """The sum of some charges of one model."""
         columns = list(zip(*map(astuple, charges), strict=True))[FIRST_FIGURE:]
         priced, model = charges[0].priced, charges[0].model
-        return cls(priced, frozenset(() if priced else (model,)), *map(sum, columns))
+        missed = [charge for charge in charges if charge.lost_tokens]
+        return replace(
+            cls(priced, frozenset(() if priced else (model,)), *map(sum, columns)),
+            lost_uncached=sum(max(one.lost_tokens - one.write, 0) for one in missed),
+            lost_uncached_usd=sum(max(one.lost_usd - one.write_usd, 0) for one in missed),
+        )
 
     @classmethod
     def sum(cls, parts: Iterable[Totals]) -> Totals:
@@ -63,11 +71,11 @@ class Totals(Struct, frozen=True, gc=False):
 
     def dollars(self) -> dict[str, Decimal]:
         """The parts that add up to `usd`. What misses lost is taken out of the writes and input."""
-        lost, write = dollars(self.lost_usd), dollars(self.write_usd)
+        lost, lost_uncached = dollars(self.lost_usd), dollars(self.lost_uncached_usd)
         return {
             "read": dollars(self.read_usd),
-            "write": max(write - lost, Decimal(0)),
-            "uncached": dollars(self.uncached_usd) - max(lost - write, Decimal(0)),
+            "write": max(dollars(self.write_usd) - (lost - lost_uncached), Decimal(0)),
+            "uncached": dollars(self.uncached_usd) - lost_uncached,
             "output": dollars(self.output_usd),
             "search": dollars(self.search_usd),
             "lost": lost,
@@ -77,8 +85,8 @@ class Totals(Struct, frozen=True, gc=False):
         """The parts that add up to `tokens`, divided as `dollars` are."""
         return {
             "read": self.read,
-            "write": max(self.write - self.lost_tokens, 0),
-            "uncached": self.uncached - max(self.lost_tokens - self.write, 0),
+            "write": self.write - (self.lost_tokens - self.lost_uncached),
+            "uncached": self.uncached - self.lost_uncached,
             "output": self.output,
             "lost": self.lost_tokens,
         }
