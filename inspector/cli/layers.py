@@ -79,7 +79,7 @@ def show(
     say(Styled(f"{one_line(timeline.title, 80)}{turn} · {one_line(shown.model.name)}", "strong"))
     if counted.total is not None:
         summary = wording.summary(counted, shown.model)
-        say(f"{counted.total:,} tokens ({wording.counting(counted)}). {summary}")
+        say(f"{wording.headline(counted)} ({wording.counting(counted)}). {summary}")
     if usage := counted.request.usage:
         say(
             f"The API reported {usage.total:,} tokens: {usage.read:,} read from the cache, "

@@ -87,7 +87,10 @@ def session_headline(report: CacheReport, cost: SessionCost, subscription: bool)
     if total.usd is None or subscription:
         return Caption(tokens, said)
     at_least = "At least " * bool(total.unpriced or total.unfinished)
-    return Caption(f"{at_least}{usd(total.usd)} for {pluralize(len(report.turns), 'turn')}", said)
+    turns = pluralize(len(report.turns), "turn")
+    if cost.subagents:
+        turns += f" and {pluralize(len(cost.subagents), 'subagent')}"
+    return Caption(f"{at_least}{usd(total.usd)} for {turns}", said)
 
 
 def session_captions(report: CacheReport, cost: SessionCost) -> tuple[Caption, Caption, Caption]:

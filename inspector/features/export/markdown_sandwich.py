@@ -22,7 +22,7 @@ def sandwich_markdown(timeline: Timeline, shown: TurnView, home: str) -> str:
     turn = f", turn {shown.turn} of {count}" if count > 1 else ""
     lead = []
     if counted.total is not None:
-        lead.append(f"**{counted.total:,} tokens** ({wording.counting(counted)}).")
+        lead.append(f"**{wording.headline(counted)}** ({wording.counting(counted)}).")
         lead.append(text(wording.summary(counted, shown.model)))
     if usage := counted.request.usage:
         lead.append(f"The API reported {usage.total:,} tokens.")

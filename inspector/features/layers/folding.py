@@ -32,7 +32,7 @@ _CONTENTS: dict[LayerKind, str] = {
     "media": "Images and documents",
     "summary": "Compaction summary",
     "skills": "Skills",
-    **dict.fromkeys(FILE_KINDS, "Instruction files"),
+    **dict.fromkeys(FILE_KINDS, "Later instruction files"),
 }
 _OTHER_CONTENT = "Notices"
 _ITEMS = {
@@ -41,7 +41,7 @@ _ITEMS = {
     "Other tool results": "result",
     "Tool calls": "call",
     "Messages": "message",
-    "Instruction files": "file",
+    "Later instruction files": "file",
 }
 _SMALL_NOUNS: dict[LayerKind, str] = {
     "mcp-tool": "small MCP server",

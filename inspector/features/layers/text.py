@@ -124,7 +124,15 @@ def beside_headline(counted: CountedRequest, model: ModelInfo) -> str:
 
 
 def counting(counted: CountedRequest) -> str:
-    return _COUNTERS[counted.count_method] if counted.settled else "estimated while counting"
+    if not counted.settled:
+        return "estimated while counting"
+    method = _COUNTERS[counted.count_method]
+    if counted.total is None:
+        return method
+    if counted.request.has_remainder and counted.request.usage:
+        return f"{method}, and partly sized from the API's total"
+    typical = any(layer.provenance == "typical" for layer in counted.layers)
+    return f"{method}, with typical sizes" if typical else method
 
 
 def summary(counted: CountedRequest, model: ModelInfo) -> str:

@@ -17,7 +17,7 @@ METHOD = (
 )
 NO_PRICE = "Without a price for the model, the cost cannot be divided up."
 _MISSES: dict[MissCause, str] = {
-    "change": "after the prompt changed",
+    "change": "after the prompt or model changed",
     "compaction": "after compaction",
     "settings": "after a setting changed",
     "expiry": "after the cache expired",
@@ -73,7 +73,7 @@ def _why_missed(cause: CostCause) -> str:
 def _carried(cause: CostCause) -> str:
     assert cause.topic
     kind, tool, subject = cause.topic
-    held = f"resent for {pluralize(cause.turns, 'turn')}"
+    held = f"sent {_times(cause.turns)}"
     if kind != "tool":
         return f"{_TOPICS.get(kind) or one_line(os.path.basename(subject))}, {held}"
     subject, repeated = one_line(subject, _LONGEST_SUBJECT), cause.count > 1

@@ -151,3 +151,10 @@ def test_the_folder_of_a_first_session_is_watched(env, home, project):
     write(home, {".gemini/tmp/app/.project_root": str(project)})
     watched = client_by_id("gemini").session_finder(str(project), env).watched()
     assert str(home / ".gemini" / "tmp" / "app" / "chats") in watched.folders
+
+
+def test_a_total_that_was_not_all_counted_says_so(cli, chat, project):
+    recorded = cli.run("layers", chat.reply("Done.", 10_000).path)
+    assert "≈10,000 tokens" in recorded
+    assert "partly sized from the API's total" in recorded
+    assert "with typical sizes" in cli.run("layers", project, "--for", "gemini")

@@ -33,7 +33,7 @@ def test_a_large_output_costs_one_write_and_a_read_in_each_later_turn(home, proj
     session.prompt("Test it.")
     session.call("Bash", {"command": "make test"}, LOG)
     talk(session, 30)
-    cause = by_title(spent())["The output of make test, carried for 30 turns"]
+    cause = by_title(spent())["The output of make test, sent 30 times"]
     requests = CLIENT.open_transcript(cause.transcript).read().requests
     tokens = requests[2].usage.total - requests[1].usage.total
     assert float(cause.usd) == pytest.approx(tokens * (3.75 + 29 * 0.3) / 1e6, rel=0.01)
@@ -75,7 +75,7 @@ def test_a_day_pays_only_for_its_own_turns(home, project, spent):
     session.time = days_ago(1)
     talk(session, 3)
     causes = by_title(spent().by("day")[str(days_ago(1).date())])
-    assert "The output of make test, carried for 3 turns" in causes
+    assert "The output of make test, sent 3 times" in causes
     assert next(iter(causes)).startswith("1 cache miss after a pause of 2")
 
 
@@ -122,3 +122,11 @@ def test_growth_that_the_transcript_does_not_show_is_not_blamed_on_the_start(hom
     start = causes["System prompt, tools and instructions, sent 5 times"]
     assert float(start.usd) == pytest.approx(10_000 * (3.75 + 4 * 0.3) / 1e6, rel=0.01)
     assert causes["Everything else"].usd > start.usd
+
+
+def test_a_model_switch_is_not_blamed_on_the_prompt_alone(home, project, spent):
+    session = talk(start_session(home, project, "one"), 2)
+    session.model = "claude-opus-4-5"
+    session.prompt("Go on.")
+    session.reply(usage=Usage(write=8000))
+    assert "1 cache miss after the prompt or model changed" in by_title(spent())

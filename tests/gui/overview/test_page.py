@@ -101,7 +101,7 @@ def test_the_most_expensive_day_is_explained_and_a_cause_opens_its_layer(
     page = window.tab("overview")
     assert page.headline.text().startswith("2 sessions · $")
     assert links(page)[:2] == [
-        "Rework <b>invoices</b>: the output of make test, carried for 4 turns",
+        "Rework <b>invoices</b>: the output of make test, sent 4 times",
         "Rework <b>invoices</b>: 1 cache miss after a pause of 30 min",
     ]
     asked = []
