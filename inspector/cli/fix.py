@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     if args.undo and (args.apply or args.file or args.only):
         raise InputError("--undo cannot be combined with --apply, --file or --only")
     folder, env = options.target(args)
-    if recovered := journal.recover():
+    if recovered := journal.recover(os.path.realpath(folder)):
         warn(journal.RECOVERED)
     project = Project(folder, env, options.options(args, folder))
     listed: list[Preview] = []

@@ -53,7 +53,7 @@ def apply(project: str, entry: Entry) -> int:
     except UnicodeError as error:
         raise InputError("a file's name is not valid text, so nothing was written") from error
     with _opened() as journal:
-        _take_back_pending(journal)
+        _take_back_pending(journal, project)
         _check(entry.steps, "it has changed since the preview, so nothing was written")
         row = os.fsencode(project), time.time(), data
         number = journal.execute("INSERT INTO entries VALUES (NULL, ?, ?, 1, ?)", row).lastrowid
@@ -63,7 +63,7 @@ def apply(project: str, entry: Entry) -> int:
                 _perform(step)
             journal.execute("UPDATE entries SET pending = 0 WHERE number = ?", (number,))
         except BaseException:
-            _take_back_pending(journal)
+            _take_back_pending(journal, project)
             raise
     return number
 
@@ -71,7 +71,7 @@ def apply(project: str, entry: Entry) -> int:
 def undo(project: str, number: int | None = None) -> Entry:
     """Take back one of a project's applies, by default the latest."""
     with _opened() as journal:
-        _take_back_pending(journal)
+        _take_back_pending(journal, project)
         row = journal.execute(
             "SELECT number, data FROM entries WHERE project = ? AND number = coalesce(?, number)"
             " ORDER BY number DESC",
@@ -82,7 +82,16 @@ def undo(project: str, number: int | None = None) -> Entry:
         entry = msgspec.msgpack.decode(row[1], type=Entry)
         _check(_inverse(entry), "it has changed since the fix, so nothing was undone")
         journal.execute("UPDATE entries SET pending = 1 WHERE number = ?", row[:1])
-        _take_back_pending(journal)
+        undone: list[Step] = []
+        try:
+            _take_back(entry, undone)
+        except InputError:
+            # An undo is all or nothing too, and can be tried again.
+            for step in reversed(undone):
+                _perform(step.inverse())
+            journal.execute("UPDATE entries SET pending = 0 WHERE number = ?", row[:1])
+            raise
+        journal.execute("DELETE FROM entries WHERE number = ?", row[:1])
     return entry
 
 
@@ -93,15 +102,18 @@ def undo_all(project: str) -> None:
             journal.execute(
                 "UPDATE entries SET pending = 1 WHERE project = ?", (os.fsencode(project),)
             )
-            _take_back_pending(journal)
+            _take_back_pending(journal, project)
 
 
-def recover() -> list[str]:
-    """Take back any apply that was interrupted, and return the projects that had one."""
+def recover(project: str | None = None) -> list[str]:
+    """Take back any apply that was interrupted, and return the projects that had one.
+
+    With a project, a failure in another one is no error, and is tried again later.
+    """
     if not journal_file().exists():
         return []
     with _opened() as journal:
-        return _take_back_pending(journal)
+        return _take_back_pending(journal, project)
 
 
 @contextmanager
@@ -133,6 +145,7 @@ def _perform(step: Step) -> None:
     try:
         step.perform()
     except OSError as error:
+        _remove_draft(step)
         cause = f"it could not be written: {error.strerror or error}"
         raise InputError(cause, paths_of(step)[-1]) from error
 
@@ -141,16 +154,34 @@ def _inverse(entry: Entry) -> list[Step]:
     return [step.inverse() for step in reversed(entry.steps)]
 
 
-def _take_back_pending(journal: sqlite3.Connection) -> list[str]:
+def _remove_draft(step: Step) -> None:
+    if isinstance(step, Write):
+        with suppress(OSError):
+            os.unlink(step.draft)
+
+
+def _take_back(entry: Entry, performed: list[Step]) -> None:
+    for step in _inverse(entry):
+        _remove_draft(step)
+        # A step that does not fit was never performed, or its file was edited afterwards.
+        # As in `_check`: on Windows, `Disk` would take another letter case for a link.
+        if can_perform(step, Overlay(Disk())):
+            _perform(step)
+            performed.append(step)
+
+
+def _take_back_pending(journal: sqlite3.Connection, project: str | None) -> list[str]:
+    """The projects that were restored. One that cannot be must not hold up fixes in the others."""
     pending = journal.execute("SELECT number, project, data FROM entries WHERE pending").fetchall()
-    for number, _, data in sorted(pending, reverse=True):
-        for step in _inverse(msgspec.msgpack.decode(data, type=Entry)):
-            if isinstance(step, Write):
-                with suppress(OSError):
-                    os.unlink(step.draft)
-            # A step that does not fit was never performed, or its file was edited afterwards.
-            # As in `_check`: on Windows, `Disk` would take another letter case for a link.
-            if can_perform(step, Overlay(Disk())):
-                _perform(step)
-        journal.execute("DELETE FROM entries WHERE number = ?", (number,))
-    return [os.fsdecode(project) for _, project, _ in pending]
+    restored = []
+    for number, folder, data in sorted(pending, reverse=True):
+        try:
+            _take_back(msgspec.msgpack.decode(data, type=Entry), [])
+        except InputError as error:
+            if project in (None, os.fsdecode(folder)):
+                cause = f"an unfinished fix cannot be reverted yet, as {error.cause}"
+                raise InputError(cause, error.path) from error
+        else:
+            journal.execute("DELETE FROM entries WHERE number = ?", (number,))
+            restored.append(os.fsdecode(folder))
+    return restored

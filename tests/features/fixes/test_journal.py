@@ -115,7 +115,7 @@ def test_an_apply_that_is_interrupted_anywhere_is_recovered(root, seed, monkeypa
     before = tree(root)
     for count in range(100):
         with monkeypatch.context() as patch:
-            patch.setattr(journal, "_take_back_pending", lambda _: [])  # no chance to tidy up
+            patch.setattr(journal, "_take_back_pending", lambda *_: [])  # no chance to tidy up
             stop_at(patch, count, Killed)
             try:
                 journal.apply(str(root), entry)
@@ -204,3 +204,48 @@ def test_an_edit_is_undone_in_a_folder_that_was_named_in_another_letter_case(pro
     assert (project / "docs" / "a.md").read_bytes() == b"x\n\ny\n"
     journal.undo(str(project))
     assert (project / "docs" / "a.md").read_bytes() == b"x\n"
+
+
+def refuse_writing(patch, name):
+    replace = os.replace
+
+    def refusing(old, new):
+        if new.endswith(name):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        replace(old, new)
+
+    patch.setattr(steps.os, "replace", refusing)
+
+
+def test_an_undo_that_fails_changes_nothing_and_can_be_tried_again(root, monkeypatch):
+    (root / "a.md").write_text("A.")
+    before = tree(root)
+    journal.apply(str(root), append_to(root, "a.md", "d/b.md"))
+    applied = tree(root)
+    with monkeypatch.context() as patch:
+        refuse_writing(patch, "a.md")
+        with pytest.raises(InputError, match="Permission denied"):
+            journal.undo(str(root))
+    assert journal.recover() == []
+    assert tree(root) == applied
+    journal.undo(str(root))
+    assert tree(root) == before
+
+
+def test_a_project_that_cannot_be_restored_does_not_hold_up_another(root, monkeypatch):
+    stuck, other = root / "stuck", root / "other"
+    stuck.mkdir()
+    (stuck / "a.md").write_text("A.")
+    journal.apply(str(stuck), append_to(stuck, "a.md"))
+    with monkeypatch.context() as patch:
+        stop_at(patch, 0, Killed)
+        with pytest.raises(Killed):
+            journal.undo(str(stuck))
+    with monkeypatch.context() as patch:
+        refuse_writing(patch, "a.md")
+        with pytest.raises(InputError, match=r"a\.md: an unfinished fix cannot be reverted"):
+            journal.recover(str(stuck))
+        assert journal.recover(str(other)) == []
+        journal.apply(str(other), append_to(other, "b.md"))
+    assert journal.recover() == [str(stuck)]
+    assert (stuck / "a.md").read_text() == "A."
