@@ -13,7 +13,7 @@ from inspector.diff.layer_equality import (
     identity,
 )
 from inspector.model.blocks import content_digest
-from inspector.model.difference import Aspect, ChangeStatus, Difference, Excerpt, Place
+from inspector.model.difference import Aspect, BlockPlace, ChangeStatus, Difference, Excerpt
 from inspector.model.parts import Tier
 
 _LEAD, _TAIL = 24, 32  # characters of an excerpt before and after the difference
@@ -23,9 +23,9 @@ class Stretch(NamedTuple):
     """One request's layers from the first part that differs, and the place after the last."""
 
     entries: list[IndexedLayer]
-    end: Place
+    end: BlockPlace
 
-    def place(self, index: int) -> Place:
+    def place(self, index: int) -> BlockPlace:
         return self.entries[index].layer.place if index < len(self.entries) else self.end
 
 
@@ -105,7 +105,7 @@ def _difference(
     aspect: Aspect,
     was: IndexedLayer | None,
     now: IndexedLayer | None,
-    places: tuple[Place, Place],
+    places: tuple[BlockPlace, BlockPlace],
 ) -> Difference:
     subject = was if status == "removed" else now
     offset: int | None = 0

@@ -11,7 +11,7 @@ from inspector.model.request import Request
 from inspector.model.timeline import Timeline
 from inspector.model.usage import Spend, Usage
 
-Cause = Literal[
+MissCause = Literal[
     "change",
     "compaction",
     "settings",
@@ -38,7 +38,7 @@ class Clues(Struct, frozen=True, kw_only=True):
 class Miss(Struct, frozen=True, kw_only=True):
     """A turn that read less than the turn before it had left in the cache, and why."""
 
-    cause: Cause
+    cause: MissCause
     since: int  # the turn whose prefix was not read; as a rule the one before
     lost_tokens: int | None = None
     lost_usd: Decimal | None = None

@@ -18,7 +18,7 @@ Aspect = Literal[
     "boundary",  # the same text, cut into blocks or messages differently
     "unseen",  # its text is withheld
 ]
-Place = tuple[int, int, int]  # as `Breakpoint.place`
+BlockPlace = tuple[int, int, int]  # as `Breakpoint.place`
 
 
 class Excerpt(Struct, frozen=True):
@@ -36,8 +36,12 @@ class Difference(Struct, frozen=True, kw_only=True):
 
     tier: Tier | Literal["model"]
     status: ChangeStatus = "changed"
-    place: Place = (0, 0, 0)  # in the later request; every block before it is as it was
-    before_place: Place = (0, 0, 0)  # differs from `place` only where deferred tools come or go
+    place: BlockPlace = (0, 0, 0)  # in the later request; every block before it is as it was
+    before_place: BlockPlace = (
+        0,
+        0,
+        0,
+    )  # differs from `place` only where deferred tools come or go
     label: Label | None = None  # of the later request's layer, unless that was removed
     replaced: Label | None = None  # the layer of another name that stood there
     aspect: Aspect = "text"

@@ -20,7 +20,7 @@ class Change(NamedTuple):
 
 
 # Is given None when events were lost.
-Listener = Callable[[Change | None], None]
+ChangeListener = Callable[[Change | None], None]
 
 
 class Watch(NamedTuple):
@@ -33,7 +33,7 @@ class Watch(NamedTuple):
 class FolderEvents(ABC):
     """Reports the changes in some folders to a listener, on a thread of its own."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: ChangeListener) -> None:
         self.listener = listener
 
     @abstractmethod
@@ -68,7 +68,7 @@ class TreeEvents(FolderEvents, events.FileSystemEventHandler):
         events.EventsLostEvent,
     )
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: ChangeListener) -> None:
         from watchdog.observers import Observer
         from watchdog.observers.polling import PollingObserver
 

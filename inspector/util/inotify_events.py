@@ -10,7 +10,7 @@ from functools import partial
 from watchdog.observers.inotify_c import CallbackId, InotifyEvent, InotifyFD, Mask, WatchDescriptor
 from watchdog.observers.inotify_c import InotifyConstants as Flags
 
-from inspector.util.folder_events import Change, FolderEvents, Listener, Watch
+from inspector.util.folder_events import Change, ChangeListener, FolderEvents, Watch
 
 _EDITS = Flags.IN_MODIFY | Flags.IN_ATTRIB
 _MASK = Mask(_EDITS | Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVED_FROM | Flags.IN_MOVED_TO)
@@ -19,7 +19,7 @@ _MASK = Mask(_EDITS | Flags.IN_CREATE | Flags.IN_DELETE | Flags.IN_MOVED_FROM | 
 class InotifyEvents(FolderEvents):
     """One inotify watch for each folder, all served by the same two threads."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: ChangeListener) -> None:
         super().__init__(listener)
         self._inotify = InotifyFD()
         self._inotify.start()
@@ -39,7 +39,7 @@ class InotifyEvents(FolderEvents):
 
 
 class _Folder:
-    def __init__(self, path: str, listener: Listener) -> None:
+    def __init__(self, path: str, listener: ChangeListener) -> None:
         self._path = path
         self._listener = listener
 

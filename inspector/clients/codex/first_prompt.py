@@ -3,7 +3,7 @@
 from inspector.clients.codex import labels, names
 from inspector.clients.codex.agents_text import Candidates, agents_cuts, agents_text
 from inspector.clients.common import layers
-from inspector.clients.common.next_session import Prompt
+from inspector.clients.common.next_session import FirstRequest
 from inspector.model.load_result import LoadResult, SentFile
 from inspector.model.parts import Label, MemoryPart, Span
 from inspector.providers.openai import VOCABULARY
@@ -19,7 +19,7 @@ def base_label(file: SentFile) -> Label:
     )
 
 
-def first_prompt(result: LoadResult) -> Prompt:
+def first_prompt(result: LoadResult) -> FirstRequest:
     system = layers.typical_part("system", labels.BASE.name, _BASE_TOKENS, VOCABULARY)
     messages = [layers.typical_part("messages", labels.CONTEXT.name, _CONTEXT_TOKENS, VOCABULARY)]
     for file in result.start:
@@ -36,4 +36,4 @@ def first_prompt(result: LoadResult) -> Prompt:
         cuts = agents_cuts(text, Candidates(user, [[file] for file in project]))
         messages.append(layers.user_message(text, layers.tiled(cuts)))
     tools = layers.typical_part("tools", layers.BUILT_IN_TOOLS, _TOOLS_TOKENS, VOCABULARY)
-    return Prompt([tools], [system], messages)
+    return FirstRequest([tools], [system], messages)

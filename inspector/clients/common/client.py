@@ -16,7 +16,7 @@ from inspector.model.sessions import KnownProject
 from inspector.model.timeline import Source
 
 if TYPE_CHECKING:
-    from inspector.clients.common.next_session import Prompt
+    from inspector.clients.common.next_session import FirstRequest
     from inspector.clients.common.sessions import SessionStore
 
 
@@ -30,7 +30,7 @@ class CommonClient(Client):
     def store(self) -> SessionStore: ...
 
     @abstractmethod
-    def first_prompt(self, result: LoadResult) -> Prompt:
+    def first_prompt(self, result: LoadResult) -> FirstRequest:
         """The first request of a session that is sent these files."""
 
     def next_session(self, cwd: str, env: Environment, options: Options) -> Source:

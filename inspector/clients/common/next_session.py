@@ -15,7 +15,7 @@ from inspector.model.watched import Watched
 from inspector.providers.catalogue import first_model
 
 
-class Prompt(NamedTuple):
+class FirstRequest(NamedTuple):
     """The parts of a first request."""
 
     tools: Sequence[Part]
@@ -29,7 +29,7 @@ class NextSession(Source):
     def __init__(
         self,
         client: Client,
-        prompt: Callable[[LoadResult], Prompt],
+        prompt: Callable[[LoadResult], FirstRequest],
         path: str,
         env: Environment,
         options: Options,

@@ -11,13 +11,13 @@ from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 from inspector.util.shell import shell_command
 
 Explain = Callable[[SkippedFile, PathFormatter], Advice]
-Action = Callable[[SkippedFile, PathFormatter], Fix | str | None]
+MakeAction = Callable[[SkippedFile, PathFormatter], Fix | str | None]
 
 _EXTENSION_FOLDERS = ("/skills/", "/commands/", "/agents/", "/hooks/", "/prompts/")
 _CLIENT_FOLDERS = ("/.agents/", "/.codex/", "/.gemini/")
 
 
-def says(cause: str, remedy: str = "", action: Action | None = None) -> Explain:
+def says(cause: str, remedy: str = "", action: MakeAction | None = None) -> Explain:
     """An explanation from two templates, whose fields are the facts of a `SkippedFile`."""
 
     def explain(file: SkippedFile, paths: PathFormatter) -> Advice:
@@ -61,7 +61,7 @@ def misplaced(cause: str) -> Explain:
     return explain
 
 
-def start_there(terms: Terms) -> Action:
+def start_there(terms: Terms) -> MakeAction:
     """The command that starts the client in the file's folder."""
     program = terms.program
     return lambda file, paths: shell_command(

@@ -22,7 +22,7 @@ from inspector.util.filesystem import FileSystem
 from inspector.util.json_input import decode_as
 
 if TYPE_CHECKING:
-    from inspector.clients.common.next_session import Prompt
+    from inspector.clients.common.next_session import FirstRequest
     from inspector.clients.common.sessions import SessionStore
 
 
@@ -79,7 +79,7 @@ class GeminiCli(CommonClient):
 
         return advise(file, result)
 
-    def first_prompt(self, result: LoadResult) -> Prompt:
+    def first_prompt(self, result: LoadResult) -> FirstRequest:
         from inspector.clients.gemini.first_prompt import first_prompt
 
         return first_prompt(result)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inspector.clients.common import layers
-from inspector.clients.common.next_session import Prompt
+from inspector.clients.common.next_session import FirstRequest
 from inspector.clients.gemini import context_text
 from inspector.model.layers import CONVERSATION
 from inspector.model.load_result import LoadResult, Scope
@@ -16,7 +16,7 @@ _TOOLS_TOKENS, _SYSTEM_TOKENS, _CONTEXT_TOKENS = 3700, 6600, 300
 _FRAMING = Label("Instructions heading", "framing", changes="session")
 
 
-def first_prompt(result: LoadResult) -> Prompt:
+def first_prompt(result: LoadResult) -> FirstRequest:
     def loaded(*scopes: Scope) -> str:
         by_scope = ((scope, [f for f in result.start if f.scope == scope]) for scope in scopes)
         sections = "".join(context_text.section(scope, files) for scope, files in by_scope)
@@ -32,7 +32,7 @@ def first_prompt(result: LoadResult) -> Prompt:
     if text := context_text.framed(result.after_reads):
         messages.append(layers.user_message(text, _spans(text, CONVERSATION)))
     tools = layers.typical_part("tools", layers.BUILT_IN_TOOLS, _TOOLS_TOKENS, VOCABULARY)
-    return Prompt([tools], system, messages)
+    return FirstRequest([tools], system, messages)
 
 
 def _spans(text: str, group: str | None = None) -> Sequence[Span]:

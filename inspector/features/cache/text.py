@@ -2,14 +2,14 @@
 
 from inspector.clients import client_by_id
 from inspector.features.cache.caveats import endpoint_notices, extra_charges, unfinished_output
-from inspector.model.cache_report import CacheReport, Cause, Miss, TurnReport
+from inspector.model.cache_report import CacheReport, Miss, MissCause, TurnReport
 from inspector.model.timeline import Timeline
 from inspector.providers import provider_by_id
 from inspector.providers.base import MissText
 from inspector.providers.pricing import priced_model
 from inspector.util.formatting import one_line, pluralize, usd
 
-CAUSES: dict[Cause, str] = {
+CAUSES: dict[MissCause, str] = {
     "change": "Prompt changed",
     "compaction": "Compaction",
     "settings": "Settings changed",

@@ -13,7 +13,7 @@ SHOWN_BYTES = 300_000
 MEASURED_BYTES = 200_000_000  # Every turn of a long session as requests runs to gigabytes.
 
 
-class Preview(Struct, frozen=True, kw_only=True):
+class ExportPreview(Struct, frozen=True, kw_only=True):
     """The start of an export, and its size."""
 
     outline: str
@@ -24,7 +24,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     caveats: tuple[str, ...]
 
 
-def preview(export: Export, progress: Progress) -> Preview:
+def preview(export: Export, progress: Progress) -> ExportPreview:
     start, size = bytearray(), 0
     for chunk in export.chunks(progress):
         start += chunk[: SHOWN_BYTES - len(start)]
@@ -32,7 +32,7 @@ def preview(export: Export, progress: Progress) -> Preview:
         if size > MEASURED_BYTES:
             break
     lines = list(islice(export.outline(progress), SHOWN_LAYERS + 1))
-    return Preview(
+    return ExportPreview(
         outline="\n".join([*lines[:SHOWN_LAYERS], MORE_LAYERS] if lines[SHOWN_LAYERS:] else lines),
         start=start.decode(errors="ignore"),
         size=size,

@@ -6,7 +6,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from inspector.features.checks.registry import RANKS
-from inspector.features.registry.results import OrderedLayer, Saving, Suggestion
+from inspector.features.registry.results import OrderedLayer, OrderGain, Suggestion
 from inspector.model.layers import CountedRequest
 from inspector.model.parts import ChangeRate
 from inspector.model.usage import Usage
@@ -75,11 +75,11 @@ class _Setting:
 
     def saving(
         self, now: list[OrderedLayer], better: list[OrderedLayer], changed: ChangeRate
-    ) -> Saving:
+    ) -> OrderGain:
         old, new = self._usage(now, changed), self._usage(better, changed)
         price = self._rates
         usd = price.of(old, self._ttl) - price.of(new, self._ttl) if price else None
-        return Saving(new.read - old.read, usd)
+        return OrderGain(new.read - old.read, usd)
 
     def _usage(self, system: list[OrderedLayer], changed: ChangeRate) -> Usage:
         """Of tools and system, once all that changes this often has changed."""

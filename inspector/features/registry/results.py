@@ -40,7 +40,7 @@ class RegistryOutline(Struct, frozen=True, kw_only=True):
     withholds: bool  # a provider found files outside the registry's folder
 
 
-class Saving(Struct, frozen=True):
+class OrderGain(Struct, frozen=True):
     """What one request gains by a better order."""
 
     tokens: int  # more that are read from the cache
@@ -61,8 +61,8 @@ class Suggestion(Struct, frozen=True, kw_only=True):
 
     order: tuple[OrderedLayer, ...]
     reordered: bool  # False: only the breakpoints differ
-    each_turn: Saving  # after a session's first
-    each_session: Saving  # on its first turn, while another session keeps the cache warm
+    each_turn: OrderGain  # after a session's first
+    each_session: OrderGain  # on its first turn, while another session keeps the cache warm
 
 
 class RegistryReview(Struct, frozen=True):

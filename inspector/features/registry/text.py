@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from inspector.features.registry.results import LeftOut, PrefixSharing, Saving, Suggestion, Variable
+from inspector.features.registry.results import (
+    LeftOut,
+    OrderGain,
+    PrefixSharing,
+    Suggestion,
+    Variable,
+)
 from inspector.model.findings import Finding
 from inspector.sources.registry.source import Stale
 from inspector.util.formatting import one_line, pluralize, usd
@@ -89,7 +95,7 @@ def savings(suggestion: Suggestion) -> Iterator[tuple[str, str]]:
             yield f"{kind} reads {tokens} from the cache", _money(saving, unit)
 
 
-def _money(saving: Saving, unit: str) -> str:
+def _money(saving: OrderGain, unit: str) -> str:
     if saving.usd is None or saving.usd <= 0:
         return ""
     return f"Saves {usd(saving.usd * _REQUESTS)} in {_REQUESTS:,} {unit}."

@@ -11,7 +11,7 @@ from inspector.model.fixes import Edit, ReplaceText
 from inspector.model.load_result import SentFile
 
 
-class Copy(NamedTuple):
+class Occurrence(NamedTuple):
     """One of the two places that hold some text."""
 
     file: str
@@ -23,8 +23,8 @@ class Copy(NamedTuple):
 class Duplicate(NamedTuple):
     """Text that is sent twice."""
 
-    copy: Copy  # the one that is sent later
-    original: Copy
+    copy: Occurrence  # the one that is sent later
+    original: Occurrence
 
 
 def duplicates(project: Project) -> Iterator[Duplicate]:
@@ -38,7 +38,7 @@ def duplicates(project: Project) -> Iterator[Duplicate]:
         yield Duplicate(later, earlier)
 
 
-def _copy(passage: Passage, starts: Sequence[int], texts: Sequence[str]) -> Copy:
+def _copy(passage: Passage, starts: Sequence[int], texts: Sequence[str]) -> Occurrence:
     """Only paragraphs and list items that are repeated in full are removed."""
     lines, found = re.split(r"(?<=\n)", passage.text), list(statements(passage.text))
     removed: dict[int, str] = {}
@@ -53,7 +53,7 @@ def _copy(passage: Passage, starts: Sequence[int], texts: Sequence[str]) -> Copy
                 break
     # From the bottom up, so that each edit leaves the line numbers of the next as they are.
     edits = tuple(ReplaceText(passage.name, removed[n], "", n) for n in sorted(removed)[::-1])
-    return Copy(passage.name, starts[0], "".join(removed.values()) or "\n".join(texts), edits)
+    return Occurrence(passage.name, starts[0], "".join(removed.values()) or "\n".join(texts), edits)
 
 
 def _plain(text: str) -> str:

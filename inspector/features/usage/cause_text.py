@@ -8,7 +8,7 @@ from inspector.clients import client_by_id
 from inspector.features.cost.session_text import compact
 from inspector.features.usage.causes import CostCause
 from inspector.features.usage.text import money
-from inspector.model.cache_report import Cause as MissCause
+from inspector.model.cache_report import MissCause as MissCause
 from inspector.util.formatting import duration, one_line, pluralize
 
 METHOD = (

@@ -15,14 +15,14 @@ from inspector.features.usage.carried import START, Carried, Topic, carried_laye
 from inspector.features.usage.charges import Charge
 from inspector.features.usage.reader import session_title
 from inspector.features.usage.spending import Conversation, Spending, dollars
-from inspector.model.cache_report import Cause as MissCause
+from inspector.model.cache_report import MissCause as MissCause
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, no_progress
 from inspector.providers.pricing import priced_model, rates, terms_of
 from inspector.tokens.counter import TokenCounter
 from inspector.util.storage import Stamp, settled_stamp
 
-Kind = Literal["misses", "subagents", "carried", "start", "output", "passes", "other"]
+CauseKind = Literal["misses", "subagents", "carried", "start", "output", "passes", "other"]
 _MOST_SESSIONS = 40  # Only the most expensive are looked into, as each is read in full.
 _SMALLEST_CAUSE = Decimal("0.005")  # as a share of the total
 _NEGLIGIBLE = Decimal("1e-8")
@@ -32,7 +32,7 @@ _ANALYSES_KEPT = 50
 class CostCause(Struct, frozen=True, kw_only=True):
     """One cause of spending in one session, and where to look at it."""
 
-    kind: Kind
+    kind: CauseKind
     usd: Decimal
     session: str = ""  # its title; empty for a cause that several sessions share
     session_id: str = ""

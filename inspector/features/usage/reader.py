@@ -11,7 +11,7 @@ from inspector.clients.base import Client
 from inspector.features.usage.charges import Charge
 from inspector.features.usage.period import Period
 from inspector.features.usage.spending import Conversation, Item, Spending, Totals
-from inspector.features.usage.summaries import Entry, Summaries
+from inspector.features.usage.summaries import Summaries, TranscriptEntry
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.timeline import Progress, no_progress
@@ -24,7 +24,7 @@ _CLOCK_SLACK = 24 * 3600  # how far a file's time may lag behind the times insid
 _QUARTER_HOUR = 900  # Every time zone starts its days on one.
 _UNKNOWN_PROJECT = "(unknown)"
 
-_Found = dict[str, tuple[Client, Entry]]
+_Found = dict[str, tuple[Client, TranscriptEntry]]
 
 
 class SpendingReader:
@@ -138,12 +138,12 @@ def _session_facts(found: _Found, path: str) -> TranscriptFacts:
     return found.get(found[path][1].facts.parent or path, found[path])[1].facts
 
 
-def _has_unchecked_turns(entry: Entry, period: Period) -> bool:
+def _has_unchecked_turns(entry: TranscriptEntry, period: Period) -> bool:
     turns, start, end = set(entry.unchecked), period.start, period.end
     return bool(turns) and any(c.turn in turns and start <= c.time < end for c in entry.charges)
 
 
-def _problems(path: str, entry: Entry) -> Iterator[InputError]:
+def _problems(path: str, entry: TranscriptEntry) -> Iterator[InputError]:
     facts = entry.facts
     if count := facts.malformed_lines:
         others = f", as were {count - 1:,} more" if count > 1 else ""

@@ -35,7 +35,7 @@ _SAVE_EVERY = 100  # transcripts
 T = TypeVar("T")
 
 
-class Entry(Struct, kw_only=True):
+class TranscriptEntry(Struct, kw_only=True):
     """The figures of one transcript."""
 
     stamp: Stamp  # of the file when it was read; None if it must be looked at again
@@ -51,7 +51,7 @@ class Summaries:
     def __init__(self) -> None:
         self._database = CacheDatabase(cache_folder() / "usage.sqlite3", _SCHEMA)
         self._version = ""
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, TranscriptEntry] = {}
         self._unsaved: dict[str, bytes | None] = {}  # with the summary, where that is new too
 
     def load(self, paths: Iterable[str]) -> None:
@@ -61,13 +61,13 @@ class Summaries:
         if version != self._version:
             self._version, self._entries, self._unsaved = version, {}, {}
         wanted = [path for path in paths if path not in self._entries]
-        self._entries |= self._fetch("entry", wanted, Entry)
+        self._entries |= self._fetch("entry", wanted, TranscriptEntry)
 
     def is_current(self, path: str) -> bool:
         entry = self._entries.get(path)
         return entry is not None and entry.stamp is not None and entry.stamp == stamp(path)
 
-    def entry(self, path: str) -> Entry:
+    def entry(self, path: str) -> TranscriptEntry:
         return self._entries[path]
 
     def update(self, client: Client, path: str, progress: Progress) -> None:
@@ -84,7 +84,7 @@ class Summaries:
         if before and checked:
             known = (charge for charge in before.charges if charge.lost_tokens)
             _set_losses(charges, {one.turn: (one.lost_tokens, one.lost_usd) for one in known})
-        self._entries[path] = Entry(
+        self._entries[path] = TranscriptEntry(
             stamp=settled,
             facts=summary.facts,
             charges=[*charges, *charges_of(summary.inline_replies, written, numbered=False)],

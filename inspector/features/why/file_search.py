@@ -12,7 +12,7 @@ from inspector.model.load_result import MarkedSource
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import SimilarPassage
 from inspector.util.storage import MIB
-from inspector.util.text.query import Match, TextQuery
+from inspector.util.text.query import TextMatch, TextQuery
 from inspector.util.text.similarity import Similarity
 from inspector.util.text.words import line_at, sentence_around
 
@@ -69,7 +69,7 @@ class FileSearch:
         source = self._source(path)
         matches = list(islice(text_query.matches(source, lenient=True), _MOST_MATCHES))
         marked = self._loaded.marked(path) if matches else None
-        firsts: dict[tuple[bool, str | None], Match] = {}
+        firsts: dict[tuple[bool, str | None], TextMatch] = {}
         for match in matches:
             firsts.setdefault((match.exact, _loss(marked, match)), match)
         yield from (_hit(path, source, match, loss) for (_, loss), match in firsts.items())
@@ -118,14 +118,14 @@ class FileSearch:
         return self._content(path).decode(errors="replace")
 
 
-def _loss(marked: MarkedSource | None, match: Match) -> str | None:
+def _loss(marked: MarkedSource | None, match: TextMatch) -> str | None:
     dropped = (one for one in marked.dropped if one.reason != "garbled") if marked else ()
     return next(
         (one.reason for one in dropped if one.start < match.end and one.end > match.start), None
     )
 
 
-def _hit(path: str, source: str, match: Match, dropped: str | None) -> Hit:
+def _hit(path: str, source: str, match: TextMatch, dropped: str | None) -> Hit:
     start, end = sentence_around(source, match.start, match.end)
     matched = source[match.start : match.end]
     return Hit(path, line_at(source, match.start), matched, source[start:end], match.exact, dropped)

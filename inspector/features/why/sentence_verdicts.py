@@ -14,7 +14,7 @@ from inspector.model.layers import Layer
 from inspector.model.parts import FILE_KINDS, Part, Tier
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, SimilarPassage, Subject
-from inspector.util.text.query import LONGEST_QUOTATION, Match, TextQuery
+from inspector.util.text.query import LONGEST_QUOTATION, TextMatch, TextQuery
 from inspector.util.text.similarity import Similarity
 from inspector.util.text.words import sentence_around
 
@@ -28,7 +28,7 @@ class LayerMatch(NamedTuple):
     """A place where a layer holds a sentence."""
 
     layer: Layer
-    match: Match
+    match: TextMatch
 
     @property
     def quote(self) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QWidget
 
 from inspector.features.export import text as wording
 from inspector.features.export.job import Choice, Export
-from inspector.features.export.preview import SHOWN_BYTES, Preview, preview
+from inspector.features.export.preview import SHOWN_BYTES, ExportPreview, preview
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.gui.widgets import desktop
@@ -32,7 +32,7 @@ class ExportDialog(QDialog):
         self._state, self._timeline, self._turn = state, timeline, state.selection.turn
         self._job = Job(self, "Exporting")
         self._export: Export | None = None
-        self._shown: Preview | None = None
+        self._shown: ExportPreview | None = None
         self._build()
         self.form.changed.connect(self._prepare)
         self.scope.changed.connect(self._prepare)
@@ -109,7 +109,7 @@ class ExportDialog(QDialog):
         self.status.setText(doing or "")
         self.save.setEnabled(doing is None and self._export is not None)
 
-    def _show(self, export: Export, shown: Preview) -> None:
+    def _show(self, export: Export, shown: ExportPreview) -> None:
         self._export, self._shown = export, shown
         self._wait(None)
         self._show_text()

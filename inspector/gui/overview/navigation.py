@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QWidget
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.sources import find_fix
 from inspector.features.overview.problem import Problem
-from inspector.features.usage.causes import CostCause, Kind
+from inspector.features.usage.causes import CauseKind, CostCause
 from inspector.gui.fixes.dialog import FixDialog
 from inspector.gui.instructions.store import VerdictStore
 from inspector.gui.state.state import State
 from inspector.model.fixes import Fix
 
-_VIEWS: dict[Kind, str] = {"misses": "turns", "carried": "layers", "start": "layers"}
+_VIEWS: dict[CauseKind, str] = {"misses": "turns", "carried": "layers", "start": "layers"}
 
 
 class Navigator(QObject):

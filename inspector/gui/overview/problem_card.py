@@ -11,7 +11,7 @@ from inspector.features.overview import text as wording
 from inspector.features.overview.problem import Problem
 from inspector.gui.instructions.problem_list import SEVERITY_TONES
 from inspector.gui.overview.navigation import Navigator
-from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, LinkLine, Section, add_line
+from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, LinkLine, SectionCard, add_line
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Symbol, clear, column, row
 from inspector.gui.widgets.controls import button, icon_button
@@ -24,7 +24,7 @@ _PLACE_WIDTHS = (110, 230)
 _NARROW = 760  # pixels, below which a message goes under its place
 
 
-class ProblemCard(Section):
+class ProblemCard(SectionCard):
     """The problems that matter. Notes and dismissed problems are one click away."""
 
     def __init__(self, state: State, navigator: Navigator) -> None:

@@ -12,7 +12,7 @@ from inspector.features.usage.period import Period
 from inspector.features.usage.text import money
 from inspector.gui import theme
 from inspector.gui.overview.navigation import Navigator
-from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, Section, add_line
+from inspector.gui.overview.section import BUTTON_WIDTH, PADDING, SectionCard, add_line
 from inspector.gui.widgets.cards import clear, column, row
 from inspector.gui.widgets.controls import button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
@@ -25,7 +25,7 @@ _MARGINS = (PADDING, 9, 12, 9)
 WORKING = "Looking through the sessions for what they never used…"
 
 
-class SavingsCard(Section):
+class SavingsCard(SectionCard):
     """Each saving with its tokens per request, its cost in the period, and its fix."""
 
     def __init__(self, navigator: Navigator) -> None:

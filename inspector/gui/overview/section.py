@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from inspector.gui import theme
-from inspector.gui.widgets.cards import Card, Item, column, divider, row, wrap_layout
+from inspector.gui.widgets.cards import Card, LayoutItem, column, divider, row, wrap_layout
 from inspector.gui.widgets.labels import TextLabel, tooltip
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 from inspector.util.formatting import one_line
@@ -17,10 +17,10 @@ BUTTON_WIDTH = 88
 _LINK_HEIGHT = 27
 
 
-class Section(Card):
+class SectionCard(Card):
     """A card with a heading, whose dividers reach from edge to edge."""
 
-    def __init__(self, title: str, *beside: Item) -> None:
+    def __init__(self, title: str, *beside: LayoutItem) -> None:
         super().__init__()
         self.heading = TextLabel(title, "heading", wrap=True)
         top = wrap_layout(row((self.heading, 1), *beside, margins=(PADDING, 6, 12, 6)))

@@ -10,7 +10,7 @@ from inspector.features.usage.spending import Spending
 from inspector.gui.jobs import Job
 from inspector.gui.overview.chart import Legend, SpendingChart
 from inspector.gui.overview.navigation import Navigator
-from inspector.gui.overview.section import PADDING, LinkLine, Section
+from inspector.gui.overview.section import PADDING, LinkLine, SectionCard
 from inspector.gui.widgets.cards import clear, column, divider, wrap_layout
 from inspector.gui.widgets.controls import Segmented
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
@@ -19,7 +19,7 @@ _CAUSES = 4
 _GROUPINGS = {"day": "Day", "session": "Session", "model": "Model"}
 
 
-class SpendingCard(Section):
+class SpendingCard(SectionCard):
     """The chart with its causes. The most expensive bar is chosen until the user chooses."""
 
     def __init__(self, navigator: Navigator) -> None:

@@ -18,7 +18,15 @@ from inspector.gui.registry.entries import EntryList, heading
 from inspector.gui.registry.order import OrderView
 from inspector.gui.registry.variables import VariableForm
 from inspector.gui.state.state import State
-from inspector.gui.widgets.cards import Banner, Item, column, divider, row, scrolling, wrap_layout
+from inspector.gui.widgets.cards import (
+    Banner,
+    LayoutItem,
+    column,
+    divider,
+    row,
+    scrolling,
+    wrap_layout,
+)
 from inspector.gui.widgets.controls import Segmented, button
 from inspector.gui.widgets.desktop import open_in_editor
 from inspector.gui.widgets.labels import Pill, TextLabel
@@ -210,7 +218,7 @@ class RegistryPanel(Panel):
                 self.state.notifications.report(error)
 
 
-def _page(*items: Item) -> QWidget:
+def _page(*items: LayoutItem) -> QWidget:
     return scrolling(
         wrap_layout(column(*items, None, margins=(_MARGIN, 8, _MARGIN, 16), spacing=10))
     )

@@ -12,7 +12,7 @@ PAGE_ROWS = 250
 _PAGE_BYTES = 24_000  # a measure in which other scripts, slower to shape, weigh more
 
 
-class Cell(NamedTuple):
+class DiffCell(NamedTuple):
     """One side of a row in a diff."""
 
     sign: str  # "-", "+" or " "
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 class Page(NamedTuple):
     """As many rows of a diff as are shown at once."""
 
-    rows: list[tuple[Cell | None, ...] | Fold]
+    rows: list[tuple[DiffCell | None, ...] | Fold]
     start: int  # among all the rows of the diff
     end: int | None  # None on the last page
 
@@ -46,7 +46,7 @@ def page_of(diff: TextDiff, start: int, unfolded: Collection[int], split: bool) 
     return Page(list(rows), start, end)
 
 
-def _side_by_side(rows: list[LinePair | Fold]) -> Iterator[tuple[Cell | None, ...] | Fold]:
+def _side_by_side(rows: list[LinePair | Fold]) -> Iterator[tuple[DiffCell | None, ...] | Fold]:
     for row in rows:
         if isinstance(row, Fold):
             yield row
@@ -58,7 +58,9 @@ def _side_by_side(rows: list[LinePair | Fold]) -> Iterator[tuple[Cell | None, ..
         )
 
 
-def _unified(rows: list[LinePair | Fold], both: bool) -> Iterator[tuple[Cell | None, ...] | Fold]:
+def _unified(
+    rows: list[LinePair | Fold], both: bool
+) -> Iterator[tuple[DiffCell | None, ...] | Fold]:
     for row in one_column(rows):
         if isinstance(row, Fold):
             yield row
@@ -73,5 +75,5 @@ def _unified(rows: list[LinePair | Fold], both: bool) -> Iterator[tuple[Cell | N
 
 def _cell(
     sign: str, numbers: tuple[int | None, ...], line: DiffLine, other: DiffLine | None
-) -> Cell:
-    return Cell(sign, numbers, pieces(line, other), line.text)
+) -> DiffCell:
+    return DiffCell(sign, numbers, pieces(line, other), line.text)

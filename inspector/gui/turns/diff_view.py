@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QS
 
 from inspector.diff import changed_lines as wording
 from inspector.gui import theme
-from inspector.gui.turns.diff_rows import Cell, Page
+from inspector.gui.turns.diff_rows import DiffCell, Page
 from inspector.gui.widgets.desktop import copy_text
 from inspector.gui.widgets.painting import draw_text
 from inspector.gui.widgets.text_rows import utf16_length
@@ -35,7 +35,7 @@ class _PageLink(NamedTuple):
     later: bool
 
 
-_Row = tuple[Cell | None, ...] | Fold | _PageLink
+_Row = tuple[DiffCell | None, ...] | Fold | _PageLink
 
 
 class DiffView(QListView):
@@ -111,7 +111,7 @@ class DiffView(QListView):
             self.page_requested.emit(row.later)
 
 
-def _cells(row: _Row) -> list[Cell]:
+def _cells(row: _Row) -> list[DiffCell]:
     return [] if isinstance(row, Fold | _PageLink) else [cell for cell in row if cell]
 
 
@@ -119,7 +119,7 @@ def _exact_lines(row: _Row) -> list[str]:
     return list(dict.fromkeys(cell.sign + cell.text for cell in _cells(row)))
 
 
-def _shown(cell: Cell) -> str:
+def _shown(cell: DiffCell) -> str:
     return "".join(piece.text for piece in cell.pieces)
 
 
@@ -166,21 +166,21 @@ class _RowDelegate(QStyledItemDelegate):
             painter.fillRect(rect.x(), rect.y(), 3, rect.height(), colors.accent)
         painter.restore()
 
-    def _gutter(self, cell: Cell) -> int:
+    def _gutter(self, cell: DiffCell) -> int:
         return round(self._letter * self._view.digits + 8) * len(cell.numbers) + 4
 
-    def _room(self, cell: Cell, sides: int) -> int:
+    def _room(self, cell: DiffCell, sides: int) -> int:
         """The same with and without the scroll bar, whose coming depends on the wrapping."""
         width = (self._view.width() - _SCROLL_BAR) // sides
         return max(width - self._gutter(cell) - _SIGN - 4, 40)
 
-    def _lines(self, cell: Cell, room: int) -> int:
+    def _lines(self, cell: DiffCell, room: int) -> int:
         text = _shown(cell)
         if text.isascii() and "\t" not in text and len(text) * self._letter < room:
             return 1
         return max(self._layout(cell, room, marked=False).lineCount(), 1)
 
-    def _paint_cell(self, painter: QPainter, box: QRect, cell: Cell, sides: int) -> None:
+    def _paint_cell(self, painter: QPainter, box: QRect, cell: DiffCell, sides: int) -> None:
         colors, gutter = theme.colors(), self._gutter(cell)
         if tone := _TONES.get(cell.sign):
             ink, fill, _ = theme.tone(tone)
@@ -196,7 +196,7 @@ class _RowDelegate(QStyledItemDelegate):
         layout = self._layout(cell, self._room(cell, sides))
         layout.draw(painter, QPointF(box.x() + gutter + _SIGN, box.y()))
 
-    def _layout(self, cell: Cell, width: int, marked: bool = True) -> QTextLayout:
+    def _layout(self, cell: DiffCell, width: int, marked: bool = True) -> QTextLayout:
         layout = QTextLayout(_shown(cell), self._font)
         wrapping = QTextOption()
         wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
@@ -211,7 +211,7 @@ class _RowDelegate(QStyledItemDelegate):
         return layout
 
 
-def _formats(cell: Cell) -> list[QTextLayout.FormatRange]:
+def _formats(cell: DiffCell) -> list[QTextLayout.FormatRange]:
     ranges, at = [], 0
     for piece in cell.pieces:
         length = utf16_length(piece.text)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from inspector.model.cache_report import TurnReport
 
-Event = Literal["miss", "compaction", "model", "resume"]
-EVENTS: tuple[Event, ...] = ("miss", "compaction", "model", "resume")
+TurnEvent = Literal["miss", "compaction", "model", "resume"]
+EVENTS: tuple[TurnEvent, ...] = ("miss", "compaction", "model", "resume")
 _WIDEST_PITCH = 40
 _NARROWEST_PITCH = 4
 
@@ -20,7 +20,7 @@ class Bar(NamedTuple):
     read: int = 0
     write: int = 0
     uncached: int = 0
-    events: tuple[Event, ...] = ()
+    events: tuple[TurnEvent, ...] = ()
 
     @property
     def total(self) -> int:
@@ -29,7 +29,7 @@ class Bar(NamedTuple):
 
 def bar_of(report: TurnReport) -> Bar:
     request, split = report.request, report.split
-    events: tuple[Event, ...] = ()
+    events: tuple[TurnEvent, ...] = ()
     if report.miss or report.change or request.compacted or request.resumed:
         switched = report.change is not None and report.change.tier == "model"
         happened = (report.miss, request.compacted, switched, request.resumed)

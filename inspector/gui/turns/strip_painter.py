@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from inspector.gui import theme
 from inspector.gui.turns import strip_text as wording
-from inspector.gui.turns.strip_geometry import EVENTS, Bar, Event, StripGeometry, axis_top
+from inspector.gui.turns.strip_geometry import EVENTS, Bar, StripGeometry, TurnEvent, axis_top
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 
 _MARGIN = 20
@@ -18,13 +18,13 @@ _LINE = 18  # of the legend
 _BUTTON_ROOM = 40
 _CALLOUT_ROOM = 290
 _ROOMY = 700  # a header that fits the whole title beside a callout
-_TONES: dict[Event, str] = {
+_TONES: dict[TurnEvent, str] = {
     "miss": "danger",
     "compaction": "violet",
     "model": "info",
     "resume": "teal",
 }
-_OUTLINES: dict[Event, tuple[tuple[float, float], ...]] = {
+_OUTLINES: dict[TurnEvent, tuple[tuple[float, float], ...]] = {
     "compaction": ((0, -4.5), (4.5, 0), (0, 4.5), (-4.5, 0)),
     "model": ((-3.2, -3.2), (3.2, -3.2), (3.2, 3.2), (-3.2, 3.2)),
     "resume": ((-3, -4), (4, 0), (-3, 4)),
@@ -142,7 +142,7 @@ class StripPainter:
                 painter.fillRect(left, top, right - left, floor - top, color)
                 floor = top
 
-    def _place_legend(self) -> tuple[str, list[tuple[QColor | Event, str, QRect]]]:
+    def _place_legend(self) -> tuple[str, list[tuple[QColor | TurnEvent, str, QRect]]]:
         """The title, and the keys: beside it, and on a second line those that do not fit."""
         right = self.size.width() - _BUTTON_ROOM
         narrow = self._events and right - _MARGIN < _ROOMY
@@ -173,13 +173,13 @@ class StripPainter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             draw_text(painter, box.adjusted(29, 0, 29, 0), name, font, colors.muted)
 
-    def _keys(self) -> Iterator[tuple[QColor | Event, str]]:
+    def _keys(self) -> Iterator[tuple[QColor | TurnEvent, str]]:
         colors = theme.colors()
         yield from zip((colors.read, colors.write, colors.uncached), wording.SHARES, strict=True)
         yield from ((e, wording.EVENTS[e]) for e in (*EVENTS[1:], "miss") if e in self._events)
 
 
-def _symbol(painter: QPainter, event: Event, middle: QPointF) -> None:
+def _symbol(painter: QPainter, event: TurnEvent, middle: QPointF) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.tone(_TONES[event]).line)
     if event in _OUTLINES:

@@ -25,20 +25,20 @@ from inspector.gui.widgets.controls import button, icon_button
 from inspector.gui.widgets.labels import TextLabel, restyle
 
 # None is a stretch, and a number beside an item is its share of the spare room.
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+LayoutItem = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 Margins = int | tuple[int, int, int, int]
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
-def row(*items: Item, margins: Margins = 0, spacing: int = 8) -> QHBoxLayout:
+def row(*items: LayoutItem, margins: Margins = 0, spacing: int = 8) -> QHBoxLayout:
     return _filled(QHBoxLayout(), items, margins, spacing)
 
 
-def column(*items: Item, margins: Margins = 0, spacing: int = 8) -> QVBoxLayout:
+def column(*items: LayoutItem, margins: Margins = 0, spacing: int = 8) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, margins, spacing)
 
 
-def _filled(box: Box, items: Sequence[Item], margins: Margins, spacing: int) -> Box:
+def _filled(box: Box, items: Sequence[LayoutItem], margins: Margins, spacing: int) -> Box:
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     box.setSpacing(spacing)
     for item in items:

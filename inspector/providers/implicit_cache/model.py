@@ -5,7 +5,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from inspector.diff.first_difference import first_difference
-from inspector.model.cache_report import Cause, Miss, Outcome, TurnReport
+from inspector.model.cache_report import Miss, MissCause, Outcome, TurnReport
 from inspector.model.difference import Difference
 from inspector.model.layers import Measure
 from inspector.model.model_info import ModelInfo
@@ -68,7 +68,7 @@ class ImplicitCache:
         settings = _changed_settings(before.request, request, model)
         unexplained = 0 if settings else self._unchanged_tokens(request, change) - usage.read
         unexplained = unexplained if change and unexplained > self._slack else 0
-        cause: Cause
+        cause: MissCause
         if expired and (unexplained or not (change or settings)):
             cause, unexplained = "expiry", 0
         elif change:

@@ -18,7 +18,7 @@ _TITLE = 60
 
 
 @dataclass(eq=False)
-class Conversation:
+class CapturedConversation:
     """The requests of one conversation in a capture."""
 
     kind: ConversationKind
@@ -44,22 +44,22 @@ class Conversations:
     """Sorts a capture's requests into conversations."""
 
     def __init__(self) -> None:
-        self._all: list[Conversation] = []
-        self._mains: dict[str, Conversation] = {}
-        self._pools: dict[tuple[ConversationKind, str | None], Conversation] = {}
-        self._by_start: dict[tuple[object, ...], list[Conversation]] = defaultdict(list)
+        self._all: list[CapturedConversation] = []
+        self._mains: dict[str, CapturedConversation] = {}
+        self._pools: dict[tuple[ConversationKind, str | None], CapturedConversation] = {}
+        self._by_start: dict[tuple[object, ...], list[CapturedConversation]] = defaultdict(list)
 
-    def new(self, kind: ConversationKind, origin: Origin | None) -> Conversation:
-        self._all.append(Conversation(kind, origin))
+    def new(self, kind: ConversationKind, origin: Origin | None) -> CapturedConversation:
+        self._all.append(CapturedConversation(kind, origin))
         return self._all[-1]
 
-    def pool(self, kind: ConversationKind, origin: Origin | None) -> Conversation:
+    def pool(self, kind: ConversationKind, origin: Origin | None) -> CapturedConversation:
         key = (kind, origin.session if origin else None)
         if key not in self._pools:
             self._pools[key] = self.new(kind, origin)
         return self._pools[key]
 
-    def home_of(self, request: Request, origin: Origin | None) -> Conversation:
+    def home_of(self, request: Request, origin: Origin | None) -> CapturedConversation:
         """The conversation that a whole request belongs to; a new one if need be."""
         if origin and origin.role == "side":
             return self.pool("side", origin)
@@ -76,13 +76,13 @@ class Conversations:
             return rivals[-1]
         return max(reversed(rivals[-_RIVALS:]), key=lambda rival: _fit(rival, request.messages))
 
-    def listed(self) -> list[Conversation]:
+    def listed(self) -> list[CapturedConversation]:
         """The conversations, in the order begun.
 
         Lone requests go together, as they may share a cache.
         """
-        listed: list[Conversation] = []
-        singles = Conversation("single")
+        listed: list[CapturedConversation] = []
+        singles = CapturedConversation("single")
         for conversation in self._all:
             if conversation.kind != "main" or conversation.origin or conversation.requests[1:]:
                 listed.append(conversation)
@@ -92,7 +92,7 @@ class Conversations:
         return listed
 
 
-def _fit(conversation: Conversation, messages: History) -> tuple[int, bool]:
+def _fit(conversation: CapturedConversation, messages: History) -> tuple[int, bool]:
     shared = conversation.history.shared_length(messages)
     return shared, shared == conversation.history.length
 
@@ -101,7 +101,7 @@ def _has_reply(request: Request) -> bool:
     return any(part.body()["role"] == "assistant" for part in request.messages.parts())
 
 
-def _is_unmarked_subagent(request: Request, main: Conversation) -> bool:
+def _is_unmarked_subagent(request: Request, main: CapturedConversation) -> bool:
     """Older clients mark none: it has another start and another system prompt."""
     if not main.requests or main.history.shared_length(request.messages):
         return False

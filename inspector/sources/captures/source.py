@@ -18,7 +18,7 @@ from inspector.model.watched import Watched
 from inspector.providers.base import WireProvider
 from inspector.sources.captures.conversations import (
     KINDS,
-    Conversation,
+    CapturedConversation,
     Conversations,
     opens_with_summary,
 )
@@ -75,7 +75,7 @@ class CaptureSource(Source):
             conversations=tuple(one.title for one in listed) if several else (),
         )
 
-    def _number(self, listed: list[Conversation]) -> int:
+    def _number(self, listed: list[CapturedConversation]) -> int:
         """By default the main conversation that began last."""
         if self._wanted and self._wanted > len(listed):
             cause = f"there is no conversation {self._wanted}; the last is {len(listed)}"
@@ -102,7 +102,7 @@ class _Capture:
 
         self._builder = provider.wire.request_builder(segmenter)
         self._threads = provider.wire.thread_joiner(segmenter)
-        self._by_reply: dict[str, Conversation] = {}
+        self._by_reply: dict[str, CapturedConversation] = {}
         self._hides_thinking = False
 
     def add(self, exchange: Exchange | Unreadable) -> None:
@@ -136,7 +136,7 @@ class _Capture:
 
     def _placed(
         self, request: Request, origin: Origin | None, failed: bool
-    ) -> tuple[Request, Conversation]:
+    ) -> tuple[Request, CapturedConversation]:
         conversations, previous = (
             self.conversations,
             self._wire.continued_reply(request),
@@ -158,7 +158,7 @@ class _Capture:
         home = conversations.home_of(request, origin)
         return replace(request, messages=home.history.continued_as(sent)), home
 
-    def notices(self, shown: Conversation) -> Iterator[str]:
+    def notices(self, shown: CapturedConversation) -> Iterator[str]:
         yield from self._segmenter.problems
         if shown.kind == "failed":
             yield "The API answered these requests with an error, or not at all."

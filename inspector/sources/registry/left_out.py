@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from inspector.formats.registry.types import SectionPlace
-from inspector.model.difference import Place
+from inspector.model.difference import BlockPlace
 from inspector.model.parts import TIERS
 from inspector.model.request import LeftOutSection
 from inspector.sources.registry.request import RenderedRequest
@@ -19,13 +19,13 @@ def left_out_sections(rendered: RenderedRequest) -> Iterator[LeftOutSection]:
         block.origin: (TIERS.index(path[0]), int(path[1]), int(path[3]) if path[2:] else 0)
         for path, block in rendered.blocks()
     }
-    after: Place = (0, -1, 0)
+    after: BlockPlace = (0, -1, 0)
     for tool in rendered.all_tools:
         after = sent.get(tool, after)
         if tool.reason:
             yield LeftOutSection(tool.tool.name, None, tool.reason, after)
     last = len(rendered.messages) - 1
-    ends: dict[SectionPlace, Place] = {
+    ends: dict[SectionPlace, BlockPlace] = {
         "system": (1, -1, 0),
         "first-message": (2, 0, -1),
         "latest-message": (2, last, len(rendered.messages[last].blocks)),

@@ -27,7 +27,7 @@ _CLAUSE_BREAK = re.compile(r"[.,;:!?。，；：！？–—]| - ")
 _NAME_MARK = re.compile(r"[`/\\_@$-]\Z|\w\.\Z")
 
 
-class Match(NamedTuple):
+class TextMatch(NamedTuple):
     """The offsets at which a text holds a query."""
 
     start: int
@@ -52,7 +52,7 @@ class TextQuery:
         self._reach = 2 * len(self.text) + _REACH
         self.prefilter_terms = prefilter_terms_of(self.text)
 
-    def matches(self, text: str, lenient: bool = False) -> Iterator[Match]:
+    def matches(self, text: str, lenient: bool = False) -> Iterator[TextMatch]:
         """The matches, in order.
 
         `lenient` also accepts an article more or less, a plural and a typing slip.
@@ -109,7 +109,9 @@ class TextQuery:
             if sum(text.find(word, low, high) < 0 for word in present) <= spare:
                 yield _word_edge(text, low, -1), _word_edge(text, high, 1)
 
-    def _aligned(self, text: str, found: Sequence[Word], first: int, slips: int) -> Match | None:
+    def _aligned(
+        self, text: str, found: Sequence[Word], first: int, slips: int
+    ) -> TextMatch | None:
         mine, theirs, left = 0, first, slips
         wanted, end = self._words, None
         while mine < len(wanted):
@@ -132,9 +134,9 @@ class TextQuery:
                 mine, theirs, end, left = mine + 1, theirs + 1, seen.end, left - 1
             else:
                 return None
-        return Match(found[first].start, end, left == slips) if end else None
+        return TextMatch(found[first].start, end, left == slips) if end else None
 
-    def _means_the_same(self, text: str, match: Match) -> bool:
+    def _means_the_same(self, text: str, match: TextMatch) -> bool:
         """A whole sentence is not found in a longer one that negates or qualifies it."""
         if self._ends_sentence and _GOES_ON.match(text, match.end):
             return False

@@ -22,18 +22,20 @@ _FAILURE_LEAD = "Failed with non-blocking status code: "
 _CUT_OUTPUT = "<persisted-output>"
 _SEVERITY = ("output-not-forwarded", "output-bad-json", "output-cap", "exit-code")
 
-Key = tuple[ExtensionKind, str, str | None]  # with a hook's command; a command counts as a skill
+ExtensionKey = tuple[
+    ExtensionKind, str, str | None
+]  # with a hook's command; a command counts as a skill
 
 
 class Record:
     """The extensions that one transcript tells of, up to a turn."""
 
     def __init__(self, transcript: str, turn: int | None = None) -> None:
-        self.seen: dict[Key, Extension] = {}
-        self.uses: dict[Key, list[int]] = defaultdict(list)
-        self.lost_output: dict[str, Key] = {}
+        self.seen: dict[ExtensionKey, Extension] = {}
+        self.uses: dict[ExtensionKey, list[int]] = defaultdict(list)
+        self.lost_output: dict[str, ExtensionKey] = {}
         self.complete: set[ExtensionKind] = set()  # the kinds whose whole list is on record
-        self._built_in: set[Key] = set()
+        self._built_in: set[ExtensionKey] = set()
         self._tool_calls: list[tuple[str, int]] = []
         for self._turn, row in relevant_rows(transcript, turn):
             if attachment := as_object(row.get("attachment")):
@@ -44,7 +46,11 @@ class Record:
                 self._message(row)
 
     def _note(
-        self, key: Key, state: ExtensionState, cause: Cause | None = None, entry: str | None = None
+        self,
+        key: ExtensionKey,
+        state: ExtensionState,
+        cause: Cause | None = None,
+        entry: str | None = None,
     ) -> None:
         self.seen[key] = Extension(
             kind=key[0],
@@ -82,7 +88,7 @@ class Record:
         self.complete.add("skill")
         self._built_in.update(("skill", one.name, None) for one in listing.built_in_skills(entries))
         for entry in entries:
-            key: Key = ("skill", entry.name, None)
+            key: ExtensionKey = ("skill", entry.name, None)
             state: ExtensionState = "listed" if is_first else "on-demand"
             if key in self.seen and self.seen[key].state == "listed":
                 state = "listed"
@@ -112,7 +118,7 @@ class Record:
         command = attachment.get("command") or as_object(attachment.get("blockingError")).get(
             "command"
         )
-        key: Key = ("hook", _text(attachment.get("hookEvent")), _text(command) or None)
+        key: ExtensionKey = ("hook", _text(attachment.get("hookEvent")), _text(command) or None)
         output, sent = _text(attachment.get("stdout")), "".join(_texts(attachment.get("content")))
         cause = None
         if kind == "hook_non_blocking_error":
@@ -133,7 +139,7 @@ class Record:
         if command or cause:
             self._ran(key, cause)
 
-    def _ran(self, key: Key, cause: Cause | None) -> None:
+    def _ran(self, key: ExtensionKey, cause: Cause | None) -> None:
         """Keeps the worst outcome of a hook's runs, and the turns of the runs with that outcome."""
         earlier = self.seen[key].cause if key in self.seen else None
         was, now = (_SEVERITY.index(one.code) if one else -1 for one in (earlier, cause))
@@ -147,7 +153,7 @@ class Record:
 
     def _stop_summary(self, row: Json) -> None:
         for info in map(as_object, as_list(row.get("hookInfos"))):
-            key: Key = ("hook", "Stop", _text(info.get("command")))
+            key: ExtensionKey = ("hook", "Stop", _text(info.get("command")))
             if key[2] and self.uses[key][-1:] != [self._turn]:
                 self._ran(key, None)
 
@@ -234,7 +240,7 @@ def lost_hook_output(transcript: str) -> list[tuple[Extension, str]]:
     return [(record.seen[key], output) for output, key in record.lost_output.items()]
 
 
-def _key(one: Extension) -> Key:
+def _key(one: Extension) -> ExtensionKey:
     kind = "skill" if one.kind == "command" else one.kind
     # The record names a hook by its status message, if it has one.
     return kind, one.name, one.description or one.command if one.kind == "hook" else None

@@ -16,8 +16,8 @@ from inspector.clients.claude_code.transcript.index import IndexedTurn, Transcri
 from inspector.clients.claude_code.transcript.recorded import (
     MISSING_BODY,
     MISSING_SPAN,
-    Prompt,
     Recordings,
+    ToolsAndSystem,
 )
 from inspector.model.blocks import Json, positions, text_digest
 from inspector.model.parts import History, MemoryPart, Part, Span
@@ -38,7 +38,7 @@ _LINKS = msgspec.json.Decoder(_Links)
 class _Setup(NamedTuple):
     """What a `prompt_snapshot` says of the requests around it."""
 
-    prompt: Prompt | None
+    prompt: ToolsAndSystem | None
     has_tools: bool
     system_turns: bool
     direct: bool

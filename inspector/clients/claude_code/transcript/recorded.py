@@ -23,7 +23,7 @@ from inspector.providers.anthropic.wire import MessagesBuilder
 from inspector.providers.blocks import checked_blocks
 from inspector.util.json_input import BadJson
 
-Prompt = tuple[tuple[Part, ...], tuple[Part, ...]]
+ToolsAndSystem = tuple[tuple[Part, ...], tuple[Part, ...]]
 
 MISSING_BODY: Json = {"role": "user", "content": [{"type": "text", "text": ""}]}
 MISSING_SPAN = Span(
@@ -47,7 +47,7 @@ class Recordings:
         self.segmenter = segmenter
         self._known = known
         self._builder = MessagesBuilder(segmenter)
-        self._prompts: dict[str, Prompt | None] = {}
+        self._prompts: dict[str, ToolsAndSystem | None] = {}
         self._histories: dict[str, History] = {}
         self._latest = History()
         self._messages: dict[str, Part] = {}
@@ -112,13 +112,13 @@ class Recordings:
         shape = self.lines.entry(extent).get("shape") if extent else None
         return shape if isinstance(shape, dict) else {}
 
-    def _prompt(self, shape_hash: str) -> Prompt | None:
+    def _prompt(self, shape_hash: str) -> ToolsAndSystem | None:
         if shape_hash not in self._prompts:
             shape = self._shape(shape_hash)
             self._prompts[shape_hash] = self.prompt_of(shape) if shape else None
         return self._prompts[shape_hash]
 
-    def prompt_of(self, shape: Json) -> Prompt | None:
+    def prompt_of(self, shape: Json) -> ToolsAndSystem | None:
         tools = shape.get("tools") or []
         try:
             system = checked_blocks(shape.get("system"), "system")

@@ -16,7 +16,7 @@ METADATA = "internal_chat_message_metadata_passthrough"
 _Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
-class Item(Struct, eq=False):
+class InputItem(Struct, eq=False):
     """One item of a request's input, and where it is stored."""
 
     path: str
@@ -51,7 +51,7 @@ class Answer(Struct):
 class Compaction(Struct):
     """A new history, in place of all items so far."""
 
-    items: list[Item]
+    items: list[InputItem]
     compaction_response_id: str | None
 
 
@@ -62,13 +62,13 @@ class Task(Struct):
     effort: str | None = None
 
 
-class Tier(Struct):
+class TierChange(Struct):
     """A change of the service tier."""
 
     service_tier: str | None = None
 
 
-Event = Item | Answer | Compaction | Task | Tier
+RolloutEvent = InputItem | Answer | Compaction | Task | TierChange
 
 
 class HistoryBase(Struct):
@@ -154,7 +154,7 @@ class _Message(Struct):
     type: str = ""
     info: _Counts | None = None
     rate_limits: _RateLimits | None = None
-    thread_settings: Tier | None = None
+    thread_settings: TierChange | None = None
 
 
 class _Compacted(Struct):
@@ -180,7 +180,7 @@ class RolloutIndex:
         self.path = path
         self.cursor = LineCursor(path)
         self.meta: SessionMeta | None = None
-        self.events: list[tuple[int, Event]] = []
+        self.events: list[tuple[int, RolloutEvent]] = []
         self.subscription = False
         self.malformed: list[int] = []  # line numbers
         self._total: _Tokens | None = None
@@ -194,13 +194,13 @@ class RolloutIndex:
             except BadJson:
                 self.malformed.append(self.cursor.line_number)
 
-    def _events(self, row: _Row, offset: int, length: int) -> Iterator[Event]:
+    def _events(self, row: _Row, offset: int, length: int) -> Iterator[RolloutEvent]:
         payload = bytes(row.payload)
 
-        def item(stored: _Item, position: int | None = None) -> Item:
+        def item(stored: _Item, position: int | None = None) -> InputItem:
             kinds = stored.metadata.content_item_kinds if stored.metadata else None
             what = stored.type, stored.role, stored.call_id
-            return Item(
+            return InputItem(
                 self.path, offset, length, position, *what, _digest(stored), kinds, row.timestamp
             )
 
@@ -226,7 +226,7 @@ class RolloutIndex:
             case "session_meta":
                 self.meta = self.meta or decode_as(payload, _META)
 
-    def _of_message(self, message: _Message, time: str | None) -> Iterator[Event]:
+    def _of_message(self, message: _Message, time: str | None) -> Iterator[RolloutEvent]:
         if message.thread_settings:
             yield message.thread_settings
         self.subscription |= bool(message.rate_limits and message.rate_limits.plan_type)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from inspector.clients.codex import agents_text, labels
 from inspector.clients.codex.rollout import tool_output
-from inspector.clients.codex.rollout.index import METADATA, BaseInstructions, Item
+from inspector.clients.codex.rollout.index import METADATA, BaseInstructions, InputItem
 from inspector.clients.common import layers
 from inspector.model.blocks import Json, as_object, formatted, text_digest, well_formed
 from inspector.model.errors import InputError
@@ -35,7 +35,7 @@ class ItemPart(Part):
 
     __slots__ = ("_item", "_reader", "_spans")
 
-    def __init__(self, item: Item, reader: "ItemReader") -> None:
+    def __init__(self, item: InputItem, reader: "ItemReader") -> None:
         super().__init__(item.digest)
         self._item, self._reader = item, reader
         self._spans: list[Span] | None = None
@@ -56,7 +56,7 @@ class ItemPart(Part):
         return b"\\u" in line or all(word.encode() in line for word in words)
 
 
-def aborted_output(call: Item) -> Part:
+def aborted_output(call: InputItem) -> Part:
     """What Codex sends after a call that has no output."""
     result = {"type": "tool_result", "tool_use_id": call.call_id, "content": "aborted"}
     return MemoryPart({"role": "user", "content": [result]}, [Span(layers.TOOL_RESULT)])
@@ -99,13 +99,13 @@ class ItemReader:
             return as_object(decode(_line(path, offset, length)))
         return {}
 
-    def _payload(self, item: Item) -> Json:
+    def _payload(self, item: InputItem) -> Json:
         payload = as_object(self._row(item.path, item.offset, item.length).get("payload"))
         if item.position is None:
             return payload
         return next(iter(_objects(payload.get("replacement_history"))[item.position :]), {})
 
-    def tools(self, item: Item) -> Iterator[Part]:
+    def tools(self, item: InputItem) -> Iterator[Part]:
         """Each tool of an `additional_tools` item, out of its namespace."""
         for entry in _objects(self._payload(item).get("tools")):
             inner = _objects(entry.get("tools")) if entry.get("type") == "namespace" else []
@@ -121,12 +121,12 @@ class ItemReader:
                     body["namespace_description"] = entry["description"]
                 yield MemoryPart(body, [Span(label)])
 
-    def base_text(self, item: Item) -> str:
+    def base_text(self, item: InputItem) -> str:
         return "\n".join(
             _string(one.get("text")) for one in _objects(self._payload(item).get("content"))
         )
 
-    def typed_texts(self, item: Item) -> Iterator[str]:
+    def typed_texts(self, item: InputItem) -> Iterator[str]:
         """What the user typed in a message, as against what Codex added."""
         for index, content in enumerate(_objects(self._payload(item).get("content"))):
             text = _string(content.get("text"))
@@ -148,14 +148,14 @@ class ItemReader:
 
         return MemoryPart(layers.text_block(text), spans, text_digest(text))
 
-    def _message(self, item: Item) -> _Message:
+    def _message(self, item: InputItem) -> _Message:
         payload = self._payload(item)
         if item.type in ("message", "agent_message"):
             return self._conversation(item, payload)
         role, (block, span) = "assistant" if item.is_reply else "user", self._block(item, payload)
         return {"role": item.role or role, "content": [block]}, [span]
 
-    def _block(self, item: Item, payload: Json) -> tuple[Json, Span]:
+    def _block(self, item: InputItem, payload: Json) -> tuple[Json, Span]:
         scales = (f"{method}/{VOCABULARY}" for method in ("precise", "quick"))
         sizes = {} if item.tokens is None else dict.fromkeys(scales, item.tokens)
         if item.type == "reasoning":
@@ -178,7 +178,7 @@ class ItemReader:
         label = _PLAIN_ITEMS.get(item.type) or Label(item.type[:60], "other", OTHER)
         return layers.text_block(formatted(shown)), Span(label)
 
-    def _output(self, item: Item, payload: Json) -> tuple[Json, Span]:
+    def _output(self, item: InputItem, payload: Json) -> tuple[Json, Span]:
         output = payload.get("output")
         blocks = [_content_block(one) for one in _objects(output)]
         if not isinstance(output, list):
@@ -195,7 +195,7 @@ class ItemReader:
         label = replace(layers.TOOL_RESULT, detail=labels.SHORTENED if is_cut else None)
         return {"type": "tool_result", "tool_use_id": item.call_id, "content": sent}, Span(label)
 
-    def _conversation(self, item: Item, payload: Json) -> _Message:
+    def _conversation(self, item: InputItem, payload: Json) -> _Message:
         role, contents = item.role or "user", _objects(payload.get("content"))
         blocks, spans = [_content_block(one) for one in contents], list[Span]()
         for index, block in enumerate(blocks):

@@ -9,8 +9,8 @@ from inspector.clients.codex import CLIENT_ID, labels
 from inspector.clients.codex.rollout.index import (
     Answer,
     Compaction,
-    Event,
-    Item,
+    InputItem,
+    RolloutEvent,
     SessionMeta,
     Task,
 )
@@ -48,15 +48,15 @@ class Replay:
         self._meta = meta
         self._replace_items([])
 
-    def _replace_items(self, items: list[Item]) -> None:
+    def _replace_items(self, items: list[InputItem]) -> None:
         self._items = items
         self._reply_start: int | None = None
         self._history, self._built = History(), 0
         self._took_updates: bool | None = None
 
-    def follow(self, event: Event, is_own: bool) -> None:
+    def follow(self, event: RolloutEvent, is_own: bool) -> None:
         """An event that `is_own` is this session's; any other belongs to the history before it."""
-        if isinstance(event, Item):
+        if isinstance(event, InputItem):
             if self._reply_start is None and event.is_reply:
                 self._reply_start = len(self._items)
             self._items.append(event)
@@ -146,7 +146,7 @@ class Replay:
             self._heads[key] = tools, tuple(reader.base(text, recorded) for text in texts)
         return self._heads[key], len(items)
 
-    def _messages(self, items: Sequence[Item], takes_updates: bool) -> Iterator[Part]:
+    def _messages(self, items: Sequence[InputItem], takes_updates: bool) -> Iterator[Part]:
         answered = {item.call_id for item in items if item.type.endswith("_output")}
         for item in items:
             if takes_updates or item.type != "configuration_update":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from inspector.clients.codex.rollout import store
-from inspector.clients.codex.rollout.index import Event, Item, RolloutIndex, SessionMeta
+from inspector.clients.codex.rollout.index import InputItem, RolloutEvent, RolloutIndex, SessionMeta
 from inspector.clients.codex.rollout.parts import ItemReader
 from inspector.clients.codex.rollout.replay import Replay
 from inspector.clients.common.sessions import session_title
@@ -90,9 +90,9 @@ class RolloutSource(Source):
 
     def _inherited(
         self, index: RolloutIndex, rollouts: list[str], progress: Progress
-    ) -> list[Event]:
+    ) -> list[RolloutEvent]:
         """The events from which a fork or a rewind goes on. Their file may have a base too."""
-        events: list[Event] = []
+        events: list[RolloutEvent] = []
         seen, end = {index.path}, float("inf")
         while base := index.meta and index.meta.history_base:
             named = (path for path in rollouts if path.endswith(f"{base.thread_id}.jsonl"))
@@ -112,7 +112,7 @@ class RolloutSource(Source):
     def _prompts(self) -> Iterator[str]:
         """What the user typed, without loading the messages that Codex adds."""
         for _, item in self._own[0].events:
-            if isinstance(item, Item) and item.role == "user":
+            if isinstance(item, InputItem) and item.role == "user":
                 yield from self._reader.typed_texts(item)
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from inspector.model.cache_report import Cause, Miss
+from inspector.model.cache_report import Miss, MissCause
 from inspector.providers.anthropic.cache.settings import answered_in_passes
 from inspector.providers.anthropic.cache.simulator import (
     ESTIMATE_FACTOR,
@@ -94,7 +94,7 @@ def _settings(base: SimulatedTurn, entry: CacheEntry, step: SimulatedTurn) -> tu
     return (*names, "ttl") if outlived_by(step.marks, entry.place, entry) else names
 
 
-def _cause(miss: Miss, step: SimulatedTurn) -> Cause:
+def _cause(miss: Miss, step: SimulatedTurn) -> MissCause:
     if miss.expired:
         # Beside a change, time is the cause only if it lost what the change would have kept.
         spared = step.lookup.expired

@@ -6,12 +6,12 @@ from itertools import accumulate
 
 from inspector.diff.first_difference import same_model
 from inspector.model.blocks import content_digest, text_digest
-from inspector.model.difference import Place
+from inspector.model.difference import BlockPlace
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
 from inspector.providers.anthropic.cache.settings import CacheSettings, is_web_search, settings_of
 
-Key = Hashable
+PrefixKey = Hashable
 
 
 class PrefixKeys:
@@ -23,7 +23,7 @@ class PrefixKeys:
         self._first_after: dict[str, Part] = {}
         self._chains: dict[str, list[str]] = {}
         self._marked_blocks: dict[str, tuple[int, ...]] = {}  # by the messages before
-        self._latest: tuple[Request, CacheSettings, dict[Place, int], int] | None = None
+        self._latest: tuple[Request, CacheSettings, dict[BlockPlace, int], int] | None = None
 
     def prefixes(self, request: Request) -> "RequestPrefixes":
         latest = self._latest
@@ -31,7 +31,7 @@ class PrefixKeys:
             return RequestPrefixes(self, request, *latest[1:])
         settings = settings_of(request)
         number = self._number(-1, self._model(request.model))
-        head: dict[Place, int] = {}
+        head: dict[BlockPlace, int] = {}
         for index, tool in enumerate(request.tools):
             if not tool.body().get("defer_loading") and not is_web_search(tool.body()):
                 number = self._number(number, tool.digest)
@@ -52,7 +52,7 @@ class PrefixKeys:
             self._models[model_id] = next(same, model_id)
         return self._models[model_id]
 
-    def message_key(self, root: int, history: History, block: int) -> Key:
+    def message_key(self, root: int, history: History, block: int) -> PrefixKey:
         """The key of the prefix up to a block of the history's last message."""
         assert history.before
         assert history.last
@@ -106,7 +106,7 @@ class RequestPrefixes:
         keys: PrefixKeys,
         request: Request,
         settings: CacheSettings,
-        head: dict[Place, int],
+        head: dict[BlockPlace, int],
         root: int,
     ) -> None:
         self._keys = keys
@@ -115,7 +115,7 @@ class RequestPrefixes:
         self.head = head  # tools and system blocks
         self.root = root  # all that comes before the first message
 
-    def key(self, place: Place) -> Key | None:
+    def key(self, place: BlockPlace) -> PrefixKey | None:
         """The key of the prefix that ends at a place. None if the request has no such place."""
         tier, part, block = place
         if tier < 2:
@@ -124,7 +124,7 @@ class RequestPrefixes:
             return None
         return self._keys.message_key(self.root, self.request.messages.prefix(part + 1), block)
 
-    def back_from(self, place: Place, messages: int) -> Iterator[tuple[Place, Key]]:
+    def back_from(self, place: BlockPlace, messages: int) -> Iterator[tuple[BlockPlace, PrefixKey]]:
         """The prefixes that could have an entry, longest first, through so many messages."""
         if place[0] == 2:
             history = self.request.messages.prefix(place[1] + 1)

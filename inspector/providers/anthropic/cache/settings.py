@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspector.model.blocks import THINKING, Json, as_object, inner_blocks
-from inspector.model.difference import Place
+from inspector.model.difference import BlockPlace
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
 from inspector.providers.anthropic.token_costs import cites, keeps_thinking
@@ -69,7 +69,7 @@ class Break(NamedTuple):
     """A new message that makes earlier ones unreadable."""
 
     name: str
-    place: Place  # the first that can no longer be read
+    place: BlockPlace  # the first that can no longer be read
 
 
 def break_by_new_messages(before: Request, after: Request) -> Break | None:
@@ -82,7 +82,7 @@ def break_by_new_messages(before: Request, after: Request) -> Break | None:
     kept_thinking = keeps_thinking(after, find_model(after.model))
     if kept_thinking or not is_known("context_management", after) or not any(map(_is_prompt, new)):
         return None
-    first: Place | None = None
+    first: BlockPlace | None = None
     for index, message in _backwards(kept):
         if _is_prompt(message):
             break

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.diff.first_difference import first_difference
-from inspector.model.difference import Difference, Place
+from inspector.model.difference import BlockPlace, Difference
 from inspector.model.layers import Measure
 from inspector.model.request import Breakpoint, Request
 from inspector.model.usage import Usage
@@ -43,7 +43,7 @@ class SimulatedTurn(Struct, frozen=True, kw_only=True, eq=False, gc=False):
     estimated: bool
     state: CachingState
     marks: Sequence[Breakpoint]  # those that are long enough
-    asked: Place | None  # the last breakpoint, long enough or not
+    asked: BlockPlace | None  # the last breakpoint, long enough or not
     asked_tokens: int  # its prefix, or the whole request if there is none
     head_tokens: int | None  # of its tools and system prompt; None where only usage gives sizes
     entry: CacheEntry | None  # at the last of `marks`
@@ -127,7 +127,7 @@ class CacheSimulator:
     def _sizes(
         self, prefixes: RequestPrefixes, marks: list[Breakpoint], usage: Usage | None
     ) -> Sizes:
-        def known(place: Place) -> Size | None:
+        def known(place: BlockPlace) -> Size | None:
             entry = self._store.get(prefixes.key(place))
             return Size(entry.tokens, entry.estimated) if entry else None
 

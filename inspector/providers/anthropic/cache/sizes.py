@@ -7,14 +7,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from inspector.model.blocks import Json, block_text
-from inspector.model.difference import Place
+from inspector.model.difference import BlockPlace
 from inspector.model.layers import CountedRequest
 from inspector.model.parts import History, Part
 from inspector.model.request import Request
 from inspector.model.usage import Usage
 from inspector.providers.catalogue import find_model, vocabulary_of
 
-END_OF_HEAD: Place = (2, -1, 0)  # after the system prompt, before the first message
+END_OF_HEAD: BlockPlace = (2, -1, 0)  # after the system prompt, before the first message
 
 
 class Size(NamedTuple):
@@ -28,7 +28,7 @@ class Sizes(NamedTuple):
     """The tokens of a request and of each of its prefixes."""
 
     total: int
-    up_to: Callable[[Place], Size]
+    up_to: Callable[[BlockPlace], Size]
 
 
 def counted_sizes(counted: CountedRequest) -> Sizes:
@@ -45,7 +45,7 @@ class SizeEstimator:
         self._histories: dict[tuple[str, str], int] = {}
 
     def guessed(self, request: Request) -> Sizes:
-        def up_to(place: Place) -> Size:
+        def up_to(place: BlockPlace) -> Size:
             tokens = self.head(request, place)
             if place > END_OF_HEAD:
                 history = request.messages.prefix(place[1] + 1)
@@ -55,12 +55,16 @@ class SizeEstimator:
         return Sizes(self.head(request) + self._history(request, request.messages), up_to)
 
     def reported(
-        self, request: Request, usage: Usage, last: Place, known: Callable[[Place], Size | None]
+        self,
+        request: Request,
+        usage: Usage,
+        last: BlockPlace,
+        known: Callable[[BlockPlace], Size | None],
     ) -> Sizes:
         """Usage gives the size at the last breakpoint; `known` gives those of earlier turns."""
         cached = usage.read + usage.write
 
-        def up_to(place: Place) -> Size:
+        def up_to(place: BlockPlace) -> Size:
             if place == last and cached:
                 return Size(cached)
             if place == last and place[:2] == (2, request.messages.length - 1):
@@ -68,7 +72,7 @@ class SizeEstimator:
             size = known(place) or guess(place)
             return Size(min(size.tokens, cached or usage.total), size.estimated)
 
-        def guess(place: Place) -> Size:
+        def guess(place: BlockPlace) -> Size:
             tokens = self.head(request, place)
             if place > END_OF_HEAD:
                 later = request.messages.parts(place[1] + 1)
@@ -79,7 +83,7 @@ class SizeEstimator:
 
         return Sizes(usage.total, up_to)
 
-    def head(self, request: Request, place: Place = END_OF_HEAD) -> int:
+    def head(self, request: Request, place: BlockPlace = END_OF_HEAD) -> int:
         preamble = find_model(request.model).tool_preamble.auto if request.tools else 0
         return preamble + sum(
             sum(self._sizes(request, part))
@@ -88,7 +92,7 @@ class SizeEstimator:
             if (tier, index, 0) <= place and not part.body().get("defer_loading")
         )
 
-    def _after(self, request: Request, history: History, place: Place) -> int:
+    def _after(self, request: Request, history: History, place: BlockPlace) -> int:
         """The rest of the message that the place lies in."""
         return sum(self._sizes(request, history.last)[place[2] + 1 :]) if history.last else 0
 

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from inspector.model.blocks import positions
-from inspector.model.difference import Place
+from inspector.model.difference import BlockPlace
 from inspector.model.request import Breakpoint, Request
-from inspector.providers.anthropic.cache.prefixes import Key, RequestPrefixes
+from inspector.providers.anthropic.cache.prefixes import PrefixKey, RequestPrefixes
 from inspector.providers.pricing import TTL_SECONDS
 
 LOOKBACK = 20  # positions that a breakpoint tries, its own included
@@ -19,8 +19,8 @@ _MESSAGES_IN_REACH = 3 * LOOKBACK
 class CacheEntry(Struct, frozen=True, gc=False):
     """A prefix that the cache holds."""
 
-    key: Key
-    place: Place  # in the request that last used it
+    key: PrefixKey
+    place: BlockPlace  # in the request that last used it
     tokens: int
     estimated: bool
     ttl: str
@@ -44,7 +44,7 @@ class CacheEntry(Struct, frozen=True, gc=False):
 class CacheHit(Struct, frozen=True, gc=False):
     """An entry that a request reads, and where it ends."""
 
-    place: Place
+    place: BlockPlace
     entry: CacheEntry
 
 
@@ -64,11 +64,11 @@ class CacheStore:
     """
 
     def __init__(self) -> None:
-        self._entries: dict[Key, CacheEntry | None] = {}
+        self._entries: dict[PrefixKey, CacheEntry | None] = {}
         self._journal: list[CacheEntry] = []
         self._replaced: list[CacheEntry | None] = []  # by each entry of the journal
 
-    def get(self, key: Key) -> CacheEntry | None:
+    def get(self, key: PrefixKey) -> CacheEntry | None:
         return self._entries.get(key)
 
     def put(self, entry: CacheEntry) -> None:
@@ -81,7 +81,10 @@ class CacheStore:
             self._entries[self._journal.pop().key] = self._replaced.pop()
 
     def look_up(
-        self, prefixes: RequestPrefixes, marks: Sequence[Breakpoint], before: Place | None = None
+        self,
+        prefixes: RequestPrefixes,
+        marks: Sequence[Breakpoint],
+        before: BlockPlace | None = None,
     ) -> Lookup:
         """The longest entry that a request can read.
 
@@ -104,12 +107,12 @@ class CacheStore:
         return Lookup(None, expired)
 
 
-def outlived_by(marks: Sequence[Breakpoint], place: Place, entry: CacheEntry) -> bool:
+def outlived_by(marks: Sequence[Breakpoint], place: BlockPlace, entry: CacheEntry) -> bool:
     """A five-minute entry does not count where a later one-hour breakpoint misses."""
     return entry.ttl == "5m" and any(m.ttl == "1h" and m.place > place for m in marks)
 
 
-def in_reach(request: Request, entry: Place, mark: Place) -> bool:
+def in_reach(request: Request, entry: BlockPlace, mark: BlockPlace) -> bool:
     """Whether an entry lies within a breakpoint's lookback.
 
     Loads messages only if the bounds on their positions leave it in doubt.
@@ -125,7 +128,7 @@ def in_reach(request: Request, entry: Place, mark: Place) -> bool:
     return distance(request, entry, mark) < LOOKBACK
 
 
-def distance(request: Request, entry: Place, mark: Place) -> int:
+def distance(request: Request, entry: BlockPlace, mark: BlockPlace) -> int:
     """How many positions lie after the entry's, up to the breakpoint's."""
     count = _head_blocks(request, entry, mark)
     if mark[0] < 2:
@@ -140,7 +143,7 @@ def distance(request: Request, entry: Place, mark: Place) -> int:
     return count + positions(kinds) - (entry[0] == 2)
 
 
-def _head_blocks(request: Request, after: Place, last: Place) -> int:
+def _head_blocks(request: Request, after: BlockPlace, last: BlockPlace) -> int:
     return sum(
         after < (tier, index, 0) <= last and not part.body().get("defer_loading")
         for tier, parts in enumerate((request.tools, request.system))
