@@ -7,6 +7,8 @@ import pytest
 from tests.support.loading import write
 
 SETTINGS = ".claude/settings.json"
+SKILL = "---\ndescription: How to ship.\n---\nShip it.\n"
+AGENT = "---\nname: review\ndescription: Reviews code.\n---\nReview.\n"
 
 
 def hook(command, matcher="Edit"):
@@ -52,3 +54,67 @@ def test_a_nested_agents_file_is_imported_beside_itself(cli, project):
     fixes(cli, project, "--only", offered["id"], "--apply")
     assert (project / "db/CLAUDE.md").read_text().strip() == "@AGENTS.md"
     assert (project / "CLAUDE.md").read_text() == "Be brief.\n"
+
+
+def severities(cli, project, status=0):
+    return [one["severity"] for one in cli.json("check", project, status=status)["findings"]]
+
+
+@pytest.mark.parametrize("folder", ["_archive", "Disabled", "team/old", "skills.bak"])
+def test_a_skill_that_was_set_aside_stays_there(cli, project, folder):
+    path = f".claude/skills/{folder}/ship/SKILL.md"
+    write(project, {path: SKILL})
+    assert severities(cli, project) == ["note"]
+    fixes(cli, project, "--apply")
+    assert (project / path).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "harmless"),
+    [
+        ("notes.md", "Run ./run.sh.", True),
+        ("scripts/run.sh", "cat ../notes.md", True),
+        ("notes.md", "Run .claude/skills/team/ship/run.sh.", False),
+        ("notes.md", "Read ../shared.md.", False),
+        ("scripts/run.sh", "cd ../../../..", False),
+    ],
+)
+def test_a_move_names_the_files_whose_paths_it_breaks(cli, project, name, text, harmless):
+    folder = ".claude/skills/team/ship"
+    write(project, {f"{folder}/SKILL.md": SKILL, f"{folder}/{name}": text})
+    [offered] = fixes(cli, project)
+    assert (name in " ".join(offered["consequences"])) != harmless
+
+
+def test_a_move_that_breaks_a_path_is_not_safe(cli, project):
+    write(project, {".claude/skill/ship/SKILL.md": SKILL})
+    assert fixes(cli, project)[0]["safe"]
+    write(project, {"CLAUDE.md": "Follow .claude/skill/ship/SKILL.md for each release.\n"})
+    assert not fixes(cli, project)[0]["safe"]
+
+
+@pytest.mark.parametrize("folder", ["node_modules", "tools/dist", ".venv"])
+def test_a_fresh_checkout_passes_without_its_installed_programs(cli, project, folder):
+    write(project, {SETTINGS: hook(f'node "$CLAUDE_PROJECT_DIR"/{folder}/lint.js')})
+    assert severities(cli, project) == ["warning"]
+    write(project, {f"{folder}/other.js": ""})
+    assert severities(cli, project, status=1) == ["error"]
+
+
+@pytest.mark.parametrize("folder", ["cli/templates/default", "test/__fixtures__/broken"])
+def test_a_missing_import_in_a_sample_is_a_note(cli, project, folder):
+    write(project, {f"{folder}/CLAUDE.md": "@docs/setup.md\n"})
+    assert severities(cli, project) == ["note"]
+    assert severities(cli, project / folder, status=1) == ["error"]
+
+
+def test_a_nested_import_written_from_the_root_is_corrected(cli, project):
+    write(project, {"web/CLAUDE.md": "@docs/a.md\n", "web/a.ts": "", "docs/a.md": "Add alt text."})
+    fixes(cli, project, "--apply")
+    assert (project / "web/CLAUDE.md").read_text() == "@../docs/a.md\n"
+
+
+def test_a_list_of_tools_is_not_a_similar_instruction(cli, project):
+    text = "Use npm for global tools."
+    write(project, {"CLAUDE.md": text, ".claude/agents/review.md": AGENT})
+    assert not cli.json("why", project, "--text", text)["placement"]["lookalikes"]

@@ -14,6 +14,7 @@ from inspector.features.fixes.patch import patch
 from inspector.features.fixes.planning import plan
 from inspector.features.fixes.project import Project
 from inspector.features.fixes.proof import cured_file, cured_file_waits, newly_sent, prove
+from inspector.features.fixes.references import with_outdated_paths
 from inspector.features.fixes.steps import Step
 from inspector.model.errors import InputError
 from inspector.model.fixes import Fix
@@ -53,10 +54,12 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
     cured, waits = cured_file(fix), cured_file_waits(fix, after)
     others = [path for path in new if not cured or files.real(path) != files.real(cured)]
     running = newly_running(project, after)
+    outdated = with_outdated_paths(steps, project)
     consequences = (
         fix.consequence,
         *(wording.would_run(one) for one in running if not wording.is_named(one, fix.consequence)),
         wording.also_sent(others, paths),
+        wording.outdated_paths(outdated, paths),
         wording.sent_from_outside([files.real(path) for path in outside], paths),
         wording.written_outside(limits.outside_project(steps), paths),
     )
@@ -67,7 +70,7 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
         diff=patch(steps, paths),
         result=wording.result(fix.goal, waits, paths, project.client.terms),
         consequences=tuple(map(mask_secrets, filter(None, consequences))),
-        safe=fix.safe and is_harmless and not limits.follows_link(fix.edits),
+        safe=fix.safe and is_harmless and not outdated and not limits.follows_link(fix.edits),
         waits=waits,
         token_delta=_token_delta(fix, project, after, counter) if counter else None,
     )

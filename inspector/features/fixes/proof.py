@@ -17,7 +17,7 @@ from inspector.model.fixes import (
     Fix,
     SettingsRead,
 )
-from inspector.model.load_result import SentFile
+from inspector.model.load_result import SentFile, SkippedFile
 from inspector.util.secrets import find_secrets, is_secret_file
 
 
@@ -94,8 +94,14 @@ def _is_reached(fix: Fix, before: Project, after: Project) -> bool:
 
 def _loads(project: Project, path: str) -> bool:
     """Whether a file is sent, or would be after some read."""
-    file = project.at_start.explain(path)
-    return isinstance(file, SentFile) or file.waiting or is_sent(project, path)
+
+    def loads(file: SentFile | SkippedFile) -> bool:
+        return isinstance(file, SentFile) or file.waiting
+
+    if loads(project.at_start.explain(path)) or is_sent(project, path):
+        return True
+    # Only the slow search finds the nested file that imports it from another folder.
+    return loads(project.loaded.explain(path))
 
 
 def _lines(texts: Iterable[str]) -> set[str]:

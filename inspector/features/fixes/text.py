@@ -72,6 +72,10 @@ def also_sent(files: Sequence[str], paths: PathFormatter) -> str:
     return f"It also sends {_named(files, paths)}." if files else ""
 
 
+def outdated_paths(files: Sequence[str], paths: PathFormatter) -> str:
+    return f"The move may break paths that are written in {_named(files, paths)}." if files else ""
+
+
 def sent_from_outside(files: Sequence[str], paths: PathFormatter) -> str:
     return f"It sends text from outside the project: {_named(files, paths)}." if files else ""
 

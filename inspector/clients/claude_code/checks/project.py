@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 File = SentFile | SkippedFile
 
 _LONGEST_POINTER = 500
+_SAMPLES = re.compile(r"/_*(?:fixtures|testdata|examples?|templates?)_*/")
 _INSTALLED = re.compile(r"/(?:vendor|third[_-]party|\.(?:claude|agents)/skills)/")
 
 
@@ -45,9 +46,16 @@ class ClaudeCodeChecks:
 
     def _is_installed(self, path: str) -> bool:
         """What came with a dependency or a skill is not the user's to fix, unless it is sent."""
+        return self._is_unsent_below(_INSTALLED, path)
+
+    def _is_sample(self, path: str) -> bool:
+        """A template or a test's input names files that exist only where it is used."""
+        return self._is_unsent_below(_SAMPLES, path)
+
+    def _is_unsent_below(self, folders: re.Pattern[str], path: str) -> bool:
         cwd = self._load_result.cwd
         below = forward_slashes(path[len(cwd) :]) if is_inside(path, cwd) else ""
-        return bool(_INSTALLED.search(below)) and not self._loaded.is_sent(path)
+        return bool(folders.search(below)) and not self._loaded.is_sent(path)
 
     @cached_property
     def loaded(self) -> list[tuple[File, MarkedSource]]:
@@ -149,6 +157,8 @@ class ClaudeCodeChecks:
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:
+            if not file.other and self._is_sample(file.importer or ""):
+                return True
             # The documented way to let each member of a team add instructions of their own.
             return (file.written or "").startswith("~/") or self._is_module_name(file)
         if file.reason == "agents-md-shadowed":

@@ -27,6 +27,12 @@ _DATA_ENDINGS = (".yaml", ".yml", ".toml", ".json")
 _MANIFEST_KEYS = {"command": "commands", "agent": "agents", "output-style": "outputStyles"}
 _SKIPPED_FOLDERS = (".git", "node_modules", ".venv")
 _LARGEST_SKILL = 1_000_000
+# Nesting a skill in such a folder is a common way to turn it off.
+_SET_ASIDE = re.compile(
+    r"[_.].*|(?:.*[-_.])?(?:archived?|archives|attic|backups?|bak|deprecated|disabled|drafts?"
+    r"|inactive|legacy|off|old|retired|templates?|unused|wip)",
+    re.IGNORECASE,
+)
 _DEEPEST_MISPLACED = 3
 _MOST_FOLDERS = 2000  # A link or a manifest can point at the whole disk.
 
@@ -237,7 +243,9 @@ def misplaced_skill(path: str, skills: str, place: Place, variant: str) -> Defin
         right = os.path.join(skills, name, SKILL_FILE)
         is_inside_own = path.startswith(os.path.join(skills, name, ""))
         edits = () if is_inside_own else (Move(folder, os.path.dirname(right)),)
-    cause = Cause("wrong-location", variant, other=right, edits=edits)
+    between = os.path.relpath(folder, skills).split(os.sep) if variant == "deep" else []
+    aside = next(filter(_SET_ASIDE.fullmatch, between), None)
+    cause = Cause("wrong-location", "set-aside" if aside else variant, aside, right, edits=edits)
     return Definition("skill", name, path, place, cause)
 
 

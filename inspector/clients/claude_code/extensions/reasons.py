@@ -74,6 +74,11 @@ PLACES = {
         flat=Wording(f"{_SKILL_PLACE}, and this file has no folder of its own.", _MOVE, "error"),
         # It is not safe to move, since a skill is often turned off by putting it in `archive/`.
         deep=Wording(f"{_SKILL_PLACE}, and this one is nested deeper.", _MOVE, "error"),
+        set_aside=Wording(
+            f"{_SKILL_PLACE}, and this one seems to have been set aside in {{detail}}.",
+            "To use it again, move it to {other}.",
+            "note",
+        ),
         plain=Wording(
             "Claude Code does not read a {kind} from this place.",
             "If it is meant as one, move it to {other}.",
@@ -552,6 +557,11 @@ HOOKS = {
             "everything that the hook matches.",
             "Correct the path in its command, or restore the script.",
             "error",
+        ),
+        not_built=Wording(
+            "It runs {other}, and this checkout has no {detail} folder yet.",
+            "Install the project's dependencies, or build it, before you start Claude Code.",
+            "warning",
         ),
         spaces=Wording(
             "The project's path contains a space, which splits the command.",

@@ -8,13 +8,14 @@ import stat
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause
 from inspector.model.fixes import ConvertToLf, MakeExecutable
-from inspector.util.filesystem import forward_slashes, is_inside
+from inspector.util.filesystem import forward_slashes, is_inside, parents
 from inspector.util.storage import MIB
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 _INTERPRETER = re.compile(r"sh|bash|zsh|node|ruby|perl|python[\d.]*")
 _EXITS_WITH_2 = re.compile(r"sh|python[\d.]*")
 _UNRESOLVED = re.compile(r"[$`*?%{=]")
+_GENERATED = ("node_modules", ".venv", "venv", "vendor", "dist", "build", "target")
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 
 
@@ -39,10 +40,21 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
     if state in ("absent", "broken-link") and not (is_windows and not os.path.splitext(path)[1]):
         if " " in setup.cwd and setup.cwd.startswith(f"{path} "):
             return Cause("script-missing", "spaces")
+        if folder := _absent_generated_folder(path, setup):
+            return Cause("script-missing", "not-built", folder, other=path)
         return Cause(
             "script-missing", "exit-2" * bool(_EXITS_WITH_2.fullmatch(program)), other=path
         )
     return None if program or is_windows or state != "file" else _start_fault(path, setup)
+
+
+def _absent_generated_folder(path: str, setup: Setup) -> str | None:
+    """The name of a folder on the path that a fresh checkout, as in CI, is expected to lack."""
+    for folder in parents(path)[:-1]:
+        name = os.path.basename(folder)
+        if name in _GENERATED and setup.files.state(folder) == "absent":
+            return name if is_inside(folder, setup.configuration.key) else None
+    return None
 
 
 def program_and_script(command: str, setup: Setup, plugin_folder: str | None) -> tuple[str, str]:
