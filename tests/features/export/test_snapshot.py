@@ -56,7 +56,9 @@ def test_one_turn_says_which_it_was(cli, env, tmp_path, saved):
     _, transcript = varied_session(env, tmp_path)
     cli.run("export", transcript, "--turn", 2, "-o", saved)
     answer = cli.json("layers", saved)
-    assert answer["layers"] == cli.json("layers", transcript, "--turn", 2)["layers"]
+    # One turn alone cannot tell in which turn each message arrived, which a title would say.
+    whole = cli.json("layers", transcript, "--turn", 2)["layers"]
+    assert answer["layers"] == [one | {"title": one["title"].split(", turn ")[0]} for one in whole]
     assert answer["notices"] == ["This snapshot contains only turn 2 of 5."]
 
 

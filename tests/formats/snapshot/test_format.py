@@ -90,9 +90,5 @@ def test_the_format_holds_all_that_the_model_does(model, saved, unsaved):
 
 def test_a_turn_holds_all_that_a_snapshot_does():
     missing = set(snapshot.Request.__struct_fields__) - set(types.Turn.__struct_fields__)
-    assert missing == {
-        "tools",
-        "system",
-        "verify",
-        "count_method",
-    }  # saved as `counter`
+    # `count_method` is saved as `counter`. A snapshot holds only what was sent, so no `left_out`.
+    assert missing == {"tools", "system", "verify", "count_method", "left_out"}

@@ -44,11 +44,11 @@ def test_the_picture_and_the_table_share_hover_and_selection(window, qtbot):
 def test_opening_a_slab_zooms_into_it_until_something_else_is_selected(window, qtbot, settle):
     tab = window.tab("layers")
     qtbot.mouseDClick(tab.picture, LEFT, pos=slab(tab.picture, "Command output"))
-    assert tab.detail.title.text() == "Bash make test lint, turn 23"
+    assert tab.detail.title.text() == "Bash pip install -U ruff && make test lint, turn 23"
     qtbot.keyClick(tab.picture, Qt.Key.Key_End)
     window.state.selection.select_turn(23)
     settle()
-    assert [row.name for row in tab.picture.rows] == ["Bash make test-fast"] * 3
+    assert [row.name.endswith("make test-fast") for row in tab.picture.rows] == [True] * 3
     window.state.selection.show_layer(name="Project CLAUDE.md")
     settle()
     assert tab.picture.current.name == "Project CLAUDE.md"

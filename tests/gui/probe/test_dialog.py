@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from inspector.gui.probe.dialog import DryRunDialog, dry_run
 from inspector.model.layers import layers_of
 from inspector.model.timeline import DRY_RUN, PROJECT
 from tests.support.fake_client import FakeClient, request
+from tests.support.loading import write
 from tests.support.sessions import SEARCH, chat, new_session
 
 
@@ -54,7 +56,16 @@ def test_it_explains_first_and_runs_only_when_told(ask, client, project, shown_t
     assert "metadata" not in state.selection.request.params
 
 
-def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, env, settle):
+def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, home, env, settle):
+    servers = {name: {"command": "serve"} for name in ("tracker", "wiki")}
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "echo On call."}]}]}
+    write(
+        home,
+        {
+            ".claude.json": json.dumps({"mcpServers": servers}),
+            ".claude/settings.json": json.dumps({"hooks": hooks}),
+        },
+    )
     tools = [SEARCH, {**SEARCH, "name": "mcp__tracker__find"}]
     writer, _ = new_session(env, project, tools=tools)
     writer.attach("hook_additional_context", "SessionStart hook additional context: On call.")
