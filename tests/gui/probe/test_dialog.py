@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from inspector.formats.settings import AppSettings, save_settings
 from inspector.gui.probe.dialog import DryRunDialog, dry_run
-from inspector.model.layers import layers_of
 from inspector.model.timeline import DRY_RUN, PROJECT
 from tests.support.fake_client import FakeClient, request
 from tests.support.loading import write
@@ -75,7 +74,7 @@ def test_mcp_and_hook_layers_stay_borrowed(ask, client, project, home, env, sett
     state, dialog = ask(project)
     dialog.go.click()
     settle()
-    layers = layers_of(state.selection.request)
+    layers = state.results.turn_view.counted.layers
     assert [(layer.name, layer.provenance) for layer in layers if layer.part >= 0] == [
         ("Read", "recorded"),
         ("mcp__tracker__find", "borrowed"),
