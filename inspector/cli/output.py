@@ -3,14 +3,13 @@
 import json
 import os
 import sys
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import zip_longest
 from typing import Any, Self
 
-from inspector.util.formatting import escape_controls, one_line
+from inspector.util.formatting import display_width, escape_controls, one_line
 
 _GAP = "  "
 _NARROWEST_COLUMN = 14
@@ -68,7 +67,7 @@ def say(text: str = "", wrap: bool = True) -> None:
     width = terminal_width() if wrap else None
     for line in escape_controls(text).split("\n"):
         indent = line[: len(line) - len(line.lstrip(" "))]
-        wraps = _width(line) > (width or 0) and len(indent) < 4
+        wraps = display_width(line) > (width or 0) and len(indent) < 4
         for piece in _wrapped(line, width, indent) if width and wraps else [line]:
             print(_colored(piece, text))
 
@@ -99,7 +98,7 @@ def print_table(
     """
     lines = [[Styled(title, "strong") for title in header], *rows]
     columns = zip(*(line for line in lines if not isinstance(line, str)), strict=True)
-    widths = [max(_width(_cell(text)) for text in column) for column in columns]
+    widths = [max(display_width(_cell(text)) for text in column) for column in columns]
     if room := terminal_width():
         for _ in range(sum(width + len(_GAP) for width in widths if width) - len(_GAP) - room):
             widest = max((n for n in range(len(widths)) if n not in right), key=widths.__getitem__)
@@ -109,13 +108,13 @@ def print_table(
             say(line)
             continue
         cells = [
-            [text] if _width(text) <= width else _wrapped(text, width, "", split_words=True)
+            [text] if display_width(text) <= width else _wrapped(text, width, "", split_words=True)
             for text, width in zip(map(_cell, line), widths, strict=True)
         ]
         for pieces in zip_longest(*cells, fillvalue=""):
             shown = []
             for n, piece in enumerate(pieces):
-                gap, text = " " * (widths[n] - _width(piece)), _colored(piece, line[n])
+                gap, text = " " * (widths[n] - display_width(piece)), _colored(piece, line[n])
                 shown += [gap + text if n in right else text + gap] if widths[n] else []
             print(_GAP.join(shown).rstrip())
 
@@ -123,7 +122,7 @@ def print_table(
 def _wrapped(line: str, width: int, indent: str, split_words: bool = False) -> list[str]:
     from textwrap import wrap
 
-    columns = max(width * len(line) // _width(line), 1)  # Some letters take two columns.
+    columns = max(width * len(line) // display_width(line), 1)  # Some letters take two columns.
     return wrap(
         line,
         columns,
@@ -149,9 +148,3 @@ def _shows_color() -> bool:
 
 def _cell(text: str) -> str:
     return escape_controls(text).replace("\n", "\\n").replace("\t", " ")
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -1,15 +1,12 @@
 """The sessions of several clients in one list."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 
 from inspector.clients.base import Client
 from inspector.model.environment import Environment
-from inspector.model.sessions import RecordedSession, SessionHead
+from inspector.model.sessions import RecordedSession, SessionHead, newest_first
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.watched import Watched
-
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class CombinedSessions:
@@ -24,7 +21,7 @@ class CombinedSessions:
 
     def sessions(self, progress: Progress = no_progress) -> list[RecordedSession]:
         found = [session for finder in self._finders for session in finder.sessions(progress)]
-        return sorted(found, key=lambda session: session.updated or _LONG_AGO, reverse=True)
+        return newest_first(found)
 
     def session(self, transcript: str) -> RecordedSession | None:
         return next(filter(None, (finder.session(transcript) for finder in self._finders)), None)

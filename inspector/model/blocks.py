@@ -24,6 +24,16 @@ def as_object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def as_list(value: Any) -> list[Any]:
+    """Anything but a list stands for an empty one."""
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    """Anything but a string stands for an empty one."""
+    return well_formed(value) if isinstance(value, str) else ""
+
+
 def well_formed(text: str) -> str:
     """The text with each lone surrogate replaced, so that it can be encoded and shown."""
     if text.isascii():

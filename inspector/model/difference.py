@@ -37,11 +37,8 @@ class Difference(Struct, frozen=True, kw_only=True):
     tier: Tier | Literal["model"]
     status: ChangeStatus = "changed"
     place: BlockPlace = (0, 0, 0)  # in the later request; every block before it is as it was
-    before_place: BlockPlace = (
-        0,
-        0,
-        0,
-    )  # differs from `place` only where deferred tools come or go
+    # It differs from `place` only where deferred tools come or go.
+    before_place: BlockPlace = (0, 0, 0)
     label: Label | None = None  # of the later request's layer, unless that was removed
     replaced: Label | None = None  # the layer of another name that stood there
     aspect: Aspect = "text"

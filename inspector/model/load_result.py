@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,8 @@ from inspector.model.parts import FileKind
 from inspector.model.watched import Watched
 
 Scope = Literal["managed", "user", "project", "local", "memory", "extension"]
+# A run of lines that each hold something which could not be decoded.
+GARBLED_LINES = re.compile(r"(?m)(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)++")
 
 
 class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
 from inspector.model.usage import Usage
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -39,6 +42,14 @@ class RecordedSession(Struct, frozen=True, kw_only=True):
     @property
     def turns(self) -> int:
         return len(self.replies)
+
+
+def newest_first(sessions: Iterable[RecordedSession]) -> list[RecordedSession]:
+    return sorted(sessions, key=lambda session: session.updated or _LONG_AGO, reverse=True)
+
+
+def in_starting_order(sessions: Iterable[RecordedSession]) -> tuple[RecordedSession, ...]:
+    return tuple(sorted(sessions, key=lambda session: session.started or _LONG_AGO))
 
 
 class KnownProject(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import ntpath
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -90,3 +91,10 @@ def escape_controls(text: str) -> str:
 def one_line(text: str, limit: int | None = None) -> str:
     line = escape_controls(" ".join(text.split()))
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
+
+
+def display_width(text: str) -> int:
+    """The columns that a text takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -14,7 +14,14 @@ from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagen
 from inspector.clients.claude_code.transcript.subagents import SubagentsBeside
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
-from inspector.model.sessions import KnownProject, RecordedSession, Reply, SessionHead
+from inspector.model.sessions import (
+    KnownProject,
+    RecordedSession,
+    Reply,
+    SessionHead,
+    in_starting_order,
+    newest_first,
+)
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.usage import Usage
 from inspector.model.watched import Watched
@@ -25,7 +32,6 @@ from inspector.util.storage import open_file
 
 _NAME_PREFIX = 200  # Longer folder names end in a checksum, so only this much is shared.
 _INDEXES_KEPT = 4
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class ClaudeCodeSessions:
@@ -78,7 +84,7 @@ class ClaudeCodeSessions:
             progress(done, len(paths))
             if session := self.session(path):
                 found.append(session)
-        return sorted(found, key=lambda session: session.updated or _LONG_AGO, reverse=True)
+        return newest_first(found)
 
     def session(self, transcript: str) -> RecordedSession | None:
         """One session with its subagents."""
@@ -88,9 +94,7 @@ class ClaudeCodeSessions:
         in_folder = Path(os.path.splitext(transcript)[0], "subagents").rglob("agent-*.jsonl")
         files = [*in_folder, *self._beside.of(transcript)]
         subagents = filter(None, (self._summary(str(file)) for file in files))
-        return replace(
-            session, subagents=tuple(sorted(subagents, key=lambda s: s.started or _LONG_AGO))
-        )
+        return replace(session, subagents=in_starting_order(subagents))
 
     def _summary(self, path: str) -> RecordedSession | None:
         try:

@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -15,6 +14,7 @@ from inspector.clients.reasons import Reason
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
 from inspector.model.load_result import (
+    GARBLED_LINES,
     Dropped,
     LoadResult,
     MarkedSource,
@@ -27,7 +27,6 @@ from inspector.util.filesystem import Disk, FileSystem, parents
 from inspector.util.git_checkout import find_checkout
 from inspector.util.git_revision import GitRevision
 
-_GARBLED_LINES = re.compile(r"(?m)(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)++")
 _MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 
 
@@ -174,7 +173,7 @@ class VerbatimProject(ABC):
             dropped.append(Dropped("file-cut", kept, len(source), *_lines(source, kept)))
         if "\0" in source or source.count("\ufffd") > content.count("\ufffd".encode()):
             line, counted = 1, 0
-            for run in _GARBLED_LINES.finditer(source, 0, kept):
+            for run in GARBLED_LINES.finditer(source, 0, kept):
                 line, counted = line + source.count("\n", counted, run.start()), run.start()
                 last = line + run[0].rstrip().count("\n")
                 dropped.append(Dropped("garbled", *run.span(), line, last))

@@ -13,7 +13,13 @@ from inspector.clients.base import Client
 from inspector.clients.summaries import TimelineSummarizer, replies_of
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
-from inspector.model.sessions import KnownProject, RecordedSession, SessionHead
+from inspector.model.sessions import (
+    KnownProject,
+    RecordedSession,
+    SessionHead,
+    in_starting_order,
+    newest_first,
+)
 from inspector.model.timeline import Progress, Source, no_progress
 from inspector.model.transcript_summary import TranscriptSummary
 from inspector.model.watched import Watched
@@ -25,7 +31,6 @@ from inspector.util.storage import Stamp, open_file, stamp
 
 _LONGEST_TITLE = 200
 _SOURCES_KEPT = 4
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class SessionFile(Struct, frozen=True, kw_only=True):
@@ -115,7 +120,7 @@ class StoredSessions:
             progress(done, len(files))
             if session := self._with_subagents(file):
                 found.append(session)
-        return sorted(found, key=lambda session: session.updated or _LONG_AGO, reverse=True)
+        return newest_first(found)
 
     def session(self, transcript: str) -> RecordedSession | None:
         if not (file := self._store.session_file(transcript)):
@@ -130,8 +135,7 @@ class StoredSessions:
         if not (session := self._summary(file)):
             return None
         own = (self._summary(other) for other in self._files if other.parent == file.id)
-        agents = sorted(filter(None, own), key=lambda agent: agent.started or _LONG_AGO)
-        return replace(session, subagents=tuple(agents))
+        return replace(session, subagents=in_starting_order(filter(None, own)))
 
     def _summary(self, file: SessionFile) -> RecordedSession | None:
         path, now = file.path, stamp(file.path)

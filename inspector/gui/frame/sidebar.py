@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QLineEdit,
@@ -27,9 +27,8 @@ from inspector.gui.text import NO_SESSIONS, dry_run_tip
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import button, painted_list
 from inspector.gui.widgets.labels import TextLabel, tooltip
-from inspector.gui.widgets.painting import draw_text, fill_rounded
+from inspector.gui.widgets.painting import ModelIndex, draw_text, fill_rounded
 
-ModelIndex = QModelIndex | QPersistentModelIndex
 _ENTRY = Qt.ItemDataRole.UserRole
 _ICONS = {
     "overview": "chart",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
     QMouseEvent,
@@ -23,9 +23,9 @@ from inspector.features.layers.outline import Outline
 from inspector.features.layers.rows import OutlineRow
 from inspector.gui.layers.row_painter import INDENT, ROW_HEIGHTS, SIDE, RowPainter
 from inspector.gui.widgets.labels import tooltip
+from inspector.gui.widgets.painting import ModelIndex
 from inspector.util.formatting import number
 
-ModelIndex = QModelIndex | QPersistentModelIndex
 _KEY = Qt.ItemDataRole.UserRole
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -12,7 +12,7 @@ from inspector.gui import theme
 from inspector.gui.widgets.cards import column, row
 from inspector.gui.widgets.controls import tree_view
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel, tooltip
-from inspector.gui.widgets.painting import draw_text, fill_rounded
+from inspector.gui.widgets.painting import ModelIndex, draw_text, fill_rounded
 from inspector.model.difference import ChangeStatus, LayerChange
 from inspector.util.formatting import one_line, signed
 
@@ -26,7 +26,6 @@ STATUS_TONES: dict[ChangeStatus, str] = {
 _LONGEST_RUN = 12  # of differing layers that are still listed one by one
 _MOST_CHILDREN = 500
 _START, _STOP, _DETAIL, _DELTA = (Qt.ItemDataRole.UserRole + n for n in range(4))
-_Index = QModelIndex | QPersistentModelIndex
 
 
 def runs(changes: Sequence[LayerChange]) -> Iterator[range]:
@@ -130,10 +129,10 @@ class _ChangeDelegate(QStyledItemDelegate):
         super().__init__(owner)
         self._owner = owner
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return QSize(100, 26)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         if (start := index.data(_START)) is None:
             return
         status, colors = self._owner.changes[start].status, theme.colors()

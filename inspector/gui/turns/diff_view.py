@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
     QFontMetricsF,
     QKeyEvent,
@@ -21,14 +21,13 @@ from inspector.diff import changed_lines as wording
 from inspector.gui import theme
 from inspector.gui.turns.diff_rows import DiffCell, Page
 from inspector.gui.widgets.desktop import copy_text
-from inspector.gui.widgets.painting import draw_text
+from inspector.gui.widgets.painting import ModelIndex, draw_text
 from inspector.gui.widgets.text_rows import utf16_length
 from inspector.model.difference import Fold
 
 _LINE, _LINK = 19, 24  # heights
 _SIGN, _SCROLL_BAR = 18, 12  # widths
 _TONES = {"-": "removed", "+": "added"}
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class _PageLink(NamedTuple):
@@ -143,7 +142,7 @@ class _RowDelegate(QStyledItemDelegate):
             return _LINK
         return _LINE * max(self._lines(cell, self._room(cell, len(row))) for cell in row if cell)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         row, rect, colors = self._view.rows[index.row()], option.rect, theme.colors()
         painter.save()
         if isinstance(row, Fold | _PageLink):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -16,11 +16,10 @@ from inspector.gui.turns.strip_text import facts
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import painted_list
 from inspector.gui.widgets.labels import tooltip
-from inspector.gui.widgets.painting import draw_text, fill_rounded
+from inspector.gui.widgets.painting import ModelIndex, draw_text, fill_rounded
 from inspector.model.cache_report import TurnReport
 from inspector.util.formatting import number, one_line, usd
 
-ModelIndex = QModelIndex | QPersistentModelIndex
 _HEIGHT = 42
 _AHEAD = 20  # turns beyond those in sight whose prompts are loaded
 

@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QStaticText
 
 from inspector.gui import theme
 
+ModelIndex = QModelIndex | QPersistentModelIndex  # what Qt hands to a delegate
 PILL_HEIGHT = 20
 
 

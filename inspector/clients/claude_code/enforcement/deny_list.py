@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from inspector.clients.claude_code.extensions.calls import as_call
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.configuration import Configuration
-from inspector.clients.claude_code.loader.filters import from_root
+from inspector.clients.claude_code.loader.deny_paths import anchored, from_root, seen_from
 from inspector.model.errors import InputError
 from inspector.model.fixes import AddToJsonList
 from inspector.model.tool_calls import ANY_WORD, Audience, Ban, ToolCall
@@ -94,16 +94,11 @@ class ClaudeCodeDenyList:
         )
 
     def _covers(self, pattern: str, audience: Audience, path: str) -> bool:
-        if pattern.startswith("//"):
-            return globs.selects([pattern[1:]], from_root(path))
-        base = self._cwd
-        if pattern.startswith("~/"):
-            base, pattern = self._configuration.env.home, pattern[1:]
-        elif pattern.startswith("/") and audience == "user":
-            base = self._configuration.user_folder
-        below = forward_slashes(path[len(base) :]).lstrip("/")
-        pattern = "**" if pattern == "/**" else pattern.removeprefix("./")
-        return is_inside(path, base) and globs.selects([pattern], below)
+        configuration = self._configuration
+        own_base = configuration.user_folder if audience == "user" else self._cwd
+        (base,), line = anchored(pattern, own_base, [self._cwd], configuration.env.home)
+        below = seen_from(base, path)
+        return below is not None and globs.selects([line], below)
 
     def limits(self, entries: Sequence[str]) -> str:
         return " ".join(dict.fromkeys(_LIMITS[entry.partition("(")[0]] for entry in entries))

@@ -9,9 +9,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.extensions.json_files import JsonFile, as_list, strings
+from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.settings import GUARD_EVENTS, hook_group_fault
-from inspector.model.blocks import Json, as_object
+from inspector.model.blocks import Json, as_list, as_object
 from inspector.model.extensions import Cause
 from inspector.model.fixes import AddToJsonList, Edit, JsonKeys, RemoveJson, RenameJsonKey, SetJson
 

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from inspector.clients.claude_code.settings import parse_json_object
-from inspector.model.blocks import Json
+from inspector.model.blocks import Json, as_list
 from inspector.model.errors import InputError
 
 # A string, which is kept, or else a comment or a comma before a closing bracket.
@@ -40,10 +40,6 @@ class JsonFile(Struct, frozen=True):
         for value in filter(None, values):
             at = max(at, self.text.find(json.dumps(value, ensure_ascii=False), at + 1))
         return self.text.count("\n", 0, at) + 1 if at >= 0 else None
-
-
-def as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 def strings(value: Any) -> list[str]:

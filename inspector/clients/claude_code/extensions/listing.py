@@ -3,7 +3,6 @@
 import math
 import re
 import time
-import unicodedata
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,6 +13,7 @@ from inspector.model.blocks import as_object
 from inspector.model.extensions import LISTED, Cause, Extension, ListEntry
 from inspector.model.fixes import SetJson
 from inspector.providers.catalogue import find_model, first_model
+from inspector.util.formatting import display_width
 
 LONGEST_DESCRIPTION = 1536
 BUILT_IN_AGENTS = (
@@ -67,15 +67,15 @@ def within_budget(skills: Sequence[Extension], setup: Setup) -> list[Extension]:
     listed = [one for one in skills if one.state in LISTED]
     budget, fraction = _budget(setup)
     built_in_off = setup.value("disableBundledSkills") is True
-    size = sum(_width(one.entry or "") + 1 for one in listed)
+    size = sum(display_width(one.entry or "") + 1 for one in listed)
     size += _BUILT_IN_OFF if built_in_off else _BUILT_IN
     if size <= budget:
         return list(skills)
-    room = budget - sum(_width(f"- {one.name}") + 1 for one in listed)
+    room = budget - sum(display_width(f"- {one.name}") + 1 for one in listed)
     room -= _BUILT_IN_OFF if built_in_off else _BUILT_IN_SHORTENED
     dropped = set()
     for one in sorted(listed, key=lambda one: -_score(one.name, setup)):
-        needed = _width(one.entry or "") - _width(f"- {one.name}")
+        needed = display_width(one.entry or "") - display_width(f"- {one.name}")
         if needed <= room:
             room -= needed
         elif needed:
@@ -118,9 +118,3 @@ def _score(name: str, setup: Setup) -> float:
 def positive(value: object) -> float:
     """A setting's number, or 0 for anything but a positive one of a sane size."""
     return float(value) if isinstance(value, int | float) and 0 < value < 1e15 else 0
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from inspector.clients.claude_code.extensions.calls import FILE_TOOLS, Call, as_call
 from inspector.clients.claude_code.loader import globs
-from inspector.clients.claude_code.loader.filters import from_root
+from inspector.clients.claude_code.loader.deny_paths import from_root
 from inspector.util.filesystem import forward_slashes, is_inside
 
 TOOLS = (

@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.extensions.json_files import JsonFile, as_list, strings
+from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.settings import has_broken_guard
-from inspector.model.blocks import Json, as_object
+from inspector.model.blocks import Json, as_list, as_object
 from inspector.model.extensions import Cause
 from inspector.model.fixes import SetJson
 

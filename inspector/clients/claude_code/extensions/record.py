@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from inspector.clients.claude_code.extensions import listing
-from inspector.clients.claude_code.extensions.json_files import as_list, strings
+from inspector.clients.claude_code.extensions.json_files import strings
 from inspector.clients.claude_code.extensions.record_rows import relevant_rows
 from inspector.clients.claude_code.extensions.servers import tool_prefix
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.transcript.attachments import rendered_texts
-from inspector.model.blocks import Json, as_object, block_text, well_formed
+from inspector.model.blocks import Json, as_list, as_object, as_text, block_text, well_formed
 from inspector.model.extensions import LISTED, Cause, Extension, ExtensionKind, ExtensionState
 
 _TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
@@ -22,9 +22,8 @@ _FAILURE_LEAD = "Failed with non-blocking status code: "
 _CUT_OUTPUT = "<persisted-output>"
 _SEVERITY = ("output-not-forwarded", "output-bad-json", "output-cap", "exit-code")
 
-ExtensionKey = tuple[
-    ExtensionKind, str, str | None
-]  # with a hook's command; a command counts as a skill
+# The last is a hook's command. A slash command counts as a skill.
+ExtensionKey = tuple[ExtensionKind, str, str | None]
 
 
 class Record:
@@ -63,11 +62,11 @@ class Record:
         )
 
     def _attachment(self, attachment: Json, rendered: str) -> None:
-        kind = _text(attachment.get("type"))
+        kind = as_text(attachment.get("type"))
         if kind.startswith("hook_"):
             self._hook(kind, attachment, bool(rendered))
         elif kind == "skill_listing":
-            self._skills(_text(attachment.get("content")) or rendered)
+            self._skills(as_text(attachment.get("content")) or rendered)
         elif kind == "agent_listing_delta":
             self.complete.add("agent")
             names, lines = (_texts(attachment.get(key)) for key in ("addedTypes", "addedLines"))
@@ -76,8 +75,8 @@ class Record:
             self._built_in.update(("agent", name, None) for name in listing.BUILT_IN_AGENTS)
         elif kind == "output_style_instructions":
             style = as_object(attachment.get("style"))
-            name = _text(style.get("name"))
-            entry = listing.style_entry(name, _text(style.get("prompt")))
+            name = as_text(style.get("name"))
+            entry = listing.style_entry(name, as_text(style.get("prompt")))
             self._note(("output-style", name, None), "active", entry=entry)
         else:
             self._servers(kind, attachment)
@@ -109,8 +108,8 @@ class Record:
             return
         self._tool_calls += ((name, 0) for name in names if name.startswith(MCP_PREFIX))
         for server in map(as_object, as_list(attachment.get("failedMcpServers"))):
-            cause = Cause("server-failed", error=_text(server.get("error")))
-            self._note(("mcp-server", _text(server.get("name")), None), "failed", cause)
+            cause = Cause("server-failed", error=as_text(server.get("error")))
+            self._note(("mcp-server", as_text(server.get("name")), None), "failed", cause)
         for name in _texts(attachment.get("needsAuthMcpServers")):
             self._note(("mcp-server", name, None), "failed", Cause("server-failed", "login"))
 
@@ -118,11 +117,11 @@ class Record:
         command = attachment.get("command") or as_object(attachment.get("blockingError")).get(
             "command"
         )
-        key: ExtensionKey = ("hook", _text(attachment.get("hookEvent")), _text(command) or None)
-        output, sent = _text(attachment.get("stdout")), "".join(_texts(attachment.get("content")))
+        key: ExtensionKey = ("hook", as_text(attachment.get("hookEvent")), as_text(command) or None)
+        output, sent = as_text(attachment.get("stdout")), "".join(_texts(attachment.get("content")))
         cause = None
         if kind == "hook_non_blocking_error":
-            error = _text(attachment.get("stderr")).removeprefix(_FAILURE_LEAD).strip()[:1000]
+            error = as_text(attachment.get("stderr")).removeprefix(_FAILURE_LEAD).strip()[:1000]
             status = attachment.get("exitCode")
             cause = Cause("exit-code", detail=str(status), error=error)
         elif kind == "hook_cancelled":
@@ -153,7 +152,7 @@ class Record:
 
     def _stop_summary(self, row: Json) -> None:
         for info in map(as_object, as_list(row.get("hookInfos"))):
-            key: ExtensionKey = ("hook", "Stop", _text(info.get("command")))
+            key: ExtensionKey = ("hook", "Stop", as_text(info.get("command")))
             if key[2] and self.uses[key][-1:] != [self._turn]:
                 self._ran(key, None)
 
@@ -162,21 +161,21 @@ class Record:
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
         for block in map(as_object, as_list(blocks)):
             if block.get("type") == "tool_use":
-                self._call(_text(block.get("name")), as_object(block.get("input")))
+                self._call(as_text(block.get("name")), as_object(block.get("input")))
             elif block.get("is_error") and (found := _BLOCKED.match(block_text(block))):
                 error = found[3].strip()[:1000]
                 cause = (
                     Cause("exit-code", "blocks", error=error) if _CANNOT_OPEN.match(error) else None
                 )
                 self._ran(("hook", found[1], found[2]), cause)
-            elif row.get("type") == "user" and (typed := _TYPED.match(_text(block.get("text")))):
+            elif row.get("type") == "user" and (typed := _TYPED.match(as_text(block.get("text")))):
                 self.uses["skill", typed[1], None].append(self._turn + 1)
 
     def _call(self, tool: str, arguments: Json) -> None:
         if tool == "Skill":
-            self.uses["skill", _text(arguments.get("skill")).lstrip("/"), None].append(self._turn)
+            self.uses["skill", as_text(arguments.get("skill")).lstrip("/"), None].append(self._turn)
         elif tool in ("Agent", "Task"):
-            name = _text(arguments.get("subagent_type")) or "general-purpose"
+            name = as_text(arguments.get("subagent_type")) or "general-purpose"
             self.uses["agent", name, None].append(self._turn)
         elif tool.startswith(MCP_PREFIX):
             self._tool_calls.append((tool, self._turn))
@@ -244,10 +243,6 @@ def _key(one: Extension) -> ExtensionKey:
     kind = "skill" if one.kind == "command" else one.kind
     # The record names a hook by its status message, if it has one.
     return kind, one.name, one.description or one.command if one.kind == "hook" else None
-
-
-def _text(value: object) -> str:
-    return well_formed(value) if isinstance(value, str) else ""
 
 
 def _texts(value: object) -> list[str]:

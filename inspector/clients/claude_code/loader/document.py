@@ -16,10 +16,9 @@ from inspector.clients.claude_code.loader.markdown import (
     without,
 )
 from inspector.clients.claude_code.names_and_limits import MEMORY_LENGTH, MEMORY_LINES
-from inspector.model.load_result import Dropped, MarkedSource
+from inspector.model.load_result import GARBLED_LINES, Dropped, MarkedSource
 
 LossReason = Literal["in-frontmatter", "in-comment", "memory-cut", "file-cut", "garbled"]
-_GARBLED_LINES = re.compile(r"(?m)(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)++")
 
 
 def trim(text: str) -> str:
@@ -88,7 +87,7 @@ class Document:
             kept += self.text.startswith("\n", kept)
             ranges.append((self._source_offset(kept), len(self.source), loss))
         if self._garbled:
-            ranges += ((*run.span(), "garbled") for run in _GARBLED_LINES.finditer(self.source))
+            ranges += ((*run.span(), "garbled") for run in GARBLED_LINES.finditer(self.source))
         return MarkedSource(path, self.source, tuple(self._numbered(ranges)), self._intended)
 
     def _source_offset(self, offset: int) -> int:

@@ -7,15 +7,13 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from inspector.clients.claude_code.loader import globs
+from inspector.clients.claude_code.loader.deny_paths import ANYWHERE, anchored, seen_from
 from inspector.clients.claude_code.loader.skip_reason import SkipReason
 from inspector.clients.claude_code.settings import Settings, line_of_key
 from inspector.model.environment import Environment
-from inspector.util.filesystem import FileSystem, forward_slashes, is_inside
+from inspector.util.filesystem import FileSystem, forward_slashes
 
 _LEADING_FOLDERS = re.compile(r"(?:[A-Za-z]:)?/[^*?{\[]*(?=/)")
-# On Windows, a backslash parts folders only in a deny rule that begins like this.
-_WINDOWS_START = re.compile(r"[A-Za-z]:[\\/]|~?\\")
-_ANYWHERE = ""
 
 
 class SettingsSource(Struct, frozen=True):
@@ -53,7 +51,7 @@ class Filters:
         for source in sources:
             for rule in source.values.permissions.deny:
                 if rule in ("Read", "Read(*)", "Read()"):
-                    self._denials.setdefault((_ANYWHERE, source.path), {})["**"] = rule
+                    self._denials.setdefault((ANYWHERE, source.path), {})["**"] = rule
                 elif isinstance(rule, str):
                     self._deny(rule, user_folder if source.name == "user" else cwd, source.path)
         for rule in denied_tools:
@@ -79,13 +77,8 @@ class Filters:
     def denial(self, *paths: str) -> SkipReason | None:
         for (base, settings), rules in self._denials.items():
             for path in dict.fromkeys(paths):
-                if base == _ANYWHERE:
-                    below = from_root(path)
-                elif is_inside(path, base):
-                    below = forward_slashes(path[len(base) :]).lstrip("/")
-                else:
-                    continue
-                if globs.selects(rules, below):
+                below = seen_from(base, path)
+                if below is not None and globs.selects(rules, below):
                     line = next(line for line in rules if globs.selects([line], below))
                     return SkipReason("read-denied", rules[line], settings)
         return None
@@ -93,14 +86,7 @@ class Filters:
     def _deny(self, rule: str, own_base: str, path: str | None) -> None:
         if not (rule.startswith("Read(") and rule.endswith(")")):
             return
-        pattern = rule[len("Read(") : -1]
-        if os.sep != "/" and _WINDOWS_START.match(pattern):
-            pattern = re.sub(r"[\\/]+", "/", pattern)
-            pattern = f"//{pattern[0]}{pattern[2:]}" if pattern[1:2] == ":" else pattern
-        bases = [own_base] if pattern.startswith("/") else self._folders
-        if pattern.startswith(("//", "~/")):
-            bases, pattern = [_ANYWHERE if pattern[0] == "/" else self._home], pattern[1:]
-        pattern = "**" if pattern == "/**" else pattern.removeprefix("./")
+        bases, pattern = anchored(rule[len("Read(") : -1], own_base, self._folders, self._home)
         for base in bases:
             self._denials.setdefault((base, path), {})[pattern] = rule
 
@@ -110,8 +96,3 @@ def _resolved(pattern: str, files: FileSystem) -> str:
     if not (lead := _LEADING_FOLDERS.match(pattern)):
         return pattern
     return forward_slashes(files.real(os.path.normpath(lead[0]))) + pattern[lead.end() :]
-
-
-def from_root(path: str) -> str:
-    """An absolute path as a permission rule names it after `//`: `C:\\work` is `c/work`."""
-    return re.sub(r"^(\w):", lambda drive: drive[1].lower(), forward_slashes(path)).lstrip("/")

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 import msgspec
 
-from inspector.clients.claude_code.extensions.json_files import as_list, strings
+from inspector.clients.claude_code.extensions.json_files import strings
 from inspector.clients.claude_code.extensions.servers import name_in_tools
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.transcript.index import SYNTHETIC
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
 from inspector.clients.trimming import TOOL_SEARCH_OFF, Feature, RecordedUse
-from inspector.model.blocks import Json, as_object
+from inspector.model.blocks import Json, as_list, as_object
 from inspector.model.timeline import Progress
 from inspector.util.json_input import BadJson, LineCursor, decode_as
 from inspector.util.storage import open_file

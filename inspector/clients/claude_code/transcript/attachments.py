@@ -9,7 +9,7 @@ from inspector.clients.claude_code import framing
 from inspector.clients.claude_code.transcript.index import TranscriptIndex
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.clients.claude_code.versions import version_number
-from inspector.model.blocks import Json, as_object, block_text, well_formed
+from inspector.model.blocks import Json, as_list, as_object, block_text, well_formed
 
 _RENDERED_SINCE = (2, 1, 268)
 _KEY_LENGTH = 24
@@ -26,9 +26,9 @@ def rendered_texts(row: Json) -> list[str]:
         text = _unrendered_text(attachment) if sent else ""
         return [f"{framing.OPEN}{text}{framing.CLOSE}"] if text else []
     texts: list[Any] = []
-    for piece in _list(row.get("rendered")):
+    for piece in as_list(row.get("rendered")):
         content = as_object(piece).get("content")
-        texts += [content, *(as_object(block).get("text") for block in _list(content))]
+        texts += [content, *(as_object(block).get("text") for block in as_list(content))]
     return [text for text in texts if isinstance(text, str) and text]
 
 
@@ -61,14 +61,14 @@ def _joined(content: Any) -> str:
     """The text of a string, or of a list of strings or blocks."""
     pieces = (
         piece.get("text") or piece.get("content") if isinstance(piece, dict) else piece
-        for piece in _list(content) or [content]
+        for piece in as_list(content) or [content]
     )
     return "\n".join(piece for piece in pieces if isinstance(piece, str))
 
 
 def system_parts(request: Json) -> list[list[str]]:
     """A `prompt_snapshot`'s parts, as one list for each system block that they make."""
-    parts = [part for part in _list(request.get("systemPrompt")) if isinstance(part, str)]
+    parts = [part for part in as_list(request.get("systemPrompt")) if isinstance(part, str)]
     if framing.DYNAMIC_BOUNDARY not in parts:
         return [parts] if parts else []
     boundary = parts.index(framing.DYNAMIC_BOUNDARY)
@@ -130,17 +130,13 @@ class KnownTexts:
 
 
 def _meaning(attachment: Json) -> framing.Attachment:
-    paths = [as_object(file).get("path") for file in _list(attachment.get("files"))]
+    paths = [as_object(file).get("path") for file in as_list(attachment.get("files"))]
     paths += [attachment.get("path"), attachment.get("filename")]
     servers = attachment.get("addedNames") if attachment.get("addedBlocks") else None
     return framing.Attachment(
-        well_formed(str(attachment.get("type"))), _texts(paths), _texts(_list(servers))
+        well_formed(str(attachment.get("type"))), _texts(paths), _texts(as_list(servers))
     )
 
 
 def _texts(values: list[Any]) -> tuple[str, ...]:
     return tuple(well_formed(value) for value in values if isinstance(value, str))
-
-
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []

@@ -12,7 +12,7 @@ from inspector.clients.codex import agents_text, labels
 from inspector.clients.codex.rollout import tool_output
 from inspector.clients.codex.rollout.index import METADATA, BaseInstructions, InputItem
 from inspector.clients.common import layers
-from inspector.model.blocks import Json, as_object, formatted, text_digest, well_formed
+from inspector.model.blocks import Json, as_object, as_text, formatted, text_digest
 from inspector.model.errors import InputError
 from inspector.model.parts import OTHER, Label, MemoryPart, Part, Span
 from inspector.providers.openai import VOCABULARY
@@ -75,10 +75,6 @@ def _objects(value: Any) -> list[Json]:
     return [as_object(one) for one in value] if isinstance(value, list) else []
 
 
-def _string(value: Any) -> str:
-    return well_formed(value) if isinstance(value, str) else ""
-
-
 class ItemReader:
     """Loads the items of one session, and names their layers."""
 
@@ -109,9 +105,9 @@ class ItemReader:
         """Each tool of an `additional_tools` item, out of its namespace."""
         for entry in _objects(self._payload(item).get("tools")):
             inner = _objects(entry.get("tools")) if entry.get("type") == "namespace" else []
-            space = _string(entry.get("name")) if inner else ""
+            space = as_text(entry.get("name")) if inner else ""
             for number, tool in enumerate(inner or [entry]):
-                name = _string(tool.get("name") or tool.get("type"))
+                name = as_text(tool.get("name") or tool.get("type"))
                 label = Label(name, "tool", bundle=layers.BUILT_IN_TOOLS, changes="release")
                 if space.startswith(_MCP_PREFIX):
                     server = f"MCP server: {space.removeprefix(_MCP_PREFIX)}"
@@ -123,13 +119,13 @@ class ItemReader:
 
     def base_text(self, item: InputItem) -> str:
         return "\n".join(
-            _string(one.get("text")) for one in _objects(self._payload(item).get("content"))
+            as_text(one.get("text")) for one in _objects(self._payload(item).get("content"))
         )
 
     def typed_texts(self, item: InputItem) -> Iterator[str]:
         """What the user typed in a message, as against what Codex added."""
         for index, content in enumerate(_objects(self._payload(item).get("content"))):
-            text = _string(content.get("text"))
+            text = as_text(content.get("text"))
             is_typed = labels.text_label(text, item.kind_of(index), "user") is layers.USER
             if is_typed and text.strip() and not text.startswith(agents_text.OPENING):
                 yield text
@@ -160,16 +156,16 @@ class ItemReader:
         sizes = {} if item.tokens is None else dict.fromkeys(scales, item.tokens)
         if item.type == "reasoning":
             texts = (*_objects(payload.get("summary")), *_objects(payload.get("content")))
-            summary = "\n\n".join(_string(one.get("text")) for one in texts)
+            summary = "\n\n".join(as_text(one.get("text")) for one in texts)
             block = {"type": "thinking", "thinking": summary, "signature": item.digest}
             return block, Span(labels.REASONING, sizes=sizes)
         if item.type == "compacted":
-            return layers.text_block(_string(payload.get("message"))), Span(layers.SUMMARY)
+            return layers.text_block(as_text(payload.get("message"))), Span(layers.SUMMARY)
         if item.type.startswith("compaction"):
             label = replace(layers.SUMMARY, detail=labels.ENCRYPTED)
             return layers.text_block(f"[{item.digest}]"), Span(label, withheld=True, sizes=sizes)
         if item.type.endswith("_call"):
-            name = _string(payload.get("name")) or item.type.removesuffix("_call")
+            name = as_text(payload.get("name")) or item.type.removesuffix("_call")
             call = {"type": "tool_use", "id": item.call_id, "name": name, "input": _input(payload)}
             return call, Span(layers.call_label(name))
         if item.type.endswith("_output"):
@@ -183,7 +179,7 @@ class ItemReader:
         blocks = [_content_block(one) for one in _objects(output)]
         if not isinstance(output, list):
             text = (
-                _string(output)
+                as_text(output)
                 if isinstance(output, str)
                 else formatted(output or payload.get("tools"))
             )
@@ -230,9 +226,9 @@ def _input(call: Json) -> Any:
 
 def _content_block(content: Json) -> Json:
     if content.get("type") == "input_image":
-        head, _, data = _string(content.get("image_url")).partition(";base64,")
+        head, _, data = as_text(content.get("image_url")).partition(";base64,")
         stored = {"type": "base64", "media_type": head.removeprefix("data:"), "data": data}
         return {"type": "image", "source": stored if data else {"type": "url", "url": head}}
     if "encrypted_content" in content:
         return layers.text_block(f"[{text_digest(json.dumps(content))[:16]}]")
-    return layers.text_block(_string(content["text"]) if "text" in content else formatted(content))
+    return layers.text_block(as_text(content["text"]) if "text" in content else formatted(content))
