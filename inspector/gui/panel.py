@@ -1,6 +1,7 @@
 """Widgets that do no work until they are seen."""
 
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from inspector.gui import theme
 from inspector.gui.state.state import State
+
+W = TypeVar("W", bound=QWidget)
 
 
 class Panel(QWidget):
@@ -41,17 +44,17 @@ class Panel(QWidget):
             self.refresh()
 
 
-class Deferred(QWidget):
+class Deferred(QWidget, Generic[W]):
     """Builds its content when it is first shown."""
 
-    def __init__(self, make: Callable[[], QWidget]) -> None:
+    def __init__(self, make: Callable[[], W]) -> None:
         super().__init__()
         self._make = make
-        self._content: QWidget | None = None
+        self._content: W | None = None
         self._box = QVBoxLayout(self)
         self._box.setContentsMargins(0, 0, 0, 0)
 
-    def build(self) -> QWidget:
+    def build(self) -> W:
         if self._content is None:
             self._content = self._make()
             self._box.addWidget(self._content)

@@ -5,10 +5,11 @@ A module can implement each of the protocols here.
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal, Protocol
+
+from msgspec import Struct
 
 from inspector.model.blocks import Json
 from inspector.model.cache_report import TurnReport
@@ -144,8 +145,7 @@ class MissText(Protocol):
     def fix(self, turn: TurnReport) -> str: ...
 
 
-@dataclass(frozen=True, kw_only=True)
-class CacheRules:
+class CacheRules(Struct, frozen=True, kw_only=True):
     """How the prompt cache works. A model without a `Measure` counts nothing."""
 
     model: Callable[[Measure | None], CacheModel]
@@ -197,8 +197,7 @@ class ApiError(Exception):
         self.status = status
 
 
-@dataclass(frozen=True, kw_only=True)
-class ApiCounting:
+class ApiCounting(Struct, frozen=True, kw_only=True):
     """Counting with the API, and what the user is told before it and when it fails."""
 
     connect: Callable[[], ApiCounter]
@@ -206,8 +205,7 @@ class ApiCounting:
     explain: Callable[[ApiError, str], str]  # given the address
 
 
-@dataclass(frozen=True, kw_only=True)
-class Provider:
+class Provider(Struct, frozen=True, kw_only=True):
     """One API: its models, token costs and cache rules."""
 
     id: str
@@ -216,8 +214,7 @@ class Provider:
     cache: CacheRules
 
 
-@dataclass(frozen=True, kw_only=True)
-class WireProvider(Provider):
+class WireProvider(Provider, frozen=True, kw_only=True):
     """A provider whose request bodies the app can also read, write and have counted."""
 
     wire: WireFormat

@@ -19,7 +19,7 @@ from inspector.features.cost.what_if import PendingEdit
 from inspector.gui.cost.request_page import RequestPage
 from inspector.gui.cost.session_page import SessionPage
 from inspector.gui.jobs import Job
-from inspector.gui.panel import Panel
+from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import State
 from inspector.gui.widgets.cards import Banner, EmptyState, column, divider, row, wrap_layout
 from inspector.gui.widgets.controls import Segmented, button
@@ -52,11 +52,11 @@ class CostTab(Panel):
             "What to price", {"session": "This session", "request": "This request"}
         )
         self.problem, self.edit = Banner("danger"), Banner("info", closable=True)
-        self.request, self.session = RequestPage(state), SessionPage(state)
+        self.request, self._session = RequestPage(state), Deferred(lambda: SessionPage(state))
         self.empty = EmptyState()
         self.notices = ElidedLabel(role="small")
         self._pages = QStackedWidget()
-        for page in (self.empty, self.request, self.session):
+        for page in (self.empty, self.request, self._session):
             self._pages.addWidget(page)
 
         self.scope.changed.connect(self._show_page)
@@ -75,6 +75,10 @@ class CostTab(Panel):
         self.setLayout(column(self._head, divider(), (self._pages, 1), divider(), foot, spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._show_page()
+
+    @property
+    def session(self) -> SessionPage:
+        return self._session.build()
 
     def _forget(self) -> None:
         self._job.cancel()
@@ -138,7 +142,7 @@ class CostTab(Panel):
             headline = of_cost.session_headline(report, session, timeline.subscription)
             models = {turn.request.model for turn in report.turns} | session.total.unpriced
             self.session.show_session(report, session, timeline.subscription, other_ttl)
-            self._pages.setCurrentWidget(self.session)
+            self._pages.setCurrentWidget(self._session)
         else:
             headline = wording.headline(scenario, page.ahead, timeline.subscription)
             models = {scenario.model}

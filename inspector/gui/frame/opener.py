@@ -7,8 +7,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from inspector.clients import configured_environment
-from inspector.features.demo.demo import prepare_demo
-from inspector.features.registry.examples import example_copy, examples
 from inspector.formats.settings import load_settings
 from inspector.gui.frame.last_places import LastPlaces
 from inspector.gui.jobs import Job
@@ -65,6 +63,7 @@ class Opener(QObject):
             self.open(path)
 
     def open_demo(self) -> None:
+        from inspector.features.demo.demo import prepare_demo
 
         self._job.start(
             lambda _: prepare_demo(),
@@ -79,6 +78,7 @@ class Opener(QObject):
             menu.addAction("Nothing yet").setEnabled(False)
 
     def fill_examples(self, menu: QMenu) -> None:
+        from inspector.features.registry.examples import example_copy, examples
 
         def opening(name: str) -> Callable[[], None]:
             return lambda: self._job.start(lambda _: example_copy(name), self.open)

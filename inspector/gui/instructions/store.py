@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from inspector.features.files.review import FileReport, FileReview
-from inspector.features.why.query import WhyQuery
-from inspector.features.why.session_history import LayerCache
 from inspector.gui.jobs import Job
 from inspector.gui.state.state import State
 from inspector.model.errors import AppError
 from inspector.model.timeline import Progress
+
+if TYPE_CHECKING:
+    from inspector.features.files.review import FileReport, FileReview
+    from inspector.features.why.session_history import LayerCache
 
 
 class VerdictStore(QObject):
@@ -34,14 +37,11 @@ class VerdictStore(QObject):
         self._due.timeout.connect(self._start)
         state.source.opened.connect(self._forget)
         for signal in (
-            state.source.changed,
-            state.selection.turn_changed,
+            state.results.turn_loaded,  # and no sooner, so that the sandwich is drawn first
             state.source.disk_changed,
             state.dismissals.changed,
         ):
             signal.connect(self._invalidate)
-        state.results.counter_changed.connect(self._invalidate)
-
         self._invalidate()
 
     @staticmethod
@@ -71,6 +71,8 @@ class VerdictStore(QObject):
             return
 
         def review(progress: Progress) -> FileReview:
+            from inspector.features.files.review import FileReview
+            from inspector.features.why.query import WhyQuery
 
             # Only a transcript's parts keep their meaning from one reading to the next.
             kept = cache if timeline.kind.append_only else None

@@ -1,6 +1,7 @@
 """The Overview page, and the work that fills it."""
 
 import os
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import QBoxLayout, QProgressBar
 from inspector.clients import all_clients, client_by_id
 from inspector.features.fixes.project import Project
 from inspector.features.overview.problem import Inspection, Problem
-from inspector.features.overview.problems import find_problems, with_proved_fixes
 from inspector.features.overview.text import CHECKING
 from inspector.features.savings.adviser import Adviser
 from inspector.features.savings.evidence import EVIDENCE_DAYS
@@ -39,6 +39,7 @@ _PERIODS = {"1": "Today", "7": "7 days", "30": "30 days"}
 _SECONDS_PER_STEP = 0.5  # of reading, after which the page shows what has been read
 _SIDE_BY_SIDE = 900  # pixels
 _PROBLEMS_NAMED = 3
+_Found = tuple[list[Problem], Callable[[Progress], list[Problem]]]  # and what proves their fixes
 
 
 class OverviewPage(Panel):
@@ -151,17 +152,19 @@ class OverviewPage(Panel):
         listed = self.state.listing.own_sessions
         sessions = tuple(one for one in listed if one.updated and one.updated >= start)
 
-        def find(progress: Progress) -> tuple[Project, list[Problem]]:
-            project = new_project()
-            return project, find_problems(Inspection(project, sessions, counter, progress))
+        def find(progress: Progress) -> _Found:
+            # Importing every source of problems would stall the GUI thread.
+            from inspector.features.overview.problems import find_problems, with_proved_fixes
 
-        def found(result: tuple[Project, list[Problem]]) -> None:
+            project = new_project()
+            problems = find_problems(Inspection(project, sessions, counter, progress))
+            return problems, partial(with_proved_fixes, project, problems)
+
+        def found(result: _Found) -> None:
+            problems, prove = result
             if not self.problems.has_list:
-                self.problems.show_problems(result[1], proved=False)
-            self._proving.queue(
-                partial(with_proved_fixes, *result),
-                partial(self.problems.show_problems, proved=True),
-            )
+                self.problems.show_problems(problems, proved=False)
+            self._proving.queue(prove, partial(self.problems.show_problems, proved=True))
 
         self._checking.queue(find, found, self._not_checked)
 

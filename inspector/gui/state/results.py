@@ -24,6 +24,7 @@ class Results(QObject):
     """
 
     turn_view_changed = Signal()
+    turn_loaded = Signal()  # after each change of the timeline or turn, even if loading failed
     cache_changed = Signal()
     counter_changed = Signal()
 
@@ -89,6 +90,7 @@ class Results(QObject):
         def estimated(result: Measured) -> None:
             self._counting.cancel()
             self._show(result)
+            self.turn_loaded.emit()
             shown = self.turn_view
             if shown and (not shown.counted.settled or self.counter.count_method == "api"):
                 self._counting.start(measure, self._show)
@@ -98,6 +100,7 @@ class Results(QObject):
     def _not_estimated(self, error: AppError) -> None:
         if self._source.problem is None:
             self._notifications.report(error)
+        self.turn_loaded.emit()
 
     def _show(self, result: Measured) -> None:
         self.turn_view, self.previous_counted = result

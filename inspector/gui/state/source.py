@@ -11,6 +11,7 @@ from inspector.gui.state.notifications import Notifications
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import AppError
 from inspector.model.timeline import Progress, Timeline
+from inspector.providers.catalogue import catalogue
 from inspector.sources.open_source import OpenSource, same_requests
 
 
@@ -50,6 +51,7 @@ class SourceLoader(QObject):
 
         def read(progress: Progress) -> Timeline:
             timeline = source.read(progress)
+            catalogue()  # Else the GUI thread would load it, for the model's name.
             if turn:
                 timeline.turn(turn)
             return timeline

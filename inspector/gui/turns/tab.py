@@ -10,7 +10,7 @@ from inspector.features.compare.comparison import Comparison, Side
 from inspector.features.compare.sides import compare, neighbouring_miss
 from inspector.features.export.markdown_miss import miss_markdown
 from inspector.gui.jobs import Job
-from inspector.gui.panel import Panel
+from inspector.gui.panel import Deferred, Panel
 from inspector.gui.state.state import State
 from inspector.gui.turns.baseline import BaselinePicker
 from inspector.gui.turns.change_list import ChangeList
@@ -52,7 +52,7 @@ class TurnsTab(Panel):
         self.copy = CopyButton(self._markdown, "Copy as Markdown")
         self.lead = LeadCard()
         self.list = ChangeList()
-        self.pane = ChangePane()
+        self._pane = Deferred(ChangePane)
         self.list.chosen.connect(self._show_layer)
         self.empty = EmptyState()
         self._with_commit = self.empty.add_action(
@@ -64,13 +64,17 @@ class TurnsTab(Panel):
         self.empty.add_action("Compare with a file…", self.picker.choose_file)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._pages.addWidget(splitter("turns", self.list, self.pane, (36, 64), stack_below=640))
+        self._pages.addWidget(splitter("turns", self.list, self._pane, (36, 64), stack_below=640))
         bar = row(self.picker, (self.title, 1), self._stepper, self.copy, spacing=14)
         top = column(bar, self.lead, margins=(20, 10, 20, 10), spacing=10)
         self.turns = TurnList(state)
         compared = wrap_layout(column(top, divider(), (self._pages, 1), spacing=0))
         self.setLayout(column(splitter("turn-list", self.turns, compared, (30, 70))))
         self.lead.hide()
+
+    @property
+    def pane(self) -> ChangePane:
+        return self._pane.build()
 
     def refresh(self) -> None:
         self._show_misses()

@@ -13,7 +13,6 @@ from inspector.model.errors import InputError
 from inspector.model.load_result import LoadResult
 from inspector.util.filesystem import Disk, FileSystem, is_inside
 from inspector.util.git_checkout import find_checkout
-from inspector.util.git_revision import GitRevision
 
 # Never committed, so their absence from a revision says nothing of how things were.
 _PERSONAL = (LOCAL_NAME, "settings.local.json")
@@ -45,6 +44,8 @@ def load_project(
     if options.revision is not None:
         if not checkout:
             raise InputError("it is not in a git repository, so it has no revisions", given)
+        from inspector.util.git_revision import GitRevision
+
         files = GitRevision(checkout.root, options.revision, env.root, _PERSONAL)
     files = files or disk
     simulator = LoadSimulator(FileReader(files, Configuration(cwd, checkout, env, options, files)))

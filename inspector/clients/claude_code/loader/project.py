@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code import CLIENT_ID
 from inspector.clients.claude_code import names_and_limits as names
-from inspector.clients.claude_code.checks.project import ClaudeCodeChecks
 from inspector.clients.claude_code.loader import near_misses
 from inspector.clients.claude_code.loader.document import Document, cut_memory, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
@@ -25,6 +24,7 @@ from inspector.util.filesystem import is_inside
 from inspector.util.secrets import find_secrets, is_secret_file
 
 if TYPE_CHECKING:
+    from inspector.clients.claude_code.checks.project import ClaudeCodeChecks
     from inspector.clients.claude_code.extensions.prediction import ClaudeCodeExtensions
 
 _LISTED_MENTIONS = ("import-in-html", "import-trailing-text")
@@ -247,7 +247,9 @@ class ClaudeCodeProject:
     def trimmed_text(self, path: str) -> str:
         return trim(self.text(path) or "")
 
-    def checks(self) -> ClaudeCodeChecks:
+    def checks(self) -> "ClaudeCodeChecks":
+        from inspector.clients.claude_code.checks.project import ClaudeCodeChecks
+
         return ClaudeCodeChecks(self)
 
     def marked(self, path: str) -> MarkedSource | None:
