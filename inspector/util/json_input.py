@@ -18,6 +18,8 @@ MAX_DOCUMENT = 1024 * MIB
 BOM = b"\xef\xbb\xbf"
 
 _ANY = msgspec.json.Decoder()
+_SHORT = 16 * 1024
+_CONTAINERS = (dict, list)
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 
 T = TypeVar("T")
@@ -37,12 +39,15 @@ def decode(raw: bytes, wrapping: int = 0) -> Any:
     `wrapping` is how many levels the file's format adds around what the limit is for.
     """
     value = decode_as(raw, _ANY)
+    # Too few brackets rule out such a depth. In a long text, looking at the values is quicker.
+    if len(raw) < _SHORT and raw.count(b"{") + raw.count(b"[") <= MAX_DEPTH:
+        return value
     level = [value]
     for _ in range(MAX_DEPTH + wrapping + 1):
         level = [
             item
             for container in level
-            if isinstance(container, dict | list)
+            if isinstance(container, _CONTAINERS)
             for item in (container.values() if isinstance(container, dict) else container)
         ]
         if not level:

@@ -1,14 +1,19 @@
 """The sentences about rules, the calls that broke them, and deny entries."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from inspector.clients.base import Terms
 from inspector.clients.reasons import PathFormatter
-from inspector.features.audit.rules import Place, Rule
-from inspector.features.audit.violations import Audit, AuditedRule, Violation
 from inspector.model.tool_calls import Audience, ToolCall
 from inspector.util.formatting import one_line, pluralize
 from inspector.util.secrets import mask_secrets
+
+if TYPE_CHECKING:
+    from inspector.features.audit.rules import Place, Rule
+    from inspector.features.audit.violations import Audit, AuditedRule, Violation
 
 AUDIENCES: dict[Audience, str] = {
     "team": "For the team",

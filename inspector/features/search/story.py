@@ -1,16 +1,21 @@
 """A search's matches, joined with the prohibitions among them and the calls that broke those."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
-from inspector.features.audit.rules import Rule, find_rules
-from inspector.features.audit.violations import AuditedRule, Violation, audit
-from inspector.features.fixes.project import Project
 from inspector.features.search.matches import Match, call_match, find_matches, in_order
 from inspector.features.why.query import WhyQuery
 from inspector.model.environment import Options
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.tool_calls import ToolCall
 from inspector.model.verdicts import Subject
+
+if TYPE_CHECKING:
+    from inspector.features.audit.rules import Rule
+    from inspector.features.audit.violations import AuditedRule, Violation
 
 
 class Story(Struct, frozen=True):
@@ -47,6 +52,11 @@ def tell(query: WhyQuery, text: str, options: Options, progress: Progress = no_p
     matches = find_matches(query, text, calls)
     if not (loaded and query.folder and any(one.line for one in matches)):
         return Story(query.subject, tuple(matches), (), calls)
+    # These are slow to import, and only words that stand in a file need them.
+    from inspector.features.audit.rules import find_rules
+    from inspector.features.audit.violations import AuditedRule, audit
+    from inspector.features.fixes.project import Project
+
     project = Project(query.folder, query.env, options)
     project.loaded = loaded
     if history and history.client is not project.client:

@@ -6,10 +6,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-from inspector.clients.claude_code.transcript.index import TranscriptIndex, TranscriptRow
-from inspector.clients.claude_code.transcript.source import READ_BUFFER
+from inspector.clients.claude_code.transcript.index import TranscriptRow
+from inspector.clients.claude_code.transcript.source import READ_BUFFER, shared_index
 from inspector.model.blocks import Json
-from inspector.model.timeline import no_progress
 from inspector.model.tool_calls import Action, Outcome, ToolCall
 from inspector.util.filesystem import with_capital_drive
 from inspector.util.json_input import BadJson, decode
@@ -36,12 +35,11 @@ def tool_calls(transcript: str) -> tuple[ToolCall, ...]:
 
 @lru_cache(maxsize=256)
 def _read(transcript: str, _size: int, _changed: int) -> tuple[ToolCall, ...]:
-    index = TranscriptIndex(transcript)
     uses: dict[str, tuple[Json, int, Any, str]] = {}
     errors: dict[str, Outcome] = {}
     prompt = ""
     with open_file(transcript, READ_BUFFER) as file:
-        index.read(file, no_progress)
+        index = shared_index(transcript, file)
         for row in index.rows:
             turn = index.turn_of.get(row.subject or "")
             for entry, block in _blocks(file, row):

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import BinaryIO
 
 from inspector.clients.claude_code.transcript.index import Extent, TranscriptIndex
+from inspector.clients.claude_code.transcript.source import shared_index
 from inspector.model.blocks import Json, as_object
-from inspector.model.timeline import no_progress
 from inspector.util.json_input import BadJson, decode
 from inspector.util.storage import open_file
 
@@ -25,20 +25,19 @@ class _Scan:
 
     def __init__(self, transcript: str) -> None:
         self._lock = threading.Lock()
-        self._start(transcript)
+        self._start(TranscriptIndex(transcript))
 
-    def _start(self, transcript: str) -> None:
-        self._index = TranscriptIndex(transcript)
+    def _start(self, index: TranscriptIndex) -> None:
+        self._index = index
         self._found: list[tuple[int, Extent]] = []
         self._rows_seen = self._turn = 0
 
     def places(self, file: BinaryIO) -> list[tuple[int, Extent]]:
         with self._lock:
-            if not self._index.cursor.still_valid(file):
-                self._start(self._index.path)
-            index = self._index
-            index.read(file, no_progress)
-            for row in index.rows[self._rows_seen :]:
+            if (index := shared_index(self._index.path, file)) is not self._index:
+                self._start(index)
+            rows = index.rows[self._rows_seen :]
+            for row in rows:
                 if row.type == "assistant" and (reply := index.turn_of.get(row.subject or "")):
                     self._turn = reply.number + 1
                 is_output = row.type == "user" and row.length > _LONGEST_USER_ROW
@@ -46,7 +45,7 @@ class _Scan:
                     file.seek(row.offset)
                     if _RELEVANT.search(file.read(row.length)):
                         self._found.append((self._turn, row.extent))
-            self._rows_seen = len(index.rows)
+            self._rows_seen += len(rows)
             return list(self._found)
 
 

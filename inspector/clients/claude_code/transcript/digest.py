@@ -23,34 +23,47 @@ def digest(value: Any) -> str:
 
 
 class RequestDigests:
-    """The hashes of a session's requests. What the one before held is not encoded again."""
+    """The hashes of a session's requests. What the one before held is not hashed again."""
 
     def __init__(self) -> None:
         self._history = History()
         self._messages: list[bytes] = []  # those of that history, without markers
+        self._running = [hashlib.sha256()]  # the hash before each of the first few of those
         self._rest: Json = {}
-        self._around: list[bytes] = []  # what stands before and after the messages
+        self._start = self._end = b""  # what stands before and after the messages
         self._lock = threading.Lock()
 
     def of(self, request: Request, shape: Json) -> str:
         """`shape` supplies what a body leaves out, such as an empty list of tools."""
         history = request.messages
         rest = shape | replace(request, messages=History()).body() | {"messages": [_GAP]}
+        marked = _by_message(request)
         with self._lock:
             if rest != self._rest:
-                self._rest, self._around = rest, _encoded(rest).split(_scalar(_GAP), 1)
+                start, self._end = _encoded(rest).split(_scalar(_GAP), 1)
+                if start != self._start:
+                    self._running = [hashlib.sha256(start)]
+                self._rest, self._start = rest, start
             kept = history.shared_length(self._history)
             added = [_encoded(part.body()) for part in history.parts(kept)]
             self._history, self._messages = history, self._messages[:kept] + added
-            (start, end), messages = self._around, self._messages.copy()
-        for index, markers in _by_message(request).items():
-            alone = History(History(), history.prefix(index + 1).last)
-            body = replace(request, tools=(), system=(), messages=alone, markers=markers).body()
-            messages[index] = _encoded(body["messages"][0])
-        running = hashlib.sha256(start)
-        running.update(b",".join(messages))
+            first = min(marked, default=history.length)
+            del self._running[kept + 1 :]
+            for index in range(len(self._running) - 1, first):
+                self._running.append(self._running[-1].copy())
+                self._running[-1].update(b"," * bool(index) + self._messages[index])
+            running, messages, end = self._running[first].copy(), self._messages, self._end
+        for index, message in enumerate(messages[first:], first):
+            running.update(b"," * bool(index))
+            running.update(_marked(request, index, marked[index]) if index in marked else message)
         running.update(end)
         return running.hexdigest()
+
+
+def _marked(request: Request, index: int, markers: tuple[Marker, ...]) -> bytes:
+    alone = History(History(), request.messages.prefix(index + 1).last)
+    body = replace(request, tools=(), system=(), messages=alone, markers=markers).body()
+    return _encoded(body["messages"][0])
 
 
 def _by_message(request: Request) -> dict[int, tuple[Marker, ...]]:

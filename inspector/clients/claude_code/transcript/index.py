@@ -1,6 +1,7 @@
 """One forward pass over a transcript that keeps offsets and small facts, and no text."""
 
 import re
+import threading
 from datetime import datetime
 from functools import lru_cache
 from sys import intern
@@ -175,6 +176,7 @@ class TranscriptIndex:
     def __init__(self, path: str) -> None:
         self.path = path
         self.cursor = LineCursor(path)
+        self.lock = threading.Lock()  # for reading on, since an index may be shared
         self.rows: list[TranscriptRow] = []
         self.records: dict[str, RecordedRequest] = {}
         self.shapes: dict[str, Extent] = {}

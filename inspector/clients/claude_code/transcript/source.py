@@ -3,6 +3,8 @@
 import os
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import BinaryIO
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -23,6 +25,23 @@ from inspector.util.storage import MIB, open_file, read_bytes
 
 # This indexes twice as fast as the default buffer.
 READ_BUFFER = 120 * 1024
+_IN_USE: WeakValueDictionary[str, TranscriptIndex] = WeakValueDictionary()
+
+
+def shared_index(path: str, file: BinaryIO) -> TranscriptIndex:
+    """An index of a whole transcript. That of an open source is reused, and read on to the end.
+
+    Another thread may add rows to it later.
+    """
+    if index := _IN_USE.get(path):
+        with index.lock:
+            if index.cursor.still_valid(file):
+                index.read(file, no_progress)
+                return index
+    index = TranscriptIndex(path)
+    index.read(file, no_progress)
+    _IN_USE[path] = index
+    return index
 
 
 class TranscriptSource(Source):
@@ -35,10 +54,16 @@ class TranscriptSource(Source):
         self._turns: _Turns | None = None
 
     def read(self, progress: Progress = no_progress) -> Timeline:
-        with open_file(self._path, READ_BUFFER) as file:
+        with open_file(self._path, READ_BUFFER) as file, self._index.lock:
             if not self._index.cursor.still_valid(file):
                 self._index, self._turns = TranscriptIndex(self._path), None
             self._index.read(file, progress, self._max_turns)
+            timeline = self._timeline()
+        if self._max_turns is None:
+            _IN_USE[self._path] = self._index
+        return timeline
+
+    def _timeline(self) -> Timeline:
         index = self._index
         registries = registry_files(index.cwd)
         if self._turns is None or not self._turns.requests:
