@@ -104,7 +104,7 @@ class MainWindow(QMainWindow):
         self._tabbed = wrap_layout(
             column(self.tabs, divider(), (self.tabs.pages, 1), self._foot, spacing=0)
         )
-        self._overview = Deferred(partial(lazy.call, OVERVIEW, state))
+        self._overview: Deferred[QWidget] = Deferred(partial(lazy.call, OVERVIEW, state))
         self._overview.hide()
         self._main = wrap_layout(column(self._tabbed, self._overview, spacing=0))
         self._split = splitter("sidebar", self._side, self._main, (22, 106), stack_below=0)

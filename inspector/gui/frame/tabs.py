@@ -83,7 +83,7 @@ class Tabs(QWidget):
         state.notifications.badge_changed.connect(self._show_badge)
         self._show_view()
 
-    def page(self, view: str) -> Deferred:
+    def page(self, view: str) -> Deferred[QWidget]:
         page = self.pages.widget(list(VIEWS).index(view))
         assert isinstance(page, Deferred)
         return page

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from inspector.clients.claude_code.framing import FILE_PHRASES
 from inspector.clients.claude_code.transcript.index import Extent
 from inspector.model.blocks import Json
 from inspector.model.errors import InputError
@@ -17,6 +18,8 @@ from inspector.util.storage import MIB, open_file
 
 _CACHE_BYTES = 12 * MIB
 _HEAD = 512
+_LONG_LINE = 64 * 1024
+_FILE_PHRASES = [phrase.encode() for phrase in FILE_PHRASES]
 _ESCAPED_LETTER = re.compile(rb"\\u(?!00[0-7])")  # The client writes none, but other tools do.
 
 T = TypeVar("T")
@@ -31,6 +34,8 @@ class Lines:
         self._cached_bytes = 0
         self._lock = threading.Lock()
         self._holds = lru_cache(maxsize=256)(self._search_lines)
+        # A search for files follows that for a sentence, and need not read these lines again.
+        self._without_files: set[Extent] = set()
 
     def _raw(self, extent: Extent) -> bytes:
         with open_file(self._path, buffering=0) as file:
@@ -82,12 +87,18 @@ class Lines:
         wanted, escapable = word.encode(), not word.isascii()
         with open_file(self._path, buffering=0) as file:
             for offset, length in extents:
+                if word in FILE_PHRASES and (offset, length) in self._without_files:
+                    continue
                 file.seek(offset)
                 line = file.read(length)
                 # Half of a tool result's line is a second copy, which is never sent.
                 copy = line.find(b',"toolUseResult":')
                 if copy > 0 and b'"role":"user"' in line[: min(copy, _HEAD)]:
                     line = line[:copy]
-                if wanted in line.lower() or (escapable and _ESCAPED_LETTER.search(line)):
+                lower = line.lower()
+                worth_noting = length > _LONG_LINE and word not in FILE_PHRASES
+                if worth_noting and not any(phrase in lower for phrase in _FILE_PHRASES):
+                    self._without_files.add((offset, length))
+                if wanted in lower or (escapable and _ESCAPED_LETTER.search(line)):
                     return True
         return False
