@@ -177,6 +177,7 @@ class Fix(Struct, frozen=True, kw_only=True):
     safe: bool = False  # the author's intent is plain, so a bare `fix --apply` may apply it
     consequence: str = ""  # what would then run or be sent; a fix that has one is never safe
     stops_sending: tuple[str, ...] = ()  # the files whose text it is meant to keep from the start
+    affected_clients: tuple[str, ...] = ()  # the ids of all whose files it edits, if several
     # Where the files alone cannot show it: the change in tokens, or None if that is not known.
     token_delta: int | UnsetType | None = UNSET
 

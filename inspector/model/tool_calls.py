@@ -8,10 +8,9 @@ from inspector.model.blocks import Json
 
 Action = Literal["run", "edit", "read"]
 # "failed" is for an edit or a read that had no effect. A command that exits with an error has run.
-Outcome = Literal["done", "refused", "failed"]
-Audience = Literal[
-    "team", "me", "user"
-]  # the project for everyone, for one person, or all projects
+CallOutcome = Literal["done", "refused", "failed"]
+# The project for everyone, for one person, or all projects.
+Audience = Literal["team", "me", "user"]
 ANY_WORD = "<…>"  # in a command's pattern
 
 
@@ -27,7 +26,7 @@ class ToolCall(Struct, frozen=True, kw_only=True, eq=False):
     target: str  # the command line, or the file's absolute path
     cwd: str | None
     prompt: str  # what the user had typed last
-    outcome: Outcome
+    outcome: CallOutcome
 
 
 class Ban(Struct, frozen=True):

@@ -231,3 +231,12 @@ def test_a_skill_that_was_put_aside_is_not_moved_unasked(fix, project):
 def test_only_a_slip_in_a_name_is_safe_to_rename(fix, project, name, safe):
     write(project, {name: TABS})
     assert fix("--for", "codex", "--file", name)["fixes"][0]["safe"] == safe
+
+
+def test_sharing_a_file_hides_nothing_from_another_agent(cli, project):
+    arguments = "fix", project, "--for", "codex", "--only", "share:import:AGENTS.md"
+    write(project, {"GEMINI.md": TABS, RULE: "Keep it short.\n", "api/AGENTS.md": "Return JSON."})
+    # The new CLAUDE.md would stop Claude Code from reading api/AGENTS.md.
+    assert "would no longer be sent" in cli.run(*arguments, status=2)
+    (project / "api/AGENTS.md").unlink()
+    assert "+++ b/CLAUDE.md" in cli.run(*arguments)

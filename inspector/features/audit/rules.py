@@ -38,7 +38,7 @@ _TAKES_BACK = re.compile(
 )
 
 
-class Place(Struct, frozen=True):
+class SentencePlace(Struct, frozen=True):
     """A sentence of an instruction file."""
 
     file: str
@@ -57,7 +57,9 @@ class Rule(Struct, frozen=True, kw_only=True):
     source_line: str  # its first line, as it stands in the file
     bans: tuple[Ban, ...]
     audience: Audience  # whom its file is for
-    conflicts: tuple[Place, ...] = ()  # other files' sentences that seem to ask for the same thing
+    conflicts: tuple[
+        SentencePlace, ...
+    ] = ()  # other files' sentences that seem to ask for the same thing
 
 
 class _File:
@@ -84,7 +86,7 @@ class _File:
         return blocks(self.text)
 
     @cached_property
-    def mentions(self) -> list[tuple[Place, str, bool]]:
+    def mentions(self) -> list[tuple[SentencePlace, str, bool]]:
         """Each name that is asked for or allowed, and whether it is expressly allowed."""
         found = []
         for block in self.blocks:
@@ -92,14 +94,14 @@ class _File:
                 continue
             if block.is_code:
                 lines = () if _NEGATION.search(block.text) else block.text.splitlines()
-                found += [(Place(self.path, block.line, one), one, False) for one in lines]
+                found += [(SentencePlace(self.path, block.line, one), one, False) for one in lines]
                 continue
             for line, sentence in block.sentences():
                 for clause in _CLAUSE.findall(sentence):
                     said = _NEGATION.split(clause)[0]
                     allowed = bool(_PERMISSION.search(said))
                     if allowed or _REQUEST.search(f"{block.label} {said}"):
-                        place = Place(self.path, line, sentence)
+                        place = SentencePlace(self.path, line, sentence)
                         found += [(place, name, allowed) for name in _CODE.findall(said)]
         return found
 
@@ -136,7 +138,7 @@ def _rules_in(file: _File, files: Sequence[_File], project: Project) -> Iterator
                 continue
             later = [text for _, text in sentences[number + 1 :]]
             remarks = [*later, *(one.text for one in found[index + 1 : index + 2])]
-            place, conflicts = Place(file.path, line, sentence), list[Place]()
+            place, conflicts = SentencePlace(file.path, line, sentence), list[SentencePlace]()
             bans = [
                 ban
                 for action, name in named
@@ -197,11 +199,11 @@ def _ban(action: Action, name: str, block: Block, file: _File, project: Project)
 
 def _with_exceptions(
     ban: Ban,
-    rule: Place,
+    rule: SentencePlace,
     remarks: Sequence[str],
     own: _File,
     files: Sequence[_File],
-    conflicts: list[Place],
+    conflicts: list[SentencePlace],
 ) -> Ban | None:
     """The ban with what the files allow all the same; None if that leaves nothing certain."""
     for remark in remarks:

@@ -12,7 +12,7 @@ from inspector.util.formatting import one_line, pluralize
 from inspector.util.secrets import mask_secrets
 
 if TYPE_CHECKING:
-    from inspector.features.audit.rules import Place, Rule
+    from inspector.features.audit.rules import Rule, SentencePlace
     from inspector.features.audit.violations import Audit, AuditedRule, Violation
 
 AUDIENCES: dict[Audience, str] = {
@@ -38,7 +38,7 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
 
 
-def place(where: Rule | Place, paths: PathFormatter) -> str:
+def place(where: Rule | SentencePlace, paths: PathFormatter) -> str:
     return f"{paths.name(where.file)}:{where.line}"
 
 

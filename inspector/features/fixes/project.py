@@ -34,6 +34,10 @@ class Project:
     def with_files(self, files: FileSystem) -> "Project":
         return Project(self.cwd, self.env, self.options, files)
 
+    def for_client(self, client_id: str) -> "Project":
+        """The same files as another client sees them, without this one's flags."""
+        return Project(self.cwd, self.env, Options(client=client_id), self.files)
+
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.cwd, path))
 

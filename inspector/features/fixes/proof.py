@@ -25,10 +25,17 @@ def prove(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) ->
     """Raises InputError unless the fix reaches its goal and does no harm."""
     if not steps or not _is_reached(fix, before, after):
         raise InputError("the edits would not have the intended effect")
-    if lost := _lost_text(fix, steps, before, after) or _lost_waiting(fix, steps, before, after):
-        raise InputError("its text would no longer be sent", lost)
     if link := broken_link(steps, before, after):
         raise InputError("it is a link that the move would break", link)
+    _check_harmless(fix, steps, before, after)
+    for client_id in fix.affected_clients:
+        if client_id != before.client.id:
+            _check_harmless(fix, steps, before.for_client(client_id), after.for_client(client_id))
+
+
+def _check_harmless(fix: Fix, steps: tuple[Step, ...], before: Project, after: Project) -> None:
+    if lost := _lost_text(fix, steps, before, after) or _lost_waiting(fix, steps, before, after):
+        raise InputError("its text would no longer be sent", lost)
     is_removal = isinstance(fix.goal, ExtensionOff)
     if not is_removal and (extension := extension_effects.lost(steps, before, after)):
         raise InputError(f"{extension.name} would no longer load as it does now", extension.path)

@@ -21,7 +21,7 @@ from inspector.gui import theme
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
 from inspector.gui.turns import strip_text as wording
-from inspector.gui.turns.strip_geometry import Bar, bar_of
+from inspector.gui.turns.strip_geometry import TurnBar, bar_of
 from inspector.gui.turns.strip_painter import StripPainter
 from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import icon_button
@@ -68,7 +68,7 @@ class StripChart(QWidget):
         super().__init__()
         self._state = state
         self._reports: Sequence[TurnReport] = ()
-        self._bars: list[Bar] = []
+        self._bars: list[TurnBar] = []
         self._eventful: list[int] = []
         self._painter: StripPainter | None = None
         self._backdrop: QPixmap | None = None

@@ -14,7 +14,7 @@ _WIDEST_PITCH = 40
 _NARROWEST_PITCH = 4
 
 
-class Bar(NamedTuple):
+class TurnBar(NamedTuple):
     """One turn's figures in the strip."""
 
     read: int = 0
@@ -27,14 +27,18 @@ class Bar(NamedTuple):
         return self.read + self.write + self.uncached
 
 
-def bar_of(report: TurnReport) -> Bar:
+def bar_of(report: TurnReport) -> TurnBar:
     request, split = report.request, report.split
     events: tuple[TurnEvent, ...] = ()
     if report.miss or report.change or request.compacted or request.resumed:
         switched = report.change is not None and report.change.tier == "model"
         happened = (report.miss, request.compacted, switched, request.resumed)
         events = tuple(event for event, did in zip(EVENTS, happened, strict=True) if did)
-    return Bar(split.read, split.write, split.uncached, events) if split else Bar(events=events)
+    return (
+        TurnBar(split.read, split.write, split.uncached, events)
+        if split
+        else TurnBar(events=events)
+    )
 
 
 def round_step(least: float) -> int:
@@ -94,7 +98,7 @@ class StripGeometry:
         step = round_step(room / self.pitch * self.per_column)
         return range(step, self.turns + 1, step)
 
-    def spokesman(self, column: int, bars: Sequence[Bar]) -> int:
+    def spokesman(self, column: int, bars: Sequence[TurnBar]) -> int:
         """The turn that a column shows and selects: a miss, another event, or its last."""
 
         def weight(turn: int) -> tuple[bool, bool, int]:

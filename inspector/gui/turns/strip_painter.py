@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from inspector.gui import theme
 from inspector.gui.turns import strip_text as wording
-from inspector.gui.turns.strip_geometry import EVENTS, Bar, StripGeometry, TurnEvent, axis_top
+from inspector.gui.turns.strip_geometry import EVENTS, StripGeometry, TurnBar, TurnEvent, axis_top
 from inspector.gui.widgets.painting import draw_text, fill_rounded
 
 _MARGIN = 20
@@ -34,7 +34,7 @@ _OUTLINES: dict[TurnEvent, tuple[tuple[float, float], ...]] = {
 class StripPainter:
     """Paints the strip for one set of bars at one size."""
 
-    def __init__(self, bars: Sequence[Bar], size: QSize) -> None:
+    def __init__(self, bars: Sequence[TurnBar], size: QSize) -> None:
         left = _MARGIN + _AXIS_WIDTH
         self.size = size
         self.geometry = StripGeometry(len(bars), left, size.width() - left - _MARGIN)
@@ -128,7 +128,7 @@ class StripPainter:
     def _y(self, tokens: int) -> int:
         return round(self._floor - (self._floor - self._top) * tokens / self._most)
 
-    def _bar(self, painter: QPainter, column: int, bar: Bar) -> None:
+    def _bar(self, painter: QPainter, column: int, bar: TurnBar) -> None:
         left, right = self.geometry.edges(column)
         colors, floor, below = theme.colors(), self._floor, 0
         if not bar.total:

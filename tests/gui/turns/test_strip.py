@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from inspector.gui import theme
 from inspector.gui.turns.strip import TurnStrip
-from inspector.gui.turns.strip_geometry import EVENTS, Bar
+from inspector.gui.turns.strip_geometry import EVENTS, TurnBar
 from inspector.gui.turns.strip_painter import StripPainter
 from tests.support.comparisons import write_session
 
@@ -69,6 +69,6 @@ def test_it_saves_as_png(strip, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("width", [440, 630, 1200])
 def test_every_mark_is_in_the_legend_at_any_width(strip, width):
-    keys = StripPainter([Bar(1, 1, 1, EVENTS)], QSize(width, 132)).keys
+    keys = StripPainter([TurnBar(1, 1, 1, EVENTS)], QSize(width, 132)).keys
     assert {"Uncached", "Compaction", "Model switch", "Resume"} <= {name for _, name, _ in keys}
     assert max(box.right() for _, _, box in keys) < width

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inspector.gui.turns.strip_geometry import Bar, StripGeometry, axis_top
+from inspector.gui.turns.strip_geometry import StripGeometry, TurnBar, axis_top
 
 GEOMETRIES = st.builds(StripGeometry, st.integers(1, 6000), st.just(54), st.integers(100, 2000))
 
@@ -22,9 +22,9 @@ def test_pointing_at_a_turn_finds_its_column(geometry, share):
 
 
 def test_a_miss_is_never_hidden_by_the_turns_that_share_its_column():
-    bars = [Bar(read=1000)] * 5000
-    bars[2500] = Bar(write=10, events=("miss",))
-    bars[2501] = Bar(write=900, events=("resume",))
+    bars = [TurnBar(read=1000)] * 5000
+    bars[2500] = TurnBar(write=10, events=("miss",))
+    bars[2501] = TurnBar(write=900, events=("resume",))
     geometry = StripGeometry(5000, 0, 600)
     assert geometry.spokesman(geometry.column_of(2501), bars) == 2501
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from inspector.clients.claude_code.checks.problems import Problem
+from inspector.clients.claude_code.checks.problems import Mistake
 from inspector.clients.reasons import PathFormatter
 from inspector.model.fixes import (
     ConvertToUtf8,
@@ -18,7 +18,7 @@ from inspector.util.secrets import mask_secrets
 
 # What to do, the edits that do it, and whether the author's intent is plain.
 _Remedy = tuple[str, tuple[Edit, ...], bool]
-_Remedies = Callable[[Problem, str, str], Iterator[_Remedy]]
+_Remedies = Callable[[Mistake, str, str], Iterator[_Remedy]]
 
 _BARE_PATTERN = re.compile(r"""[ \t]*(?:- |paths:)[ \t]*([^\s"'\[#][^\r\n]*?)[ \t]*""")
 _INLINE_LIST = re.compile(r"""paths:[ \t]*\[([^"'\r\n]*)\][ \t]*""")
@@ -28,11 +28,11 @@ _JSON_EXTRAS = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{_COMMENT}|,(?=(?>\s|{_COMME
 _BRACKETED_FOLDER = re.compile(r"(?<!\\)\[+\.*\w+\]+(?=/)")
 
 
-def has_remedy(problem: Problem) -> bool:
+def has_remedy(problem: Mistake) -> bool:
     return (problem.rule, problem.variant) in _REMEDIES
 
 
-def problem_fixes(problem: Problem, source: str, paths: PathFormatter) -> tuple[Fix, ...]:
+def problem_fixes(problem: Mistake, source: str, paths: PathFormatter) -> tuple[Fix, ...]:
     """The fixes for a problem, given the text of its file."""
     path, remedies = problem.file or "", _REMEDIES[problem.rule, problem.variant]
     fixes = (
@@ -53,7 +53,7 @@ def problem_fixes(problem: Problem, source: str, paths: PathFormatter) -> tuple[
     return tuple(fixes)
 
 
-def _consequence(problem: Problem, source: str) -> str:
+def _consequence(problem: Mistake, source: str) -> str:
     if problem.rule == "front-matter-ignored":
         return "The rule then loads only after a read that its paths: match."
     if problem.rule == "settings-ignored":
@@ -69,13 +69,13 @@ def _front_matter_lines(source: str) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
-def _encoding(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _encoding(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     is_wide = "\0" in source  # only a file with a BOM is then converted, so it is no guess
     what = "Change the encoding" if is_wide else "Convert Windows-1252"
     yield f"{what} to UTF-8", (ConvertToUtf8(path),), is_wide
 
 
-def _quotes(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _quotes(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     edits = []
     for number, line in _front_matter_lines(source):
         if found := _INLINE_LIST.fullmatch(line):
@@ -92,22 +92,22 @@ def _quoted(pattern: str) -> str:
     return "'" + pattern.replace("'", "''") + "'"
 
 
-def _key(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _key(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     edit = ReplaceText(path, problem.detail, "paths", problem.line or 1)
     yield f"Rename the key {problem.detail} to paths", (edit,), False
 
 
-def _leading_space(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _leading_space(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     if space := re.match(r"\s+(?=---)", source.removeprefix("\ufeff").replace("\r\n", "\n")):
         yield "Start the front matter on the first line", (ReplaceText(path, space[0], ""),), False
 
 
-def _first_line(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _first_line(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     if not re.search(r"(?m)^[\w-]+:", "\n".join(line for _, line in _front_matter_lines(source))):
         yield "Delete the first ---", (ReplaceText(path, "---\n", ""),), False
 
 
-def _relative_patterns(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _relative_patterns(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     lines = _front_matter_lines(source)
     edits = tuple(
         ReplaceText(path, line, new, number)
@@ -117,7 +117,7 @@ def _relative_patterns(problem: Problem, path: str, source: str) -> Iterator[_Re
     yield "Remove ./ from the patterns", edits, True
 
 
-def _brackets(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _brackets(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     def escaped(line: str) -> str:
         backslash = "\\\\" if '"' in line else "\\"  # double quotes have escapes of their own
         return _BRACKETED_FOLDER.sub(
@@ -129,11 +129,11 @@ def _brackets(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
     yield "Escape the brackets of the patterns", edits, True
 
 
-def _unscoped(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _unscoped(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     yield "Always load the rule, by removing paths:", (RemoveFrontMatterKey(path, "paths"),), False
 
 
-def _strict_json(problem: Problem, path: str, source: str) -> Iterator[_Remedy]:
+def _strict_json(problem: Mistake, path: str, source: str) -> Iterator[_Remedy]:
     text = source.removeprefix("\ufeff").replace("\r\n", "\n")
     edits = []
     # From the end, and each with the start of its line, so that no edit moves another's text.

@@ -96,7 +96,7 @@ _SENTENCES = {
 }
 
 
-class Problem(Struct, frozen=True):
+class Mistake(Struct, frozen=True):
     """A mistake in a project's files, before it is put into words."""
 
     rule: str
@@ -109,7 +109,7 @@ class Problem(Struct, frozen=True):
     subject: SentFile | SkippedFile | None = None  # its cause and fix are the problem's
 
 
-def finding(problem: Problem, load_result: LoadResult, own_fixes: tuple[Fix, ...] = ()) -> Finding:
+def finding(problem: Mistake, load_result: LoadResult, own_fixes: tuple[Fix, ...] = ()) -> Finding:
     advice = _advice(problem, load_result)
     fixes = (*own_fixes, *advice.fixes)
     return Finding(
@@ -126,7 +126,7 @@ def finding(problem: Problem, load_result: LoadResult, own_fixes: tuple[Fix, ...
     )
 
 
-def _always_sent(problem: Problem) -> str | None:
+def _always_sent(problem: Mistake) -> str | None:
     if problem.rule == "import-not-scoped" or problem.variant == "imported":
         return problem.detail
     # A whole CLAUDE.md, or a rule whose paths: is empty, may well be needed in every session.
@@ -137,7 +137,7 @@ def _always_sent(problem: Problem) -> str | None:
     return problem.file if is_meant else None
 
 
-def _advice(problem: Problem, load_result: LoadResult) -> Advice:
+def _advice(problem: Mistake, load_result: LoadResult) -> Advice:
     if subject := problem.subject:
         advice = advise(subject, load_result)
         explanation = advice.explanation

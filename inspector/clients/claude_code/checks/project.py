@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from inspector.clients.claude_code.checks.fixes import has_remedy, problem_fixes
-from inspector.clients.claude_code.checks.problems import Problem, finding
+from inspector.clients.claude_code.checks.problems import Mistake, finding
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
@@ -83,45 +83,45 @@ class ClaudeCodeChecks:
         problems = (one for one in self._problems() if (one.rule, one.file) not in told)
         return [*(finding(one, result, self._fixes(one)) for one in problems), *found]
 
-    def _fixes(self, problem: Problem) -> tuple[Fix, ...]:
+    def _fixes(self, problem: Mistake) -> tuple[Fix, ...]:
         document = (
             self._loaded.document(problem.file) if has_remedy(problem) and problem.file else None
         )
         paths = PathFormatter.of(self._load_result)
         return problem_fixes(problem, document.source, paths) if document else ()
 
-    def _problems(self) -> Iterator[Problem]:
+    def _problems(self) -> Iterator[Mistake]:
         yield from self._settings()
         yield from self._imports()
         for skipped in self._load_result.skipped:
             if self._is_installed(skipped.path):
                 continue
             if not skipped.importer and (severity := self._severity(skipped)):
-                yield Problem(skipped.reason, severity, skipped.path, subject=skipped)
+                yield Mistake(skipped.reason, severity, skipped.path, subject=skipped)
             yield from self._patterns(skipped)
         for file, marked in self.loaded:
             if document := self._loaded.document(file.path):
                 yield from self._front_matter(file, document)
                 yield from self._content(file, marked)
 
-    def _settings(self) -> Iterator[Problem]:
+    def _settings(self) -> Iterator[Mistake]:
         configuration = self._loaded.configuration
         for one in self._load_result.ignored_settings:
             file = one.path if os.path.isabs(one.path) else None
-            yield Problem("settings-ignored", "error", file, one.line, detail=one.cause)
+            yield Mistake("settings-ignored", "error", file, one.line, detail=one.cause)
         slow = {fault.detail for fault in configuration.filters.too_slow.values()}
         for pattern, path, line in configuration.filters.excludes():
             if not globs.can_exclude(pattern):
-                yield Problem("exclude-matches-nothing", "warning", path, line, detail=pattern)
+                yield Mistake("exclude-matches-nothing", "warning", path, line, detail=pattern)
             elif pattern in slow:
-                yield Problem("exclude-too-slow", "warning", path, line, detail=pattern)
+                yield Mistake("exclude-too-slow", "warning", path, line, detail=pattern)
         if off := configuration.on_demand_disabled:
             subject = SkippedFile(
                 path="", kind="project", reason=off.reason, detail=off.detail, settings=off.settings
             )
-            yield Problem(off.reason, "warning", off.settings, subject=subject)
+            yield Mistake(off.reason, "warning", off.settings, subject=subject)
 
-    def _imports(self) -> Iterator[Problem]:
+    def _imports(self) -> Iterator[Mistake]:
         loaded = self._loaded
         failed = [
             one for one in loaded.failed_imports() if not self._is_installed(one.importer or "")
@@ -139,7 +139,7 @@ class ClaudeCodeChecks:
             place = (one.importer, one.line, one.path)
             if place not in said and (severity := self._severity(one)):
                 said.add(place)
-                yield Problem(one.reason, severity, one.importer, one.line, subject=one)
+                yield Mistake(one.reason, severity, one.importer, one.line, subject=one)
 
     def _severity(self, file: SkippedFile) -> Severity | None:
         severity = REASONS[file.reason].severity
@@ -197,14 +197,14 @@ class ClaudeCodeChecks:
         at_top = near_misses.owner(file.other or "") in (configuration.cwd, configuration.key)
         return "override" not in name and (at_top or name[:5].isupper()) and not file.taken
 
-    def _patterns(self, rule: SkippedFile) -> Iterator[Problem]:
+    def _patterns(self, rule: SkippedFile) -> Iterator[Mistake]:
         document = self._loaded.document(rule.path) if rule.patterns else None
         if not document or not rule.folder:
             return
 
-        def problem(severity: Severity, variant: str, patterns: tuple[str, ...]) -> Problem:
+        def problem(severity: Severity, variant: str, patterns: tuple[str, ...]) -> Mistake:
             place = (rule.path, document.scoping.line, None)
-            return Problem("paths-match-nothing", severity, *place, variant, ", ".join(patterns))
+            return Mistake("paths-match-nothing", severity, *place, variant, ", ".join(patterns))
 
         # A personal rule serves many projects, so it need not match in this one.
         certain = rule.searched and is_inside(rule.path, os.path.join(rule.folder, ".claude"))
@@ -223,31 +223,31 @@ class ClaudeCodeChecks:
             elif certain and not self._loaded.tree.first_match(rule.folder, choices):
                 yield problem("note", "one", choices)
 
-    def _front_matter(self, file: File, document: Document) -> Iterator[Problem]:
+    def _front_matter(self, file: File, document: Document) -> Iterator[Mistake]:
         if lost := swallowed(document.source, file.path):
             variant, last_line = lost
-            yield Problem("front-matter-eats-text", "warning", file.path, 1, last_line, variant)
+            yield Mistake("front-matter-eats-text", "warning", file.path, 1, last_line, variant)
         scoping, rule = document.scoping, "front-matter-ignored"
         if file.kind == "rule" and scoping.fault:
-            yield Problem(
+            yield Mistake(
                 rule, "warning", file.path, scoping.line, None, scoping.fault, scoping.key
             )
         elif file.kind not in ("rule", "import") and scoping.patterns:
-            yield Problem(rule, "warning", file.path, scoping.line, None, "no-rule")
+            yield Mistake(rule, "warning", file.path, scoping.line, None, "no-rule")
         if not isinstance(file, SentFile) or file.read or not file.importer:
             return
         if scoping.patterns:
-            yield Problem(rule, "warning", file.importer, file.line, None, "imported", file.path)
+            yield Mistake(rule, "warning", file.importer, file.line, None, "imported", file.path)
         elif file.importer in self._waiting:
-            yield Problem(
+            yield Mistake(
                 "import-not-scoped", "warning", file.importer, file.line, detail=file.path
             )
 
-    def _content(self, file: File, marked: MarkedSource) -> Iterator[Problem]:
+    def _content(self, file: File, marked: MarkedSource) -> Iterator[Mistake]:
         stored = self._loaded.files.spelled(file.path, self._load_result.cwd)
         if stored != file.path:
             place = (file.importer, file.line) if file.importer else (stored, None)
-            yield Problem("letter-case", "warning", *place, detail=file.path)
+            yield Mistake("letter-case", "warning", *place, detail=file.path)
         if garbled := [one for one in marked.dropped if one.reason == "garbled"]:
             yield from _lost("garbled", file.path, garbled[0].first_line, garbled[-1].last_line)
             return
@@ -266,9 +266,9 @@ def _voids_its_file(extension: Extension) -> bool:
     return extension.cause is not None and extension.cause.variant == "guard"
 
 
-def _lost(reason: str, path: str, first_line: int, last_line: int) -> Iterator[Problem]:
+def _lost(reason: str, path: str, first_line: int, last_line: int) -> Iterator[Mistake]:
     if severity := REASONS[reason].severity:
-        yield Problem(reason, severity, path, first_line, last_line)
+        yield Mistake(reason, severity, path, first_line, last_line)
 
 
 def received(marked: MarkedSource) -> str:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from inspector.clients.claude_code.transcript.index import TranscriptRow
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, shared_index
 from inspector.model.blocks import Json
-from inspector.model.tool_calls import Action, Outcome, ToolCall
+from inspector.model.tool_calls import Action, CallOutcome, ToolCall
 from inspector.util.filesystem import with_capital_drive
 from inspector.util.json_input import BadJson, decode
 from inspector.util.storage import open_file
@@ -36,7 +36,7 @@ def tool_calls(transcript: str) -> tuple[ToolCall, ...]:
 @lru_cache(maxsize=256)
 def _read(transcript: str, _size: int, _changed: int) -> tuple[ToolCall, ...]:
     uses: dict[str, tuple[Json, int, Any, str]] = {}
-    errors: dict[str, Outcome] = {}
+    errors: dict[str, CallOutcome] = {}
     prompt = ""
     with open_file(transcript, READ_BUFFER) as file:
         index = shared_index(transcript, file)
@@ -81,7 +81,7 @@ def _is_refusal(entry: Json, result: Json) -> bool:
 
 
 def _call(
-    transcript: str, use: Json, turn: int, cwd: Any, prompt: str, outcome: Outcome
+    transcript: str, use: Json, turn: int, cwd: Any, prompt: str, outcome: CallOutcome
 ) -> ToolCall:
     action, key = _TOOLS.get(use["name"], (None, ""))
     cwd = with_capital_drive(cwd) if isinstance(cwd, str) else None

@@ -51,6 +51,7 @@ def sharing_fix(table: ReaderTable, files: FileSystem) -> Fix | None:
         edits=tuple(edits),
         goal=FileSent(shared),
         consequence=consequence,
+        affected_clients=tuple(one for one in table.in_use if one not in table.problems),
     )
 
 
