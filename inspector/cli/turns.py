@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
+from sys import intern
 
 from inspector.cli import options
 from inspector.cli.output import Styled, print_json, print_table, say, terminal_width
@@ -21,6 +23,7 @@ _WIDE = 120
 _HINT = (
     "This is the next session, predicted from the files. For a recorded one, try `turns latest{}`."
 )
+_styled = cache(Styled)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -78,13 +81,14 @@ def _print_turns(turns: Sequence[TurnReport]) -> None:
 
 
 def _row(turn: TurnReport) -> tuple[str, ...]:
+    """Equal cells are shared, since a session may have tens of thousands of rows."""
     split, reason = turn.split, wording.in_brief(turn)
     counts = (split.total, split.read, split.write, split.uncached) if split else (None,) * 4
     return (
         str(turn.turn),
         format_time(turn.request.time),
         one_line(find_model(turn.request.model).name, 30),
-        *(number(count, turn.estimated and not turn.usage) for count in counts),
-        usd(turn.usd),
-        Styled(wording.outcome(turn) + (reason and f": {reason}"), "danger" * bool(turn.miss)),
+        *(intern(number(count, turn.estimated and not turn.usage)) for count in counts),
+        intern(usd(turn.usd)),
+        _styled(wording.outcome(turn) + (reason and f": {reason}"), "danger" * bool(turn.miss)),
     )
