@@ -244,6 +244,10 @@ class Client(ABC):
         """An organisation's policy, which no fix may change."""
         return ()
 
+    def wrapped(self, file: SentFile) -> str:
+        """A file's text with the heading that it gets in a request."""
+        return file.text
+
     def file_text(self, content: bytes) -> str:
         """What is sent of a file with this content."""
         return content.decode(errors="replace")

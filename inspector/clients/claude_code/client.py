@@ -188,6 +188,9 @@ class ClaudeCode(Client):
     def managed_paths(self, env: Environment) -> tuple[str, ...]:
         return managed_folder(env), os.path.join(config_folder(env), "remote-settings.json")
 
+    def wrapped(self, file: SentFile) -> str:
+        return framing.file_header(file.path, file.scope) + file.text
+
     def file_text(self, content: bytes) -> str:
         from inspector.clients.claude_code.loader.document import Document
 

@@ -120,7 +120,7 @@ def title(extension: Extension, subject: Subject) -> str:
         verb = "Ran" if extension.kind == "hook" else "Used"
         return f"{verb} {_times(len(extension.used_in))}"
     if extension.kind == "hook" and subject.turn is not None:
-        return "May have run"
+        return "No run recorded"
     return _STATES[extension.state]
 
 

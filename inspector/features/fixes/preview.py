@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from msgspec import UNSET, Struct
 
+from inspector.clients import client_by_id
 from inspector.clients.reasons import PathFormatter
 from inspector.features.fixes import text as wording
 from inspector.features.fixes.extension_effects import newly_running, sent_extensions
@@ -103,7 +104,8 @@ def _token_delta(fix: Fix, before: Project, after: Project, counter: TokenCounte
 
 def _sent_texts(project: Project) -> Counter[str]:
     entries = (one.entry for one in sent_extensions(project) if one.entry)
-    return Counter((*(file.text for file in project.sent), *entries))
+    client = client_by_id(project.options.client)
+    return Counter((*map(client.wrapped, project.sent), *entries))
 
 
 def _servers(project: Project) -> set[str]:
