@@ -1,5 +1,6 @@
 """Skills, commands, subagents, hooks, output styles and MCP servers, and what becomes of each."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -79,6 +80,7 @@ class Extension(Struct, frozen=True, kw_only=True, omit_defaults=True):
     grants: str | None = None  # what a skill or subagent may run or allow once it loads
     receives: SubagentInput | None = None
     used_in: tuple[int, ...] | None = None  # the turn of each recorded use; None without a record
+    failed_at: tuple[datetime, ...] = ()  # the time of each recorded failure
 
     @property
     def id(self) -> str:

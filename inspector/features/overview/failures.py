@@ -1,6 +1,7 @@
 """The hooks and servers that look right in the files, but failed in recent sessions."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from inspector.clients import client_by_id
@@ -15,6 +16,8 @@ from inspector.util.storage import Stamp, stamp
 
 _LATEST_SESSIONS = 30
 _Name = tuple[str, str, str | None]
+_Record = tuple[RecordedSession, Extension]
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
@@ -30,13 +33,14 @@ def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
         for one in predicted.items
         if one.kind in ("hook", "mcp-server") and one.available
     }
-    records: dict[_Name, list[tuple[RecordedSession, Extension]]] = {}
+    records: dict[_Name, list[_Record]] = {}
     own = [one for one in inspection.sessions if one.client in (None, project.client.id)]
     for done, session in enumerate(own[:_LATEST_SESSIONS] if defined else ()):
         inspection.progress(done, min(len(own), _LATEST_SESSIONS))
         for one in _recorded(project.client.id, session.transcript, stamp(session.transcript)):
             records.setdefault(_name(one), []).append((session, one))
-    for name, seen in records.items():
+    for name, recorded in records.items():
+        seen = sorted(_without_copies(recorded), key=lambda r: _time(r) or _EARLIEST, reverse=True)
         session, latest = seen[0]
         if latest.state == "failed" and (extension := defined.get(name)):
             count = sum(one.state == "failed" for _, one in seen)
@@ -47,12 +51,28 @@ def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
                 key=ProblemKey.within(latest.reason or "failed", file, extension.command or ""),
                 severity=support.severity(latest) or "warning",
                 place=wording.extension_place(extension),
-                message=f"{advice.explanation} {wording.how_often(count, session.updated)}",
+                message=f"{advice.explanation} {wording.how_often(count, _time(seen[0]))}",
                 advice=advice.fix,
                 file=extension.path,
                 line=extension.line,
                 transcript=session.transcript,
             )
+
+
+def _without_copies(newest_first: list[_Record]) -> list[_Record]:
+    """A forked session repeats the failures of the session that it was forked from."""
+    kept, known = list[_Record](), set[datetime]()
+    for session, one in reversed(newest_first):
+        if one.state != "failed" or not one.failed_at or not known.issuperset(one.failed_at):
+            kept.append((session, one))
+        known.update(one.failed_at)
+    return kept[::-1]
+
+
+def _time(record: _Record) -> datetime | None:
+    """When it last failed or, if it worked, when its session was last active."""
+    session, one = record
+    return max(one.failed_at) if one.state == "failed" and one.failed_at else session.updated
 
 
 def _name(extension: Extension) -> _Name:

@@ -11,7 +11,7 @@ from inspector.features.why.query import WhyQuery
 from inspector.model.environment import Options
 from inspector.model.timeline import no_progress
 from inspector.tokens.counter import TokenCounter
-from tests.support.spending import start_session, talk
+from tests.support.spending import start_session, talk, transcript_path
 
 COMMAND = "prettier --write ."
 
@@ -65,3 +65,22 @@ def test_it_is_dismissed_under_the_same_key_as_on_the_instructions_tab(project, 
     review = FileReview(WhyQuery(timeline, env, TokenCounter("none"), Options()))
     (row,) = review.report.extension_rows
     assert row.problem_key == problem.key
+
+
+def fork_today(home, project, name):
+    copy = transcript_path(home, project, "fork")
+    copy.write_bytes(transcript_path(home, project, name).read_bytes())
+    talk(start_session(home, project, "fork", days=0), 1)
+
+
+def test_a_failure_that_a_fork_copied_is_not_a_new_one(home, project, problems):
+    (before,) = problems()
+    fork_today(home, project, "day-2")
+    assert [problem.message for problem in problems()] == [before.message]
+
+
+def test_a_fork_does_not_bring_back_a_failure(home, project, problems):
+    session = talk(start_session(home, project, "later"), 1)
+    session.attach("hook_success", hookEvent="PostToolUse", command=COMMAND)
+    fork_today(home, project, "day-2")
+    assert not problems()

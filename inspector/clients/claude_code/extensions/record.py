@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.transcript.attachments import rendered_texts
 from inspector.model.blocks import Json, as_list, as_object, as_text, block_text, well_formed
 from inspector.model.extensions import LISTED, Cause, Extension, ExtensionKind, ExtensionState
+from inspector.util.json_input import timestamp
 
 _TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
 _BLOCKED = re.compile(r"(\w+):\S+ hook error: \[(.*?)\]: (.*)", re.DOTALL)
@@ -36,7 +38,9 @@ class Record:
         self.complete: set[ExtensionKind] = set()  # the kinds whose whole list is on record
         self._built_in: set[ExtensionKey] = set()
         self._tool_calls: list[tuple[str, int]] = []
+        self._failures: dict[ExtensionKey, list[datetime]] = defaultdict(list)
         for self._turn, row in relevant_rows(transcript, turn):
+            self._time = timestamp(row.get("timestamp"))
             if attachment := as_object(row.get("attachment")):
                 self._attachment(attachment, "".join(rendered_texts(row)))
             elif row.get("subtype") == "stop_hook_summary":
@@ -51,6 +55,8 @@ class Record:
         cause: Cause | None = None,
         entry: str | None = None,
     ) -> None:
+        if state == "failed" and self._time:
+            self._failures[key].append(self._time)
         self.seen[key] = Extension(
             kind=key[0],
             name=key[1],
@@ -217,6 +223,7 @@ class Record:
             elif cause and seen.state == "failed" and (one.reason or "").startswith("script-"):
                 cause = one.cause and replace(one.cause, error=cause.error)
             facts = {"state": seen.state, "entry": seen.entry, "provenance": "recorded"}
+            one = replace(one, failed_at=tuple(self._failures.get(_key(one), ())))
             return replace(one, cause=cause, used_in=used_in, trigger=None, **facts)
         if one.kind == "hook":
             # A quiet hook leaves no record, so it cannot be said that its event did not come.
