@@ -27,6 +27,11 @@ Extent = tuple[int, int]  # a line's offset and length
 SYNTHETIC = "<synthetic>"  # the model of an error notice, which no request answered
 # Versions that write no `cost-state` row on exit still record the command.
 _EXITS = ("<command-name>/exit<", "<command-name>/quit<")
+# A typed skill or command. Those that send no prompt, such as /clear, start with their name.
+_PROMPT_COMMAND = re.compile(
+    r"<command-message>[^<]*</command-message>\s*<command-name>([^<]+)</command-name>"
+    r"(?:\s*<command-args>((?s:.*))</command-args>)?"
+)
 _FILE_TOOLS = ("Read", "Write", "Edit", "MultiEdit")
 TITLE_TYPES = ("custom-title", "ai-title", "summary")  # the best first
 _TITLE_RANKS = (*TITLE_TYPES, "prompt")
@@ -286,7 +291,11 @@ class TranscriptIndex:
             if not isinstance(text, str):
                 continue
             self._exited |= text.startswith(_EXITS)
-            if "prompt" not in self._titles and text.strip() and not text.startswith("<"):
+            if "prompt" in self._titles:
+                continue
+            if command := _PROMPT_COMMAND.match(text):
+                text = f"{command[1]} {command[2] or ''}"
+            if text.strip() and not text.startswith("<"):
                 self._titles["prompt"] = mask_secrets(well_formed(text.strip()[:1000]))[:200]
 
     def _take_reply(self, entry: _Line, message: _Message, row: TranscriptRow) -> None:
