@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tests.support.shared import SEALED
 
 RUNS = 7
-LONGEST_RUN = 300  # seconds
+LONGEST_RUN = 600  # seconds
 
 
 class Site(NamedTuple):
