@@ -32,6 +32,8 @@ def fix(cli, project):
 )
 def test_a_fix_cures_the_extension(cli, fix, project, path, text):
     write(project, {path: text})
+    if path.endswith("/skill.md") and (project / path).with_name("SKILL.md").exists():
+        pytest.skip("this disk ignores letter case, so the skill loads")
     first, *_ = fix("--file", path)["fixes"]
     assert [one["id"] for one in fix()["fixes"]] == [first["id"]]
     is_hook = path.endswith(".json")

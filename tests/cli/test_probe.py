@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -57,7 +58,7 @@ def test_it_says_first_what_it_will_do_and_waits_for_a_yes(cli, client, project,
     assert fake.seen is None
     out = cli.run("probe", project, "--client", fake.path, "--count", "none")
     assert "agrees with the prediction" in out
-    assert f"{fake.path} -p hi --no-session-persistence" in cli.errors
+    assert f"{shlex.quote(fake.path)} -p hi --no-session-persistence" in cli.errors
     for subject in ("Side effects", "trust this folder", "Differences from an interactive session"):
         assert cli.errors.index(subject) < cli.errors.index("Start it?")
 

@@ -32,7 +32,7 @@ if script["hang"]:
     pids.append(os.spawnv(os.P_NOWAIT, sys.executable, sleeper))
 with open(f"{here}/draft", "w") as draft:
     json.dump(dict(arguments=sys.argv[1:], env=dict(os.environ), cwd=os.getcwd(), pids=pids), draft)
-os.rename(f"{here}/draft", f"{here}/seen.json")
+os.replace(f"{here}/draft", f"{here}/seen.json")
 for name in script["touch"]:
     open(name, "w").close()
 for body in map(json.dumps, script["bodies"]):
