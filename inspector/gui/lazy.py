@@ -11,6 +11,8 @@ _PARTS = {
     "cost": "cost.tab:CostTab",
     "registry": "registry.panel:RegistryPanel",
     "search": "search.page:SearchPage",
+    "start": "frame.start_page:StartPage",
+    "settings": "frame.settings:SettingsDialog",
     "export": "export.actions:export_dialog",
     "copy markdown": "export.actions:copy_markdown",
     "dry run": "probe.dialog:dry_run",

@@ -14,9 +14,7 @@ from inspector.gui.cost.summary import PriceSummary
 from inspector.gui.frame.menus import Menus
 from inspector.gui.frame.messages import Messages
 from inspector.gui.frame.opener import Opener
-from inspector.gui.frame.settings import SettingsDialog
 from inspector.gui.frame.sidebar import Sidebar
-from inspector.gui.frame.start_page import StartPage
 from inspector.gui.frame.status import StatusLine
 from inspector.gui.frame.tabs import Tabs
 from inspector.gui.frame.top_bar import TopBar
@@ -37,6 +35,7 @@ from inspector.util.formatting import one_line
 if TYPE_CHECKING:
     from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 
+    from inspector.gui.frame.start_page import StartPage
 
 TITLE = "Prompt Inspector"
 _FOOT_HEIGHTS = (96, 136)  # in a low window, and in any other
@@ -130,18 +129,16 @@ class MainWindow(QMainWindow):
         (self.tab(view).focusProxy() or self.tabs.bar).setFocus()
 
     def show_start_page(self) -> None:
-
         if self._start_page is None:
-            self._start_page = StartPage(self.opener)
+            self._start_page = lazy.call("start", self.opener)
             self._pages.addWidget(self._start_page)
         self.top_bar.hide()
         self._pages.setCurrentWidget(self._start_page)
         self._start_page.look_for_projects()
 
     def show_settings(self) -> None:
-
         try:
-            dialog = SettingsDialog(self)
+            dialog = lazy.call("settings", self)
         except InputError as error:
             self.state.notifications.report(error)
             return

@@ -1,5 +1,6 @@
 """What is known of each turn's use of the cache."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal
@@ -79,6 +80,12 @@ class TurnReport(Struct, frozen=True, kw_only=True, eq=False):
     @property
     def tokens(self) -> int | None:
         return self.split.total if self.split else None
+
+
+def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> int | None:
+    """The nearest turn after or before this one that missed the cache."""
+    others = reports[turn:] if later else reports[: max(turn - 1, 0)][::-1]
+    return next((report.turn for report in others if report.miss), None)
 
 
 class CacheReport(Struct, frozen=True, eq=False):

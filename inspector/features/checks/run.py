@@ -8,7 +8,6 @@ from inspector.clients.base import LoadedProject, ProjectChecks
 from inspector.clients.reasons import PathFormatter
 from inspector.features.checks.duplicates import duplicate_findings
 from inspector.features.checks.passages import Passage
-from inspector.features.checks.registry_turns import registry_findings, unreadable_registry
 from inspector.features.checks.requests import request_findings
 from inspector.features.checks.rule_wording import rule_notes
 from inspector.formats.registry.types import FILE_NAME
@@ -18,7 +17,6 @@ from inspector.model.findings import SEVERITIES, Finding
 from inspector.model.load_result import SentFile
 from inspector.providers.catalogue import first_model
 from inspector.sources.open_source import OpenSource
-from inspector.sources.registry.source import RegistrySource
 from inspector.tokens.counter import TokenCounter
 
 
@@ -49,12 +47,17 @@ def _on_own_registry(
     try:
         return _on_registry(path, env, options, counter)
     except InputError as error:
+        from inspector.features.checks.registry_turns import unreadable_registry
+
         return [unreadable_registry(error, path)]
 
 
 def _on_registry(
     path: str, env: Environment, options: Options, counter: TokenCounter
 ) -> list[Finding]:
+    from inspector.features.checks.registry_turns import registry_findings
+    from inspector.sources.registry.source import RegistrySource
+
     return registry_findings(RegistrySource(path, env, options).render_session(), counter.measure)
 
 

@@ -1,7 +1,6 @@
 """Choose and count the two sides of a comparison."""
 
 import os
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -47,12 +46,6 @@ def at_revision(open_source: OpenSource, revision: str) -> OpenSource:
         raise InputError(cause, open_source.path)
     options = replace(open_source.options, revision=revision)
     return OpenSource(open_source.path, open_source.env, options)
-
-
-def neighbouring_miss(reports: Sequence[TurnReport], turn: int, later: bool) -> int | None:
-    """The nearest turn after or before this one that missed the cache."""
-    others = reports[turn:] if later else reports[: max(turn - 1, 0)][::-1]
-    return next((report.turn for report in others if report.miss), None)
 
 
 def usual_baseline(timeline: Timeline | None, previous: Timeline | None) -> Baseline:

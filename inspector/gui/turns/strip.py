@@ -16,7 +16,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from inspector.features.compare.sides import neighbouring_miss
 from inspector.gui import theme
 from inspector.gui.panel import Panel
 from inspector.gui.state.state import State
@@ -27,7 +26,7 @@ from inspector.gui.widgets.cards import column
 from inspector.gui.widgets.controls import icon_button
 from inspector.gui.widgets.desktop import save_picture
 from inspector.gui.widgets.labels import tooltip
-from inspector.model.cache_report import TurnReport
+from inspector.model.cache_report import TurnReport, neighbouring_miss
 
 _NOTCH = 120  # of a mouse wheel
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from inspector.diff import text as differences
 from inspector.features.compare import text as wording
 from inspector.features.compare.comparison import Comparison, Side
-from inspector.features.compare.sides import compare, neighbouring_miss
+from inspector.features.compare.sides import compare
 from inspector.features.export.markdown_miss import miss_markdown
 from inspector.gui.jobs import Job
 from inspector.gui.panel import Deferred, Panel
@@ -20,7 +20,7 @@ from inspector.gui.turns.turn_list import TurnList
 from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
 from inspector.gui.widgets.controls import CopyButton, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
-from inspector.model.cache_report import TurnReport
+from inspector.model.cache_report import TurnReport, neighbouring_miss
 from inspector.model.difference import LayerChange
 from inspector.model.errors import AppError
 from inspector.model.timeline import Progress
