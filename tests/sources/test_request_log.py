@@ -182,6 +182,10 @@ def test_only_the_clients_rules_folders_hold_rules(path, scope, name):
     ("text", "names"),
     [
         ("# Harness\nx\n\n# Team\ny\n\n# Style\nz", ["Harness", "Appended prompt"]),
+        (
+            "# Harness\nx\n\nIf asked to build a copy\n\nThe user knows their situation x\n\nMine",
+            ["Harness", "Original work", "Raising concerns", "Appended prompt"],
+        ),
         ("Be a pirate.\n\n# Rules\nx", ["Be a pirate.", "Rules"]),
     ],
 )
@@ -197,6 +201,7 @@ def test_an_appended_prompt_is_all_that_follows_the_clients_sections(text, names
         ("# Memory\nx", "Memory guide"),
         ("Result of calling the Bash tool:\na.py", "Mentioned folder"),
         ("Result of calling the Read tool:\nx", "Mentioned file"),
+        ("Tool loaded.", "Tool search notice"),
         ("The text below is the output of it", "Hook feedback"),
     ],
 )
