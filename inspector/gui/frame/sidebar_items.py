@@ -172,7 +172,7 @@ def _session_entries(
 ) -> Iterator[SidebarItem]:
     running = _is_running(session)
     when = f"{session.updated.astimezone():%H:%M}" if session.updated else "–"
-    when = "running" if running else when
+    when = "recent" if running else when
     when = f"{client_by_id(session.client).terms.agent} · {when}" if session.client else when
     unfolded = any(one.transcript == opened for one in (session, *session.subagents))
     agents = f" · {pluralize(len(session.subagents), 'subagent')}" if session.subagents else ""
