@@ -8,8 +8,10 @@ from sys import intern
 
 from inspector.cli import options
 from inspector.cli.output import Styled, print_json, print_table, say, terminal_width
+from inspector.clients import client_by_id
 from inspector.features.cache import text as wording
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.caveats import missing_subagents, subagents_left_out
 from inspector.features.cache.json import turn_json
 from inspector.features.cost.session_text import price_notices, session_summary
 from inspector.model.cache_report import TurnReport
@@ -39,7 +41,11 @@ def run(args: Namespace) -> int:
     report = CacheAnalyzer(options.counter(args)).update(timeline)
     turns = [report.turns[args.turn - 1]] if args.turn else report.turns
     home, cwd = open_source.env.home, timeline.cwd
+    finder = client_by_id(timeline.client).session_finder(cwd or timeline.path, open_source.env)
+    listed = finder.session(timeline.path) if timeline.kind.append_only else None
     notices = [
+        *subagents_left_out(len(listed.subagents) if listed else 0),
+        *missing_subagents(timeline),
         *wording.notices(timeline, report),
         *price_notices(
             {priced_model(turn.request) for turn in turns} | report.spend.unpriced, home
@@ -55,7 +61,7 @@ def run(args: Namespace) -> int:
     for turn in turns:
         if turn.miss:
             lost = wording.loss(turn.miss, timeline.subscription)
-            cause = wording.CAUSES[turn.miss.cause]
+            cause = wording.cause_title(turn.miss)
             say(Styled(f"\nTurn {turn.turn}: {cause}{lost and f'; {lost}'}.", "danger"))
             say(f"  {wording.explanation(turn, home, cwd)}")
             if fix := wording.fix(turn):

@@ -135,4 +135,5 @@ def test_with_no_miss_takes_off_the_subagents_misses_too(cli, env, project):
         agent.reply(usage=Usage(write=20_000))
     session = cli.json("cost", path, *QUICK)["session"]
     assert session["subagents"][0]["lost_usd"] == 0.069
+    assert "These figures leave out 1 subagent" in cli.run("turns", path, *QUICK)
     assert session["usd"] - session["no_miss_usd"] == pytest.approx(0.069)

@@ -41,6 +41,12 @@ def missing_subagents(timeline: Timeline) -> list[str]:
     return ["A snapshot contains one conversation, so the cost of any subagents is not included."]
 
 
+def subagents_left_out(count: int) -> list[str]:
+    if not count:
+        return []
+    return [f"These figures leave out {pluralize(count, 'subagent')}; `cost` gives the total."]
+
+
 def endpoint_notices(replies: Iterable[tuple[str, str | None]]) -> list[str]:
     """What there is to say of the endpoints that answered, given each reply's model and id."""
     said = []

@@ -9,7 +9,7 @@ from inspector.providers.base import MissText
 from inspector.providers.pricing import priced_model
 from inspector.util.formatting import one_line, pluralize, usd
 
-CAUSES: dict[MissCause, str] = {
+_CAUSES: dict[MissCause, str] = {
     "change": "Prompt changed",
     "compaction": "Compaction",
     "settings": "Settings changed",
@@ -20,6 +20,12 @@ CAUSES: dict[MissCause, str] = {
     "unknown": "Unknown",
 }
 _SUBSCRIPTION = "This session was paid by subscription: dollars are API equivalents, not a bill."
+
+
+def cause_title(miss: Miss) -> str:
+    if miss.cause == "change" and miss.difference and miss.difference.models:
+        return "Model changed"
+    return _CAUSES[miss.cause]
 
 
 def first_turn_title(turn: TurnReport) -> str:

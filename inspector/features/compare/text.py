@@ -80,7 +80,7 @@ def turn_lead(report: TurnReport, timeline: Timeline, home: str | None = None) -
     if report.outcome in ("hit", "miss"):
         title = f"Cache {title.lower()}"
     elif miss:
-        title = cache.CAUSES[miss.cause]
+        title = cache.cause_title(miss)
     loss = cache.loss(miss, timeline.subscription) if miss else ""
     return Lead(
         _TONES.get(report.outcome, "warning" if miss else "neutral"),

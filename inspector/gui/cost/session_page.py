@@ -150,7 +150,7 @@ class SessionPage(QWidget):
     def _explain(self, turn: TurnReport) -> None:
         assert turn.miss
         state, fix = self._state, of_cache.fix(turn)
-        self.cause.setText(f"Turn {turn.turn:,}: {of_cache.CAUSES[turn.miss.cause]}")
+        self.cause.setText(f"Turn {turn.turn:,}: {of_cache.cause_title(turn.miss)}")
         cwd = state.source.timeline.cwd if state.source.timeline else None
         self.explanation.setText(of_cache.explanation(turn, state.source.env.home, cwd))
         self.fix.setText(f"Fix: {fix}")
