@@ -4,8 +4,6 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from msgspec.structs import replace
-
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
 from inspector.clients import client_by_id
@@ -90,7 +88,7 @@ def run(args: Namespace) -> int:
             notices += unfinished_output(in_subagents, "subagent turn")
             notices += missing_subagents(timeline)
     chosen = {name: value for name in CONTROLS if (value := getattr(args, name)) is not None}
-    scenario = replace(scenario, **chosen)
+    scenario = scenario.with_choices(chosen)
     if args.ttl and scenario.is_implicit:
         raise InputError(f"the cache of {scenario.model} is automatic, so it has no TTL to choose")
     ahead = forecast(scenario) if sized else None
@@ -136,7 +134,7 @@ def _show_request(
 
 def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator[tuple[str, ...]]:
     for layer, title in zip(layers, wording.layer_titles(layers), strict=True):
-        prices = ahead.prices(layer.tokens) if ahead else (None,) * 4
+        prices = ahead.prices(layer.tokens, layer.start) if ahead else (None,) * 4
         yield (
             one_line(title, 50),
             number(layer.tokens, layer.estimated),

@@ -112,6 +112,18 @@ class CountedRequest(Struct, frozen=True, kw_only=True, eq=False):
     def total(self) -> int | None:
         return None if self.tokens is None else sum(self.tokens)
 
+    @property
+    def hour_tokens(self) -> int:
+        """The size of the prefix that is cached for an hour, if the rest is cached for less."""
+        placed = [one for one in self.breakpoints if not one.too_short]
+        hour = [one for one in placed if one.breakpoint.ttl == "1h"]
+        return hour[-1].prefix_tokens or 0 if hour and hour[-1] is not placed[-1] else 0
+
+    def kept_before(self, index: int) -> int:
+        """The tokens up to the last breakpoint before a layer, which survive a change to it."""
+        before = (one for one in self.breakpoints if one.after < index and not one.too_short)
+        return max((one.prefix_tokens or 0 for one in before), default=0)
+
     def with_tokens(self, tokens: Sequence[int] | None, minimum: int) -> CountedRequest:
         """A copy with these counts, and its breakpoints sized by them and the cache's minimum."""
         places = [layer.place for layer in self.layers]

@@ -126,11 +126,16 @@ def ttl_of(request: Request) -> str | None:
     return None if not marks else "1h" if marks[-1].ttl == "1h" else "5m"
 
 
-def loss_usd(request: Request, tokens: int, total: int) -> Decimal | None:
-    """What it costs this request, of `total` tokens, to write `tokens` that it might have read."""
+def loss_usd(request: Request, tokens: int, total: int, hour: int = 0) -> Decimal | None:
+    """What it costs this request, of `total` tokens, to write `tokens` that it might have read.
+
+    `hour` of them are written for an hour, whatever the TTL of the last breakpoint.
+    """
     price = rates(priced_model(request), total, terms_of(request))
     ttl = "5m" if provider_by_id(request.provider).cache.is_implicit else ttl_of(request)
-    return tokens * (price.write(ttl) - price.read) if price else None
+    if price is None:
+        return None
+    return hour * price.write_1h + (tokens - hour) * price.write(ttl) - tokens * price.read
 
 
 def spend_of(model_id: str, usage: Usage, ttl: str | None, terms: Usage) -> Spend:

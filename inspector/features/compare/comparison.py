@@ -152,4 +152,5 @@ def _expected_loss(
 
     readable = min(longest_entry(old), longest_entry(new))
     kept = min(longest_entry(old, difference), readable)
-    return CacheLoss(kept, readable - kept, loss_usd(new.request, readable - kept, new.total))
+    hour = max(min(new.hour_tokens, readable) - kept, 0)
+    return CacheLoss(kept, readable - kept, loss_usd(new.request, readable - kept, new.total, hour))

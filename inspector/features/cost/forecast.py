@@ -1,10 +1,11 @@
 """One request's price as a hit, a miss and uncached, and the running cost of the turns to come."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.model.cache_report import TurnReport
 from inspector.model.usage import Usage
@@ -27,6 +28,13 @@ class Rewrite(Struct, frozen=True):
     added: int = 0  # tokens appended to tell of it
 
 
+class VolatileLayer(Struct, frozen=True):
+    """A layer in a cached prefix that changes in every turn."""
+
+    name: str
+    kept: int  # tokens up to the last breakpoint before it
+
+
 class Scenario(Struct, frozen=True, kw_only=True):
     """The assumptions of a forecast."""
 
@@ -39,6 +47,18 @@ class Scenario(Struct, frozen=True, kw_only=True):
     gap: int = 0  # seconds from one request to the next
     terms: Usage | None = None  # speed, region and service tier
     rewrite: Rewrite | None = None
+    hour_tokens: int = 0  # the start of the prompt that is cached for an hour, if `ttl` is shorter
+    volatile: tuple[VolatileLayer, ...] = ()  # in the order sent
+
+    def with_choices(self, choices: Mapping[str, object]) -> "Scenario":
+        """A copy with the user's values. A chosen TTL applies to every breakpoint."""
+        return replace(self, **choices, hour_tokens=0 if "ttl" in choices else self.hour_tokens)
+
+    def readable(self, stored: int) -> int:
+        """How many of the tokens that one turn stored the next turn can read."""
+        if self.expires:
+            stored = min(stored, self.hour_tokens if self.gap <= TTL_SECONDS["1h"] else 0)
+        return min([stored, *(layer.kept for layer in self.volatile)])
 
     @property
     def is_implicit(self) -> bool:
@@ -63,6 +83,15 @@ class Quote(Struct, frozen=True):
     no_cache: Decimal
 
 
+class Stretch(Struct, frozen=True):
+    """A range of the first turn's tokens that all have the same prices."""
+
+    start: int
+    end: int
+    miss: Decimal  # what one token costs to write
+    carrying: Decimal  # what one token costs over all turns, cached
+
+
 class Forecast(Struct, frozen=True):
     """The prices of one request, and the running cost of the turns to come."""
 
@@ -70,18 +99,19 @@ class Forecast(Struct, frozen=True):
     cached: tuple[Decimal, ...]  # running totals
     uncached: tuple[Decimal, ...]
     carrying: Decimal  # what one token of the first turn costs over all of them, cached
+    opening: tuple[Stretch, ...] = ()  # where the prices differ from those of the prompt's end
 
-    def prices(self, tokens: int) -> tuple[Decimal, Decimal, Decimal, Decimal]:
-        """The price of some tokens as a hit, a miss and uncached in one turn, and cached over all
-        of them.
+    def prices(self, tokens: int, start: int = 0) -> tuple[Decimal, Decimal, Decimal, Decimal]:
+        """The price of the tokens from `start` on as a hit, a miss and uncached in one turn, and
+        cached over all of them.
         """
         quote = self.per_token
-        return (
-            quote.hit * tokens,
-            quote.miss * tokens,
-            quote.no_cache * tokens,
-            self.carrying * tokens,
-        )
+        miss, carrying = quote.miss * tokens, self.carrying * tokens
+        for stretch in self.opening:
+            shared = max(min(stretch.end, start + tokens) - max(stretch.start, start), 0)
+            miss += shared * (stretch.miss - quote.miss)
+            carrying += shared * (stretch.carrying - self.carrying)
+        return quote.hit * tokens, miss, quote.no_cache * tokens, carrying
 
     @property
     def break_even(self) -> int | None:
@@ -99,29 +129,47 @@ def forecast(scenario: Scenario) -> Forecast | None:
     minimum, rewrite = find_model(scenario.model).min_cacheable, scenario.rewrite
     cached, uncached = [Decimal(0)], [Decimal(0)]
     carrying, stored, quote = Decimal(0), 0, None
+    hour = scenario.hour_tokens
+    edges = sorted({0, hour, *(layer.kept for layer in scenario.volatile)})
+    opening = [Stretch(start, end, Decimal(0), Decimal(0)) for start, end in pairwise(edges)]
     for turn in range(1, scenario.turns + 1):
         total = scenario.size(turn)
         price = rates(scenario.model, total, scenario.terms)
         if price is None:
             return None
         quote = quote or Quote(price.read, price.write(scenario.ttl), price.input)
-        read = 0 if scenario.expires else stored
+        read = scenario.readable(stored)
         if rewrite and rewrite.turn == turn and rewrite.kept is not None:
             read = min(read, rewrite.kept)
         stored = total if total >= minimum else 0
         usage = Usage(total - stored, read, stored - read, output=scenario.output)
+        if hour:
+            usage = replace(usage, write_1h=max(min(hour, stored) - read, 0))
         cached.append(cached[-1] + price.of(usage, scenario.ttl))
         uncached.append(uncached[-1] + price.without_cache(usage))
-        carrying += price.read if read else price.write(scenario.ttl if stored else None)
-    return Forecast(quote, tuple(cached[1:]), tuple(uncached[1:]), carrying) if quote else None
+        reaches_end = read and not (scenario.expires or scenario.volatile)
+        carrying += price.read if reaches_end else price.write(scenario.ttl if stored else None)
+        for index, stretch in enumerate(opening):
+            write = price.write("1h" if stretch.end <= hour else scenario.ttl)
+            paid = price.read if stretch.end <= read else write if stored else price.input
+            opening[index] = replace(
+                stretch, miss=stretch.miss or write, carrying=stretch.carrying + paid
+            )
+    if quote is None:
+        return None
+    return Forecast(quote, tuple(cached[1:]), tuple(uncached[1:]), carrying, tuple(opening))
 
 
 def own_scenario(turns: Sequence[TurnReport], turn: TurnReport, tokens: int) -> Scenario:
     """The scenario from this turn on, at the session's mean growth and output."""
-    rises = [
-        later.tokens - earlier.tokens
+    steps = [
+        (later.tokens - earlier.tokens, later.change)
         for earlier, later in pairwise(turns)
-        if earlier.tokens and later.tokens and later.change is None
+        if earlier.tokens and later.tokens
+    ]
+    # If every turn changed something, those that kept the conversation still show its growth.
+    rises = [rise for rise, change in steps if change is None] or [
+        rise for rise, change in steps if change and change.tier in ("tools", "system")
     ]
     return Scenario(
         model=turn.request.model,

@@ -23,6 +23,8 @@ def price_captions(scenario: Scenario) -> tuple[Caption, Caption, Caption]:
     miss = (
         "nothing read from cache"
         if scenario.is_implicit
+        else "all written, for 1 h and 5 min"
+        if scenario.hour_tokens
         else f"all written, for {TTLS[scenario.ttl]}"
     )
     return (
@@ -118,6 +120,9 @@ def caveats(scenario: Scenario) -> str:
     model, last, said = find_model(scenario.model), scenario.size(scenario.turns), []
     if scenario.tokens < model.min_cacheable:
         said.append(f"Nothing under {model.min_cacheable:,} tokens is cached.")
+    if scenario.volatile:
+        name = one_line(scenario.volatile[0].name, 40)
+        said.append(f"The layer “{name}” changes in every turn, so every turn misses.")
     if scenario.expires:
         said.append(
             f"A pause of {duration(scenario.gap)} is longer than the cache's TTL, so every turn "
@@ -256,7 +261,8 @@ def _to_running(edit: PendingEdit, forecast: Forecast | None) -> str:
     )
     if forecast is None:
         return f"{said}."
-    return f"{said} ({usd(edit.lost * (forecast.per_token.miss - forecast.per_token.hit))} more)."
+    hit, miss = forecast.prices(edit.lost, edit.kept)[:2]
+    return f"{said} ({usd(miss - hit)} more)."
 
 
 def _to_next(edit: PendingEdit, scenario: Scenario, forecast: Forecast | None) -> str:
@@ -267,6 +273,6 @@ def _to_next(edit: PendingEdit, scenario: Scenario, forecast: Forecast | None) -
     said = f"The next session: {signed(edit.added)} tokens a turn"
     if forecast is None:
         return f"{said}."
-    price = usd(abs(edit.added) * forecast.carrying)
+    price = usd(forecast.prices(abs(edit.added), edit.kept)[3])
     more = "more" if edit.added > 0 else "less"
     return f"{said}, {price} {more} over {pluralize(scenario.turns, 'turn')}."

@@ -13,10 +13,10 @@ from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import SessionCost
 
 
-def _prices(tokens: int, ahead: Forecast | None) -> Json:
+def _prices(tokens: int, ahead: Forecast | None, start: int = 0) -> Json:
     # A request that is not cached at all pays the plain price, which scripts know as `miss_usd`.
     names = ("hit_usd", "write_usd", "miss_usd")
-    return dict(zip(names, ahead.prices(tokens) if ahead else (None,) * 3, strict=False))
+    return dict(zip(names, ahead.prices(tokens, start) if ahead else (None,) * 3, strict=False))
 
 
 def cost_json(scenario: Scenario, ahead: Forecast | None, layers: Sequence[LayerCost]) -> Json:
@@ -25,8 +25,8 @@ def cost_json(scenario: Scenario, ahead: Forecast | None, layers: Sequence[Layer
             "name": layer.name,
             "file": layer.file,
             "tokens": layer.tokens,
-            **_prices(layer.tokens, ahead),
-            "forecast_usd": ahead and ahead.carrying * layer.tokens,
+            **_prices(layer.tokens, ahead, layer.start),
+            "forecast_usd": ahead and ahead.prices(layer.tokens, layer.start)[3],
             "session_usd": layer.so_far,
             "layers": list(map(of_layer, layer.members)),
         }

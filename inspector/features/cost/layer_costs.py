@@ -23,6 +23,7 @@ class LayerCost(Struct, frozen=True, kw_only=True, eq=False):
     name: str
     layer: Layer  # the first
     index: int  # of that layer
+    start: int  # tokens before that layer
     tokens: int
     estimated: bool
     kept: int  # tokens up to the last breakpoint before it, which survive a change to it
@@ -52,17 +53,18 @@ def layer_costs(counted: CountedRequest, turns: Sequence[TurnReport]) -> list[La
         n for n, layer in enumerate(counted.layers) if tokens[n] and not _is_conversation(layer)
     ]
     paid, rest = _paid(counted, named, turns)
+    starts = list(accumulate(tokens, initial=0))
 
     def cost(name: str, indexes: list[int], members: tuple[LayerCost, ...] = ()) -> LayerCost:
-        breakpoints = (c for c in counted.breakpoints if c.after < indexes[0] and not c.too_short)
         dollars = [paid[n] for n in indexes if n in paid]
         return LayerCost(
             name=name,
             layer=counted.layers[indexes[0]],
             index=indexes[0],
+            start=starts[indexes[0]],
             tokens=sum(tokens[n] for n in indexes),
             estimated=not counted.estimated.isdisjoint(indexes),
-            kept=max((placed.prefix_tokens or 0 for placed in breakpoints), default=0),
+            kept=counted.kept_before(indexes[0]),
             members=members,
             so_far=sum(dollars, Decimal(0)) if dollars else rest,
         )

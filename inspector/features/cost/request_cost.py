@@ -1,6 +1,7 @@
 """The cost of one request of what is open, and of an edit to it."""
 
 import os
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -11,10 +12,10 @@ from msgspec.structs import replace
 from inspector.clients import client_by_id
 from inspector.diff.first_difference import first_difference
 from inspector.features.cache.analyzer import CacheAnalyzer
-from inspector.features.cost.forecast import Scenario, own_scenario
+from inspector.features.cost.forecast import Scenario, VolatileLayer, own_scenario
 from inspector.features.cost.layer_costs import LayerCost, layer_costs
 from inspector.features.cost.what_if import PendingEdit
-from inspector.model.cache_report import CacheReport
+from inspector.model.cache_report import CacheReport, TurnReport
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.layers import CountedRequest, Layer
@@ -64,9 +65,30 @@ def request_cost(
     scenario = None
     if tokens is not None:
         scenario = replace(own_scenario(report.turns, turn, tokens), model=model)
+        if not scenario.is_implicit:
+            scenario = replace(
+                scenario,
+                hour_tokens=min(counted.hour_tokens, tokens) if scenario.ttl == "5m" else 0,
+                volatile=_volatile_layers(counted, report.turns),
+            )
     session = report.turns[:number] if number > 1 and model == request.model else ()
     layers = layer_costs(counted, session)
     return RequestCost(scenario, layers, request)
+
+
+def _volatile_layers(
+    counted: CountedRequest, turns: Sequence[TurnReport]
+) -> tuple[VolatileLayer, ...]:
+    """The cached tools and system sections that change in every turn, as declared or as seen."""
+    changed = {turn.change and turn.change.layer for turn in turns[1:]}
+    seen = changed if len(turns) > 2 and len(changed) == 1 else set()
+    cached = max((placed.after + 1 for placed in counted.breakpoints), default=0)
+    return tuple(
+        VolatileLayer(layer.name, counted.kept_before(index))
+        for index, layer in enumerate(counted.layers[:cached])
+        if layer.tier != "messages" and not (layer.label.frozen or layer.deferred)
+        if layer.name in seen or (layer.label.changes == "turn" and not counted.request.client)
+    )
 
 
 def whole_session(
@@ -127,13 +149,23 @@ def _edit_between(before: CountedRequest, after: CountedRequest) -> PendingEdit 
     difference = first_difference(before.request, after.request, same_timeline=False)
     if difference is None or difference.label is None or difference.tier == "model":
         return None
+    label = difference.label
+    if difference.status in ("added", "removed"):
+        # The first difference looks at one tier, so it cannot see a move to another.
+        places = [
+            {layer.tier for layer in side.layers if layer.name == label.name}
+            for side in (before, after)
+        ]
+        if all(places) and not places[0] & places[1] and difference.tier != "tools":
+            difference = replace(difference, status="moved")
     breakpoints = [placed for placed in after.breakpoints if not placed.too_short]
     kept = [c.prefix_tokens or 0 for c in breakpoints if c.breakpoint.place < difference.place]
     cached = (breakpoints[-1].prefix_tokens or 0) if breakpoints else 0
     return PendingEdit(
-        effect=_effect(difference.label, difference.tier, after.request),
+        effect=_effect(label, difference.tier, after.request),
         difference=difference,
         added=None if before.total is None or after.total is None else after.total - before.total,
+        kept=max(kept, default=0),
         lost=cached - max(kept, default=0),
     )
 

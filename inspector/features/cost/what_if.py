@@ -30,14 +30,27 @@ class CostWhatIf(Struct, frozen=True):
     def applied_to(self, scenario: Scenario) -> Scenario:
         layer = self.layer
         if self.kind == "ttl" or layer is None:
-            return replace(scenario, ttl="5m" if scenario.ttl == "1h" else "1h")
+            return scenario.with_choices({"ttl": "5m" if scenario.ttl == "1h" else "1h"})
         if self.kind == "off":
-            return replace(scenario, tokens=max(scenario.tokens - layer.tokens, 0))
+            return _without(layer, scenario)
         rewrites = {
             "rewritten": Rewrite(self.turn, kept=layer.kept),
             "appended": Rewrite(self.turn, added=layer.tokens),
         }
         return replace(scenario, rewrite=rewrites.get(self.effect))
+
+
+def _without(layer: LayerCost, scenario: Scenario) -> Scenario:
+    def shortened(prefix: int) -> int:
+        return prefix - min(max(prefix - layer.start, 0), layer.tokens)
+
+    others = (one for one in scenario.volatile if one.name != layer.name)
+    return replace(
+        scenario,
+        tokens=max(scenario.tokens - layer.tokens, 0),
+        hour_tokens=shortened(scenario.hour_tokens),
+        volatile=tuple(replace(one, kept=shortened(one.kept)) for one in others),
+    )
 
 
 class PendingEdit(Struct, frozen=True, kw_only=True):
@@ -47,6 +60,7 @@ class PendingEdit(Struct, frozen=True, kw_only=True):
     difference: Difference | None = None
     file: str | None = None
     added: int | None = None  # tokens, in each turn of the next session; None if not known
+    kept: int = 0  # tokens that a running session still reads
     lost: int = 0  # tokens that a running session writes anew
 
 

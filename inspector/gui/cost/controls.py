@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSizePolicy, QSpinBox, QWidget
 
@@ -95,7 +94,7 @@ class Controls(QWidget):
     def applied_to(self, own: Scenario) -> Scenario:
         """The session's own scenario with the user's choices, which the controls then show."""
         choices = {name: value for name, value in self.chosen.items() if name != "model"}
-        scenario = replace(own, **choices)
+        scenario = own.with_choices(choices)
         self.ttl.set_value(scenario.ttl)
         for widget in (self.ttl, self._captions[self.ttl]):
             widget.setVisible(not scenario.is_implicit)

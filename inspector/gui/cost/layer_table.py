@@ -81,7 +81,10 @@ class LayerTable(QWidget):
         self, layers: Sequence[LayerCost], ahead: Forecast | None, so_far: bool
     ) -> Iterator[list[QStandardItem]]:
         for cost, title in zip(layers, wording.layer_titles(layers), strict=True):
-            prices = [*(ahead.prices(cost.tokens) if ahead else ()), *[cost.so_far] * so_far]
+            prices = [
+                *(ahead.prices(cost.tokens, cost.start) if ahead else ()),
+                *[cost.so_far] * so_far,
+            ]
             figures = [number(cost.tokens, cost.estimated), *map(wording.in_column, prices)]
             items = cells(title, figures, "\n".join(filter(None, cost.key)))
             items[0].setData(len(self._rows), _NUMBER)
