@@ -27,6 +27,7 @@ def test_sessions_are_grouped_by_day_filtered_and_marked_while_they_run(env, pro
 
     _, current, day, ancient = listed("")
     assert (current.running, ancient.running) == (True, False)
+    assert current.detail.startswith("recent ·")
     assert (day.title, day.figure) == ("Wed 4 Mar 2020", "")
     assert listed("ONE anci") == [day, ancient]
     assert listed("neither")[-1].title == "No session matches"
