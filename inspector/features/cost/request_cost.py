@@ -149,20 +149,20 @@ def _edit_between(before: CountedRequest, after: CountedRequest) -> PendingEdit 
     difference = first_difference(before.request, after.request, same_timeline=False)
     if difference is None or difference.label is None or difference.tier == "model":
         return None
-    label = difference.label
+    label, tier = difference.label, difference.tier
     if difference.status in ("added", "removed"):
         # The first difference looks at one tier, so it cannot see a move to another.
         places = [
             {layer.tier for layer in side.layers if layer.name == label.name}
             for side in (before, after)
         ]
-        if all(places) and not places[0] & places[1] and difference.tier != "tools":
+        if all(places) and not places[0] & places[1] and tier != "tools":
             difference = replace(difference, status="moved")
     breakpoints = [placed for placed in after.breakpoints if not placed.too_short]
     kept = [c.prefix_tokens or 0 for c in breakpoints if c.breakpoint.place < difference.place]
     cached = (breakpoints[-1].prefix_tokens or 0) if breakpoints else 0
     return PendingEdit(
-        effect=_effect(label, difference.tier, after.request),
+        effect=_effect(label, tier, after.request),
         difference=difference,
         added=None if before.total is None or after.total is None else after.total - before.total,
         kept=max(kept, default=0),

@@ -56,3 +56,12 @@ def test_a_model_switch_is_not_called_a_changed_prompt(cli, project):
     bodies = request("a"), request("a", "b", "c", model="claude-sonnet-4-6")
     (project / "calls.jsonl").write_text("".join(json.dumps(body) + "\n" for body in bodies))
     assert "Turn 2: Model changed" in cli.run("turns", project / "calls.jsonl", *QUICK)
+
+
+def test_a_comparison_prices_each_lost_token_at_its_own_ttl(cli, project):
+    before = registry(project, RULES, NOTES)
+    after = registry(project, RULES.replace("Count", "Weigh", 1), NOTES, name="edited.toml")
+    hour = cli.json("layers", after, *QUICK)["breakpoints"][0]["prefix_tokens"]
+    loss = cli.json("diff", before, after, *QUICK)
+    extra = hour * 6 + (loss["lost_tokens"] - hour) * 3.75 - loss["lost_tokens"] * 0.3
+    assert loss["lost_usd"] == pytest.approx(extra / 1e6)
