@@ -27,6 +27,7 @@ _SCREENSHOT_SIZE = (1440, 900)
 _SCREENSHOT_SECONDS = 600
 _COLLECT_MS = 300
 _FEW_BLOCKS = 200_000  # of memory; looking through their objects takes about 20 ms
+_BUSY_BLOCKS = 30_000  # about 3 MB, which may pile up while jobs run
 _EXIT_SECONDS = 0.5
 _BAD_INPUT = 2
 
@@ -122,6 +123,7 @@ class _Collector(QObject):
         activity().changed.connect(self._soon)
         gc.freeze()  # What exists by now lasts, and need not be looked through again.
         self._frozen = sys.getallocatedblocks()
+        self._kept = 0  # the blocks in use after the last full collection
         self._limit: int | None = None  # of the blocks in use; None while there are few
 
     def _soon(self) -> None:
@@ -130,12 +132,13 @@ class _Collector(QObject):
 
     def _collect(self) -> None:
         gc.collect(1)
-        if activity().busy:
+        if busy := activity().busy:
             self._soon()
-            return
         blocks = sys.getallocatedblocks() - self._frozen
-        if blocks < _FEW_BLOCKS or blocks > (self._limit or blocks):
+        # Work may never pause, as on a session that keeps growing, so it only postpones this.
+        is_cheap = blocks < _FEW_BLOCKS and (not busy or blocks > self._kept + _BUSY_BLOCKS)
+        if is_cheap or blocks > (self._limit or blocks):
             gc.collect()
-            self._limit = None
-        elif self._limit is None:
+            self._kept, self._limit = sys.getallocatedblocks() - self._frozen, None
+        elif self._limit is None and not busy:
             self._limit = 2 * blocks
