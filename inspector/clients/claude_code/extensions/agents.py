@@ -13,6 +13,7 @@ from inspector.clients.claude_code.extensions.definitions import (
     is_about_folder,
 )
 from inspector.clients.claude_code.extensions.header import Header
+from inspector.clients.claude_code.extensions.matchers import TOOLS
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.settings import has_broken_guard
 from inspector.model.blocks import as_object
@@ -21,6 +22,9 @@ from inspector.model.fixes import ReplaceText
 from inspector.model.load_result import SentFile
 
 _STRENGTH = ("managed", "flag", "project", "added", "user", "plugin", "nested")
+_TOOL_BY_LOWER_CASE = {tool.lower(): tool for tool in TOOLS}
+# Releases add tools, so an unfamiliar name with a capital may be a real one.
+_NO_TOOL = re.compile(r"(?!mcp_)[a-z].*|All|None")
 
 
 def judge_agents(
@@ -43,7 +47,7 @@ def judge_agents(
             continue
         header = one.header
         description = header.text("description").replace("\\n", "\n")
-        cause = header.early_end
+        cause = _unknown_tools(header) or header.early_end
         if not description:
             description = f"Agent from {one.prefix[:-1]} plugin"
             cause = header.fault or Cause("no-description", "plugin-agent")
@@ -90,6 +94,21 @@ def _fault(one: Definition) -> Cause | None:
         edit = ReplaceText(one.path, name, right, line)
         return Cause("bad-name", instead=right, line=line, edits=(edit,))
     return None if header.text("description") else Cause("no-description", "agent")
+
+
+def _unknown_tools(header: Header) -> Cause | None:
+    """The names under `tools` that Claude Code drops, if that surely loses a tool."""
+    names = [name.partition("(")[0] for name in header.names("tools")]
+    meant = {
+        name: tool
+        for name in names
+        if (tool := _TOOL_BY_LOWER_CASE.get(name.lower())) and tool not in names
+    }
+    if names and all(name in meant or _NO_TOOL.fullmatch(name) for name in names):
+        return Cause("unknown-tools", "all", ", ".join(names))
+    if meant and "*" not in names:
+        return Cause("unknown-tools", detail=", ".join(meant), instead=", ".join(meant.values()))
+    return None
 
 
 def _tools(header: Header) -> str:

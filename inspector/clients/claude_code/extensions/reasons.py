@@ -314,6 +314,19 @@ DEFINITIONS = {
             "It has no description, so Claude cannot tell when to use it.", _DESCRIBE, "warning"
         ),
     ),
+    "unknown-tools": _reason(
+        "Unknown tools",
+        Wording(
+            "It does not get {detail}, because letter case counts in a tool's name.",
+            "Write {instead} under tools:.",
+            "warning",
+        ),
+        all=Wording(
+            "Claude Code refuses to start it, because none of its tools exists: {detail}.",
+            "Use exact names such as Read and Bash, or remove tools: to give it every tool.",
+            "error",
+        ),
+    ),
     "description-stops-early": _reason(
         "Description ends early",
         Wording(_CUT_AT_HASH, "Put the description in quotes.", "warning", safe=True),
@@ -537,6 +550,11 @@ HOOKS = {
         crlf=Wording(
             "{other} has Windows line ends, so its first line names no program.",
             "Save it with LF line ends.",
+            "error",
+        ),
+        single_quotes=Wording(
+            "Its command has {detail} in single quotes, where the shell does not fill it in.",
+            "Use double quotes instead.",
             "error",
         ),
         plugin_root=Wording(

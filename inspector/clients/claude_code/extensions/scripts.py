@@ -14,6 +14,8 @@ from inspector.util.storage import MIB
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 _INTERPRETER = re.compile(r"sh|bash|zsh|node|ruby|perl|python[\d.]*")
 _EXITS_WITH_2 = re.compile(r"sh|python[\d.]*")
+# Claude Code itself may fill in a variable that is written with braces.
+_SINGLE_QUOTED = re.compile(rf"\s*(?:(?:{_INTERPRETER.pattern}|uv run)\s+)?'(\$\w+)")
 _UNRESOLVED = re.compile(r"[$`*?%{=]")
 _GENERATED = ("node_modules", ".venv", "venv", "vendor", "dist", "build", "target")
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
@@ -25,6 +27,8 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
         return Cause("script-cannot-start", "plugin-root")
     if "||" in command:
         return None  # The author has provided for a failure.
+    if quoted := _SINGLE_QUOTED.match(command):
+        return Cause("script-cannot-start", "single-quotes", quoted[1])
     program, script = program_and_script(command, setup, plugin_folder)
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
     if not is_path or script.startswith("-") or _UNRESOLVED.search(script):

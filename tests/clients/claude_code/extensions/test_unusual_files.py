@@ -180,3 +180,30 @@ def test_a_comment_among_the_events_is_no_hook():
 )
 def test_an_entry_is_written_as_claude_code_writes_it(path, text, entry):
     assert only({path: text}).entry == entry
+
+
+@pytest.mark.parametrize(
+    ("tools", "severity"),
+    [
+        *((one, "error") for one in ("read, bash", "READ", "read_file", '["edit"]', "All tools")),
+        ("Read, bash", "warning"),
+        *((one, None) for one in ("Read, Bash(git *)", "[]", '"*"', "mcp__db__query", "Monitor")),
+    ],
+)
+def test_a_subagent_with_tools_that_do_not_exist_is_reported(tools, severity):
+    files = {".claude/agents/a.md": markdown(name="a", description="Tests.", tools=tools)}
+    found = [(one.rule, one.severity) for one in predict_files(files).checks().findings()]
+    assert found == ([("unknown-tools", severity)] if severity else [])
+
+
+@pytest.mark.parametrize(
+    ("command", "found"),
+    [
+        ("'$CLAUDE_PROJECT_DIR'/a.sh", ["script-cannot-start"]),
+        ("python3 '$HOME/a.py'", ["script-cannot-start"]),
+        ("bash -c '$CLAUDE_PROJECT_DIR/a.sh'", []),
+        ("echo '$HOME'", []),
+    ],
+)
+def test_a_variable_in_single_quotes_is_not_filled_in(command, found):
+    assert rules({SETTINGS: hook_settings("Stop", command)}) == found
