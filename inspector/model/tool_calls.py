@@ -27,6 +27,7 @@ class ToolCall(Struct, frozen=True, kw_only=True, eq=False):
     cwd: str | None
     prompt: str  # what the user had typed last
     outcome: CallOutcome
+    may_create: bool = False  # it writes a whole file, which may be a new one
 
 
 class Ban(Struct, frozen=True):
@@ -37,3 +38,4 @@ class Ban(Struct, frozen=True):
     folder: str | None = None  # where it holds; None for everywhere
     exceptions: tuple[str, ...] = ()  # patterns that are allowed all the same
     through_runners: bool = False  # the command is also forbidden after `npx` or `uv run`
+    allows_new_files: bool = False  # only a change to an existing file is forbidden

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.clients.enforcement import DenyList
 from inspector.features.audit import text as wording
-from inspector.features.audit.matching import breaks, spellings
+from inspector.features.audit.matching import breaks, spellings, spellings_in
 from inspector.features.audit.rules import Rule
 from inspector.features.audit.violations import read_calls, recent_sessions
 from inspector.features.fixes.project import Project
@@ -38,16 +38,16 @@ class Blocker:
             return ()
         entries, blocks = list(filter(None, plain)), self.deny_list.blocks
         for ban in bans:
-            others = list(self._other_spellings(ban, audience))
-            for call in self._calls if others else ():
+            for call in self._calls if ban.action == "run" else ():
                 if breaks(call, ban, self._project.cwd) and not any(
                     blocks(entry, audience, call) for entry in entries
                 ):
+                    others = self._other_spellings(ban, audience, call)
                     entries += [entry for entry in others if blocks(entry, audience, call)][:1]
         return tuple(dict.fromkeys(entries))
 
-    def _other_spellings(self, ban: Ban, audience: Audience) -> Iterator[str]:
-        for pattern in spellings(ban.pattern) if ban.action == "run" else ():
+    def _other_spellings(self, ban: Ban, audience: Audience, call: ToolCall) -> Iterator[str]:
+        for pattern in (*spellings(ban.pattern), *spellings_in(call, ban)):
             spelled = replace(ban, pattern=pattern)
             if pattern != ban.pattern and (entry := self.deny_list.entry_for(spelled, audience)):
                 yield entry

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from wcmatch import glob
 
 from inspector.features.audit import programs
-from inspector.model.tool_calls import ANY_WORD, Action, Ban, ToolCall
+from inspector.model.tool_calls import ANY_WORD, Ban, ToolCall
 from inspector.util.command_line import Command, Words, commands
 from inspector.util.filesystem import forward_slashes, is_inside
 
@@ -66,6 +67,21 @@ def spellings(pattern: str) -> Iterator[str]:
                 yield " ".join(new if word == old else word for word in words)
 
 
+def spellings_in(call: ToolCall, ban: Ban) -> Iterator[str]:
+    """The forbidden command as a call wrote it: after a runner, or with its options regrouped."""
+    own = ban.pattern.split()
+    for command in commands(call.target, call.cwd) if call.action == "run" else ():
+        inner = after_runner(command.words) if ban.through_runners else ()
+        words = inner or command.words
+        runner = command.words[: -len(words)]
+        # Any other argument belongs to this one call.
+        start = (words[0], *takewhile(lambda word: word in own or word[:1] == "-", words[1:]))
+        for end in range(1, len(start) + 1):
+            if fits(ban.pattern, start[:end]):
+                yield " ".join((*runner, *start[:end]))
+                break
+
+
 def after_runner(words: Words) -> Words:
     """The command that `npx` or the like runs; empty if there is no such runner."""
     return next((words[len(one) :] for one in programs.RUNNERS if words[: len(one)] == one), ())
@@ -82,7 +98,7 @@ def breaks(call: ToolCall, ban: Ban, project: str) -> bool:
         found = commands(call.target, call.cwd) if call.action == "run" else ()
         return any(_runs(command, ban) for command in found)
     folder = ban.folder or project
-    inside = (path for path in _paths(call, ban.action) if is_inside(path, folder))
+    inside = (path for path in _paths(call, ban) if is_inside(path, folder))
     return any(
         covers(ban.pattern, path) and not any(covers(one, path) for one in ban.exceptions)
         for path in (forward_slashes(os.path.relpath(path, folder)) for path in inside)
@@ -116,16 +132,16 @@ def _is_excepted(exception: str, pattern: str, words: Words) -> bool:
     return len(words) > len(pattern.split())
 
 
-def _paths(call: ToolCall, action: Action) -> Iterator[str]:
+def _paths(call: ToolCall, ban: Ban) -> Iterator[str]:
     """The files that a call surely reads, or edits by hand."""
-    if call.action == action:
+    if call.action == ban.action and not (ban.allows_new_files and call.may_create):
         yield call.target
     for command in commands(call.target, call.cwd) if call.action == "run" else ():
         program, arguments, options, _ = _parts(command.words)
-        if action == "read":
+        if ban.action == "read":
             words = arguments if program in _READERS else ()
         elif program == "sed" and options & {"-i", "--in-place"}:
             words = arguments[1:][-1:]
         else:
-            words = command.outputs if program in _TYPED_OUTPUT else ()
+            words = command.outputs if program in _TYPED_OUTPUT and not ban.allows_new_files else ()
         yield from filter(None, map(command.path, words))

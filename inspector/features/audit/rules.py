@@ -29,6 +29,9 @@ _PERMISSION = re.compile(
     re.I,
 )
 _REQUEST = re.compile(r"\b(?:use|run|with|via|prefer|edit|update|change|add|try)\b[^`]*`|✅", re.I)
+_EARLIER_FILES = re.compile(
+    r"\b(?:existing|old(?:er)?|past|previous|applied|committed|merged|shipped|released)\b", re.I
+)
 _TAKES_BACK = re.compile(
     r"(?<!no )(?<!without )\b(?:exceptions?|except|unless|only (?:if|when|after|with)"
     r"|ask (?:me )?first"
@@ -174,8 +177,12 @@ def _ban(action: Action, name: str, block: Block, file: _File, project: Project)
         through = (" " in name or name == "pip") and not (wrapped and wrapped[0] != f"run {name}")
         # A rule for some paths says nothing certain about a command.
         return None if file.is_scoped else Ban(action, name, file.folder, through_runners=through)
-    if re.search("migrat|versions", name) and not re.search("hand|manual|yourself", block.text):
-        return None  # Adding a new migration is not editing one.
+    # Adding a new migration is not editing one.
+    allows_new = action == "edit" and bool(
+        re.search("migrat|versions", name) and not re.search("hand|manual|yourself", block.text)
+    )
+    if allows_new and _EARLIER_FILES.search(block.text):
+        return None  # A call does not show how old its file is.
     pattern = name.removeprefix("./").strip("/")
     folder = file.folder or project.cwd
     own = (
@@ -194,7 +201,8 @@ def _ban(action: Action, name: str, block: Block, file: _File, project: Project)
     samples = (
         ("**/*.example", "**/*.sample", "**/*.template") if re.search(r"env.*\*", name) else ()
     )
-    return Ban(action, pattern + "/**" * name.endswith("/"), file.folder, samples)
+    pattern += "/**" * name.endswith("/")
+    return Ban(action, pattern, file.folder, samples, allows_new_files=allows_new)
 
 
 def _with_exceptions(

@@ -1,5 +1,6 @@
 """Where a text sits in a request, and what else there resembles it."""
 
+import re
 from collections.abc import Iterator
 
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
@@ -12,6 +13,8 @@ _LEAST_SIMILARITY = 0.4
 _LEAST_IN_LONG_TEXT = 0.6  # chance likenesses abound in the conversation and in the lists
 _LISTS = ("skills", "agents")
 _MODELS_OWN = ("thinking", "tool-call")
+# Two words, or a script that may have no spaces. A lone word or file name instructs nobody.
+_PHRASE = re.compile(r"[^\W\d]{2}\S{0,9}\s+\W{0,9}\w|(?![\0-\u024f])\w")
 
 
 def role_of(layer: Layer) -> PromptRole:
@@ -62,7 +65,8 @@ def _similar_passages(
         text = layer.span.content or layer.text or ""
         chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
         least = _LEAST_IN_LONG_TEXT if chatter or layer.label.kind in _LISTS else _LEAST_SIMILARITY
-        if found := similarity.best_in(text, least):
+        found = similarity.best_in(text, least)
+        if found and _PHRASE.search(text, found.start, found.end):
             passage = text[found.start : found.end]
             yield (
                 found.score,

@@ -50,6 +50,7 @@ _COMMON = frozenset(
         "on",
         "only",
         "or",
+        "run",
         "should",
         "so",
         "than",

@@ -166,6 +166,10 @@ def test_any_command_line_can_be_read_and_quoted_text_is_never_a_command():
         ("git push --force", "git push origin --force main", "Bash(git push * --force *)"),
         ("git push --force", "git push -f", "Bash(git push -f *)"),
         ("git push -f", "git push origin --force", "Bash(git push * --force)"),
+        ("rm -rf", "rm -fr build", "Bash(rm -fr *)"),
+        ("rm -rf", "rm -r -f build", "Bash(rm -r -f *)"),
+        ("pip", "python3 -m pip install x", "Bash(python3 -m pip *)"),
+        ("prisma db push", "npx prisma db push --force", "Bash(npx prisma db push *)"),
     ],
 )
 def test_the_offered_entries_stop_the_calls_that_broke_the_rule(
@@ -186,3 +190,31 @@ def test_a_search_quotes_the_rule_that_its_headline_is_about(play, cli, project)
     said = cli.run("why", project, "--text", "npm", "--session", path).splitlines()
     assert "broke it once" in said[0]
     assert "Never run npm." in said[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "turns"),
+    [("Never edit `migrations/`.", [2, 4]), ("Never edit existing files in `migrations/`.", [])],
+)
+def test_changing_a_migration_is_a_breach_and_adding_one_is_not(text, turns, play, cli, project):
+    writer, _, _ = play(text, "echo x > migrations/2.py", "sed -i s/a/b/ migrations/1.py")
+    old, new = (str(project / "migrations" / name) for name in ("1.py", "3.py"))
+    writer.call("Write", {"file_path": new, "content": "a"}, "Done.")
+    writer.call("Edit", {"file_path": old, "old_string": "b", "new_string": "c"}, "Done.")
+    assert [one["turn"] for one in violations(cli, project)] == turns
+    assert not any(rule["fix_id"] for rule in cli.json("audit", project)["rules"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "other", "is_listed"),
+    [
+        ("Use `uv`, not `pip`.", "Use pip.", True),
+        ("Use `uv`, not `pip`.", "uv", False),
+        ("Never edit `migrations/`.", "?? migrations/", False),
+        ("Never run `curl`.", "Run it.", False),
+    ],
+)
+def test_only_a_related_phrase_is_a_similar_instruction(rule, other, is_listed, play, cli, project):
+    _, path, _ = play(rule, "ls", prompt=other)
+    placement = cli.json("why", project, "--text", rule, "--session", path)["placement"]
+    assert bool(placement["lookalikes"]) == is_listed

@@ -101,4 +101,5 @@ def _call(
         cwd=cwd,
         prompt=prompt,
         outcome="done" if action == "run" and outcome == "failed" else outcome,
+        may_create=use["name"] == "Write" or use["input"].get("old_string") == "",
     )

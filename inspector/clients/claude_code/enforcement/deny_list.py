@@ -45,7 +45,7 @@ class ClaudeCodeDenyList:
         return frozenset(written | {entry.replace(":*)", " *)") for entry in written})
 
     def entry_for(self, ban: Ban, audience: Audience) -> str | None:
-        if ban.exceptions:
+        if ban.exceptions or ban.allows_new_files:
             return None
         if ban.action == "run":
             # An entry for a command has no folder, and no way to demand an argument.
