@@ -6,6 +6,7 @@ import pytest
 
 from inspector.clients.claude_code.extensions.calls import Call
 from inspector.clients.claude_code.extensions.matchers import condition_holds
+from inspector.clients.gemini.chats.store import cwd_of
 from inspector.util.command_line import commands
 from tests.support.loading import write
 from tests.support.other_clients import Chat
@@ -40,7 +41,7 @@ def test_a_gemini_session_has_its_folders_own_letter_case(cli, home, project):
     Chat(home, project).prompt("Hello").reply("Hi", 100)
     write(home, {".gemini/tmp/app/.project_root": str(project).lower()})
     (listed,) = cli.json("sessions", project, "--for", "gemini")["sessions"]
-    assert listed["cwd"] == str(project)
+    assert cwd_of(listed["transcript"]) == str(project)
 
 
 @pytest.mark.parametrize("line", ["rm /c/app/dist/a.js", "cd /c/app && rm dist/a.js"])
