@@ -33,9 +33,10 @@ def policy_files(env: Environment, user_folder: str, files: FileSystem) -> list[
     folder = locations.managed_folder(env)
     drop_ins = sorted(files.names(os.path.join(folder, DROP_INS)), reverse=True)
     owners = dict.fromkeys((env.variables.get("USER", ""), "")) if env.platform == "darwin" else ()
+    profiles = os.path.normpath((env.root or "") + _PROFILES)
     return [
         ("server", os.path.join(user_folder, SERVER_FILE)),
-        *(("device", os.path.join((env.root or "") + _PROFILES, at, _PROFILE)) for at in owners),
+        *(("device", os.path.join(profiles, at, _PROFILE)) for at in owners),
         *(
             ("file", os.path.join(folder, DROP_INS, name))
             for name in drop_ins

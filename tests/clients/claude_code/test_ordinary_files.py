@@ -18,7 +18,6 @@ def advice_on(name, files):
         ("config/.env.production", "secrets"),
         (".mcp.json", "MCP servers"),
         (".claude/settings.local.json", "settings file"),
-        (".claude/hooks/guard.sh", "hook's output"),
         ("src/main.py", "reads the file"),
         ("logo.png", "reads the file"),
         ("requirements.txt", "reads the file"),
@@ -28,6 +27,13 @@ def test_a_file_that_is_no_document_is_left_alone(name, words):
     advice = advice_on(name, {})
     assert words in advice.explanation
     assert advice.fix.startswith("Nothing needs to change")
+    assert advice.action is None
+
+
+def test_a_hooks_script_points_to_the_list_of_hooks():
+    advice = advice_on(".claude/hooks/guard.sh", {})
+    assert "hook's output" in advice.explanation
+    assert "prompt-inspector extensions" in advice.fix
     assert advice.action is None
 
 

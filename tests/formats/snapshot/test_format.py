@@ -75,7 +75,11 @@ def _words(kind):
         (verdicts.FileChange, saved_verdicts.Change, set()),
         (verdicts.FileVerdict, saved_verdicts.FileVerdict, {"placement", "extension"}),
         (verdicts.Subject, saved_verdicts.Subject, {"saved", "notices", "client"}),
-        (extensions.Extension, saved_verdicts.Extension, {"entry", "description", "grants"}),
+        (
+            extensions.Extension,
+            saved_verdicts.Extension,
+            {"entry", "description", "grants", "failed_at"},
+        ),
         (extensions.Cause, saved_verdicts.Cause, {"edits"}),
         (extensions.SubagentInput, saved_verdicts.SubagentInput, set()),
         (verdicts.Verdicts, saved_verdicts.Verdicts, set()),
