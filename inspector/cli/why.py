@@ -171,9 +171,9 @@ def _show(
         say()
         for label, fact in sentences.placement_facts(placement, isinstance(verdict, FileVerdict)):
             say(f"{label:10}{one_line(fact)}")
-        if placement.similar_passages:
+        if placement.similar_instructions:
             say(f"\nSimilar instructions. {sentences.SIMILARITY_NOTE}")
-        for found in placement.similar_passages:
+        for found in placement.similar_instructions:
             heading = one_line(sentences.similar_heading(found, subject))
             say(f"  {heading}: {sentences.quoted(found.text)}")
     for notice in files.caveats(subject):

@@ -53,6 +53,7 @@ class SimilarPassage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int | None = None
     layer: str | None = None
     later: bool | None = None  # it comes after the sentence in the prompt
+    is_phrase: bool = True  # False for a lone word or file name, which instructs nobody
 
 
 class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -68,6 +69,11 @@ class Placement(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tokens_after: int | None = None
     instruction_tokens: int | None = None  # of all instruction files and memory
     similar_passages: tuple[SimilarPassage, ...] = ()
+
+    @property
+    def similar_instructions(self) -> list[SimilarPassage]:
+        """The similar passages that could be instructions."""
+        return [passage for passage in self.similar_passages if passage.is_phrase]
 
 
 class FileVerdict(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -49,6 +49,6 @@ def _placement(placement: Placement | None, subject: Subject, whole_file: bool =
     facts = sentences.placement_facts(placement, whole_file)
     facts += [
         (sentences.similar_heading(found, subject), sentences.quoted(found.text))
-        for found in placement.similar_passages
+        for found in placement.similar_instructions
     ]
     return "\n".join(f"- {text(label)}: {text(fact)}" for label, fact in facts)

@@ -13,7 +13,7 @@ _LEAST_SIMILARITY = 0.4
 _LEAST_IN_LONG_TEXT = 0.6  # chance likenesses abound in the conversation and in the lists
 _LISTS = ("skills", "agents")
 _MODELS_OWN = ("thinking", "tool-call")
-# Two words, or a script that may have no spaces. A lone word or file name instructs nobody.
+# Two words, or a script that may have no spaces.
 _PHRASE = re.compile(r"[^\W\d]{2}\S{0,9}\s+\W{0,9}\w|(?![\0-\u024f])\w")
 
 
@@ -38,7 +38,10 @@ def place(
         before, after = sum(tokens[:index]) + start, sum(tokens[index:]) - end
         sized = zip(counted.layers, tokens, strict=True)
         instructions = sum(size for one, size in sized if one.label.kind in FILE_KINDS)
-    ranked = sorted(_similar_passages(counted, index, sentence), key=lambda pair: -pair[0])
+    ranked = sorted(
+        _similar_passages(counted, index, sentence),
+        key=lambda pair: (not pair[1].is_phrase, -pair[0]),
+    )
     distinct = {found.text: found for _, found in reversed(ranked)}
     best = [found for _, found in ranked if distinct[found.text] is found]
     return Placement(
@@ -65,10 +68,15 @@ def _similar_passages(
         text = layer.span.content or layer.text or ""
         chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
         least = _LEAST_IN_LONG_TEXT if chatter or layer.label.kind in _LISTS else _LEAST_SIMILARITY
-        found = similarity.best_in(text, least)
-        if found and _PHRASE.search(text, found.start, found.end):
+        if found := similarity.best_in(text, least):
             passage = text[found.start : found.end]
             yield (
                 found.score,
-                SimilarPassage(text=passage, file=layer.file, layer=layer.name, later=index > own),
+                SimilarPassage(
+                    text=passage,
+                    file=layer.file,
+                    layer=layer.name,
+                    later=index > own,
+                    is_phrase=bool(_PHRASE.search(passage)),
+                ),
             )

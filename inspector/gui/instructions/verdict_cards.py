@@ -57,11 +57,11 @@ def labelled_grid(facts: Sequence[tuple[str, str]]) -> QGridLayout:
 
 def facts_grid(placement: Placement, subject: Subject, whole_file: bool = False) -> QGridLayout:
     facts = wording.placement_facts(placement, whole_file)
-    for index, found in enumerate(placement.similar_passages):
+    for index, found in enumerate(placement.similar_instructions):
         fact = f"{wording.similar_heading(found, subject)}: {wording.quoted(found.text)}"
         facts.append(("" if index else "Similar instructions", fact))
     grid = labelled_grid(facts)
-    if placement.similar_passages:
+    if placement.similar_instructions:
         grid.addWidget(TextLabel(wording.SIMILARITY_NOTE, "small", wrap=True), len(facts), 1)
     return grid
 

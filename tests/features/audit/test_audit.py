@@ -216,5 +216,5 @@ def test_changing_a_migration_is_a_breach_and_adding_one_is_not(text, turns, pla
 )
 def test_only_a_related_phrase_is_a_similar_instruction(rule, other, is_listed, play, cli, project):
     _, path, _ = play(rule, "ls", prompt=other)
-    placement = cli.json("why", project, "--text", rule, "--session", path)["placement"]
-    assert bool(placement["lookalikes"]) == is_listed
+    said = cli.run("why", project, "--text", rule, "--session", path)
+    assert ("Similar instructions" in said) == is_listed
