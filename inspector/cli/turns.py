@@ -42,9 +42,9 @@ def run(args: Namespace) -> int:
     turns = [report.turns[args.turn - 1]] if args.turn else report.turns
     home, cwd = open_source.env.home, timeline.cwd
     finder = client_by_id(timeline.client).session_finder(cwd or timeline.path, open_source.env)
-    listed = finder.session(timeline.path) if timeline.kind.append_only else None
+    subagents = finder.subagents(timeline.path) if timeline.kind.append_only else ()
     notices = [
-        *subagents_left_out(len(listed.subagents) if listed else 0),
+        *subagents_left_out(len(subagents)),
         *missing_subagents(timeline),
         *wording.notices(timeline, report),
         *price_notices(

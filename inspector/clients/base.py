@@ -94,6 +94,9 @@ class SessionFinder(Protocol):
 
     def session(self, transcript: str) -> RecordedSession | None: ...
 
+    def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
+        """A session's subagents, in the order that they started."""
+
     def watched(self, sessions: Sequence[RecordedSession] = ...) -> Watched:
         """The paths where more sessions, or more subagents of these, would appear."""
 

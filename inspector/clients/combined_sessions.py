@@ -23,6 +23,10 @@ class CombinedSessions:
         found = [session for finder in self._finders for session in finder.sessions(progress)]
         return newest_first(found)
 
+    def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
+        session = self.session(transcript)
+        return session.subagents if session else ()
+
     def session(self, transcript: str) -> RecordedSession | None:
         return next(filter(None, (finder.session(transcript) for finder in self._finders)), None)
 

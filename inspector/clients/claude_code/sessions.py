@@ -89,12 +89,13 @@ class ClaudeCodeSessions:
     def session(self, transcript: str) -> RecordedSession | None:
         """One session with its subagents."""
         session = self._summary(transcript)
-        if session is None:
-            return None
+        return session and replace(session, subagents=self.subagents(transcript))
+
+    def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
+        """A session's subagents. This does not index the session's own transcript."""
         in_folder = Path(os.path.splitext(transcript)[0], "subagents").rglob("agent-*.jsonl")
         files = [*in_folder, *self._beside.of(transcript)]
-        subagents = filter(None, (self._summary(str(file)) for file in files))
-        return replace(session, subagents=in_starting_order(subagents))
+        return in_starting_order(filter(None, (self._summary(str(file)) for file in files)))
 
     def _summary(self, path: str) -> RecordedSession | None:
         try:

@@ -122,6 +122,10 @@ class StoredSessions:
                 found.append(session)
         return newest_first(found)
 
+    def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
+        session = self.session(transcript)
+        return session.subagents if session else ()
+
     def session(self, transcript: str) -> RecordedSession | None:
         if not (file := self._store.session_file(transcript)):
             return None
