@@ -102,8 +102,7 @@ class CodexProject(VerbatimProject):
         if name not in configuration.names and self.could_be_one(path):
             right = names.OVERRIDE_NAME if "override" in name.lower() else names.MAIN_NAME
             return self.skipped(path, "wrong-name", os.path.join(folder, right))
-        is_folder = self.files.state(path) == "folder"
-        return self.skipped(path, "not-imported", None, "folder" if is_folder else None)
+        return self.not_imported(path)
 
     def _fallback_path(self, path: str) -> str | None:
         """The fallback entry that names this file by a path, which Codex does not accept."""

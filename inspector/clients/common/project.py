@@ -154,6 +154,11 @@ class VerbatimProject(ABC):
             missing=self.files.state(path) == "absent",
         )
 
+    def not_imported(self, path: str) -> SkippedFile:
+        """The verdict on a path that no rule covers."""
+        is_folder = self.files.state(path) == "folder"
+        return self.skipped(path, "not-imported", None, "folder" if is_folder else None)
+
     def text(self, path: str) -> str | None:
         if is_virtual(path):
             return self._sent[path].text if path in self._sent else None

@@ -195,5 +195,4 @@ class GeminiProject(VerbatimProject):
             return self.skipped(path, "wrong-location", os.path.join(above, names.MAIN_NAME))
         elif self.files.state(path) != "absent":
             return self.skipped(path, "outside-project")
-        is_folder = self.files.state(path) == "folder"
-        return self.skipped(path, "not-imported", None, "folder" if is_folder else None)
+        return self.not_imported(path)
