@@ -12,8 +12,9 @@ from inspector.clients.codex.loader import load_files
 from inspector.clients.codex.reasons import REASONS
 from inspector.clients.common.load_log import LoadLog
 from inspector.clients.common.mentions import mentions
-from inspector.clients.common.project import VerbatimProject, project_files
+from inspector.clients.common.project import VerbatimProject
 from inspector.clients.common.tool_files import OTHER_TOOL, tool_of
+from inspector.clients.project_files import project_files
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import SkippedFile, is_virtual
 from inspector.util.filesystem import FileSystem, is_inside

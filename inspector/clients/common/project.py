@@ -11,8 +11,7 @@ from inspector.clients.common import tool_files
 from inspector.clients.common.checks import VerbatimChecks
 from inspector.clients.common.load_log import LoadLog
 from inspector.clients.reasons import Reason
-from inspector.model.environment import Environment, Options
-from inspector.model.errors import InputError
+from inspector.model.environment import Environment
 from inspector.model.load_result import (
     GARBLED_LINES,
     Dropped,
@@ -23,26 +22,9 @@ from inspector.model.load_result import (
     is_virtual,
 )
 from inspector.util.file_index import FileIndex
-from inspector.util.filesystem import Disk, FileSystem, parents
-from inspector.util.git_checkout import find_checkout
-from inspector.util.git_revision import GitRevision
+from inspector.util.filesystem import parents
 
 _MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
-
-
-def project_files(
-    folder: str, env: Environment, options: Options, files: FileSystem | None
-) -> tuple[str, FileSystem]:
-    """The real path of a working directory, and the files as the options would have them."""
-    files = files or Disk(env.root)
-    cwd = files.resolve(os.path.abspath(folder))
-    if files.state(cwd) != "folder":
-        raise InputError("it is not a folder that can be read", folder)
-    if options.revision is None:
-        return cwd, files
-    if not (checkout := find_checkout(cwd, files)):
-        raise InputError("it is not in a git repository, so it has no revisions", folder)
-    return cwd, GitRevision(checkout.root, options.revision, env.root, ())
 
 
 class VerbatimProject(ABC):

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from inspector.clients.common.load_log import LoadLog
-from inspector.clients.common.project import VerbatimProject, project_files
+from inspector.clients.common.project import VerbatimProject
 from inspector.clients.common.tool_files import OTHER_TOOL, tool_of
 from inspector.clients.gemini import CLIENT_ID, names
 from inspector.clients.gemini.configuration import Configuration, IgnoredName
@@ -15,6 +15,7 @@ from inspector.clients.gemini.extension_files import extensions_folder
 from inspector.clients.gemini.imports import imports_in, non_imports
 from inspector.clients.gemini.loader import Loader, folders_down
 from inspector.clients.gemini.reasons import REASONS
+from inspector.clients.project_files import project_files
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import SentFile, SkippedFile
 from inspector.util.file_index import FileIndex

@@ -8,8 +8,8 @@ from inspector.clients.claude_code.loader.project import ClaudeCodeProject
 from inspector.clients.claude_code.loader.reader import FileReader
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.clients.claude_code.names_and_limits import LOCAL_NAME
+from inspector.clients.project_files import project_files
 from inspector.model.environment import Environment, Options
-from inspector.model.errors import InputError
 from inspector.model.load_result import LoadResult
 from inspector.util.filesystem import Disk, FileSystem, is_inside
 from inspector.util.git_checkout import find_checkout
@@ -37,17 +37,9 @@ def load_project(
     files: FileSystem | None = None,
 ) -> ClaudeCodeProject:
     disk = files or Disk(env.root)
-    given, cwd = cwd, disk.resolve(os.path.abspath(cwd))
-    if disk.state(cwd) != "folder":
-        raise InputError("it is not a folder that can be read", given)
+    given = cwd
+    cwd, files = project_files(given, env, options, disk, _PERSONAL)
     checkout = find_checkout(cwd, disk)
-    if options.revision is not None:
-        if not checkout:
-            raise InputError("it is not in a git repository, so it has no revisions", given)
-        from inspector.util.git_revision import GitRevision
-
-        files = GitRevision(checkout.root, options.revision, env.root, _PERSONAL)
-    files = files or disk
     simulator = LoadSimulator(FileReader(files, Configuration(cwd, checkout, env, options, files)))
     simulator.start()
     calls = map(parse_call, options.calls)
