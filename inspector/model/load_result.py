@@ -12,7 +12,7 @@ from inspector.model.watched import Watched
 
 Scope = Literal["managed", "user", "project", "local", "memory", "extension"]
 # A run of lines that each hold something which could not be decoded.
-GARBLED_LINES = re.compile(r"(?m)(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)++")
+GARBLED_LINES = re.compile(r"(?m)(?>(?:^[^\n\ufffd\0]*+[\ufffd\0].*+\n?)+)")
 
 
 class SentFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 Words = tuple[str, ...]
 
-_BLANK = re.compile(r"(?:[ \t\r]|\\\r?\n)*+(?:#[^\n]*)?")
+_BLANK = re.compile(r"(?>(?:[ \t\r]|\\\r?\n)*)(?:#[^\n]*)?")
 _REDIRECTION = re.compile(r"(\d*|&)(<<<|<<-?|>>|>\||[<>]&?)(?!\()[ \t]*")
 _PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+|\$\{[^}]*\}|\$(?![('])|`[^`]*`""")
 _IN_QUOTES = re.compile(r"""[^"\\$]+|\$(?!\()|\\(?![$`"\\])""")

@@ -27,14 +27,14 @@ _ITEM = (
     r"(?:(?:(?:the|any|all) )?(?:generated )?(?:files?|anything|everything|code|contents) "
     rf"(?:in|under|inside|within|of) )?(?:(?:the|any) )?(?:generated )?{_NAME}(?: {_KIND})?"
 )
-_LIST = rf"(?P<names>{_ITEM}(?:(?:,? (?:or|and|nor) |, | ?/ ?){_ITEM})*+)"
+_LIST = rf"(?P<names>{_ITEM}(?>(?:(?:,? (?:or|and|nor) |, | ?/ ?){_ITEM})*))"
 _HERE = (
     r"(?:here|(?:anywhere )?(?:in|for) this "
     r"(?:repository|repo|project|workspace|codebase|folder|directory|package|monorepo))"
 )
 _MANNER = r"(?:directly|manually|by hand|yourself|ever)"
 _END = (
-    rf"(?:,? (?:{_MANNER}|{_HERE}|at all|anywhere|for any reason|under any circumstances))*+"
+    rf"(?>(?:,? (?:{_MANNER}|{_HERE}|at all|anywhere|for any reason|under any circumstances))*)"
     r"(?=\W*$|\)|[;:]| ?[—–(→]| --? |,? (?:because|since)\b"
     r"|, (?:as|which|it|they|use|run|always)\b)"
 )

@@ -24,7 +24,7 @@ _BARE_PATTERN = re.compile(r"""[ \t]*(?:- |paths:)[ \t]*([^\s"'\[#][^\r\n]*?)[ \
 _INLINE_LIST = re.compile(r"""paths:[ \t]*\[([^"'\r\n]*)\][ \t]*""")
 # A string, which stays, or else a comment or a comma that no value follows.
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)\*/"
-_JSON_EXTRAS = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[\]}}])')
+_JSON_EXTRAS = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{_COMMENT}|,(?=(?>(?>\s|{_COMMENT})*)[\]}}])')
 _BRACKETED_FOLDER = re.compile(r"(?<!\\)\[+\.*\w+\]+(?=/)")
 
 

@@ -31,7 +31,7 @@ _BUILT_IN, _BUILT_IN_SHORTENED, _BUILT_IN_OFF = 6448, 6314, 275
 _MOST_UNKNOWN = 2
 _WEEK = 7 * 24 * 3600 * 1000
 _SKILL_ENTRY = re.compile(r"^- (.+?)(?: \([^()\n]*\))?(: .*(?:\n(?!- |<|\n).+)*)?$", re.MULTILINE)
-_AGENT_ENTRY = re.compile(r"^- ([^\n]+?)(: (?:(?!\(Tools: ).)*+\(Tools: [^\n]*)", re.M | re.S)
+_AGENT_ENTRY = re.compile(r"^- ([^\n]+?)(: (?>.*?\(Tools: )[^\n]*)", re.M | re.S)
 
 
 def list_entries(text: str, of_agents: bool) -> list[ListEntry]:

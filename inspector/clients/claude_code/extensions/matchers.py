@@ -21,7 +21,7 @@ _LITERAL = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]", re.DOTALL)
 _NOT_JAVASCRIPT = re.compile(r"\(\?(?![:=!<]|[ims-]+:)|\(\*|[*+?}]\+")
 _COUNT = re.compile(r"\{(\d+)")
 _SEPARATOR = re.compile(r"""("(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[<>]&)|[;&|\n]+""", re.DOTALL)
-_ASSIGNMENTS = re.compile(r"""(?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)*+""")
+_ASSIGNMENTS = re.compile(r"""(?>(?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)*)""")
 _LONGEST_MATCHER = 4000
 _MOST_REPEATS = 10_000
 _SECONDS = 0.1
