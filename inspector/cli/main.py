@@ -67,7 +67,7 @@ def run_command(name: str, argv: list[str]) -> int:
 
 
 def window_arguments(argv: list[str]) -> Namespace:
-    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:12}{summary}" for name, summary in COMMANDS.items())
     parser = CommandParser(
         "",
         usage="%(prog)s [SOURCE] [options]\n       %(prog)s COMMAND [options]",
