@@ -38,4 +38,5 @@ class Ban(Struct, frozen=True):
     folder: str | None = None  # where it holds; None for everywhere
     exceptions: tuple[str, ...] = ()  # patterns that are allowed all the same
     through_runners: bool = False  # the command is also forbidden after `npx` or `uv run`
+    in_any_form: bool = False  # and also as `python -m NAME` or `.venv/bin/NAME`
     allows_new_files: bool = False  # only a change to an existing file is forbidden

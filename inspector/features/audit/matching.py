@@ -15,6 +15,9 @@ from inspector.util.filesystem import forward_slashes, is_inside
 
 # A program at any other path, such as `.venv/bin/pip`, may be the very one that a rule asks for.
 _SYSTEM_FOLDER = re.compile(r"^(?:(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/|\./)")
+_ENVIRONMENT_FOLDER = re.compile(r"^(?:.*/)?(?:\.?v?env/bin|node_modules/\.bin)/")
+_PYTHON = re.compile(r"(?:.*/)?python[\d.]*")
+_NUMBERED_PIP = re.compile(r"^pip[\d.]+$")
 _TYPED_OUTPUT = ("echo", "printf", "cat")  # Other programs' output may regenerate a file.
 _READERS = ("cat", "head", "tail", "less", "more")
 
@@ -71,20 +74,32 @@ def spellings_in(call: ToolCall, ban: Ban) -> Iterator[str]:
     """The forbidden command as a call wrote it: after a runner, or with its options regrouped."""
     own = ban.pattern.split()
     for command in commands(call.target, call.cwd) if call.action == "run" else ():
-        inner = after_runner(command.words) if ban.through_runners else ()
-        words = inner or command.words
-        runner = command.words[: -len(words)]
+        words = _as_meant(command.words, ban)
         # Any other argument belongs to this one call.
         start = (words[0], *takewhile(lambda word: word in own or word[:1] == "-", words[1:]))
         for end in range(1, len(start) + 1):
             if fits(ban.pattern, start[:end]):
-                yield " ".join((*runner, *start[:end]))
+                yield " ".join(command.words[: len(command.words) - len(words) + end])
                 break
 
 
 def after_runner(words: Words) -> Words:
     """The command that `npx` or the like runs; empty if there is no such runner."""
     return next((words[len(one) :] for one in programs.RUNNERS if words[: len(one)] == one), ())
+
+
+def plain_form(words: Words) -> Words:
+    """The command with its program's usual name, and no `python -m` or environment's folder."""
+    if _PYTHON.fullmatch(words[0]) and words[1:2] == ("-m",) and words[2:]:
+        return words[2:]
+    program = _SYSTEM_FOLDER.sub("", _ENVIRONMENT_FOLDER.sub("", words[0]))
+    return (_NUMBERED_PIP.sub("pip", program), *words[1:])
+
+
+def _as_meant(words: Words, ban: Ban) -> Words:
+    """The forbidden command that these words start indirectly, or else the words themselves."""
+    forms = (ban.through_runners and after_runner(words), ban.in_any_form and plain_form(words))
+    return next((form for form in forms if form and fits(ban.pattern, form)), words)
 
 
 def covers(pattern: str, relative_path: str) -> bool:
@@ -106,10 +121,7 @@ def breaks(call: ToolCall, ban: Ban, project: str) -> bool:
 
 
 def _runs(command: Command, ban: Ban) -> bool:
-    words = command.words
-    inner = after_runner(words)
-    if inner and ban.through_runners and fits(ban.pattern, inner):
-        words = inner
+    words = _as_meant(command.words, ban)
     if not fits(ban.pattern, words):
         return False
     wanted, given = _parts(tuple(ban.pattern.split())), _parts(words)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from inspector.features.audit import wording
 from inspector.features.audit.blocks import Block, blocks
-from inspector.features.audit.matching import after_runner, covers, fits
+from inspector.features.audit.matching import after_runner, covers, fits, plain_form
 from inspector.features.fixes.project import Project
 from inspector.model.load_result import SentFile, SkippedFile
 from inspector.model.tool_calls import Action, Audience, Ban
@@ -29,6 +29,10 @@ _PERMISSION = re.compile(
     re.I,
 )
 _REQUEST = re.compile(r"\b(?:use|run|with|via|prefer|edit|update|change|add|try)\b[^`]*`|✅", re.I)
+_PREFERS_A_FORM = re.compile(
+    r"\b(?:directly|bare|plain|raw|global(?:ly)?|system|\w*env|environment|pip3|python3? -m)\b",
+    re.I,
+)
 _EARLIER_FILES = re.compile(
     r"\b(?:existing|old(?:er)?|past|previous|applied|committed|merged|shipped|released)\b", re.I
 )
@@ -175,8 +179,11 @@ def _ban(action: Action, name: str, block: Block, file: _File, project: Project)
         # "Never run `pytest`" often asks for `uv run pytest`, but no runner makes `pip` right.
         wrapped = re.search(rf"directly|(?:run|exec|npx|-m)(?:`| {re.escape(name)})", block.text)
         through = (" " in name or name == "pip") and not (wrapped and wrapped[0] != f"run {name}")
+        # Likewise, "Never run `python`" often asks for the one in the project's environment.
+        any_form = not (name.startswith("python") or _PREFERS_A_FORM.search(block.text))
+        ban = Ban(action, name, file.folder, through_runners=through, in_any_form=any_form)
         # A rule for some paths says nothing certain about a command.
-        return None if file.is_scoped else Ban(action, name, file.folder, through_runners=through)
+        return None if file.is_scoped else ban
     # Adding a new migration is not editing one.
     allows_new = action == "edit" and bool(
         re.search("migrat|versions", name) and not re.search("hand|manual|yourself", block.text)
@@ -224,7 +231,9 @@ def _with_exceptions(
         is_below = bool(ban.folder and file.folder != ban.folder and file.folder and not is_above)
         for place, name, is_allowed in () if is_above else file.mentions:
             if ban.action == "run" and _is_wrapped(ban, name):
-                ban = replace(ban, through_runners=False)
+                ban = replace(ban, through_runners=False, in_any_form=False)
+            elif ban.action == "run" and _is_other_form(ban, name):
+                ban = replace(ban, in_any_form=False)
             if not (instance := _instance(ban, name)):
                 continue
             if ban.action != "run" and not is_allowed:
@@ -241,6 +250,11 @@ def _with_exceptions(
 def _is_wrapped(ban: Ban, name: str) -> bool:
     inner = after_runner(tuple(name.split()))
     return bool(inner) and fits(ban.pattern, inner)
+
+
+def _is_other_form(ban: Ban, name: str) -> bool:
+    words = tuple(name.split())
+    return bool(words) and not fits(ban.pattern, words) and fits(ban.pattern, plain_form(words))
 
 
 def _instance(ban: Ban, name: str) -> str | None:
