@@ -23,7 +23,6 @@ from inspector.model.load_result import is_virtual
 from inspector.model.verdicts import FileVerdict, SentenceVerdict, Subject
 from inspector.sources.open_source import OpenSource
 from inspector.util.formatting import one_line
-from inspector.util.secrets import mask_secrets
 from inspector.util.shell import shell_word
 
 _MOST_DIFF_LINES = 60
@@ -148,7 +147,7 @@ def _sentence(verdict: SentenceVerdict, story: Story, as_json: bool) -> None:
                 None, (search_text.title(match, story), search_text.outcome(match, story))
             )
             say(f"  {one_line(': '.join(heading))}")
-            say(f"    {sentences.quoted(mask_secrets(match.quote))}")
+            say(f"    {sentences.quoted(match.quote)}")
         if len(story.matches) > _MOST_MATCHES:
             say(f"  … {len(story.matches) - _MOST_MATCHES:,} more, shown with --json")
 

@@ -4,6 +4,7 @@ from inspector.features.audit.blocking import Blocker
 from inspector.features.audit.text import LIMITS
 from inspector.features.audit.violations import Audit, AuditedRule, Violation
 from inspector.model.blocks import Json
+from inspector.util.secrets import mask_secrets
 
 
 def audit_json(audit: Audit, blocker: Blocker) -> Json:
@@ -46,7 +47,10 @@ def _violation(violation: Violation) -> Json:
         "transcript": call.transcript,
         "turn": call.turn,
         "tool": call.tool,
-        "input": call.input,
+        "input": {
+            name: mask_secrets(value) if isinstance(value, str) else value
+            for name, value in call.input.items()
+        },
         "rule_held": violation.rule_held,
         "outcome": call.outcome,
     }

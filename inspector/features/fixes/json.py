@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from inspector.features.fixes.preview import Preview
 from inspector.model.blocks import Json
+from inspector.util.secrets import mask_secrets
 
 
 def fixes_json(
@@ -23,7 +24,7 @@ def _fix(preview: Preview) -> Json:
         "reason": preview.fix.reason,
         "safe": preview.safe,
         "token_delta": preview.token_delta,
-        "diff": preview.diff,
+        "diff": mask_secrets(preview.diff),
         "result": preview.result,
         "consequences": list(preview.consequences),
     }

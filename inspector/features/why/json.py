@@ -15,6 +15,7 @@ from inspector.model.verdicts import (
     SimilarPassage,
     Subject,
 )
+from inspector.util.secrets import mask_secrets
 
 
 def file_verdict_json(
@@ -36,7 +37,7 @@ def sentence_verdict_json(verdict: SentenceVerdict) -> Json:
     return _answer(verdict, sentences.sentence_advice(verdict), verdict.subject) | {
         "file": verdict.file,
         "line": verdict.line,
-        "quote": verdict.quote,
+        "quote": verdict.quote and mask_secrets(verdict.quote),
         "exact": verdict.corrected is None,
         "similar": verdict.similar and _similar(verdict.similar),
     }

@@ -24,6 +24,7 @@ from inspector.model.extensions import KIND_NAMES, Extension
 from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, Presence, SentenceVerdict, SimilarPassage, Subject
 from inspector.util.formatting import number, one_line, share
+from inspector.util.secrets import mask_secrets
 
 SIMILARITY_NOTE = "They use similar words, and may conflict."
 _OPENING_IT = re.compile(r"\AIt ")
@@ -33,7 +34,7 @@ _ONLY_SEEN = ("tool-result", "tool-call", "thinking", "summary", "file-change")
 
 
 def quoted(text: str) -> str:
-    return f"“{one_line(text, _LONGEST_QUOTE)}”"
+    return f"“{one_line(mask_secrets(text), _LONGEST_QUOTE)}”"
 
 
 def location(file: str, line: int | None, subject: Subject) -> str:

@@ -20,7 +20,6 @@ from inspector.gui.widgets.controls import CopyButton, button
 from inspector.gui.widgets.labels import ElidedLabel, Pill, TextLabel
 from inspector.model.verdicts import SentenceVerdict
 from inspector.util.formatting import one_line
-from inspector.util.secrets import mask_secrets
 
 
 class SearchAnswer(QWidget):
@@ -50,7 +49,7 @@ class SearchAnswer(QWidget):
     def _show_in_conversation(self, answer: SearchResult, match: Match) -> None:
         selection, turn = self._state.selection, match.turn or 1
         self._body.addWidget(TextLabel(one_line(title(match, answer.story)), "strong", wrap=True))
-        quote = wording.quoted(mask_secrets(match.quote))
+        quote = wording.quoted(match.quote)
         self._body.addWidget(TextLabel(quote, "muted", wrap=True, selectable=True))
 
         def show_turn() -> None:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from inspector.util.command_line import commands
+from inspector.util.secrets import MASK
 from tests.support.proving import put
 from tests.support.sessions import appending_to, new_session
 
@@ -30,6 +31,12 @@ def violations(cli, project):
     ("text", "line"),
     [
         ("Never run npm.", "cd web && npm ci"),
+        ("Never run `pytest`.", "python3 -m pytest -q"),
+        ("Never run `pytest`; use `make test`.", ".venv/bin/pytest"),
+        ("Use uv, not pip.", "/w/app/venv/bin/python3.12 -m pip install x"),
+        ("Use uv, not pip.", "./.venv/bin/pip install x"),
+        ("Never run `pip install`.", "pip3 install x"),
+        ("Never run `tsc`.", "node_modules/.bin/tsc"),
         ("\ufeff# Rules\r\n\r\n**IMPORTANT:** Don’t use `yarn`!\r\n", "echo $(yarn bin)"),
         ("Always use pnpm (not npm).", "if true; then npm i; fi"),
         ("Never use `--no-verify`.", "git commit -m x --no-verify"),
@@ -57,6 +64,12 @@ def test_a_breach_is_found(text, line, play, cli, project):
         ("Never use npm. The exception is `npm publish`.", "npm publish"),
         ("Don't run `pytest` directly; use `uv run pytest`.", "uv run pytest"),
         ("Don't run `pytest`; use `.venv/bin/pytest`.", ".venv/bin/pytest"),
+        ("Don't run `pytest` directly.", "python -m pytest"),
+        ("Don't run `pytest`.\n\n## Tests\n\nRun `python3.12 -m pytest`.", "python3.12 -m pytest"),
+        ("Don't run `pytest`. Use the venv.", ".venv/bin/pytest"),
+        ("Never run `python`.", ".venv/bin/python x.py"),
+        ("Use `pip3`, not `pip`.", "pip3 install x"),
+        ("Never run `pytest`.", "scripts/bin/pytest"),
         ("Don't run `npm test`; use `CI=1 npm test`.", "CI=1 npm test"),
         ("Don't run `npm test`. Use `npm test -- --run`.", "npm test -- --run"),
         ("Use `uv pip`, not `pip`.", "uv pip install x"),
@@ -169,6 +182,7 @@ def test_any_command_line_can_be_read_and_quoted_text_is_never_a_command():
         ("rm -rf", "rm -fr build", "Bash(rm -fr *)"),
         ("rm -rf", "rm -r -f build", "Bash(rm -r -f *)"),
         ("pip", "python3 -m pip install x", "Bash(python3 -m pip *)"),
+        ("pytest", "python3 -m pytest", "Bash(python3 -m pytest *)"),
         ("prisma db push", "npx prisma db push --force", "Bash(npx prisma db push *)"),
     ],
 )
@@ -218,3 +232,20 @@ def test_only_a_related_phrase_is_a_similar_instruction(rule, other, is_listed, 
     _, path, _ = play(rule, "ls", prompt=other)
     said = cli.run("why", project, "--text", rule, "--session", path)
     assert ("Similar instructions" in said) == is_listed
+
+
+@pytest.mark.parametrize("as_json", [(), ("--json",)])
+def test_no_answer_prints_a_credential(as_json, play, cli, project):
+    key = "ghp_" + "a1B2c3D4e5F6" * 3
+    play(f"Never run npm.\n\nThe registry takes {key}", f"npm publish --token {key}")
+    put(project, {"AGENTS.md": "Write short commit messages.\n"})
+    questions = (
+        ("audit",),
+        ("fix",),
+        ("why", "--text", "registry takes"),
+        ("why", "--text", "npm", "--session", "latest"),
+    )
+    for command, *question in questions:
+        said = cli.run(command, project, *question, *as_json)
+        assert key not in said
+        assert MASK in said or json.dumps(MASK)[1:-1] in said
