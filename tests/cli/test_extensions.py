@@ -178,3 +178,84 @@ def test_each_fix_cures_its_fault(cli, project, rows, path, text, safe):
     assert fix["safe"] == safe
     assert cli.json("check", project, "--count", "none")["findings"] == []
     assert len(rows()) == 1
+
+
+@pytest.fixture
+def hook_ran(project, home):
+    """Writes a session in which one hook ran, with the fields that Claude Code records."""
+
+    def hook_ran(kind, event, command, **fields):
+        put(project, {SETTINGS: hook_settings(event, command), "bin/a.py": ""})
+        lines = []
+        writer = TranscriptWriter(lines.append, str(project))
+        writer.prompt("Go.")
+        writer.call("Bash", {"command": "ls"}, "None.")
+        named = {} if "blockingError" in fields else {"command": command}
+        writer.attach(kind, hookEvent=event, **named, **fields)
+        writer.reply()
+        path = home / ".claude" / "projects" / folder_name(str(project)) / "one.jsonl"
+        path.parent.mkdir(parents=True)
+        path.write_bytes(b"".join(lines))
+
+    return hook_ran
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "advice"),
+    [
+        (127, "bash: bin/a.py: No such file or directory", "$CLAUDE_PROJECT_DIR"),
+        (127, "bin/a.py: line 2: jq: command not found", "Run its command"),
+        (1, "Do not push.", "exit with status 2"),
+        (0, "Hook JSON output validation failed — decision: Invalid option", "Correct the field"),
+    ],
+)
+def test_the_fix_of_a_failed_hook_fits_its_error(hook_ran, rows, status, error, advice):
+    hook_ran(
+        "hook_non_blocking_error", "PreToolUse", "bash bin/a.py", exitCode=status, stderr=error
+    )
+    hook = rows("--session", "latest")["PreToolUse"]
+    assert (hook["state"], advice in hook["fix"]) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("error", "state"),
+    [
+        ("python3: can't open file '/w/api/bin/a.py': [Errno 2] No such file", "failed"),
+        ("Two tests fail.", "fires"),
+    ],
+)
+def test_a_block_from_a_script_that_was_not_found_is_a_failure(hook_ran, rows, error, state):
+    block = {"blockingError": f"[python3 bin/a.py]: {error}", "command": "python3 bin/a.py"}
+    hook_ran("hook_blocking_error", "PostToolUse", block["command"], blockingError=block)
+    hook = rows("--session", "latest")["PostToolUse"]
+    assert (hook["state"], "last cd" in hook["explanation"]) == (state, state == "failed")
+
+
+@pytest.mark.parametrize(
+    ("output", "reason"),
+    [
+        ({"permissionDecision": "deny"}, "output-bad-json"),
+        ({"block": True}, "output-bad-json"),
+        ({"block": False}, None),
+        (
+            {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}},
+            None,
+        ),
+    ],
+)
+def test_a_decision_that_claude_code_ignores_is_reported(hook_ran, rows, output, reason):
+    hook_ran("hook_success", "PreToolUse", "guard", stdout=json.dumps(output))
+    assert rows("--session", "latest")["PreToolUse"]["reason"] == reason
+
+
+def test_why_knows_that_a_hook_with_lost_output_ran(hook_ran, cli, project):
+    hook_ran("hook_success", "PostToolUse", "lint", stdout="Lint failed.", content="Lint failed.")
+    said = " ".join(cli.run("why", project, "--text", "Lint failed", "--session", "latest").split())
+    assert "It is recorded once" in said
+
+
+def test_a_command_of_several_lines_is_one_hook(hook_ran, cli, project):
+    hook_ran("hook_success", "Stop", "make␤make test")
+    put(project, {SETTINGS: hook_settings("Stop", "make\nmake test")})
+    (hook,) = cli.json("extensions", project, "--session", "latest")["extensions"]
+    assert hook["uses"] == 1

@@ -32,7 +32,8 @@ from inspector.model.fixes import Edit, RemoveJson, SetJson
 
 _IGNORE_MATCHERS = ("UserPromptSubmit", "Stop", "PostToolBatch", "MessageDisplay")
 _FAULTS_OF_WHOLE_FILES = ("settings-invalid", "guard-hook-invalid")
-_TOOLS_BY_LETTERS = {tool.lower(): tool for tool in matchers.TOOLS}
+_TOOLS_BY_LETTERS = {tool.lower(): tool for tool in matchers.TOOLS} | {"shell": "Bash"}
+_STARTS = {one: one for one in ("startup", "resume", "clear", "compact")} | {"start": "startup"}
 _SERVER_ALONE = re.compile(r"mcp__(?:(?!__).)+")
 
 
@@ -221,6 +222,10 @@ def _matcher_fault(entry: HookEntry, path: str | None) -> Cause | None:
     if code == "matcher-invalid":
         return Cause(code)
     names = matchers.exact_names(matcher) or []
+    if entry.event == "SessionStart" and not set(names) & set(_STARTS.values()):
+        right = "|".join(_STARTS.get(name.lower(), name) for name in names)
+        if set(right.split("|")) <= set(_STARTS):
+            return Cause(code, "start", instead=right, edits=edits(right) if path else ())
     meant = [_meant_tool(name) for name in names] if is_tool_event else []
     if not meant or not all(meant):
         return None

@@ -42,6 +42,8 @@ _OVER_BUDGET = (
     "Only its name is listed, so Claude cannot tell when to use it. By our estimate, the list of "
     "skills needs {detail}. The skills used least lose their descriptions."
 )
+_RELATIVE = "The path {detail} is relative, and a hook runs in the folder of Claude's last cd."
+_ANCHOR = 'Start the path with "$CLAUDE_PROJECT_DIR"/, and check that the script is there.'
 _ARGUMENTS = Wording(
     'The matcher "{matcher}" never matches, because a matcher sees only the name of the tool.',
     'Set the matcher to "{instead}", and put the pattern in the hook\'s "if".',
@@ -520,6 +522,12 @@ HOOKS = {
             'Change it to "{instead}".',
             "error",
         ),
+        start=Wording(
+            'The matcher "{matcher}" never matches. It must name how the session starts, such as '
+            "startup, resume, clear or compact.",
+            'Change it to "{instead}".',
+            "error",
+        ),
     ),
     "if-no-match": _reason(
         "Condition does not match",
@@ -530,7 +538,8 @@ HOOKS = {
             "error",
         ),
         not_a_rule=Wording(
-            'Its condition "{condition}" cannot match any call.',
+            'Its condition "{condition}" is not a valid rule, so it does not select the calls '
+            "that it names.",
             "Write one rule with a tool's exact name, such as Bash(git *) or Edit(*.py).",
             "error",
         ),
@@ -550,6 +559,27 @@ HOOKS = {
         crlf=Wording(
             "{other} has Windows line ends, so its first line names no program.",
             "Save it with LF line ends.",
+            "error",
+        ),
+        crlf_syntax=Wording(
+            "{other} has Windows line ends, so the shell stops with a syntax error.",
+            "Save it with LF line ends.",
+            "error",
+        ),
+        no_interpreter=Wording(
+            "{other} does not start with a #! line, so it is run as a shell script.",
+            "Make this its first line: #!/usr/bin/env {instead}",
+            "error",
+        ),
+        quoted_tilde=Wording(
+            "Its command has ~ in quotes, where the shell does not fill it in.",
+            'Write "$HOME" instead.',
+            "error",
+        ),
+        unset_variable=Wording(
+            "The path of its script starts with the variable {detail}, which Claude Code does not "
+            "set.",
+            'Use "$CLAUDE_PROJECT_DIR" instead.',
             "error",
         ),
         single_quotes=Wording(
@@ -602,8 +632,28 @@ RECORDS = {
             "error",
         ),
         blocks=Wording(
-            "Its script is missing, so it blocked Claude's call.",
+            "Its script was not found, so it ended with exit status 2, which counts as a block.",
             "Correct the path in its command, or restore the script.",
+            "error",
+        ),
+        relative=Wording(
+            f"Its script was not found, and Claude was not told. {_RELATIVE}", _ANCHOR, "error"
+        ),
+        relative_blocks=Wording(
+            "Its script was not found, so it ended with exit status 2, which counts as a block. "
+            + _RELATIVE,
+            _ANCHOR,
+            "error",
+        ),
+        no_block=Wording(
+            "It ended with exit status {detail}, which does not block the call, and Claude was "
+            "not told.",
+            "To block a call, exit with status 2. Otherwise, correct what it reports.",
+            "error",
+        ),
+        rejected=Wording(
+            "Claude Code rejected the JSON that it printed, so that had no effect.",
+            "Correct the field that the error names.",
             "error",
         ),
         timeout=Wording("It was stopped before it finished.", "Check its timeout.", "warning"),
@@ -615,6 +665,13 @@ RECORDS = {
             'Print only {{"hookSpecificOutput": {{"hookEventName": "{name}", '
             '"additionalContext": "…"}}}}.',
             "warning",
+        ),
+        decision=Wording(
+            "It ran, but Claude Code ignores {detail} at the top of its JSON, so it decided "
+            "nothing.",
+            'To block a call, print {{"hookSpecificOutput": {{"hookEventName": "PreToolUse", '
+            '"permissionDecision": "deny"}}}}.',
+            "error",
         ),
     ),
     "output-not-forwarded": _reason(

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.extensions import listing
+from inspector.clients.claude_code.extensions import hook_failures, listing
 from inspector.clients.claude_code.extensions.json_files import strings
 from inspector.clients.claude_code.extensions.record_rows import relevant_rows
 from inspector.clients.claude_code.extensions.servers import tool_prefix
@@ -19,8 +19,6 @@ from inspector.util.json_input import timestamp
 
 _TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
 _BLOCKED = re.compile(r"(\w+):\S+ hook error: \[(.*?)\]: (.*)", re.DOTALL)
-_CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
-_FAILURE_LEAD = "Failed with non-blocking status code: "
 _CUT_OUTPUT = "<persisted-output>"
 _SEVERITY = ("output-not-forwarded", "output-bad-json", "output-cap", "exit-code")
 
@@ -120,20 +118,26 @@ class Record:
             self._note(("mcp-server", name, None), "failed", Cause("server-failed", "login"))
 
     def _hook(self, kind: str, attachment: Json, rendered: bool) -> None:
-        command = attachment.get("command") or as_object(attachment.get("blockingError")).get(
-            "command"
+        event, block = (
+            as_text(attachment.get("hookEvent")),
+            as_object(attachment.get("blockingError")),
         )
-        key: ExtensionKey = ("hook", as_text(attachment.get("hookEvent")), as_text(command) or None)
+        command = _command(attachment.get("command") or block.get("command"))
+        key: ExtensionKey = ("hook", event, command or None)
         output, sent = as_text(attachment.get("stdout")), "".join(_texts(attachment.get("content")))
         cause = None
         if kind == "hook_non_blocking_error":
-            error = as_text(attachment.get("stderr")).removeprefix(_FAILURE_LEAD).strip()[:1000]
-            status = attachment.get("exitCode")
-            cause = Cause("exit-code", detail=str(status), error=error)
+            error = as_text(attachment.get("stderr"))
+            cause = hook_failures.failure(event, command, attachment.get("exitCode"), error)
+        elif block:
+            error = as_text(block.get("blockingError")).removeprefix(f"[{command}]: ")
+            cause = hook_failures.accidental_block(command, error)
         elif kind == "hook_cancelled":
             cause = Cause("exit-code", "timeout")
         elif sent.startswith(_CUT_OUTPUT):
             cause = Cause("output-cap")
+        elif ignored := hook_failures.ignored_decision(event, output):
+            cause = ignored
         elif "additionalContext" in output and "hookEventName" not in output and not sent:
             cause = Cause("output-bad-json")
         elif sent and not rendered and key[1] not in ("SessionStart", "UserPromptSubmit"):
@@ -158,7 +162,7 @@ class Record:
 
     def _stop_summary(self, row: Json) -> None:
         for info in map(as_object, as_list(row.get("hookInfos"))):
-            key: ExtensionKey = ("hook", "Stop", as_text(info.get("command")))
+            key: ExtensionKey = ("hook", "Stop", _command(info.get("command")))
             if key[2] and self.uses[key][-1:] != [self._turn]:
                 self._ran(key, None)
 
@@ -169,11 +173,8 @@ class Record:
             if block.get("type") == "tool_use":
                 self._call(as_text(block.get("name")), as_object(block.get("input")))
             elif block.get("is_error") and (found := _BLOCKED.match(block_text(block))):
-                error = found[3].strip()[:1000]
-                cause = (
-                    Cause("exit-code", "blocks", error=error) if _CANNOT_OPEN.match(error) else None
-                )
-                self._ran(("hook", found[1], found[2]), cause)
+                cause = hook_failures.accidental_block(found[2], found[3])
+                self._ran(("hook", found[1], _command(found[2])), cause)
             elif row.get("type") == "user" and (typed := _TYPED.match(as_text(block.get("text")))):
                 self.uses["skill", typed[1], None].append(self._turn + 1)
 
@@ -243,13 +244,21 @@ def with_record(
 
 def lost_hook_output(transcript: str) -> list[tuple[Extension, str]]:
     record = Record(transcript)
-    return [(record.seen[key], output) for output, key in record.lost_output.items()]
+    return [
+        (replace(record.seen[key], used_in=tuple(record.uses[key])), output)
+        for output, key in record.lost_output.items()
+    ]
 
 
 def _key(one: Extension) -> ExtensionKey:
     kind = "skill" if one.kind == "command" else one.kind
     # The record names a hook by its status message, if it has one.
     return kind, one.name, one.description or one.command if one.kind == "hook" else None
+
+
+def _command(value: object) -> str:
+    """A hook's command as it is written in the settings. The record shows line breaks as ␤."""
+    return as_text(value).replace("␤", "\n")
 
 
 def _texts(value: object) -> list[str]:

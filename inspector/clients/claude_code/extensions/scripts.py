@@ -14,8 +14,18 @@ from inspector.util.storage import MIB
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 _INTERPRETER = re.compile(r"sh|bash|zsh|node|ruby|perl|python[\d.]*")
 _EXITS_WITH_2 = re.compile(r"sh|python[\d.]*")
+_BEFORE_SCRIPT = rf"\s*(?:(?:{_INTERPRETER.pattern}|uv run)\s+)?"
 # Claude Code itself may fill in a variable that is written with braces.
-_SINGLE_QUOTED = re.compile(rf"\s*(?:(?:{_INTERPRETER.pattern}|uv run)\s+)?'(\$\w+)")
+_SINGLE_QUOTED = re.compile(rf"{_BEFORE_SCRIPT}'(\$\w+)")
+_QUOTED_TILDE = re.compile(rf"{_BEFORE_SCRIPT}['\"]~/")
+# Near misses of CLAUDE_PROJECT_DIR, and other tools' names for it. The user may export any other.
+_MISTAKEN_VARIABLE = re.compile(
+    r"\$\{?(?!CLAUDE_PROJECT_DIR\b)(workspace(?:Folder|Root)|(?:CLAUDE|CURSOR|GEMINI)_(?:CODE_)?"
+    r"(?:PROJECT|WORKSPACE|WORKING)(?:_(?:DIR|DIRECTORY|FOLDER|PATH|ROOT))?)\}?/"
+)
+# A shell does not know these words with a carriage return after them.
+_BLOCK_END_WITH_CR = re.compile(rb"^[ \t]*(?:fi|done|esac)\r$", re.MULTILINE)
+_PROGRAMS_BY_ENDING = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "ruby"}
 _UNRESOLVED = re.compile(r"[$`*?%{=]")
 _GENERATED = ("node_modules", ".venv", "venv", "vendor", "dist", "build", "target")
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
@@ -29,12 +39,18 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
         return None  # The author has provided for a failure.
     if quoted := _SINGLE_QUOTED.match(command):
         return Cause("script-cannot-start", "single-quotes", quoted[1])
+    is_windows = setup.env.platform == "win32"
+    if _QUOTED_TILDE.match(command) and not is_windows:
+        return Cause("script-cannot-start", "quoted-tilde")
     program, script = program_and_script(command, setup, plugin_folder)
+    if (named := _MISTAKEN_VARIABLE.match(script)) and not setup.configuration.variable(named[1])[
+        0
+    ]:
+        return Cause("script-cannot-start", "unset-variable", named[1])
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
     if not is_path or script.startswith("-") or _UNRESOLVED.search(script):
         return None
     path = setup.configuration.absolute(script)
-    is_windows = setup.env.platform == "win32"
     # Git Bash has paths of its own, and a made-up machine has no system folders.
     is_hidden = setup.env.root is not None and not is_inside(path, setup.env.root)
     if is_hidden or (is_windows and (script.startswith("/") or "\\" in command)):
@@ -49,7 +65,9 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
         return Cause(
             "script-missing", "exit-2" * bool(_EXITS_WITH_2.fullmatch(program)), other=path
         )
-    return None if program or is_windows or state != "file" else _start_fault(path, setup)
+    if is_windows or state != "file":
+        return None
+    return _shell_fault(program, path, setup) if program else _start_fault(path, setup)
 
 
 def _absent_generated_folder(path: str, setup: Setup) -> str | None:
@@ -64,6 +82,8 @@ def _absent_generated_folder(path: str, setup: Setup) -> str | None:
 def program_and_script(command: str, setup: Setup, plugin_folder: str | None) -> tuple[str, str]:
     """The interpreter that a command starts with, if there is one, and the word that it runs."""
     words = _first_words(command, setup, plugin_folder)
+    if words[:3] == ["cd", forward_slashes(setup.cwd), "&&"]:
+        del words[:3]
     if words[:2] == ["uv", "run"]:
         return "uv", next(iter(words[2:]), "")
     if len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
@@ -86,12 +106,22 @@ def _first_words(command: str, setup: Setup, plugin_folder: str | None) -> list[
         return []
 
 
+def _shell_fault(program: str, path: str, setup: Setup) -> Cause | None:
+    if program in ("sh", "bash") and _BLOCK_END_WITH_CR.search(
+        setup.files.content(path, MIB) or b""
+    ):
+        return Cause("script-cannot-start", "crlf-syntax", other=path, edits=(ConvertToLf(path),))
+    return None
+
+
 def _start_fault(path: str, setup: Setup) -> Cause | None:
     if not setup.files.mode(path) & (stat.S_IXUSR | stat.S_IXGRP | stat.S_IXOTH):
         return Cause("script-not-executable", other=path, edits=(MakeExecutable(path),))
     first = (setup.files.content(path, MIB) or b"").partition(b"\n")[0].decode(errors="replace")
     if not first.startswith("#!"):
-        return None
+        if first and (program := _PROGRAMS_BY_ENDING.get(os.path.splitext(path)[1])):
+            return Cause("script-cannot-start", "no-interpreter", instead=program, other=path)
+        return _shell_fault("sh", path, setup)
     if first.endswith("\r"):
         return Cause("script-cannot-start", "crlf", other=path, edits=(ConvertToLf(path),))
     interpreter = next(iter(first[2:].split()), "")

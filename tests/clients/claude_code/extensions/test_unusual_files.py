@@ -207,3 +207,56 @@ def test_a_subagent_with_tools_that_do_not_exist_is_reported(tools, severity):
 )
 def test_a_variable_in_single_quotes_is_not_filled_in(command, found):
     assert rules({SETTINGS: hook_settings("Stop", command)}) == found
+
+
+SCRIPTS = {
+    "ok.sh": {"text": "#!/bin/sh\ntrue\n", "mode": "755"},
+    "bare.py": {"text": "import sys\n", "mode": "755"},
+    "crlf.sh": "if true; then\r\n  true\r\nfi\r\n",
+    "short.sh": "echo hello\r\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "variant"),
+    [
+        ("$CLAUDE_PROJECT_ROOT/ok.sh", "unset-variable"),
+        ('bash "${workspaceFolder}/ok.sh"', "unset-variable"),
+        ('"~/ok.sh"', "quoted-tilde"),
+        ('cd "$CLAUDE_PROJECT_DIR" && ./gone.sh', ""),
+        ("bash crlf.sh", "crlf-syntax"),
+        ("./bare.py", "no-interpreter"),
+        ('cd "$CLAUDE_PROJECT_DIR" && ./ok.sh', None),
+        ("${CLAUDE_PROJECT_ROOT:-.}/ok.sh", None),
+        ("$PROJECT_ROOT/ok.sh", None),
+        ("python3 bare.py", None),
+        ("bash short.sh", None),
+    ],
+)
+def test_a_script_that_the_shell_cannot_run_does_not_fire(command, variant):
+    hook = only(SCRIPTS | {SETTINGS: hook_settings("Stop", command)})
+    assert (hook.cause and hook.cause.variant) == variant
+    assert hook.state == ("fires" if variant is None else "never")
+
+
+def test_a_variable_that_the_user_sets_is_no_mistake():
+    files = {SETTINGS: hook_settings("Stop", "$CLAUDE_PROJECT_ROOT/ok.sh")}
+    (hook,) = predict_files(files, env={"CLAUDE_PROJECT_ROOT": "/w/app"}).extensions.items
+    assert hook.state == "fires"
+
+
+@pytest.mark.parametrize(
+    ("event", "matcher", "instead"),
+    [
+        ("SessionStart", "start", "startup"),
+        ("SessionStart", "Startup|Resume", "startup|resume"),
+        ("SessionStart", "resume", None),
+        ("SessionStart", "fork", None),
+        ("SessionStart", "^res", None),
+        ("PreToolUse", "Shell", "Bash"),
+    ],
+)
+def test_a_near_miss_of_a_matcher_is_corrected(event, matcher, instead):
+    files = {SETTINGS: hook_settings(event, matcher=matcher)}
+    assert only(files).cause.instead == instead
+    assert rules(files) == ["matcher-no-match"] * bool(instead)

@@ -1,0 +1,59 @@
+"""Why a recorded run of a hook did not do its job, judged by its exit status and its output."""
+
+import re
+from contextlib import suppress
+
+from inspector.model.blocks import as_object
+from inspector.model.extensions import Cause
+from inspector.util.json_input import BadJson, decode
+
+_FAILURE_LEAD = "Failed with non-blocking status code: "
+_REJECTED = "Hook JSON output validation failed"
+_CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
+_NOT_FOUND = re.compile(r"not found|No such file|Cannot find module")
+_RELATIVE_SCRIPT = re.compile(
+    r"\s*(?:(?:sh|bash|zsh|node|python[\d.]*)\s+)?[\"']?([\w.-]+(?:/[\w.-]+)+)"
+)
+_CANNOT_RUN = (126, 127)
+_LONGEST_ERROR = 1000
+
+
+def failure(event: str, command: str, status: object, stderr: str) -> Cause:
+    """The cause of a failure that blocked nothing."""
+    error = stderr.removeprefix(_FAILURE_LEAD).strip()[:_LONGEST_ERROR]
+    if error.startswith(_REJECTED):
+        return Cause("exit-code", "rejected", error=error.partition("\n")[0])
+    if script := _lost_relative_script(command, error):
+        return Cause("exit-code", "relative", script, error=error)
+    may_mean_to_block = event == "PreToolUse" and status not in _CANNOT_RUN
+    return Cause("exit-code", "no-block" * may_mean_to_block, str(status), error=error)
+
+
+def accidental_block(command: str, stderr: str) -> Cause | None:
+    """The cause of a block that came from the interpreter, which could not open the script."""
+    error = stderr.strip()[:_LONGEST_ERROR]
+    if not _CANNOT_OPEN.match(error):
+        return None
+    script = _lost_relative_script(command, error)
+    return Cause("exit-code", "relative-blocks" if script else "blocks", script, error=error)
+
+
+def ignored_decision(event: str, output: str) -> Cause | None:
+    """The cause, if a hook's JSON decides on a call with a field that is not read."""
+    if event != "PreToolUse" or not output.lstrip().startswith("{"):
+        return None
+    with suppress(BadJson):
+        fields = as_object(decode(output.encode(errors="replace")))
+        if not fields.keys() & {"hookSpecificOutput", "decision", "continue"}:
+            for name in filter(fields.get, ("permissionDecision", "block")):
+                return Cause("output-bad-json", "decision", name)
+    return None
+
+
+def _lost_relative_script(command: str, error: str) -> str | None:
+    if not (found := _RELATIVE_SCRIPT.match(command)):
+        return None
+    # A shell also names the script, before a line number, when a program in it is not found.
+    named = re.compile(rf"{re.escape(found[1].removeprefix('./'))}(?:'|: not found|: No such|$)")
+    is_lost = any(named.search(line) and _NOT_FOUND.search(line) for line in error.splitlines())
+    return found[1] if is_lost else None
