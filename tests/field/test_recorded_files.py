@@ -43,3 +43,12 @@ def test_case(cli, project, monkeypatch, case):
                 assert part.lower() in text
             case _:
                 assert wanted["not_contains"].lower() not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "clue"),
+    [("earlier-turn", "earlier-turn"), ("tool-search", "tool-loaded"), ("resumed", "resumed")],
+)
+def test_a_clue_has_a_code(cli, name, clue):
+    turns = cli.json("turns", FOLDER / f"{name}.jsonl")["turns"]
+    assert [turn["miss"]["clues"] for turn in turns if turn["miss"]] == [[clue]]

@@ -2,7 +2,8 @@
 
 from inspector.features.cache import text as wording
 from inspector.model.blocks import Json
-from inspector.model.cache_report import TurnReport
+from inspector.model.cache_report import Miss, TurnReport
+from inspector.model.request import Request
 
 
 def miss_json(turn: TurnReport, home: str, cwd: str | None) -> Json | None:
@@ -14,7 +15,21 @@ def miss_json(turn: TurnReport, home: str, cwd: str | None) -> Json | None:
         "fix": wording.fix(turn) or None,
         "lost_tokens": miss.lost_tokens,
         "lost_usd": miss.lost_usd,
+        "clues": _clues(miss, turn.request),
     }
+
+
+def _clues(miss: Miss, request: Request) -> list[str]:
+    clues = miss.clues
+    found = {
+        "earlier-turn": clues.read_up_to,
+        "shrunk": clues.shrunk,
+        "new-version": clues.versions,
+        "resumed": request.resumed and miss.cause == "unknown",
+        "tool-loaded": clues.loaded_tools,
+        "skill-effort": clues.skill,
+    }
+    return [code for code, fact in found.items() if fact]
 
 
 def turn_json(turn: TurnReport, home: str, cwd: str | None) -> Json:

@@ -4,6 +4,7 @@ import pytest
 
 from inspector.clients.claude_code.transcript.source import TranscriptSource
 from inspector.features.cache.analyzer import CacheAnalyzer
+from inspector.features.cache.json import miss_json
 from inspector.features.cache.text import explanation
 from inspector.model.usage import Usage
 from inspector.tokens.counter import TokenCounter
@@ -88,6 +89,7 @@ def test_an_unknown_miss_names_a_resume_and_what_would_not_show(session):
     said = explanation(turns()[1])
     assert "resumed here" in said
     assert "A removed tool" in said
+    assert miss_json(turns()[1], "", None)["clues"] == ["resumed"]
 
 
 def test_a_change_of_effort_is_traced_to_the_skill_both_ways(session):
@@ -98,3 +100,4 @@ def test_a_change_of_effort_is_traced_to_the_skill_both_ways(session):
         writer.prompt(prompt)
         writer.reply(usage=LOST, effort=effort)
     assert ["review" in explanation(turn) for turn in turns()] == [False, True, True, False]
+    assert miss_json(turns()[1], "", None)["clues"] == ["skill-effort"]
