@@ -97,6 +97,9 @@ def _paired(
         now.layer
     ):
         aspect, moved = None, True
+    # What is not recorded is sized from the usage, so its size holds every error of the count.
+    if now.layer.span.remainder:
+        tokens = None, None
     return LayerChange(
         status="changed" if aspect else "moved" if moved else "same",
         before=was.layer,

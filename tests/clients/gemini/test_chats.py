@@ -158,3 +158,15 @@ def test_a_total_that_was_not_all_counted_says_so(cli, chat, project):
     assert "≈10,000 tokens" in recorded
     assert "partly sized from the API's total" in recorded
     assert "with typical sizes" in cli.run("layers", project, "--for", "gemini")
+
+
+def test_the_size_of_what_is_not_recorded_is_no_change(cli, chat, tmp_path):
+    chat.reply("Done.", 10_000).prompt("Go on.").reply("Done.", 10_900)
+    saved = [tmp_path / f"{turn}.json" for turn in (1, 2)]
+    for turn, path in enumerate(saved, 1):
+        cli.run("export", chat.path, "--turn", turn, "-o", path)
+    for sides in ((chat.path, "--from", 1, "--to", 2), saved):
+        answer = cli.json("diff", *sides)
+        rest = answer["layers"][0]
+        assert (rest["name"], rest["status"], rest["token_delta"]) == ("Not recorded", "same", None)
+        assert answer["first_difference"] is None
