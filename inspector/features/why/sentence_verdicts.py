@@ -20,7 +20,8 @@ from inspector.util.text.words import sentence_around
 
 _LEAST_SIMILARITY = 0.5
 _RANKS = {"sent": 0, "waiting": 1, "never": 2, "not-found": 3}
-_JSON_ESCAPE = re.compile(r"\\[nrt]")
+_JSON_ESCAPE = re.compile(r"(\\\\)|\\[nrt]")
+_JSON_LITERAL = re.compile(r'\\(["\\])')
 _JSON_QUOTE = re.compile(r'(?<!\\)"')
 
 
@@ -38,8 +39,10 @@ class LayerMatch(NamedTuple):
             if mark.end() <= self.match.start:
                 start = mark.end()
             elif mark.start() >= self.match.end:
-                return text[start : mark.start()]
-        return text[start:end]
+                end = mark.start()
+                break
+        quote = text[start:end]
+        return _JSON_LITERAL.sub(r"\1", quote) if _is_json(self.layer) else quote
 
 
 def match_in_layer(layer: Layer, text_query: TextQuery, lenient: bool = False) -> LayerMatch | None:
@@ -54,7 +57,7 @@ def _is_json(layer: Layer) -> bool:
 def _searchable(layer: Layer) -> str:
     """Tools and their calls are shown as JSON, whose line breaks would cling to the next word."""
     if _is_json(layer):
-        return _JSON_ESCAPE.sub(" \n", layer.text or "")
+        return _JSON_ESCAPE.sub(lambda found: found[1] or " \n", layer.text or "")
     return layer.text or ""
 
 

@@ -249,3 +249,10 @@ def test_no_answer_prints_a_credential(as_json, play, cli, project):
         said = cli.run(command, project, *question, *as_json)
         assert key not in said
         assert MASK in said or json.dumps(MASK)[1:-1] in said
+
+
+def test_a_search_quotes_a_call_without_its_json_escapes(play, cli, project):
+    writer, path, _ = play("Be brief.", 'echo "zebra" C:\\new\\table')
+    writer.reply()
+    answer = cli.json("why", project, "--text", "zebra", "--session", path)
+    assert answer["quote"] == answer["matches"][0]["quote"] == 'echo "zebra" C:\\new\\table'
