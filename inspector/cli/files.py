@@ -50,7 +50,7 @@ def _show(listing: FileListing) -> None:
     if never:
         say(f"Never sent: {pluralize(len(never), 'file')}")
     for row, file in never:
-        title = client_by_id(listing.load_result.client).reasons[file.reason].title
+        title = client_by_id(listing.load_result.client).reasons[file.main_reason].title
         say(f"{_name(file.path, listing)}: {title} [{file.reason}]")
         say(f"  {one_line(row.advice.explanation)}")
         if row.advice.remedy:
@@ -68,7 +68,7 @@ def _table(title: str, rows: Sequence[ListedFile], listing: FileListing) -> None
     if not rows:
         return
     total = sum(row.tokens or 0 for row in rows if not is_inlined(row.file))
-    tokens = "" if listing.count_method == "none" else f", {total:,} tokens"
+    tokens = "" if listing.count_method == "none" else f", {total:,} tokens of text"
     say(f"{title}: {pluralize(len(rows), 'file')}{tokens}")
     cells = (
         (_elided(_name(row.file.path, listing)), row.file.kind, number(row.tokens), _note(row))

@@ -54,6 +54,18 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     copied_in: str | None = None  # a file that loads and already holds most of its text
     also: SkippedFile | None = None  # a second fault, which bears on the fix
 
+    @property
+    def matches_nothing(self) -> bool:
+        """Whether it is a project's rule that waits for a file which does not exist."""
+        is_own = self.folder and self.path.startswith(self.folder)
+        return bool(self.patterns and self.searched and is_own and not self.trigger)
+
+    @property
+    def main_reason(self) -> str:
+        """An import's own fault comes before its importer's wait, which is no fault."""
+        waits = self.importer and self.detail in ("nested-not-read", "paths-no-match")
+        return self.also.reason if self.also and waits else self.reason
+
 
 class SearchStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One place that the client tries."""

@@ -42,6 +42,7 @@ _UNREAD = (
     "that subagent."
 )
 _PROJECT_FOLDER = re.compile(r"(?<=[/\\]projects[/\\])[\w-]{24,}(?=[/\\]memory[/\\])")
+_BACKUP = re.compile(r"(?:\.(?:bak|backup|orig|old|disabled|off)|~)\Z", re.IGNORECASE)
 _CARRIERS: dict[LayerKind | None, str] = {
     "tool-result": "a tool result",
     "tool-call": "one of the model's own tool calls",
@@ -93,11 +94,14 @@ def reason_title(code: str, client_id: str | None) -> str:
 
 def needs_attention(file: FileVerdict, subject: Subject) -> bool:
     """Whether the model lacks some of the file's present text, and is not meant to."""
+    if file.status == "waiting" and file.skipped:
+        return file.skipped.matches_nothing
     if file.status != "sent":
         reason = client_by_id(subject.client).reasons.get(file.reason or "")
         # A name such as AGENTS.override.md is no mistake, since another tool reads it.
         is_foreign = file.reason == "wrong-name" and tool_of(file.path)
-        return file.status == "never" and not (is_foreign or (reason and reason.usual))
+        is_backup = _BACKUP.search(file.path) and not (file.skipped and file.skipped.importer)
+        return file.status == "never" and not (is_foreign or is_backup or (reason and reason.usual))
     stale = file.change is not None and file.change.held != "new"
     lost = file.presence is not None and not file.presence.held
     return stale or lost or file.cut or file.garbled or file.unpredicted
@@ -110,10 +114,8 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
         return STATUSES[file.status]
     if file.extension and not presence:
         return extension_text.title(file.extension, subject)
-    if file.status == "waiting" and file.skipped and file.skipped.also and not file.absence:
-        return reason_title("nested-not-read", subject.client)
-    if file.reason:
-        return reason_title(file.reason, subject.client)
+    if title := _cause_title(file, subject):
+        return title
     if file.unproven:
         return "Not recorded"
     if presence and not presence.held:
@@ -132,6 +134,17 @@ def file_title(file: FileVerdict, subject: Subject) -> str:
     if file.expected:
         return "Sent after the read" if file.read else "Sent at the start"
     return STATUSES[file.status]
+
+
+def _cause_title(file: FileVerdict, subject: Subject) -> str | None:
+    skipped, waits = file.skipped, file.status == "waiting"
+    if waits and skipped and skipped.also and not file.absence:
+        return reason_title("nested-not-read", subject.client)
+    if skipped and file.reason == skipped.reason:
+        if waits and skipped.matches_nothing:
+            return "No file matches its paths"
+        return reason_title(skipped.main_reason, subject.client)
+    return file.reason and reason_title(file.reason, subject.client)
 
 
 def held_since(presence: Presence) -> str:

@@ -87,9 +87,7 @@ def row_tone(row: FileRow) -> str:
     file = row.verdict
     if row.dismissed or (file.status == "never" and not row.attention):
         return "neutral"
-    status = (
-        "sent" if file.extension and row.attention and file.status == "waiting" else file.status
-    )
+    status = "sent" if row.attention and file.status == "waiting" else file.status
     return status_tone(status, row.attention or file.unproven)
 
 

@@ -11,6 +11,7 @@ from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.copies import is_copied
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
+from inspector.clients.claude_code.loader.front_matter import scoping
 from inspector.clients.claude_code.loader.near_misses import owner
 from inspector.clients.claude_code.loader.non_imports import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
@@ -51,11 +52,21 @@ class FixHints:
             return self._with_copy(self._with_bridge(file, file.other))
         if file.reason == "older-version":
             return self._with_copy(self._with_own_claude_file(file))
+        if file.reason in ("other-tool", "rule-not-markdown") and file.other:
+            file = self._with_globs(file)
         if file.reason in ("other-tool", "not-imported", "wrong-name"):
             return self._with_copy(file)
         if file.reason == "rule-not-markdown" and file.other:
             return replace(file, taken=self._files.state(file.other) != "absent")
         return file
+
+    def _with_globs(self, file: SkippedFile) -> SkippedFile:
+        """With the patterns by which Cursor scopes a rule."""
+        document = self._reader.document(file.path)
+        if not isinstance(document, Document) or document.scoping.fault != "key":
+            return file
+        renamed = document.source.replace("\nglobs:", "\npaths:", 1)
+        return replace(file, patterns=scoping(renamed).patterns)
 
     def _with_copy(self, file: SkippedFile) -> SkippedFile:
         """With a file that loads and holds most of its text, which an import would repeat."""

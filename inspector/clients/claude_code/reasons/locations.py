@@ -1,5 +1,7 @@
 """Why a file is not sent that has the wrong name, or lies where the client does not look."""
 
+from msgspec.structs import replace
+
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.reasons.common import import_it, start_in, start_with_folder
 from inspector.clients.claude_code.reasons.fixes import copy, move
@@ -9,6 +11,7 @@ from inspector.clients.claude_code.reasons.ordinary_files import (
     not_imported,
 )
 from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter, Reason
+from inspector.model.fixes import Fix, ReplaceText
 from inspector.model.load_result import SkippedFile
 
 
@@ -59,7 +62,7 @@ def _folder_not_enabled(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _not_markdown(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = "Claude Code loads only the rules whose name ends in .md, in lower case."
     if is_document(file.path):
-        return _moved(file, paths, cause, "Rename")
+        return _scoped(file, _moved(file, paths, cause, "Rename"))
     if is_binary(file.path):
         return Advice(cause, NO_CHANGE)
     return Advice(cause, "If it is a rule that should load, give it the extension .md.")
@@ -68,11 +71,21 @@ def _not_markdown(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"It is {file.detail}'s instruction file, which Claude Code does not read."
     if not file.other:
-        return import_it(file, paths, cause)
+        return import_it(file, paths, cause, "If Claude should follow it too, import")
     if file.taken:
         return Advice(cause, f"Keep {paths.name(file.other)} in sync with it.")
     remedy = "Copy it to the rules folder, where only a paths: key scopes a rule."
-    return Advice(cause, remedy, copy(file, file.path, file.other, paths))
+    return _scoped(file, Advice(cause, remedy, copy(file, file.path, file.other, paths)))
+
+
+def _scoped(file: SkippedFile, advice: Advice) -> Advice:
+    """Cursor scopes a rule with globs:, which Claude Code ignores."""
+    if not (file.patterns and isinstance(fix := advice.action, Fix)):
+        return advice
+    edits = (*fix.edits, ReplaceText(file.other or "", "\nglobs:", "\npaths:"))
+    fix = replace(fix, title=f"{fix.title}, and change globs: to paths:", edits=edits)
+    remedy = f"{advice.remedy} Change its globs: to paths:, or it will load in every session."
+    return replace(advice, remedy=remedy, action=fix)
 
 
 def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:
