@@ -130,6 +130,8 @@ def _show_request(
         print_table(header, _layer_rows(layers[:_LAYERS_SHOWN], ahead), right=range(1, 6))
         if more := len(layers[_LAYERS_SHOWN:]):
             say(f"… and {more:,} smaller; --json has them all.")
+        if apart := wording.counted_apart(scenario, layers):
+            say(apart)
 
 
 def _layer_rows(layers: Sequence[LayerCost], ahead: Forecast | None) -> Iterator[tuple[str, ...]]:

@@ -55,7 +55,7 @@ def _rows(
         yield (
             format_time(one.started) if one is session else "",
             ("" if one is session else "└ ") + one_line(one.title, 50),
-            number(one.turns),
+            number(spend.requests),
             number(spend.tokens + spend.output),
             usd(spend.usd),
             *[client_by_id(one.client).terms.name] * names_client,

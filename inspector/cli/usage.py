@@ -118,8 +118,13 @@ def _print_causes(spending: Spending) -> None:
     causes, named = CauseFinder().causes(spending, _CAUSES), spending.session_count > 1
     length = _id_length(spending)
     rows = (
-        (amount, cause_text.describe(cause, named), cause.session_id[:length], number(cause.turn))
-        for cause, amount in zip(causes, cause_text.amounts(causes), strict=True)
+        (
+            wording.money(cause.usd),
+            cause_text.describe(cause, named),
+            cause.session_id[:length],
+            number(cause.turn),
+        )
+        for cause in causes
     )
     print_table(("Cost", "Where it went", "Session", "Turn"), rows, right=(0, 3))
     say(f"\n{cause_text.METHOD if causes else cause_text.NO_PRICE}")

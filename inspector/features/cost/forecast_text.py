@@ -12,6 +12,7 @@ from inspector.features.cost.layer_costs import LayerCost
 from inspector.features.cost.session_text import Caption
 from inspector.features.cost.what_if import CostWhatIf, PendingEdit, extra_with_ttl
 from inspector.model.cache_report import CacheReport, TurnReport
+from inspector.model.layers import CONVERSATION
 from inspector.model.timeline import Timeline
 from inspector.providers.catalogue import find_model
 from inspector.providers.pricing import TTLS
@@ -158,19 +159,32 @@ def in_column(amount: Decimal | None) -> str:
 
 
 def layer_titles(layers: Sequence[LayerCost]) -> list[str]:
-    """Namesakes are told apart by their folders."""
+    """Namesakes are told apart by their folders.
+
+    The conversation here is not the Layers tab's group: it has the first prompt, and no files.
+    """
     names = Counter(layer.name for layer in layers)
     return [
         f"{layer.name} in {PurePath(layer.file).parent.name}"
         if layer.file and names[layer.name] > 1
+        else "Messages and tool results"
+        if layer.name == layer.group == CONVERSATION
         else layer.name
         for layer in layers
     ]
 
 
+def counted_apart(scenario: Scenario, layers: Sequence[LayerCost]) -> str:
+    """Why the layers do not add up to the request that is priced; empty if they do."""
+    counted = sum(layer.tokens for layer in layers)
+    if counted == scenario.tokens:
+        return ""
+    return f"The layers are counted at {counted:,} tokens; the API reported {scenario.tokens:,}."
+
+
 def layer_columns(forecast: Forecast | None, so_far: bool) -> dict[str, str]:
     """Each caption with its meaning."""
-    columns = {"Layer": "Press Enter to read one", "Tokens": "In this request"}
+    columns = {"Layer": "Press Enter to read one", "Tokens": "As the Layers tab counts them"}
     if forecast:
         columns |= {
             "Hit": "In one turn, read from cache",

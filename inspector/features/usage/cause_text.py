@@ -1,13 +1,10 @@
 """The words for where some spending went."""
 
 import os
-from collections.abc import Sequence
-from decimal import Decimal
 
 from inspector.clients import client_by_id
 from inspector.features.cost.session_text import compact
 from inspector.features.usage.causes import CostCause
-from inspector.features.usage.text import money
 from inspector.model.cache_report import MissCause as MissCause
 from inspector.util.formatting import duration, one_line, pluralize
 
@@ -89,12 +86,3 @@ def _carried(cause: CostCause) -> str:
 
 def _times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
-
-
-def amounts(causes: Sequence[CostCause]) -> list[str]:
-    """Each cause's cost, rounded so that the cents add up to those of the total."""
-    cents = [cause.usd * 100 for cause in causes]
-    missing = round(sum(cents, Decimal(0))) - sum(map(int, cents))
-    raised = sorted(range(len(cents)), key=lambda index: -(cents[index] % 1))[:missing]
-    rounded = (Decimal(int(exact) + (index in raised)) / 100 for index, exact in enumerate(cents))
-    return [money(amount) if amount else "<$0.01" for amount in rounded]

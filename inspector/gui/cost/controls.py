@@ -96,6 +96,9 @@ class Controls(QWidget):
         choices = {name: value for name, value in self.chosen.items() if name != "model"}
         scenario = own.with_choices(choices)
         self.ttl.set_value(scenario.ttl)
+        if scenario.hour_tokens:
+            self.ttl.clear()
+        self._captions[self.ttl].setText("TTL (mixed)" if scenario.hour_tokens else "TTL")
         for widget in (self.ttl, self._captions[self.ttl]):
             widget.setVisible(not scenario.is_implicit)
         for name, box in self.numbers.items():

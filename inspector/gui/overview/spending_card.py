@@ -106,7 +106,8 @@ class SpendingCard(SectionCard):
     def _show_causes(self, part: Spending, causes: list[CostCause]) -> None:
         clear(self._causes)
         named = part.session_count > 1 or self.grouping.value != "session"
-        for cause, amount in zip(causes, cause_text.amounts(causes), strict=True):
+        for cause in causes:
+            amount = wording.money(cause.usd)
             show = partial(self._navigator.show_cause, cause) if cause.transcript else None
             self._causes.addWidget(LinkLine(cause_text.describe(cause, named), amount, show))
         if not causes:

@@ -104,6 +104,13 @@ class Segmented(QFrame):
     def set_value(self, key: str) -> None:
         self._group.button(self._keys.index(key)).setChecked(True)
 
+    def clear(self) -> None:
+        """Show no choice, for a state that none of them describes."""
+        self._group.setExclusive(False)
+        for segment in self._group.buttons():
+            segment.setChecked(False)
+        self._group.setExclusive(True)
+
     def set_offered(self, key: str, offered: bool) -> None:
         """Show or hide a choice. The first is chosen in place of a hidden one."""
         self._group.button(self._keys.index(key)).setVisible(offered)

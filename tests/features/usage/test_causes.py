@@ -1,14 +1,13 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from inspector.clients import client_by_id
-from inspector.features.usage.cause_text import amounts, describe
-from inspector.features.usage.causes import CauseFinder, CostCause
+from inspector.features.usage.cause_text import describe
+from inspector.features.usage.causes import CauseFinder
 from inspector.features.usage.period import Period
 from inspector.features.usage.reader import SpendingReader
+from inspector.features.usage.text import money
 from inspector.model.layers import layers_of
 from inspector.model.usage import Usage
 from tests.support.spending import days_ago, start_session, start_subagent, talk
@@ -106,10 +105,12 @@ def test_usage_far_below_the_text_still_adds_up(home, project, spent):
     assert min(cause.usd for cause in by_title(spent()).values()) > 0
 
 
-@given(st.lists(st.decimals("0.01", "50", places=4), min_size=1, max_size=6))
-def test_the_cents_shown_add_up_to_the_total(parts):
-    shown = amounts([CostCause(kind="other", usd=usd) for usd in parts])
-    assert sum(Decimal(amount[1:]) for amount in shown) == round(sum(parts), 2)
+def test_a_cause_is_rounded_as_the_same_amount_is_elsewhere(home, project, cli):
+    for name in ("one", "two", "three"):
+        talk(start_session(home, project, name), 3)
+    causes = cli.json("usage", project, "--causes")["causes"]
+    rows = cli.run("usage", project, "--causes").splitlines()[3 : 3 + len(causes)]
+    assert [row.split()[0] for row in rows] == [money(Decimal(str(one["usd"]))) for one in causes]
 
 
 def test_growth_that_the_transcript_does_not_show_is_not_blamed_on_the_start(home, project, spent):

@@ -7,6 +7,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QAbstractItemModelTester
 from PySide6.QtWidgets import QPushButton
 
+from inspector.features.cost.forecast import Scenario
+from inspector.gui.cost.controls import Controls
 from inspector.gui.cost.summary import PriceSummary
 from inspector.gui.cost.tab import CostTab
 from inspector.gui.widgets import desktop
@@ -191,3 +193,15 @@ def test_an_unknown_model_gets_a_price_from_the_users_file(
 
 def test_with_no_size_there_is_nothing_to_price(project, open_state, show, shown_text):
     assert "Counting is off" in shown_text(show(CostTab(open_state(project, count_method="none"))))
+
+
+def test_mixed_ttls_check_neither_choice_until_one_is_made(show, press):
+    controls = show(Controls())
+    mixed = Scenario(model=SONNET, tokens=9000, hour_tokens=5000)
+
+    def checked():
+        return [one.text() for one in controls.ttl.findChildren(QPushButton) if one.isChecked()]
+
+    assert (controls.applied_to(mixed).hour_tokens, checked()) == (5000, [])
+    press(controls, "5 min")
+    assert (controls.applied_to(mixed).hour_tokens, checked()) == (0, ["5 min"])
