@@ -22,8 +22,8 @@ class DenyList(Protocol):
     def entry_for(self, ban: Ban, audience: Audience) -> str | None:
         """None where no entry says the same."""
 
-    def reordered_entries(self, ban: Ban) -> Sequence[str]:
-        """Further entries for a command whose options come after other arguments."""
+    def reordered_entries(self, ban: Ban, folder_option: str | None) -> Sequence[str]:
+        """Further entries for a command whose options come later, or that names a folder first."""
 
     def parse(self, text: str) -> tuple[str, ...]:
         """The entries in a list with commas. Raises InputError for one that would do nothing."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from inspector.clients.enforcement import DenyList
 from inspector.features.audit import text as wording
 from inspector.features.audit.matching import breaks, spellings, spellings_in
+from inspector.features.audit.programs import FOLDER_OPTIONS
 from inspector.features.audit.rules import Rule
 from inspector.features.audit.violations import read_calls, recent_sessions
 from inspector.features.fixes.project import Project
@@ -51,7 +52,8 @@ class Blocker:
             spelled = replace(ban, pattern=pattern)
             if pattern != ban.pattern and (entry := self.deny_list.entry_for(spelled, audience)):
                 yield entry
-            yield from self.deny_list.reordered_entries(spelled)
+            option = FOLDER_OPTIONS.get(pattern.partition(" ")[0])
+            yield from self.deny_list.reordered_entries(spelled, option)
 
     def is_enforced(self, rule: Rule) -> bool:
         entries = self.entries(rule.bans, rule.audience)

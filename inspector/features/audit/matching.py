@@ -40,7 +40,11 @@ def _parts(words: Words) -> _Parts:
         elif word.startswith("-"):
             is_cluster = re.fullmatch(r"-[A-Za-z]{2,4}", word)
             each = [f"-{letter}" for letter in word[1:]] if is_cluster else [word.partition("=")[0]]
-            options.update(programs.SYNONYMS.get((program, one), one) for one in each)
+            if (program, word) in programs.JOINED_VALUES:
+                each = [word]
+            for owner in (program, " ".join((program, *arguments[:1]))):
+                each = [programs.SYNONYMS.get((owner, one), one) for one in each]
+            options.update(each)
             if word in programs.VALUE_OPTIONS.get(program, ()):
                 next(rest, None)
         else:
@@ -64,9 +68,9 @@ def spellings(pattern: str) -> Iterator[str]:
     """A command, then the same with one of its options under another name."""
     yield pattern
     words = pattern.split()
-    for (program, one), other in programs.SYNONYMS.items():
+    for (owner, one), other in programs.SYNONYMS.items():
         for old, new in ((one, other), (other, one)):
-            if program == words[0] and old in words:
+            if pattern.startswith(f"{owner} ") and old in words:
                 yield " ".join(new if word == old else word for word in words)
 
 

@@ -34,7 +34,20 @@ VALUE_OPTIONS = {
     "kubectl": ("-n", "--namespace", "--context"),
     "helm": ("-n", "--namespace", "--kube-context"),
 }
-SYNONYMS = {("git", "--force"): "-f", ("git", "--all"): "-A", ("rm", "-R"): "-r"}
+# These look like several short options, and are one with its value.
+JOINED_VALUES = (("git", "-uno"), ("git", "-uall"))
+# Other names of an option, for a program or for one of its subcommands.
+SYNONYMS = {
+    ("git", "--force"): "-f",
+    ("git", "--all"): "-A",
+    ("git commit", "-n"): "--no-verify",
+    ("rm", "-R"): "-r",
+    ("rm", "--recursive"): "-r",
+    ("rm", "--force"): "-f",
+    ("docker compose", "--volumes"): "-v",
+    ("docker-compose", "--volumes"): "-v",
+    ("npm", "--global"): "-g",
+}
 # The commands that a rule means when it names only the option.
 OPTION_OWNERS = {"--no-verify": ("git commit", "git push")}
 HARMLESS_OPTIONS = _words("--help --version --dry-run --abort")

@@ -60,12 +60,16 @@ class ClaudeCodeDenyList:
             return f"{tool}(/{forward_slashes(os.path.relpath(path, self._cwd))})"
         return f"{tool}(//{from_root(path)})"
 
-    def reordered_entries(self, ban: Ban) -> Sequence[str]:
-        command, dash, options = ban.pattern.partition(" -")
-        if ban.action != "run" or not dash:
+    def reordered_entries(self, ban: Ban, folder_option: str | None) -> Sequence[str]:
+        if ban.action != "run":
             return ()
+        command, dash, options = ban.pattern.partition(" -")
+        program, _, rest = ban.pattern.partition(" ")
+        forms = [f"{command} * -{options}"] if dash else []
+        if folder_option and rest:
+            forms.append(f"{program} {folder_option} * {rest}")
         # With two wildcards, the last one no longer matches the end of the command.
-        return f"Bash({command} * -{options})", f"Bash({command} * -{options} *)"
+        return [f"Bash({form}{end})" for form in forms for end in ("", " *")]
 
     def parse(self, text: str) -> tuple[str, ...]:
         if len(text) > _LONGEST:
