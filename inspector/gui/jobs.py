@@ -16,6 +16,7 @@ from shiboken6 import isValid
 from inspector.model.errors import AppError, InputError, UnexpectedError
 from inspector.model.timeline import Progress
 from inspector.util.log import unexpected
+from inspector.util.priority import give_way, urgent
 
 T = TypeVar("T")
 _REPORT_SECONDS = 0.1
@@ -97,6 +98,7 @@ class Activity(QObject):
 
         def progress(done: int, total: int) -> None:
             nonlocal reported
+            give_way()
             if run.cancelled:
                 raise _Superseded
             if time.monotonic() - reported > _REPORT_SECONDS:
@@ -113,6 +115,7 @@ class Activity(QObject):
         except Exception as error:
             run.error = unexpected(error)
 
+    @urgent()
     def _deliver(self, key: int) -> None:
         run = self._runs.pop(key)
         if isinstance(run.error, UnexpectedError):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from inspector.gui import theme
 from inspector.gui.state.state import State
+from inspector.util.priority import urgent
 
 W = TypeVar("W", bound=QWidget)
 
@@ -38,6 +39,7 @@ class Panel(QWidget):
         super().showEvent(event)
         self._refresh_if_due()
 
+    @urgent()
     def _refresh_if_due(self) -> None:
         if self._stale and self.isVisible():
             self._stale = False
@@ -71,6 +73,7 @@ class Deferred(QWidget, Generic[W]):
                 QWidget.setTabOrder(before or self, child)
                 before = child
 
+    @urgent()
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.build().show()

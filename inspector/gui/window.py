@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from inspector import __version__
@@ -31,6 +31,7 @@ from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitt
 from inspector.gui.widgets.text_view import TextView
 from inspector.model.errors import InputError
 from inspector.util.formatting import one_line
+from inspector.util.priority import urgent
 
 if TYPE_CHECKING:
     from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
@@ -210,6 +211,12 @@ class MainWindow(QMainWindow):
         self._foot.setVisible(strip and len(timeline.requests) > 1)
         self._foot.setFixedHeight(_FOOT_HEIGHTS[not (low or narrow)])
         self._price_side.setVisible(state.selection.view == "layers" and not narrow)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with urgent():  # Every widget is painted within this event.
+            return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import Literal
 
+from inspector.util.priority import give_way
+
 PathState = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
 MOST_LINKS = 40  # in one path, as on Linux
 _LONG_PATH_PREFIX = "\\\\?\\"  # Windows puts it before a link's absolute target
@@ -169,10 +171,12 @@ class Disk(FileSystem):
         return path
 
     def mode(self, path: str) -> int:
+        give_way()
         return os.stat(self._confined(path)).st_mode
 
     def link_target(self, path: str) -> str | None:
         if path not in self._targets:
+            give_way()
             try:
                 self._targets[path] = os.readlink(path)
             except (OSError, ValueError):
@@ -196,6 +200,7 @@ class Disk(FileSystem):
         """
         if self._root:
             return super().children(folder)
+        give_way()
         names: list[str] = []
         folders: list[str] = []
         with suppress(OSError), os.scandir(folder) as listing:

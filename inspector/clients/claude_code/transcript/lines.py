@@ -14,6 +14,7 @@ from inspector.model.blocks import Json
 from inspector.model.errors import InputError
 from inspector.providers.blocks import checked_message
 from inspector.util.json_input import BadJson, decode, decode_as
+from inspector.util.priority import give_way
 from inspector.util.storage import MIB, open_file
 
 _CACHE_BYTES = 12 * MIB
@@ -47,6 +48,7 @@ class Lines:
 
     def entry(self, extent: Extent) -> Json:
         """The line's object, to be read only; empty if the line turns out to be malformed."""
+        give_way()
         with self._lock:
             if extent in self._cache:
                 self._cache[extent] = self._cache.pop(extent)
