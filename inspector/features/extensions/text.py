@@ -152,7 +152,9 @@ def _use(extension: Extension) -> str:
                 "recorded."
             )
             return quiet if extension.available else ""
-        is_offered = extension.available and extension.kind != "output-style"
+        # A file in a skill's folder has no record of its own uses.
+        is_part = extension.reason == "not-imported"
+        is_offered = extension.available and extension.kind != "output-style" and not is_part
         return "It was not used in this conversation." if is_offered else ""
     turns = [f"{turn:,}" for turn in dict.fromkeys(extension.used_in)]
     listed = ", ".join(turns[:_MOST_TURNS]) + (" and later" if turns[_MOST_TURNS:] else "")

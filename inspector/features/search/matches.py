@@ -1,5 +1,6 @@
 """Every place that holds some words: the files first, then a session in order."""
 
+import html
 from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from inspector.features.layers.titles import call_subject
 from inspector.features.why.file_search import Hit
+from inspector.features.why.in_extensions import ARRIVES_AS
 from inspector.features.why.query import WhyQuery
 from inspector.features.why.sentence_verdicts import LayerMatch, layers_holding
 from inspector.features.why.session_history import SessionHistory, TurnRange
@@ -52,7 +54,7 @@ def find_matches(query: WhyQuery, text: str, calls: dict[str, ToolCall]) -> list
     text_query, history = TextQuery(text), query.history
     ranges = layers_holding(history, text_query) if history else []
     copies = [one for one in ranges if one.item.layer.label.kind in FILE_KINDS]
-    in_files = [_in_file(query, hit, copies) for hit in query.sentences.every_hit(text_query)]
+    in_files = [_in_file(query, hit, ranges) for hit in query.sentences.every_hit(text_query)]
     if not history:
         return in_files
     in_files += _only_in_copies(query, history, copies, text_query, in_files)
@@ -80,13 +82,26 @@ def _holds(layer: Layer, quote: str) -> bool:
     return all(line.strip() in (layer.text or "") for line in quote.splitlines())
 
 
-def _in_file(query: WhyQuery, hit: Hit, copies: _Ranges) -> Match:
+def _in_file(query: WhyQuery, hit: Hit, ranges: _Ranges) -> Match:
     verdict = query.sentences.of_hit(hit)
-    paths = (hit.path, verdict.source.same_as if verdict.source else None)
-    own = [c for c in copies if c.item.layer.file in paths and _holds(c.item.layer, hit.quote)]
-    if query.history and own and not hit.dropped:
+    own = [one for one in ranges if _is_copy(one.item.layer, hit, verdict)]
+    if query.history and own:
         verdict = _as_sent(verdict, query.history, own)
     return _file_match(verdict, "extension" if verdict.extension else "instruction")
+
+
+def _is_copy(layer: Layer, hit: Hit, verdict: SentenceVerdict) -> bool:
+    """Whether a layer holds this very place of a file, and not only the same words."""
+    if layer.label.kind in FILE_KINDS:
+        paths = (hit.path, verdict.source.same_as if verdict.source else None)
+        return layer.file in paths and not hit.dropped and _holds(layer, hit.quote)
+    extension = verdict.extension
+    if not extension or layer.label.kind not in ARRIVES_AS.get(extension.kind, ()):
+        return False
+    entry = extension.entry or ""
+    if any(TextQuery(hit.matched).matches(html.unescape(entry))) and _holds(layer, entry):
+        return hit.dropped == "in-frontmatter" or _holds(layer, hit.quote)
+    return bool(extension.used_in) and not hit.dropped and _holds(layer, hit.quote)
 
 
 def _as_sent(verdict: SentenceVerdict, history: SessionHistory, own: _Ranges) -> SentenceVerdict:
