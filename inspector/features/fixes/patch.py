@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from inspector.clients.reasons import PathFormatter
 from inspector.features.fixes.planning import decode
 from inspector.features.fixes.steps import ChangeMode, Rename, Step, Write
@@ -12,7 +14,19 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def patch(steps: tuple[Step, ...], paths: PathFormatter) -> str:
-    return "".join(line for step in steps for line in _lines(step, paths))
+    return "".join(line for step in _joined(steps) for line in _lines(step, paths))
+
+
+def _joined(steps: tuple[Step, ...]) -> list[Step]:
+    """The steps, with each run of writes to one file as one write."""
+    joined: list[Step] = []
+    for step in steps:
+        last = joined[-1] if joined else None
+        if isinstance(step, Write) and isinstance(last, Write) and last.path == step.path:
+            joined[-1] = replace(last, after=step.after)
+        else:
+            joined.append(step)
+    return joined
 
 
 def _lines(step: Step, paths: PathFormatter) -> Iterator[str]:

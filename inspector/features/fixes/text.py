@@ -34,7 +34,7 @@ def result(goal: Goal, waits: bool, paths: PathFormatter, terms: Terms) -> str:
             return f"{terms.name} loads the {what} in new sessions."
         case ExtensionOff(names):
             (kind, name), *others = names
-            what = f"All {len(names):,} are" if others else f"The {_kind(kind)} {name} is"
+            what = "They are" if others else f"The {_kind(kind)} {name} is"
             return f"{what} left out of what new sessions are sent."
         case Denied(entries):
             return f"{terms.name} refuses the calls that match {' or '.join(entries)}."

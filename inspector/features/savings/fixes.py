@@ -35,7 +35,7 @@ def turn_off(project: Project, extensions: Sequence[Extension]) -> Fix | None:
         reason="unused",
         edits=tuple(edit for own in edits for edit in own),
         goal=ExtensionOff(tuple((one.kind, one.name) for one in extensions)),
-        consequence=wording.turn_off_consequence(first, project.client.terms),
+        consequence=wording.turn_off_consequence(extensions, project.client.terms),
     )
 
 

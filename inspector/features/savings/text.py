@@ -77,7 +77,9 @@ def explanation(saving: Saving) -> str:
 def summary(savings: Savings, period: Period) -> str:
     """`period` is that of the evidence."""
     start, about = savings.start_tokens, "about " * savings.start_is_estimated
-    said = [] if start is None else [f"Each session starts at {about}{pluralize(start, 'token')}."]
+    said = []
+    if start is not None:
+        said.append(f"The next session should start at {about}{pluralize(start, 'token')}.")
     if savings.items:
         which = "These" if savings.items[1:] else "This"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
@@ -98,22 +100,21 @@ def summary(savings: Savings, period: Period) -> str:
 def turn_off_title(extensions: Sequence[Extension]) -> str:
     first = extensions[0]
     what = (
-        f"all {group_name(extensions)}"
-        if extensions[1:]
-        else f"the {KIND_NAMES[first.kind]} {first.name}"
+        group_name(extensions) if extensions[1:] else f"the {KIND_NAMES[first.kind]} {first.name}"
     )
     return (
         f"Hide {what} from the model" if first.kind in ("skill", "command") else f"Turn off {what}"
     )
 
 
-def turn_off_consequence(extension: Extension, terms: Terms) -> str:
-    if extension.kind in ("skill", "command"):
+def turn_off_consequence(extensions: Sequence[Extension], terms: Terms) -> str:
+    if extensions[0].kind in ("skill", "command"):
         return (
             f"In this project, {terms.agent} no longer picks a hidden skill or command by itself. "
             "You can still run it by typing / and its name."
         )
-    return f"{terms.agent} can no longer use it in this project. Other projects keep it."
+    them = "them" if extensions[1:] else "it"
+    return f"{terms.agent} can no longer use {them} in this project. Other projects keep {them}."
 
 
 def only_copy(file: str) -> str:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from inspector.model.usage import Usage
-from tests.support.spending import MODEL, start_session, start_subagent, talk
+from tests.support.spending import MODEL, start_session, start_subagent, talk, transcript_path
 
 LONG = "Use it step by step, with care. " * 15
 SHARED = (
@@ -114,12 +114,16 @@ USES = {
     "a call": lambda writer, _: writer.call("Skill", {"skill": "/deploy"}, "Done."),
     "its alias": lambda writer, _: writer.call("Skill", {"skill": "ship"}, "Done."),
     "typing": lambda writer, _: writer.prompt("<command-name>/deploy</command-name>"),
+    "typing it to run in a subagent": lambda writer, _: writer.prompt("/deploy now"),
     "a read": lambda writer, project: writer.call(
         "Read", {"file_path": str(project / ".claude/skills/deploy/SKILL.md")}, "Do it."
     ),
     "a subagent": lambda writer, project: talk(start_subagent(writer, project, "one"), 1).call(
         "Skill", {"skill": "deploy"}, "Done."
     ),
+    "a subagent that runs it": lambda writer, project: talk(
+        start_subagent(writer, project, "one"), 1
+    ).reply(attributionSkill="deploy"),
     "preloading": lambda _, project: write(
         project / ".claude/agents/ops.md",
         "---\nname: ops\ndescription: Ops.\nskills: deploy\n---\n",
@@ -174,6 +178,27 @@ def test_tool_search_overlaps_with_an_unused_server(cli, project, run_sessions):
     assert answer["total_tokens"] <= server["tokens"]
     cli.run("fix", project, "--only", search["fix_id"], "--apply")
     assert local_settings(project) == {"env": {"ENABLE_TOOL_SEARCH": "true"}}
+
+
+def test_tools_count_from_the_first_turn_without_request_records(home, project, savings):
+    servers(project, "big")
+    write(project / ".claude/settings.json", {"env": {"ENABLE_TOOL_SEARCH": "false"}})
+    tools = [tool("mcp__big__report"), tool("ListMcpResourcesTool", LONG * 20)]
+    for number in range(3):
+        talk(start_session(home, project, f"{number}-short", tools=tools, records=False), 1)
+        path = transcript_path(home, project, f"{number}-short")
+        lines = path.read_bytes().splitlines(keepends=True)
+        path.write_bytes(b"".join(line for line in lines if b"api-request-shape" not in line))
+    assert savings().keys() == {"big", "tool search"}
+
+
+def test_the_edits_to_one_file_are_shown_as_one_diff(cli, project, savings):
+    write(project / "CLAUDE.md", f"# Rules\n\n{SHARED}")
+    write(project / ".claude/rules/git.md", f"# Git\n\n{SHARED}- Sign commits.\n")
+    (saving,) = savings().values()
+    shown = cli.run("fix", project, "--only", saving["fix_id"])
+    assert shown.count("+++ b/") == 1
+    assert all(f"-{line}" in shown for line in SHARED.splitlines())
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -10,6 +10,7 @@ import msgspec
 from inspector.clients.claude_code.extensions.json_files import strings
 from inspector.clients.claude_code.extensions.servers import name_in_tools
 from inspector.clients.claude_code.framing import MCP_PREFIX
+from inspector.clients.claude_code.names_and_limits import TOOL_SEARCH
 from inspector.clients.claude_code.transcript.index import SYNTHETIC
 from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
 from inspector.clients.trimming import TOOL_SEARCH_OFF, Feature, RecordedUse
@@ -18,13 +19,13 @@ from inspector.model.timeline import Progress
 from inspector.util.json_input import BadJson, LineCursor, decode_as
 from inspector.util.storage import open_file
 
-TOOL_SEARCH = "ToolSearch"
 _ANY = msgspec.json.Decoder()
 # Tool results and copies of messages are most of a file, and say nothing of this.
 _IRRELEVANT = re.compile(
     rb'\{"type":"api-request(?:-blob)?"|.{0,400}?"role":"user","content":\[\{[^{]*?"type":"tool_result"'
 )
-_TYPED = re.compile(r"<command-name>/?([^<\s]+)")
+# A skill that runs in a subagent is recorded as it was typed, with no tag.
+_TYPED = re.compile(r"(?:<command-name>/?|\A/)([^<\s]+)")
 _MENTIONED = re.compile(r"(?<!\w)@\"?(?:agent-([\w:.-]+)|([\w.-]+):|([\w:.-]+) \(agent\))")
 _SKILL_FILE = re.compile(r"[\\/]skills[\\/]+([^\\/\s]+)[\\/]")
 # For each kind of attachment that lists things: the field with their names, and what they are.
@@ -67,8 +68,10 @@ def recorded_use(transcript: str, progress: Progress) -> RecordedUse:
             with suppress(BadJson):
                 row = as_object(decode_as(line, _ANY))
                 message = as_object(row.get("message"))
+                # The snapshot of a request's tools is written after its reply.
+                is_late = as_object(row.get("attachment")).get("type") == "prompt_snapshot"
                 for feature in _sent(row):
-                    sent.setdefault(feature, len(replies) + 1)
+                    sent.setdefault(feature, max(len(replies), 1) if is_late else len(replies) + 1)
                 used.update(_used(row, message))
                 if row.get("type") == "assistant" and message.get("model") != SYNTHETIC:
                     replies.add(str(message.get("id") or row.get("uuid")))
@@ -101,6 +104,8 @@ def _sent(row: Json) -> Iterator[Feature]:
 def _used(row: Json, message: Json) -> Iterator[Feature]:
     if isinstance(agent := row.get("agentSetting"), str):
         yield Feature("agent", agent)
+    if isinstance(skill := row.get("attributionSkill"), str):
+        yield Feature("skill", skill)
     content = message.get("content") or row.get("content")
     blocks = [{"text": content}] if isinstance(content, str) else map(as_object, as_list(content))
     for block in blocks:

@@ -8,8 +8,8 @@ from inspector.clients.claude_code import framing
 from inspector.clients.claude_code.extensions.in_requests import server_of_instructions
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.loader.project import ClaudeCodeProject
+from inspector.clients.claude_code.names_and_limits import TOOL_SEARCH, TOOL_SEARCH_VARIABLE
 from inspector.clients.claude_code.savings.recorded_use import (
-    TOOL_SEARCH,
     feature_named,
     servers_of,
 )
@@ -20,7 +20,6 @@ from inspector.model.fixes import AddToJsonList, Edit, SetJson
 from inspector.model.layers import CountedRequest, Layer
 from inspector.util.filesystem import forward_slashes
 
-_VARIABLE = "ENABLE_TOOL_SEARCH"
 _OFF = ("false", "0", "no", "off")
 # The built-in tools that tool search sends by name only, and what its own definition and the
 # heading of the names take. Both were measured on version 2.1.358.
@@ -31,8 +30,11 @@ _DEFERRED_BUILT_IN = frozenset(
         "CronList",
         "EnterWorktree",
         "ExitWorktree",
+        "ListMcpResourcesTool",
         "Monitor",
         "NotebookEdit",
+        "ReadMcpResourceDirTool",
+        "ReadMcpResourceTool",
         "SendMessage",
         "TaskCreate",
         "TaskGet",
@@ -117,11 +119,13 @@ def turn_off(extension: Extension, loaded: LoadedProject) -> tuple[Edit, ...]:
 
 def turn_on_tool_search(loaded: LoadedProject) -> tuple[str, tuple[Edit, ...]] | None:
     setup = _setup(loaded)
-    value = setup.configuration.variable(_VARIABLE)[0]
+    value = setup.configuration.variable(TOOL_SEARCH_VARIABLE)[0]
     if value.strip().lower() not in _OFF:
         return None
     local = setup.settings_path("local")
-    return f"{_VARIABLE}={value}", (SetJson(local, ("env", _VARIABLE), "true"),)
+    return f"{TOOL_SEARCH_VARIABLE}={value}", (
+        SetJson(local, ("env", TOOL_SEARCH_VARIABLE), "true"),
+    )
 
 
 def _setup(loaded: LoadedProject) -> Setup:
