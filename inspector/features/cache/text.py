@@ -117,7 +117,10 @@ def fix(turn: TurnReport) -> str:
     """What to do about a turn's miss; empty where there is nothing to do."""
     request, miss = turn.request, turn.miss
     own = client_by_id(request.client).miss_fix(request, miss) if request.client and miss else None
-    return _provider_text(turn).fix(turn) if own is None else own
+    advice = _provider_text(turn).fix(turn) if own is None else own
+    if advice and miss and miss.expired and miss.cause in ("change", "settings"):
+        return f"{advice} This turn would still have missed, because the cache had expired."
+    return advice
 
 
 def _provider_text(turn: TurnReport) -> MissText:

@@ -101,6 +101,10 @@ def test_a_change_is_the_cause_where_time_lost_nothing_more():
     turn = turns_of((FIRST, 0), (request(*MORE, tools=[]), 30))[1]
     assert turn.miss.cause == "change"
     assert "had also expired" in explanation(turn)
+    assert "would still have missed" in fix(turn)
+    assert "would still have missed" not in fix(
+        turns_of((FIRST, 0), (request(*MORE, tools=[]), 1))[1]
+    )
 
 
 def test_a_change_behind_the_last_breakpoint_is_no_miss():
