@@ -97,7 +97,7 @@ def test_the_next_session_follows_the_files(cli, project, session):
     assert [entry["name"] for entry in renamed["Skills list"]["entries"]][:2] == ["ship", "go"]
     assert TOOL["name"] not in renamed
     assert after["total_tokens"] <= before["total_tokens"] - named[TOOL["name"]]["tokens"] + 20
-    assert any("no session has recorded: maps" in notice for notice in after["notices"])
+    assert any("tools are not known: maps" in notice for notice in after["notices"])
 
 
 def test_a_project_without_sessions_lists_its_own_skills(cli, project):

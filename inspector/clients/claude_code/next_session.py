@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code import CLIENT_ID, framing
 from inspector.clients.claude_code.extensions.next_layers import NextLayers
+from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.loader.load import load_project
+from inspector.clients.claude_code.names_and_limits import TOOL_SEARCH, TOOL_SEARCH_VARIABLE
 from inspector.clients.claude_code.own_layers import (
     OwnLayers,
     TextBlock,
@@ -19,7 +21,9 @@ from inspector.clients.claude_code.own_layers import (
     typical_layers,
 )
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions
+from inspector.clients.claude_code.settings import is_off, is_on
 from inspector.clients.claude_code.transcript.source import TranscriptSource
+from inspector.clients.claude_code.turned_off import without_turned_off
 from inspector.clients.section_patterns import registry_files
 from inspector.model.environment import Environment, Options
 from inspector.model.errors import InputError
@@ -27,6 +31,7 @@ from inspector.model.layers import CONVERSATION
 from inspector.model.load_result import LoadResult, SentFile
 from inspector.model.parts import History, Label, Span
 from inspector.model.request import Marker, Request
+from inspector.model.sessions import SessionHead
 from inspector.model.timeline import PROJECT, Progress, Source, Timeline, no_progress
 from inspector.model.watched import Watched
 from inspector.providers.anthropic import PROVIDER_ID
@@ -41,6 +46,7 @@ class _TemplateSession(Struct, frozen=True):
 
     session: Timeline
     layers: OwnLayers
+    interactive: bool
 
 
 class ProjectSource(Source):
@@ -62,8 +68,9 @@ class ProjectSource(Source):
             named or (template.session.requests[0].model if template else catalogue().default)
         )
         client = template.layers if template else typical_layers(find_model(model))
-        update = NextLayers(extensions.items, extensions.chosen_style)
-        client = update.updated(client)
+        setup = Setup(loaded.configuration, loaded.files)
+        update = NextLayers(extensions.items, setup)
+        client = without_turned_off(update.updated(client), setup)
         registries = Watched(frozenset(registry_files(self._path)))
         return Timeline(
             kind=PROJECT,
@@ -76,6 +83,8 @@ class ProjectSource(Source):
             notices=(
                 _origin(template, model),
                 *_unknown_servers(update.new_servers),
+                *_denied_tools(update.denied_tools),
+                *(_tool_search_change(template.layers, setup) if template else ()),
                 *(template.session.notices if template else ()),
             ),
             watched=load_result.watched | extensions.watched | self._finder.watched() | registries,
@@ -85,21 +94,20 @@ class ProjectSource(Source):
         """The latest session with a recorded prompt; best, an interactive one from here."""
         heads = islice(self._finder.heads(), _SESSIONS_TRIED)
         for head in sorted(heads, key=lambda head: (head.cwd != self._path, not head.interactive)):
-            if template := self._templates.get(head.path) or _template_from(head.path):
+            if template := self._templates.get(head.path) or _template_from(head):
                 self._templates = {head.path: template}
                 return template
         return None
 
 
-def _template_from(transcript: str) -> _TemplateSession | None:
+def _template_from(head: SessionHead) -> _TemplateSession | None:
     try:
-        session = TranscriptSource(transcript, max_turns=2).read()
+        session = TranscriptSource(head.path, max_turns=2).read()
         first = session.turn(1)
         if first.partial:
             return None
-        return _TemplateSession(
-            session, borrowed_layers(first, typical_layers(find_model(first.model)))
-        )
+        layers = borrowed_layers(first, typical_layers(find_model(first.model)))
+        return _TemplateSession(session, layers, head.interactive)
     except InputError:
         return None
 
@@ -113,13 +121,32 @@ def _origin(template: _TemplateSession | None, model: str) -> str:
     theirs = find_model(template.session.requests[0].model).name
     other = f", which ran on {theirs}" if theirs != find_model(model).name else ""
     title = template.session.title[:60]
-    return f"Claude Code's built-in prompt and tools are copied from the session “{title}”{other}."
+    said = f"Claude Code's built-in prompt and tools are copied from the session “{title}”{other}."
+    if template.interactive:
+        return said
+    return f"{said} It was not interactive, and flags such as --tools may have changed them."
 
 
 def _unknown_servers(servers: Sequence[str]) -> list[str]:
     names = one_line(", ".join(servers), 200)
-    unknown = f"The total leaves out the MCP servers whose tools no session has recorded: {names}."
+    unknown = f"The total leaves out the MCP servers whose tools are not known: {names}."
     return [unknown] if servers else []
+
+
+def _denied_tools(tools: Sequence[str]) -> list[str]:
+    """Without Skill, for one, the description of Workflow is four times as long."""
+    names = one_line(", ".join(tools), 200)
+    denied = f"Denied tools are left out: {names}. That can change the size of the other tools."
+    return [denied] if tools else []
+
+
+def _tool_search_change(layers: OwnLayers, setup: Setup) -> list[str]:
+    value = setup.configuration.variable(TOOL_SEARCH_VARIABLE)[0]
+    was_on = any(tool.body().get("name") == TOOL_SEARCH for tool in layers.tools)
+    if not (is_off(value) if was_on else is_on(value)):
+        return []
+    state, size = ("off", "larger") if was_on else ("on", "smaller")
+    return [f"Tool search is now {state}, unlike in that session, so expect a {size} prompt."]
 
 
 def _first_request(model: str, client: OwnLayers, load_result: LoadResult) -> Request:

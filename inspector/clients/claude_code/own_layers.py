@@ -1,5 +1,6 @@
 """Claude Code's own layers in the next session: copied from a recorded one, or typical sizes."""
 
+from collections.abc import Collection
 from itertools import groupby
 
 import msgspec
@@ -87,6 +88,17 @@ def _held(body: Json, spans: list[Span]) -> Part:
     return MemoryPart(
         body, spans, content_digest({"body": body, "names": names}) if names else None
     )
+
+
+def without_sections(block: Part, names: Collection[str]) -> Part:
+    """A block of the system prompt, less the sections with these names."""
+    spans, text = block.spans(), str(block.body().get("text"))
+    pieces = tuple(
+        TextSpan(span, text[span.start : span.end])
+        for span in spans
+        if span.label.name not in names
+    )
+    return block if len(pieces) == len(spans) else _held(_text_block(pieces), _placed(pieces, 0))
 
 
 def typical_layers(model: ModelInfo) -> OwnLayers:

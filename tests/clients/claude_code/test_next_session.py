@@ -56,6 +56,60 @@ def test_an_interactive_session_is_preferred_to_a_later_one(project, env):
     assert any("skills are here: typed" in (layer.text or "") for layer in layers)
 
 
+def test_a_scripted_session_is_said_to_be_one(project, env, cli):
+    record_session(env, project)
+    assert "not interactive" not in cli.json("layers", project, "--count=none")["notices"][0]
+    _, path = new_session(env, project)
+    path.write_bytes(path.read_bytes().replace(b'"entrypoint":"cli"', b'"entrypoint":"sdk-cli"'))
+    assert "not interactive" in cli.json("layers", project, "--count=none")["notices"][0]
+
+
+@pytest.mark.parametrize("recorded", [True, False])
+@pytest.mark.parametrize(
+    ("settings", "gone"),
+    [
+        ({"permissions": {"deny": ["Edit", "Bash(rm *)"]}}, {"Edit"}),
+        ({"permissions": {"deny": ["Skill"]}}, {"Skill", "Skills list"}),
+        ({"autoMemoryEnabled": False}, {"Memory guide"}),
+        ({"includeGitInstructions": False}, {"Git attribution"}),
+    ],
+)
+def test_what_the_settings_turn_off_is_left_out(project, env, recorded, settings, gone):
+    if recorded:
+        tools = [{"name": name, "input_schema": {}} for name in ("Bash", "Edit", "Skill")]
+        system = ["You are an agent.", "# Harness\nOne.", "# Memory\nTwo.", "# Other\nThree."]
+        writer, _ = new_session(env, project, tools=tools, system=system)
+        writer.attach("skill_listing", "The following skills are here: one")
+        writer.attach("remote_session_change", "Attribution for git commits: none.", role="user")
+        chat(writer, 1)
+    before = {layer.name: layer.text for layer in layers_of(next_request(project, env))}
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text(json.dumps(settings))
+    after = {layer.name: layer.text for layer in layers_of(next_request(project, env))}
+    assert gone <= before.keys()
+    assert after == {name: text for name, text in before.items() if name not in gone}
+
+
+@pytest.mark.parametrize(
+    ("tool", "value", "state"),
+    [
+        ("Read", "true", "on"),
+        ("ToolSearch", "false", "off"),
+        ("Read", "false", None),
+        ("Read", "", None),
+    ],
+)
+def test_a_change_of_tool_search_is_named(project, env, cli, tool, value, state):
+    record_session(env, project, tools=[{"name": tool, "input_schema": {}}])
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text(
+        json.dumps({"env": {"ENABLE_TOOL_SEARCH": value}})
+    )
+    notices = cli.json("layers", project, "--count=none")["notices"]
+    said = [one.partition(",")[0] for one in notices if one.startswith("Tool search")]
+    assert said == ([f"Tool search is now {state}"] if state else [])
+
+
 def test_the_model_is_the_settings_else_the_sessions_else_the_default(project, env):
     assert next_request(project, env).model == "claude-opus-5-6"
     record_session(env, project, model="claude-haiku-4-5")

@@ -13,6 +13,7 @@ from inspector.clients.claude_code.extensions.in_requests import (
     server_of_instructions,
 )
 from inspector.clients.claude_code.extensions.servers import tool_prefix
+from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.own_layers import OwnLayers, TextBlock, TextSpan
 from inspector.model.extensions import LISTED, Extension
 from inspector.model.parts import Label, Span
@@ -33,12 +34,12 @@ _BUILT_IN_STYLES = ("explanatory", "learning")
 
 
 class NextLayers:
-    """Edits the lists, the style and the servers' text in Claude Code's own layers."""
+    """Edits the lists, the style, the tools and the servers' text in Claude Code's own layers."""
 
-    def __init__(self, extensions: Sequence[Extension], style: object) -> None:
-        """`style` is the value of the `outputStyle` setting."""
-        self._extensions = extensions
-        self._style = str(style).lower()
+    def __init__(self, extensions: Sequence[Extension], setup: Setup) -> None:
+        self._extensions, self._setup = extensions, setup
+        self._style = str(setup.value("outputStyle")).lower()
+        self.denied_tools: list[str] = []  # Those that `updated` took out of the layers.
         self._servers = {tool_prefix(one.name): one for one in extensions if one.state == "enabled"}
         self._known_servers: set[str] = set()
         listed = [one for one in extensions if one.state in (*LISTED, "active") and one.entry]
@@ -72,6 +73,13 @@ class NextLayers:
 
     def _keeps(self, tool: str) -> bool:
         """Whether the next session still has this tool, or any of this prefix."""
+        if not self._is_available(tool):
+            return False
+        if is_denied := self._setup.denial(tool) is not None:
+            self.denied_tools.append(tool)
+        return not is_denied
+
+    def _is_available(self, tool: str) -> bool:
         if not tool.startswith(framing.MCP_PREFIX) or _NOT_FROM_FILES.match(tool):
             return True
         prefixes = [prefix for prefix in self._servers if tool.startswith(prefix)]

@@ -50,7 +50,6 @@ class ClaudeCodeExtensions:
         self._plugins = find_plugins(setup, unused=tree is not None)
         self._strays = Strays(setup, self._finder, self._plugins)
         self._hooks = Hooks(setup)
-        self.chosen_style = setup.value("outputStyle")
         found = {kind: self._finder.find(kind, self._places(kind)) for kind in FOLDERS}
         skills = Skills(setup).judge(sorted(found["skill"] + found["command"], key=_strength))
         items = [*skills, *judge_agents(found["agent"], setup, start, skills)]
