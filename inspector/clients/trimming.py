@@ -62,5 +62,8 @@ class Trimming(Protocol):
     def turn_off(self, extension: Extension, loaded: LoadedProject) -> tuple[Edit, ...]:
         """The edits that keep it out of this project's prompt; none if no edit can."""
 
+    def asks_for_tool_search(self, loaded: LoadedProject) -> bool:
+        """Whether a setting turns tool search on, whatever past sessions did."""
+
     def turn_on_tool_search(self, loaded: LoadedProject) -> tuple[str, tuple[Edit, ...]] | None:
         """What switches tool search off, with the edits that undo that; None if nothing does."""

@@ -153,6 +153,8 @@ class SavingsFinder:
             feature = trimming.feature(server)
             if counted := self._recorded(feature):
                 tokens = self._tokens(trimming.share(feature, counted), counted)
+                if trimming.asks_for_tool_search(self._project.at_start):
+                    tokens -= self._deferrable(trimming, [server], counted)
                 yield replace(
                     self._saving("mcp-server", server.name, feature, tokens),
                     uses=0,
@@ -227,7 +229,13 @@ class SavingsFinder:
         assert counted
         named = {server.name for server in servers}
         off = [one for one in sent_extensions(self._project) if one.name in named]
-        theirs = [trimming.share(trimming.feature(one), counted).layers for one in off]
+        return self._deferrable(trimming, off, counted)
+
+    def _deferrable(
+        self, trimming: Trimming, servers: Sequence[Extension], counted: CountedRequest
+    ) -> int:
+        """What tool search would take off these servers' tokens in a request."""
+        theirs = [trimming.share(trimming.feature(one), counted).layers for one in servers]
         both = trimming.share(TOOL_SEARCH_OFF, counted).layers & frozenset().union(*theirs)
         names = "".join(f"{counted.layers[index].name}\n" for index in sorted(both))
         return self._tokens(Share(both, added=names), counted)

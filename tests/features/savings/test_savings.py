@@ -178,6 +178,8 @@ def test_tool_search_overlaps_with_an_unused_server(cli, project, run_sessions):
     assert answer["total_tokens"] <= server["tokens"]
     cli.run("fix", project, "--only", search["fix_id"], "--apply")
     assert local_settings(project) == {"env": {"ENABLE_TOOL_SEARCH": "true"}}
+    (deferred,) = cli.json("savings", project)["savings"]
+    assert deferred["tokens"] < server["tokens"] / 10
 
 
 def test_tools_count_from_the_first_turn_without_request_records(home, project, savings):

@@ -14,6 +14,7 @@ from inspector.clients.claude_code.savings.recorded_use import (
     servers_of,
 )
 from inspector.clients.claude_code.savings.recorded_use import recorded_use as recorded_use
+from inspector.clients.claude_code.settings import is_on
 from inspector.clients.trimming import TOOL_SEARCH_OFF, Feature, Share
 from inspector.model.extensions import LISTED, Extension
 from inspector.model.fixes import AddToJsonList, Edit, SetJson
@@ -115,6 +116,10 @@ def turn_off(extension: Extension, loaded: LoadedProject) -> tuple[Edit, ...]:
     keys = ("projects", forward_slashes(setup.configuration.key), "disabledMcpServers")
     state = setup.configuration.state_file
     return () if extension.scope in ("flag", "managed") else (AddToJsonList(state, keys, name),)
+
+
+def asks_for_tool_search(loaded: LoadedProject) -> bool:
+    return is_on(_setup(loaded).configuration.variable(TOOL_SEARCH_VARIABLE)[0])
 
 
 def turn_on_tool_search(loaded: LoadedProject) -> tuple[str, tuple[Edit, ...]] | None:
