@@ -24,3 +24,16 @@ def test_a_search_says_which_lines_of_a_skill_were_sent(cli, project, home):
     assert verdicts == [(2, "sent"), (4, "sent"), (4, "waiting")]
     said = cli.run("why", project, "--text", "Feed the okapi.", "--session", path)
     assert "not used" not in " ".join(said.split())
+
+
+def test_a_search_finds_the_error_of_a_hook_that_claude_never_saw(cli, project, home):
+    lines = []
+    writer = TranscriptWriter(lines.append, str(project))
+    writer.prompt("Go.")
+    error = {"command": "guard", "exitCode": 1, "stderr": "Do not push on Fridays."}
+    writer.attach("hook_non_blocking_error", hookEvent="PreToolUse", **error)
+    writer.reply()
+    path = home / "one.jsonl"
+    path.write_bytes(b"".join(lines))
+    answer = cli.json("why", project, "--text", error["stderr"], "--session", path)
+    assert (answer["verdict"], answer["reason"]) == ("never", "exit-code")

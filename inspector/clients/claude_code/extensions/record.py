@@ -144,6 +144,8 @@ class Record:
             cause = Cause("output-not-forwarded") if kind == "hook_success" else None
         if cause and output:
             self.lost_output[output] = key
+        if cause and cause.error and cause.variant in ("", "no-block"):
+            self.lost_output[cause.error] = key
         # The row with a hook's context names no command, and follows the hook's own row.
         if command or cause:
             self._ran(key, cause)
