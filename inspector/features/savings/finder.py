@@ -94,13 +94,21 @@ class SavingsFinder:
     def _duplicates(self) -> Iterator[Saving]:
         for duplicate in duplicates(self._project):
             copy, original = duplicate
-            name, tokens = self._paths.name(copy.file), self._count(copy.removed)
+            name, candidates = (
+                self._paths.name(copy.file),
+                fixes.remove_copy(self._project, duplicate),
+            )
+            self._progress(0, 0)
+            proved = list(confirmed(self._project, candidates, self._counter))
+            # The fix's preview counts the text in its place, and both should give one figure.
+            delta = proved[0].token_delta if proved else None
+            tokens = -delta if delta else self._count(copy.removed)
             yield replace(
                 self._saving("duplicate", name, Feature("file", copy.file), tokens),
                 detail=self._paths.name(original.file),
                 file=copy.file,
                 line=copy.line,
-                fixes=self._proved(*fixes.remove_copy(self._project, duplicate)),
+                fixes=tuple(one.fix for one in proved),
             )
 
     def _unscoped_rules(self) -> Iterator[Saving]:

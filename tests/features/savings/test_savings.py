@@ -211,7 +211,8 @@ def test_a_repeated_passage_is_removed_from_one_file(cli, project, savings, line
     rule.write_bytes(f"# Git\n\n{SHARED}- Sign commits.\n".replace("\n", line_end).encode())
     (saving,) = savings().values()
     before = cli.json("layers", project)["total_tokens"]
-    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    (fix,) = cli.json("fix", project, "--only", saving["fix_id"], "--apply")["fixes"]
+    assert fix["token_delta"] == -saving["tokens"]
     assert rule.read_bytes().decode() == "# Git\n\n- Sign commits.\n".replace("\n", line_end)
     saved = before - cli.json("layers", project)["total_tokens"]
     assert saved == pytest.approx(saving["tokens"], abs=2)
