@@ -129,7 +129,9 @@ def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
         return _in_a_file(verdict, verdict.file, presence)
     if _only_seen(verdict):
         found_in = layer_kind_name(verdict.found_in)
-        sent = f"The model got it{_when(verdict, False)}, but only in {found_in}."
+        # A call's words often come back in its result.
+        how = "not as an instruction: it is" if verdict.found_in == "tool-call" else "only"
+        sent = f"The model got it{_when(verdict, False)}, but {how} in {found_in}."
     else:
         layer = one_line(verdict.layer or "", 60)
         sent = f"Sent{_when(verdict, not presence.lost_turn)}, in the layer “{layer}”."
