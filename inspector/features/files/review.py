@@ -51,15 +51,18 @@ class FileRow(Struct, frozen=True):
 
     @property
     def problem_key(self) -> ProblemKey | None:
-        """For a file that is never sent: the key of its problem, as the Overview has it."""
+        """For a file with a problem: the key of its problem, as the Overview has it."""
         file = self.verdict
+        if file.status == "waiting" and file.skipped and file.skipped.matches_nothing:
+            return ProblemKey.within("paths-match-nothing", file.path, self.cause)
         is_flawed = self.attention or self.dismissed if file.extension else file.status == "never"
         if not (is_flawed and file.reason):
             return None
         if file.extension and file.extension.command:
             return ProblemKey.within(file.reason, file.path, file.extension.command)
         if file.importer:
-            return ProblemKey.within(file.reason, file.importer, self.cause)
+            reason = file.skipped.main_reason if file.skipped else file.reason
+            return ProblemKey.within(reason, file.importer, self.cause)
         return ProblemKey(file.reason, file.path)
 
 

@@ -2,9 +2,14 @@
 
 import pytest
 
+from inspector.features.files.review import FileReview
+from inspector.features.fixes.project import Project
+from inspector.features.overview.problem import Inspection
+from inspector.features.overview.problems import find_problems
 from inspector.features.why.file_text import file_title, needs_attention
 from inspector.features.why.query import WhyQuery
 from inspector.model.environment import Options
+from inspector.model.timeline import no_progress
 from inspector.tokens.counter import TokenCounter
 from tests.support.proving import put
 
@@ -37,3 +42,13 @@ def test_a_cursor_rule_keeps_its_scope(folder, always, verdict, cli, project):
     put(project, {f"{folder}/rules/a.mdc": CURSOR.format(always), "src/a.ts": ""})
     cli.run("fix", project, "--file", f"{folder}/rules/a.mdc", "--apply")
     assert cli.json("why", project, "--file", ".claude/rules/a.md")["verdict"] == verdict
+
+
+@pytest.mark.parametrize("files", [{".claude/rules/a.md": SCOPED}, {"api/CLAUDE.md": "@gone.md"}])
+def test_a_row_is_dismissed_together_with_its_problem(files, env, project):
+    put(project, files)
+    counter = TokenCounter("none")
+    rows = FileReview(WhyQuery(str(project), env, counter, Options())).report.rows
+    inspection = Inspection(Project(str(project), env, Options()), (), counter, no_progress)
+    (problem,) = find_problems(inspection)
+    assert [row.problem_key for row in rows if row.attention] == [problem.key]

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inspector.clients.claude_code.reasons.loading import NO_FILE_MATCHES
 from inspector.clients.claude_code.reasons.table import REASONS, advise
 from inspector.clients.reasons import Advice, PathFormatter, line_range
 from inspector.model.findings import Finding, Severity
@@ -29,7 +30,7 @@ _SENTENCES = {
         "Simplify the pattern.",
     ),
     ("paths-match-nothing", "all"): Advice(
-        "No file matches this rule's paths: ({detail}), so it loads only if Claude creates one.",
+        NO_FILE_MATCHES,
         "Correct the patterns, which are relative to the folder that contains .claude, or remove "
         "paths:.",
     ),

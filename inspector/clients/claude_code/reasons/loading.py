@@ -37,6 +37,10 @@ from inspector.model.load_result import SkippedFile
 from inspector.util.shell import is_windows_path
 from inspector.util.storage import MIB
 
+# `check` says the same, so that one dismissal holds for both.
+NO_FILE_MATCHES = (
+    "No file matches this rule's paths: ({detail}), so it loads only if Claude creates one."
+)
 _PATTERNS_SHOWN = 4
 _BOTH_MODE = '"pluginConfigs": ' + json.dumps(
     {names.AGENTS_PLUGIN: {"options": {"instructionFiles": names.BOTH_MODE}}}
@@ -281,6 +285,10 @@ def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
             f"Its paths: ({patterns}) cannot match any file.",
             f"Write them as .gitignore lines, relative to {paths.name(file.folder)}, without ./",
         )
+    if file.matches_nothing:
+        cause = NO_FILE_MATCHES.format(detail=", ".join(file.patterns))
+        base = paths.name(file.folder)
+        return Advice(cause, f"Check the patterns, which are relative to {base}, or remove paths:.")
     cause = f"It loads only once Claude reads a file that matches its paths: ({patterns})"
     if file.trigger:
         remedy = "To have it in every session, remove paths: from its front matter."
