@@ -2,7 +2,9 @@
 
 import errno
 import os
+import re
 import stat
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +16,7 @@ from inspector.util.priority import give_way
 PathState = Literal["file", "folder", "special", "absent", "broken-link", "unreadable"]
 MOST_LINKS = 40  # in one path, as on Linux
 _LONG_PATH_PREFIX = "\\\\?\\"  # Windows puts it before a link's absolute target
+_ENDS_DROPPED = re.compile(r"[. ](?:\\|$)")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -168,7 +171,7 @@ class Disk(FileSystem):
     def _confined(self, path: str) -> str:
         if self._root and not is_inside(self.real(path), self._root):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
-        return path
+        return _literal(path)
 
     def mode(self, path: str) -> int:
         give_way()
@@ -178,7 +181,7 @@ class Disk(FileSystem):
         if path not in self._targets:
             give_way()
             try:
-                self._targets[path] = os.readlink(path)
+                self._targets[path] = os.readlink(_literal(path))
             except (OSError, ValueError):
                 self._targets[path] = None
         return self._targets[path]
@@ -215,6 +218,19 @@ class Disk(FileSystem):
         with open(self._confined(path), "rb", opener=_without_blocking) as file:
             size = os.fstat(file.fileno()).st_size
             return None if size > limit else file.read(size)
+
+
+def _literal(path: str) -> str:
+    """The form of a path in which Windows keeps a dot or space at the end of a name.
+
+    Python would open `a.md` for `a.md.` there. Claude Code and Gemini CLI find no such file.
+    """
+    if sys.platform != "win32" or not _ENDS_DROPPED.search(path):
+        return path
+    path = os.path.normpath(os.path.join(os.getcwd(), path))
+    if path.startswith(_LONG_PATH_PREFIX):
+        return path
+    return _LONG_PATH_PREFIX + ("UNC" + path[1:] if path.startswith("\\\\") else path)
 
 
 def _without_blocking(path: str, flags: int) -> int:

@@ -54,3 +54,14 @@ def test_a_path_of_git_bash_names_its_drive(line):
 def test_a_hooks_condition_names_a_drive_as_a_deny_rule_does(drive, holds):
     call = Call("Edit", r"src\a.py")
     assert condition_holds(f"Edit(//{drive}/app/**)", call, r"D:\app", r"C:\Users\ana") is holds
+
+
+@pytest.mark.parametrize(("client", "top"), [("claude-code", "CLAUDE.md"), ("gemini", "GEMINI.md")])
+@pytest.mark.parametrize("written", ["docs/a.txt.", "docs/a.txt...", "docs./a.txt"])
+def test_a_dot_at_the_end_of_a_name_is_not_dropped(cli, home, project, client, top, written):
+    write(home, {".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"})})
+    write(project, {top: f"See @{written}\n", "docs/a.txt": "Be brief.\n"})
+    files = cli.json("files", project, "--for", client)
+    assert [one["path"] for one in files["start"]] == [str(project / top)]
+    reasons = {one["path"]: one["reason"] for one in files["skipped"]}
+    assert reasons[str(project / written)] == "import-missing"
