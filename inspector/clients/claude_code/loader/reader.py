@@ -82,8 +82,9 @@ class FileReader:
         return None if stored == found.path else stored
 
     def target(self, importer: str, path: str) -> str:
-        """The path that an import names."""
-        return self.configuration.absolute(path, os.path.dirname(self.files.real(importer)))
+        """The path that an import names. Escaped spaces at its end do not count."""
+        folder = os.path.dirname(self.files.real(importer))
+        return self.configuration.absolute(path.rstrip(" "), folder)
 
     def imports(self, document: Document) -> Iterator[Import]:
         """A document's imports, as the version in use reads them."""
