@@ -138,22 +138,22 @@ def _key(path: str) -> str:
 
 def _places(path: str, disk: Disk) -> Iterable[str]:
     """The aliases of a path. Most paths pass through no link, which is quick to tell."""
-    return (path,) if disk.real(path) == path else _aliases(path)
+    return (path,) if disk.real(path) == path else _aliases(path, disk)
 
 
-def _aliases(path: str) -> Iterator[str]:
+def _aliases(path: str, disk: Disk) -> Iterator[str]:
     """The real place of a path, and of every link on the way to it."""
     waiting, seen = [path], set[str]()
     while waiting and len(seen) < _MAX_LINKS:
         if (current := waiting.pop()) in seen:
             continue
         seen.add(current)
-        real = os.path.realpath(current)
+        real = disk.resolve(current)
         yield real
         if real != current:
             for step in (PurePath(current), *PurePath(current).parents):
                 with suppress(OSError):
                     target = os.readlink(step)
-                    folder = os.path.realpath(step.parent)
+                    folder = disk.resolve(str(step.parent))
                     yield os.path.join(folder, step.name)
                     waiting.append(os.path.join(folder, target))
