@@ -111,7 +111,9 @@ def test_a_file_that_cannot_be_opened_leaves_what_was_open(open_window, project,
 
 def test_a_missing_source_gives_the_start_page_and_the_cause(open_window, tmp_path, shown_text):
     text = shown_text(open_window(tmp_path / "gone"))
-    assert "gone: No such file" in text
+    with pytest.raises(FileNotFoundError) as missing:
+        (tmp_path / "gone").stat()
+    assert f"gone: {missing.value.strerror}" in text
     assert "Try the demo" in text
 
 
@@ -160,6 +162,15 @@ def test_layout_theme_and_recent_sources_are_remembered(open_window, project, se
     assert second.state.source.timeline.path == str(project)
     assert not second.menus.strip.isChecked()
     assert second.findChild(QSplitter, "layers").sizes()[0] == pytest.approx(520, abs=2)
+
+
+def test_a_long_path_keeps_its_end_among_the_recent_sources(open_window, project, settle):
+    (deep := project / ("long" * 20) / "shop").mkdir(parents=True)
+    window = open_window(None)
+    drop(window, deep)
+    settle()
+    (menu := submenu(window, "Open Recent")).aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == ["…" + str(deep)[-79:]]
 
 
 def test_find_goes_to_the_focused_text_or_else_to_the_search_box(demo, qtbot):

@@ -18,6 +18,7 @@ from inspector.model.errors import InputError
 from inspector.util.formatting import short_path
 
 _RECENT = 10
+_LONGEST_NAME = 80
 _FILTERS = (
     "Transcripts, requests, registries and snapshots (*.jsonl *.json *.har *.toml);;All files (*)"
 )
@@ -73,7 +74,10 @@ class Opener(QObject):
     def fill_recent(self, menu: QMenu) -> None:
         home = self.own_env().home
         for path in self._recent():
-            menu.addAction(literal(short_path(path, home)), self._opening(path))
+            name = short_path(path, home)
+            if len(name) > _LONGEST_NAME:
+                name = "…" + name[1 - _LONGEST_NAME :]  # The end tells one source from another.
+            menu.addAction(literal(name, _LONGEST_NAME), self._opening(path))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
