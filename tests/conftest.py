@@ -11,6 +11,9 @@ from tests.support import systems
 from tests.support.shared import record
 
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("TEST_QT_PLATFORM", "offscreen")
+if os.name == "nt":
+    # Without a screen, Qt finds no fonts there by itself.
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["SYSTEMROOT"], "Fonts"))
 
 settings.register_profile(
     "seeded",

@@ -6,7 +6,6 @@ import pytest
 
 from tests.support.loading import git, write
 
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs links and modes")
 TABS = "Use tabs.\n"
 MAIN = {"CLAUDE.md": "Keep it short.\n"}
 RULE = ".claude/rules/a.md"
@@ -122,7 +121,6 @@ def test_no_fix_sends_a_secret_even_through_another_import(fix, project, secret)
     assert not fix("--file", secret)["fixes"]
 
 
-@posix
 @pytest.mark.parametrize("target", ["home/.bashrc", "home/.claude/notes.md", "app/.git/config"])
 def test_nothing_is_written_through_a_link_out_of_the_project(fix, project, tmp_path, target):
     write(tmp_path, {target: "Mine.\n", "app/AGENTS.md": TABS})
@@ -131,7 +129,6 @@ def test_nothing_is_written_through_a_link_out_of_the_project(fix, project, tmp_
     assert (tmp_path / target).read_text() == "Mine.\n"
 
 
-@posix
 def test_a_hard_link_is_not_broken(fix, project):
     write(project, MAIN | {"AGENTS.md": TABS})
     os.link(project / "CLAUDE.md", project / "same.md")
@@ -172,7 +169,6 @@ def test_no_fix_has_a_secret_sent_after_a_read(fix, project, secret):
     assert not fix()["fixes"]
 
 
-@posix
 def test_outside_text_that_would_be_sent_after_a_read_is_never_safe(fix, project, home):
     write(home, {"diary.md": "Private."})
     write(project, {"api/a.py": ""})
@@ -182,7 +178,6 @@ def test_outside_text_that_would_be_sent_after_a_read_is_never_safe(fix, project
     assert "outside the project: ~/diary.md" in offered["consequences"][-1]
 
 
-@posix
 @pytest.mark.parametrize(
     ("path", "link", "target"),
     [

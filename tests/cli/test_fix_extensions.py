@@ -45,7 +45,7 @@ def test_a_fix_cures_the_extension(cli, fix, project, path, text):
     assert (project / path).read_text() == text
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it needs modes")
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no permission bits")
 def test_a_script_is_made_executable_only_when_chosen(fix, project):
     settings = {"hooks": hooks(command="./lint.sh")}
     write(project, {SETTINGS: json.dumps(settings), "lint.sh": "#!/bin/sh\n"})

@@ -171,6 +171,7 @@ def test_it_times_out_and_ends_the_client_with_its_children(refusal, client):
     assert eventually(lambda: fake.survivors() == [])
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no signals that a process can catch")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_it_can_be_cancelled(client, project, env, number):
     fake = client(hang=True)

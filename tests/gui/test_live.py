@@ -9,7 +9,7 @@ import pytest
 from inspector.gui.instructions.store import VerdictStore
 from inspector.tokens.worker import TokenizerPool, TokenizerProcess
 from inspector.util.watcher import SystemEvents
-from tests.support.systems import needs_posix
+from tests.support.systems import process_exists
 from tests.support.window import row_named, start_session
 
 ASK_THE_PROCESS = TokenizerProcess.__call__
@@ -149,7 +149,6 @@ def test_without_watches_it_says_so_and_refresh_works(open_window, project, unti
     until(lambda: row_named(window, "Project CLAUDE.md"))
 
 
-@needs_posix
 def test_counting_outlives_its_process_and_ends_with_the_window(
     open_window, project, until, monkeypatch
 ):
@@ -165,5 +164,4 @@ def test_counting_outlives_its_process_and_ends_with_the_window(
     second = process.pid
     assert second not in (None, first)
     window.close()
-    with pytest.raises(ProcessLookupError):
-        os.kill(second, 0)
+    assert not process_exists(second)

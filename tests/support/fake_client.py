@@ -5,9 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-import pytest
-
 from inspector.clients.claude_code import framing
+from tests.support.systems import process_exists
 
 # A shell answers for the version, and the rest imports little: most tests start it twice.
 _LAUNCHER = """\
@@ -28,8 +27,8 @@ here = os.path.dirname(__file__)
 script = json.load(open(f"{here}/script.json"))
 pids = [os.getpid()]
 if script["hang"]:
-    sleeper = [sys.executable, "-ISc", "import time; time.sleep(60)"]
-    pids.append(os.spawnv(os.P_NOWAIT, sys.executable, sleeper))
+    import subprocess
+    pids.append(subprocess.Popen([sys.executable, "-ISc", "import time; time.sleep(60)"]).pid)
 with open(f"{here}/draft", "w") as draft:
     json.dump(dict(arguments=sys.argv[1:], env=dict(os.environ), cwd=os.getcwd(), pids=pids), draft)
 os.replace(f"{here}/draft", f"{here}/seen.json")
@@ -66,8 +65,6 @@ def request(*files, model="claude-opus-5-6", **changes):
 
 class FakeClient:
     def __init__(self, folder, *bodies, version="2.1.358", hang=False, complaint=None, touch=()):
-        if hang and os.name == "nt":
-            pytest.skip("its surviving children are looked for in /proc")
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         name, launcher = (
@@ -89,11 +86,11 @@ class FakeClient:
         return json.loads(path.read_text()) if path.exists() else None
 
     def survivors(self):
-        return [pid for pid in self.seen["pids"] if _is_running(pid)]
+        return [pid for pid in self.seen["pids"] if not _is_zombie(pid) and process_exists(pid)]
 
 
-def _is_running(pid):
+def _is_zombie(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] == "Z"
     except OSError:
         return False

@@ -21,13 +21,32 @@ import pytest
 
 from inspector import clients
 
-needs_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX modes, signals or sh")
 needs_windows = pytest.mark.skipif(os.name != "nt", reason="it needs the paths of Windows")
 
 
 def not_under_wine(reason):
     is_wine = os.name == "nt" and hasattr(ctypes.windll.ntdll, "wine_get_version")
     return pytest.mark.skipif(is_wine, reason=f"under Wine, {reason}")
+
+
+def process_exists(pid):
+    """Whether a process has this id. On Windows, signal 0 would be Ctrl+C."""
+    if os.name != "nt":
+        try:
+            os.kill(pid, 0)
+        except ProcessLookupError:
+            return False
+        return True
+    import _winapi
+
+    try:
+        handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+    except OSError:
+        return False
+    try:
+        return _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+    finally:
+        _winapi.CloseHandle(handle)
 
 
 # Undone after each test, by the `portable` fixture.
@@ -84,7 +103,6 @@ def adapt_to_this_system():
         patches.setattr(os, "symlink", _skip("symbolic links cannot be made here"))
     patches.setattr(subprocess.Popen, "send_signal", _send_signal)
     patches.setattr(signal, "SIGKILL", signal.SIGTERM, raising=False)
-    patches.setattr(os, "kill", _kill)
     patches.setattr(Path, "open", _open)
     patches.setattr(Path, "chmod", _chmod)
     # Tests move the cache with this variable, which platformdirs ignores on Windows.
@@ -99,12 +117,6 @@ def adapt_to_this_system():
 def _send_signal(process, number, send=subprocess.Popen.send_signal):
     send(process, signal.SIGTERM)
     pytest.skip("Windows has no signals that a process can catch")
-
-
-def _kill(pid, number, kill=os.kill):
-    if number == 0:
-        pytest.skip("on Windows, signal 0 is Ctrl+C and no test for a process")
-    kill(pid, number)
 
 
 def _chmod(path, mode, chmod=Path.chmod):

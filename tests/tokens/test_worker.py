@@ -7,6 +7,7 @@ import pytest
 from inspector.model.errors import InputError
 from inspector.tokens.tokenizers import O200K, count_here
 from inspector.tokens.worker import TokenizerProcess
+from tests.support.systems import process_exists
 
 TEXTS = ["Hello, world!", "two\nlines \ud83d"]
 
@@ -20,7 +21,6 @@ def test_it_survives_being_killed_and_leaves_no_process(project, monkeypatch):
         os.kill(worker.pid, signal.SIGKILL)
         assert worker(O200K, TEXTS) == count_here(O200K, TEXTS)
         last = worker.pid
-    with pytest.raises(ProcessLookupError):
-        os.kill(last, 0)
+    assert not process_exists(last)
     with pytest.raises(InputError, match="counting process stopped"):
         worker(O200K, TEXTS)

@@ -1,13 +1,9 @@
-import os
-
 import pytest
 
 from inspector.clients.claude_code.loader.load import load
 from inspector.model.environment import Options
 from inspector.model.errors import InputError
 from tests.support.loading import git, write
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs links and shell scripts")
 
 
 @pytest.fixture
@@ -34,7 +30,7 @@ def test_committed_files_are_as_they_were_and_personal_ones_as_they_are(reposito
     texts = [file.text for file in load_result.start]
     assert texts == ["Mine.", "Old. @style.md", "Tabs.", "Rule.", "Local."]
     assert [file.path for file in load_result.skipped if file.waiting] == [
-        f"{repository}/src/CLAUDE.md"
+        str(repository / "src/CLAUDE.md")
     ]
 
 

@@ -8,7 +8,6 @@ import pytest
 
 from inspector.util.storage import MIB
 
-resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 
 ROW = json.dumps({"type": "user", "message": {"role": "user", "content": "hi"}}) + "\n"
@@ -17,6 +16,8 @@ DEEP = "[" * 2_000_000
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (700 * MIB, 700 * MIB))
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 

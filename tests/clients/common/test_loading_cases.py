@@ -1,6 +1,5 @@
 """The loaders of Codex and Gemini CLI against what the real programs were seen to send."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -9,8 +8,6 @@ from inspector.clients import client_by_id
 from inspector.model.blocks import text_digest
 from tests.support.loading import read_case
 from tests.support.other_clients import load_case
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the cases have POSIX paths")
 
 CASES = [
     file

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from inspector.clients import client_by_id
 from tests.support.loading import write
 from tests.support.other_clients import load_case
-from tests.support.systems import needs_posix
 
 GEMINI = ("--for", "gemini", "--count", "quick")
 TRUSTED = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
@@ -62,7 +61,6 @@ WORDS = st.lists(
 )
 
 
-@needs_posix
 @given(WORDS, WORDS, WORDS)
 def test_a_files_own_text_can_be_told_from_what_is_sent(top, first, second):
     texts = {"GEMINI.md": ["Top.", *top], "a.md": first, "b.md": second}

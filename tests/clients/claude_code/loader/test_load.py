@@ -10,8 +10,6 @@ from inspector.model.errors import InputError
 from inspector.util.git_checkout import project_key, worktrees
 from tests.support.loading import git, inspect_files, write
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs links and FIFOs")
-
 
 def reasons(load_result):
     return {
@@ -29,7 +27,7 @@ def test_fifos_are_reported_and_never_opened(project, env):
     )
     assert [file.text for file in load_result.start] == ["Fine.", "@pipe.md"]
     assert [one.path for one in load_result.ignored_settings] == [
-        f"{project}/.claude/settings.json"
+        str(project / ".claude/settings.json")
     ]
 
 
@@ -40,7 +38,7 @@ def test_link_loops_end(project, env):
     (project / ".claude/rules/again").symlink_to(".")
     (project / "src/up").symlink_to("..")
     (project / "src/.claude").symlink_to(".claude")
-    load_result = load(str(project), env, Options(reads=(f"{project}/src/a.py",)))
+    load_result = load(str(project), env, Options(reads=(str(project / "src/a.py"),)))
     assert [file.text for file in load_result.start] == ["Once."]
     assert reasons(load_result) == {"CLAUDE.md": "broken-link", "CLAUDE.local.md": "broken-link"}
 
@@ -76,13 +74,13 @@ def test_all_that_could_change_the_answer_is_watched(project, env, home):
     (project / "CLAUDE.md").symlink_to("real.md")
     watched = load(str(project), env, scan=False).watched
     assert watched.files >= {
-        *(f"{project}/{name}" for name in ("CLAUDE.md", "real.md", "docs/later.md", "AGENTS.md")),
-        *(f"{home}/{name}" for name in (".claude/CLAUDE.md", ".claude/settings.json")),
-        f"{project.parent}/CLAUDE.local.md",
-        f"{project}/.claude/settings.local.json",
-        f"{home}/.claude.json",
+        *(str(project / name) for name in ("CLAUDE.md", "real.md", "docs/later.md", "AGENTS.md")),
+        *(str(home / name) for name in (".claude/CLAUDE.md", ".claude/settings.json")),
+        str(project.parent / "CLAUDE.local.md"),
+        str(project / ".claude/settings.local.json"),
+        str(home / ".claude.json"),
     }
-    assert watched.folders >= {f"{project}/.claude/rules", f"{home}/.claude/rules"}
+    assert watched.folders >= {str(project / ".claude/rules"), str(home / ".claude/rules")}
 
 
 def test_the_walk_lists_each_place_with_imports_under_their_importer():
@@ -140,5 +138,5 @@ def test_a_read_through_a_linked_working_directory_counts(project, env):
     write(project, {"src/CLAUDE.md": "Nested."})
     link = project.with_name("link")
     link.symlink_to(project)
-    load_result = load_project(str(link), env, Options(reads=(f"{link}/src/a.py",))).load_result
-    assert [file.path for file in load_result.after_reads] == [f"{project}/src/CLAUDE.md"]
+    load_result = load_project(str(link), env, Options(reads=(str(link / "src/a.py"),))).load_result
+    assert [file.path for file in load_result.after_reads] == [str(project / "src/CLAUDE.md")]

@@ -59,7 +59,7 @@ CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"@{n + 1}.md" for n in range(1, 5)
 ODD = "it's $(touch ran) `touch ran`;"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="the commands are for sh")
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no sh to run the commands")
 @pytest.mark.parametrize(
     ("path", "others"),
     [
