@@ -259,3 +259,60 @@ def test_a_command_of_several_lines_is_one_hook(hook_ran, cli, project):
     put(project, {SETTINGS: hook_settings("Stop", "make\nmake test")})
     (hook,) = cli.json("extensions", project, "--session", "latest")["extensions"]
     assert hook["uses"] == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "state"),
+    [
+        ("bin/a.py", '/w/bin/a.py: 1: Syntax error: word unexpected (expecting ")")', "failed"),
+        (
+            "bin/a.py",
+            'a: 1: import: not found\nbin/a.py: 2: Syntax error: "(" unexpected',
+            "failed",
+        ),
+        ("bash bin/a.py", "bin/a.py: line 2: syntax error: unexpected end of file", "failed"),
+        ("echo (", '/bin/sh: 1: Syntax error: end of file unexpected (expecting ")")', "failed"),
+        ("bin/a.py", "/w/edited.sh: line 2: syntax error: unexpected end of file", "fires"),
+        ("bash -n", "bash: line 2: syntax error: unexpected end of file", "fires"),
+    ],
+)
+def test_a_block_from_its_own_syntax_error_is_a_failure(hook_ran, rows, command, error, state):
+    block = {"blockingError": f"[{command}]: {error}", "command": command}
+    hook_ran("hook_blocking_error", "PostToolUse", command, blockingError=block)
+    assert rows("--session", "latest")["PostToolUse"]["state"] == state
+
+
+@pytest.mark.parametrize(
+    ("error", "state"),
+    [
+        ("/w/guard: 2: jq: not found\n", "failed"),
+        ("/w/guard: line 2: jq: command not found\n", "failed"),
+        ("The settings were not found\n", "fires"),
+    ],
+)
+def test_a_missing_program_is_reported_despite_status_0(hook_ran, rows, error, state):
+    hook_ran("hook_success", "PreToolUse", "guard", stdout="", stderr=error, exitCode=0)
+    assert rows("--session", "latest")["PreToolUse"]["state"] == state
+
+
+def test_the_count_of_a_hooks_runs_is_a_minimum(hook_ran, cli, project):
+    hook_ran("hook_success", "PreToolUse", "guard", stdout="{}")
+    assert "Ran at least once" in cli.run("extensions", project, "--session", "latest")
+
+
+def test_a_timeout_without_a_command_blames_no_single_hook(hook_ran, rows):
+    hook_ran("hook_cancelled", "PostToolUse", "")
+    assert "does not say which" in rows("--session", "latest")["PostToolUse"]["explanation"]
+
+
+def test_a_missing_script_is_not_said_to_be_hidden_from_claude(project, rows):
+    """Python ends with status 2, whose error Claude does see."""
+    put(project, {SETTINGS: hook_settings("PostToolUse", "python3 bin/gone.py")})
+    assert rows()["PostToolUse"]["explanation"] == "It runs bin/gone.py, which does not exist."
+
+
+def test_why_answers_for_a_script_with_its_hook(hook_ran, cli, project):
+    hook_ran("hook_non_blocking_error", "PreToolUse", "python3 bin/a.py", exitCode=1, stderr="No.")
+    why = ("why", project, "--file", "bin/a.py")
+    assert "It is the script of a hook" in cli.run(*why)
+    assert "exit status 1" in " ".join(cli.run(*why, "--session", "latest").split())

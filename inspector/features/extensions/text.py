@@ -117,7 +117,8 @@ def title(extension: Extension, subject: Subject) -> str:
     if extension.reason:
         return _support(subject).reason_title(extension.reason)
     if extension.used_in:
-        verb = "Ran" if extension.kind == "hook" else "Used"
+        # A hook's quiet runs are not recorded.
+        verb = "Ran at least" if extension.kind == "hook" else "Used"
         return f"{verb} {_times(len(extension.used_in))}"
     if extension.kind == "hook" and subject.turn is not None:
         return "No run recorded"

@@ -261,7 +261,7 @@ def _absent(file: FileVerdict, subject: Subject) -> Advice:
 
 def _carried(file: FileVerdict, presence: Presence, subject: Subject) -> Advice:
     since = f"from turn {presence.first_turn:,}"
-    if file.extension and file.found_in != "tool-result":
+    if file.extension and file.extension.kind != "hook" and file.found_in != "tool-result":
         kind = KIND_NAMES[file.extension.kind]
         return Advice(
             joined(f"The {kind} was used, and sent {since}.", presence_sentence(presence))

@@ -10,6 +10,11 @@ from inspector.util.json_input import BadJson, decode
 _FAILURE_LEAD = "Failed with non-blocking status code: "
 _REJECTED = "Hook JSON output validation failed"
 _CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
+# Dash and bash name the file, or themselves for an inline command, and then the line.
+_SYNTAX_ERROR = re.compile(
+    r"^(.+?): (?:-c: )?(?:line )?\d+: (?:[Ss]yntax error|unexpected EOF)", re.MULTILINE
+)
+_NO_PROGRAM = re.compile(r"^.+?: (?:line )?\d+: \S+: (?:command )?not found$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"not found|No such file|Cannot find module")
 _RELATIVE_SCRIPT = re.compile(
     r"\s*(?:(?:sh|bash|zsh|node|python[\d.]*)\s+)?[\"']?([\w.-]+(?:/[\w.-]+)+)"
@@ -30,12 +35,20 @@ def failure(event: str, command: str, status: object, stderr: str) -> Cause:
 
 
 def accidental_block(command: str, stderr: str) -> Cause | None:
-    """The cause of a block that came from the interpreter, which could not open the script."""
+    """The cause of a block that came from the interpreter, which could not run the script."""
     error = stderr.strip()[:_LONGEST_ERROR]
+    if any(_is_own(file, command) for file in _SYNTAX_ERROR.findall(error)):
+        return Cause("exit-code", "syntax", error=error)
     if not _CANNOT_OPEN.match(error):
         return None
     script = _lost_relative_script(command, error)
     return Cause("exit-code", "relative-blocks" if script else "blocks", script, error=error)
+
+
+def missing_program(stderr: str) -> Cause | None:
+    """The cause, if a run that ended well called a program that the shell did not find."""
+    found = _NO_PROGRAM.search(stderr[:_LONGEST_ERROR])
+    return Cause("exit-code", "no-program", error=found[0]) if found else None
 
 
 def ignored_decision(event: str, output: str) -> Cause | None:
@@ -48,6 +61,11 @@ def ignored_decision(event: str, output: str) -> Cause | None:
             for name in filter(fields.get, ("permissionDecision", "block")):
                 return Cause("output-bad-json", "decision", name)
     return None
+
+
+def _is_own(file: str, command: str) -> bool:
+    """A hook may also block on purpose, with the syntax error of a file that it has checked."""
+    return file == "/bin/sh" or file.rpartition("/")[2] in re.split(r"[\s/\"']", command)[1:]
 
 
 def _lost_relative_script(command: str, error: str) -> str | None:

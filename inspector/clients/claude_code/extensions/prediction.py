@@ -141,7 +141,7 @@ class ClaudeCodeExtensions:
 
     @cached_property
     def _hooks_by_script(self) -> dict[str, list[Extension]]:
-        """A script stands for the hooks that name it, where none of them can run."""
+        """A script stands for the hooks that name it."""
         setup, folders = self._setup, {one.name: one.folder for one in self._plugins}
         by_script: dict[str, list[Extension]] = {}
         for one in self.items:
@@ -157,7 +157,7 @@ class ClaudeCodeExtensions:
         if known := self._by_path.get(path) or self._by_path.get(self._setup.files.real(path)):
             return known
         if hooks := self._hooks_by_script.get(self._setup.files.real(path)):
-            return () if any(one.available for one in hooks) else hooks
+            return hooks
         if self._setup.files.state(path) != "file":
             return ()
         if path.endswith(".json") and (found := list(self._in_json(path))):

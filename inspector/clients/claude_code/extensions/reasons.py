@@ -596,7 +596,7 @@ HOOKS = {
     "script-missing": _reason(
         "Script is missing",
         Wording(
-            "It runs {other}, which does not exist. Claude is not told of the failure.",
+            "It runs {other}, which does not exist.",
             "Correct the path in its command, or restore the script.",
             "error",
         ),
@@ -645,6 +645,17 @@ RECORDS = {
             _ANCHOR,
             "error",
         ),
+        syntax=Wording(
+            "The shell stopped at a syntax error, so it ended with exit status 2, which counts as "
+            "a block.",
+            "Correct that line, or name the right interpreter in the script's #! line.",
+            "error",
+        ),
+        no_program=Wording(
+            "It ended with exit status 0, but a program that it calls was not found.",
+            "Install that program, or call it by its full path.",
+            "warning",
+        ),
         no_block=Wording(
             "It ended with exit status {detail}, which does not block the call, and Claude was "
             "not told.",
@@ -657,6 +668,12 @@ RECORDS = {
             "error",
         ),
         timeout=Wording("It was stopped before it finished.", "Check its timeout.", "warning"),
+        timeout_unnamed=Wording(
+            "One of the {name} hooks was stopped before it finished, and the transcript does not "
+            "say which.",
+            "Check their timeouts.",
+            "warning",
+        ),
     ),
     "output-bad-json": _reason(
         "Output has the wrong shape",

@@ -14,7 +14,14 @@ from inspector.clients.claude_code.extensions.servers import tool_prefix
 from inspector.clients.claude_code.framing import MCP_PREFIX
 from inspector.clients.claude_code.transcript.attachments import rendered_texts
 from inspector.model.blocks import Json, as_list, as_object, as_text, block_text, well_formed
-from inspector.model.extensions import LISTED, Cause, Extension, ExtensionKind, ExtensionState
+from inspector.model.extensions import (
+    KIND_NAMES,
+    LISTED,
+    Cause,
+    Extension,
+    ExtensionKind,
+    ExtensionState,
+)
 from inspector.util.json_input import timestamp
 
 _TYPED = re.compile(r"(?:<command-message>.*\s*)?<command-name>/?([^<]+)</command-name>")
@@ -133,7 +140,7 @@ class Record:
             error = as_text(block.get("blockingError")).removeprefix(f"[{command}]: ")
             cause = hook_failures.accidental_block(command, error)
         elif kind == "hook_cancelled":
-            cause = Cause("exit-code", "timeout")
+            cause = Cause("exit-code", "timeout" if command else "timeout-unnamed")
         elif sent.startswith(_CUT_OUTPUT):
             cause = Cause("output-cap")
         elif ignored := hook_failures.ignored_decision(event, output):
@@ -142,6 +149,8 @@ class Record:
             cause = Cause("output-bad-json")
         elif sent and not rendered and key[1] not in ("SessionStart", "UserPromptSubmit"):
             cause = Cause("output-not-forwarded") if kind == "hook_success" else None
+        elif not output:
+            cause = hook_failures.missing_program(as_text(attachment.get("stderr")))
         if cause and output:
             self.lost_output[output] = key
         if cause and cause.error and cause.variant in ("", "no-block"):
@@ -190,7 +199,7 @@ class Record:
             self._tool_calls.append((tool, self._turn))
 
     def overrule(self, predicted: Sequence[Extension]) -> list[Extension]:
-        """The predicted extensions as the record shows them, then those that only it knows."""
+        """The predicted extensions as the record shows them, and those that only it knows."""
         # Of several with one name, the record is about the one that the rules would use.
         ranked = sorted(predicted, key=lambda one: (one.entry is None, not one.available))
         owners = {_key(one): one for one in reversed(ranked)}
@@ -205,11 +214,12 @@ class Record:
             if not tool.startswith(tuple(prefixes)):
                 self._note(("mcp-server", tool.split("__")[1], None), "enabled")
         rest = (one for key, one in self.seen.items() if key not in owners)
-        return merged + [
+        merged += [
             self._merged(one)
             for one in rest
             if _key(one) not in self._built_in or self.uses.get(_key(one))
         ]
+        return sorted(merged, key=lambda one: list(KIND_NAMES).index(one.kind))
 
     def _merged(self, one: Extension) -> Extension:
         seen, used_in = self.seen.get(_key(one)), tuple(self.uses.get(_key(one), ()))
