@@ -62,3 +62,7 @@ def on_demand_length(model: str | None) -> int:
     if not _MODEL_BEFORE_4_7.search(name):
         return 150_000
     return 200_000 if name.endswith("[1m]") else 40_000
+
+
+# The detail of a missing import whose path git ignores.
+GIT_IGNORED = "git-ignored"

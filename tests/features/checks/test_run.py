@@ -147,6 +147,22 @@ def test_a_duplicate_says_what_it_costs():
     assert re.search(r"\b\d\d tokens", found.message)
 
 
+@pytest.mark.parametrize(
+    ("written", "files", "severity", "advice"),
+    [
+        ("node_modules/next/guide.md", {"guide.md": "A"}, "warning", "install"),
+        ("own/notes.md", {}, "warning", "create"),
+        ("own/ntoes.md", {"own/notes.md": "A"}, "error", "If you meant own/notes.md"),
+        ("docs/notes.md", {}, "error", "Correct the path"),
+    ],
+)
+def test_an_import_that_git_ignores_does_not_fail_a_checkout(written, files, severity, advice):
+    checkout = {".git": {"dir": True}, ".gitignore": "node_modules/\n/own\n"}
+    (found,) = findings(checkout | files | {"CLAUDE.md": f"@{written}"})
+    assert (found.rule, found.severity) == ("import-missing", severity)
+    assert advice in found.fix
+
+
 def test_errors_come_first():
     found = findings({".cursorrules": "A", "claude.md": "B", "src/CLAUDE.md": "@gone.md"})
     assert [one.severity for one in found] == ["error", "warning", "note"]

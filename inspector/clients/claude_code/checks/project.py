@@ -11,7 +11,7 @@ from inspector.clients.claude_code.checks.problems import Mistake, finding
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
-from inspector.clients.claude_code.names_and_limits import INIT_OPENING
+from inspector.clients.claude_code.names_and_limits import GIT_IGNORED, INIT_OPENING
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.clients.common.hidden_text import hidden_text_findings
@@ -153,7 +153,9 @@ class ClaudeCodeChecks:
         if file.copied_in:
             texts = map(self._loaded.trimmed_text, (file.path, file.copied_in))
             return "note" if len(set(texts)) > 1 else None
-        return "note" if self._may_be_meant(file) else severity
+        if self._may_be_meant(file):
+            return "note"
+        return "warning" if file.detail == GIT_IGNORED and not file.other else severity
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:

@@ -12,10 +12,10 @@ from inspector.clients.claude_code.extensions.definitions import Definition, blo
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.front_matter import scoping
+from inspector.clients.claude_code.loader.git_ignore import is_git_ignored
 from inspector.model.extensions import Cause, Extension, ExtensionState
 from inspector.model.fixes import RemoveFrontMatterKey, RemoveJson, ReplaceText
-from inspector.util.filesystem import forward_slashes, is_inside, parents
-from inspector.util.storage import MIB
+from inspector.util.filesystem import forward_slashes, is_inside
 
 _LONGEST_FIRST_LINE = 100
 _STOCK_DESCRIPTIONS = {"skill": "Skill", "command": "Custom command"}
@@ -86,7 +86,7 @@ class Skills:
         setup = self._setup
         if one.place.scope == "nested":
             folder = os.path.dirname(one.place.folder)
-            if self._is_ignored(folder):
+            if is_git_ignored(folder, setup.configuration.checkout, setup.files, is_folder=True):
                 return Cause("git-ignored", other=folder)
             calls = (call for path, call in setup.opened.items() if is_inside(path, folder))
             return next(calls, Cause("nested-not-read", other=folder, waiting=True))
@@ -104,21 +104,6 @@ class Skills:
         dotted = (pattern for pattern in scope.patterns if pattern.startswith("./"))
         edits = tuple(ReplaceText(one.path, old, old[2:], scope.line) for old in dotted)
         return replace(cause, variant="never", edits=edits)
-
-    def _is_ignored(self, folder: str) -> bool:
-        checkout = self._setup.configuration.checkout
-        if not checkout:
-            return False
-        lists = [(checkout.root, os.path.join(checkout.git_folder, "info", "exclude"))]
-        above = (at for at in parents(folder)[:-1] if is_inside(at, checkout.root))
-        lists += ((at, os.path.join(at, ".gitignore")) for at in above)
-        for base, path in lists:
-            text = (self._setup.files.content(path, MIB) or b"").decode("utf-8-sig", "replace")
-            lines = [line.strip() for line in text.splitlines() if line.strip()]
-            # The final slash lets a line that is only for folders match this one.
-            if globs.selects(lines, forward_slashes(os.path.relpath(folder, base)) + "/\0"):
-                return True
-        return False
 
     def _visibility(self, one: Definition, name: str) -> tuple[ExtensionState, Cause | None]:
         setup, header = self._setup, one.header

@@ -12,6 +12,7 @@ from inspector.clients.claude_code.loader.copies import is_copied
 from inspector.clients.claude_code.loader.document import Document, trim
 from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.clients.claude_code.loader.front_matter import scoping
+from inspector.clients.claude_code.loader.git_ignore import is_git_ignored
 from inspector.clients.claude_code.loader.near_misses import owner
 from inspector.clients.claude_code.loader.non_imports import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
@@ -107,6 +108,10 @@ class FixHints:
 
     def _with_meant_file(self, file: SkippedFile, importer: str) -> SkippedFile:
         guesses = self._guesses(file, importer)
+        if not file.prose and self._is_ignored(file.path) and not self._is_ignored(importer):
+            # A fresh checkout lacks it, and a tracked file of the same name is not what was meant.
+            file = replace(file, detail=names.GIT_IGNORED)
+            guesses = filter(self._is_ignored, guesses)
         meant = next((path for path in guesses if self._files.state(path) == "file"), None)
         if not meant or meant == importer:
             return file
@@ -114,6 +119,9 @@ class FixHints:
         near = os.path.splitdrive(meant)[0] == os.path.splitdrive(base)[0]
         instead = forward_slashes(os.path.relpath(meant, base) if near else meant)
         return replace(file, other=meant, instead=instead, prose=False)
+
+    def _is_ignored(self, path: str) -> bool:
+        return is_git_ignored(path, self._configuration.checkout, self._files)
 
     def _mentions(self, importer: str) -> dict[int | None, list[SkippedFile]]:
         if importer not in self._mentions_by_line:

@@ -333,6 +333,11 @@ def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = (
         f"The import {the_import(file, paths)} names {paths.name(file.path)}, which does not exist."
     )
+    if file.detail == names.GIT_IGNORED and not file.other:
+        return Advice(
+            f"{cause} Git ignores that path, so a fresh checkout lacks it.",
+            "If the path is right, create the file or install what brings it.",
+        )
     return _corrected(file, paths, cause)
 
 
