@@ -110,6 +110,10 @@ class RegistryChecks:
                 message = f'The API refuses a tool with the name "{tool.name}".'
                 fix = "Use only ASCII letters, digits, _ and - in it."
                 yield self._finding("tool-refused", "error", tool, message, fix)
+            if tool.input_schema.get("type") != "object":
+                message = f'The API refuses "{tool.name}": its input_schema is not of an object.'
+                fix = 'Set type = "object" at the top of it, with the arguments as its properties.'
+                yield self._finding("tool-refused", "error", tool, message, fix)
         if tools and all(tool.deferred for tool in tools):
             message = "Every enabled tool is deferred, and the API refuses such a request."
             fix = "Add one that is not deferred, through which the model loads the others."

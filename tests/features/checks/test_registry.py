@@ -39,6 +39,8 @@ CASES = {
     ),
     "all tools deferred": ([tool("t", deferred=True), READER], ["tool-refused"]),
     "a space in a tool's name": ([tool("count stock")], ["tool-refused"]),
+    "a schema with no type": ([tool("t", input_schema={"properties": {}})], ["tool-refused"]),
+    "a schema of a string": ([tool("t", input_schema={"type": "string"})], ["tool-refused"]),
     "a volatile tool": ([tool("t", description=FULL), CORE, turns({}, {"v": "b"})], [VOLATILE]),
     "order": ([section("a", "A", changes="session"), CORE], [BEHIND]),
     "a date": ([section("day", provider="date"), section("rest", LONG), MARK], ["stamp-in-prefix"]),
@@ -82,6 +84,13 @@ def test_a_cached_conversation_puts_the_whole_system_prompt_in_the_prefix(projec
     (found,) = findings(write(project, CORE, CLOCK, variables=VARIABLES, cache_messages=True), env)
     assert (found.rule, found.severity) == (VOLATILE, "error")
     assert "latest-message" in found.fix
+
+
+def test_a_misspelt_model_is_reported_with_the_nearest_known_one(project, env):
+    (found,) = findings(write(project, CORE, model="claude-sonet-5-5"), env)
+    assert (found.rule, found.severity) == ("model-unknown", "warning")
+    assert '"claude-sonnet-5-5"' in found.fix
+    assert not findings(write(project, CORE, model="claude-sonnet-5-5-20261001"), env)
 
 
 def test_a_conversation_that_is_still_short_is_only_noted(project, env):
