@@ -39,6 +39,17 @@ def test_the_demo_shows_its_misses_with_their_causes(cli):
         assert miss["fix"] in printed
 
 
+@pytest.mark.parametrize("dropped", ["cache_messages = true", " = true"])
+def test_the_forecast_says_when_it_caches_more_than_the_request(cli, project, dropped):
+    path = project / "agent.toml"
+    path.write_text(REGISTRY)
+    assert "caching saves" in cli.run("cost", path, *QUICK)
+    path.write_text("\n".join(one for one in REGISTRY.splitlines() if dropped not in one))
+    printed = cli.run("cost", path, *QUICK)
+    assert "caching would save" in printed
+    assert "which the request lacks" in printed
+
+
 def test_a_registrys_turns_show_what_a_variable_breaks(cli, project):
     (project / "agent.toml").write_text(REGISTRY)
     _, second, third = cli.json("turns", project / "agent.toml", *QUICK)["turns"]

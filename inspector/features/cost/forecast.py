@@ -49,6 +49,7 @@ class Scenario(Struct, frozen=True, kw_only=True):
     rewrite: Rewrite | None = None
     hour_tokens: int = 0  # the start of the prompt that is cached for an hour, if `ttl` is shorter
     volatile: tuple[VolatileLayer, ...] = ()  # in the order sent
+    lacks_breakpoint: bool = False  # the request caches no message, though the forecast does
 
     def with_choices(self, choices: Mapping[str, object]) -> "Scenario":
         """A copy with the user's values. A chosen TTL applies to every breakpoint."""

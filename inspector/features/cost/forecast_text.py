@@ -103,7 +103,8 @@ def headline(scenario: Scenario, forecast: Forecast | None, subscription: bool) 
 def verdict(scenario: Scenario, forecast: Forecast) -> str:
     saved, turns = forecast.uncached[-1] - forecast.cached[-1], pluralize(scenario.turns, "turn")
     if saved > 0:
-        return f"Over {turns}, caching saves {usd(saved)} ({saved / forecast.uncached[-1]:.0%})"
+        saves = "would save" if scenario.lacks_breakpoint else "saves"
+        return f"Over {turns}, caching {saves} {usd(saved)} ({saved / forecast.uncached[-1]:.0%})"
     return f"Over {turns}, caching " + (f"adds {usd(-saved)}" if saved else "changes nothing")
 
 
@@ -121,6 +122,8 @@ def caveats(scenario: Scenario) -> str:
     model, last, said = find_model(scenario.model), scenario.size(scenario.turns), []
     if scenario.tokens < model.min_cacheable:
         said.append(f"Nothing under {model.min_cacheable:,} tokens is cached.")
+    if scenario.lacks_breakpoint:
+        said.append("This assumes a breakpoint on the last message, which the request lacks.")
     if scenario.volatile:
         name = one_line(scenario.volatile[0].name, 40)
         said.append(f"The layer “{name}” changes in every turn, so every turn misses.")

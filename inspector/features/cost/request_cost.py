@@ -70,6 +70,7 @@ def request_cost(
                 scenario,
                 hour_tokens=min(counted.hour_tokens, tokens) if scenario.ttl == "5m" else 0,
                 volatile=_volatile_layers(counted, report.turns),
+                lacks_breakpoint=all(one.tier != "messages" for one in request.breakpoints()),
             )
     session = report.turns[:number] if number > 1 and model == request.model else ()
     layers = layer_costs(counted, session)
