@@ -23,13 +23,12 @@ def _from_checks(inspection: Inspection) -> Iterator[Problem]:
     project = inspection.project
     paths = PathFormatter.of(project.loaded.load_result)
     for finding in project_findings(project.loaded, inspection.counter, project.options.model):
-        if finding.always_sent or finding.rule == "duplicated-text":
-            continue  # These only cost tokens, so they are listed with what could be cut.
+        only_costs_tokens = finding.always_sent or finding.rule == "duplicated-text"
         file, line = finding.file, finding.line
         place = paths.name(file) + (f":{line}" if line else "") if file else "This project"
         yield Problem(
             key=_key(finding, project.cwd),
-            severity=finding.severity,
+            severity="note" if only_costs_tokens else finding.severity,
             place=place,
             message=finding.message,
             advice=finding.fix,

@@ -9,7 +9,9 @@ from inspector.util.formatting import format_time, pluralize
 CHECKING = "Checking the instruction files and extensions…"
 
 
-def heading(count: int, dismissed: int, terms: Terms) -> str:
+def heading(count: int, notes: int, dismissed: int, terms: Terms) -> str:
+    if notes and not count:
+        return "Only minor problems found"
     if not count:
         return "No other problems found" if dismissed else "No problems found"
     verb = "is" if count == 1 else "are"

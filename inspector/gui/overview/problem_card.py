@@ -84,7 +84,7 @@ class ProblemCard(SectionCard):
             more = wording.more(hidden, len(notes), len(dismissed))
             self.more.setText("Show fewer" if self._unfolded else more)
         terms = client_by_id(self._state.source.options.client).terms
-        self.heading.setText(wording.heading(len(serious), len(dismissed), terms))
+        self.heading.setText(wording.heading(len(serious), len(notes), len(dismissed), terms))
         everything = [*serious, *notes, *dismissed]
         shown = everything[:_SHOWN_AT_MOST] if self._unfolded else serious[:_SHOWN_AT_FIRST]
         widest = max((self.fontMetrics().horizontalAdvance(p.place) for p in shown), default=0)

@@ -79,6 +79,17 @@ def test_a_broken_list_of_dismissals_is_named_and_kept(
     assert dismissed_file().read_text() == "{oops"
 
 
+def test_a_warning_that_only_costs_tokens_is_a_note(open_window, project, shown_text, settle):
+    rules = project / ".claude" / "rules"
+    rules.mkdir(parents=True)
+    (project / "app.py").write_text("")
+    (rules / "one.md").write_text('---\nglobs: "*.py"\n---\nIndent with tabs.\n')
+    page = open_window(project, "overview").tab("overview")
+    assert "Only minor problems found" in shown_text(page)
+    click(page, "Show 1 note", settle)
+    assert "ignores the key globs" in shown_text(page)
+
+
 def test_the_safe_fixes_are_applied_and_undone_as_one(open_window, project, shown_text, settle):
     rules = project / ".claude" / "rules"
     rules.mkdir(parents=True)
