@@ -66,23 +66,28 @@ class ClaudeCodeSessions:
 
     def heads(self) -> Iterator[SessionHead]:
         """Each transcript, last written first, indexed only as far as its first turn."""
+        for head in self._own_heads():
+            if head.turns and head.cwd:
+                started, version = timestamp(head.started), head.turns[0].version
+                yield SessionHead(head.path, head.cwd, started, head.interactive, version)
+
+    def _own_heads(self) -> Iterator[TranscriptIndex]:
         roots = project_roots(self._cwd, self._env)
         for path in _newest_first([p for f in self.folders() for p in _transcripts(f)]):
             head = self._heads.get(path)
             if head is None or not head.turns:
                 head = self._heads[path] = read_head(path)
             # Folder names collide, so only the rows can say where a session was started.
-            if head.turns and head.cwd and any(_within(head.cwd, root) for root in roots):
-                started, version = timestamp(head.started), head.turns[0].version
-                yield SessionHead(path, head.cwd, started, head.interactive, version)
+            if head.cwd and any(_within(head.cwd, root) for root in roots):
+                yield head
 
     def sessions(self, progress: Progress = no_progress) -> list[RecordedSession]:
         """The sessions, newest first. A session that got no reply is left out."""
-        paths = [head.path for head in self.heads()]
+        heads = list(self._own_heads())
         found = []
-        for done, path in enumerate(paths):
-            progress(done, len(paths))
-            if session := self.session(path):
+        for done, head in enumerate(heads):
+            progress(done, len(heads))
+            if session := self.session(head.path) if head.turns else self._forked_only(head):
                 found.append(session)
         return newest_first(found)
 
@@ -90,6 +95,14 @@ class ClaudeCodeSessions:
         """One session with its subagents."""
         session = self._summary(transcript)
         return session and replace(session, subagents=self.subagents(transcript))
+
+    def _forked_only(self, head: TranscriptIndex) -> RecordedSession | None:
+        """A session that only ran forked skills has no turn, so its first fork stands for it."""
+        forks = self.subagents(head.path)
+        if not forks:
+            return None
+        name, title = Path(head.path).stem, head.title or forks[0].title
+        return replace(forks[0], id=name, title=title, agent=None, subagents=forks[1:])
 
     def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
         """A session's subagents. This does not index the session's own transcript."""

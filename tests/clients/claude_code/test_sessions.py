@@ -59,6 +59,20 @@ def test_title_turns_and_subagents(env, project):
     assert [(s.title, s.turns) for s in finder.sessions()] == [("Renamed", 4)]
 
 
+def test_a_session_that_only_ran_forked_skills_opens_the_first_fork(env, project):
+    writer, path = new_session(env, project, "forked")
+    writer.prompt("/review")
+    forks = [path.with_suffix("") / "subagents" / f"agent-{day}.jsonl" for day in (1, 2)]
+    for day, fork in enumerate(forks, 1):
+        start = datetime(2026, 12, day, tzinfo=UTC)
+        chat(TranscriptWriter(appending_to(fork), str(project), sidechain=True, start=start), day)
+    finder = ClaudeCodeSessions(str(project), env)
+    (session,) = finder.sessions()
+    assert (session.id, session.title, session.transcript) == ("forked", "/review", str(forks[0]))
+    assert [one.turns for one in (session, *session.subagents)] == [1, 2]
+    assert not list(finder.heads())
+
+
 def test_files_that_hold_no_answered_turn_are_left_out(env, project):
     _, path = on_day(env, project, "good", 1)
     new_session(env, project, "unanswered")[0].prompt("Hello?")
