@@ -39,6 +39,7 @@ from inspector.providers.catalogue import catalogue, find_model, full_id
 from inspector.util.formatting import one_line
 
 _SESSIONS_TRIED = 20
+_USUAL_TOOLS = ("Read", "Edit", "Write", "Skill")  # sent on every platform, and never deferred
 
 
 class _TemplateSession(Struct, frozen=True):
@@ -62,13 +63,13 @@ class ProjectSource(Source):
     def read(self, progress: Progress = no_progress) -> Timeline:
         loaded = load_project(self._path, self._env, self._options, scan=False)
         load_result, extensions = loaded.load_result, loaded.extensions
-        template = self._template()
+        setup = Setup(loaded.configuration, loaded.files)
+        template = self._template(setup)
         named = self._options.model or load_result.model
         model = full_id(
             named or (template.session.requests[0].model if template else catalogue().default)
         )
         client = template.layers if template else typical_layers(find_model(model))
-        setup = Setup(loaded.configuration, loaded.files)
         update = NextLayers(extensions.items, setup)
         client = without_turned_off(update.updated(client), setup)
         registries = Watched(frozenset(registry_files(self._path)))
@@ -90,14 +91,30 @@ class ProjectSource(Source):
             watched=load_result.watched | extensions.watched | self._finder.watched() | registries,
         )
 
-    def _template(self) -> _TemplateSession | None:
-        """The latest session with a recorded prompt; best, an interactive one from here."""
+    def _template(self, setup: Setup) -> _TemplateSession | None:
+        """The latest session with a recorded prompt; best, an interactive one from here.
+
+        A run that a flag left with fewer tools is used only if its folder has no other.
+        """
         heads = islice(self._finder.heads(), _SESSIONS_TRIED)
+        known, self._templates = self._templates, {}
+        narrowed = None
         for head in sorted(heads, key=lambda head: (head.cwd != self._path, not head.interactive)):
-            if template := self._templates.get(head.path) or _template_from(head):
-                self._templates = {head.path: template}
-                return template
-        return None
+            if narrowed and head.cwd != narrowed.session.cwd:
+                break
+            if template := known.get(head.path) or _template_from(head):
+                self._templates[head.path] = template
+                if not _is_narrowed(template, setup):
+                    return template
+                narrowed = narrowed or template
+        return narrowed
+
+
+def _is_narrowed(template: _TemplateSession, setup: Setup) -> bool:
+    """Whether a scripted run lacked a usual tool that the settings do not deny."""
+    sent = {tool.body().get("name") for tool in template.layers.tools}
+    missing = (tool for tool in _USUAL_TOOLS if tool not in sent)
+    return not template.interactive and any(setup.denial(tool) is None for tool in missing)
 
 
 def _template_from(head: SessionHead) -> _TemplateSession | None:

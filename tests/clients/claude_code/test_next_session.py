@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -54,6 +55,20 @@ def test_an_interactive_session_is_preferred_to_a_later_one(project, env):
     path.write_bytes(path.read_bytes().replace(b'"entrypoint":"cli"', b'"entrypoint":"sdk-cli"'))
     layers = layers_of(next_request(project, env))
     assert any("skills are here: typed" in (layer.text or "") for layer in layers)
+
+
+@pytest.mark.parametrize(("denied", "used"), [([], "usual"), (["Edit", "Write", "Skill"], "few")])
+def test_a_run_with_fewer_tools_is_passed_over_unless_they_are_denied(project, env, denied, used):
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text(json.dumps({"permissions": {"deny": denied}}))
+    runs = {"usual": ["Read", "Edit", "Write", "Skill"], "few": ["Read"]}
+    for order, (name, sent) in enumerate(runs.items()):
+        tools = [{"name": tool, "description": name, "input_schema": {}} for tool in sent]
+        writer, path = new_session(env, project, name, tools=tools)
+        chat(writer, 1)
+        path.write_bytes(path.read_bytes().replace(b'"cli"', b'"sdk-cli"'))
+        os.utime(path, (order, order))
+    assert {tool.body()["description"] for tool in next_request(project, env).tools} == {used}
 
 
 def test_a_scripted_session_is_said_to_be_one(project, env, cli):
