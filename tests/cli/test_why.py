@@ -379,3 +379,9 @@ def test_first_turns_agree_with_what_the_real_client_sent(cli, project, recordin
         answer = cli.json("why", project, "--count=none", *question)
         assert answer["first_turn"] == sentence["first_turn"], sentence
         assert (answer["verdict"] == "sent") == (sentence["first_turn"] is not None)
+
+
+def test_a_registry_is_not_said_to_be_a_session_from_elsewhere(cli, project):
+    path = project / "agent.toml"
+    path.write_text('[[section]]\nname = "style"\ntext = "Indent with tabs."\n')
+    assert cli.json("why", project, "--session", path, "--text", "Indent with tabs.")["notices"] == []

@@ -356,7 +356,7 @@ def _appends_edits(subject: Subject) -> bool:
 def caveats(subject: Subject) -> Iterator[str]:
     if subject.saved:
         yield "This is a saved snapshot, so no file on this machine was read."
-    elif not subject.on_disk and subject.cwd:
+    elif not subject.on_disk and subject.cwd and subject.turn is not None:
         yield (
             f"The session started in {one_line(subject.cwd)}, which is not on this machine, so "
             "only its transcript was read."
