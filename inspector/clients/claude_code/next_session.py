@@ -159,7 +159,14 @@ def _denied_tools(tools: Sequence[str]) -> list[str]:
 
 def _tool_search_change(layers: OwnLayers, setup: Setup) -> list[str]:
     value = setup.configuration.variable(TOOL_SEARCH_VARIABLE)[0]
-    was_on = any(tool.body().get("name") == TOOL_SEARCH for tool in layers.tools)
+    names = [str(tool.body().get("name")) for tool in layers.tools]
+    was_on = TOOL_SEARCH in names
+    if not (was_on or value) and any(name.startswith(framing.MCP_PREFIX) for name in names):
+        # The user may have removed the setting, or may set the variable in another shell.
+        return [
+            "Tool search was off in that session, but no setting turns it off now, so the prompt "
+            "may be much smaller."
+        ]
     if not (is_off(value) if was_on else is_on(value)):
         return []
     state, size = ("off", "larger") if was_on else ("on", "smaller")

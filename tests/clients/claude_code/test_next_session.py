@@ -125,6 +125,14 @@ def test_a_change_of_tool_search_is_named(project, env, cli, tool, value, state)
     assert said == ([f"Tool search is now {state}"] if state else [])
 
 
+def test_tool_search_may_return_once_no_setting_turns_it_off(project, env, cli):
+    record_session(env, project, tools=[{"name": "mcp__db__query", "input_schema": {}}])
+    assert "may be much smaller" in cli.run("layers", project, "--count=none")
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"env": {"ENABLE_TOOL_SEARCH": "false"}}')
+    assert "may be much smaller" not in cli.run("layers", project, "--count=none")
+
+
 def test_the_model_is_the_settings_else_the_sessions_else_the_default(project, env):
     assert next_request(project, env).model == "claude-opus-5-6"
     record_session(env, project, model="claude-haiku-4-5")
