@@ -384,4 +384,5 @@ def test_first_turns_agree_with_what_the_real_client_sent(cli, project, recordin
 def test_a_registry_is_not_said_to_be_a_session_from_elsewhere(cli, project):
     path = project / "agent.toml"
     path.write_text('[[section]]\nname = "style"\ntext = "Indent with tabs."\n')
-    assert cli.json("why", project, "--session", path, "--text", "Indent with tabs.")["notices"] == []
+    answer = cli.json("why", project, "--session", path, "--text", "Indent with tabs.")
+    assert answer["notices"] == []
