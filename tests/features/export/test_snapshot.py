@@ -59,7 +59,8 @@ def test_one_turn_says_which_it_was(cli, env, tmp_path, saved):
     # One turn alone cannot tell in which turn each message arrived, which a title would say.
     whole = cli.json("layers", transcript, "--turn", 2)["layers"]
     assert answer["layers"] == [one | {"title": one["title"].split(", turn ")[0]} for one in whole]
-    assert answer["notices"] == ["This snapshot contains only turn 2 of 5."]
+    notices = [notice for notice in answer["notices"] if "quick" not in notice]
+    assert notices == ["This snapshot contains only turn 2 of 5."]
 
 
 def test_turns_that_are_counted_differently_keep_their_own_counts(

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from inspector.model.usage import Usage
+from inspector.tokens.counter import TokenCounter
 from tests.support.spending import MODEL, start_session, start_subagent, talk, transcript_path
 
 LONG = "Use it step by step, with care. " * 15
@@ -165,7 +166,8 @@ def test_a_full_skill_list_refills(cli, project, run_sessions):
     run_sessions(skills=names)
     answer = cli.json("savings", project)
     assert not answer["savings"]
-    assert 200 < answer["groups"][0]["tokens"] < 450
+    (every_description,) = TokenCounter().count([" ".join([LONG] * len(names))], MODEL)
+    assert 200 < answer["groups"][0]["tokens"] < 0.8 * every_description
 
 
 def test_tool_search_overlaps_with_an_unused_server(cli, project, run_sessions):

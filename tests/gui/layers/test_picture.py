@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
 
 from inspector.features.demo.demo import prepare_demo
+from inspector.features.layers import turn_view
 from tests.support.window import choose, row_named
 
 LEFT = Qt.MouseButton.LeftButton
@@ -22,7 +23,9 @@ def slab(picture, name):
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (700, 900)])
-def test_the_whole_prompt_is_on_one_screen(window, settle, size):
+def test_the_whole_prompt_is_on_one_screen(window, settle, size, monkeypatch):
+    monkeypatch.setattr(turn_view, "precise_available", lambda: True)  # Else a notice takes room.
+    window.state.selection.select_turn(1)
     window.resize(*size)
     for turn in (24, 14):
         window.state.selection.select_turn(turn)
