@@ -34,7 +34,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     consequences: tuple[str, ...]  # what else would then run, be sent or be affected
     safe: bool
     waits: bool  # the file that it cures would still load only after a read
-    token_delta: int | None  # at the start of a session; None if it is not known
+    token_delta: int | None  # at the start of a session; None if unknown, or another client's
 
 
 def preview(project: Project, fix: Fix, counter: TokenCounter | None = None) -> Preview:
@@ -56,8 +56,24 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
     others = [path for path in new if not cured or files.real(path) != files.real(cured)]
     running = newly_running(project, after)
     outdated = with_outdated_paths(steps, project)
+    other_views = [
+        (project.for_client(one), after.for_client(one))
+        for one in fix.affected_clients
+        if one != project.client.id
+    ]
+    views = [(project, after), *other_views]
+    failing = {old.client.terms.name: _newly_failing_imports(old, new) for old, new in views}
+    deltas = {
+        old.client.terms.name: _token_delta(fix, old, new, counter) if counter else None
+        for old, new in views
+    }
+    own_delta = deltas[project.client.terms.name]
+    # One figure cannot stand for several clients, so each then gets a sentence of its own.
+    is_shared = any(deltas[old.client.terms.name] for old, _ in other_views)
     consequences = (
         fix.consequence,
+        *(wording.token_change_for(name, delta) for name, delta in deltas.items() if is_shared),
+        *(wording.failing_imports(name, words) for name, words in failing.items()),
         *(wording.would_run(one) for one in running if not wording.is_named(one, fix.consequence)),
         wording.also_sent(others, paths),
         wording.outdated_paths(outdated, paths),
@@ -73,7 +89,7 @@ def try_fix(project: Project, fix: Fix, counter: TokenCounter | None) -> tuple[P
         consequences=tuple(map(mask_secrets, filter(None, consequences))),
         safe=fix.safe and is_harmless and not outdated and not limits.follows_link(fix.edits),
         waits=waits,
-        token_delta=_token_delta(fix, project, after, counter) if counter else None,
+        token_delta=None if is_shared else own_delta,
     )
     return proved, after
 
@@ -88,6 +104,21 @@ def confirmed(
             with suppress(InputError):
                 yield preview(project, fix, counter)
                 seen.append(fix.edits)
+
+
+def _newly_failing_imports(before: Project, after: Project) -> list[str]:
+    """The `@` words that would become errors, such as a package's name in a newly sent file."""
+    old, new = (
+        [
+            f"@{file.written}"
+            for file in project.at_start.load_result.skipped
+            if file.missing
+            and file.written
+            and project.client.reasons[file.reason].severity == "error"
+        ]
+        for project in (before, after)
+    )
+    return [word for word in new if word not in old]
 
 
 def _token_delta(fix: Fix, before: Project, after: Project, counter: TokenCounter) -> int | None:
@@ -105,7 +136,8 @@ def _token_delta(fix: Fix, before: Project, after: Project, counter: TokenCounte
 def _sent_texts(project: Project) -> Counter[str]:
     entries = (one.entry for one in sent_extensions(project) if one.entry)
     client = client_by_id(project.options.client)
-    return Counter((*map(client.wrapped, project.sent), *entries))
+    files = (file for file in project.sent if not file.inlined)  # Their importers hold the rest.
+    return Counter((*map(client.wrapped, files), *entries))
 
 
 def _servers(project: Project) -> set[str]:

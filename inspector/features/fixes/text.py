@@ -68,6 +68,17 @@ def token_change(delta: int | None) -> str:
     )
 
 
+def token_change_for(client: str, delta: int | None) -> str:
+    return f"{token_change(delta).removesuffix('.')} of {client}." if delta else ""
+
+
+def failing_imports(client: str, words: Sequence[str]) -> str:
+    if not words:
+        return ""
+    imports, first = pluralize(len(words), "import"), one_line(", ".join(words[:_MOST_NAMED]))
+    return f"{client} would then find no file for {imports}: {first}"
+
+
 def also_sent(files: Sequence[str], paths: PathFormatter) -> str:
     return f"It also sends {_named(files, paths)}." if files else ""
 

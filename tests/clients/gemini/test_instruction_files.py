@@ -68,3 +68,18 @@ def test_a_files_own_text_can_be_told_from_what_is_sent(top, first, second):
     sent = load_case("gemini", {"files": files, "env": TRUSTED}).load_result.start[0]
     own = client_by_id("gemini").comparable(sent.text, "instructions")
     assert own == files["/w/app/GEMINI.md"].strip()
+
+
+def test_a_fix_counts_an_import_once_and_names_the_agent_that_pays(cli, project):
+    shared = "Name things plainly. " * 500 + "Use @acme/ui here.\n"
+    write(project, {"AGENTS.md": shared, "CLAUDE.md": "@AGENTS.md\n", "GEMINI.md": "Be brief.\n"})
+    command = "fix", project, "--only", "share:import:AGENTS.md", "--count", "quick"
+    before = cli.json("files", project, *GEMINI)["start"][0]["tokens"]
+    (for_claude,) = cli.json(*command)["fixes"]
+    (for_gemini,) = cli.json(*command, "--for", "gemini", "--apply")["fixes"]
+    added = cli.json("files", project, *GEMINI)["start"][0]["tokens"] - before
+    assert (for_gemini["token_delta"], for_claude["token_delta"]) == (added, None)
+    assert for_claude["consequences"] == [
+        f"It adds {added:,} tokens in each request of Gemini CLI.",
+        "Gemini CLI would then find no file for 1 import: @acme/ui",
+    ]
