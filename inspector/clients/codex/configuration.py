@@ -1,8 +1,9 @@
 """Codex's layers of settings, its project root, and whether it trusts the project."""
 
 import os
+import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from inspector.clients.codex import names
@@ -12,6 +13,7 @@ from inspector.model.blocks import Json, as_object
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.load_result import SkippedFile
+from inspector.model.parts import FileKind
 from inspector.util.filesystem import parents
 from inspector.util.git_checkout import find_checkout
 
@@ -23,6 +25,8 @@ _FLAGS = {
     **dict.fromkeys(("-p", "--profile"), "profile"),
     **dict.fromkeys(("-m", "--model"), "model"),
 }
+_TOP_LEVEL_KEYS = ("project_doc_max_bytes", "project_doc_fallback_filenames")
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _TYPE_NAMES = {str: "a string", int: "a whole number of 0 or more", list: "a list of strings"}
 
 
@@ -47,7 +51,7 @@ class Configuration:
         self.user_home, self.home = env.home, names.codex_home(env)
         self.user_file = os.path.join(self.home, names.CONFIG_NAME)
         self.cwd = os.path.normpath(os.path.join(cwd, *flags.get("cd", [])[-1:]))
-        self.unused: list[SkippedFile] = []  # the settings files that exist and do not count
+        self.unused: list[SkippedFile] = []  # the settings files that do not count in full
         if log.files.state(self.cwd) != "folder":
             raise will_not_start("this is not a folder", self.cwd)
         if self.home != names.default_home(env) and log.files.state(self.home) != "folder":
@@ -66,6 +70,8 @@ class Configuration:
         self.folders = parents(self.cwd)[len(parents(self.root)) - 1 :]
         self.checkout = find_checkout(self.cwd, log.files)
         self._layers = [*weak, *self._project_layers(), *strong]
+        for layer in self._layers:
+            self.unused += _keys_in_tables(layer, "user" if layer in self._own_layers else "project")
         if self.source("profile"):
             cause = "the top-level key profile is no longer supported"
             raise will_not_start(cause, self.source("profile"))
@@ -151,6 +157,25 @@ class Configuration:
             raise will_not_start("this file is not UTF-8 text", path) from None
         except (ValueError, RecursionError) as error:
             raise will_not_start(f"this file is not valid TOML: {error}", path) from None
+
+
+def _keys_in_tables(layer: _Layer, kind: FileKind) -> Iterator[SkippedFile]:
+    """A line that is added at the end of a TOML file becomes part of the last table."""
+    tables = list(layer.values.items())
+    for heading, value in tables:
+        table = as_object(value)
+        for name, inner in table.items():
+            spelled = name if _BARE_KEY.fullmatch(name) else f'"{name}"'
+            tables.append((f"{heading}.{spelled}", inner))
+        for key in _TOP_LEVEL_KEYS:
+            if layer.path and key in table:
+                yield SkippedFile(
+                    path=layer.path,
+                    kind=kind,
+                    reason="setting-in-table",
+                    written=key,
+                    detail=heading,
+                )
 
 
 def _assignment(text: str) -> Json:

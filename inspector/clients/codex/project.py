@@ -16,7 +16,8 @@ from inspector.clients.common.project import VerbatimProject
 from inspector.clients.common.tool_files import OTHER_TOOL, tool_of
 from inspector.clients.project_files import project_files
 from inspector.model.environment import Environment, Options
-from inspector.model.load_result import SkippedFile, is_virtual
+from inspector.model.errors import InputError
+from inspector.model.load_result import SentFile, SkippedFile, is_virtual
 from inspector.util.filesystem import FileSystem, is_inside
 
 _NEAR_NAME = re.compile(
@@ -43,7 +44,7 @@ class CodexProject(VerbatimProject):
         files: FileSystem | None = None,
     ) -> None:
         cwd, files = project_files(folder, env, options, files)
-        log = LoadLog(files)
+        log, self._flags = LoadLog(files), options.flags
         self.configuration = configuration = Configuration(cwd, env, options.flags, log)
         super().__init__(log, env, configuration.cwd, configuration.root)
         load_files(configuration, log)
@@ -139,4 +140,22 @@ class CodexProject(VerbatimProject):
         if is_inside(self.root, folder):
             reason = "above-root" if configuration.has_root else "no-project-root"
             return replace(self.skipped(path, reason), other=self.root)
-        return self.skipped(path, "below-cwd" if is_inside(folder, self.cwd) else "outside-project")
+        if is_inside(folder, self.cwd):
+            return self._below(path)
+        return self.skipped(path, "outside-project")
+
+    def _below(self, path: str) -> SkippedFile:
+        """The verdict on a file further down, with what would still stop it in its own folder."""
+        below = self.skipped(path, "below-cwd")
+        if below.missing:
+            return below
+        options = Options(flags=(*self._flags, "--cd", os.path.dirname(path)))
+        try:
+            there = CodexProject(self.cwd, self.env, options, False, self.files).explain(path)
+        except InputError:
+            return replace(below, detail="will-not-start")
+        if isinstance(there, SentFile):
+            return replace(below, detail="file-cut" if there.cut else None)
+        if there.reason == "duplicate":
+            return below
+        return replace(below, detail=there.reason, other=there.other)

@@ -81,6 +81,30 @@ _SHADOWED = by_detail(
     ),
 )
 
+_BELOW = (
+    "Codex never loads a file from below the working directory. It sees this one only if it reads "
+    "the file."
+)
+_BELOW_AND_SHADOWED = says(
+    f"{_BELOW} Even in {{folder}}, {{other}} takes precedence.",
+    "To have it sent, copy its text into {other}, and start Codex in {folder}.",
+)
+_BELOW_AND_LONG = says(
+    f"{_BELOW} Even in {{folder}}, it does not fit in the size limit that all project files share.",
+    f"{_RAISE_BUDGET} Then start Codex in {{folder}}.",
+)
+_BELOW_CWD = by_detail(
+    {
+        None: says(_BELOW, "To have it sent, start Codex in {folder}.", start_there(TERMS)),
+        **dict.fromkeys(("overridden", "fallback-shadowed"), _BELOW_AND_SHADOWED),
+        **dict.fromkeys(("file-cut", "over-budget"), _BELOW_AND_LONG),
+    },
+    says(
+        f"{_BELOW} Starting Codex in {{folder}} would not send it either.",
+        "Open {folder} in Prompt Inspector to see why.",
+    ),
+)
+
 REASONS = reason_table(
     TERMS,
     Reason(
@@ -101,6 +125,16 @@ REASONS = reason_table(
             "Codex reads a project's settings only once you have trusted the project.",
             "Trust it when Codex asks, or put this entry in {settings}.",
             _trust_entry,
+        ),
+        "warning",
+    ),
+    Reason(
+        "setting-in-table",
+        "Setting under a table",
+        says(
+            "{written} comes after the heading [{detail}], so it belongs to that table. Codex "
+            "ignores it there, or refuses to start.",
+            "Move that line to the top of {file}, above any [table].",
         ),
         "warning",
     ),
@@ -188,17 +222,7 @@ REASONS = reason_table(
         ),
         "note",
     ),
-    Reason(
-        "below-cwd",
-        "Below the working directory",
-        says(
-            "Codex never loads a file from below the working directory. It sees this one only if "
-            "it reads the file.",
-            "To have it sent, start Codex in {folder}.",
-            start_there(TERMS),
-        ),
-        usual=True,
-    ),
+    Reason("below-cwd", "Below the working directory", _BELOW_CWD, usual=True),
     Reason(OTHER_TOOL, "Another tool's file", _other_tool, usual=True),
     Reason(
         "wrong-name",

@@ -66,3 +66,28 @@ def test_a_suggested_command_is_about_the_same_client(cli, project):
     write(project, {"AGENT.md": "Indent with tabs.\n"})
     assert "fix --for codex --file" in cli.run("why", project, "--file", "AGENT.md", *CODEX)
     assert "fix --for codex." in cli.run("check", project, *CODEX)
+
+
+@pytest.mark.parametrize(
+    ("files", "fix"),
+    [
+        ({}, "To have it sent, start Codex in api"),
+        ({"api/AGENTS.override.md": "Skip the tests.\n"}, "copy its text into"),
+        ({"AGENTS.md": "x" * 32_760}, "raise project_doc_max_bytes"),
+        ({"AGENTS.md": "x" * 40_000}, "raise project_doc_max_bytes"),
+        ({"api/AGENTS.md": "\n"}, "to see why"),
+    ],
+)
+def test_starting_further_down_is_advised_alone_only_if_it_is_enough(cli, project, files, fix):
+    write(project, {".git/HEAD": "", "api/AGENTS.md": "Return JSON from every route.\n", **files})
+    answer = cli.json("why", project, "--file", "api/AGENTS.md", *CODEX)
+    assert answer["reason"] == "below-cwd"
+    assert fix in answer["fix"]
+
+
+@pytest.mark.parametrize("heading", ["[features]", '[projects."/w/app"]'])
+def test_a_setting_that_was_added_below_a_table_is_reported(cli, home, project, heading):
+    write(home, {".codex/config.toml": f"{heading}\nproject_doc_max_bytes = 65536\n"})
+    (finding,) = cli.json("check", project, *CODEX)["findings"]
+    assert finding["rule"] == "setting-in-table"
+    assert f"project_doc_max_bytes comes after the heading {heading}" in finding["message"]
