@@ -148,6 +148,21 @@ class GeminiProject(VerbatimProject):
         named = (one for one in self._ignored_names)
         return next((n for n in named if path.endswith(os.sep + os.path.normpath(n.name))), None)
 
+    def _is_in_reach(self, path: str, ignored: IgnoredName) -> bool:
+        """Whether Gemini CLI would look for this path if the setting counted."""
+        configuration = self.configuration
+        folder = path.removesuffix(os.sep + os.path.normpath(ignored.name)) or os.sep
+        tops = configuration.workspace
+        if ignored.cause == "parent":
+            tops = [*tops, os.path.dirname(os.path.dirname(ignored.settings))]
+        return folder == configuration.folder or any(
+            folder in folders_down(configuration.root_of(top), top)
+            or (
+                is_inside(folder, top) and names.FOLDER_NAME not in folder[len(top) :].split(os.sep)
+            )
+            for top in tops
+        )
+
     def judge(self, path: str) -> SkippedFile:
         return (
             self._nested(path)
@@ -178,7 +193,7 @@ class GeminiProject(VerbatimProject):
         configuration, home = self.configuration, self.env.home
         folder, owner = os.path.dirname(path), self._owner(path)
         if owner is None:
-            if ignored := self._ignored_name(path):
+            if (ignored := self._ignored_name(path)) and self._is_in_reach(path, ignored):
                 skipped = self.skipped(path, "setting-ignored", None, ignored.cause)
                 return replace(skipped, settings=ignored.settings)
             if tool := tool_of(path):

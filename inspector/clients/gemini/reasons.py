@@ -110,7 +110,8 @@ REASONS = reason_table(
             {
                 "undecided": says(
                     "Gemini CLI sends project files only once you have trusted the folder. It "
-                    "asks when it starts here, and with -p it refuses to run.",
+                    "asks when it starts here, and with -p it refuses to run. This file's text "
+                    f"and imports were not checked; in CI, set {names.TRUST_VARIABLE}=true.",
                     "Trust the folder when it asks, or add this entry to {settings}.",
                     _trust_entry,
                 ),

@@ -83,3 +83,26 @@ def test_a_fix_counts_an_import_once_and_names_the_agent_that_pays(cli, project)
         f"It adds {added:,} tokens in each request of Gemini CLI.",
         "Gemini CLI would then find no file for 1 import: @acme/ui",
     ]
+
+
+def test_a_setting_is_blamed_only_for_files_that_it_would_bring_in(cli, home, project):
+    write(home, {"AGENTS.md": "Mine.\n", ".codex/AGENTS.md": "Mine.\n", ".gemini/AGENTS.md": "Hi."})
+    write(project, {"AGENTS.md": "Ours.\n", "api/AGENTS.md": "JSON.\n", ".gemini/AGENTS.md": "No."})
+    write(project, {".gemini/settings.json": '{"contextFileName": "AGENTS.md"}'})
+    skipped = cli.json("files", project, *GEMINI)["skipped"]
+    blamed = {one["path"] for one in skipped if one["reason"] == "setting-ignored"}
+    write(project, {".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'})
+    cured = cli.json("files", project, *GEMINI)
+    waiting = [one for one in cured["skipped"] if one["waiting"]]
+    assert blamed == {one["path"] for one in (*cured["start"], *waiting)}
+    assert len(blamed) == 3
+
+
+def test_a_check_in_an_untrusted_folder_says_what_it_left_out(cli, home, project, monkeypatch):
+    write(home, {".gemini/trustedFolders.json": "{}"})
+    write(project, {"GEMINI.md": "@./gone.md\n"})
+    assert (
+        "imports were not checked" in cli.json("check", project, *GEMINI)["findings"][0]["message"]
+    )
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    assert cli.json("check", project, *GEMINI, status=1)["findings"][0]["rule"] == "import-missing"
