@@ -61,10 +61,12 @@ def place(
 def _similar_passages(
     counted: CountedRequest, own: int, sentence: str
 ) -> Iterator[tuple[float, SimilarPassage]]:
-    similarity = Similarity(sentence)
+    similarity, holder = Similarity(sentence), counted.layers[own]
     for index, layer in enumerate(counted.layers if sentence else ()):
         if index == own or layer.label.kind in _MODELS_OWN or layer.role == "assistant":
             continue
+        if layer.file and (layer.file, layer.span.content) == (holder.file, holder.span.content):
+            continue  # An import splits a file into layers, and each has the whole file's content.
         text = layer.span.content or layer.text or ""
         chatter = layer.group == CONVERSATION and layer.label.kind not in FILE_KINDS
         least = _LEAST_IN_LONG_TEXT if chatter or layer.label.kind in _LISTS else _LEAST_SIMILARITY

@@ -22,6 +22,7 @@ _LEAST_SIMILARITY = 0.5
 _RANKS = {"sent": 0, "waiting": 1, "never": 2, "not-found": 3}
 _JSON_ESCAPE = re.compile(r"(\\\\)|\\[nrt]")
 _JSON_LITERAL = re.compile(r'\\(["\\])')
+_JSON_LINE = re.compile(r'^\{"', re.MULTILINE)
 _JSON_QUOTE = re.compile(r'(?<!\\)"')
 
 
@@ -51,11 +52,13 @@ def match_in_layer(layer: Layer, text_query: TextQuery, lenient: bool = False) -
 
 
 def _is_json(layer: Layer) -> bool:
+    if layer.label.kind == "tool-result":
+        return bool(_JSON_LINE.search(layer.text or ""))
     return layer.tier == "tools" or layer.label.kind == "tool-call"
 
 
 def _searchable(layer: Layer) -> str:
-    """Tools and their calls are shown as JSON, whose line breaks would cling to the next word."""
+    """Tools, calls and some results are JSON, whose line breaks would cling to the next word."""
     if _is_json(layer):
         return _JSON_ESCAPE.sub(lambda found: found[1] or " \n", layer.text or "")
     return layer.text or ""

@@ -1,5 +1,6 @@
 """Codex's sessions, from rollouts that are made up in its formats."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -244,3 +245,11 @@ def test_what_only_anthropic_has_is_refused_by_name(cli, session, project):
     assert "no dry run for Codex" in cli.run("probe", project, "--for", "codex", status=2)
     assert cli.json("layers", session.path, "--count", "api")["counter"] != "api"
     assert "Only requests to Anthropic" in cli.errors
+
+
+def test_a_line_is_found_in_a_result_that_is_json(cli, home, project):
+    result = json.dumps({"exit_code": 0, "output": "Use routers.\nNever edit migrations.\n"})
+    rollout = Rollout(home, project).prompt("Go.").call(["Output:\n", result], 9_000)
+    rollout.reply("Done.", 9_100)
+    answer = cli.json("why", project, "--text", "Never edit migrations", "--session", rollout.path)
+    assert (answer["first_turn"], answer["quote"]) == (2, "Never edit migrations.")
