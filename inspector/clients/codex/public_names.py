@@ -13,5 +13,6 @@ PUBLIC_NAMES = CommonPublicNames(
     details=(agents_text.INFERRED, labels.ENCRYPTED, labels.SHORTENED, labels.UNRECORDED),
     path_names=".codex config.toml",
     reasons=REASONS,
+    reason_details=(*REASONS, "blank", "will-not-start"),
     virtual_paths=(names.BASE_TEXT, names.DEVELOPER_TEXT),
 )

@@ -22,9 +22,13 @@ class CommonPublicNames:
         details: Iterable[str],
         path_names: str,
         reasons: Iterable[str],
+        reason_details: Iterable[str],
         virtual_paths: Iterable[str] = (),
     ) -> None:
-        """`tools` and `path_names` are separated by white space."""
+        """`tools` and `path_names` are separated by white space.
+
+        `reason_details` are the words that choose among a reason's explanations.
+        """
         own = (layers.NOT_RECORDED, layers.BUILT_IN_TOOLS)
         self.TOOLS = frozenset((*tools.split(), *own))
         self.AGENTS = frozenset(["subagent"])
@@ -35,5 +39,5 @@ class CommonPublicNames:
         self.PATH_ENDINGS = frozenset((".md", ".txt", ".json", ".toml"))
         self.VIRTUAL_PATHS = frozenset(virtual_paths)
         self.REASONS = frozenset((*reasons, "sent", "absent"))
-        self.REASON_DETAILS = frozenset(["folder"])
+        self.REASON_DETAILS = frozenset((*reason_details, "folder"))
         self.TOOL_PREFIX = "mcp__"

@@ -1,7 +1,7 @@
 """The names that are the same for all Gemini CLI users, which redaction therefore keeps."""
 
 from inspector.clients.common.public_names import CommonPublicNames
-from inspector.clients.gemini import context_text, first_prompt
+from inspector.clients.gemini import context_text, first_prompt, names
 from inspector.clients.gemini.chats import messages
 from inspector.clients.gemini.reasons import REASONS
 
@@ -16,4 +16,8 @@ PUBLIC_NAMES = CommonPublicNames(
     details=(messages.UNRECORDED, messages.UNRECORDED_WITH_FILES, messages.SHORTENED),
     path_names=".gemini extensions settings.json tmp trustedfolders.json",
     reasons=REASONS,
+    reason_details=(
+        *("undecided", "DO_NOT_TRUST", names.TRUST_VARIABLE, "refused"),
+        *("parent", "untrusted", "overridden"),
+    ),
 )

@@ -170,3 +170,19 @@ def test_the_size_of_what_is_not_recorded_is_no_change(cli, chat, tmp_path):
         rest = answer["layers"][0]
         assert (rest["name"], rest["status"], rest["token_delta"]) == ("Not recorded", "same", None)
         assert answer["first_difference"] is None
+
+
+def test_a_sentence_does_not_conflict_with_itself_across_an_import(cli, chat, project):
+    chat.reply("Done.", 10_000)
+    said = cli.run("why", project, "--text", "Indent with tabs", "--session", chat.path)
+    assert "Sent since turn 1" in said
+    assert "Similar" not in said
+
+
+def test_a_redacted_snapshot_keeps_the_exact_cause(cli, chat, project, tmp_path):
+    write(project, {".geminiignore": "infra/\n", "infra/GEMINI.md": "Plan first.\n"})
+    report = tmp_path / "report.json"
+    cli.run("export", chat.reply("Done.", 10_000).path, "--all", "--redact", "-o", report)
+    text = report.read_text(encoding="utf-8")
+    assert '"detail":"refused"' in text
+    assert "infra" not in text
