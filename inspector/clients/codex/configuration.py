@@ -71,7 +71,9 @@ class Configuration:
         self.checkout = find_checkout(self.cwd, log.files)
         self._layers = [*weak, *self._project_layers(), *strong]
         for layer in self._layers:
-            self.unused += _keys_in_tables(layer, "user" if layer in self._own_layers else "project")
+            self.unused += _keys_in_tables(
+                layer, "user" if layer in self._own_layers else "project"
+            )
         if self.source("profile"):
             cause = "the top-level key profile is no longer supported"
             raise will_not_start(cause, self.source("profile"))
