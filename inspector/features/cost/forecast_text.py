@@ -156,7 +156,7 @@ def axis_labels(ticks: Sequence[Decimal]) -> list[str]:
 
 def in_column(amount: Decimal | None) -> str:
     """A price with a fixed number of decimals, so that a column lines up."""
-    if amount is None or 0 < amount < Decimal("0.00005"):
+    if amount is None or 0 < amount < Decimal("0.0001"):
         return usd(amount)
     return f"${amount:,.4f}"
 

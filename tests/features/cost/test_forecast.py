@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from inspector.features.cost.forecast import Rewrite, Scenario, forecast, own_scenario
+from inspector.features.cost.forecast_text import in_column
 from inspector.features.cost.what_if import extra_with_ttl, hit_and_miss
 from inspector.model.usage import Usage
+from inspector.util.formatting import usd
 from tests.support.caching import SONNET, request, turns_of
 
 USUAL = Scenario(model=SONNET, tokens=34_000)
@@ -67,3 +69,8 @@ def test_a_session_is_priced_with_the_other_ttl(ttl, minutes, read, other, extra
     body = request("one", ttl=ttl)
     steps = (body, 0, Usage(write=10_000)), (body, minutes, Usage(0, read, 10_000 - read))
     assert extra_with_ttl(turns_of(*steps), other) == Decimal(extra)
+
+
+@pytest.mark.parametrize("amount", ["0.00004", "0.00005", "0.00007", "0.0001"])
+def test_a_layers_small_price_is_written_as_a_total_is(amount):
+    assert in_column(Decimal(amount)) == usd(Decimal(amount))
