@@ -1,6 +1,7 @@
 """Text that reaches the model twice."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ _QUOTED = 60
 Count = Callable[[str], int | None]
 
 
-class _Sentence(NamedTuple):
+class Sentence(NamedTuple):
+    """A sentence, with the line that its paragraph or list item starts on."""
+
     passage: Passage
     line: int | None
     text: str
@@ -24,12 +27,12 @@ class _Sentence(NamedTuple):
 class Repeat(NamedTuple):
     """Consecutive sentences that were all said in one passage before."""
 
-    start: _Sentence
-    original: _Sentence
+    start: Sentence
+    original: Sentence
     text: str
 
 
-_Said = dict[str, _Sentence]
+_Said = dict[str, Sentence]
 
 
 def duplicate_findings(
@@ -51,6 +54,34 @@ def repeated_text(passages: Iterable[Passage], later: Iterable[Passage] = ()) ->
     return groups
 
 
+def repeated_lines(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> dict[int, str]:
+    """The paragraphs and list items of one copy that are repeated in full, by their first line.
+
+    `starts` has the sentence that each repeat starts with in that copy.
+    """
+    text = starts[0].passage.text
+    lines, found = _lines(text), list(statements(text))
+    repeated: dict[int, str] = {}
+    for repeat, sentence in zip(repeats, starts, strict=True):
+        rest, start = _plain(repeat.text), sentence.line or 1
+        for statement in (one for one in found if one.lines_before + 1 >= start):
+            _, words, after = rest.partition(_plain(statement.text))
+            if words:
+                first, rest = statement.lines_before, after
+                repeated[first + 1] = "".join(lines[first : first + statement.line_count])
+            elif statement.lines_before + 1 > start:
+                break
+    return repeated
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"(?<=\n)", text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 def _repeats(passage: Passage, before: _Said, own: _Said) -> Iterable[list[Repeat]]:
     """Grouped by where they were said first. New sentences are added to `own`."""
     by_source: dict[int, list[Repeat]] = {}
@@ -65,16 +96,16 @@ def _repeats(passage: Passage, before: _Said, own: _Said) -> Iterable[list[Repea
 
 def _with_originals(
     passage: Passage, before: _Said, own: _Said
-) -> Iterator[tuple[_Sentence, _Sentence]]:
+) -> Iterator[tuple[Sentence, Sentence]]:
     """Each sentence with its first occurrence, which may be itself."""
     for statement in statements(passage.text):
         for text in statement.sentences():
-            sentence = _Sentence(passage, passage.line_after(statement.lines_before), text)
-            key = " ".join(text.casefold().split())
+            sentence = Sentence(passage, passage.line_after(statement.lines_before), text)
+            key = _plain(text)
             yield sentence, before.get(key) or own.setdefault(key, sentence)
 
 
-def _source(pair: tuple[_Sentence, _Sentence]) -> int | None:
+def _source(pair: tuple[Sentence, Sentence]) -> int | None:
     copy, original = pair
     return None if copy is original else id(original.passage)
 
@@ -87,7 +118,7 @@ def _finding(repeats: list[Repeat], count: Count | None) -> Finding:
     else:
         where = "above it" if original.line == start.line else f"at line {original.line}"
     whole = "\n".join(repeat.text for repeat in repeats)
-    tokens = count(whole) if count else None
+    tokens = _tokens(repeats, whole, count) if count else None
     size = f"{len(whole):,} characters" if tokens is None else f"{tokens:,} tokens"
     cost = f"With {len(repeats) - 1} more, that" if repeats[1:] else "That"
     return Finding(
@@ -99,3 +130,15 @@ def _finding(repeats: list[Repeat], count: Count | None) -> Finding:
         f"{cost} adds {size} to every request that includes both.",
         fix="Keep one copy, which also stops the two from drifting apart.",
     )
+
+
+def _tokens(repeats: list[Repeat], whole: str, count: Count) -> int | None:
+    """Whole lines are counted in their place and with their markup, as their removal is."""
+    repeated = repeated_lines(repeats, [repeat.start for repeat in repeats])
+    if len(_plain("".join(repeated.values()))) < len(_plain(whole)):
+        return count(whole)
+    text = repeats[0].start.passage.text
+    gone = {n for first, lines in repeated.items() for n, _ in enumerate(_lines(lines[:-1]), first)}
+    kept = "".join(line for number, line in enumerate(_lines(text), 1) if number not in gone)
+    before, after = count(text), count(kept)
+    return None if before is None or after is None else before - after

@@ -40,3 +40,17 @@ def test_short_sentences_code_headings_and_tables_may_repeat(text):
 def test_later_texts_are_not_compared_with_each_other():
     first, *later = passages(RULE, OTHER, OTHER, RULE)
     assert [finding.file for finding in duplicate_findings([first], later)] == ["/3.md"]
+
+
+def test_check_and_savings_give_one_size(cli, project):
+    shared = f"- {RULE}\n- **Webhooks.** {OTHER}\n  It is retried for a day.\n"
+    (project / "CLAUDE.md").write_text(f"# Team\n\n{shared}")
+    (project / "CLAUDE.local.md").write_text(f"# Mine\n\n{shared}\nBe brief.\n")
+    (saving,) = cli.json("savings", project)["savings"]
+    assert f"adds {saving['tokens']} tokens" in cli.run("check", project)
+
+
+def test_a_repeat_that_is_part_of_a_paragraph_counts_only_its_sentences():
+    texts = passages(RULE, f"Ask first. {RULE}")
+    (finding,) = duplicate_findings(texts, count=lambda text: len(text.split()))
+    assert f"adds {len(RULE.split())} tokens" in finding.message
