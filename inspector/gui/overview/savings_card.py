@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QPushButton
 
 from inspector.features.savings import text as wording
 from inspector.features.savings.saving import Saving, Savings
@@ -60,19 +60,19 @@ class SavingsCard(SectionCard):
         tokens, cost = _figure("Tokens", "caption"), _figure(period_caption, "caption")
         tokens.setToolTip(tooltip("Tokens saved in every request"))
         cost.setToolTip(tooltip("What those tokens cost in the period, at API prices"))
-        margins = (PADDING, 0, _MARGINS[2] + BUTTON_WIDTH + 10, 6)
-        self._lines.addLayout(row(None, tokens, cost, margins=margins, spacing=10))
         shown = items if self._unfolded else items[:_SHOWN_AT_FIRST]
-        for saving in shown:
-            add_line(self._lines, self._line(saving))
+        actions = [self._action(saving) for saving in shown]
+        width = max(BUTTON_WIDTH, *(action.sizeHint().width() for action in actions))
+        margins = (PADDING, 0, _MARGINS[2] + width + 10, 6)
+        self._lines.addLayout(row(None, tokens, cost, margins=margins, spacing=10))
+        for saving, action in zip(shown, actions, strict=True):
+            action.setFixedWidth(width)
+            add_line(self._lines, _line(saving, action))
         if more := len(items) - len(shown):
             link = button(f"Show {more:,} more", self._unfold, "link")
             add_line(self._lines, row(link, None, margins=(PADDING - 4, 6, PADDING, 7)))
 
-    def _line(self, saving: Saving) -> QHBoxLayout:
-        title, why = wording.title(saving), ElidedLabel(wording.evidence(saving), "small")
-        names = ", ".join(one.name for one in saving.members)
-        why.setToolTip(tooltip(f"{wording.explanation(saving)} {names}"))
+    def _action(self, saving: Saving) -> QPushButton:
         if saving.fixes:
             choices = (saving, *saving.members[:_CHOICES])
             fixes = [replace(f, token_delta=-one.tokens) for one in choices for f in one.fixes]
@@ -80,15 +80,21 @@ class SavingsCard(SectionCard):
             action = button(wording.action(saving), preview)
         else:
             action = button("Show", partial(self._navigator.show_file, saving.file, saving.line))
-        action.setFixedWidth(BUTTON_WIDTH)
-        action.setAccessibleName(f"{action.text()} {title}")
-        words = column(ElidedLabel(title, "strong"), why, spacing=2)
-        figures = _figure(number(saving.tokens)), _figure(money(saving.usd or None))
-        return row((words, 1), *figures, action, margins=_MARGINS, spacing=10)
+        action.setAccessibleName(f"{action.text()} {wording.title(saving)}")
+        return action
 
     def _unfold(self) -> None:
         self._unfolded = True
         self._fill()
+
+
+def _line(saving: Saving, action: QPushButton) -> QHBoxLayout:
+    why = ElidedLabel(wording.evidence(saving), "small")
+    names = ", ".join(one.name for one in saving.members)
+    why.setToolTip(tooltip(f"{wording.explanation(saving)} {names}"))
+    words = column(ElidedLabel(wording.title(saving), "strong"), why, spacing=2)
+    figures = _figure(number(saving.tokens)), _figure(money(saving.usd or None))
+    return row((words, 1), *figures, action, margins=_MARGINS, spacing=10)
 
 
 def _figure(text: str, role: str = "body") -> TextLabel:

@@ -212,6 +212,8 @@ def test_the_demo_has_something_to_cut_and_a_cut_takes_effect(open_window, settl
     card = window.tab("overview").savings
     for title in ("MCP server github", "Rule .claude", "3 skills", "Repeated text"):
         assert title in shown_text(card)
+    for action in card.findChildren(QAbstractButton):
+        assert not action.isVisible() or action.width() >= action.sizeHint().width()
     promised = re.search(r"in 8 sessions\n([\d,]+)", shown_text(card))[1]
     click(card, "Turn off… MCP server github", settle)
     dialog = QApplication.activeModalWidget()
