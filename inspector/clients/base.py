@@ -89,6 +89,9 @@ class SessionFinder(Protocol):
     def heads(self) -> Iterator[SessionHead]:
         """The start of each transcript, last written first."""
 
+    def transcripts(self) -> Iterator[str]:
+        """Each session's file, even if only its subagents had a turn."""
+
     def sessions(self, progress: Progress = ...) -> list[RecordedSession]:
         """The sessions that got a reply, newest first."""
 

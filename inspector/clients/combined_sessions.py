@@ -19,6 +19,10 @@ class CombinedSessions:
         for finder in self._finders:
             yield from finder.heads()
 
+    def transcripts(self) -> Iterator[str]:
+        for finder in self._finders:
+            yield from finder.transcripts()
+
     def sessions(self, progress: Progress = no_progress) -> list[RecordedSession]:
         found = [session for finder in self._finders for session in finder.sessions(progress)]
         return newest_first(found)

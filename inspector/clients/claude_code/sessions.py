@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,8 +9,8 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.locations import chosen_folder_name, folder_name, projects_folder
 from inspector.clients.claude_code.transcript.index import IndexedTurn, TranscriptIndex
-from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts
-from inspector.clients.claude_code.transcript.subagents import SubagentsBeside
+from inspector.clients.claude_code.transcript.source import READ_BUFFER, subagent_facts, title_of
+from inspector.clients.claude_code.transcript.subagents import SubagentsBeside, read_head
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
 from inspector.model.sessions import (
@@ -71,6 +70,9 @@ class ClaudeCodeSessions:
                 started, version = timestamp(head.started), head.turns[0].version
                 yield SessionHead(head.path, head.cwd, started, head.interactive, version)
 
+    def transcripts(self) -> Iterator[str]:
+        return (head.path for head in self._own_heads())
+
     def _own_heads(self) -> Iterator[TranscriptIndex]:
         roots = project_roots(self._cwd, self._env)
         for path in _newest_first([p for f in self.folders() for p in _transcripts(f)]):
@@ -87,21 +89,23 @@ class ClaudeCodeSessions:
         found = []
         for done, head in enumerate(heads):
             progress(done, len(heads))
-            if session := self.session(head.path) if head.turns else self._forked_only(head):
+            if session := self.session(head.path):
                 found.append(session)
         return newest_first(found)
 
     def session(self, transcript: str) -> RecordedSession | None:
         """One session with its subagents."""
         session = self._summary(transcript)
-        return session and replace(session, subagents=self.subagents(transcript))
+        if session is None:
+            return self._forked_only(transcript)
+        return replace(session, subagents=self.subagents(transcript))
 
-    def _forked_only(self, head: TranscriptIndex) -> RecordedSession | None:
+    def _forked_only(self, transcript: str) -> RecordedSession | None:
         """A session that only ran forked skills has no turn, so its first fork stands for it."""
-        forks = self.subagents(head.path)
+        forks = self.subagents(transcript)
         if not forks:
             return None
-        name, title = Path(head.path).stem, head.title or forks[0].title
+        name, title = Path(transcript).stem, read_head(transcript).title or forks[0].title
         return replace(forks[0], id=name, title=title, agent=None, subagents=forks[1:])
 
     def subagents(self, transcript: str) -> tuple[RecordedSession, ...]:
@@ -153,7 +157,7 @@ def _summarise(index: TranscriptIndex) -> RecordedSession | None:
     return RecordedSession(
         id=name,
         transcript=index.path,
-        title=description or index.title or name,
+        title=title_of(index, description) or name,
         cwd=index.cwd,
         started=timestamp(index.started),
         updated=timestamp(index.updated),
@@ -170,13 +174,6 @@ def _reply(index: TranscriptIndex, turn: IndexedTurn) -> Reply:
     asked = recorded and recorded.record.model
     model = billed_model(asked, usage.model) if asked else turn.model
     return Reply(turn.id, model, usage, timestamp(turn.time), turn.ttl)
-
-
-def read_head(path: str) -> TranscriptIndex:
-    index = TranscriptIndex(path)
-    with suppress(InputError), open_file(path) as file:
-        index.read(file, no_progress, max_turns=1)
-    return index
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

@@ -5,7 +5,8 @@ import os
 from contextlib import suppress
 
 from inspector.clients.claude_code.locations import projects_folder
-from inspector.clients.claude_code.sessions import ClaudeCodeSessions, read_head
+from inspector.clients.claude_code.sessions import ClaudeCodeSessions
+from inspector.clients.claude_code.transcript.subagents import read_head
 from inspector.clients.claude_code.transcript.summary import summarize as summarize
 from inspector.model.blocks import as_object, well_formed
 from inspector.model.environment import Environment

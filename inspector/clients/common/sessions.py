@@ -126,6 +126,9 @@ class StoredSessions:
         session = self.session(transcript)
         return session.subagents if session else ()
 
+    def transcripts(self) -> Iterator[str]:
+        return (head.path for head in self.heads())
+
     def session(self, transcript: str) -> RecordedSession | None:
         if not (file := self._store.session_file(transcript)):
             return None

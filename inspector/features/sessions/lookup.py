@@ -35,10 +35,10 @@ def _matches(name: str, projects: Iterable[tuple[Client, str]], env: Environment
     found, name = {}, name.lower()
     for client, folder in projects:
         finder = client.session_finder(folder, env)
-        for head in finder.heads():
+        for path in finder.transcripts():
             # Every client puts the id in the file's name, which spares reading the other files.
-            if name[:8] in Path(head.path).name.lower():
-                session = finder.session(head.path)
+            if name[:8] in Path(path).name.lower():
+                session = finder.session(path)
                 if session and session.id.lower().startswith(name):
-                    found[head.path] = session.id.lower()
+                    found[session.transcript] = session.id.lower()
     return found

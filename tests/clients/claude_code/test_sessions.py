@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.sessions import ClaudeCodeSessions, known_projects
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from inspector.features.sessions.lookup import transcript_named
 from tests.support.sessions import appending_to, chat, new_session
 
 
@@ -71,6 +72,18 @@ def test_a_session_that_only_ran_forked_skills_opens_the_first_fork(env, project
     assert (session.id, session.title, session.transcript) == ("forked", "/review", str(forks[0]))
     assert [one.turns for one in (session, *session.subagents)] == [1, 2]
     assert not list(finder.heads())
+
+
+def test_a_session_that_only_ran_a_forked_skill_is_found_by_id_and_named(env, project, cli):
+    name = "66666666-1111-4111-8111-111111111111"
+    writer, path = new_session(env, project, name)
+    writer.prompt("/review")
+    fork = path.with_suffix("") / "subagents" / "agent-1.jsonl"
+    chat(TranscriptWriter(appending_to(fork), str(project), sidechain=True), 1)
+    # The client marks the skill's text as its own, so the fork has no prompt to take a title from.
+    fork.write_bytes(fork.read_bytes().replace(b'"type":"user"', b'"type":"user","isMeta":true'))
+    assert transcript_named(name[:8], str(project), env, None) == str(fork)
+    assert cli.run("turns", fork).startswith("Subagent of “/review”\n")
 
 
 def test_files_that_hold_no_answered_turn_are_left_out(env, project):

@@ -14,6 +14,7 @@ from inspector.clients.claude_code.transcript.index import IndexedTurn, Transcri
 from inspector.clients.claude_code.transcript.lines import Lines
 from inspector.clients.claude_code.transcript.reconstructed import Reconstruction
 from inspector.clients.claude_code.transcript.recorded import Recordings
+from inspector.clients.claude_code.transcript.subagents import parent_transcript, read_head
 from inspector.clients.section_patterns import registry_files
 from inspector.model.errors import InputError
 from inspector.model.request import Request
@@ -73,7 +74,7 @@ class TranscriptSource(Source):
         return Timeline(
             kind=TRANSCRIPT,
             path=self._path,
-            title=description or index.title or os.path.basename(self._path),
+            title=title_of(index, description) or os.path.basename(self._path),
             requests=tuple(self._turns.requests),
             cwd=index.cwd,
             agent=agent,
@@ -142,6 +143,15 @@ def _inline_subagents_notice(replies: int) -> list[str]:
     count = pluralize(replies, "reply", "replies")
     said = f"This file also contains {count} of subagents, which the turns and the cost leave out."
     return [said] if replies else []
+
+
+def title_of(index: TranscriptIndex, description: str | None) -> str | None:
+    """A transcript's title. A forked skill has no task or prompt, so its session names it."""
+    if own := description or index.title:
+        return own
+    parent = parent_transcript(index.path, index.session_id)
+    title = read_head(parent).title if parent else None
+    return title and f"Subagent of “{title}”"
 
 
 def subagent_facts(transcript: str) -> tuple[str | None, str | None]:

@@ -10,6 +10,14 @@ from inspector.model.timeline import no_progress
 from inspector.util.storage import open_file
 
 
+def read_head(path: str) -> TranscriptIndex:
+    """An index of a transcript as far as its first turn, which is empty if it cannot be read."""
+    index = TranscriptIndex(path)
+    with suppress(InputError), open_file(path) as file:
+        index.read(file, no_progress, max_turns=1)
+    return index
+
+
 def parent_transcript(path: str, session_id: str | None) -> str | None:
     """The transcript of the session that a subagent's transcript belongs to; else None."""
     file = Path(path)
@@ -50,8 +58,5 @@ class SubagentsBeside:
 
     def _session_id(self, path: Path) -> str | None:
         if not self._session_ids.get(path):
-            head = TranscriptIndex(str(path))
-            with suppress(InputError), open_file(str(path)) as file:
-                head.read(file, no_progress, max_turns=1)
-            self._session_ids[path] = head.session_id
+            self._session_ids[path] = read_head(str(path)).session_id
         return self._session_ids[path]
