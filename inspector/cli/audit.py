@@ -77,4 +77,4 @@ def _show(audited: AuditedRule, project: Project, blocker: Blocker) -> None:
     elif blocker.is_enforced(rule):
         say(f"  {wording.ENFORCED}")
     elif audited.violations:
-        say(f"  {wording.NO_ENTRY}")
+        say(f"  {one_line(blocker.why_no_entry(rule.bans, rule.audience))}")

@@ -55,8 +55,16 @@ class Blocker:
             option = FOLDER_OPTIONS.get(pattern.partition(" ")[0])
             yield from self.deny_list.reordered_entries(spelled, option)
 
+    def wider_entries(self, bans: Sequence[Ban], audience: Audience) -> tuple[str, ...]:
+        """The entries for these bans if new files, such as migrations, may be blocked too."""
+        return self.entries([replace(ban, allows_new_files=False) for ban in bans], audience)
+
+    def why_no_entry(self, bans: Sequence[Ban], audience: Audience) -> str:
+        wider = self.wider_entries(bans, audience)
+        return wording.too_wide(wider) if wider else wording.NO_ENTRY
+
     def is_enforced(self, rule: Rule) -> bool:
-        entries = self.entries(rule.bans, rule.audience)
+        entries = self.wider_entries(rule.bans, rule.audience)
         return bool(entries) and self.deny_list.entries.issuperset(entries)
 
     def effect(self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall]) -> str:

@@ -37,7 +37,11 @@ def propose(project: Project, request: BlockRequest, progress: Progress) -> Prop
     if request.entries is not None:
         entries = blocker.deny_list.parse(request.entries)
     elif not (entries := blocker.entries(request.bans, audience)):
-        return Proposal("", f"{wording.NO_ENTRY} You can write a wider one below.")
+        wider = blocker.wider_entries(request.bans, audience)
+        if wider and blocker.deny_list.entries.issuperset(wider):
+            return Proposal(", ".join(wider), wording.ENFORCED)
+        cause = blocker.why_no_entry(request.bans, audience)
+        return Proposal("", f"{cause} You can write an entry below.")
     alike = (one for one in calls if any(breaks(one, ban, project.cwd) for ban in request.bans))
     meant = list({one.id: one for one in (*request.calls, *alike)}.values())
     if not (fix := blocker.fix(entries, audience, meant)):

@@ -25,8 +25,8 @@ LIMITS = (
     "empty result does not prove that your instructions were followed."
 )
 NO_ENTRY = (
-    "A deny entry cannot express this rule, because it cannot have exceptions or be limited to a "
-    "folder."
+    "No deny entry is offered, because this rule has an exception, or forbids a command only in "
+    "one folder or with some arguments."
 )
 ENFORCED = "A deny entry now blocks this."
 _OUTCOMES = {"done": "", "refused": "refused", "failed": "failed"}
@@ -75,6 +75,13 @@ def conflict(rule: Rule, paths: PathFormatter) -> str:
         return ""
     other = rule.conflicts[0]
     return f"{place(other, paths)} seems to say the opposite: “{one_line(other.quote, 120)}”"
+
+
+def too_wide(entries: Sequence[str]) -> str:
+    return (
+        f"The deny entry {', '.join(entries)} would block this, but also new files there, which "
+        "the rule may allow."
+    )
 
 
 def summary(audit: Audit) -> str:

@@ -36,7 +36,7 @@ _MANNER = r"(?:directly|manually|by hand|yourself|ever)"
 _END = (
     rf"(?>(?:,? (?:{_MANNER}|{_HERE}|at all|anywhere|for any reason|under any circumstances))*)"
     r"(?=\W*$|\)|[;:]| ?[—–(→]| --? |,? (?:because|since)\b"
-    r"|, (?:as|which|it|they|use|run|always)\b)"
+    r"|, (?:as|which|it|they|(?:we )?use|run|always)\b)"
 )
 _NEVER = (
     r"(?:you )?(?:(?:must|should|shall|may) (?:not|never)|mustn't|never|do not|don't"

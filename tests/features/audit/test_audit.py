@@ -31,6 +31,7 @@ def violations(cli, project):
     ("text", "line"),
     [
         ("Never run npm.", "cd web && npm ci"),
+        ("Don't run `npm`, we use pnpm.", "npm run build"),
         ("Never run `pytest`.", "python3 -m pytest -q"),
         ("Never run `pytest`; use `make test`.", ".venv/bin/pytest"),
         ("Use uv, not pip.", "/w/app/venv/bin/python3.12 -m pip install x"),
@@ -266,3 +267,13 @@ def test_a_search_quotes_a_call_without_its_json_escapes(play, cli, project):
     answer = cli.json("why", project, "--text", "zebra", "--session", path)
     assert "not as an instruction" in answer["explanation"]
     assert answer["quote"] == answer["matches"][0]["quote"] == 'echo "zebra" C:\\new\\table'
+
+
+def test_the_entry_that_would_also_block_new_migrations_is_named(play, cli, project):
+    play("Do not edit files in `migrations/`.", "sed -i s/a/b/ migrations/1.py")
+    put(project, {"migrations/1.py": "a"})
+    entry = "Edit(/migrations/**)"
+    said = " ".join(cli.run("audit", project).split())
+    assert f"{entry} would block this, but also new files" in said
+    cli.run("fix", project, "--only", f"deny:team:{entry}", "--apply")
+    assert [rule["enforced"] for rule in cli.json("audit", project)["rules"]] == [True]
