@@ -1,6 +1,6 @@
 """Finding what could be cut, and counting what would really go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -84,6 +84,13 @@ class SavingsFinder:
         self._progress(0, 0)
         return tuple(one.fix for one in confirmed(self._project, filter(None, candidates)))
 
+    def _counted(self, candidates: Iterable[Fix]) -> tuple[tuple[Fix, ...], int]:
+        """The proved fixes, and the tokens that the first one's preview says it saves, or 0."""
+        self._progress(0, 0)
+        proved = list(confirmed(self._project, candidates, self._counter))
+        delta = proved[0].token_delta if proved else None
+        return tuple(one.fix for one in proved), -(delta or 0)
+
     def _count(self, text: str) -> int:
         return (self._counter.count([text], self._model, self._progress) or [0])[0]
 
@@ -98,17 +105,14 @@ class SavingsFinder:
                 self._paths.name(copy.file),
                 fixes.remove_copy(self._project, duplicate),
             )
-            self._progress(0, 0)
-            proved = list(confirmed(self._project, candidates, self._counter))
-            # The fix's preview counts the text in its place, and both should give one figure.
-            delta = proved[0].token_delta if proved else None
-            tokens = -delta if delta else self._count(copy.removed)
+            proved, saved = self._counted(candidates)
+            tokens = saved or self._count(copy.removed)
             yield replace(
                 self._saving("duplicate", name, Feature("file", copy.file), tokens),
                 detail=self._paths.name(original.file),
                 file=copy.file,
                 line=copy.line,
-                fixes=tuple(one.fix for one in proved),
+                fixes=proved,
             )
 
     def _unscoped_rules(self) -> Iterator[Saving]:
@@ -116,13 +120,15 @@ class SavingsFinder:
         tokens = {layer.file: size for layer, size in sizes if layer.label.kind == "instructions"}
         for finding in self._project.at_start.checks().findings():
             if (file := finding.always_sent) and file in tokens:
-                name = self._paths.name(file)
+                # The last file's layer also holds a closing tag, which no fix removes.
+                name, layer_tokens = self._paths.name(file), tokens.pop(file)
+                proved, saved = self._counted(finding.fixes)
                 yield replace(
-                    self._saving("rule", name, Feature("file", file), tokens.pop(file)),
+                    self._saving("rule", name, Feature("file", file), saved or layer_tokens),
                     detail=finding.message,
                     file=finding.file,
                     line=finding.line,
-                    fixes=self._proved(*finding.fixes),
+                    fixes=proved,
                 )
 
     @cached_property

@@ -220,15 +220,16 @@ def test_a_repeated_passage_is_removed_from_one_file(cli, project, savings, line
     assert saved == pytest.approx(saving["tokens"], abs=2)
 
 
-def test_a_rule_that_fails_to_be_scoped_saves_its_whole_layer(cli, project, savings):
+def test_a_rule_that_fails_to_be_scoped_saves_what_its_fix_says(cli, project, savings):
     write(project / "CLAUDE.md", "Be brief.\n")
     write(project / "web/app.tsx", "")
     write(project / ".claude/rules/web.md", f'---\nglobs: ["web/**"]\n---\n{SHARED}')
     (saving,) = savings().values()
     before = cli.json("layers", project)["total_tokens"]
-    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    (fix,) = cli.json("fix", project, "--only", saving["fix_id"], "--apply")["fixes"]
     saved = before - cli.json("layers", project)["total_tokens"]
-    assert (saving["kind"], saved) == ("rule", pytest.approx(saving["tokens"], abs=10))
+    assert (saving["kind"], saved) == ("rule", pytest.approx(saving["tokens"], abs=2))
+    assert saving["tokens"] == -fix["token_delta"]
 
 
 def test_a_model_without_a_price_has_no_dollars(home, project, savings):
