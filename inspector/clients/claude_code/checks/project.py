@@ -197,7 +197,8 @@ class ClaudeCodeChecks:
         if file.reason == "wrong-location":
             return not file.taken
         at_top = near_misses.owner(file.other or "") in (configuration.cwd, configuration.key)
-        return "override" not in name and (at_top or name[:5].isupper()) and not file.taken
+        is_meant = at_top or name[:5].isupper() or name.lower() in ("claude.md", "claude.local.md")
+        return "override" not in name and is_meant and not file.taken
 
     def _patterns(self, rule: SkippedFile) -> Iterator[Mistake]:
         document = self._loaded.document(rule.path) if rule.patterns else None

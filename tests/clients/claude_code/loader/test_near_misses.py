@@ -34,3 +34,12 @@ def test_a_near_copy_is_not_to_be_imported(name):
     assert (found.severity, found.fix[:13]) == ("note", "Copy any line")
     (found,) = findings({name: "Quite another text."})
     assert f"@{name}" in found.fix
+
+
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [("api/claude.md", "warning"), ("api/Claude.md", "warning"), ("api/agents.md", "note")],
+)
+def test_a_nested_claude_file_in_the_wrong_case_is_a_warning(name, severity):
+    (found,) = findings({name: "Text.", "api/main.py": ""})
+    assert (found.rule, found.severity) == ("wrong-name", severity)
