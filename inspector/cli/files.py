@@ -50,7 +50,7 @@ def _show(listing: FileListing) -> None:
     if never:
         say(f"Never sent: {pluralize(len(never), 'file')}")
     for row, file in never:
-        title = client_by_id(listing.load_result.client).reasons[file.main_reason].title
+        title = client_by_id(listing.load_result.client).reasons[file.reason].title
         say(f"{_name(file.path, listing)}: {title} [{file.reason}]")
         say(f"  {one_line(row.advice.explanation)}")
         if row.advice.remedy:

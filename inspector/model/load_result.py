@@ -60,12 +60,6 @@ class SkippedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         is_own = self.folder and self.path.startswith(self.folder)
         return bool(self.patterns and self.searched and is_own and not self.trigger)
 
-    @property
-    def main_reason(self) -> str:
-        """An import's own fault comes before its importer's wait, which is no fault."""
-        waits = self.importer and self.detail in ("nested-not-read", "paths-no-match")
-        return self.also.reason if self.also and waits else self.reason
-
 
 class SearchStep(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One place that the client tries."""

@@ -140,10 +140,8 @@ def _cause_title(file: FileVerdict, subject: Subject) -> str | None:
     skipped, waits = file.skipped, file.status == "waiting"
     if waits and skipped and skipped.also and not file.absence:
         return reason_title("nested-not-read", subject.client)
-    if skipped and file.reason == skipped.reason:
-        if waits and skipped.matches_nothing:
-            return "No file matches its paths"
-        return reason_title(skipped.main_reason, subject.client)
+    if waits and skipped and file.reason == skipped.reason and skipped.matches_nothing:
+        return "No file matches its paths"
     return file.reason and reason_title(file.reason, subject.client)
 
 

@@ -61,3 +61,15 @@ def test_nothing_that_keeps_a_secret_file_out_is_undone(name, files):
     advice = advice_on(name, files)
     assert advice.fix.startswith(("Nothing needs to change", "Remove the import"))
     assert advice.action is None
+
+
+@pytest.mark.parametrize("importer", ["CLAUDE.md", "web/CLAUDE.md"])
+def test_a_file_that_a_broken_import_means_is_sent_by_correcting_that_import(importer):
+    advice = advice_on("docs/style.md", {importer: "@doc/style.md"})
+    assert f"@doc/style.md at {importer}:1" in advice.explanation
+    assert [edit.path for edit in advice.fixes[0].edits] == [f"/w/app/{importer}"]
+
+
+def test_a_missing_import_of_a_waiting_file_has_its_own_reason():
+    loaded = inspect_files({"web/CLAUDE.md": "@gone.md"})
+    assert loaded.explain("web/gone.md").reason == "import-missing"

@@ -223,7 +223,14 @@ class ClaudeCodeProject:
         has_key = any(
             one.is_key and not one.is_sample for one in find_secrets(self.text(path) or "")
         )
-        return replace(file, detail=names.HOLDS_SECRET) if has_key else file
+        if has_key:
+            return replace(file, detail=names.HOLDS_SECRET)
+        return replace(file, also=self._meant_imports.get(path))
+
+    @cached_property
+    def _meant_imports(self) -> dict[str, SkippedFile]:
+        """The imports that name no file, by the file that each probably means."""
+        return {one.other: one for one in self.failed_imports() if one.missing and one.other}
 
     def _in_unreadable_folder(self, path: str) -> SkippedFile | None:
         for file in self._log.skipped():

@@ -71,13 +71,8 @@ class UnloadedFileScan:
             if not found.fault:
                 opened = found.place.folder in self._simulator.visited and patterns_of(found)
                 self._wait(found, "paths-no-match" if opened else "nested-not-read")
-            elif found.fault is REPEATED or not self._importer_waits(found):
-                self._log.refuse(found, found.fault)
             else:
-                own = self._log.described(found, found.fault)
-                self._log.failed_imports.append(own)
-                orphan = self._log.described(found, SkipReason("importer-skipped"))
-                self._log.skip(replace(orphan, also=own))
+                self._log.refuse(found, found.fault)
 
     def _importer_waits(self, found: FoundFile) -> bool:
         return bool(found.importer and not self._log.is_sent(found.importer))

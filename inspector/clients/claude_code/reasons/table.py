@@ -59,8 +59,6 @@ def advise(file: SentFile | SkippedFile, load_result: LoadResult) -> Advice:
     if file.also.waiting:
         return replace(advice, explanation=f"{advice.explanation} {second.explanation}")
     # What is wrong with an import that is there already is the thing to fix.
-    if file.main_reason != file.reason:
-        return second
     return replace(
         second,
         explanation=f"{advice.explanation} {second.explanation}",
