@@ -83,7 +83,8 @@ def _show(extensions: Sequence[Extension], subject: Subject, explains_hooks: boo
 def _row(one: Extension, subject: Subject) -> Sequence[str]:
     is_flawed = wording.needs_attention(one, subject)
     state = Styled(
-        wording.title(one, subject), "danger" if is_flawed else _TONES[wording.status(one)]
+        wording.title(one, subject),
+        "danger" if is_flawed else _TONES[wording.shown_status(one, subject)],
     )
     place = f"plugin {one.plugin}" if one.plugin else name(one.path, subject) if one.path else ""
     return f"  {wording.label(one)}", state, number(one.tokens) if one.entry else "", place

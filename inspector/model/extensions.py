@@ -46,6 +46,7 @@ class Cause(Struct, frozen=True, omit_defaults=True):
     # The `Edit`s that would cure it. They are never saved, and msgspec cannot read their union.
     edits: tuple[Any, ...] = ()
     waiting: bool = False  # a read or a tool call would end it
+    incidental: bool = False  # it is only a warning about an extension that loads
 
 
 class SubagentInput(Struct, frozen=True, omit_defaults=True):
@@ -92,6 +93,11 @@ class Extension(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def reason(self) -> str | None:
         return self.cause.code if self.cause else None
+
+    @property
+    def state_reason(self) -> str | None:
+        """The reason, unless it is only a warning about an extension that loads."""
+        return None if self.cause and self.cause.incidental else self.reason
 
     @property
     def uses(self) -> int | None:

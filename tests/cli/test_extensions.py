@@ -1,9 +1,13 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from inspector.clients.claude_code.locations import folder_name
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from inspector.features.extensions.text import shown_status
+from inspector.model.extensions import Extension
+from inspector.model.verdicts import Subject
 from tests.support.extensions import hook_settings, markdown
 from tests.support.proving import put
 
@@ -77,6 +81,15 @@ def test_the_record_shows_uses_and_failures(cli, project, session, rows):
     assert (tidy["state"], "tidy: not found" in tidy["explanation"]) == ("failed", True)
     assert (quiet["uses"], quiet["provenance"]) == (None, "predicted")
     assert rows("--session", session, "--turn", 1)["ship"]["uses"] == 1
+
+
+def test_a_hook_with_no_recorded_run_is_not_shown_as_working():
+    hook = Extension(kind="hook", name="Stop", state="fires")
+    upcoming = Subject(client="claude-code", cwd="/w/app", home="/home/u")
+    recorded = replace(upcoming, turn=1)
+    assert shown_status(hook, upcoming) == "sent"
+    assert shown_status(hook, recorded) == "waiting"
+    assert shown_status(replace(hook, used_in=(1,)), recorded) == "sent"
 
 
 def test_a_skill_that_came_after_the_session_is_not_said_to_be_in_it(project, session, rows):

@@ -7,6 +7,8 @@ from tests.support.loading import write
 
 SKILL = "---\ndescription: How to deploy.\n---\nDeploy it.\n"
 SETTINGS = ".claude/settings.json"
+SKILL_PATH, AGENT_PATH = ".claude/skills/a/SKILL.md", ".claude/agents/a.md"
+DESCRIBED = "description: Does it."
 
 
 def hooks(event="PreToolUse", matcher="Bash", command="make lint"):
@@ -74,3 +76,39 @@ def test_no_fix_displaces_a_command_that_works(fix, project):
     old = SKILL.replace("How to deploy.", "The old way.")
     write(project, {".claude/skills/deploy.md": SKILL, ".claude/commands/deploy.md": old})
     assert not fix("--file", ".claude/skills/deploy.md")["fixes"]
+
+
+@pytest.mark.parametrize(
+    ("path", "rest", "wrong", "right", "severity"),
+    [
+        (SKILL_PATH, DESCRIBED, "disable_model_invocation", "disable-model-invocation", "warning"),
+        (SKILL_PATH, DESCRIBED, "user-invokable", "user-invocable", "warning"),
+        (SKILL_PATH, "name: a", "Description", "description", "warning"),
+        (".claude/commands/a.md", DESCRIBED, "allowedTools", "allowed-tools", "warning"),
+        (AGENT_PATH, f"name: a\n{DESCRIBED}", "allowed-tools", "tools", "warning"),
+        (AGENT_PATH, "name: a", "descripton", "description", "error"),
+        (AGENT_PATH, DESCRIBED, "Name", "name", "error"),
+    ],
+)
+def test_a_misspelt_key_is_reported_and_renamed(
+    cli, fix, project, path, rest, wrong, right, severity
+):
+    write(project, {path: f"---\n{wrong}: Read\n{rest}\n---\nDo it.\n"})
+    (found,) = fix()["fixes"]
+    assert not found["safe"]
+    (finding,) = cli.json("check", project, status=int(severity == "error"))["findings"]
+    rule = f"no-{right}" if right in ("name", "description") else "misspelt-key"
+    assert (finding["rule"], finding["severity"], finding["line"]) == (rule, severity, 2)
+    (row,) = cli.json("extensions", project)["extensions"]
+    assert row["warning" if rule == "misspelt-key" else "reason"] == rule
+    assert f"ignores {wrong} " in row["explanation"]
+    fix("--only", found["id"], "--apply")
+    assert (project / path).read_text() == f"---\n{right}: Read\n{rest}\n---\nDo it.\n"
+    assert not cli.json("check", project)["findings"]
+
+
+def test_other_keys_are_not_taken_for_misspelt_ones(cli, project):
+    keys = ("Description", "version", "license", "arguments", "disallowed-tools", "tools", "mode")
+    lines = "".join(f"{key}: a\n" for key in keys)
+    write(project, {SKILL_PATH: f"---\n{DESCRIBED}\n{lines}---\nDo it.\n"})
+    assert not cli.json("check", project)["findings"]

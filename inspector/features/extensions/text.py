@@ -44,6 +44,17 @@ def _support(subject: Subject) -> ExtensionSupport:
     return support
 
 
+def _has_no_run(extension: Extension, subject: Subject) -> bool:
+    """Whether it is a hook of which a session records no run, so that it may not have run."""
+    return extension.kind == "hook" and subject.turn is not None and not extension.used_in
+
+
+def shown_status(extension: Extension, subject: Subject) -> VerdictStatus:
+    """The status that its row's colour and icon give."""
+    is_unknown = extension.available and _has_no_run(extension, subject)
+    return "waiting" if is_unknown else status(extension)
+
+
 def status(extension: Extension) -> VerdictStatus:
     if not extension.available:
         return "never"
@@ -120,7 +131,7 @@ def title(extension: Extension, subject: Subject) -> str:
         # A hook's quiet runs are not recorded.
         verb = "Ran at least" if extension.kind == "hook" else "Used"
         return f"{verb} {_times(len(extension.used_in))}"
-    if extension.kind == "hook" and subject.turn is not None:
+    if _has_no_run(extension, subject):
         return "No run recorded"
     return _STATES[extension.state]
 

@@ -61,8 +61,7 @@ class FileRow(Struct, frozen=True):
         if file.extension and file.extension.command:
             return ProblemKey.within(file.reason, file.path, file.extension.command)
         if file.importer:
-            reason = file.skipped.main_reason if file.skipped else file.reason
-            return ProblemKey.within(reason, file.importer, self.cause)
+            return ProblemKey.within(file.reason, file.importer, self.cause)
         return ProblemKey(file.reason, file.path)
 
 
@@ -223,7 +222,7 @@ def _extension_row(extension: Extension, subject: Subject) -> FileRow:
     verdict = FileVerdict(
         path=extension.path or "",
         kind="project",
-        status=extension_text.status(extension),
+        status=extension_text.shown_status(extension, subject),
         provenance=extension.provenance,
         tokens=extension.tokens,
         extension=extension,

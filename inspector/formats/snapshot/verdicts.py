@@ -117,6 +117,7 @@ class Cause(Struct, frozen=True, kw_only=True, omit_defaults=True):
     error: str | None = None
     line: Count | None = None
     waiting: bool = False
+    incidental: bool = False
 
 
 class SubagentInput(Struct, frozen=True, kw_only=True, omit_defaults=True):

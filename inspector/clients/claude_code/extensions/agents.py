@@ -14,6 +14,7 @@ from inspector.clients.claude_code.extensions.definitions import (
 )
 from inspector.clients.claude_code.extensions.header import Header
 from inspector.clients.claude_code.extensions.matchers import TOOLS
+from inspector.clients.claude_code.extensions.misspelt_keys import misspelt_keys
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.settings import has_broken_guard
 from inspector.model.blocks import as_object
@@ -47,7 +48,9 @@ def judge_agents(
             continue
         header = one.header
         description = header.text("description").replace("\\n", "\n")
-        cause = _unknown_tools(header) or header.early_end
+        cause = (
+            _unknown_tools(header) or header.early_end or (misspelt_keys(one) if one.path else None)
+        )
         if not description:
             description = f"Agent from {one.prefix[:-1]} plugin"
             cause = header.fault or Cause("no-description", "plugin-agent")
@@ -84,6 +87,8 @@ def _fault(one: Definition) -> Cause | None:
         return Cause("bad-frontmatter", "hooks")
     if not name and not header.fields:
         return Cause("no-name", "about" if is_about_folder(os.path.basename(one.path)) else "plain")
+    if misspelt := misspelt_keys(one, "name") or misspelt_keys(one, "description"):
+        return misspelt
     if not name:
         stem = _name(one)
         edit = ReplaceText(one.path, "", f"name: {stem}\n", 2)

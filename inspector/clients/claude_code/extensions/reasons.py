@@ -37,6 +37,12 @@ _FIELDS_LOST = "so Claude Code reads none of its fields."
 _CHOOSE = 'Set "outputStyle" to "{name}".'
 _ENABLE = 'Set "{detail}" to true under enabledPlugins.'
 _DESCRIBE = "Add a description: line to its front matter that says when to use it."
+_KEY_IGNORED = (
+    "Claude Code ignores {detail} in a {kind}'s front matter, where it expects {instead}."
+)
+_RENAME_KEY = "Rename {detail} to {instead}."
+_MISSPELT = Wording(_KEY_IGNORED, _RENAME_KEY, "warning")
+_MISSPELT_AGENT = Wording(f"{_KEY_IGNORED} It then skips the subagent.", _RENAME_KEY, "error")
 _CUT_AT_HASH = 'Its description ends at " #", which begins a comment in YAML.'
 _OVER_BUDGET = (
     "Only its name is listed, so Claude cannot tell when to use it. By our estimate, the list of "
@@ -274,6 +280,7 @@ DEFINITIONS = {
             "error",
         ),
     ),
+    "misspelt-key": _reason("Misspelt key", _MISSPELT),
     "no-name": _reason(
         "No name",
         Wording(
@@ -288,6 +295,7 @@ DEFINITIONS = {
             "note",
         ),
         about=Wording("It has no front matter, so it is not read as a subagent."),
+        misspelt_agent=_MISSPELT_AGENT,
     ),
     "bad-name": _reason(
         "Name not allowed",
@@ -307,6 +315,8 @@ DEFINITIONS = {
             "warning",
         ),
         agent=Wording("Claude Code skips a subagent that has no description.", _DESCRIBE, "error"),
+        misspelt=_MISSPELT,
+        misspelt_agent=_MISSPELT_AGENT,
         plugin=Wording(
             "A plugin's {kind} is listed only if it has a description. You can still type /{name}.",
             _DESCRIBE,

@@ -9,6 +9,7 @@ from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.extensions import listing
 from inspector.clients.claude_code.extensions.calls import Call
 from inspector.clients.claude_code.extensions.definitions import Definition, blocking_cause
+from inspector.clients.claude_code.extensions.misspelt_keys import misspelt_keys
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.clients.claude_code.loader import globs
 from inspector.clients.claude_code.loader.front_matter import scoping
@@ -116,7 +117,8 @@ class Skills:
         if off := setup.variable_on(names.ON_DEMAND_SWITCH):
             return "user-only", off
         if one.place.plugin and not (header.text("description") or header.text("when_to_use")):
-            return "user-only", header.fault or Cause("no-description", "plugin")
+            fault = header.fault or misspelt_keys(one, "description")
+            return "user-only", fault or Cause("no-description", "plugin")
         if header.is_on("disable-model-invocation"):
             allowed = RemoveFrontMatterKey(one.path, "disable-model-invocation")
             variant = "nobody" if header.is_off("user-invocable") else ""
@@ -133,8 +135,8 @@ class Skills:
         text = description = " ".join(" - ".join(filter(None, parts)).split())
         cause = header.fault or header.early_end
         if not cause and not header.text("description"):
-            cause = Cause("no-description", one.kind, parts[0])
-        cause = cause or shadowed or self._setup.denial("Skill", name)
+            cause = misspelt_keys(one, "description") or Cause("no-description", one.kind, parts[0])
+        cause = cause or shadowed or self._setup.denial("Skill", name) or misspelt_keys(one)
         state: ExtensionState = "listed"
         if len(text) > self._longest:
             state, text = "listed-cut", text[: self._longest - 1] + "…"

@@ -78,6 +78,7 @@ def _extension(one: Extension, aliases: Aliases) -> Extension:
             code=aliases.word(cause.code, known, "reason"),
             variant=aliases.word(cause.variant, known, "reason"),
             waiting=cause.waiting,
+            incidental=cause.incidental,
         )
         if cause
         else None,

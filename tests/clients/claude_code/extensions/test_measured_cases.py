@@ -37,7 +37,7 @@ def assert_hook(got, item, is_typed):
 
 
 def assert_listed(got, item):
-    assert (got.state, got.reason) == (item["state"], item.get("reason"))
+    assert (got.state, got.state_reason) == (item["state"], item.get("reason"))
     assert got.state == "absent" or got.name == item["name"]
     if item.get("description") and got.entry:
         assert f": {item['description']}" in html.unescape(got.entry)
