@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     savings = adviser.savings(chosen, period, period, TokenCounter())
     notices = [usage_text.problem(problem, env.home) for problem in savings.problems]
     if args.json:
-        print_json(savings_json(savings) | {"notices": notices})
+        print_json(savings_json(savings) | {"notices": [*savings.start_caveats, *notices]})
         return 0
     say(wording.summary(savings, period))
     if savings.items:

@@ -59,6 +59,7 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
     load_result: LoadResult | None = None  # held by projects and saved snapshots
     verdicts: Verdicts | None = None  # held by saved snapshots
     notices: tuple[str, ...] = ()  # what the user should know about this reading
+    size_caveats: tuple[str, ...] = ()  # those notices that say a predicted total will be off
     watched: Watched = Watched()
     conversations: tuple[str, ...] = ()  # the titles of all those in a capture of several
 

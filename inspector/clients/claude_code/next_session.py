@@ -73,6 +73,10 @@ class ProjectSource(Source):
         update = NextLayers(extensions.items, setup)
         client = without_turned_off(update.updated(client), setup)
         registries = Watched(frozenset(registry_files(self._path)))
+        caveats = (
+            *_unknown_servers(update.new_servers),
+            *(_tool_search_change(template.layers, setup) if template else ()),
+        )
         return Timeline(
             kind=PROJECT,
             path=self._path,
@@ -82,12 +86,12 @@ class ProjectSource(Source):
             subscription=template is not None and template.session.subscription,
             load_result=load_result,
             notices=(
-                _origin(template, model),
-                *_unknown_servers(update.new_servers),
+                _origin(template, model, bool(named)),
+                *caveats,
                 *_denied_tools(update.denied_tools),
-                *(_tool_search_change(template.layers, setup) if template else ()),
                 *(template.session.notices if template else ()),
             ),
+            size_caveats=caveats,
             watched=load_result.watched | extensions.watched | self._finder.watched() | registries,
         )
 
@@ -129,7 +133,7 @@ def _template_from(head: SessionHead) -> _TemplateSession | None:
         return None
 
 
-def _origin(template: _TemplateSession | None, model: str) -> str:
+def _origin(template: _TemplateSession | None, model: str, is_named: bool) -> str:
     if template is None:
         return (
             "No session here has recorded Claude Code's built-in prompt and tools, so typical "
@@ -139,9 +143,11 @@ def _origin(template: _TemplateSession | None, model: str) -> str:
     other = f", which ran on {theirs}" if theirs != find_model(model).name else ""
     title = template.session.title[:60]
     said = f"Claude Code's built-in prompt and tools are copied from the session “{title}”{other}."
-    if template.interactive:
-        return said
-    return f"{said} It was not interactive, and flags such as --tools may have changed them."
+    if not template.interactive:
+        said += " It was not interactive, and flags such as --tools may have changed them."
+    if not is_named:
+        said += f" No setting names a model, so that session's {theirs} is assumed."
+    return said
 
 
 def _unknown_servers(servers: Sequence[str]) -> list[str]:
@@ -164,13 +170,16 @@ def _tool_search_change(layers: OwnLayers, setup: Setup) -> list[str]:
     if not (was_on or value) and any(name.startswith(framing.MCP_PREFIX) for name in names):
         # The user may have removed the setting, or may set the variable in another shell.
         return [
-            "Tool search was off in that session, but no setting turns it off now, so the prompt "
-            "may be much smaller."
+            "Tool search was off when the tools were recorded, but no setting turns it off now, "
+            "so the prompt may be much smaller."
         ]
     if not (is_off(value) if was_on else is_on(value)):
         return []
     state, size = ("off", "larger") if was_on else ("on", "smaller")
-    return [f"Tool search is now {state}, unlike in that session, so expect a {size} prompt."]
+    return [
+        f"Tool search is now {state}, unlike when the tools were recorded, so expect a {size} "
+        "prompt."
+    ]
 
 
 def _first_request(model: str, client: OwnLayers, load_result: LoadResult) -> Request:

@@ -43,7 +43,9 @@ class SavingsFinder:
         self._client, self._evidence, self._period = project.client, evidence, period
         self._counter, self._progress = counter, progress
         source = project.client.next_session(project.cwd, project.env, project.options)
-        self._start = counter.measure(source.read(progress).turn(1), progress)
+        timeline = source.read(progress)
+        self._start = counter.measure(timeline.turn(1), progress)
+        self._caveats = timeline.size_caveats
         # The room in the list of skills depends on the model.
         self._model = self._start.request.model
         options = replace(project.options, model=self._model)
@@ -66,6 +68,7 @@ class SavingsFinder:
             items=tuple(items),
             start_tokens=self._start.total,
             start_is_estimated=bool(self._start.estimated),
+            start_caveats=self._caveats,
             total_tokens=sum(one.tokens for one in items) - overlap,
             sessions=self._evidence.session_count,
             unchecked=None if self._client.extensions else self._client.terms.name,

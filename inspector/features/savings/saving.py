@@ -34,6 +34,7 @@ class Savings(Struct, frozen=True, kw_only=True):
     items: tuple[Saving, ...]  # the largest first
     start_tokens: int | None  # the size of the next session's first request
     start_is_estimated: bool  # some of it has only a typical size
+    start_caveats: tuple[str, ...] = ()  # why the real size will differ
     total_tokens: int  # what all the cuts together would take off
     sessions: int  # those that the evidence comes from
     unchecked: str | None = None  # the client's name, if its extensions are not looked at

@@ -78,10 +78,13 @@ def summary(savings: Savings, period: Period) -> str:
     """`period` is that of the evidence."""
     start, about = savings.start_tokens, "about " * savings.start_is_estimated
     said = []
-    if start is not None:
+    if start is not None and savings.start_caveats:
+        said.append(f"The next session's layers add up to {about}{pluralize(start, 'token')}.")
+        said += savings.start_caveats
+    elif start is not None:
         said.append(f"The next session should start at {about}{pluralize(start, 'token')}.")
     if savings.items:
-        which = "These" if savings.items[1:] else "This"
+        which = "These cuts" if savings.items[1:] else "This cut"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
     if savings.unchecked:
         said.append(f"Servers, skills and subagents are not checked for {savings.unchecked}.")

@@ -123,6 +123,17 @@ def test_a_change_of_tool_search_is_named(project, env, cli, tool, value, state)
     notices = cli.json("layers", project, "--count=none")["notices"]
     said = [one.partition(",")[0] for one in notices if one.startswith("Tool search")]
     assert said == ([f"Tool search is now {state}"] if state else [])
+    summary = cli.run("savings", project)
+    assert (f"Tool search is now {state}" in summary) == bool(state)
+    assert ("should start at" in summary) == (not state)
+
+
+def test_a_model_that_is_taken_from_a_session_is_said_to_be(project, env, cli):
+    record_session(env, project)
+    assert "No setting names a model" in cli.json("layers", project, "--count=none")["notices"][0]
+    (project / ".claude").mkdir()
+    (project / ".claude/settings.json").write_text('{"model": "haiku"}')
+    assert "No setting names a model" not in cli.run("layers", project, "--count=none")
 
 
 def test_tool_search_may_return_once_no_setting_turns_it_off(project, env, cli):
