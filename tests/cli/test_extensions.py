@@ -147,6 +147,14 @@ def test_why_finds_a_description(cli, project, fields, verdict, reason):
     assert (answer["verdict"], answer["reason"]) == (verdict, reason)
 
 
+@pytest.mark.parametrize(
+    ("text", "quote"), [("harbor", "description: For the harbor"), ("well", "do it well")]
+)
+def test_a_quote_ends_where_its_field_or_the_front_matter_does(cli, project, text, quote):
+    put(project, {SKILL: markdown("do it well", description="For the harbor", user_note="a")})
+    assert cli.json("why", project, "--text", text, "--count", "none")["quote"] == quote
+
+
 def test_why_does_not_advise_importing_a_file_of_hooks(cli, project):
     put(project, {SETTINGS: hook_settings("PostToolUse", matcher="edit")})
     answer = cli.json("why", project, "--file", SETTINGS, "--count", "none")

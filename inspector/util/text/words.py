@@ -30,9 +30,9 @@ _WORD = re.compile(
 _BEFORE_NOT = {"ca": "can", "wo": "will", "sha": "shall"}
 _SENTENCE_END = re.compile(
     r"[.!?][*_`\"'”’)]*(?=\s)|[。！？]|(?m:^#{1,6} [^\n]*)"
-    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|---|[a-z-]{1,30}: |\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
+    r"|\n(?=[ \t\r>]*(?:\n|[-*+#|] |#|---|[a-z_-]{1,30}: |\d+[.)\t→]|[A-Z<]|[^\0-\u024f]))"
 )
-_LEADING_MARKS = re.compile(r"(?:\d+[\t→] *|(?:[-*+>]|#+) +)+")
+_LEADING_MARKS = re.compile(r"(?:\d+[\t→] *|(?:[-*+>]|#+) +|(?:<!--|---)\s+)+")
 _LONGEST_SENTENCE = 400
 
 
