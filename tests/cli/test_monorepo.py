@@ -25,7 +25,7 @@ def fixes(cli, project, *arguments):
     [
         ("edit", ".claude/hooks/lint.py", "matcher-no-match"),
         ("Edit", ".claude/hooks/gone.py", "script-missing"),
-        ("Edit", ".claude/hooks/lint.py", "not-imported"),
+        ("Edit", ".claude/hooks/lint.py", "event-not-raised"),
     ],
 )
 def test_a_script_has_the_fault_of_its_hook(cli, project, matcher, script, reason):
