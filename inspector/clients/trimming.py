@@ -53,6 +53,9 @@ class Trimming(Protocol):
 
     def other_names(self, extension: Extension) -> list[str]: ...
 
+    def needed_by(self, extension: Extension) -> list[Feature]:
+        """What an extension may use without any call by the model."""
+
     def share(self, feature: Feature, counted: CountedRequest) -> Share:
         """What a recorded request would lose without a server, or with tool search."""
 

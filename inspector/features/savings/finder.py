@@ -141,10 +141,9 @@ class SavingsFinder:
     def _unused(self, trimming: Trimming, group: str) -> list[Extension]:
         """Those that enough sessions were sent, none of them used, and a new one would be sent."""
         sent, evidence = sent_extensions(self._project), self._evidence
-        # A subagent gets its preloaded skills without any call, and only while they are listed.
-        preloaded = {name for one in sent if one.receives for name in one.receives.skills}
-        used = {(kind, _short(name)) for kind, name in evidence.used}
-        used |= {("skill", _short(name)) for name in preloaded}
+        working = (one for one in self._project.extensions if one.available)
+        needed = [feature for one in working for feature in trimming.needed_by(one)]
+        used = {(kind, _short(name)) for kind, name in (*evidence.used, *needed)}
 
         def is_unused(extension: Extension) -> bool:
             feature = trimming.feature(extension)

@@ -239,3 +239,26 @@ def test_a_model_without_a_price_has_no_dollars(home, project, savings):
         writer.prompt("Go.")
         writer.reply(usage=Usage(9000))
     assert savings()["big"]["usd"] is None
+
+
+def hook_on_server(project, server):
+    handler = {"type": "mcp_tool", "server": server, "tool": "scan"}
+    write(project / ".claude/settings.json", {"hooks": {"Stop": [{"hooks": [handler]}]}})
+
+
+def test_a_server_that_a_hook_calls_is_kept(project, run_sessions, savings):
+    servers(project, "my.guard", "idle")
+    run_sessions(tools=["mcp__my_guard__scan", "mcp__idle__scan"])
+    hook_on_server(project, "my.guard")
+    assert savings().keys() == {"idle"}
+
+
+@pytest.mark.parametrize(
+    ("off", "state", "reason"), [("guard", "never", "server-disabled"), ("idle", "fires", None)]
+)
+def test_a_hook_fails_once_its_server_is_turned_off(cli, project, off, state, reason):
+    servers(project, "guard", "idle")
+    hook_on_server(project, "guard")
+    write(project / ".claude/settings.local.json", {"disabledMcpjsonServers": [off]})
+    (hook,) = (x for x in cli.json("extensions", project)["extensions"] if x["kind"] == "hook")
+    assert (hook["command"], hook["state"], hook["reason"]) == ("guard/scan", state, reason)

@@ -41,6 +41,11 @@ class HookEntry(Struct, frozen=True):
     matcher: str | None = None
     fault: Cause | None = None
 
+    @property
+    def server(self) -> str | None:
+        """The MCP server whose tool it calls."""
+        return str(self.handler.get("server")) if self.handler.get("type") == "mcp_tool" else None
+
 
 def hook_entries(file: JsonFile) -> Iterator[HookEntry]:
     if file.error and not file.data:
@@ -102,7 +107,9 @@ def _shown(value: Any) -> str:
 
 
 def _action(handler: Json) -> str:
-    key = {"command": "command", "http": "url", "mcp_tool": "tool"}.get(handler["type"], "prompt")
+    if handler["type"] == "mcp_tool":  # as a transcript names it
+        return f"{handler.get('server', '')}/{handler.get('tool', '')}"
+    key = {"command": "command", "http": "url"}.get(handler["type"], "prompt")
     return str(handler.get(key, ""))
 
 

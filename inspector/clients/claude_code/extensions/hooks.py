@@ -68,8 +68,10 @@ def front_matter_hooks(one: Definition, owner: Extension, setup: Setup) -> HookS
 class Hooks:
     """Gives each hook handler its state."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, servers: Sequence[Extension]) -> None:
         self._setup = setup
+        off = {one.name for one in servers if one.reason == "server-disabled"}
+        self._servers_off = off - {one.name for one in servers if one.available}
 
     def judge(self, source: HookSource) -> Iterator[Extension]:
         numbers: Counter[str] = Counter()
@@ -78,12 +80,13 @@ class Hooks:
             if cause and source.owner and not cause.code.startswith("script-"):
                 cause = replace(cause, edits=())  # JSON edits do not fit front matter.
             condition = entry.handler.get("if")
+            written = str(entry.handler.get("tool")) if entry.server else entry.command
             yield Extension(
                 kind="hook",
                 name=entry.event,
                 state=state,
                 path=source.file.path,
-                line=source.file.line_of(entry.event, entry.command),
+                line=source.file.line_of(entry.event, written),
                 number=numbers[entry.event],
                 scope=source.scope,
                 plugin=source.plugin.name if source.plugin else None,
@@ -184,6 +187,8 @@ class Hooks:
         """Why a registered hook can never run."""
         if cause := _matcher_fault(entry, source.file.path) or _condition_fault(entry):
             return cause
+        if entry.server in self._servers_off:
+            return Cause("server-disabled", "hook", entry.server)
         if entry.handler.get("type") != "command" or {"args", "shell"} & set(entry.handler):
             return None
         folder = source.plugin.folder if source.plugin else None

@@ -49,7 +49,8 @@ class ClaudeCodeExtensions:
         self._finder = DefinitionFinder(setup)
         self._plugins = find_plugins(setup, unused=tree is not None)
         self._strays = Strays(setup, self._finder, self._plugins)
-        self._hooks = Hooks(setup)
+        judged = [*servers.judge_servers([*servers.server_sources(setup, self._plugins)], setup)]
+        self._hooks = Hooks(setup, judged)
         found = {kind: self._finder.find(kind, self._places(kind)) for kind in FOLDERS}
         skills = Skills(setup).judge(sorted(found["skill"] + found["command"], key=_strength))
         items = [*skills, *judge_agents(found["agent"], setup, start, skills)]
@@ -62,7 +63,7 @@ class ClaudeCodeExtensions:
         items += judge_styles(found["output-style"], setup)
         for source in (*self._hook_sources(), *owned):
             items += self._hooks.judge(source)
-        items += servers.judge_servers([*servers.server_sources(setup, self._plugins)], setup)
+        items += judged
         items += self._misplaced() if tree else ()
         self.items = tuple(sorted(items, key=lambda one: list(KIND_NAMES).index(one.kind)))
 

@@ -237,6 +237,11 @@ SWITCHES = {
         "Server turned off",
         Wording("{detail}{where} names this server.", "Remove {name} from {detail}."),
         menu=Wording("It was turned off for this project.", "Turn it on with /mcp."),
+        hook=Wording(
+            "It calls the MCP server {detail}, which is turned off, so it fails each time.",
+            "Turn that server on, or remove the hook.",
+            "warning",
+        ),
     ),
 }
 

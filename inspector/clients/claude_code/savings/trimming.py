@@ -60,6 +60,15 @@ def other_names(extension: Extension) -> list[str]:
     return [alias[1]] if alias else []
 
 
+def needed_by(extension: Extension) -> list[Feature]:
+    """A subagent's preloaded skills, or the server in a hook's `server/tool`."""
+    if extension.kind == "hook":
+        server, slash, _ = (extension.command or "").partition("/")
+        return [feature_named("mcp-server", server)] if slash else []
+    preloaded = extension.receives.skills if extension.receives else ()
+    return [Feature("skill", name) for name in preloaded]
+
+
 def share(feature: Feature, counted: CountedRequest) -> Share:
     layers = counted.layers
     tools = {n: str(one.block.get("name")) for n, one in enumerate(layers) if one.tier == "tools"}
