@@ -70,6 +70,7 @@ class TurnReport(Struct, frozen=True, kw_only=True, eq=False):
     change: Difference | None = None
     miss: Miss | None = None
     ttl: str | None = None  # of its last cache entry; None if it left none
+    hour_tokens: int = 0  # the start of the prompt that is cached for an hour, if `ttl` is shorter
     warm_until: datetime | None = None
 
     @property

@@ -68,12 +68,16 @@ def hit_and_miss(turn: TurnReport, split: Usage) -> tuple[Usage, Usage]:
     """The turn's input with a warm cache and with a cold one. One of them is what happened."""
     happened = replace(split, output=0)
     cached = split.read + split.write
+
+    def supposed(read: int, write: int) -> Usage:
+        hour = min(max(turn.hour_tokens - read, 0), write) if turn.hour_tokens else None
+        return Usage(split.total - read - write, read, write, hour)
+
     if turn.outcome == "hit":
-        return happened, Usage(uncached=split.uncached, write=cached)
+        return happened, supposed(0, cached)
     if turn.outcome == "miss" and turn.miss:
         lost = turn.miss.lost_tokens or 0
-        write = max(split.write - lost, 0)
-        return Usage(split.total - split.read - lost - write, split.read + lost, write), happened
+        return supposed(split.read + lost, max(split.write - lost, 0)), happened
     read = cached or split.total
     return Usage(uncached=split.total - read, read=read), happened
 

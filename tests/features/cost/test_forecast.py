@@ -10,7 +10,7 @@ from inspector.features.cost.forecast_text import in_column
 from inspector.features.cost.what_if import extra_with_ttl, hit_and_miss
 from inspector.model.usage import Usage
 from inspector.util.formatting import usd
-from tests.support.caching import SONNET, request, turns_of
+from tests.support.caching import LONG, SONNET, request, text, turns_of
 
 USUAL = Scenario(model=SONNET, tokens=34_000)
 
@@ -54,6 +54,14 @@ def test_a_miss_is_set_against_the_hit_that_it_might_have_been():
     first = (request("a"), 0, Usage(3, 0, 5000))
     turn = turns_of(first, (request("a", "b", "c"), 9, Usage(3, 0, 5400, output=50)))[1]
     assert hit_and_miss(turn, turn.split) == (Usage(3, 5000, 400), Usage(3, 0, 5400))
+
+
+def test_a_supposed_miss_writes_a_one_hour_prefix_for_an_hour():
+    system = [text(LONG, "1h")]
+    first, second = turns_of(request("a", system=system), request("a", "b", "c", system=system))
+    miss = hit_and_miss(second, second.split)[1]
+    assert miss.write == second.tokens
+    assert miss.hour_writes(second.ttl) == first.split.write_1h > 0
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,7 @@ class BreakpointCache:
             change=step.change,
             miss=miss,
             ttl=ttl,
+            hour_tokens=step.hour_tokens,
             warm_until=entry.expires if entry else None,
         )
         return report, spend

@@ -46,6 +46,7 @@ class SimulatedTurn(Struct, frozen=True, kw_only=True, eq=False, gc=False):
     asked: BlockPlace | None  # the last breakpoint, long enough or not
     asked_tokens: int  # its prefix, or the whole request if there is none
     head_tokens: int | None  # of its tools and system prompt; None where only usage gives sizes
+    hour_tokens: int  # the prefix that is marked for an hour, if the rest is marked for less
     entry: CacheEntry | None  # at the last of `marks`
     lookup: Lookup
     change: Difference | None  # from the turn before
@@ -114,6 +115,7 @@ class CacheSimulator:
             asked=asked[-1].place if asked else None,
             asked_tokens=sized[-1][1].tokens if sized else sizes.total,
             head_tokens=None if usage else sizes.up_to(END_OF_HEAD).tokens,
+            hour_tokens=_hour_tokens(long_enough),
             entry=self._write(prefixes, long_enough, lookup.hit, usage),
             lookup=lookup,
             change=change,
@@ -266,6 +268,11 @@ def changed_settings(base: SimulatedTurn, prefixes: RequestPrefixes) -> tuple[st
     names = prefixes.settings.changed_since(base.prefixes.settings, base.entry.place[0])
     both = base.request, prefixes.request
     return tuple(name for name in names if all(is_known(name, request) for request in both))
+
+
+def _hour_tokens(marks: list[tuple[Breakpoint, Size]]) -> int:
+    hour = [size.tokens for mark, size in marks if mark.ttl == "1h"]
+    return hour[-1] if hour and marks[-1][0].ttl != "1h" else 0
 
 
 def _prediction(read: int, marks: list[tuple[Breakpoint, Size]], total: int) -> Usage:
