@@ -31,6 +31,24 @@ def first_difference(
     return _in_messages(before, after, same_timeline)
 
 
+def next_difference(before: Request, after: Request, first: Difference) -> Difference | None:
+    """The first difference in a later tier than `first`, for two requests of one timeline."""
+    if first.tier == "tools" and (found := _in_prompt(before, after, "system", True)):
+        return found
+    # A reconstruction's messages are cut only roughly, so they differ from any record's.
+    is_sure = first.tier in TIERS[:2] and before.provenance == after.provenance
+    return _in_messages(before, after, True) if is_sure else None
+
+
+def differing_tools(before: Request, after: Request) -> int:
+    """How many cached tools were added, removed or changed between two requests of one timeline."""
+    old, new = (
+        {(str(part.body().get("name")), part.digest) for _, part in _cached_parts(one, "tools")}
+        for one in (before, after)
+    )
+    return len({name for name, _ in old ^ new})
+
+
 def same_model(one: str, other: str) -> bool:
     """An alias names the same model as its dated id."""
     if one == other:

@@ -45,6 +45,8 @@ class Miss(Struct, frozen=True, kw_only=True):
     lost_usd: Decimal | None = None
     unexplained: int = 0  # those of the lost tokens that the cause does not account for
     difference: Difference | None = None  # set if the cached prefix changed, whatever the cause
+    further: Difference | None = None  # change: another one in the cached prefix, in a later tier
+    tools: int = 0  # change: how many tools were added, removed or changed
     # Parameters by their names in the request, or "images", "citations", "old thinking", "ttl".
     settings: tuple[str, ...] = ()
     idle: float | None = None  # seconds since that turn; None without times

@@ -84,5 +84,5 @@ def _volatile(layer: Layer, timeline: Timeline, turn: int) -> Finding:
         file=timeline.path,
         message=f'"{layer.name}" sits in a cached prefix, in a block that differs in each of turns '
         f"{turn - _TURNS_TO_PROVE + 1} to {turn}, so those turns lose the cache from there on.",
-        fix="Move the part that changes after the last breakpoint, or into the newest message.",
+        fix="Move the changing part past the last breakpoint, or into the newest message.",
     )

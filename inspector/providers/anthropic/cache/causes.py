@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from inspector.diff.first_difference import differing_tools, next_difference
 from inspector.model.cache_report import Miss, MissCause
 from inspector.providers.anthropic.cache.settings import answered_in_passes
 from inspector.providers.anthropic.cache.simulator import (
@@ -84,7 +85,23 @@ def _shortfall(
         return _unknown(miss, base, step)
     if cause == "lookback":
         return _out_of_reach(miss, entry, step) or _unknown(miss, base, step)
+    if cause == "change":
+        miss = _with_other_changes(miss, base, entry, step)
     return replace(miss, cause=cause, unexplained=_unexplained(miss, step, slack))
+
+
+def _with_other_changes(
+    miss: Miss, base: SimulatedTurn, entry: CacheEntry, step: SimulatedTurn
+) -> Miss:
+    """Undoing the first difference is no cure while others remain."""
+    first, both = miss.difference, (base.request, step.request)
+    assert first
+    further = next_difference(*both, first)
+    return replace(
+        miss,
+        further=further if further and further.before_place <= entry.place else None,
+        tools=differing_tools(*both) if first.tier == "tools" else 0,
+    )
 
 
 def _settings(base: SimulatedTurn, entry: CacheEntry, step: SimulatedTurn) -> tuple[str, ...]:

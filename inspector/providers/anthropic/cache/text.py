@@ -58,7 +58,7 @@ _FIXES = {
 _CHANGE_FIXES = {
     "model": "Switch models at the start of a session, or use the other model in a subagent.",
     "tools": "Send the same tools in the same order each turn; add rare ones with defer_loading.",
-    "system": "Move text that changes after the last breakpoint, into the newest message.",
+    "system": "Move the changing text out of the system prompt, into the newest message.",
     "messages": "Append to the conversation, and put the breakpoint before whatever changes.",
 }
 
@@ -69,6 +69,8 @@ def in_brief(turn: TurnReport) -> str:
     if miss is None:
         return ""
     match miss.cause:
+        case "change" if miss.tools > 1:
+            return f"{miss.tools:,} tools differ from those of turn {miss.since:,}"
         case "change" if miss.difference:
             return differences.in_brief(miss.difference)
         case "change":
@@ -96,6 +98,9 @@ def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str |
         return _api_diagnosis(turn)
     changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
     said = [_cause(turn, miss, changed) or clue_text.explanation(turn.request, miss, client_name)]
+    if miss.further:
+        further = differences.what_changed(miss.further, home, cwd)
+        said.append(f"The prompt also differs further on. {further}")
     if miss.clues.skill:
         said.append(clue_text.skill_sentence(miss.clues.skill, home, cwd))
     if miss.cause == "expiry" and changed:
@@ -126,6 +131,8 @@ def explanation(turn: TurnReport, client_name: str, home: str | None, cwd: str |
 def _cause(turn: TurnReport, miss: Miss, changed: str) -> str:
     match miss.cause:
         case "change" if miss.difference:
+            if miss.tools > 1:
+                changed += f" In all, {miss.tools:,} tools were added, removed or changed."
             return f"{changed} {_LOST_WITH[miss.difference.tier]}"
         case "change":
             return "The request changed, in a way that this source does not show."

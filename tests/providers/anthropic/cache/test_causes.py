@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from inspector.features.cache.analyzer import CacheAnalyzer
 from inspector.features.cache.text import explanation, loss, outcome
 from inspector.model.usage import Usage
+from inspector.providers.anthropic.cache.text import in_brief
 from inspector.tokens.counter import TokenCounter
-from tests.support.caching import LONG, causes, request, timeline_of, turns_of
+from tests.support.caching import LONG, TOOL, causes, request, timeline_of, turns_of
 
 ONE, TWO, THREE = (request(*["one", "a", "two", "b", "three"][:n]) for n in (1, 3, 5))
 COLD = (ONE, 0, Usage(3, 0, 20_000))
@@ -127,3 +128,25 @@ def test_usage_that_sums_the_passes_of_a_server_tool_is_no_prefix_to_lose():
     first, later = (ONE, 0, Usage(9, 40_000, 21_000)), Usage(3, 20_000, 3000)
     assert turns_of(first, (request("one", searched, "two"), 1, later))[1].miss is None
     assert "38,006 tokens fewer" in explanation(turns_of(first, (TWO, 1, later))[1])
+
+
+@pytest.mark.parametrize(
+    ("later", "tier"),
+    [
+        (request("one", "a", "two", tools=[]), None),
+        (request("one", "a", "two", tools=[], rules=f"New. {LONG}"), "system"),
+        (request("1", "a", "two", tools=[]), "messages"),
+        (request("1", "a", "two", rules=f"New. {LONG}"), "messages"),
+    ],
+)
+def test_a_change_in_a_later_tier_is_named_too(later, tier):
+    turn = turns_of(COLD, (later, 1, Usage(3, 0, 20_500)))[1]
+    assert (turn.miss.further and turn.miss.further.tier) == tier
+    assert ("also differs further on" in explanation(turn)) == bool(tier)
+
+
+def test_one_tool_is_not_blamed_for_many():
+    tools = [TOOL | {"description": "New."}, TOOL | {"name": "a"}, TOOL | {"name": "b"}]
+    turn = turns_of(COLD, (TWO | {"tools": tools}, 1, Usage(3, 0, 20_500)))[1]
+    assert in_brief(turn) == "3 tools differ from those of turn 1"
+    assert "In all, 3 tools were added, removed or changed." in explanation(turn)
