@@ -68,8 +68,12 @@ class Aliases:
         prefix = self.public.TOOL_PREFIX
         server, _, tool = name.removeprefix(prefix).partition("__")
         if name.startswith(prefix) and tool:
-            return f"{prefix}{self.word(server, (), 'server')}__{self.word(tool, (), 'tool')}"
+            return f"{prefix}{self.server(server)}__{self.word(tool, (), 'tool')}"
         return self.word(name, self.public.TOOLS, "tool")
+
+    def server(self, name: str) -> str:
+        """One alias for both spellings, since a tool's name has `_` for punctuation."""
+        return self.word(re.sub(r"[^\w-]", "_", name), (), "server")
 
     def agent(self, name: str | None) -> str | None:
         return name and self.word(name, self.public.AGENTS, "agent")
@@ -92,7 +96,7 @@ class Aliases:
             case ["Tool call" as lead, tool]:
                 return f"{lead}: {self.tool(tool)}"
             case ["MCP server" | "MCP instructions" as lead, server]:
-                return f"{lead}: {self.word(server, (), 'server')}"
+                return f"{lead}: {self.server(server)}"
         if file := self.public.FILE_LABEL.fullmatch(name):
             return f"{file[1]} {self._path_name(file[2])}" if file[2] else name
         noun = _NOUNS.get(kind) or kind.replace("-", " ").capitalize()

@@ -14,8 +14,6 @@ from inspector.formats.snapshot.verdicts import (
     Verdicts,
 )
 
-_SERIES = {"mcp-server": "server"}  # so that a server has the alias that its tools have
-
 
 def redacted_verdicts(verdicts: Verdicts, aliases: Aliases) -> Verdicts:
     subject = verdicts.subject
@@ -65,9 +63,9 @@ def _extension(one: Extension, aliases: Aliases) -> Extension:
     known, cause = aliases.extension_words, one.cause
     return Extension(
         kind=one.kind,
-        name=aliases.word(
-            one.name, known if one.kind == "hook" else (), _SERIES.get(one.kind, one.kind)
-        ),
+        name=aliases.server(one.name)
+        if one.kind == "mcp-server"
+        else aliases.word(one.name, known if one.kind == "hook" else (), one.kind),
         state=one.state,
         path=aliases.optional_path(one.path),
         line=one.line,

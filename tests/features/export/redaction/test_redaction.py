@@ -196,3 +196,10 @@ def test_paths_keep_their_shape_and_the_clients_own_names(path, alias):
 )
 def test_a_models_id_names_no_account(model, alias):
     assert Aliases(client_by_id(None)).model(model) == (alias or model)
+
+
+def test_a_server_with_punctuation_in_its_name_has_one_alias():
+    aliases = Aliases(client_by_id("claude-code"))
+    assert aliases.tool("mcp__my_chat__send") == "mcp__server-1__tool-1"
+    assert aliases.label("MCP instructions: my.chat", "mcp") == "MCP instructions: server-1"
+    assert (aliases.server("my.chat"), aliases.server("other")) == ("server-1", "server-2")
