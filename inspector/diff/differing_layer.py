@@ -134,8 +134,13 @@ def _excerpt(old: str, new: str) -> Excerpt:
     at = common_prefix(old, new)
     line_start = new.rfind("\n", 0, at) + 1
 
+    # Where whole lines came or went, their words say more than the line break before them.
+    whole_lines = at in (line_start, len(old), len(new))
+
     def rest(text: str) -> str:
-        tail = text[at : at + _TAIL + 1].partition("\n")[0]
+        tail = text[at : at + _TAIL + 1]
+        breaks = len(tail) - len(tail.lstrip("\r\n")) if whole_lines else 0
+        tail = tail[:breaks] + tail[breaks:].partition("\n")[0]
         if len(tail) > _TAIL:
             return (tail.rpartition(" ")[0] if " " in tail[_TAIL // 2 :] else tail) + "…"
         return tail or text[at : at + 1]
