@@ -11,9 +11,9 @@ CHECKING = "Checking the instruction files and extensions…"
 
 def heading(count: int, notes: int, dismissed: int, terms: Terms) -> str:
     if notes and not count:
-        return "Only minor problems found"
+        return f"Only minor problems found for {terms.name}"
     if not count:
-        return "No other problems found" if dismissed else "No problems found"
+        return f"No {'other ' * bool(dismissed)}problems found for {terms.name}"
     verb = "is" if count == 1 else "are"
     return f"{pluralize(count, 'thing')} {verb} not reaching {terms.agent}, or not working"
 

@@ -71,6 +71,7 @@ class SavingsFinder:
             start_caveats=self._caveats,
             total_tokens=sum(one.tokens for one in items) - overlap,
             sessions=self._evidence.session_count,
+            client=self._client.terms.name,
             unchecked=None if self._client.extensions else self._client.terms.name,
         )
 

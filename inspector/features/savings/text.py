@@ -91,9 +91,9 @@ def summary(savings: Savings, period: Period) -> str:
     elif savings.sessions < FEWEST_SESSIONS:
         count = pluralize(savings.sessions, "session") if savings.sessions else "none"
         said.append(
-            f"It takes {FEWEST_SESSIONS} sessions to tell which servers, skills and subagents go "
-            f"unused, and there {'was' if savings.sessions == 1 else 'were'} {count} "
-            f"{period_name(period)}."
+            f"It takes {FEWEST_SESSIONS} {savings.client} sessions to tell which servers, skills "
+            f"and subagents go unused, and there {'was' if savings.sessions == 1 else 'were'} "
+            f"{count} {period_name(period)}."
         )
     elif not savings.items:
         said.append(f"Nothing to cut was found in {pluralize(savings.sessions, 'session')}.")

@@ -106,7 +106,7 @@ def test_nothing_is_advised_on_fewer_than_three_sessions_that_were_sent_it(
 ):
     servers(project, "new")
     run_sessions(2, tools=["mcp__new__look"])
-    assert "It takes 3 sessions" in cli.run("savings", project)
+    assert "It takes 3 Claude Code sessions" in cli.run("savings", project)
     run_sessions(5, prefix="before")
     assert not savings()
 

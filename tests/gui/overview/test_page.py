@@ -85,7 +85,7 @@ def test_a_warning_that_only_costs_tokens_is_a_note(open_window, project, shown_
     (project / "app.py").write_text("")
     (rules / "one.md").write_text('---\nglobs: "*.py"\n---\nIndent with tabs.\n')
     page = open_window(project, "overview").tab("overview")
-    assert "Only minor problems found" in shown_text(page)
+    assert "Only minor problems found for Claude Code" in shown_text(page)
     click(page, "Show 1 note", settle)
     assert "ignores the key globs" in shown_text(page)
 
@@ -99,7 +99,7 @@ def test_the_safe_fixes_are_applied_and_undone_as_one(open_window, project, show
     window = open_window(project, "overview")
     click(window.tab("overview"), "Fix the 2 safe ones", settle)
     click(QApplication.activeModalWidget(), "Apply", settle)
-    assert "No problems found" in shown_text(window.tab("overview"))
+    assert "No problems found for Claude Code" in shown_text(window.tab("overview"))
     choose(window, "Undo Last Fix")
     settle()
     assert "2 things" in shown_text(window.tab("overview"))
