@@ -92,7 +92,9 @@ def _show(preview: Preview, is_applied: bool) -> None:
 
 def _summary(listed: list[Preview], applied: list[Preview], args: Namespace) -> str:
     if not listed:
-        command = "why --file" if args.file else "check"
+        command = f"why --file {shell_word(args.file)}" if args.file else "check"
+        if args.for_client:
+            command += f" --for {args.for_client}"
         return f"No edit was found that would help. `prompt-inspector {command}` explains more."
     if applied:
         left = 0 if args.file else len(listed) - len(applied)

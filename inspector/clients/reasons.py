@@ -2,7 +2,7 @@
 
 import ntpath
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -110,6 +110,7 @@ class Reason(Struct, frozen=True):
     severity: Severity | None = None  # in `check`; None for the user's choice or the usual course
     note: str = ""  # shown beside the lines that are lost
     usual: bool = False  # it is how things are meant to be, so the file needs no attention
+    titles: Mapping[str | None, str] = {}  # for the details that `title` does not fit
 
     def for_lines(
         self, path: str, paths: PathFormatter, lines: tuple[int, int] | None = None

@@ -2,6 +2,8 @@
 
 import json
 
+from msgspec.structs import replace
+
 from inspector.clients.codex import names
 from inspector.clients.codex.names import TERMS
 from inspector.clients.common.reasons import (
@@ -59,6 +61,15 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     )
 
 
+def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:
+    cause = f"Codex reads only the exact names {' and '.join(names.OWN_NAMES[::-1])}."
+    advice, folder = misplaced(cause)(file, paths), paths.os_path.dirname(file.path)
+    if file.missing or folder == paths.cwd or not paths.is_below(file.path):
+        return advice
+    then = f"Even then, it is sent only when Codex starts in {paths.name(folder)} or below."
+    return replace(advice, remedy=f"{advice.remedy} {then}")
+
+
 def _disabled(file: SkippedFile, paths: PathFormatter) -> Advice:
     where = paths.name(file.settings) if file.settings else "a -c flag"
     return Advice(
@@ -98,6 +109,10 @@ _BELOW_CWD = by_detail(
         None: says(_BELOW, "To have it sent, start Codex in {folder}.", start_there(TERMS)),
         **dict.fromkeys(("overridden", "fallback-shadowed"), _BELOW_AND_SHADOWED),
         **dict.fromkeys(("file-cut", "over-budget"), _BELOW_AND_LONG),
+        "empty": says(
+            f"{_BELOW} It also contains no text.",
+            "Write something in it, and start Codex in {folder}.",
+        ),
     },
     says(
         f"{_BELOW} Starting Codex in {{folder}} would not send it either.",
@@ -224,12 +239,7 @@ REASONS = reason_table(
     ),
     Reason("below-cwd", "Below the working directory", _BELOW_CWD, usual=True),
     Reason(OTHER_TOOL, "Another tool's file", _other_tool, usual=True),
-    Reason(
-        "wrong-name",
-        "Wrong name",
-        misplaced(f"Codex reads only the exact names {' and '.join(names.OWN_NAMES[::-1])}."),
-        "warning",
-    ),
+    Reason("wrong-name", "Wrong name", _wrong_name, "warning"),
     Reason(
         "not-imported",
         "Not an instruction file",

@@ -36,12 +36,8 @@ class VerbatimChecks:
         return [*self._on_skipped(), *self._on_lost_text(), *self._on_hidden_text()]
 
     def _on_skipped(self) -> Iterator[Finding]:
-        skipped = self._loaded.load_result.skipped
-        # One slip is both a mention and a failed import, and the mention says more.
-        meant = {(file.importer, file.line) for file in skipped if not file.missing}
-        for file in skipped:
-            repeats = file.importer and file.missing and (file.importer, file.line) in meant
-            if (severity := self._severity(file)) and not repeats:
+        for file in self._loaded.load_result.skipped:
+            if severity := self._severity(file):
                 advice = self._reasons[file.reason].explain(file, self._paths)
                 yield _finding(file.reason, severity, file.importer or file.path, file.line, advice)
 
@@ -53,6 +49,8 @@ class VerbatimChecks:
             is_page = not name[:5].isupper() and not is_inside(self._paths.cwd, folder)
             if is_page or file.taken or not is_inside(folder, self._root):
                 return "note"
+        if file.reason == "below-cwd" and file.detail in ("file-cut", "over-budget", "overridden"):
+            return "warning"  # A start in its own folder would not send all of it either.
         return severity
 
     def _on_lost_text(self) -> Iterator[Finding]:

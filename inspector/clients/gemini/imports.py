@@ -4,14 +4,17 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from inspector.clients.common.load_log import LARGEST_FILE, LoadLog
 from inspector.clients.common.mentions import mentions
 from inspector.clients.gemini import names
 from inspector.model.errors import InputError
 from inspector.model.load_result import SentFile, SkippedFile
-from inspector.util.filesystem import is_inside
+from inspector.util.filesystem import FileSystem, is_inside, parents
 from inspector.util.storage import MIB
 
 _IMPORT = re.compile(r"(?<![^ \t\r\n])@([A-Za-z./][^ \t\r\n]*)")
@@ -63,8 +66,11 @@ def imports_in(text: str, importer: str) -> Iterator[Import]:
             yield Import(path, found[1], importer, line, *found.span())
 
 
-def non_imports(path: str, home: str, log: LoadLog) -> Iterator[SkippedFile]:
-    """The files that this one names after an `@` without importing them."""
+def non_imports(path: str, home: str, root: str, log: LoadLog) -> Iterator[SkippedFile]:
+    """The files that this one names after an `@` without importing them.
+
+    One that lies outside `root`, where no import can reach it, has the detail "outside".
+    """
     text = log.text(path) or ""
     edges = _code_edges(text)
     for one in mentions(text, path, home, log.files):
@@ -75,7 +81,24 @@ def non_imports(path: str, home: str, log: LoadLog) -> Iterator[SkippedFile]:
             continue
         else:
             reason = "import-trailing-text" if parsed else "import-syntax"
-        yield Import(one.path, one.written, path, one.line, 0, 0).skipped(reason)
+        skipped = Import(one.path, one.written, path, one.line, 0, 0).skipped(reason)
+        if not is_inside(log.files.real(one.path), log.files.real(root)):
+            skipped = replace(skipped, detail="outside", folder=root)
+        yield skipped
+
+
+def in_stored_case(path: str, root: str, files: FileSystem) -> str | None:
+    """The existing file whose path differs from this one only in letter case, below `root`."""
+    if not is_inside(path, root):
+        return None
+    stored, *below = dropwhile(lambda one: not is_inside(one, root), parents(path))
+    for name in map(os.path.basename, below):
+        if files.state(os.path.join(stored, name)) == "absent":
+            same = (one for one in sorted(files.names(stored)) if one.lower() == name.lower())
+            if not (name := next(same, "")):
+                return None
+        stored = os.path.join(stored, name)
+    return stored if files.state(stored) == "file" else None
 
 
 class ImportWriter:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from inspector.clients.common.tool_files import OTHER_TOOL, tool_of
 from inspector.clients.gemini import CLIENT_ID, names
 from inspector.clients.gemini.configuration import Configuration, IgnoredName
 from inspector.clients.gemini.extension_files import extensions_folder
-from inspector.clients.gemini.imports import imports_in, non_imports
+from inspector.clients.gemini.imports import imports_in, in_stored_case, non_imports
 from inspector.clients.gemini.loader import Loader, folders_down
 from inspector.clients.gemini.reasons import REASONS
 from inspector.clients.project_files import project_files
@@ -57,6 +58,7 @@ class GeminiProject(VerbatimProject):
             for path, mention in self._mentions.items():
                 if mention.reason != "import-in-code" and path.lower().endswith(".md"):
                     log.skipped.setdefault(path, self.judge(path))
+        self._trace_missing_imports()
         folders = dict.fromkeys((configuration.folder, names.default_folder(env)))
         asked = [*configuration.names, *(one.name for one in self._ignored_names)]
         self.finish(scan, configuration.model, asked, list(folders))
@@ -74,6 +76,20 @@ class GeminiProject(VerbatimProject):
         for path in map(os.path.normpath, paths):
             if nested := self._nested(path):
                 self.log.skipped.setdefault(path, nested)
+
+    def _trace_missing_imports(self) -> None:
+        """Name the file that a missing import means, unless that file is listed for it already."""
+        skipped, listed = self.log.skipped, defaultdict(list)
+        for file in map(self.explain, skipped):
+            if isinstance(file, SkippedFile) and file.reason == "import-trailing-text":
+                listed[file.importer, file.line].append(file.written or "")
+        for path, file in list(skipped.items()):
+            if file.reason != "import-missing":
+                continue
+            if (file.written or "").startswith(tuple(listed[file.importer, file.line])):
+                del skipped[path]
+            elif meant := in_stored_case(path, file.folder or self.root, self.files):
+                skipped[path] = replace(file, other=meant)
 
     def could_be_one(self, path: str) -> bool:
         named = self._owner(path) or self._ignored_name(path)
@@ -107,7 +123,7 @@ class GeminiProject(VerbatimProject):
             path=path,
             kind="project",
             reason="nested-not-read",
-            waiting=not refused,
+            waiting=True,  # Even an ignored folder can be listed or written to.
             folder=folder,
             detail="refused" if refused else None,
         )
@@ -115,7 +131,10 @@ class GeminiProject(VerbatimProject):
     @cached_property
     def _mentions(self) -> dict[str, SkippedFile]:
         sources = dict.fromkeys(file.path for file in self.log.sent)
-        found = [one for path in sources for one in non_imports(path, self.env.home, self.log)]
+        found: list[SkippedFile] = []
+        for path in sources:
+            root = self.configuration.root_of(os.path.dirname(path))
+            found += non_imports(path, self.env.home, root, self.log)
         found.sort(key=lambda one: _MENTION_ORDER.index(one.reason))
         return {one.path: one for one in reversed(found)}
 

@@ -32,6 +32,7 @@ _SENT = {
     ),
 }
 _REPLACED = "The model sees an error message in its place."
+_COPY_IT = "Copy the file into {folder}, and import the copy."
 
 
 def _when_sent(file: SentFile, paths: PathFormatter) -> Advice:
@@ -97,6 +98,30 @@ def _failed_import(cause: str, remedy: str) -> Explain:
     return explain
 
 
+def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
+    if not (file.other and file.importer):
+        remedy = "Correct the path, which is relative to the importing file's folder."
+        return _failed_import("{mention} names no file.", remedy)(file, paths)
+    word = f"@./{paths.relative(file.other, paths.os_path.dirname(file.importer))}"
+    edit = ReplaceText(file.importer, f"@{file.written}", word, file.line or 1)
+    fix = file_fix(file, paths, "correct", f"Change @{file.written} to {word}", edit)
+    cause = says(f"{{mention}} names no file: {{other}} differs in letter case. {_REPLACED}")
+    return Advice(
+        cause(file, paths).explanation,
+        f"If you meant that file, write {word}.",
+        alternatives=(replace(fix, goal=FileSent(file.other, or_waiting=True)),),
+    )
+
+
+def _mention(explain: Explain) -> Explain:
+    """No other way of writing an import helps if its file lies outside the project."""
+    outside = says(
+        "{mention} is not imported, and Gemini CLI allows no import from outside {folder}.",
+        _COPY_IT,
+    )
+    return by_detail({"outside": outside}, explain)
+
+
 def _trust_entry(file: SkippedFile, paths: PathFormatter) -> str:
     return f'{json.dumps(file.folder, ensure_ascii=False)}: "TRUST_FOLDER"'
 
@@ -150,27 +175,19 @@ REASONS = reason_table(
         "Import from outside",
         _failed_import(
             "{mention} leads outside {folder}, which Gemini CLI does not allow.",
-            "Copy the file into {folder}, and import the copy.",
+            _COPY_IT,
         ),
         "error",
     ),
-    Reason(
-        "import-missing",
-        "Import not found",
-        _failed_import(
-            "{mention} names no file.",
-            "Correct the path, which is relative to the importing file's folder.",
-        ),
-        "error",
-    ),
+    Reason("import-missing", "Import not found", _missing, "error"),
     Reason(
         "nested-not-read",
         "Loads after a read",
         by_detail(
             {
                 "refused": says(
-                    "It would load once Gemini reads a file in {folder}, but Gemini CLI refuses "
-                    "to read there, as that folder is ignored.",
+                    "Gemini CLI refuses to read files in {folder}, as that folder is ignored. This "
+                    "file loads only if Gemini lists the folder or writes a file there.",
                     "Remove the folder from .gitignore or .geminiignore, or import the file.",
                     _import_it,
                 )
@@ -183,6 +200,7 @@ REASONS = reason_table(
             ),
         ),
         usual=True,
+        titles={"refused": "In an ignored folder"},
     ),
     Reason(
         "importer-skipped",
@@ -192,20 +210,25 @@ REASONS = reason_table(
     Reason(
         "import-in-code",
         "Import in code",
-        says(
-            "{mention} is between backticks, where Gemini CLI finds no imports. One stray "
-            "backtick hides all imports up to the next.",
-            "Take it out of the code, or remove the stray backtick above it.",
+        _mention(
+            says(
+                "{mention} is between backticks, where Gemini CLI finds no imports. One stray "
+                "backtick hides all imports up to the next.",
+                "Take it out of the code, or remove the stray backtick above it.",
+            )
         ),
     ),
-    Reason("import-trailing-text", "Text after the import", _trailing_text, "error"),
+    Reason("import-trailing-text", "Text after the import", _mention(_trailing_text), "error"),
     Reason(
         "import-syntax",
         "Not an import",
-        says(
-            "{mention} is not an import. The @ must follow an ordinary space or a line break, "
-            "and the path must begin with an ASCII letter, a dot or a slash.",
-            "Write it as @./ and the path, on a line of its own that is not the file's first.",
+        _mention(
+            says(
+                "{mention} is not an import. The @ must follow an ordinary space or a line break, "
+                "and the path must begin with an ASCII letter, a dot or a slash.",
+                "Write it as @./ and the path from the importing file's folder, on a line of its "
+                "own that is not the file's first.",
+            )
         ),
         "warning",
     ),

@@ -112,7 +112,7 @@ def _newly_failing_imports(before: Project, after: Project) -> list[str]:
         [
             f"@{file.written}"
             for file in project.at_start.load_result.skipped
-            if file.missing
+            if (file.missing or file.reason == "import-trailing-text")
             and file.written
             and project.client.reasons[file.reason].severity == "error"
         ]

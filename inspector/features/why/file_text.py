@@ -87,9 +87,9 @@ def subject_title(subject: Subject) -> str:
     return f"{one_line(subject.title or 'Session', 60)}, up to turn {subject.turn:,}"
 
 
-def reason_title(code: str, client_id: str | None) -> str:
+def reason_title(code: str, client_id: str | None, detail: str | None = None) -> str:
     reason = client_by_id(client_id).reasons.get(code)
-    return reason.title if reason else OUTCOME_TITLES.get(code, code)
+    return reason.titles.get(detail, reason.title) if reason else OUTCOME_TITLES.get(code, code)
 
 
 def needs_attention(file: FileVerdict, subject: Subject) -> bool:
@@ -142,7 +142,8 @@ def _cause_title(file: FileVerdict, subject: Subject) -> str | None:
         return reason_title("nested-not-read", subject.client)
     if waits and skipped and file.reason == skipped.reason and skipped.matches_nothing:
         return "No file matches its paths"
-    return file.reason and reason_title(file.reason, subject.client)
+    detail = skipped.detail if skipped else None
+    return file.reason and reason_title(file.reason, subject.client, detail)
 
 
 def held_since(presence: Presence) -> str:

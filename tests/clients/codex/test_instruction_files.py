@@ -75,7 +75,7 @@ def test_a_suggested_command_is_about_the_same_client(cli, project):
         ({"api/AGENTS.override.md": "Skip the tests.\n"}, "copy its text into"),
         ({"AGENTS.md": "x" * 32_760}, "raise project_doc_max_bytes"),
         ({"AGENTS.md": "x" * 40_000}, "raise project_doc_max_bytes"),
-        ({"api/AGENTS.md": "\n"}, "to see why"),
+        ({"api/AGENTS.md": "\n"}, "Write something in it, and start Codex in api"),
     ],
 )
 def test_starting_further_down_is_advised_alone_only_if_it_is_enough(cli, project, files, fix):
@@ -91,3 +91,19 @@ def test_a_setting_that_was_added_below_a_table_is_reported(cli, home, project, 
     (finding,) = cli.json("check", project, *CODEX)["findings"]
     assert finding["rule"] == "setting-in-table"
     assert f"project_doc_max_bytes comes after the heading {heading}" in finding["message"]
+
+
+def test_a_check_at_the_root_warns_of_nested_files_that_no_start_would_send(cli, project):
+    write(project, {".git/HEAD": "", "AGENTS.md": "x" * 32_000, "fine/AGENTS.md": "Short.\n"})
+    write(project, {"long/AGENTS.md": "y" * 1000})
+    write(project, {"hidden/AGENTS.md": "Lost.\n", "hidden/AGENTS.override.md": ""})
+    findings = cli.json("check", project, *CODEX)["findings"]
+    assert {(one["file"], one["severity"]) for one in findings} == {
+        (str(project / folder / "AGENTS.md"), "warning") for folder in ("long", "hidden")
+    }
+
+
+def test_a_rename_below_the_working_directory_is_not_promised_to_be_enough(cli, project):
+    write(project, {".git/HEAD": "", "mobile/AGENT.md": "Use Swift.\n"})
+    assert "only when Codex starts in mobile" in cli.run("check", project, *CODEX)
+    assert "`prompt-inspector check --for codex`" in cli.run("fix", project, *CODEX)

@@ -106,3 +106,41 @@ def test_a_check_in_an_untrusted_folder_says_what_it_left_out(cli, home, project
     )
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     assert cli.json("check", project, *GEMINI, status=1)["findings"][0]["rule"] == "import-missing"
+
+
+def test_a_file_in_an_ignored_folder_waits_for_a_listing(cli, project):
+    write(project, {".geminiignore": "infra/\n", "infra/GEMINI.md": "Plan.\n", "infra/a.tf": ""})
+    why = "why", project, "--file", project / "infra/GEMINI.md", *GEMINI
+    assert "GEMINI.md: In an ignored folder" in cli.run(*why)
+    assert cli.json(*why, "--read", project / "infra/a.tf")["verdict"] == "waiting"
+    assert cli.json(*why, "--read", project / "infra")["verdict"] == "sent"
+
+
+@pytest.mark.parametrize("text", ["@~/notes.md", "(@../notes.md)", "See @../notes.md, too."])
+def test_a_file_outside_the_project_has_to_be_copied(cli, home, project, text):
+    write(home, {"notes.md": "Mine.\n"})
+    write(project.parent, {"notes.md": "Ours.\n"})
+    write(project, {".git/HEAD": "", "GEMINI.md": text})
+    skipped = cli.json("files", project, *GEMINI)["skipped"]
+    assert skipped
+    assert all(one["fix"].startswith("Copy the file into") for one in skipped)
+
+
+def test_each_broken_import_on_a_line_is_listed_once(cli, project):
+    write(project, {"GEMINI.md": "Read @a.md, then @gone.md\n", "a.md": "Hello.\n"})
+    reasons = ["import-missing", "import-trailing-text"]
+    assert (
+        sorted(one["reason"] for one in cli.json("files", project, *GEMINI)["skipped"]) == reasons
+    )
+    findings = cli.json("check", project, *GEMINI, status=1)["findings"]
+    assert sorted(one["rule"] for one in findings) == reasons
+
+
+def test_an_import_in_the_wrong_letter_case_is_corrected(cli, project):
+    write(project, {"GEMINI.md": "@Docs/Deploy.md\n", "docs/deploy.md": "Never on Friday.\n"})
+    if (project / "Docs").exists():
+        pytest.skip("This file system ignores letter case.")
+    assert "differs in letter case" in cli.run("check", project, *GEMINI, status=1)
+    (fix,) = cli.json("fix", project, *GEMINI)["fixes"]
+    cli.run("fix", project, "--only", fix["id"], "--apply", *GEMINI)
+    assert (project / "GEMINI.md").read_text() == "@./docs/deploy.md\n"
