@@ -69,10 +69,9 @@ def in_brief(turn: TurnReport) -> str:
     if miss is None:
         return ""
     match miss.cause:
-        case "change" if miss.tools > 1:
-            return f"{miss.tools:,} tools differ from those of turn {miss.since:,}"
         case "change" if miss.difference:
-            return differences.in_brief(miss.difference)
+            more = f" ({miss.tools:,} tools differ)" if miss.tools > 1 else ""
+            return differences.in_brief(miss.difference) + more
         case "change":
             return f"the API reports that {_api_reason(turn)}"
         case "compaction" if not turn.request.compacted:

@@ -148,5 +148,5 @@ def test_a_change_in_a_later_tier_is_named_too(later, tier):
 def test_one_tool_is_not_blamed_for_many():
     tools = [TOOL | {"description": "New."}, TOOL | {"name": "a"}, TOOL | {"name": "b"}]
     turn = turns_of(COLD, (TWO | {"tools": tools}, 1, Usage(3, 0, 20_500)))[1]
-    assert in_brief(turn) == "3 tools differ from those of turn 1"
+    assert in_brief(turn) == "the tool count changed (3 tools differ)"
     assert "In all, 3 tools were added, removed or changed." in explanation(turn)
