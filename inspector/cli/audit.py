@@ -75,6 +75,6 @@ def _show(audited: AuditedRule, project: Project, blocker: Blocker) -> None:
             say(f"  {one_line(fix.title)}. {one_line(fix.consequence)}")
         say(f"  To block it: prompt-inspector fix --only {shell_word(fix.id)} --apply", wrap=False)
     elif blocker.is_enforced(rule):
-        say(f"  {wording.ENFORCED}")
+        say(f"  {one_line(blocker.in_force(blocker.wider_entries(rule.bans, rule.audience)))}")
     elif audited.violations:
         say(f"  {one_line(blocker.why_no_entry(rule.bans, rule.audience))}")

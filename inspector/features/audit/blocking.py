@@ -67,6 +67,10 @@ class Blocker:
         entries = self.wider_entries(rule.bans, rule.audience)
         return bool(entries) and self.deny_list.entries.issuperset(entries)
 
+    def in_force(self, entries: Sequence[str]) -> str:
+        """What entries that are in the settings refuse, and what they still let through."""
+        return wording.enforced(entries, self.deny_list.limits(entries))
+
     def effect(self, entries: Sequence[str], audience: Audience, meant: Sequence[ToolCall]) -> str:
         """What the entries would have done to the calls that they are meant for, and the rest."""
 

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from inspector.features.audit import text as wording
 from inspector.features.audit.blocking import Blocker
 from inspector.features.audit.matching import breaks
 from inspector.features.audit.violations import DAYS, read_calls, recent_sessions
@@ -39,13 +38,13 @@ def propose(project: Project, request: BlockRequest, progress: Progress) -> Prop
     elif not (entries := blocker.entries(request.bans, audience)):
         wider = blocker.wider_entries(request.bans, audience)
         if wider and blocker.deny_list.entries.issuperset(wider):
-            return Proposal(", ".join(wider), wording.ENFORCED)
+            return Proposal(", ".join(wider), blocker.in_force(wider))
         cause = blocker.why_no_entry(request.bans, audience)
         return Proposal("", f"{cause} You can write an entry below.")
     alike = (one for one in calls if any(breaks(one, ban, project.cwd) for ban in request.bans))
     meant = list({one.id: one for one in (*request.calls, *alike)}.values())
     if not (fix := blocker.fix(entries, audience, meant)):
-        return Proposal(", ".join(entries), wording.ENFORCED)
+        return Proposal(", ".join(entries), blocker.in_force(entries))
     proved = preview(project, fix)
     effect = blocker.effect(entries, audience, meant)
     notes = [said for said in proved.consequences if said != fix.consequence]

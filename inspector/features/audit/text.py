@@ -28,7 +28,6 @@ NO_ENTRY = (
     "No deny entry is offered, because this rule has an exception, or forbids a command only in "
     "one folder or with some arguments."
 )
-ENFORCED = "A deny entry now blocks this."
 _OUTCOMES = {"done": "", "refused": "refused", "failed": "failed"}
 _HELD = {True: "", False: "without the rule", None: "not known if the rule was sent"}
 _MOST_NAMED = 3
@@ -75,6 +74,10 @@ def conflict(rule: Rule, paths: PathFormatter) -> str:
         return ""
     other = rule.conflicts[0]
     return f"{place(other, paths)} seems to say the opposite: “{one_line(other.quote, 120)}”"
+
+
+def enforced(entries: Sequence[str], limits: str) -> str:
+    return f"Your settings now deny {', '.join(entries)}. {limits}"
 
 
 def too_wide(entries: Sequence[str]) -> str:

@@ -277,3 +277,10 @@ def test_the_entry_that_would_also_block_new_migrations_is_named(play, cli, proj
     assert f"{entry} would block this, but also new files" in said
     cli.run("fix", project, "--only", f"deny:team:{entry}", "--apply")
     assert [rule["enforced"] for rule in cli.json("audit", project)["rules"]] == [True]
+
+
+def test_an_entry_in_force_is_not_said_to_block_every_spelling(play, cli, project):
+    play("Never run `git push --force`.", "ls")
+    cli.run("fix", project, "--only", "deny:team:Bash(git push --force *)", "--apply")
+    said = " ".join(cli.run("audit", project).split())
+    assert "now deny Bash(git push --force *). The command still runs" in said

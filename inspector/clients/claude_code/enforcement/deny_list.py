@@ -25,7 +25,7 @@ _LONGEST = 1000
 _PROGRAMS = {"Edit": ("tee", "mv", "rm", "touch"), "Read": ("cat", "head", "tail", "grep", "ls")}
 _LIMITS = {
     "Bash": "The command still runs inside bash -c or a script, after a runner such as npx, "
-    "and with its words in another order.",
+    "and with its words in another order or spelling.",
     "Edit": "The files can still be read, and a script or a build tool can still change them.",
     "Read": "Editing the files is refused too, but a script or source can still read them.",
 }
