@@ -1,13 +1,16 @@
 """The git checkout around a folder, from the files in `.git` alone."""
 
 import os
+import re
 
 from msgspec import Struct
 
 from inspector.model.environment import Environment
 from inspector.util.filesystem import Disk, FileSystem, is_inside, parents
+from inspector.util.storage import MIB
 
 _LONGEST_POINTER = 8192
+_SUBMODULE_PATH = re.compile(r"^[ \t]*path[ \t]*=(.+)", re.MULTILINE)
 
 
 class Checkout(Struct, frozen=True):
@@ -32,6 +35,19 @@ def find_checkout(cwd: str, disk: FileSystem) -> Checkout | None:
             parent, name = os.path.split(shared)
             return Checkout(root, parent if name == ".git" else shared, shared)
     return None
+
+
+def is_in_absent_submodule(path: str, checkout: Checkout | None, disk: FileSystem) -> bool:
+    """Whether a path leads into a submodule that is not checked out, as is usual in CI."""
+    if not checkout:
+        return False
+    listed = disk.content(os.path.join(checkout.root, ".gitmodules"), MIB) or b""
+    folders = (
+        os.path.normpath(os.path.join(checkout.root, name.strip().strip('"')))
+        for name in _SUBMODULE_PATH.findall(listed.decode(errors="replace"))
+    )
+    target = disk.real(path)
+    return any(is_inside(target, folder) and not disk.names(folder) for folder in folders)
 
 
 def project_key(cwd: str, env: Environment) -> str:

@@ -118,3 +118,41 @@ def test_a_list_of_tools_is_not_a_similar_instruction(cli, project):
     text = "Use npm for global tools."
     write(project, {"CLAUDE.md": text, ".claude/agents/review.md": AGENT})
     assert not cli.json("why", project, "--text", text)["placement"]["lookalikes"]
+
+
+def test_a_root_rule_for_another_package_is_not_blamed_on_its_patterns(cli, project):
+    rule = ".claude/rules/api.md"
+    write(project, {rule: "---\npaths: api/**\n---\nUse JSON.\n", "api/a.py": "", "web/a.ts": ""})
+    asked = ("why", project / "web", "--file", project / rule, "--read", project / "api/a.py")
+    answer = cli.json(*asked)
+    assert answer["verdict"] == "waiting"
+    assert "only if that file is below the working directory" in answer["explanation"]
+    assert "--add-dir" in answer["fix"]
+    assert cli.json(*asked, "--", "--add-dir", project / "api")["verdict"] == "sent"
+
+
+@pytest.fixture
+def uses_submodule(project):
+    modules = '[submodule "team"]\n\tpath = team\n\turl = ../team.git\n'
+    files = {".git/HEAD": "", ".gitmodules": modules, "CLAUDE.md": "@team/style.md\n"}
+    write(project, files | {SETTINGS: hook("bash team/lint.sh"), "docs/style.md": "Not meant.\n"})
+    for link in (".claude/skills/ship", ".claude/rules/team.md"):
+        (project / link).parent.mkdir()
+        try:
+            (project / link).symlink_to(f"../../team/{link.rpartition('/')[2]}")
+        except OSError:
+            pytest.skip("This account may not make links.")
+    (project / "team").mkdir()
+    return project
+
+
+def test_a_submodule_that_is_not_checked_out_is_named_as_the_cause(cli, uses_submodule):
+    findings = cli.json("check", uses_submodule)["findings"]
+    assert [one["severity"] for one in findings] == ["warning"] * 4
+    assert all("git submodule update" in one["fix"] for one in findings)
+    assert fixes(cli, uses_submodule) == []
+
+
+def test_what_a_checked_out_submodule_lacks_is_an_error(cli, uses_submodule):
+    write(uses_submodule, {"team/README.md": "Shared.\n"})
+    assert severities(cli, uses_submodule, status=1) == ["error"] * 4

@@ -66,3 +66,5 @@ def on_demand_length(model: str | None) -> int:
 
 # The detail of a missing import whose path git ignores.
 GIT_IGNORED = "git-ignored"
+# The detail of a missing import or a broken link that leads into a submodule which is not there.
+ABSENT_SUBMODULE = "absent-submodule"

@@ -11,7 +11,11 @@ from inspector.clients.claude_code.checks.problems import Mistake, finding
 from inspector.clients.claude_code.loader import globs, near_misses
 from inspector.clients.claude_code.loader.document import Document
 from inspector.clients.claude_code.loader.front_matter import swallowed
-from inspector.clients.claude_code.names_and_limits import GIT_IGNORED, INIT_OPENING
+from inspector.clients.claude_code.names_and_limits import (
+    ABSENT_SUBMODULE,
+    GIT_IGNORED,
+    INIT_OPENING,
+)
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.clients.common.hidden_text import hidden_text_findings
@@ -155,7 +159,8 @@ class ClaudeCodeChecks:
             return "note" if len(set(texts)) > 1 else None
         if self._may_be_meant(file):
             return "note"
-        return "warning" if file.detail == GIT_IGNORED and not file.other else severity
+        is_lacking_in_ci = file.detail in (GIT_IGNORED, ABSENT_SUBMODULE) and not file.other
+        return "warning" if is_lacking_in_ci else severity
 
     def _may_be_meant(self, file: SkippedFile) -> bool:
         if file.missing:

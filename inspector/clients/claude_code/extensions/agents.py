@@ -98,6 +98,8 @@ def _fault(one: Definition) -> Cause | None:
         line = header.source.count("\n", 0, header.source.find("\nname:") + 1) + 1
         edit = ReplaceText(one.path, name, right, line)
         return Cause("bad-name", instead=right, line=line, edits=(edit,))
+    if header.is_collection("description"):
+        return Cause("no-description", "not-text-agent")
     return None if header.text("description") else Cause("no-description", "agent")
 
 

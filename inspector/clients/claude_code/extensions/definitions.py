@@ -12,6 +12,7 @@ from inspector.clients.claude_code.extensions.plugins import Plugin
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause, Extension, ExtensionKind, ExtensionState
 from inspector.model.fixes import Move
+from inspector.util.git_checkout import is_in_absent_submodule
 from inspector.util.storage import MIB
 
 SKILL_FILE = "SKILL.md"
@@ -126,7 +127,9 @@ class DefinitionFinder:
     def _unread(self, path: str) -> Cause:
         for link in (path, os.path.dirname(path)):
             if self._files.state(link) == "broken-link":
-                return Cause("broken-link", detail=self._files.link_target(link), other=link)
+                checkout = self._setup.configuration.checkout
+                variant = "submodule" * is_in_absent_submodule(link, checkout, self._files)
+                return Cause("broken-link", variant, self._files.link_target(link), other=link)
         try:
             is_large = self._files.state(path) == "file" and self._files.read(path, 0) is None
         except OSError:

@@ -50,6 +50,9 @@ class Header(Struct, frozen=True):
         value = self.fields.get(key)
         return "" if value is None or isinstance(value, list | dict) else str(value).strip()
 
+    def is_collection(self, key: str) -> bool:
+        return isinstance(self.fields.get(key), list | dict)
+
     def is_on(self, key: str) -> bool:
         return is_on(self.text(key))
 

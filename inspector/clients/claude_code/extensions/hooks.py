@@ -29,10 +29,12 @@ from inspector.clients.claude_code.extensions.scripts import script_fault
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause, Extension, ExtensionState
 from inspector.model.fixes import Edit, RemoveJson, SetJson
+from inspector.util.filesystem import is_inside
 
 _IGNORE_MATCHERS = ("UserPromptSubmit", "Stop", "PostToolBatch", "MessageDisplay")
 _FAULTS_OF_WHOLE_FILES = ("settings-invalid", "guard-hook-invalid")
 _TOOLS_BY_LETTERS = {tool.lower(): tool for tool in matchers.TOOLS} | {"shell": "Bash"}
+_REMOVED_TOOLS = {"MultiEdit": "Edit"}
 _STARTS = {one: one for one in ("startup", "resume", "clear", "compact")} | {"start": "startup"}
 _SERVER_ALONE = re.compile(r"mcp__(?:(?!__).)+")
 
@@ -193,10 +195,19 @@ class Hooks:
             return None
         folder = source.plugin.folder if source.plugin else None
         cause = script_fault(entry.command, self._setup, folder)
-        if cause and cause.variant == "exit-2":
-            blocks = entry.event in ("PreToolUse", "UserPromptSubmit")
-            return replace(cause, variant="blocks" if blocks else "")
-        return cause
+        if not (cause and cause.code == "script-missing" and cause.variant in ("", "exit-2")):
+            return cause
+        blocks = cause.variant == "exit-2" and entry.event in ("PreToolUse", "UserPromptSubmit")
+        if source.scope == "project" and self._is_outside(cause.other or ""):
+            return replace(cause, variant="outside-blocks" if blocks else "outside")
+        return replace(cause, variant="blocks" if blocks else "")
+
+    def _is_outside(self, script: str) -> bool:
+        """Whether a script is one that a team's machines may have although CI lacks it."""
+        setup = self._setup
+        checkout = setup.configuration.checkout
+        is_stray_slash = setup.files.state(setup.cwd + script) == "file"
+        return not (is_stray_slash or is_inside(script, checkout.root if checkout else setup.cwd))
 
 
 def _matcher_fault(entry: HookEntry, path: str | None) -> Cause | None:
@@ -212,6 +223,8 @@ def _matcher_fault(entry: HookEntry, path: str | None) -> Cause | None:
 
     rule = as_call(matcher)
     code = "matcher-no-match"
+    if is_tool_event and (successor := _REMOVED_TOOLS.get(matcher)):
+        return Cause(code, "removed", instead=successor, edits=edits(successor) if path else ())
     try:
         # The long name brings out an expression that backtracks without end.
         if matchers.matches(matcher, (f"mcp__{'a' * 40}__{'b' * 20}!", *matchers.TOOLS)):

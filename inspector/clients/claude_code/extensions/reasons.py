@@ -7,6 +7,7 @@ The texts may name {kind}, {name}, {matcher} and {condition} of the extension, a
 
 from typing import NamedTuple
 
+from inspector.clients.claude_code.reasons.common import GET_SUBMODULES
 from inspector.model.findings import Severity
 
 
@@ -37,6 +38,11 @@ _FIELDS_LOST = "so Claude Code reads none of its fields."
 _CHOOSE = 'Set "outputStyle" to "{name}".'
 _ENABLE = 'Set "{detail}" to true under enabledPlugins.'
 _DESCRIBE = "Add a description: line to its front matter that says when to use it."
+_NOT_TEXT = "YAML reads its description as a list or a mapping"
+_AS_TEXT = "Write the description as one line of text, in quotes."
+_OUTSIDE = "It runs {other}, which is outside the project and does not exist on this machine."
+_BRING_IN = 'Install it, or keep it in the project and start its path with "$CLAUDE_PROJECT_DIR".'
+_CAN_BLOCK = "That can end with exit status 2, which blocks everything that the hook matches."
 _KEY_IGNORED = (
     "Claude Code ignores {detail} in a {kind}'s front matter, where it expects {instead}."
 )
@@ -139,6 +145,11 @@ PLACES = {
         "Broken link",
         Wording(
             "{other} is a link to {detail}, which does not exist.", "Repair the link.", "error"
+        ),
+        submodule=Wording(
+            "{other} is a link into a git submodule that is not checked out.",
+            GET_SUBMODULES,
+            "warning",
         ),
     ),
     "unreadable": _reason(
@@ -320,6 +331,8 @@ DEFINITIONS = {
             "warning",
         ),
         agent=Wording("Claude Code skips a subagent that has no description.", _DESCRIBE, "error"),
+        not_text=Wording(f"{_NOT_TEXT}, so Claude Code ignores it.", _AS_TEXT, "warning"),
+        not_text_agent=Wording(f"{_NOT_TEXT}, so the file is skipped.", _AS_TEXT, "error"),
         misspelt=_MISSPELT,
         misspelt_agent=_MISSPELT_AGENT,
         plugin=Wording(
@@ -537,6 +550,12 @@ HOOKS = {
             'Change it to "{instead}".',
             "error",
         ),
+        removed=Wording(
+            'The matcher "{matcher}" names a tool that the measured version of Claude Code no '
+            "longer has.",
+            'Change it to "{instead}".',
+            "warning",
+        ),
         start=Wording(
             'The matcher "{matcher}" never matches. It must name how the session starts, such as '
             "startup, resume, clear or compact.",
@@ -616,14 +635,25 @@ HOOKS = {
             "error",
         ),
         blocks=Wording(
-            "It runs {other}, which does not exist. That can end with exit status 2, which blocks "
-            "everything that the hook matches.",
+            f"It runs {{other}}, which does not exist. {_CAN_BLOCK}",
             "Correct the path in its command, or restore the script.",
             "error",
         ),
         not_built=Wording(
-            "It runs {other}, and this checkout has no {detail} folder yet.",
+            "It needs {other}, and this checkout has no {detail} folder yet.",
             "Install the project's dependencies, or build it, before you start Claude Code.",
+            "warning",
+        ),
+        submodule=Wording(
+            "It needs {other}, which is in a git submodule that is not checked out.",
+            GET_SUBMODULES,
+            "warning",
+        ),
+        outside=Wording(_OUTSIDE, _BRING_IN, "warning"),
+        outside_blocks=Wording(f"{_OUTSIDE} {_CAN_BLOCK}", _BRING_IN, "warning"),
+        printed=Wording(
+            "It prints {other}, which does not exist.",
+            "Correct the path in its command, or create the file.",
             "warning",
         ),
         spaces=Wording(

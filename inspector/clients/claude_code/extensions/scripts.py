@@ -9,6 +9,7 @@ from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause
 from inspector.model.fixes import ConvertToLf, MakeExecutable
 from inspector.util.filesystem import forward_slashes, is_inside, parents
+from inspector.util.git_checkout import is_in_absent_submodule
 from inspector.util.storage import MIB
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
@@ -48,6 +49,9 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
     ]:
         return Cause("script-cannot-start", "unset-variable", named[1])
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
+    words = _first_words(command, setup, plugin_folder)
+    if is_printed := len(words) == 2 and words[0] == "cat":
+        script, is_path = words[1], True
     if not is_path or script.startswith("-") or _UNRESOLVED.search(script):
         return None
     path = setup.configuration.absolute(script)
@@ -58,16 +62,22 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
     setup.watch(path)
     state = setup.files.state(path)
     if state in ("absent", "broken-link") and not (is_windows and not os.path.splitext(path)[1]):
-        if " " in setup.cwd and setup.cwd.startswith(f"{path} "):
-            return Cause("script-missing", "spaces")
-        if folder := _absent_generated_folder(path, setup):
-            return Cause("script-missing", "not-built", folder, other=path)
-        return Cause(
-            "script-missing", "exit-2" * bool(_EXITS_WITH_2.fullmatch(program)), other=path
-        )
-    if is_windows or state != "file":
+        variant = "printed" if is_printed else "exit-2" * bool(_EXITS_WITH_2.fullmatch(program))
+        return _why_missing(path, setup) or Cause("script-missing", variant, other=path)
+    if is_windows or is_printed or state != "file":
         return None
     return _shell_fault(program, path, setup) if program else _start_fault(path, setup)
+
+
+def _why_missing(path: str, setup: Setup) -> Cause | None:
+    """The cause, if a file is missing for another reason than a wrong path."""
+    if " " in setup.cwd and setup.cwd.startswith(f"{path} "):
+        return Cause("script-missing", "spaces")
+    if folder := _absent_generated_folder(path, setup):
+        return Cause("script-missing", "not-built", folder, other=path)
+    if is_in_absent_submodule(path, setup.configuration.checkout, setup.files):
+        return Cause("script-missing", "submodule", other=path)
+    return None
 
 
 def _absent_generated_folder(path: str, setup: Setup) -> str | None:

@@ -134,6 +134,8 @@ class Skills:
         parts = (header.text("description") or _first_line(header.body), header.text("when_to_use"))
         text = description = " ".join(" - ".join(filter(None, parts)).split())
         cause = header.fault or header.early_end
+        if not cause and header.is_collection("description"):
+            cause = Cause("no-description", "not-text")
         if not cause and not header.text("description"):
             cause = misspelt_keys(one, "description") or Cause("no-description", one.kind, parts[0])
         cause = cause or shadowed or self._setup.denial("Skill", name) or misspelt_keys(one)

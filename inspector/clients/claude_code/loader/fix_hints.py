@@ -18,6 +18,7 @@ from inspector.clients.claude_code.loader.non_imports import mentions
 from inspector.clients.claude_code.loader.simulator import LoadSimulator
 from inspector.model.load_result import SkippedFile
 from inspector.util.filesystem import forward_slashes, is_inside
+from inspector.util.git_checkout import is_in_absent_submodule
 
 _ORDINARY_FILES = ("*", "!.claude/", *(f"!{name}" for name in names.RIGHT_NAMES))
 _FOREIGN = re.compile(r"(?:^|/)(?:vendor|third[_-]party|fixtures|testdata)/")
@@ -47,6 +48,10 @@ class FixHints:
             file = replace(file, detail=cause)
         if file.waiting and file.folder:
             return self._with_trigger(file, file.folder)
+        if file.reason in ("import-missing", "broken-link") and is_in_absent_submodule(
+            file.path, self._configuration.checkout, self._files
+        ):
+            return replace(file, detail=names.ABSENT_SUBMODULE)
         if file.missing and file.importer and file.reason != "importer-skipped":
             return self._with_meant_file(file, file.importer)
         if file.reason == "agents-md-shadowed" and file.other:

@@ -11,6 +11,8 @@ from inspector.util.shell import shell_command
 
 _APPROVAL = "hasClaudeMdExternalIncludesApproved"
 
+GET_SUBMODULES = "Run git submodule update --init. In CI, check out submodules too."
+
 
 def place(file: SkippedFile, paths: PathFormatter) -> str:
     return paths.name(file.importer) + (f":{file.line}" if file.line else "")

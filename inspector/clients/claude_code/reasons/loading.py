@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from inspector.clients.claude_code import names_and_limits as names
 from inspector.clients.claude_code.loader.near_misses import owner
 from inspector.clients.claude_code.reasons.common import (
+    GET_SUBMODULES,
     approval,
     import_it,
     start_in,
@@ -182,6 +183,8 @@ def _denied(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 
 def _broken_link(file: SkippedFile, paths: PathFormatter) -> Advice:
+    if file.detail == names.ABSENT_SUBMODULE:
+        return Advice("It is a link into a git submodule that is not checked out.", GET_SUBMODULES)
     return Advice(
         f"It is a link to {file.detail}, which does not exist or forms a loop.",
         "Point the link at a file; a relative target starts at the link's own folder.",
@@ -293,6 +296,13 @@ def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
     if file.trigger:
         remedy = "To have it in every session, remove paths: from its front matter."
         return Advice(f"{cause}, such as {paths.name(file.trigger)}.", remedy)
+    if file.folder and len(file.folder) < len(paths.cwd) and paths.cwd.startswith(file.folder):
+        base = paths.name(file.folder)
+        return Advice(
+            f"{cause}, and only if that file is below the working directory or in an added folder.",
+            f"For files elsewhere in {base}, start Claude Code there, or add their folder with "
+            f"--add-dir. Otherwise, check the patterns, which are relative to {base}.",
+        )
     return Advice(
         f"{cause}, and no file below the working directory does." if file.searched else f"{cause}.",
         f"Check the patterns, which are relative to {paths.name(file.folder)}, or remove paths:.",
@@ -333,6 +343,8 @@ def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = (
         f"The import {the_import(file, paths)} names {paths.name(file.path)}, which does not exist."
     )
+    if file.detail == names.ABSENT_SUBMODULE:
+        return Advice(f"{cause} It is in a git submodule that is not checked out.", GET_SUBMODULES)
     if file.detail == names.GIT_IGNORED and not file.other:
         return Advice(
             f"{cause} Git ignores that path, so a fresh checkout lacks it.",

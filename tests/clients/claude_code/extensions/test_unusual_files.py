@@ -260,3 +260,38 @@ def test_a_near_miss_of_a_matcher_is_corrected(event, matcher, instead):
     files = {SETTINGS: hook_settings(event, matcher=matcher)}
     assert only(files).cause.instead == instead
     assert rules(files) == ["matcher-no-match"] * bool(instead)
+
+
+@pytest.mark.parametrize(
+    ("settings", "command", "severity"),
+    [
+        (SETTINGS, "cat docs/gone.md", "warning"),
+        (SETTINGS, 'cat "$CLAUDE_PROJECT_DIR/TODO"', "warning"),
+        (SETTINGS, "cat short.sh", None),
+        (SETTINGS, "cat gone.md 2>/dev/null", None),
+        (SETTINGS, "cat docs/*.md", None),
+        (SETTINGS, "cat -", None),
+        (SETTINGS, "~/bin/notify.sh", "warning"),
+        (SETTINGS, "python3 /opt/team/guard.py", "warning"),
+        (SETTINGS, "/ok.sh", "error"),
+        ("/home/u/.claude/settings.json", "~/bin/notify.sh", "error"),
+    ],
+)
+def test_a_missing_file_is_an_error_only_if_it_must_be_there(settings, command, severity):
+    files = SCRIPTS | {settings: hook_settings("UserPromptSubmit", command)}
+    found = [(one.rule, one.severity) for one in predict_files(files).checks().findings()]
+    assert found == ([("script-missing", severity)] if severity else [])
+
+
+def test_a_hook_for_a_removed_tool_does_not_wait():
+    hook = only({SETTINGS: hook_settings("PostToolUse", "true", "MultiEdit")})
+    assert (hook.state, hook.cause.instead) == ("never", "Edit")
+
+
+@pytest.mark.parametrize(
+    ("path", "severity"), [(SKILL, "warning"), (".claude/agents/ship.md", "error")]
+)
+def test_a_description_that_is_a_list_is_not_called_absent(path, severity):
+    files = {path: markdown(name="ship", description="[TODO say when]")}
+    (finding,) = predict_files(files).checks().findings()
+    assert (finding.severity, "as a list" in finding.message) == (severity, True)
