@@ -22,7 +22,7 @@ def more(hidden: int, notes: int, dismissed: int) -> str:
     """The caption of the link that shows the rest of the list."""
     parts = [
         f"{hidden:,} more" * bool(hidden),
-        pluralize(notes, "note") * bool(notes),
+        pluralize(notes, "minor problem") * bool(notes),
         f"{dismissed:,} dismissed" * bool(dismissed),
     ]
     *first, last = filter(None, parts)

@@ -86,7 +86,7 @@ def test_a_warning_that_only_costs_tokens_is_a_note(open_window, project, shown_
     (rules / "one.md").write_text('---\nglobs: "*.py"\n---\nIndent with tabs.\n')
     page = open_window(project, "overview").tab("overview")
     assert "Only minor problems found for Claude Code" in shown_text(page)
-    click(page, "Show 1 note", settle)
+    click(page, "Show 1 minor problem", settle)
     assert "ignores the key globs" in shown_text(page)
 
 
