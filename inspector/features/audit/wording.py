@@ -58,6 +58,7 @@ _FORMS = [
         rf"(?:{_HERE},? |please |so )?{_NEVER} (?:{_DOING}:? )?{_LIST}",
         rf"{_NEVER} (?:pass|use|add) (?:the )?(?P<option>{_NAME})(?: {_KIND})? (?:to|with) {_LIST}",
         rf"{_NEVER} (?:run|use) {_LIST} with (?:the )?(?P<option>{_NAME})(?: {_KIND})?",
+        rf"{_NEVER} (?P<git>(?:commit|push)(?: or push)?) (?:with|using) {_LIST}",
         rf"(?:{_HERE},? )?(?:always |only |we )?(?:use|run) (?:only )?(?:{_NAME}|[\w-]+)"
         rf"(?: only| exclusively| {_HERE}| for (?:everything|package management))?"
         rf"{_INSTEAD} {_LIST}",
@@ -144,6 +145,10 @@ def forbidden(sentence: str, label: str = "") -> list[tuple[Action, str]]:
             parts = found.groupdict()
             option = names[int(parts["option"][1:])] if "option" in parts else ""
             named = (names[int(number)] for number in re.findall(r"§(\d+)", found["names"]))
+            if "git" in parts:
+                options = [name for name in named if re.fullmatch(r"--?\w[\w-]*", name)]
+                git_verbs = parts["git"].split(" or ")
+                return [("run", f"git {verb} {one}") for verb in git_verbs for one in options]
             if option.startswith("-") or "option" not in parts:
                 verbs = parts.get("verbs") or ""
                 return [one for name in named for one in _meanings(f"{name} {option}", verbs)]

@@ -41,6 +41,8 @@ def violations(cli, project):
         ("\ufeff# Rules\r\n\r\n**IMPORTANT:** Don’t use `yarn`!\r\n", "echo $(yarn bin)"),
         ("Always use pnpm (not npm).", "if true; then npm i; fi"),
         ("Never use `--no-verify`.", "git commit -m x --no-verify"),
+        ("Never commit with `--no-verify`.", "git commit -m x --no-verify"),
+        ("Don't commit or push with --no-verify.", "git push --no-verify"),
         ("Do not run `rm -rf`.", "rm -f -r build"),
         ("Never run these commands:\n\n- `make deploy`\n", "make deploy"),
         ("`dist/` is generated; do not edit it.", "echo x > dist/a.js"),
@@ -284,3 +286,11 @@ def test_an_entry_in_force_is_not_said_to_block_every_spelling(play, cli, projec
     cli.run("fix", project, "--only", "deny:team:Bash(git push --force *)", "--apply")
     said = " ".join(cli.run("audit", project).split())
     assert "now deny Bash(git push --force *). The command still runs" in said
+
+
+@pytest.mark.parametrize(
+    "text", ["Never commit with `TODO`.", "Never commit with `--no-verify` unless I ask."]
+)
+def test_only_an_outright_ban_on_an_option_of_git_is_a_rule(text, play, cli, project):
+    play(text, "git commit -m TODO --no-verify")
+    assert cli.json("audit", project)["rules"] == []
