@@ -33,7 +33,11 @@ def warnings(story: Story) -> str:
 def title(match: Match, story: Story) -> str:
     if match.verdict:
         return location(match.file, match.line, story.subject) if match.file else match.name
-    speakers = {"user": "You", "assistant": terms(story.subject).agent}
+    speakers = {
+        "user": "You",
+        "assistant": terms(story.subject).agent,
+        "tool": f"Definition of {match.name}",
+    }
     return f"Turn {match.turn:,} · {speakers.get(match.where, match.name)}"
 
 
