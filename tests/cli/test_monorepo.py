@@ -156,3 +156,27 @@ def test_a_submodule_that_is_not_checked_out_is_named_as_the_cause(cli, uses_sub
 def test_what_a_checked_out_submodule_lacks_is_an_error(cli, uses_submodule):
     write(uses_submodule, {"team/README.md": "Shared.\n"})
     assert severities(cli, uses_submodule, status=1) == ["error"] * 4
+
+
+@pytest.mark.parametrize(
+    ("group", "handler", "is_ignored"),
+    [
+        ({"matchers": "Edit"}, {}, True),
+        ({}, {"matcher": "Edit"}, True),
+        ({"matcher": "Bash", "if": "Bash(git *)"}, {}, True),
+        ({"matcher": "Bash", "description": "Lints."}, {"if": "Bash(ls *)"}, False),
+    ],
+)
+def test_a_hook_whose_filter_is_ignored_gets_a_warning(cli, project, group, handler, is_ignored):
+    entry = group | {"hooks": [{"type": "command", "command": "true"} | handler]}
+    write(project, {SETTINGS: json.dumps({"hooks": {"PreToolUse": [entry]}})})
+    assert severities(cli, project) == ["warning"] * is_ignored
+    [found] = cli.json("extensions", project, "--call", "Bash(ls -l)")["extensions"]
+    assert found["state"] == "fires"
+
+
+def test_a_misspelt_matcher_key_is_renamed(cli, project):
+    write(project, {SETTINGS: hook("true").replace("matcher", "matchers")})
+    [offered] = fixes(cli, project)
+    fixes(cli, project, "--only", offered["id"], "--apply")
+    assert (project / SETTINGS).read_text() == hook("true")

@@ -117,6 +117,8 @@ def label(extension: Extension) -> str:
     """Its name, and for a hook what tells it from the others of its event."""
     if extension.kind != "hook":
         return one_line(extension.name, 80)
+    if not (extension.command or extension.path):
+        return f"{one_line(extension.name, 40)} (not identified)"
     words = extension.command or ""
     is_script = _SCRIPT.fullmatch(words)
     program = words.rpartition("/")[2].strip("\"'") if is_script else words

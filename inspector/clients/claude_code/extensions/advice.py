@@ -113,11 +113,12 @@ def _fix(
         path = cause.other or path
     is_named = extension.kind in ("hook", "mcp-server")
     consequence = _consequence(extension, cause)
+    action = remedy.partition(" For example: ")[0].removesuffix(".")
     return Fix(
         source="extension",
         action="repair",
         subject=paths.portable(extension.id),
-        title=f"{remedy.removesuffix('.')} ({KIND_NAMES[extension.kind]} {one_line(name, 60)})",
+        title=f"{action} ({KIND_NAMES[extension.kind]} {one_line(name, 60)})",
         reason=cause.code,
         edits=cause.edits,
         goal=ExtensionWorks(extension.kind, path, name if is_named else None),

@@ -27,6 +27,7 @@ EVENTS = (
 )
 _BY_LETTERS = {event.lower(): event for event in EVENTS}
 _COMMENT_KEY = re.compile(r"[_$/#]|comment|description|note")
+_NEAR_MATCHER = re.compile(r"match(?:e[rs]|ers)?|tools?|pattern", re.IGNORECASE)
 _KEY_OR_COMMAND = re.compile(r'"(\w+)"\s*:\s*(?:[\[{]|"((?:\\.|[^"\\])*+)")')
 
 
@@ -40,6 +41,7 @@ class HookEntry(Struct, frozen=True):
     handler: Json = {}
     matcher: str | None = None
     fault: Cause | None = None
+    ignored_filter: Cause | None = None  # why it runs more often than its author meant
 
     @property
     def server(self) -> str | None:
@@ -95,7 +97,29 @@ def _of_event(file: JsonFile, keys: tuple[str, ...], groups: Any) -> Iterator[Ho
                 as_object(handler),
                 matcher if isinstance(matcher, str) else None,
                 _invalid(event, fault, edits) if fault else None,
+                None if fault else _ignored_filter(file, event, at, group, handler),
             )
+
+
+def _ignored_filter(
+    file: JsonFile, event: str, at: JsonKeys, group: Json, handler: Json
+) -> Cause | None:
+    """The cause, if a tool hook's `matcher` or `if` is misspelt or stands in the wrong object."""
+    if event not in TOOL_EVENTS:
+        return None
+    cause = Cause("misspelt-key", incidental=True)
+    if group.get("if") and "if" not in handler:
+        return replace(cause, variant="if-place")
+    if "matcher" in group:
+        return None
+    if handler.get("matcher"):
+        return replace(cause, variant="matcher-place")
+    for key, value in group.items():
+        if value and _NEAR_MATCHER.fullmatch(key):
+            can_rename = file.path and isinstance(value, str)
+            edits = (RenameJsonKey(file.path or "", (*at, key), "matcher"),) if can_rename else ()
+            return replace(cause, variant="matcher", detail=key, edits=edits)
+    return None
 
 
 def _invalid(event: str, detail: str, edits: tuple[Edit, ...]) -> Cause:

@@ -106,7 +106,8 @@ class Hooks:
     ) -> tuple[ExtensionState, Cause | None, Call | None]:
         fault = self._barred(entry, source) or self._fault(entry, source)
         if not fault:
-            return self._when(entry, source)
+            state, cause, call = self._when(entry, source)
+            return state, cause if state == "never" else entry.ignored_filter or cause, call
         # A hook whose script cannot start is still tried, and fails.
         is_tried = fault.code.startswith("script-")
         return "never", fault, self._when(entry, source)[2] if is_tried else None

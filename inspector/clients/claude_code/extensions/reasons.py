@@ -43,6 +43,10 @@ _AS_TEXT = "Write the description as one line of text, in quotes."
 _OUTSIDE = "It runs {other}, which is outside the project and does not exist on this machine."
 _BRING_IN = 'Install it, or keep it in the project and start its path with "$CLAUDE_PROJECT_DIR".'
 _CAN_BLOCK = "That can end with exit status 2, which blocks everything that the hook matches."
+_CORRECT_HOOK = (
+    'Correct the entry. For example: "hooks": {{"PreToolUse": [{{"matcher": "Bash", "hooks": '
+    '[{{"type": "command", "command": "./check.sh", "timeout": 30}}]}}]}}'
+)
 _KEY_IGNORED = (
     "Claude Code ignores {detail} in a {kind}'s front matter, where it expects {instead}."
 )
@@ -296,7 +300,27 @@ DEFINITIONS = {
             "error",
         ),
     ),
-    "misspelt-key": _reason("Misspelt key", _MISSPELT),
+    "misspelt-key": _reason(
+        "Misspelt key",
+        _MISSPELT,
+        matcher=Wording(
+            'Claude Code ignores the key "{detail}", so the hook is not limited to those tools.',
+            'Name the tools under "matcher", in one string.',
+            "warning",
+        ),
+        matcher_place=Wording(
+            'Claude Code ignores a "matcher" beside "type", so the hook is not limited to those '
+            "tools.",
+            'Move "matcher" one level out, beside the "hooks" list.',
+            "warning",
+        ),
+        if_place=Wording(
+            'Claude Code ignores an "if" beside the "hooks" list, so the hook is not limited to '
+            "those calls.",
+            'Move "if" into the hook itself, beside "type".',
+            "warning",
+        ),
+    ),
     "no-name": _reason(
         "No name",
         Wording(
@@ -498,11 +522,11 @@ HOOKS = {
     ),
     "hook-invalid": _reason(
         "Malformed hook",
-        Wording("Claude Code skips this hook: {detail}.", "Correct the entry.", "error"),
+        Wording("Claude Code skips this hook: {detail}.", _CORRECT_HOOK, "error"),
         guard=Wording(
             "This {name} hook is malformed: {detail}. That makes Claude Code ignore the whole "
             "file, with all its other hooks and settings.",
-            "Correct the entry.",
+            _CORRECT_HOOK,
             "error",
         ),
     ),
