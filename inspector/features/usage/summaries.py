@@ -25,7 +25,7 @@ from inspector.providers.catalogue import catalogue
 from inspector.util.cache_database import CacheDatabase
 from inspector.util.storage import Stamp, cache_folder, settled_stamp, stamp
 
-_FORMAT = 1  # Raise it when a reader or a price rule changes what a summary would hold.
+_FORMAT = 2  # Raise it when a reader or a price rule changes what a summary would hold.
 _SCHEMA = """CREATE TABLE IF NOT EXISTS transcripts
     (path BLOB PRIMARY KEY, version TEXT, entry BLOB, summary BLOB)"""
 # Endpoints that report no writes cache in blocks, so a hit may read this much less than was sent.

@@ -80,6 +80,7 @@ class _Line(Struct, rename="camel", gc=False):
     # What `--output-format stream-json` prints marks a subagent's rows with this instead.
     parent_call: Any = msgspec.field(default=None, name="parent_tool_use_id")
     is_meta: bool | None = None
+    is_compact_summary: Any = None
     message: _Message | str | None = None
     request_ref: str | None = None
     prompt_cache_requested: Any = None
@@ -189,6 +190,7 @@ class TranscriptIndex:
         self.prompt_rows: list[int] = []
         self.turns: list[IndexedTurn] = []
         self.turn_of: dict[str, IndexedTurn] = {}
+        self.kept_replies: set[str] = set()  # see `is_kept_reply`; they are not turns
         self.first_changed_turn = 0  # since the reader last reset it
         self.unreadable: list[int] = []  # line numbers
         self.inline_subagent_replies: set[str | None] = set()
@@ -201,6 +203,7 @@ class TranscriptIndex:
         self._titles: dict[str, str] = {}
         self._sidechain: bool | None = None
         self._compacted = self._cleared = self._exited = False
+        self._compacted_at: str | None = None
         self._rows_at_last_request = 0
 
     @property
@@ -274,14 +277,15 @@ class TranscriptIndex:
                 self.prompt_rows.append(len(self.rows))
         elif entry.type == "system":
             row.subject = entry.subtype
-            self._compacted |= entry.subtype == "compact_boundary"
+            if entry.subtype == "compact_boundary":
+                self._compacted, self._compacted_at = True, entry.timestamp
             self._cleared |= entry.subtype == "microcompact_boundary"
             self._exited |= bytes(entry.content)[1:].decode(errors="replace").startswith(_EXITS)
         elif not isinstance(entry.message, _Message):
             raise BadJson("a row has no message")
         elif entry.type == "assistant":
             self._take_reply(entry, entry.message, row)
-        elif not entry.is_meta:
+        elif not (entry.is_meta or entry.is_compact_summary):
             self._take_prompt(entry.message)
         self.rows.append(row)
 
@@ -303,6 +307,9 @@ class TranscriptIndex:
         if message.model == SYNTHETIC:
             return
         usage = reply_usage(bytes(message.usage), message.model, message.stop_reason is None)
+        if is_kept_reply(usage, entry.timestamp, self._compacted_at):
+            self.kept_replies.add(reply_id)
+            return
         turn = self.turn_of.get(reply_id)
         if turn is None:
             ttl = entry.prompt_cache_requested
@@ -343,6 +350,14 @@ def reply_usage(raw: bytes, model: str | None, unfinished: bool) -> Usage | None
     if not (usage and isinstance(usage, dict)):
         return None
     return replace(parse_usage(usage, model and intern(model)), output_unfinished=unfinished)
+
+
+def is_kept_reply(usage: Usage | None, time: str | None, compacted_at: str | None) -> bool:
+    """Whether a row repeats a reply from before the last compaction, which kept it as context.
+
+    A fork writes such a reply behind the summary, with its old time and with zeros for its usage.
+    """
+    return bool(time and compacted_at and time < compacted_at and not (usage and usage.total))
 
 
 def _block_types(entry: _Line) -> tuple[str | None, ...]:

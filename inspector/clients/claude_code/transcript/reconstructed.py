@@ -135,7 +135,8 @@ class Reconstruction:
         match self._entry(chain[0]):
             case {"compactMetadata": {"preservedMessages": {"uuids": list(uuids)}}}:
                 kept = [self._row_of[u] for u in uuids if isinstance(u, str) and u in self._row_of]
-                return [*chain[:2], *kept, *chain[2:]]
+                # In a fork, they are in the chain already.
+                return list(dict.fromkeys((*chain[:2], *kept, *chain[2:])))
         return chain
 
     def _entry(self, number: int) -> Json:
@@ -146,7 +147,9 @@ class Reconstruction:
         sent = [
             n
             for n in numbers
-            if rows[n].type != "assistant" or rows[n].subject in self._index.turn_of
+            if rows[n].type != "assistant"
+            or rows[n].subject in self._index.turn_of
+            or rows[n].subject in self._index.kept_replies
         ]
         messages: list[Part] = []
         for replied, run in groupby(sent, lambda number: rows[number].type == "assistant"):

@@ -9,7 +9,12 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from inspector.clients.claude_code.transcript.index import SYNTHETIC, TITLE_TYPES, reply_usage
+from inspector.clients.claude_code.transcript.index import (
+    SYNTHETIC,
+    TITLE_TYPES,
+    is_kept_reply,
+    reply_usage,
+)
 from inspector.clients.claude_code.transcript.source import READ_BUFFER
 from inspector.clients.claude_code.transcript.subagents import parent_transcript
 from inspector.model.blocks import well_formed
@@ -58,6 +63,7 @@ class _Request(Struct):
 
 class _Line(Struct, rename="camel", gc=False):
     type: str = ""
+    subtype: Any = None
     uuid: str | None = None
     timestamp: str | None = None
     cwd: str | None = None
@@ -76,6 +82,7 @@ class _Place(Struct):
     sidechain: bool | None = None  # of the file's own conversation
     title_rank: int = len(TITLE_TYPES)
     request_offset: int | None = None  # of the latest request record
+    compacted_at: str | None = None
 
 
 _LINE = msgspec.json.Decoder(_Line)
@@ -144,6 +151,8 @@ class _Scan:
             self._take_opening(entry)
         if entry.type == "assistant" and isinstance(entry.message, _Message):
             self._take_reply(entry, entry.message, offset)
+        elif entry.subtype == "compact_boundary":
+            self._place.compacted_at = entry.timestamp
         elif entry.type == "api-request":
             self._place.request_offset, self.last_request = offset, line
         elif entry.type == "api-request-route":
@@ -172,6 +181,8 @@ class _Scan:
         replies = self.replies if own else self.inline_replies
         key = message.id or entry.uuid or f"{self._path} {offset}"
         usage = reply_usage(bytes(message.usage), message.model, message.stop_reason is None)
+        if is_kept_reply(usage, entry.timestamp, self._place.compacted_at):
+            return
         if reply := replies.get(key):
             if usage and usage is not reply.usage:
                 replies[key] = replace(reply, usage=usage)
