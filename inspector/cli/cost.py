@@ -148,7 +148,7 @@ def _show_session(timeline: Timeline, report: CacheReport, cost: SessionCost) ->
     whose = "The main conversation" if cost.subagents else "The session"
     say(f"\n{whose}: {of_cost.session_summary(report, timeline.subscription)}\n")
     rows = [
-        (one_line(title, 50), number(spend.tokens + spend.output), usd(spend.usd), lost)
+        (one_line(title, 50), number(spend.tokens + spend.output), of_cost.spent(spend), lost)
         for title, spend, lost in of_cost.spenders(cost)
     ]
     rows.append(("With no misses", "", usd(cost.no_miss_usd), ""))

@@ -14,7 +14,7 @@ from inspector.features.sessions.json import session_json
 from inspector.model.sessions import RecordedSession
 from inspector.providers.catalogue import require_good_prices
 from inspector.providers.pricing import SessionCost, session_cost, sessions_cost
-from inspector.util.formatting import format_time, number, one_line, short_path, usd
+from inspector.util.formatting import format_time, number, one_line, short_path
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -57,7 +57,7 @@ def _rows(
             ("" if one is session else "└ ") + one_line(one.title, 50),
             number(spend.requests),
             number(spend.tokens + spend.output),
-            usd(spend.usd),
+            wording.spent(spend),
             *[client_by_id(one.client).terms.name] * names_client,
             # Any command takes the start of an id, and a path would not fit a terminal.
             one.id[:length] * (one is session)

@@ -94,7 +94,11 @@ def headline(scenario: Scenario, forecast: Forecast | None, subscription: bool) 
     )
     if forecast is None:
         return Caption(tokens, f"of input to {model}, which has no price here.")
-    hit, miss = map(usd, forecast.prices(scenario.tokens)[:2])
+    hit, miss, plain = map(usd, forecast.prices(scenario.tokens)[:3])
+    if scenario.tokens < find_model(scenario.model).min_cacheable:
+        if subscription:
+            return Caption(tokens, f"Too few to cache. At API prices, {plain}.")
+        return Caption(f"{plain}, too short to cache", f"{tokens} of input to {model}.")
     if subscription:
         return Caption(tokens, f"At API prices, {hit} as a full hit and {miss} as a miss.")
     return Caption(f"{hit} as a full hit, {miss} as a miss", f"{tokens} of input to {model}.")

@@ -49,11 +49,16 @@ def compact(count: int) -> str:
     return str(count)
 
 
+def spent(spend: Spend) -> str:
+    """A sum in dollars, marked "+" if it leaves out a model that has no price."""
+    return usd(spend.usd) + "+" * bool(spend.unpriced and spend.usd is not None)
+
+
 def session_price(spend: Spend, subscription: bool) -> str:
     tokens = f"{compact(spend.tokens + spend.output)} tokens"
     if spend.usd is None:
         return tokens
-    dollars = usd(spend.usd) + "+" * bool(spend.unpriced)
+    dollars = spent(spend)
     return f"{tokens} · ≈{dollars}" if subscription else dollars
 
 
@@ -64,7 +69,7 @@ def session_summary(report: CacheReport, subscription: bool) -> str:
         said += f", {pluralize(spend.tokens, 'input token')}"
         said += f", {share(spend.read, spend.tokens)} read from cache"
     if spend.usd is not None:
-        said += f", {usd(spend.usd)}{' at API prices' * subscription}"
+        said += f", {spent(spend)}{' at API prices' * subscription}"
     if not misses:
         return f"{said}. No cache miss."
     lost = f" lost {usd(report.lost_usd)}" if report.lost_usd and not subscription else ""
@@ -117,7 +122,7 @@ def spenders(cost: SessionCost) -> list[tuple[str, Spend, str]]:
 def spender_figures(spend: Spend) -> list[str]:
     """The figures for `SPENDER_COLUMNS`, from the turns to the cost."""
     tokens = compact(spend.tokens), share(spend.read, spend.tokens), compact(spend.output)
-    return [f"{spend.requests:,}", *tokens, usd(spend.usd)]
+    return [f"{spend.requests:,}", *tokens, spent(spend)]
 
 
 def misses_heading(count: int, shown: int) -> str:
@@ -130,7 +135,7 @@ def sessions_summary(sessions: Sequence[RecordedSession], total: Spend) -> str:
     said = (
         f"{pluralize(len(sessions), 'session')}, {pluralize(total.tokens + total.output, 'token')}"
     )
-    said += f", {usd(total.usd)}." if total.usd is not None else "."
+    said += f", {spent(total)}." if total.usd is not None else "."
     if any(session.subagents for session in sessions):
         said += " A session's figures include its subagents'."
     ids = [(reply.id, reply.time) for session in sessions for reply in session.replies]
