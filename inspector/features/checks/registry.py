@@ -17,6 +17,7 @@ from inspector.model.parts import ChangeRate
 from inspector.sources.registry.render import Rendered, RenderedTool
 from inspector.sources.registry.request import RenderedRequest
 
+_SINGLE_BRACES = re.compile(r"(?<![{$])\{([\w.-]+)\}(?!\})")
 # The other providers write lists and facts.
 _PROSE = (None, "instructions", "minimal-instructions", "tool-guides")
 _HOW_OFTEN = {"project": "with the project", "session": "each session", "turn": "each turn"}
@@ -51,6 +52,7 @@ class RegistryChecks:
     def findings(self, request: RenderedRequest) -> Iterator[Finding]:
         """The findings for one of the turns."""
         yield from self._locks(request)
+        yield from self._single_braces(request)
         yield from self._refused_tools(request)
         yield from self._cached_prefix(request)
         yield from self._order(request)
@@ -102,6 +104,19 @@ class RegistryChecks:
                 message = f'The text of the locked section "{one.section.name}" has changed.'
                 fix = f'Restore it or, if the change is meant, set locked = "{one.broken_lock}".'
                 yield self._finding("locked-section-changed", "error", one.section, message, fix)
+
+    def _single_braces(self, request: RenderedRequest) -> Iterator[Finding]:
+        """A declared variable that is written as Python's `format` would take it."""
+        for one in request.all_sections:
+            written = _SINGLE_BRACES.findall(one.template) if one.text else ()
+            for name in dict.fromkeys(written):
+                if name in self._registry.variables and name not in names_in(one.template):
+                    message = (
+                        f'"{one.section.name}" sends {{{name}}} as it is written, and not the '
+                        "value of that variable."
+                    )
+                    fix = f"If the value is meant, write {{{{{name}}}}}."
+                    yield self._finding("single-braces", "warning", one.section, message, fix)
 
     def _refused_tools(self, request: RenderedRequest) -> Iterator[Finding]:
         tools = [one.tool for one in request.all_tools if not one.reason]

@@ -63,6 +63,8 @@ CASES = {
     "a disabled tool": ([READER, section("s", "Call `stock` first.")], ["guide-for-disabled-tool"]),
     "its name as a word": ([READER, section("s", "Keep stock low.")], []),
     "an enabled variant": ([READER, tool("stock"), section("s", "Call `stock` first.")], []),
+    "single braces": ([section("s", "Greet {v}.")], ["single-braces"]),
+    "braces around no variable": ([section("s", "Open /users/{id} or ${v}.")], []),
     "no gatherer": ([tool("t", guide="Count twice.")], ["guide-not-sent"]),
     "notes": (
         [
