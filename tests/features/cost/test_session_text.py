@@ -33,7 +33,7 @@ def test_a_sum_that_leaves_out_an_unpriced_model_is_marked(home, project, env):
     report = CacheAnalyzer(TokenCounter("none")).update(timeline)
     total = session_cost(session).total
     marked = spent(total)
-    assert marked.startswith("$") and marked.endswith("+")
+    assert (marked[0], marked[-1]) == ("$", "+")
     assert marked in session_summary(report, subscription=False)
     assert marked in sessions_summary([session], total)
     assert spender_figures(total)[-1] == marked
