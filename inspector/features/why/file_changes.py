@@ -52,11 +52,17 @@ def change_since(
     on_disk = os.path.isabs(file.path)
     return FileChange(
         held=_held(old, [*new, *notes]),
-        new_turn=new[-1].first_turn if new else None,
+        new_turn=_arrival(new, old[-1].first_turn, history) if new else None,
         noted_turn=notes[-1].first_turn if notes else None,
         unsaved=not new and on_disk and sent_at is not None and not saved_since(file.path, sent_at),
         diff=TextDiff(was, now).unified(),
     )
+
+
+def _arrival(new: list[TurnRange[Layer]], old_turn: int, history: SessionHistory) -> int:
+    """When the new text followed the old. A compaction that sends it again leaves no gap."""
+    presence = history.presence([one for one in new if one.first_turn >= old_turn] or new[-1:])
+    return presence.back_turn or presence.first_turn
 
 
 def _shows(layer: Layer, lines: set[str]) -> bool:
