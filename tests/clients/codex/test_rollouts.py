@@ -98,7 +98,7 @@ def test_usage_has_the_names_and_prices_of_every_client(cli, session):
         ("gpt-6.3-astra", 2000, {}, "expiry"),
         ("gpt-5.5", 2000, {}, "unknown"),
         ("gpt-6.3-astra", 60, {"model": "gpt-6.2-sol"}, "change"),
-        ("gpt-6.3-astra", 60, {"effort": "high"}, "unknown"),
+        ("gpt-6.3-astra", 60, {"effort": "high"}, "settings"),
         ("gpt-5.6-sol", 60, {"effort": "high"}, "settings"),
     ],
 )
@@ -108,6 +108,17 @@ def test_a_miss_is_given_only_a_cause_that_shows(cli, home, project, model, paus
     assert (miss["cause"], miss["lost_tokens"]) == (cause, 9000)
     said = f"{miss['explanation']} {miss['fix']}"
     assert not any(word in said for word in ("breakpoint", "TTL", "cache_control", "Claude"))
+
+
+def test_an_effort_that_is_sent_as_an_item_explains_no_miss(cli, session):
+    """The real Codex adds the item while it runs, but changes the field on a resume."""
+    session.reply("One.", 9000, read=1024).prompt("Think.", effort="high")
+    session.item(type="configuration_update", reasoning={"effort": "high"}).reply("Two.", 9100)
+    session.prompt("Go on.", effort="high").reply("Three.", 9200)
+    session.prompt("Resumed.", effort="medium").reply("Four.", 9300)
+    misses = [turn["miss"] for turn in turns(cli, session)[1:]]
+    assert [miss["cause"] for miss in misses] == ["unknown", "unknown", "settings"]
+    assert "the reasoning effort changed" in misses[-1]["explanation"]
 
 
 def test_a_compaction_is_billed_but_is_no_turn(cli, session, project):
@@ -206,6 +217,15 @@ def test_compaction_does_not_read_an_edited_file_again(cli, session, project):
     session.row("compacted", {"replacement_history": [kept]}).prompt("Go on.").reply("Two.", 5000)
     write(project, {"AGENTS.md": RULES.replace("Tuesdays", "Fridays")})
     assert why(cli, session, project, "--text", "Deploy on Fridays")["reason"] == "added-later"
+
+
+def test_new_text_dates_from_before_the_compaction_that_kept_it(cli, session, project):
+    edited = RULES.replace("Tuesdays", "Fridays")
+    write(project, {"AGENTS.md": edited})
+    session.reply("One.", 5000).agents(edited).prompt("Go on.").reply("Two.", 5100)
+    session.row("compacted", {"replacement_history": []})
+    session.agents(edited).prompt("And on.").reply("Three.", 4000)
+    assert why(cli, session, project, "--file", project / "AGENTS.md")["change"]["new_turn"] == 2
 
 
 def test_a_growing_rollout_keeps_the_requests_that_it_has(session):

@@ -22,7 +22,7 @@ from inspector.model.usage import Usage
 from inspector.providers.openai import PROVIDER_ID
 from inspector.util.json_input import timestamp
 
-# These take a change of effort as an item. Older ones take it as a field, which loses the cache.
+# These can take a change of effort as an item. A change of the field loses the cache.
 _TAKES_UPDATES = re.compile(r"gpt-(?:6\.\d|6-astra|[7-9])")
 _NEEDS_OUTPUT = ("function_call", "custom_tool_call", "local_shell_call")
 _UNRECORDED = (unrecorded_part("tools", labels.UNRECORDED),)
@@ -41,6 +41,8 @@ class Replay:
         self._compacted = False
         self._task = Task()
         self._tier: str | None = None
+        self._answered = Task()  # the task of the last answer, which may be another session's
+        self._effort_field: str | None = None
         self.begin(SessionMeta())
 
     def begin(self, meta: SessionMeta) -> None:
@@ -51,6 +53,7 @@ class Replay:
     def _replace_items(self, items: list[InputItem]) -> None:
         self._items = items
         self._reply_start: int | None = None
+        self._answered_items = 0
         self._history, self._built = History(), 0
         self._took_updates: bool | None = None
 
@@ -75,9 +78,22 @@ class Replay:
         for item in self._items[end:]:
             if item.type == "reasoning":
                 item.tokens, left = left, 0
+        self._follow_effort(end)
         if is_own:
             self.requests.append(self._request(answer, end))
             self._compacted, self._unbilled = False, ()
+
+    def _follow_effort(self, end: int) -> None:
+        """The field has the task's effort in a new history, and after a change that no item made.
+
+        A resume with another effort is such a change.
+        """
+        new = self._items[self._answered_items : end]
+        changed = self._task.effort != self._answered.effort
+        by_item = any(item.type == "configuration_update" for item in new)
+        if not self._answered_items or (changed and not by_item):
+            self._effort_field = self._task.effort
+        self._answered, self._answered_items = self._task, end
 
     def _compact(self, compaction: Compaction, is_own: bool) -> None:
         """A compaction is billed but is no turn, so its usage goes to the turn before it."""
@@ -106,7 +122,7 @@ class Replay:
         self._history = self._history.extended(self._messages(new, takes_updates))
         self._built = max(end, self._built)
         params = {
-            "effort": None if takes_updates else self._task.effort,
+            "effort": self._effort_field if takes_updates else self._task.effort,
             "service_tier": None if self._tier == "default" else self._tier,
         }
         return Request(
