@@ -55,6 +55,16 @@ class Layer(Struct, frozen=True, kw_only=True):
         """A tool that is outside the cached prefix, and free until it is referenced."""
         return self.tier == "tools" and bool(self.block.get("defer_loading"))
 
+    def continues(self, earlier: Layer) -> bool:
+        """Whether both are pieces of one copy of a file, which its imports have split."""
+        content = self.span.content
+        is_same = (self.file, self.place, content) == (
+            earlier.file,
+            earlier.place,
+            earlier.span.content,
+        )
+        return bool(self.file and content and is_same and content.strip() not in (self.text or ""))
+
 
 def part_layers(
     part: Part, tier: Tier, index: int, provenance: Provenance, band: str = CONVERSATION

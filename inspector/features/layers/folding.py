@@ -185,9 +185,14 @@ class Folder:
             importers = (one for one in reversed(families) if self._imports(one, name))
             if name and (family := next(importers, None)):
                 family.append(row)
+            elif families and self._continues(row, families[-1][0]):
+                families[-1].append(row)
             else:
                 families.append([row])
         return [family[0] if len(family) == 1 else self._family_row(family) for family in families]
+
+    def _continues(self, row: OutlineRow, first: OutlineRow) -> bool:
+        return row.kind == first.kind == "layer" and self._layer(row).continues(self._layer(first))
 
     def _imports(self, family: Rows, name: str) -> bool:
         files = (self._layer(row) for row in family if row.kind == "layer")
@@ -195,7 +200,8 @@ class Folder:
         return any(name in line.partition("@")[2] for line in lines)
 
     def _family_row(self, family: Rows) -> OutlineRow:
-        first, detail = family[0], f"with {pluralize(len(family) - 1, 'import')}"
+        first, files = family[0], {self._layer(row).file for row in family}
+        detail = f"with {pluralize(len(files) - 1, 'import')}" if len(files) > 1 else ""
         row = fold(first.name, family, detail, self._keys("imports", first.key))
         row.main_layer = first.main_layer
         return row

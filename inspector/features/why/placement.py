@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from inspector.model.layers import CONVERSATION, CountedRequest, Layer
 from inspector.model.parts import FILE_KINDS
 from inspector.model.verdicts import Placement, PromptRole, SimilarPassage
@@ -56,6 +58,20 @@ def place(
         instruction_tokens=instructions,
         similar_passages=tuple(best[:_MOST_SIMILAR]),
     )
+
+
+def place_file(counted: CountedRequest, last: int) -> Placement:
+    """The placement of the copy of a file that ends in layer `last`.
+
+    Imports may split a file into several layers. They count as coming after it.
+    """
+    pieces = [n for n in range(last) if counted.layers[last].continues(counted.layers[n])]
+    pieces.append(last)
+    placement, tokens = place(counted, pieces[0]), counted.tokens
+    if tokens is None or len(pieces) == 1:
+        return placement
+    own = sum(tokens[n] for n in pieces)
+    return replace(placement, tokens=own, tokens_after=sum(tokens[pieces[0] :]) - own)
 
 
 def _similar_passages(

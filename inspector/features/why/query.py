@@ -11,7 +11,7 @@ from inspector.clients.base import LoadedProject
 from inspector.features.extensions.report import next_extensions, session_extensions, with_tokens
 from inspector.features.extensions.text import is_idle
 from inspector.features.why.file_verdicts import FileExplainer
-from inspector.features.why.placement import place
+from inspector.features.why.placement import place, place_file
 from inspector.features.why.sentence_verdicts import SentenceExplainer, match_in_layer
 from inspector.features.why.session_history import LayerCache, SessionHistory
 from inspector.model.environment import Environment, Options
@@ -217,7 +217,7 @@ def placed(verdict: FileVerdict, counted: CountedRequest) -> FileVerdict:
     path = verdict.same_as or verdict.path
     for index, layer in reversed(list(enumerate(counted.layers))):
         if layer.file == path and layer.label.kind in FILE_KINDS:
-            return replace(verdict, placement=place(counted, index))
+            return replace(verdict, placement=place_file(counted, index))
     return verdict
 
 

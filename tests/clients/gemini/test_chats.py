@@ -186,3 +186,21 @@ def test_a_redacted_snapshot_keeps_the_exact_cause(cli, chat, project, tmp_path)
     text = report.read_text(encoding="utf-8")
     assert '"detail":"refused"' in text
     assert "infra" not in text
+
+
+def test_a_file_that_imports_split_is_placed_as_a_whole(cli, chat, project):
+    chat.reply("Done.", 10_000)
+    layers = cli.json("layers", chat.path)["layers"]
+    first, imported, second, prompt = (layer["tokens"] for layer in layers[2:])
+    answer = cli.json("why", project, "--file", project / "GEMINI.md", "--session", chat.path)
+    placement = answer["placement"]
+    assert (placement["position"], placement["tokens"]) == (3, first + second)
+    assert placement["tokens_after"] == imported + prompt
+
+
+def test_a_file_that_imports_split_is_one_row_that_counts_each_import_once(cli, chat, project):
+    write(project, {"docs/style.md": "Name things plainly.\n@names.md\nAnd briefly.\n"})
+    write(project, {"docs/names.md": "Use nouns.\n"})
+    table = cli.run("layers", project, "--for", "gemini", "--all")
+    (row,) = (line for line in table.splitlines() if line.startswith("  Project GEMINI.md"))
+    assert "with 2 imports" in row
