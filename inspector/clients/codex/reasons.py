@@ -1,6 +1,7 @@
 """Why Codex does not send a file, and what to do about it."""
 
 import json
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from inspector.clients.common.reasons import (
 )
 from inspector.clients.common.tool_files import OTHER_TOOL
 from inspector.clients.reasons import Advice, PathFormatter, Reason
+from inspector.model.fixes import FindingGone, Fix
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
 _RAISE_BUDGET = (
@@ -63,9 +65,21 @@ def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
 
 def _wrong_name(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"Codex reads only the exact names {' and '.join(names.OWN_NAMES[::-1])}."
-    advice, folder = misplaced(cause)(file, paths), paths.os_path.dirname(file.path)
-    if file.missing or folder == paths.cwd or not paths.is_below(file.path):
+    return _misplaced(cause, file, paths)
+
+
+def _misplaced(cause: str, file: SkippedFile, paths: PathFormatter) -> Advice:
+    advice, target = misplaced(cause)(file, paths), file.other or file.path
+    folder = paths.os_path.dirname(target)
+    # A move to Codex's own folder is no move within the project, wherever that folder lies.
+    is_nested = paths.is_below(target) and file.path.startswith(folder + paths.os_path.sep)
+    if file.missing or folder == paths.cwd or not is_nested:
         return advice
+    if isinstance(fix := advice.action, Fix):
+        # No session that starts here is sent the file, so that cannot be the goal.
+        goal = FindingGone(file.reason, file.path)
+        title = f"{fix.title}, for sessions that start in {paths.name(folder)}"
+        advice = replace(advice, action=replace(fix, title=title, goal=goal))
     then = f"Even then, it is sent only when Codex starts in {paths.name(folder)} or below."
     return replace(advice, remedy=f"{advice.remedy} {then}")
 
@@ -214,7 +228,7 @@ REASONS = reason_table(
     Reason(
         "wrong-location",
         "Wrong folder",
-        misplaced("Codex does not look for this name in {folder}."),
+        partial(_misplaced, "Codex does not look for this name in {folder}."),
         "warning",
     ),
     Reason(

@@ -106,4 +106,15 @@ def test_a_check_at_the_root_warns_of_nested_files_that_no_start_would_send(cli,
 def test_a_rename_below_the_working_directory_is_not_promised_to_be_enough(cli, project):
     write(project, {".git/HEAD": "", "mobile/AGENT.md": "Use Swift.\n"})
     assert "only when Codex starts in mobile" in cli.run("check", project, *CODEX)
+    assert "for sessions that start in mobile" in cli.run("fix", project, *CODEX)
+    (project / "mobile/AGENT.md").rename(project / "mobile/AGENTS.md")
     assert "`prompt-inspector check --for codex`" in cli.run("fix", project, *CODEX)
+
+
+@pytest.mark.parametrize("wrong", ["infra/AGENT.md", "infra/.codex/AGENTS.md"])
+def test_a_misplaced_file_below_the_working_directory_can_be_moved(cli, project, wrong):
+    write(project, {wrong: "Use Terraform.\n", ".git/HEAD": ""})
+    about = (project, "--for", "codex", "--file", project / wrong)
+    assert "only when Codex starts in infra" in cli.json("why", *about)["fix"]
+    cli.run("fix", *about, "--apply")
+    assert (project / "infra/AGENTS.md").read_text() == "Use Terraform.\n"
