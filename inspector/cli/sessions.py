@@ -11,6 +11,7 @@ from inspector.clients import chosen_clients, client_by_id
 from inspector.clients.combined_sessions import CombinedSessions
 from inspector.features.cost import session_text as wording
 from inspector.features.sessions.json import session_json
+from inspector.features.sessions.lookup import other_agents_hint
 from inspector.model.sessions import RecordedSession
 from inspector.providers.catalogue import require_good_prices
 from inspector.providers.pricing import SessionCost, session_cost, sessions_cost
@@ -33,7 +34,8 @@ def run(args: Namespace) -> int:
         print_json({"sessions": [session_json(*pair) for pair in costs], "usd": total.usd})
         return 0
     if not sessions:
-        say(wording.no_sessions(path, env, clients))
+        hint = other_agents_hint(path, env, args.for_client)
+        say(f"{wording.no_sessions(path, env, clients)} {hint}".strip())
         return 0
     ids = {session.id for session in sessions}
     length = next(n for n in count(8) if len({one[:n] for one in ids}) == len(ids))

@@ -7,7 +7,8 @@ from itertools import count
 
 from inspector.cli import options
 from inspector.cli.output import print_json, print_table, say
-from inspector.clients import ALL, chosen_clients
+from inspector.clients import ALL, chosen_clients, client_by_id
+from inspector.features.sessions.lookup import other_agents_hint
 from inspector.features.usage import text as wording
 from inspector.features.usage.json import spending_json
 from inspector.features.usage.period import Period, parse_day
@@ -91,8 +92,13 @@ def run(args: Namespace) -> int:
         say()
         for caveat in wording.caveats(spending, env.home):
             say(one_line(caveat))
+    elif args.session:
+        say(wording.NOT_HERE)
+    elif hint := other_agents_hint(project, env, args.for_client):
+        name = client_by_id(args.for_client).terms.name
+        say(f"No {name} sessions {wording.period_name(period)}. {_LONGER} {hint}")
     else:
-        say(wording.NOT_HERE if args.session else f"{wording.no_sessions(period)} {_LONGER}")
+        say(f"{wording.no_sessions(period)} {_LONGER}")
     for problem in spending.problems:
         say(one_line(wording.problem(problem, env.home)))
     return 0

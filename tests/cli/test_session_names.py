@@ -4,6 +4,7 @@ import pytest
 
 from inspector.clients.claude_code.locations import folder_name
 from inspector.clients.claude_code.transcript.writer import TranscriptWriter
+from tests.support.other_clients import Rollout
 
 
 def record(home, project, session_id, turns):
@@ -49,3 +50,18 @@ def test_a_folder_with_that_name_wins(cli, project):
 def test_diff_and_why_take_names_too(cli):
     assert cli.json("diff", "abc1", "latest", "--count", "quick")["layers"]
     assert cli.json("why", "--session", "abc1", "--text", "Go on.")["verdict"] == "sent"
+
+
+@pytest.mark.parametrize(
+    ("command", "status"), [(("turns", "latest"), 2), (("sessions",), 0), (("usage",), 0)]
+)
+def test_an_empty_answer_names_the_agent_that_has_sessions(
+    cli, home, tmp_path, monkeypatch, command, status
+):
+    (folder := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(folder)
+    assert "--for" not in cli.run(*command, status=status)
+    Rollout(home, folder).prompt("Hi.").reply("Hello.", 5000)
+    said = " ".join(cli.run(*command, status=status).split())
+    assert "add --for codex" in said
+    assert "gemini" not in said

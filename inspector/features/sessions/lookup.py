@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from inspector.clients import all_clients, client_by_id
+from inspector.clients import all_clients, chosen_clients, client_by_id
 from inspector.clients.base import Client
 from inspector.model.environment import Environment
 from inspector.model.errors import InputError
@@ -18,7 +18,9 @@ def transcript_named(name: str, folder: str, env: Environment, client_id: str | 
     if name == LATEST:
         head = next(client_by_id(client_id).session_finder(folder, env).heads(), None)
         if head is None:
-            raise InputError("no session has been recorded for it", folder)
+            hint = other_agents_hint(folder, env, client_id)
+            whose = f" by {client_by_id(client_id).terms.name}. {hint}" if hint else ""
+            raise InputError(f"no session has been recorded for it{whose}", folder)
         return head.path
     clients = [client_by_id(client_id)] if client_id else all_clients()
     found = _matches(name, ((client, folder) for client in clients), env) or _matches(
@@ -28,6 +30,19 @@ def transcript_named(name: str, folder: str, env: Environment, client_id: str | 
     if len(found) > 1 and not exact:
         raise InputError(f"the ids of {len(found)} sessions start with {name!r}; give more of it")
     return next(iter(exact or found), None)
+
+
+def other_agents_hint(folder: str | None, env: Environment, client_id: str | None) -> str:
+    """Which agents that were not asked about have sessions of this project, or of any."""
+
+    def has_sessions(client: Client) -> bool:
+        if folder is None:
+            return any(client.known_projects(env))
+        return any(client.session_finder(os.path.realpath(folder), env).heads())
+
+    asked = {client.id for client in chosen_clients(client_id)}
+    others = (one for one in all_clients() if one.id not in asked and has_sessions(one))
+    return " ".join(f"For the sessions of {one.terms.name}, add --for {one.id}." for one in others)
 
 
 def _matches(name: str, projects: Iterable[tuple[Client, str]], env: Environment) -> dict[str, str]:
