@@ -112,8 +112,12 @@ def target(args: Namespace) -> tuple[str, Environment]:
     if args.source and not args.wants_folder:
         path = session_path(args.source, os.curdir, env, options(args, os.curdir).client)
     if args.wants_folder and not os.path.isdir(path):
+        if not os.path.exists(path):
+            raise InputError("there is no such folder", path)
         raise InputError(
-            "it is not a folder" if os.path.exists(path) else "there is no such folder", path
+            "this command takes a project's folder; for a file, use `layers` or `turns`, or open "
+            "it in the window",
+            path,
         )
     return path, env
 

@@ -78,4 +78,6 @@ def test_the_version_of_the_newest_session_in_any_project_applies(cli, project, 
 
 def test_bad_input_is_refused(cli, project):
     assert "no such folder" in cli.run("files", project / "gone", status=2)
+    (project / "report.json").write_text("{}")
+    assert "takes a project's folder" in cli.run("files", project / "report.json", status=2)
     assert "--settings" in cli.run("files", project, "--", "--settings", "gone.json", status=2)
