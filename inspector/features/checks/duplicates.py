@@ -12,6 +12,7 @@ from inspector.model.findings import Finding
 # purpose, and costs next to nothing.
 _SHORTEST = 80
 _QUOTED = 60
+_HEADING = re.compile(r"(#{1,6})[ \t]")
 
 Count = Callable[[str], int | None]
 
@@ -57,7 +58,8 @@ def repeated_text(passages: Iterable[Passage], later: Iterable[Passage] = ()) ->
 def repeated_lines(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> dict[int, str]:
     """The paragraphs and list items of one copy that are repeated in full, by their first line.
 
-    `starts` has the sentence that each repeat starts with in that copy.
+    `starts` has the sentence that each repeat starts with in that copy. A heading that has
+    nothing else under it is included.
     """
     text = starts[0].passage.text
     lines, found = _lines(text), list(statements(text))
@@ -71,7 +73,29 @@ def repeated_lines(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> dic
                 repeated[first + 1] = "".join(lines[first : first + statement.line_count])
             elif statement.lines_before + 1 > start:
                 break
-    return repeated
+    return repeated | _emptied_headings(lines, _line_numbers(repeated))
+
+
+def _line_numbers(repeated: dict[int, str]) -> set[int]:
+    return {n for first, lines in repeated.items() for n, _ in enumerate(_lines(lines[:-1]), first)}
+
+
+def _emptied_headings(lines: Sequence[str], gone: set[int]) -> dict[int, str]:
+    """The headings that would have nothing left under them without those lines."""
+    emptied: dict[int, str] = {}
+    # From the bottom up: the level of the next line that stays (7 for text), and whether any
+    # line before that one goes.
+    level_below, lost = 0, False
+    for number, line in reversed(list(enumerate(lines, 1))):
+        if number in gone:
+            lost = True
+        elif line.strip():
+            heading = _HEADING.match(line)
+            if heading and lost and level_below <= len(heading[1]):
+                emptied[number] = line
+            else:
+                level_below, lost = len(heading[1]) if heading else 7, False
+    return emptied
 
 
 def _lines(text: str) -> list[str]:
@@ -138,7 +162,7 @@ def _tokens(repeats: list[Repeat], whole: str, count: Count) -> int | None:
     if len(_plain("".join(repeated.values()))) < len(_plain(whole)):
         return count(whole)
     text = repeats[0].start.passage.text
-    gone = {n for first, lines in repeated.items() for n, _ in enumerate(_lines(lines[:-1]), first)}
+    gone = _line_numbers(repeated)
     kept = "".join(line for number, line in enumerate(_lines(text), 1) if number not in gone)
     before, after = count(text), count(kept)
     return None if before is None or after is None else before - after

@@ -16,6 +16,7 @@ from inspector.features.savings import fixes
 from inspector.features.savings import text as wording
 from inspector.features.savings.duplicates import duplicates
 from inspector.features.savings.evidence import FEWEST_SESSIONS, Evidence
+from inspector.features.savings.mentions import mentions
 from inspector.features.savings.saving import Kind, Saving, Savings
 from inspector.features.usage.period import Period
 from inspector.model.errors import InputError
@@ -139,8 +140,15 @@ class SavingsFinder:
     def _paths(self) -> PathFormatter:
         return PathFormatter.of(self._project.at_start.load_result)
 
+    @cached_property
+    def _instructions(self) -> str:
+        return "\n".join(text for _, text in self._project.at_start.checks().prose())
+
     def _unused(self, trimming: Trimming, group: str) -> list[Extension]:
-        """Those that enough sessions were sent, none of them used, and a new one would be sent."""
+        """Those that enough sessions were sent, none of them used, and a new one would be sent.
+
+        One that the instructions name is left alone, or they would ask for what is not there.
+        """
         sent, evidence = sent_extensions(self._project), self._evidence
         working = (one for one in self._project.extensions if one.available)
         needed = [feature for one in working for feature in trimming.needed_by(one)]
@@ -151,7 +159,14 @@ class SavingsFinder:
             names = {
                 (group, _short(one)) for one in (feature.name, *trimming.other_names(extension))
             }
-            return evidence.sessions_with(feature) >= FEWEST_SESSIONS and used.isdisjoint(names)
+            return (
+                evidence.sessions_with(feature) >= FEWEST_SESSIONS
+                and used.isdisjoint(names)
+                and not any(
+                    mentions(self._instructions, name)
+                    for name in {extension.name, *(short for _, short in names)}
+                )
+            )
 
         return [one for one in sent if fixes.group_of(one) == group and is_unused(one)]
 
@@ -204,11 +219,14 @@ class SavingsFinder:
             return
         yield from (one for one in each if not one.fixes)
         together = cut(fixable, is_full)
-        proved = self._proved(*together.fixes)
+        proved, saved = self._counted(together.fixes)
+        feature, tokens = trimming.feature(fixable[0]), saved or together.tokens
         members = {one.name: one for one in each if one.fixes}
         yield replace(
             together,
             name=wording.group_name(fixable),
+            tokens=tokens,
+            usd=self._evidence.cost(feature, tokens, self._period),
             sessions=min(self._evidence.sessions_with(trimming.feature(one)) for one in fixable),
             file=None,
             is_group=True,

@@ -262,3 +262,48 @@ def test_a_hook_fails_once_its_server_is_turned_off(cli, project, off, state, re
     write(project / ".claude/settings.local.json", {"disabledMcpjsonServers": [off]})
     (hook,) = (x for x in cli.json("extensions", project)["extensions"] if x["kind"] == "hook")
     assert (hook["command"], hook["state"], hook["reason"]) == ("guard/scan", state, reason)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "is_offered"),
+    [
+        ("Use the deploy skill for releases.", False),
+        ("To release, run /deploy.", False),
+        ("Releases go through `deploy`.", False),
+        ("Never deploy on a Friday. The scripts are in ops/deploy.", True),
+    ],
+)
+def test_a_skill_that_the_instructions_name_is_not_offered(
+    project, run_sessions, savings, instruction, is_offered
+):
+    skill(project, "deploy")
+    write(project / "CLAUDE.md", instruction)
+    run_sessions(skills=["deploy"])
+    assert ("deploy" in savings()) == is_offered
+
+
+def test_a_group_saves_what_its_fix_says(cli, project, run_sessions):
+    write(project / ".claude/settings.json", {"model": MODEL})
+    names = ["one", "two", "three"]
+    for name in names:
+        skill(project, name)
+    run_sessions(skills=names)
+    (group,) = cli.json("savings", project)["groups"]
+    (fix,) = cli.json("fix", project, "--only", group["fix_id"])["fixes"]
+    assert group["tokens"] == -fix["token_delta"]
+
+
+@pytest.mark.parametrize(
+    ("after", "left"),
+    [
+        ("## Tags\nSign them.\n", "# Git\n## Tags\nSign them.\n"),
+        ("### Tags\nSign them.\n", "# Git\n## Commits\n### Tags\nSign them.\n"),
+    ],
+)
+def test_a_heading_goes_with_the_last_text_under_it(cli, project, savings, after, left):
+    write(project / "CLAUDE.md", SHARED)
+    rule = project / ".claude/rules/git.md"
+    write(rule, f"# Git\n## Commits\n{SHARED}{after}")
+    (saving,) = savings().values()
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    assert rule.read_text() == left
