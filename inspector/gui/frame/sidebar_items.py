@@ -183,7 +183,7 @@ def _session_entries(
             "session" if main else "subagent",
             one_line(one.title, 200),
             f"{when if main else 'Subagent'} · {turns}",
-            money(spend.usd),
+            money(spend.usd) + "+" * bool(spend.unpriced and spend.usd is not None),
             price + (agents if main else ""),
             one.transcript,
             open=one.transcript == opened,
