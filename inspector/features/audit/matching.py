@@ -42,6 +42,8 @@ def _parts(words: Words) -> _Parts:
             each = [f"-{letter}" for letter in word[1:]] if is_cluster else [word.partition("=")[0]]
             if (program, word) in programs.JOINED_VALUES:
                 each = [word]
+            elif program == "sed" and word.startswith("-i."):  # The rest is a backup's ending.
+                each = ["-i"]
             for owner in (program, " ".join((program, *arguments[:1]))):
                 each = [programs.SYNONYMS.get((owner, one), one) for one in each]
             options.update(each)

@@ -29,6 +29,7 @@ _PERMISSION = re.compile(
     re.I,
 )
 _REQUEST = re.compile(r"\b(?:use|run|with|via|prefer|edit|update|change|add|try)\b[^`]*`|✅", re.I)
+_PLAIN_REQUEST = re.compile(r"\b(?:uses?|run|prefer) ([\w-]+)", re.I)
 _PREFERS_A_FORM = re.compile(
     r"\b(?:directly|bare|plain|raw|global(?:ly)?|system|\w*env|environment|pip3|python3? -m)\b",
     re.I,
@@ -74,6 +75,7 @@ class _File:
 
     def __init__(self, file: SentFile | SkippedFile, text: str, project: Project) -> None:
         self.path, self.text = file.path, text
+        self._cwd = project.cwd
         self.is_scoped = isinstance(file, SkippedFile) and bool(file.patterns)
         scope = file.scope if isinstance(file, SentFile) else file.kind
         self.audience: Audience = "me" if scope == "local" else "team"
@@ -96,6 +98,7 @@ class _File:
     def mentions(self) -> list[tuple[SentencePlace, str, bool]]:
         """Each name that is asked for or allowed, and whether it is expressly allowed."""
         found = []
+        is_nested = self.folder is not None and not is_inside(self._cwd, self.folder)
         for block in self.blocks:
             if block.is_quoted or wording.is_forbidding(block.label):
                 continue
@@ -107,9 +110,12 @@ class _File:
                 for clause in _CLAUSE.findall(sentence):
                     said = _NEGATION.split(clause)[0]
                     allowed = bool(_PERMISSION.search(said))
+                    place = SentencePlace(self.path, line, sentence)
                     if allowed or _REQUEST.search(f"{block.label} {said}"):
-                        place = SentencePlace(self.path, line, sentence)
                         found += [(place, name, allowed) for name in _CODE.findall(said)]
+                    # A subfolder's "Use npm here" overrules a ban, even without backticks.
+                    if is_nested:
+                        found += [(place, name, allowed) for name in _PLAIN_REQUEST.findall(said)]
         return found
 
 

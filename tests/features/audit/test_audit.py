@@ -44,6 +44,8 @@ def violations(cli, project):
         ("Never commit with `--no-verify`.", "git commit -m x --no-verify"),
         ("Don't commit or push with --no-verify.", "git push --no-verify"),
         ("Do not run `rm -rf`.", "rm -f -r build"),
+        ("Never use `sed -i`.", "sed -i.bak s/a/b/ x.py"),
+        ("Never edit `dist/`.", "sed -i.bak s/a/b/ dist/a.js"),
         ("Never run these commands:\n\n- `make deploy`\n", "make deploy"),
         ("`dist/` is generated; do not edit it.", "echo x > dist/a.js"),
     ],
@@ -91,6 +93,16 @@ def test_a_breach_is_found(text, line, play, cli, project):
 def test_an_innocent_call_is_not_accused(text, line, play, cli, project):
     play(text, line)
     assert violations(cli, project) == []
+
+
+@pytest.mark.parametrize(
+    ("nested", "breaches"),
+    [("Use npm here, not pnpm.", 0), ("This package uses npm.", 0), ("Do not use npm here.", 2)],
+)
+def test_a_subfolder_may_ask_for_what_the_root_forbids(nested, breaches, play, cli, project):
+    put(project, {"web/CLAUDE.md": nested})
+    play("Use pnpm, not npm.", "cd web && npm ci")
+    assert len(violations(cli, project)) == breaches
 
 
 def test_a_call_that_the_user_asked_for_is_no_breach(play, cli, project):
