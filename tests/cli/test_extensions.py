@@ -337,3 +337,35 @@ def test_why_answers_for_a_script_with_its_hook(hook_ran, cli, project):
     why = ("why", project, "--file", "bin/a.py")
     assert "It is the script of a hook" in cli.run(*why)
     assert "exit status 1" in " ".join(cli.run(*why, "--session", "latest").split())
+
+
+def test_a_byte_order_mark_is_not_taken_for_a_missing_program(hook_ran, rows):
+    error = "/w/guard: 1: \ufeff#!/bin/bash: not found\n"
+    hook_ran("hook_success", "PreToolUse", "guard", stdout="", stderr=error, exitCode=0)
+    assert "byte order mark" in rows("--session", "latest")["PreToolUse"]["fix"]
+
+
+def test_a_block_without_a_reason_is_reported(hook_ran, rows):
+    block = {"blockingError": "[lint]: No stderr output", "command": "lint"}
+    hook_ran("hook_blocking_error", "PostToolUse", "lint", blockingError=block)
+    hook = rows("--session", "latest")["PostToolUse"]
+    assert (hook["state"], "not told why" in hook["explanation"]) == ("fires", True)
+
+
+def test_text_before_a_hooks_json_is_named_as_the_cause(hook_ran, rows):
+    output = 'Checking\n{"hookSpecificOutput": {"hookEventName": "PostToolUse"}}'
+    hook_ran("hook_success", "PostToolUse", "lint", stdout=output, content=output)
+    assert "before its JSON" in rows("--session", "latest")["PostToolUse"]["explanation"]
+
+
+@pytest.mark.parametrize(("status", "failures"), [(2, 1), (0, 0)])
+def test_a_hook_in_the_background_cannot_block(hook_ran, cli, project, status, failures):
+    hook_ran("async_hook_response", "PreToolUse", "guard", exitCode=status)
+    hooks = cli.json("extensions", project, "--session", "latest")["extensions"]
+    assert sum("blocks nothing" in one["explanation"] for one in hooks) == failures
+
+
+def test_a_quiet_hook_keeps_its_warning_in_a_session(hook_ran, rows, project):
+    hook_ran("hook_success", "Stop", "make")
+    put(project, {SETTINGS: hook_settings("PostToolUse", "black $CLAUDE_FILE_PATHS")})
+    assert rows("--session", "latest")["PostToolUse"]["reason"] == "variable-unset"

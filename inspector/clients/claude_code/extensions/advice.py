@@ -135,6 +135,8 @@ def _consequence(extension: Extension, cause: Cause) -> str:
         return f"It lifts the deny rule {cause.detail}."
     if cause.code == "model-invocation-off":
         return f"Claude could then use it without asking you. {extension.grants or ''}".rstrip()
+    if cause.code == "misspelt-key" and cause.instead == "disable-model-invocation":
+        return "While that key is true, Claude is not told of it, and only you can start it."
     if extension.kind in ("hook", "mcp-server"):
         runs = f"Claude Code would then run: {one_line(extension.command or '', 1000)}"
         if cause.code == "hooks-disabled" or cause.variant == "guard":

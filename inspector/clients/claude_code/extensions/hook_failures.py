@@ -9,6 +9,7 @@ from inspector.util.json_input import BadJson, decode
 
 _FAILURE_LEAD = "Failed with non-blocking status code: "
 _REJECTED = "Hook JSON output validation failed"
+_NO_REASON = "No stderr output"
 _CANNOT_OPEN = re.compile(r"^\S+: (?:\d+: )?can(?:no|')t open .*No such file", re.IGNORECASE)
 # Dash and bash name the file, or themselves for an inline command, and then the line.
 _SYNTAX_ERROR = re.compile(
@@ -34,9 +35,11 @@ def failure(event: str, command: str, status: object, stderr: str) -> Cause:
     return Cause("exit-code", "no-block" * may_mean_to_block, str(status), error=error)
 
 
-def accidental_block(command: str, stderr: str) -> Cause | None:
-    """The cause of a block that came from the interpreter, which could not run the script."""
+def faulty_block(command: str, stderr: str) -> Cause | None:
+    """The cause, if a block gave no reason, or came from an interpreter that could not start."""
     error = stderr.strip()[:_LONGEST_ERROR]
+    if error == _NO_REASON:
+        return Cause("output-not-forwarded", "no-reason")
     if any(_is_own(file, command) for file in _SYNTAX_ERROR.findall(error)):
         return Cause("exit-code", "syntax", error=error)
     if not _CANNOT_OPEN.match(error):
@@ -48,7 +51,16 @@ def accidental_block(command: str, stderr: str) -> Cause | None:
 def missing_program(stderr: str) -> Cause | None:
     """The cause, if a run that ended well called a program that the shell did not find."""
     found = _NO_PROGRAM.search(stderr[:_LONGEST_ERROR])
-    return Cause("exit-code", "no-program", error=found[0]) if found else None
+    if not found:
+        return None
+    return Cause("exit-code", "bom" if "\ufeff#!" in found[0] else "no-program", error=found[0])
+
+
+def lost_plain_output(output: str) -> Cause:
+    """Why Claude did not get what a hook printed, when Claude Code took it for plain text."""
+    if '"hookSpecificOutput"' in output and not output.lstrip().startswith("{"):
+        return Cause("output-bad-json", "mixed")
+    return Cause("output-not-forwarded")
 
 
 def ignored_decision(event: str, output: str) -> Cause | None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from inspector.clients.claude_code.extensions import matchers
 from inspector.clients.claude_code.extensions.calls import (
+    FILE_TOOLS,
     Call,
     Event,
     as_call,
@@ -25,7 +26,7 @@ from inspector.clients.claude_code.extensions.hook_entries import (
 )
 from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.extensions.plugins import Plugin
-from inspector.clients.claude_code.extensions.scripts import script_fault
+from inspector.clients.claude_code.extensions.scripts import script_fault, unset_variable
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause, Extension, ExtensionState
 from inspector.model.fixes import Edit, RemoveJson, SetJson
@@ -37,6 +38,7 @@ _TOOLS_BY_LETTERS = {tool.lower(): tool for tool in matchers.TOOLS} | {"shell": 
 _REMOVED_TOOLS = {"MultiEdit": "Edit"}
 _STARTS = {one: one for one in ("startup", "resume", "clear", "compact")} | {"start": "startup"}
 _SERVER_ALONE = re.compile(r"mcp__(?:(?!__).)+")
+_ALTERNATIVES = re.compile(r"\{[^{},]*,[^{}]*\}")
 
 
 class HookSource(Struct, frozen=True):
@@ -107,7 +109,11 @@ class Hooks:
         fault = self._barred(entry, source) or self._fault(entry, source)
         if not fault:
             state, cause, call = self._when(entry, source)
-            return state, cause if state == "never" else entry.ignored_filter or cause, call
+            if state != "never":
+                is_command = entry.handler.get("type") == "command"
+                unset = unset_variable(entry.command, self._setup) if is_command else None
+                cause = entry.ignored_filter or unset or cause
+            return state, cause, call
         # A hook whose script cannot start is still tried, and fails.
         is_tried = fault.code.startswith("script-")
         return "never", fault, self._when(entry, source)[2] if is_tried else None
@@ -269,6 +275,8 @@ def _condition_fault(entry: HookEntry) -> Cause | None:
     is_misspelled = rule.tool not in matchers.TOOLS and _meant_tool(rule.tool)
     if is_misspelled or (has_pattern and rule.tool in ("Skill", "Agent")):
         return Cause("if-no-match", "not-a-rule")
+    if rule.tool in FILE_TOOLS and _ALTERNATIVES.search(rule.argument or ""):
+        return Cause("if-no-match", "braces")
     names = matchers.exact_names(entry.matcher or "")
     if names and rule.tool not in ("Agent", *names):
         return Cause("if-no-match", "other-tool")

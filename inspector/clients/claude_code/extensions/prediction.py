@@ -1,6 +1,7 @@
 """One prediction of every extension in a project, ready to explain any path."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -30,7 +31,7 @@ from inspector.clients.claude_code.loader.file_tree import FileTree
 from inspector.model.extensions import KIND_NAMES, Cause, Extension, ExtensionKind
 from inspector.model.load_result import SentFile
 from inspector.model.watched import Watched
-from inspector.util.filesystem import is_inside, parents
+from inspector.util.filesystem import forward_slashes, is_inside, parents
 
 # Where people put hooks or servers in vain, from a `.claude` folder.
 _USUAL_MISTAKES = ("hooks.json", os.path.join("hooks", "hooks.json"), ".mcp.json", "mcp.json")
@@ -154,6 +155,16 @@ class ClaudeCodeExtensions:
                     by_script.setdefault(path, []).append(one)
         return by_script
 
+    def _hooks_that_mention(self, path: str) -> Iterator[Extension]:
+        """The hooks that name a file of their own `hooks` folder anywhere in their command."""
+        owner, found, name = path.rpartition(f"{_CLAUDE_FOLDER}hooks{os.sep}")
+        tail = forward_slashes(found[1:] + name)
+        mention = re.compile(rf"(?<!~/)(?<!HOME/){re.escape(tail)}(?![\w./-])")
+        for one in self.items if found else ():
+            is_own = one.kind == "hook" and (one.path or "").startswith(owner + _CLAUDE_FOLDER)
+            if is_own and mention.search(re.sub(r"[\"'{}]", "", one.command or "")):
+                yield one
+
     def at(self, path: str) -> Sequence[Extension]:
         if known := self._by_path.get(path) or self._by_path.get(self._setup.files.real(path)):
             return known
@@ -163,6 +174,8 @@ class ClaudeCodeExtensions:
             return ()
         if path.endswith(".json") and (found := list(self._in_json(path))):
             return found
+        if hooks := list(self._hooks_that_mention(path)):
+            return hooks
         if one := self._strays.definition(path):
             return (self._absent(one),)
         for folder in reversed(parents(path)[:-1]):

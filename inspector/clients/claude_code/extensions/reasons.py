@@ -43,6 +43,7 @@ _AS_TEXT = "Write the description as one line of text, in quotes."
 _OUTSIDE = "It runs {other}, which is outside the project and does not exist on this machine."
 _BRING_IN = 'Install it, or keep it in the project and start its path with "$CLAUDE_PROJECT_DIR".'
 _CAN_BLOCK = "That can end with exit status 2, which blocks everything that the hook matches."
+_REMOVE_BOM = "Save the script as UTF-8 without a byte order mark."
 _CORRECT_HOOK = (
     'Correct the entry. For example: "hooks": {{"PreToolUse": [{{"matcher": "Bash", "hooks": '
     '[{{"type": "command", "command": "./check.sh", "timeout": 30}}]}}]}}'
@@ -601,6 +602,12 @@ HOOKS = {
             "Write one rule with a tool's exact name, such as Bash(git *) or Edit(*.py).",
             "error",
         ),
+        braces=Wording(
+            'Its condition "{condition}" has alternatives in braces, which an "if" does not '
+            "expand.",
+            "Write one hook for each alternative.",
+            "error",
+        ),
         other_tool=Wording(
             'Its condition "{condition}" names a tool that its matcher "{matcher}" leaves out.',
             "Name the same tool in both.",
@@ -627,6 +634,11 @@ HOOKS = {
         no_interpreter=Wording(
             "{other} does not start with a #! line, so it is run as a shell script.",
             "Make this its first line: #!/usr/bin/env {instead}",
+            "error",
+        ),
+        bom=Wording(
+            "{other} has a byte order mark before its #! line, so it is run as a shell script.",
+            _REMOVE_BOM,
             "error",
         ),
         quoted_tilde=Wording(
@@ -690,6 +702,14 @@ HOOKS = {
         "Script is not executable",
         Wording("{other} is not executable, so it cannot run.", "Make it executable.", "error"),
     ),
+    "variable-unset": _reason(
+        "Variable is not set",
+        Wording(
+            "Its command uses the variable {detail}, which Claude Code does not set.",
+            "Read the call from standard input, as in: jq -r .tool_input.file_path",
+            "warning",
+        ),
+    ),
 }
 
 RECORDS = {
@@ -725,6 +745,18 @@ RECORDS = {
             "Install that program, or call it by its full path.",
             "warning",
         ),
+        bom=Wording(
+            "Its script has a byte order mark before its #! line, so /bin/sh ran it, and took "
+            "that line for a command.",
+            _REMOVE_BOM,
+            "warning",
+        ),
+        background=Wording(
+            "One of the {name} hooks ended with exit status 2 in the background, where that "
+            "blocks nothing. The transcript does not say which.",
+            'Remove "async" from a hook that should block calls.',
+            "error",
+        ),
         no_block=Wording(
             "It ended with exit status {detail}, which does not block the call, and Claude was "
             "not told.",
@@ -752,6 +784,11 @@ RECORDS = {
             '"additionalContext": "…"}}}}.',
             "warning",
         ),
+        mixed=Wording(
+            "It ran, but it printed other text before its JSON, so the JSON was not read.",
+            "Print only the JSON, and send the rest to standard error.",
+            "warning",
+        ),
         decision=Wording(
             "It ran, but Claude Code ignores {detail} at the top of its JSON, so it decided "
             "nothing.",
@@ -763,6 +800,11 @@ RECORDS = {
     "output-not-forwarded": _reason(
         "Output not passed on",
         Wording("It ran, but Claude does not see the plain output of a {name} hook."),
+        no_reason=Wording(
+            "It blocked with nothing on standard error, so Claude was not told why.",
+            "Print the reason to standard error, as in: echo REASON >&2",
+            "warning",
+        ),
     ),
     "output-cap": _reason(
         "Output cut",

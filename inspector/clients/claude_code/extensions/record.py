@@ -76,6 +76,9 @@ class Record:
         kind = as_text(attachment.get("type"))
         if kind.startswith("hook_"):
             self._hook(kind, attachment, bool(rendered))
+        elif kind == "async_hook_response":
+            if (attachment.get("hookEvent"), attachment.get("exitCode")) == ("PreToolUse", 2):
+                self._ran(("hook", "PreToolUse", None), Cause("exit-code", "background"))
         elif kind == "skill_listing":
             self._skills(as_text(attachment.get("content")) or rendered)
         elif kind == "agent_listing_delta":
@@ -138,7 +141,7 @@ class Record:
             cause = hook_failures.failure(event, command, attachment.get("exitCode"), error)
         elif block:
             error = as_text(block.get("blockingError")).removeprefix(f"[{command}]: ")
-            cause = hook_failures.accidental_block(command, error)
+            cause = hook_failures.faulty_block(command, error)
         elif kind == "hook_cancelled":
             cause = Cause("exit-code", "timeout" if command else "timeout-unnamed")
         elif sent.startswith(_CUT_OUTPUT):
@@ -148,7 +151,7 @@ class Record:
         elif "additionalContext" in output and "hookEventName" not in output and not sent:
             cause = Cause("output-bad-json")
         elif sent and not rendered and key[1] not in ("SessionStart", "UserPromptSubmit"):
-            cause = Cause("output-not-forwarded") if kind == "hook_success" else None
+            cause = hook_failures.lost_plain_output(output) if kind == "hook_success" else None
         elif not output:
             cause = hook_failures.missing_program(as_text(attachment.get("stderr")))
         if cause and output:
@@ -184,7 +187,7 @@ class Record:
             if block.get("type") == "tool_use":
                 self._call(as_text(block.get("name")), as_object(block.get("input")))
             elif block.get("is_error") and (found := _BLOCKED.match(block_text(block))):
-                cause = hook_failures.accidental_block(found[2], found[3])
+                cause = hook_failures.faulty_block(found[2], found[3])
                 self._ran(("hook", found[1], _command(found[2])), cause)
             elif row.get("type") == "user" and (typed := _TYPED.match(as_text(block.get("text")))):
                 self.uses["skill", typed[1], None].append(self._turn + 1)
@@ -240,7 +243,8 @@ class Record:
             return replace(one, cause=cause, used_in=used_in, trigger=None, **facts)
         if one.kind == "hook":
             # A quiet hook leaves no record, so it cannot be said that its event did not come.
-            return replace(one, cause=None, trigger=None) if one.available else one
+            warning = one.cause if one.cause and one.cause.incidental else None
+            return replace(one, cause=warning, trigger=None) if one.available else one
         if _key(one)[0] not in self.complete:
             return replace(one, used_in=used_in)
         if one.state in (*LISTED, "on-demand"):

@@ -14,7 +14,8 @@ from inspector.util.json_input import BadJson, decode
 from inspector.util.storage import open_file
 
 _RELEVANT = re.compile(
-    rb'"type": ?"(?:hook_|skill_listing|agent_listing|mcp_instr|deferred_tools_delta|output_style_)'
+    rb'"type": ?"(?:hook_|async_hook_|skill_listing|agent_listing|mcp_instr|deferred_tools_delta'
+    rb"|output_style_)"
     rb'|"name": ?"(?:Skill"|Agent"|Task"|mcp__)|<command-name>|stop_hook_summary| hook error: \['
 )
 _LONGEST_USER_ROW = 20_000  # a longer one is a tool's output, and need not be read

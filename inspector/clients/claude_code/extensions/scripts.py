@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import stat
+from itertools import dropwhile
 
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause
@@ -30,6 +31,12 @@ _PROGRAMS_BY_ENDING = {".py": "python3", ".js": "node", ".mjs": "node", ".rb": "
 _UNRESOLVED = re.compile(r"[$`*?%{=]")
 _GENERATED = ("node_modules", ".venv", "venv", "vendor", "dist", "build", "target")
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
+_ASSIGNMENT = re.compile(r"\w+=")
+_DURATION = re.compile(r"[\d.]+[smh]?")
+# Many examples on the web use these. A default, as in ${NAME:-x}, provides for their absence.
+_CALL_VARIABLE = re.compile(
+    r"\$\{?(CLAUDE_FILE_PATHS?|CLAUDE_TOOL_(?:NAME|INPUT|OUTPUT)\w*|TOOL_INPUT\w*)\b(?!:?-)"
+)
 
 
 def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause | None:
@@ -69,6 +76,15 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
     return _shell_fault(program, path, setup) if program else _start_fault(path, setup)
 
 
+def unset_variable(command: str, setup: Setup) -> Cause | None:
+    """The cause, if a command expects the tool call in a variable that nothing sets."""
+    for name in _CALL_VARIABLE.findall(command):
+        is_assigned = re.search(rf"(?<![\w${{]){name}\b", command)
+        if not (is_assigned or setup.configuration.variable(name)[0]):
+            return Cause("variable-unset", detail=name, incidental=True)
+    return None
+
+
 def _why_missing(path: str, setup: Setup) -> Cause | None:
     """The cause, if a file is missing for another reason than a wrong path."""
     if " " in setup.cwd and setup.cwd.startswith(f"{path} "):
@@ -94,6 +110,9 @@ def program_and_script(command: str, setup: Setup, plugin_folder: str | None) ->
     words = _first_words(command, setup, plugin_folder)
     if words[:3] == ["cd", forward_slashes(setup.cwd), "&&"]:
         del words[:3]
+    words = list(dropwhile(_ASSIGNMENT.match, words))
+    if words[:1] == ["timeout"] and _DURATION.fullmatch("".join(words[1:2])):
+        del words[:2]
     if words[:2] == ["uv", "run"]:
         return "uv", next(iter(words[2:]), "")
     if len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
@@ -130,7 +149,8 @@ def _start_fault(path: str, setup: Setup) -> Cause | None:
     first = (setup.files.content(path, MIB) or b"").partition(b"\n")[0].decode(errors="replace")
     if not first.startswith("#!"):
         if first and (program := _PROGRAMS_BY_ENDING.get(os.path.splitext(path)[1])):
-            return Cause("script-cannot-start", "no-interpreter", instead=program, other=path)
+            variant = "bom" if first.startswith("\ufeff#!") else "no-interpreter"
+            return Cause("script-cannot-start", variant, instead=program, other=path)
         return _shell_fault("sh", path, setup)
     if first.endswith("\r"):
         return Cause("script-cannot-start", "crlf", other=path, edits=(ConvertToLf(path),))

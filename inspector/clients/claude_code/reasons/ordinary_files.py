@@ -20,8 +20,8 @@ _KINDS = {
     ),
     r"/\.claude/hooks/|/hooks/hooks\.json\Z": Advice(
         "It is in a hooks folder. A hook's output can reach the model, but its source does not.",
-        "A script runs only if a hook in the settings names it. prompt-inspector extensions lists "
-        "the hooks, and says which of them fire.",
+        "A script runs if a hook's command, or another script, calls it. prompt-inspector "
+        "extensions lists the hooks, and says which of them fire.",
     ),
     r"/\.claude(?:-plugin)?/(?:.*/)?(?:skills|commands|agents|output-styles|plugins)/": Advice(
         "It is among Claude Code's skills, commands, agents, styles or plugins, which are not "

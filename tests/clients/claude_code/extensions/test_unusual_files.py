@@ -212,6 +212,7 @@ def test_a_variable_in_single_quotes_is_not_filled_in(command, found):
 SCRIPTS = {
     "ok.sh": {"text": "#!/bin/sh\ntrue\n", "mode": "755"},
     "bare.py": {"text": "import sys\n", "mode": "755"},
+    "bom.py": {"text": "\ufeff#!/usr/bin/env python3\nimport sys\n", "mode": "755"},
     "crlf.sh": "if true; then\r\n  true\r\nfi\r\n",
     "short.sh": "echo hello\r\n",
 }
@@ -226,6 +227,13 @@ SCRIPTS = {
         ('cd "$CLAUDE_PROJECT_DIR" && ./gone.sh', ""),
         ("bash crlf.sh", "crlf-syntax"),
         ("./bare.py", "no-interpreter"),
+        ("./bom.py", "bom"),
+        ("timeout 5 ./gone.sh", ""),
+        ("LEVEL=1 bash gone.sh", ""),
+        ("LEVEL=1 timeout 5s ./ok.sh", None),
+        ("file=$(cat ./gone.txt); echo $file", None),
+        ("log=out/a.log; ./ok.sh", None),
+        ("python3 bom.py", None),
         ('cd "$CLAUDE_PROJECT_DIR" && ./ok.sh', None),
         ("${CLAUDE_PROJECT_ROOT:-.}/ok.sh", None),
         ("$PROJECT_ROOT/ok.sh", None),
@@ -295,3 +303,49 @@ def test_a_description_that_is_a_list_is_not_called_absent(path, severity):
     files = {path: markdown(name="ship", description="[TODO say when]")}
     (finding,) = predict_files(files).checks().findings()
     assert (finding.severity, "as a list" in finding.message) == (severity, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "found"),
+    [
+        ('prettier --write "$CLAUDE_FILE_PATHS"', ["variable-unset"]),
+        ("echo ${CLAUDE_TOOL_INPUT_FILE_PATH} | grep py", ["variable-unset"]),
+        ('prettier --write "${CLAUDE_FILE_PATHS:-.}"', []),
+        ('TOOL_INPUT=$(cat); echo "$TOOL_INPUT"', []),
+        ('read TOOL_INPUT; echo "$TOOL_INPUT"', []),
+    ],
+)
+def test_a_tool_call_is_not_passed_in_variables(command, found):
+    files = {SETTINGS: hook_settings("PostToolUse", command)}
+    assert (rules(files), only(files, "Edit(a.py)").state) == (found, "fires")
+
+
+@pytest.mark.parametrize(
+    ("condition", "found"),
+    [("Edit(*.{py,pyi})", ["if-no-match"]), ("Edit({{name}}/*.py)", []), ("Bash(rm {a,b})", [])],
+)
+def test_a_condition_does_not_expand_braces(condition, found):
+    assert rules({SETTINGS: hook_settings("PostToolUse", **{"if": condition})}) == found
+
+
+@pytest.mark.parametrize(
+    ("command", "is_named"),
+    [
+        ('cat | "$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh', True),
+        ("$(git rev-parse --show-toplevel)/.claude/hooks/a.sh", True),
+        ("${CLAUDE_PROJECT_DIR:-.}/.claude/hooks/a.sh", True),
+        ("bash -c '.claude/hooks/a.sh --fast'", True),
+        ('cat | "$HOME"/.claude/hooks/a.sh', False),
+        ("cat | .claude/hooks/a.sh.old", False),
+    ],
+)
+def test_a_script_belongs_to_the_hook_that_names_it_anywhere(command, is_named):
+    files = {SETTINGS: hook_settings("Stop", command), ".claude/hooks/a.sh": SCRIPTS["ok.sh"]}
+    hooks = predict_files(files).extensions.at("/w/app/.claude/hooks/a.sh")
+    assert [one.command for one in hooks] == [command] * is_named
+
+
+def test_a_fix_that_hides_a_skill_from_claude_says_so():
+    skill = only({SKILL: markdown(description="Ships.", disable_model_invocation="true")})
+    (fix,) = support.advise(skill, PathFormatter("/w/app", "/home/u")).fixes
+    assert "Claude is not told of it" in fix.consequence
