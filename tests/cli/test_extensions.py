@@ -368,4 +368,4 @@ def test_a_hook_in_the_background_cannot_block(hook_ran, cli, project, status, f
 def test_a_quiet_hook_keeps_its_warning_in_a_session(hook_ran, rows, project):
     hook_ran("hook_success", "Stop", "make")
     put(project, {SETTINGS: hook_settings("PostToolUse", "black $CLAUDE_FILE_PATHS")})
-    assert rows("--session", "latest")["PostToolUse"]["reason"] == "variable-unset"
+    assert "does not set" in rows("--session", "latest")["PostToolUse"]["explanation"]
