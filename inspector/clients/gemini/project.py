@@ -15,7 +15,7 @@ from inspector.clients.gemini.configuration import Configuration, IgnoredName
 from inspector.clients.gemini.extension_files import extensions_folder
 from inspector.clients.gemini.imports import imports_in, in_stored_case, non_imports
 from inspector.clients.gemini.loader import Loader, folders_down
-from inspector.clients.gemini.reasons import REASONS
+from inspector.clients.gemini.reasons import PUNCTUATION, REASONS
 from inspector.clients.project_files import project_files
 from inspector.model.environment import Environment, Options
 from inspector.model.load_result import SentFile, SkippedFile
@@ -86,10 +86,13 @@ class GeminiProject(VerbatimProject):
         for path, file in list(skipped.items()):
             if file.reason != "import-missing":
                 continue
+            root, bare = file.folder or self.root, path.rstrip(PUNCTUATION)
             if (file.written or "").startswith(tuple(listed[file.importer, file.line])):
                 del skipped[path]
-            elif meant := in_stored_case(path, file.folder or self.root, self.files):
+            elif meant := in_stored_case(path, root, self.files):
                 skipped[path] = replace(file, other=meant)
+            elif in_stored_case(bare, root, self.files) == bare:
+                skipped[path] = replace(file, other=bare, detail="punctuation")
 
     def could_be_one(self, path: str) -> bool:
         named = self._owner(path) or self._ignored_name(path)

@@ -22,6 +22,7 @@ from inspector.clients.reasons import Advice, PathFormatter, Reason, file_fix
 from inspector.model.fixes import Append, FileSent, FindingGone, Fix, ReplaceText
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 
+PUNCTUATION = ".,;:!?)"
 _FILE_ENDING = re.compile(r"\.[A-Za-z]{1,8}\W*\Z")
 _SENT = {
     "user": "Your own instructions are sent at the start of every session, in any project.",
@@ -75,13 +76,26 @@ def _trailing_text(file: SkippedFile, paths: PathFormatter) -> Advice:
     return Advice(cause.explanation, "Put a space after the path.", alternatives=(fix,))
 
 
+def _punctuated(file: SkippedFile, paths: PathFormatter) -> Advice:
+    """A file such as package.json may be named with no wish to import it, so no fix is safe."""
+    written, importer = f"@{file.written}", file.importer or ""
+    word = written.rstrip(PUNCTUATION)
+    edit = ReplaceText(importer, written, f"{word} {written[len(word) :]}", file.line or 1)
+    fix = file_fix(file, paths, "space", f"Put a space after {word}", edit)
+    return Advice(
+        _trailing_text(file, paths).explanation,
+        f"To import it, put a space after {word}; otherwise put it in backticks.",
+        alternatives=(replace(fix, goal=FindingGone(file.reason, importer)),),
+    )
+
+
 def _failed_import(cause: str, remedy: str) -> Explain:
     """A word such as @param or @scope/package is no slip in a path, and needs other advice."""
 
     def explain(file: SkippedFile, paths: PathFormatter) -> Advice:
         if not file.missing or _FILE_ENDING.search(file.written or ""):
             return says(f"{cause} {_REPLACED}", remedy)(file, paths)
-        word, importer = f"@{file.written}".rstrip(".,;:!?)"), file.importer or ""
+        word, importer = f"@{file.written}".rstrip(PUNCTUATION), file.importer or ""
         fix = Fix(
             source="check",
             action="quote",
@@ -102,6 +116,8 @@ def _missing(file: SkippedFile, paths: PathFormatter) -> Advice:
     if not (file.other and file.importer):
         remedy = "Correct the path, which is relative to the importing file's folder."
         return _failed_import("{mention} names no file.", remedy)(file, paths)
+    if file.detail == "punctuation":
+        return _punctuated(file, paths)
     word = f"@./{paths.relative(file.other, paths.os_path.dirname(file.importer))}"
     edit = ReplaceText(file.importer, f"@{file.written}", word, file.line or 1)
     fix = file_fix(file, paths, "correct", f"Change @{file.written} to {word}", edit)

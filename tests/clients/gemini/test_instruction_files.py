@@ -144,3 +144,13 @@ def test_an_import_in_the_wrong_letter_case_is_corrected(cli, project):
     (fix,) = cli.json("fix", project, *GEMINI)["fixes"]
     cli.run("fix", project, "--only", fix["id"], "--apply", *GEMINI)
     assert (project / "GEMINI.md").read_text() == "@./docs/deploy.md\n"
+
+
+def test_punctuation_after_the_path_of_any_file_is_named_as_the_cause(cli, project):
+    write(project, {"GEMINI.md": "See @package.json, please.\n", "package.json": "{}\n"})
+    (finding,) = cli.json("check", project, *GEMINI, status=1)["findings"]
+    assert "put a space after @package.json;" in finding["fix"]
+    (fix,) = cli.json("fix", project, *GEMINI)["fixes"]
+    assert not fix["safe"]
+    cli.run("fix", project, *GEMINI, "--only", fix["id"], "--apply")
+    assert (project / "GEMINI.md").read_text() == "See @package.json , please.\n"
