@@ -112,6 +112,11 @@ def target(args: Namespace) -> tuple[str, Environment]:
     if args.source and not args.wants_folder:
         path = session_path(args.source, os.curdir, env, options(args, os.curdir).client)
     if args.wants_folder and not os.path.isdir(path):
+        if args.source == "latest":
+            raise InputError(
+                "this command takes a project folder, not a session; for what a session was sent, "
+                "run `layers latest`, or `why` with --session latest"
+            )
         if not os.path.exists(path):
             raise InputError("there is no such folder", path)
         raise InputError(

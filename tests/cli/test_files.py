@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from inspector.clients.claude_code.versions import MEASURED_VERSION
 from tests.support.loading import write
 from tests.support.sessions import chat, new_session
@@ -81,3 +83,15 @@ def test_bad_input_is_refused(cli, project):
     (project / "report.json").write_text("{}")
     assert "takes a project's folder" in cli.run("files", project / "report.json", status=2)
     assert "--settings" in cli.run("files", project, "--", "--settings", "gone.json", status=2)
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_a_file_that_arrives_garbled_has_a_note(cli, project, client):
+    (project / "AGENTS.md").write_text("Use make.\n", encoding="utf-16")
+    (file,) = cli.json("files", project, "--for", client)["start"]
+    assert "UTF-8" in file["fix"]
+    assert "garbled" in cli.run("files", project, "--for", client)
+
+
+def test_a_session_in_place_of_the_folder_gets_the_right_command(cli):
+    assert "--session latest" in cli.run("files", "latest", status=2)

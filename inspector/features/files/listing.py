@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.clients import client_by_id
 from inspector.clients.base import LoadedProject
@@ -51,13 +52,18 @@ def list_files(
     )
     tokens = dict(zip(texts, counts, strict=True)) if counts else {}
 
-    def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[ListedFile, ...]:
-        return tuple(
-            ListedFile(file, client.advise(file, load_result), tokens.get(file.path))
-            for file in files
-        )
-
     paths = PathFormatter.of(load_result)
+
+    def advice(file: SentFile | SkippedFile) -> Advice:
+        usual = client.advise(file, load_result)
+        if not (isinstance(file, SentFile) and _is_garbled(file, loaded)):
+            return usual
+        garbled = client.reasons["garbled"].for_lines(file.path, paths, None)
+        return replace(garbled, explanation=f"{usual.explanation} {garbled.explanation}")
+
+    def rows(files: tuple[SentFile | SkippedFile, ...]) -> tuple[ListedFile, ...]:
+        return tuple(ListedFile(file, advice(file), tokens.get(file.path)) for file in files)
+
     ignored = (
         f"{client.terms.name} ignores all of {paths.name(one.path)}, as {one.cause}."
         for one in load_result.ignored_settings
@@ -70,3 +76,8 @@ def list_files(
         skipped=rows(load_result.skipped),
         notices=(*ignored, *load_result.notices),
     )
+
+
+def _is_garbled(file: SentFile, loaded: LoadedProject) -> bool:
+    marked = loaded.marked(file.path) if "\ufffd" in file.text or "\0" in file.text else None
+    return bool(marked and any(one.reason == "garbled" for one in marked.dropped))
