@@ -3,9 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from difflib import get_close_matches
 
 from inspector.cli import options
-from inspector.cli.output import Styled, print_json, say
+from inspector.cli.output import Styled, print_json, say, warn
 from inspector.features.checks.json import finding_json
 from inspector.features.checks.run import check
 from inspector.features.checks.sarif import sarif_log
@@ -18,6 +19,7 @@ from inspector.util.git_checkout import find_checkout
 
 FOUND_ERROR = 1
 
+_ALIKE = 0.85  # Rules such as import-missing and script-missing are less alike than this.
 _TONES = {"error": "danger", "warning": "warning", "note": "strong"}
 
 
@@ -37,6 +39,9 @@ def run(args: Namespace) -> int:
     path, env = options.target(args)
     found = check(path, env, options.options(args, path), options.counter(args), args.turn)
     findings = [finding for finding in found if finding.rule not in args.ignore]
+    for name in sorted(set(args.ignore) - {finding.rule for finding in found}):
+        for meant in get_close_matches(name.lower(), {one.rule for one in findings}, 1, _ALIKE):
+            warn(f"--ignore {name} leaves out nothing; did you mean {meant}?")
     if args.sarif:
         print_json(sarif_log(findings, os.path.realpath(path), _repository_root(path, env)))
     elif args.json:

@@ -77,3 +77,10 @@ def test_a_projects_own_registry_is_checked_with_it(cli, project):
     assert places()[1:] == [("volatile-before-breakpoint", 1)]
     write(project, {"prompt-sections.toml": clock.replace("break", "brake")})
     assert places() == [("import-missing", 1), ("registry-unreadable", 4)]
+
+
+def test_a_mistyped_rule_to_ignore_is_pointed_out(cli, project):
+    write(project, {"CLAUDE.md": "@gone.md"})
+    cli.run("check", project, "--ignore", "import_missing", "--ignore", "script-missing", status=1)
+    (warning,) = cli.errors.splitlines()
+    assert warning.endswith("import_missing leaves out nothing; did you mean import-missing?")

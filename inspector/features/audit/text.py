@@ -111,6 +111,8 @@ def effect(meant: int, missed: Sequence[ToolCall], also: Sequence[ToolCall], oth
     every = {1: "the call", 2: "both calls"}.get(meant, f"all {meant:,} calls")
     share = f"{meant - len(missed):,} of {pluralize(meant, 'call')}" if missed else every
     rest = f", and {more} of the other {others:,}{examples}" if others else ""
+    if others == 1:
+        rest = f", and also {_named(also)}" if also else ", and not the only other one"
     through = f" It would have let through {_named(missed)}." if missed else ""
     return f"It would have stopped {share}{rest}.{through}"
 

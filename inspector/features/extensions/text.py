@@ -175,4 +175,6 @@ def _use(extension: Extension) -> str:
     where = f"{_times(len(extension.used_in))}, in turn{'s' * (len(turns) > 1)} {listed}."
     if extension.kind != "hook":
         return f"It was used {where}"
-    return f"It failed {where}" if extension.state == "failed" else f"It is recorded {where}"
+    # Claude Code does not record every failure of a hook.
+    lead = "It failed at least" if extension.state == "failed" else "It is recorded"
+    return f"{lead} {where}"

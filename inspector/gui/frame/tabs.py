@@ -17,6 +17,10 @@ VIEWS = {
     "turns": ("Turns", "What changed, and what broke the cache?"),
     "cost": ("Cost", "What do a hit and a miss cost?"),
 }
+_BADGE_MEANING = (
+    "The files and extensions that need a look in what is open. The Overview counts problems "
+    "instead, including those of recent sessions."
+)
 
 
 class TurnStepper(Panel):
@@ -107,6 +111,8 @@ class Tabs(QWidget):
             if count
             else None
         )
+        if badge:
+            badge.setToolTip(tooltip(_BADGE_MEANING))
         self.bar.setTabButton(index, side, badge)
         note = f", {count} to look at" if count else ""
         self.bar.setAccessibleTabName(index, VIEWS[view][0] + note)

@@ -142,7 +142,8 @@ def test_an_empty_result_says_that_it_proves_nothing(cli, project):
 def test_a_deny_entry_is_previewed_applied_and_undone(play, cli, project):
     play("Never run npm.", "npm ci", "bash -c 'npm test'", "pnpm test")
     said = " ".join(cli.run("audit", project).split())
-    assert "stopped 1 of 2 calls, and none of the other 1. It would have let through “bash" in said
+    assert "stopped 1 of 2 calls, and not the only other one." in said
+    assert "It would have let through “bash" in said
     settings = project / ".claude" / "settings.json"
     cli.run("fix", project, "--only", cli.json("audit", project)["rules"][0]["fix_id"], "--apply")
     assert json.loads(settings.read_text()) == {"permissions": {"deny": ["Bash(npm *)"]}}
@@ -216,7 +217,7 @@ def test_the_offered_entries_stop_the_calls_that_broke_the_rule(
     play(f"Never run `{rule}`.", line, "git push --force-with-lease")
     said = " ".join(cli.run("audit", project).split())
     assert f"Block Bash({rule} *), {more} for the team" in said
-    assert "stopped the call, and none of the other 1" in said
+    assert "stopped the call, and not the only other one" in said
     cli.run("fix", project, "--only", f"deny:team:Bash({rule} *)", "--apply")
     assert not cli.json("audit", project)["rules"][0]["enforced"]
     cli.run("fix", project, "--only", f"deny:team:{more}", "--apply")
