@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from inspector.features.checks.passages import Passage, statements
+from inspector.features.checks.passages import ITEM, Passage, statements
 from inspector.model.findings import Finding
 
 # In bytes, which weighs scripts without spaces fairly. One short sentence is often said twice on
@@ -23,6 +23,7 @@ class Sentence(NamedTuple):
     passage: Passage
     line: int | None
     text: str
+    heading: str  # as in `Statement`
 
 
 class Repeat(NamedTuple):
@@ -59,7 +60,7 @@ def repeated_lines(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> dic
     """The paragraphs and list items of one copy that are repeated in full, by their first line.
 
     `starts` has the sentence that each repeat starts with in that copy. A heading that has
-    nothing else under it is included.
+    nothing else under it is included, and text that introduces something else is not.
     """
     text = starts[0].passage.text
     lines, found = _lines(text), list(statements(text))
@@ -73,7 +74,29 @@ def repeated_lines(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> dic
                 repeated[first + 1] = "".join(lines[first : first + statement.line_count])
             elif statement.lines_before + 1 > start:
                 break
+    gone = _line_numbers(repeated)
+    for first in sorted(repeated, reverse=True):
+        if not gone.issuperset(_introduced(lines, first, repeated[first])):
+            gone -= _line_numbers({first: repeated.pop(first)})
     return repeated | _emptied_headings(lines, _line_numbers(repeated))
+
+
+def _introduced(lines: Sequence[str], first: int, statement: str) -> Iterator[int]:
+    """The lines that depend on a statement: those nested in it, and what follows its colon."""
+    depth, end = _indent(statement), first + len(_lines(statement[:-1]))
+    is_lead_in = statement.rstrip().rstrip("*_").endswith(":")
+    takes_list = is_lead_in and not ITEM.match(statement)
+    for number in range(end, len(lines) + 1):
+        if not (line := lines[number - 1]).strip():
+            continue
+        if not (is_lead_in or _indent(line) > depth or (takes_list and ITEM.match(line))):
+            return
+        is_lead_in = False
+        yield number
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def _line_numbers(repeated: dict[int, str]) -> set[int]:
@@ -124,7 +147,8 @@ def _with_originals(
     """Each sentence with its first occurrence, which may be itself."""
     for statement in statements(passage.text):
         for text in statement.sentences():
-            sentence = Sentence(passage, passage.line_after(statement.lines_before), text)
+            line = passage.line_after(statement.lines_before)
+            sentence = Sentence(passage, line, text, statement.heading)
             key = _plain(text)
             yield sentence, before.get(key) or own.setdefault(key, sentence)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-_ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+")
+ITEM = re.compile(r"[ \t>]*(?:[-*+•]|\d{1,3}[.)])[ \t]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z*_])|(?<=[。！？])(?!$)")
 
 
@@ -45,7 +45,7 @@ def statements(text: str) -> Iterator[Statement]:
     start, fenced, heading = 0, False, ""
     for index, line in enumerate([*text.split("\n"), ""]):
         line = line.strip()
-        item, fence = _ITEM.match(line), line.startswith(("```", "~~~"))
+        item, fence = ITEM.match(line), line.startswith(("```", "~~~"))
         if lines and (item or fence or not line or line[0] in "#|<"):
             unwrapped, lines = " ".join(lines).replace("**", ""), []
             yield Statement(start, unwrapped, heading, index - start)

@@ -17,6 +17,8 @@ class Occurrence(NamedTuple):
     line: int | None
     removed: str  # the lines that `edits` remove; without any, the sentences that are repeated
     edits: tuple[Edit, ...]
+    headings: tuple[str, ...]  # the heading or lead-in above each of its repeats
+    is_whole_file: bool
 
 
 class Duplicate(NamedTuple):
@@ -41,4 +43,6 @@ def _copy(repeats: Sequence[Repeat], starts: Sequence[Sentence]) -> Occurrence:
     # From the bottom up, so that each edit leaves the line numbers of the next as they are.
     edits = tuple(ReplaceText(name, removed[n], "", n) for n in sorted(removed)[::-1])
     text = "".join(removed.values()) or "\n".join(repeat.text for repeat in repeats)
-    return Occurrence(name, starts[0].line or 1, text, edits)
+    headings = tuple(start.heading.strip("#: \t") for start in starts)
+    is_whole = bool(edits) and len(text.split()) == len(starts[0].passage.text.split())
+    return Occurrence(name, starts[0].line or 1, text, edits, headings, is_whole)

@@ -106,12 +106,10 @@ class SavingsFinder:
     def _duplicates(self) -> Iterator[Saving]:
         for duplicate in duplicates(self._project):
             copy, original = duplicate
-            name, candidates = (
-                self._paths.name(copy.file),
-                fixes.remove_copy(self._project, duplicate),
-            )
-            proved, saved = self._counted(candidates)
-            tokens = saved or self._count(copy.removed)
+            proved, saved = self._counted(fixes.remove_copy(self._project, duplicate))
+            if proved and proved[0].edits != copy.edits:
+                copy, original = original, copy  # The saving is named after the file that is cut.
+            name, tokens = self._paths.name(copy.file), saved or self._count(copy.removed)
             yield replace(
                 self._saving("duplicate", name, Feature("file", copy.file), tokens),
                 detail=self._paths.name(original.file),

@@ -75,7 +75,8 @@ def remove_copy(project: Project, duplicate: Duplicate) -> Iterator[Fix]:
                 reason="duplicated-text",
                 edits=copy.edits,
                 goal=FileSent(kept.file),
-                consequence=wording.only_copy(paths.name(kept.file)),
+                consequence=wording.only_copy(paths.name(kept.file), copy.headings, kept.headings),
+                stops_sending=(copy.file,) if copy.is_whole_file else (),
             )
 
 

@@ -120,5 +120,14 @@ def turn_off_consequence(extensions: Sequence[Extension], terms: Terms) -> str:
     return f"{terms.agent} can no longer use {them} in this project. Other projects keep {them}."
 
 
-def only_copy(file: str) -> str:
-    return f"The text is then sent only through {file}, so anyone without that file loses it."
+def only_copy(file: str, headings: Sequence[str], kept_headings: Sequence[str]) -> str:
+    """The same list can be a ban under one heading and a permission under another."""
+    said = f"The text is then sent only through {file}, so anyone without that file loses it."
+    for lost, kept in zip(headings, kept_headings, strict=True):
+        if lost and lost.casefold() != kept.casefold():
+            there = f"“{kept}”" if kept else "no heading"
+            return (
+                f"{said} Here it is under “{lost}” and there under {there}, so check that it "
+                "means the same."
+            )
+    return said

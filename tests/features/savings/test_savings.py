@@ -307,3 +307,54 @@ def test_a_heading_goes_with_the_last_text_under_it(cli, project, savings, after
     (saving,) = savings().values()
     cli.run("fix", project, "--only", saving["fix_id"], "--apply")
     assert rule.read_text() == left
+
+
+LEAD_IN = "Never do any of the following things in this repository:\n"
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "left"),
+    [
+        (f"{LEAD_IN}{SHARED}", "- Force a push.\n", f"{LEAD_IN}- Force a push.\n"),
+        (f"{LEAD_IN}{SHARED}", "\nSign tags.\n", "\nSign tags.\n"),
+        (f"{SHARED}\n{LEAD_IN}", "```\ngit gc\n```\n", f"\n{LEAD_IN}```\ngit gc\n```\n"),
+        (f"{SHARED}- Avoid these\n", "  - git gc\n", "- Avoid these\n  - git gc\n"),
+    ],
+)
+def test_repeated_text_stays_if_it_introduces_other_text(cli, project, savings, shared, own, left):
+    write(project / "CLAUDE.md", shared)
+    write(rule := project / ".claude/rules/git.md", shared + own)
+    (saving,) = savings().values()
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    assert rule.read_text() == left
+
+
+def test_a_personal_file_that_is_all_repeated_is_the_one_that_is_cut(cli, project, savings):
+    write(project / "CLAUDE.md", f"# Rules\n{SHARED}")
+    write(project / "CLAUDE.local.md", f"# Mine\n{SHARED}")
+    (saving,) = savings().values()
+    cli.run("fix", project, "--only", saving["fix_id"], "--apply")
+    assert (project / "CLAUDE.md").read_text() == f"# Rules\n{SHARED}"
+    assert (project / "CLAUDE.local.md").read_text() == ""
+
+
+def test_a_repeat_is_named_after_the_file_that_its_fix_cuts(project, savings):
+    words = " ".join(line.removeprefix("- ") for line in SHARED.splitlines())
+    write(project / "CLAUDE.md", f"Be brief.\n\n{words}\n")
+    write(project / "CLAUDE.local.md", f"Sign tags. {words}\n")
+    (saving,) = savings().values()
+    assert saving["fix_id"] == "saving:remove-copy:CLAUDE.md=CLAUDE.local.md"
+    assert saving["name"] == "CLAUDE.md"
+
+
+@pytest.mark.parametrize(("heading", "warns"), [("## Ask first", True), ("# never", False)])
+def test_a_repeat_under_another_heading_may_mean_something_else(
+    cli, project, savings, heading, warns
+):
+    write(project / "CLAUDE.md", f"{heading}\n{SHARED}")
+    write(project / ".claude/rules/git.md", f"## Never\n{SHARED}")
+    (saving,) = savings().values()
+    (fix,) = cli.json("fix", project, "--only", saving["fix_id"])["fixes"]
+    said = " ".join(fix["consequences"])
+    assert ("Here it is under “Never” and there under “Ask first”" in said) == warns
+    assert ("check that it means the same" in said) == warns
