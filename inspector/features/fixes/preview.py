@@ -19,7 +19,6 @@ from inspector.features.fixes.references import with_outdated_paths
 from inspector.features.fixes.steps import Step
 from inspector.model.errors import InputError
 from inspector.model.fixes import Fix
-from inspector.providers.catalogue import first_model
 from inspector.tokens.counter import TokenCounter
 from inspector.util.secrets import mask_secrets
 
@@ -128,8 +127,7 @@ def _token_delta(fix: Fix, before: Project, after: Project, counter: TokenCounte
     lost, gained = (list(texts.elements()) for texts in (old - new, new - old))
     if _servers(before) != _servers(after):
         return None  # A server's tools are known only once it runs.
-    model = first_model(before.options.model, before.at_start.load_result.model)
-    counts = counter.count([*lost, *gained], model)
+    counts = counter.count([*lost, *gained], before.model)
     return None if counts is None else sum(counts[len(lost) :]) - sum(counts[: len(lost)])
 
 

@@ -12,6 +12,7 @@ from inspector.model.environment import Environment, Options
 from inspector.model.extensions import Extension
 from inspector.model.findings import Finding
 from inspector.model.load_result import SentFile
+from inspector.providers.catalogue import full_id
 from inspector.util.filesystem import Disk, FileSystem
 
 
@@ -50,6 +51,13 @@ class Project:
     def at_start(self) -> LoadedProject:
         """The prediction without that search, which is the slow part in a large project."""
         return self.client.load(self.cwd, self.env, self.options, scan=False, files=self.files)
+
+    @cached_property
+    def model(self) -> str:
+        """The next session's model, which comes from a past session if nothing names one."""
+        if named := self.options.model or self.at_start.load_result.model:
+            return full_id(named)
+        return self.client.next_session(self.cwd, self.env, self.options).read().turn(1).model
 
     @property
     def sent(self) -> tuple[SentFile, ...]:

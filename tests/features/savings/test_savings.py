@@ -358,3 +358,12 @@ def test_a_repeat_under_another_heading_may_mean_something_else(
     said = " ".join(fix["consequences"])
     assert ("Here it is under “Never” and there under “Ask first”" in said) == warns
     assert ("check that it means the same" in said) == warns
+
+
+def test_a_fix_counts_for_the_last_sessions_model_as_its_saving_does(cli, home, project, savings):
+    talk(start_session(home, project, "one", model="claude-haiku-4-5", tools=[tool("Read")]))
+    write(project / "CLAUDE.md", SHARED)
+    write(project / ".claude/rules/git.md", f"{SHARED}- Sign commits.\n")
+    (saving,) = savings().values()
+    (fix,) = cli.json("fix", project, "--only", saving["fix_id"])["fixes"]
+    assert fix["token_delta"] == -saving["tokens"]
