@@ -124,3 +124,14 @@ def test_an_export_that_is_terminated_keeps_the_old_file_and_leaves_no_draft(tra
     assert subprocess.run(command, check=False).returncode == 128 + signal.SIGTERM
     assert os.listdir(output.parent) == [output.name]
     assert output.read_text() == "Old."
+
+
+def test_a_secret_is_not_dated_to_the_one_turn_that_is_exported(cli, env, project):
+    writer, path = new_session(env, project)
+    writer.prompt("Use AKIA" + "ABCDEFGHIJKLMNOP")
+    writer.reply()
+    chat(writer, 2)
+    cli.run("export", path)
+    assert "an AWS access key in “User message”. " in cli.errors
+    cli.run("export", path, "--all")
+    assert "an AWS access key in “User message” (turn 1)" in cli.errors

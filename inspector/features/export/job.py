@@ -161,12 +161,12 @@ class Export:
     def _texts(self, progress: Progress) -> Iterator[tuple[str, str]]:
         """(where, text). A layer may be named by its first words, which may be the secret."""
         in_layers = set()
+        # A later turn alone does not show which turn brought each of its layers.
+        is_dated = 1 in self.turns
         for turn, layer in self._layers(progress):
             quotes = layer.label.kind == "other" or secret_kinds(layer.name)
-            yield (
-                wording.place_in_turn(None if quotes else layer.name, layer.tier, turn),
-                layer.text or "",
-            )
+            name, since = None if quotes else layer.name, turn if is_dated else None
+            yield wording.place_in_turn(name, layer.tier, since), layer.text or ""
             in_layers.add(layer.span.content)
         for request in self.turns.values():
             yield wording.PARAMETERS, encoded(request.params).decode()

@@ -21,8 +21,9 @@ def _turns(numbers: Sequence[int]) -> str:
     return f"{'turns' if numbers[1:] else 'turn'} {listed([str(number) for number in numbers])}"
 
 
-def place_in_turn(layer: str | None, tier: Tier, turn: int) -> str:
-    return f"{f'“{one_line(layer, 60)}”' if layer else _TIERS[tier]} (turn {turn})"
+def place_in_turn(layer: str | None, tier: Tier, turn: int | None) -> str:
+    place = f"“{one_line(layer, 60)}”" if layer else _TIERS[tier]
+    return f"{place} (turn {turn})" if turn else place
 
 
 def outline_line(turn: int, name: str, file: str | None, text: str | None) -> str:
