@@ -28,8 +28,11 @@ def price_captions(scenario: Scenario) -> tuple[Caption, Caption, Caption]:
         if scenario.hour_tokens
         else f"all written, for {TTLS[scenario.ttl]}"
     )
+    hit = "all read from cache"
+    if scenario.tokens < find_model(scenario.model).min_cacheable:
+        hit = miss = "not possible: too short to cache"
     return (
-        Caption("Cache hit", "all read from cache"),
+        Caption("Cache hit", hit),
         Caption("Cache miss", miss),
         Caption("No caching", "plain input price"),
     )
