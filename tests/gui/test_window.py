@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QHeaderView,
     QLabel,
     QLineEdit,
@@ -24,7 +23,7 @@ from inspector.features.demo.demo import prepare_demo
 from inspector.features.registry.examples import example_copy
 from inspector.gui import theme
 from inspector.model.timeline import REGISTRY, SNAPSHOT
-from tests.support.window import choose, row_named, rows, start_session
+from tests.support.window import choose, row_named, rows, save_as, start_session
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 VIEWS = ("layers", "instructions", "turns", "cost")
@@ -203,7 +202,7 @@ def test_tab_moves_through_the_window_from_top_to_bottom(demo, qtbot, settle):
 
 def test_an_export_reopens_with_the_same_rows(demo, qtbot, settle, tmp_path, monkeypatch):
     path = tmp_path / "snapshot.json"
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    save_as(monkeypatch, path)
     before = [(row.name, row.tokens) for row in rows(demo) if row.kind in ("group", "breakpoint")]
     qtbot.keyClick(demo, Qt.Key.Key_E, CONTROL)
     settle()

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from tests.support.sessions import chat, new_session
 
@@ -31,3 +32,14 @@ def choose(window, caption):
     [action] = [a for a in window.findChildren(QAction) if a.text().replace("&", "") == caption]
     assert action.isEnabled()
     action.trigger()
+
+
+def save_as(monkeypatch, path):
+    """Answer the next save dialogs with this path."""
+
+    def answer(dialog):
+        dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        return QFileDialog.DialogCode.Accepted
+
+    monkeypatch.setattr(QFileDialog, "exec", answer)

@@ -32,8 +32,12 @@ def choose_save_path(parent: QWidget, title: str, name: str, file_filter: str) -
     """Starts in the user's documents, since nothing belongs in the inspected project."""
     folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     folder = folder if os.path.isdir(folder) else os.path.expanduser("~")
-    path, _ = QFileDialog.getSaveFileName(parent, title, os.path.join(folder, name), file_filter)
-    return path or None
+    dialog = QFileDialog(parent, title, os.path.join(folder, name), file_filter)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(os.path.splitext(name)[1])
+    path = os.path.normpath(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
 
 
 def save_png(source: QWidget | QImage, path: str) -> None:

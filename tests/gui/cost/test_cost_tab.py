@@ -11,11 +11,11 @@ from inspector.features.cost.forecast import Scenario
 from inspector.gui.cost.controls import Controls
 from inspector.gui.cost.summary import PriceSummary
 from inspector.gui.cost.tab import CostTab
-from inspector.gui.widgets import desktop
 from inspector.model.usage import Usage
 from tests.support.caching import LONG, SONNET, request
 from tests.support.prices import own_prices
 from tests.support.sessions import SEARCH, chat, new_session
+from tests.support.window import save_as
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_the_chart_reads_by_keyboard_and_saves(tab, qtbot, tmp_path, monkeypatch
     chart = tab.request.chart
     qtbot.keyClick(chart, Qt.Key.Key_Home)
     assert chart.accessibleDescription() == "Cached $0.0562, No caching $0.0450"
-    monkeypatch.setattr(desktop, "choose_save_path", lambda *_: str(tmp_path / "chart.png"))
+    save_as(monkeypatch, tmp_path / "chart.png")
     tab.request.save.click()
     image = QImage(str(tmp_path / "chart.png"))
     middle = {image.pixel(image.width() // 2, y) for y in range(image.height())}

@@ -7,17 +7,16 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from inspector.features.export.job import Export
 from inspector.gui.export.dialog import ExportDialog
-from inspector.gui.widgets import desktop
 from tests.support.exports import MARK, valid, varied_session
 from tests.support.sessions import chat, new_session
-from tests.support.window import choose
+from tests.support.window import choose, save_as
 
 
 @pytest.fixture
 def target(tmp_path, monkeypatch):
     path = tmp_path / "out" / "saved.json"
     path.parent.mkdir()
-    monkeypatch.setattr(desktop, "choose_save_path", lambda *_: str(path))
+    save_as(monkeypatch, path)
     return path
 
 

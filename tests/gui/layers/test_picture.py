@@ -2,11 +2,10 @@ from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFileDialog
 
 from inspector.features.demo.demo import prepare_demo
 from inspector.features.layers import turn_view
-from tests.support.window import choose, row_named
+from tests.support.window import choose, row_named, save_as
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -78,7 +77,7 @@ def test_the_miss_explains_itself(window, qtbot, settle, shown_text):
 
 def test_a_saved_picture_holds_none_of_the_conversation(window, tmp_path, monkeypatch):
     window.tab("layers").tree.expandAll()
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "s.svg"), ""))
+    save_as(monkeypatch, tmp_path / "s.svg")
     choose(window, "Save Layers as SVG…")
     said = " ".join(ElementTree.parse(tmp_path / "s.svg").getroot().itertext())
     assert "File reads" in said

@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QAbstractItemModelTester
-from PySide6.QtWidgets import QFileDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from inspector.gui.layers import detail
-from tests.support.window import choose, row_named, rows, start_session
+from tests.support.window import choose, row_named, rows, save_as, start_session
 
 
 @pytest.fixture
@@ -108,10 +108,10 @@ def test_another_tab_can_point_at_words_deep_in_a_fold(open_window, env, project
 
 def test_the_sandwich_is_saved_whole_as_a_picture(window, tmp_path, monkeypatch, qtbot):
     click(qtbot, window, "Built-in tools", x=24)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "s.png"), ""))
+    save_as(monkeypatch, tmp_path / "s.png")
     choose(window, "Save Layers as PNG…")
     assert QImage(str(tmp_path / "s.png")).height() > 2 * 24 * len(rows(window))
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "no/s.png"), ""))
+    save_as(monkeypatch, tmp_path / "no/s.png")
     choose(window, "Save Layers as PNG…")
     assert "could not be written" in window.messages.error.detail.text()
 

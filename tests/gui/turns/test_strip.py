@@ -1,13 +1,13 @@
 import pytest
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog
 
 from inspector.gui import theme
 from inspector.gui.turns.strip import TurnStrip
 from inspector.gui.turns.strip_geometry import EVENTS, TurnBar
 from inspector.gui.turns.strip_painter import StripPainter
 from tests.support.comparisons import write_session
+from tests.support.window import save_as
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_it_follows_a_session_that_is_cut_short(strip, tmp_path, settle):
 
 def test_it_saves_as_png(strip, tmp_path, monkeypatch):
     path = str(tmp_path / "turns.png")
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (path, ""))
+    save_as(monkeypatch, path)
     strip.save_button.click()
     assert QImage(path).size() == strip.chart.size() * 2
 
