@@ -12,7 +12,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from inspector.clients.claude_code.extensions.json_files import strings
-from inspector.clients.claude_code.loader.front_matter import forgiven_fields, front_matter
+from inspector.clients.claude_code.loader.front_matter import (
+    forgiven_fields,
+    front_matter,
+    strict_fields,
+)
 from inspector.clients.claude_code.settings import is_off, is_on
 from inspector.model.extensions import Cause
 from inspector.model.fixes import ConvertToUtf8, Edit, ReplaceText
@@ -131,10 +135,13 @@ def _broken(path: str, head: str, line: int) -> Cause:
     if head.rpartition("\n")[2].strip():
         return _fault("dashes", line + head.count("\n"))
     entries = _entries(head)[:_MOST_ENTRIES]
+    # Claude Code's repair breaks a value such as `description: >`. Beside one, nothing is forgiven.
+    forgiven = "\n".join(entry for _, entry in entries if forgiven_fields(entry) is not None)
+    read = strict_fields if forgiven and forgiven_fields(forgiven) is None else forgiven_fields
     broken = [
         (line + offset, entry)
         for offset, entry in entries
-        if _KEY.match(entry) and forgiven_fields(entry) is None
+        if _KEY.match(entry) and read(entry) is None
     ]
     if not broken:
         return _fault("", line)

@@ -101,8 +101,8 @@ def text_fields(source: str) -> dict[str, str]:
 
 def forgiven_fields(text: str) -> dict[str, Node] | None:
     """The top-level fields, after the repairs that Claude Code tries. None for broken YAML."""
-    fields = _fields(text)
-    return _fields(_repaired(text)) if fields is None else fields
+    fields = strict_fields(text)
+    return strict_fields(_repaired(text)) if fields is None else fields
 
 
 def _selects_all(patterns: tuple[str, ...]) -> bool:
@@ -119,8 +119,11 @@ def _misplaced(head: str) -> Scoping:
     return Scoping((), "place", "paths", head.count("\n", 0, opening.end()) + 1)
 
 
-def _fields(text: str) -> dict[str, Node] | None:
-    """None for broken YAML. Only nodes are built, so no tag or alias can cost anything."""
+def strict_fields(text: str) -> dict[str, Node] | None:
+    """The top-level fields as written, or None for broken YAML.
+
+    Only nodes are built, so no tag or alias can cost anything.
+    """
     import yaml
 
     text = _UNPRINTABLE.sub("?", text).replace("-\t", "- ").replace(":\t", ": ")
