@@ -652,6 +652,16 @@ HOOKS = {
             'Use "$CLAUDE_PROJECT_DIR" instead.',
             "error",
         ),
+        percent_variable=Wording(
+            "Its command has %{detail}%, which the shell of this system does not fill in.",
+            'Write "${detail}" instead.',
+            "error",
+        ),
+        backslashes=Wording(
+            "The path of its script has backslashes, which do not separate folders on this system.",
+            "Write the path with forward slashes, which work on Windows too.",
+            "warning",
+        ),
         single_quotes=Wording(
             "Its command has {detail} in single quotes, where the shell does not fill it in.",
             "Use double quotes instead.",

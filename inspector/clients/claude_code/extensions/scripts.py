@@ -20,6 +20,16 @@ _BEFORE_SCRIPT = rf"\s*(?:(?:{_INTERPRETER.pattern}|uv run)\s+)?"
 # Claude Code itself may fill in a variable that is written with braces.
 _SINGLE_QUOTED = re.compile(rf"{_BEFORE_SCRIPT}'(\$\w+)")
 _QUOTED_TILDE = re.compile(rf"{_BEFORE_SCRIPT}['\"]~/")
+_PERCENT_VARIABLE = re.compile(rf'{_BEFORE_SCRIPT}"?%(\w+)%')
+_BACKSLASH_PATH = re.compile(rf"{_BEFORE_SCRIPT}[^\s=;|&]+\\[\w-]+\.\w+['\"]?(?!\S)")
+# The options that take no value and leave the next word a script, by interpreter.
+_PLAIN_OPTIONS = re.compile(
+    r"(?:ba|z)?sh -[elux]+|python[\d.]* -[BEIOsu]+|node --no-warnings"
+    r"|uv (?:-q|--quiet|--script|--no-project)"
+)
+# With these, a later command may not run or may run elsewhere, or a | may be mere text.
+_NO_PLAIN_PIPELINE = re.compile(r"""\n|['"\\]\|""")
+_SEPARATOR = re.compile(r"[;&()]+")
 # Near misses of CLAUDE_PROJECT_DIR, and other tools' names for it. The user may export any other.
 _MISTAKEN_VARIABLE = re.compile(
     r"\$\{?(?!CLAUDE_PROJECT_DIR\b)(workspace(?:Folder|Root)|(?:CLAUDE|CURSOR|GEMINI)_(?:CODE_)?"
@@ -40,7 +50,7 @@ _CALL_VARIABLE = re.compile(
 
 
 def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause | None:
-    """The fault of the command's first program, where that can be told for certain."""
+    """The fault of the command's first program, or its pipeline's last, if that is certain."""
     if f"${{{_PLUGIN_ROOT}}}" in command and not plugin_folder:
         return Cause("script-cannot-start", "plugin-root")
     if "||" in command:
@@ -50,13 +60,29 @@ def script_fault(command: str, setup: Setup, plugin_folder: str | None) -> Cause
     is_windows = setup.env.platform == "win32"
     if _QUOTED_TILDE.match(command) and not is_windows:
         return Cause("script-cannot-start", "quoted-tilde")
-    program, script = program_and_script(command, setup, plugin_folder)
+    if (named := _PERCENT_VARIABLE.match(command)) and not is_windows:
+        return Cause("script-cannot-start", "percent-variable", named[1])
+    if _BACKSLASH_PATH.match(command) and not is_windows:
+        return Cause("script-cannot-start", "backslashes")
+    words = _first_words(command, setup, plugin_folder)
+    if cause := _program_fault(words, command, setup):
+        return cause
+    if "|" not in words or _NO_PLAIN_PIPELINE.search(command):
+        return None
+    if any(map(_SEPARATOR.fullmatch, words)):
+        return None
+    return _program_fault(words[len(words) - words[::-1].index("|") :], command, setup)
+
+
+def _program_fault(words: list[str], command: str, setup: Setup) -> Cause | None:
+    """The fault of the program that these words of a command start with."""
+    is_windows = setup.env.platform == "win32"
+    program, script = _program_and_script(words, setup)
     if (named := _MISTAKEN_VARIABLE.match(script)) and not setup.configuration.variable(named[1])[
         0
     ]:
         return Cause("script-cannot-start", "unset-variable", named[1])
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
-    words = _first_words(command, setup, plugin_folder)
     if is_printed := len(words) == 2 and words[0] == "cat":
         script, is_path = words[1], True
     if not is_path or script.startswith("-") or _UNRESOLVED.search(script):
@@ -107,17 +133,22 @@ def _absent_generated_folder(path: str, setup: Setup) -> str | None:
 
 def program_and_script(command: str, setup: Setup, plugin_folder: str | None) -> tuple[str, str]:
     """The interpreter that a command starts with, if there is one, and the word that it runs."""
-    words = _first_words(command, setup, plugin_folder)
+    return _program_and_script(_first_words(command, setup, plugin_folder), setup)
+
+
+def _program_and_script(words: list[str], setup: Setup) -> tuple[str, str]:
     if words[:3] == ["cd", forward_slashes(setup.cwd), "&&"]:
-        del words[:3]
+        words = words[3:]
     words = list(dropwhile(_ASSIGNMENT.match, words))
     if words[:1] == ["timeout"] and _DURATION.fullmatch("".join(words[1:2])):
         del words[:2]
     if words[:2] == ["uv", "run"]:
-        return "uv", next(iter(words[2:]), "")
-    if len(words) > 1 and _INTERPRETER.fullmatch(words[0]):
-        return words[0], words[1]
-    return "", next(iter(words), "")
+        del words[1]
+    elif len(words) < 2 or not _INTERPRETER.fullmatch(words[0]):
+        return "", next(iter(words), "")
+    program, *rest = words
+    scripts = (word for word in rest if not _PLAIN_OPTIONS.fullmatch(f"{program} {word}"))
+    return program, next(scripts, "")
 
 
 def _first_words(command: str, setup: Setup, plugin_folder: str | None) -> list[str]:

@@ -230,6 +230,24 @@ SCRIPTS = {
         ("./bom.py", "bom"),
         ("timeout 5 ./gone.sh", ""),
         ("LEVEL=1 bash gone.sh", ""),
+        ("python3 -u gone.py", ""),
+        ("bash -eu gone.sh", ""),
+        ("uv run --script gone.py", ""),
+        ("jq -r '.a | .b' 2>&1 | ./gone.sh", ""),
+        ("cat | tee a.log | ./bare.py", "no-interpreter"),
+        ("%CLAUDE_PROJECT_DIR%/ok.sh", "percent-variable"),
+        (r".claude\hooks\a.sh", "backslashes"),
+        (r'node "$CLAUDE_PROJECT_DIR\hooks\a.js"', "backslashes"),
+        ("python3 -u bare.py", None),
+        ("python3 -u -m json.tool", None),
+        ("node -e process.exit", None),
+        ("bash -lc gone.sh", None),
+        ("jq . | ./ok.sh", None),
+        ("cd tools; jq . | ./gone.sh", None),
+        ("cd tools\njq . | ./gone.sh", None),
+        ("tr '|' ./gone.sh", None),
+        (r"grep -q a\.b\.c", None),
+        ("date +%F%T", None),
         ("LEVEL=1 timeout 5s ./ok.sh", None),
         ("file=$(cat ./gone.txt); echo $file", None),
         ("log=out/a.log; ./ok.sh", None),
@@ -245,6 +263,16 @@ def test_a_script_that_the_shell_cannot_run_does_not_fire(command, variant):
     hook = only(SCRIPTS | {SETTINGS: hook_settings("Stop", command)})
     assert (hook.cause and hook.cause.variant) == variant
     assert hook.state == ("fires" if variant is None else "never")
+
+
+@pytest.mark.parametrize("mark", [">", "|", ">-"])
+def test_a_value_that_is_forgiven_alone_is_blamed_beside_a_block_of_text(mark):
+    text = f"---\nname: a\ndescription: {mark}\n  Ships.\nargument-hint: [name] [env]\n---\nBody."
+    fault = read_header("/a.md", text.encode()).fault
+    assert (fault.variant, fault.detail, fault.line) == ("value", "argument-hint", 5)
+    (edit,) = fault.edits
+    fields = read_header("/a.md", text.replace(edit.old, edit.new).encode()).fields
+    assert (fields["description"].strip(), fields["argument-hint"]) == ("Ships.", "[name] [env]")
 
 
 def test_a_variable_that_the_user_sets_is_no_mistake():
