@@ -55,8 +55,8 @@ def _show(listing: FileListing) -> None:
         say(f"  {one_line(row.advice.explanation)}")
         if row.advice.remedy:
             say(f"  Fix: {one_line(row.advice.remedy)}")
-        if row.advice.snippet:
-            say(f"    {row.advice.snippet}")
+        for line in (row.advice.snippet or "").splitlines():
+            say(f"    {line}")
         say()
     if words := [f"@{file.written}" for _, file in skipped if file.prose]:
         say(one_line(f"Treated as imports, probably by accident: {' '.join(words)}", 300))

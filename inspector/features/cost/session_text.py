@@ -197,8 +197,9 @@ def no_price(model_id: str, home: str | None) -> str:
     name = one_line(model_id, 80)
     entry = f'{{"models": {{"{name}": {{"input": 3, "output": 15}}}}}}'
     return (
-        f"No price is known for {name}. To add one, put {entry}, in dollars per million tokens, "
-        f"in {short_path(str(prices_file()), home)}."
+        f"No price is known for {name}. To add one, put {entry} "
+        f"in {short_path(str(prices_file()), home)}, with the model's own dollars per million "
+        "tokens in place of 3 and 15."
     )
 
 
