@@ -24,6 +24,7 @@ from inspector.model.load_result import LoadResult, SentFile, SkippedFile
 _RAISE_BUDGET = (
     "Shorten the files, or raise project_doc_max_bytes at the top of Codex's config.toml."
 )
+_OWN_FILE = f"the {names.MAIN_NAME} in Codex's own folder"
 _SENT = {
     names.BASE_TEXT: "The setting instructions replaces Codex's built-in prompt",
     names.DEVELOPER_TEXT: "The setting developer_instructions is sent at the start",
@@ -54,10 +55,10 @@ def _trust_entry(file: SkippedFile, paths: PathFormatter) -> str:
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"It is {file.detail}'s instruction file, which Codex does not read."
     if not file.settings:
-        return Advice(cause, f"If Codex needs it too, move its text into {names.MAIN_NAME}.")
+        return Advice(cause, f"If Codex needs it too, copy its text into {names.MAIN_NAME}.")
     return Advice(
         cause,
-        f"If Codex needs it too, move its text into {names.MAIN_NAME}, or put this line at the "
+        f"If Codex needs it too, copy its text into {names.MAIN_NAME}, or put this line at the "
         f"top of {paths.name(file.settings)}, above any [table].",
         f"project_doc_fallback_filenames = {json.dumps([paths.os_path.basename(file.path)])}",
     )
@@ -236,7 +237,7 @@ REASONS = reason_table(
         "Above the project root",
         says(
             "Codex looks no higher than the project root, which is {other}.",
-            "Copy its text into the project, or into the AGENTS.md in Codex's own folder.",
+            f"Copy its text into the project, or into {_OWN_FILE}.",
         ),
         "note",
     ),
@@ -280,4 +281,4 @@ REASONS = reason_table(
 
 
 def advise(file: SentFile | SkippedFile, result: LoadResult) -> Advice:
-    return advice_from(REASONS, _when_sent, file, result)
+    return advice_from(REASONS, _when_sent, file, result, _OWN_FILE)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from inspector.clients.base import Terms
+from inspector.clients.common.tool_files import OTHER_TOOL
 from inspector.clients.reasons import NO_CHANGE, Advice, PathFormatter, Reason, file_fix, move_fix
 from inspector.model.fixes import AllowReading, ConvertToUtf8, FindingGone, Fix
 from inspector.model.load_result import LoadResult, SentFile, SkippedFile
@@ -15,6 +16,8 @@ MakeAction = Callable[[SkippedFile, PathFormatter], Fix | str | None]
 
 _EXTENSION_FOLDERS = ("/skills/", "/commands/", "/agents/", "/hooks/", "/prompts/")
 _CLIENT_FOLDERS = ("/.agents/", "/.codex/", "/.gemini/")
+# The remedies for these reasons put a file's text where the whole team may read it.
+_SHARING_REASONS = ("wrong-name", "wrong-location", "not-imported", OTHER_TOOL)
 
 
 def says(cause: str, remedy: str = "", action: MakeAction | None = None) -> Explain:
@@ -175,7 +178,9 @@ def advice_from(
     when_sent: Callable[[SentFile, PathFormatter], Advice],
     file: SentFile | SkippedFile,
     result: LoadResult,
+    own_file: str,
 ) -> Advice:
+    """The advice for a file. `own_file` says where the user's private instructions belong."""
     paths = PathFormatter.of(result)
     if isinstance(file, SentFile):
         return when_sent(file, paths)
@@ -183,4 +188,9 @@ def advice_from(
         return Advice(
             f"It is not sent, for a reason that this release does not know: {file.reason}."
         )
-    return reasons[file.reason].explain(file, paths)
+    advice = reasons[file.reason].explain(file, paths)
+    is_private = file.path.lower().endswith(".local.md") and not file.missing
+    if is_private and file.reason in _SHARING_REASONS:
+        private = f"If it is private, as its name suggests, copy its text only into {own_file}."
+        return replace(advice, remedy=f"{private} Otherwise: {advice.remedy}")
+    return advice

@@ -173,7 +173,7 @@ class GeminiProject(VerbatimProject):
     def _is_in_reach(self, path: str, ignored: IgnoredName) -> bool:
         """Whether Gemini CLI would look for this path if the setting counted."""
         configuration = self.configuration
-        folder = path.removesuffix(os.sep + os.path.normpath(ignored.name)) or os.sep
+        folder = _folder_for(path, ignored)
         tops = configuration.workspace
         if ignored.cause == "parent":
             tops = [*tops, os.path.dirname(os.path.dirname(ignored.settings))]
@@ -183,6 +183,15 @@ class GeminiProject(VerbatimProject):
                 is_inside(folder, top) and names.FOLDER_NAME not in folder[len(top) :].split(os.sep)
             )
             for top in tops
+        )
+
+    def _waits_for_read(self, folder: str) -> bool:
+        """Whether a folder lies in the workspace, but is not searched at the start."""
+        configuration = self.configuration
+        return (
+            folder != configuration.folder
+            and self._loader.workspace_of(folder) is not None
+            and not any(is_inside(top, folder) for top in configuration.workspace)
         )
 
     def judge(self, path: str) -> SkippedFile:
@@ -217,7 +226,9 @@ class GeminiProject(VerbatimProject):
         if owner is None:
             if (ignored := self._ignored_name(path)) and self._is_in_reach(path, ignored):
                 skipped = self.skipped(path, "setting-ignored", None, ignored.cause)
-                return replace(skipped, settings=ignored.settings)
+                below = _folder_for(path, ignored)
+                later = below if self._waits_for_read(below) else None
+                return replace(skipped, settings=ignored.settings, folder=later)
             if tool := tool_of(path):
                 return self.skipped(path, OTHER_TOOL, None, tool)
             if self.could_be_one(path):
@@ -234,3 +245,8 @@ class GeminiProject(VerbatimProject):
         elif self.files.state(path) != "absent":
             return self.skipped(path, "outside-project")
         return self.not_imported(path)
+
+
+def _folder_for(path: str, ignored: IgnoredName) -> str:
+    """The folder for which Gemini CLI would read this path if the setting counted."""
+    return path.removesuffix(os.sep + os.path.normpath(ignored.name)) or os.sep

@@ -32,6 +32,7 @@ _SENT = {
         "It is sent at the start, because it is between the project root and the working directory."
     ),
 }
+_OWN_FILE = f"the {names.MAIN_NAME} in Gemini CLI's own folder"
 _REPLACED = "The model sees an error message in its place."
 _COPY_IT = "Copy the file into {folder}, and import the copy."
 
@@ -140,6 +141,38 @@ def _mention(explain: Explain) -> Explain:
 
 def _trust_entry(file: SkippedFile, paths: PathFormatter) -> str:
     return f'{json.dumps(file.folder, ensure_ascii=False)}: "TRUST_FOLDER"'
+
+
+_IGNORED = by_detail(
+    {
+        "parent": says(
+            "{settings} names it, but Gemini CLI reads only the settings of the working "
+            "directory itself.",
+            "Start Gemini CLI in the folder of those settings, or copy them here.",
+        ),
+        "untrusted": says(
+            "{settings} names it, but Gemini CLI reads a project's settings only in a "
+            "trusted folder. --skip-trust is not enough.",
+            "Trust the folder when Gemini CLI asks.",
+        ),
+        "overridden": says(
+            "{settings} names it, but a settings file with higher precedence replaces that list.",
+            "Add the name to context.fileName in the project's settings too.",
+        ),
+    },
+    says(
+        "{settings} names it under {detail}, a key that Gemini CLI ignores.",
+        "Use the key fileName, inside the object context.",
+    ),
+)
+
+
+def _setting_ignored(file: SkippedFile, paths: PathFormatter) -> Advice:
+    advice = _IGNORED(file, paths)
+    if not file.folder:
+        return advice
+    then = f"Even then, it loads only once Gemini reads something in {paths.name(file.folder)}."
+    return replace(advice, remedy=f"{advice.remedy} {then}")
 
 
 REASONS = reason_table(
@@ -277,29 +310,7 @@ REASONS = reason_table(
     Reason(
         "setting-ignored",
         "Its setting is ignored",
-        by_detail(
-            {
-                "parent": says(
-                    "{settings} names it, but Gemini CLI reads only the settings of the working "
-                    "directory itself.",
-                    "Start Gemini CLI in the folder of those settings, or copy them here.",
-                ),
-                "untrusted": says(
-                    "{settings} names it, but Gemini CLI reads a project's settings only in a "
-                    "trusted folder. --skip-trust is not enough.",
-                    "Trust the folder when Gemini CLI asks.",
-                ),
-                "overridden": says(
-                    "{settings} names it, but a settings file with higher precedence replaces "
-                    "that list.",
-                    "Add the name to context.fileName in the project's settings too.",
-                ),
-            },
-            says(
-                "{settings} names it under {detail}, a key that Gemini CLI ignores.",
-                "Use the key fileName, inside the object context.",
-            ),
-        ),
+        _setting_ignored,
         "warning",
     ),
     Reason(
@@ -342,4 +353,4 @@ REASONS = reason_table(
 
 
 def advise(file: SentFile | SkippedFile, result: LoadResult) -> Advice:
-    return advice_from(REASONS, _when_sent, file, result)
+    return advice_from(REASONS, _when_sent, file, result, _OWN_FILE)

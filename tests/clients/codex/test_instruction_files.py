@@ -118,3 +118,23 @@ def test_a_misplaced_file_below_the_working_directory_can_be_moved(cli, project,
     assert "only when Codex starts in infra" in cli.json("why", *about)["fix"]
     cli.run("fix", *about, "--apply")
     assert (project / "infra/AGENTS.md").read_text() == "Use Terraform.\n"
+
+
+@pytest.mark.parametrize("name", ["GEMINI.md", "CLAUDE.md"])
+def test_another_tools_file_keeps_its_text(cli, project, name):
+    write(project, {name: "Indent with tabs.\n"})
+    fix = cli.json("why", project, "--file", name, *CODEX)["fix"]
+    assert fix.startswith("If Codex needs it too, copy its text into AGENTS.md")
+
+
+@pytest.mark.parametrize("name", ["AGENTS.local.md", "CLAUDE.local.md", "GEMINI.local.md"])
+def test_private_text_is_kept_out_of_the_shared_file(cli, project, name):
+    write(project, {"AGENTS.md": "Ours.\n", name: "Mine.\n"})
+    fix = cli.json("why", project, "--file", name, *CODEX)["fix"]
+    assert fix.startswith("If it is private")
+    assert "only into the AGENTS.md in Codex's own folder" in fix
+
+
+def test_each_line_of_a_trust_entry_is_indented(cli, project):
+    write(project, {".codex/config.toml": 'model = "gpt-6-sol"'})
+    assert '\n    trust_level = "trusted"\n' in cli.run("files", project, *CODEX)

@@ -154,3 +154,20 @@ def test_punctuation_after_the_path_of_any_file_is_named_as_the_cause(cli, proje
     assert not fix["safe"]
     cli.run("fix", project, *GEMINI, "--only", fix["id"], "--apply")
     assert (project / "GEMINI.md").read_text() == "See @package.json , please.\n"
+
+
+def test_private_text_is_kept_out_of_the_shared_file(cli, project):
+    write(project, {"GEMINI.md": "Ours.\n", "GEMINI.local.md": "Mine.\n"})
+    fix = cli.json("why", project, "--file", "GEMINI.local.md", *GEMINI)["fix"]
+    assert "only into the GEMINI.md in Gemini CLI's own folder" in fix
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "docs/RULES.md"])
+def test_a_corrected_setting_is_not_said_to_send_a_nested_file(cli, project, name):
+    write(project, {name: "Ours.\n", f"api/{name}": "JSON.\n"})
+    write(project, {".gemini/settings.json": json.dumps({"contextFileName": name})})
+    top, nested = (
+        cli.json("why", project, "--file", path, *GEMINI)["fix"] for path in (name, f"api/{name}")
+    )
+    assert top == "Use the key fileName, inside the object context."
+    assert nested == f"{top} Even then, it loads only once Gemini reads something in api."
