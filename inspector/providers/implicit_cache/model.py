@@ -13,7 +13,7 @@ from inspector.model.parts import Part
 from inspector.model.request import Request
 from inspector.model.usage import Spend, Usage
 from inspector.providers.catalogue import find_model
-from inspector.providers.implicit_cache.text import OLD_THINKING
+from inspector.providers.implicit_cache.text import DEFAULT_EFFORT, OLD_THINKING
 from inspector.providers.pricing import priced_model, rates, spend_of, terms_of
 
 
@@ -66,10 +66,11 @@ class ImplicitCache:
         idle = (now - then).total_seconds() if then and now else None
         expired = bool(idle and model.cache_seconds and idle > model.cache_seconds)
         settings = _changed_settings(before.request, request, model)
-        unexplained = 0 if settings else self._unchanged_tokens(request, change) - usage.read
+        sure = [name for name in settings if name != DEFAULT_EFFORT]
+        unexplained = 0 if sure else self._unchanged_tokens(request, change) - usage.read
         unexplained = unexplained if change and unexplained > self._slack else 0
         cause: MissCause
-        if expired and (unexplained or not (change or settings)):
+        if expired and (unexplained or not (change or sure)):
             cause, unexplained = "expiry", 0
         elif change:
             cause = "compaction" if request.compacted and change.tier != "model" else "change"
@@ -117,6 +118,8 @@ def _as_sent(request: Request) -> Request:
 def _changed_settings(before: Request, request: Request, model: ModelInfo) -> tuple[str, ...]:
     keys = sorted({*before.params, *request.params})
     changed = [key for key in keys if before.params.get(key) != request.params.get(key)]
+    if "effort" in changed and not ("effort" in before.params and "effort" in request.params):
+        changed[changed.index("effort")] = DEFAULT_EFFORT
     if not model.keeps_thinking and _ends_a_task_with_thinking(before, request):
         changed.append(OLD_THINKING)
     return tuple(changed)

@@ -6,10 +6,12 @@ from inspector.providers.catalogue import find_model
 from inspector.util.formatting import duration, pluralize
 
 OLD_THINKING = "old thinking"
+DEFAULT_EFFORT = "default effort"  # one of two turns left the effort at an unrecorded default
 
 _SETTINGS = {
     OLD_THINKING: "this model drops its earlier reasoning at each new prompt",
     "effort": "the reasoning effort changed",
+    DEFAULT_EFFORT: "the reasoning effort may have changed",
     "service_tier": "the service tier changed",
 }
 _BRIEF = {
@@ -44,6 +46,11 @@ class ImplicitMissText:
             return ""
         changed = differences.what_changed(miss.difference, home, cwd) if miss.difference else ""
         said = [self._cause(turn, miss, changed, client_name)]
+        if miss.cause == "settings" and DEFAULT_EFFORT in miss.settings:
+            said.append(
+                "One of the two turns used the model's default effort, which is not recorded. "
+                "If that equals the other turn's, the effort is not the cause."
+            )
         if miss.cause == "expiry" and changed:
             said.append(f"Part of it would have missed anyway. {changed}")
         if miss.expired and miss.cause != "expiry":

@@ -100,6 +100,7 @@ def test_usage_has_the_names_and_prices_of_every_client(cli, session):
         ("gpt-6.3-astra", 60, {"model": "gpt-6.2-sol"}, "change"),
         ("gpt-6.3-astra", 60, {"effort": "high"}, "settings"),
         ("gpt-5.6-sol", 60, {"effort": "high"}, "settings"),
+        ("gpt-6.3-astra", 2000, {"effort": "low"}, "expiry"),
     ],
 )
 def test_a_miss_is_given_only_a_cause_that_shows(cli, home, project, model, pause, task, cause):
@@ -118,7 +119,16 @@ def test_an_effort_that_is_sent_as_an_item_explains_no_miss(cli, session):
     session.prompt("Resumed.", effort="medium").reply("Four.", 9300)
     misses = [turn["miss"] for turn in turns(cli, session)[1:]]
     assert [miss["cause"] for miss in misses] == ["unknown", "unknown", "settings"]
-    assert "the reasoning effort changed" in misses[-1]["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("first", "said"), [({}, "effort may have changed."), ({"effort": "high"}, "effort changed.")]
+)
+def test_a_change_from_the_default_effort_is_not_certain(cli, home, project, first, said):
+    """The real Codex sends "low" by default for this model, and records no effort then."""
+    session = Rollout(home, project).prompt("Hi.", **first).reply("One.", 9000, read=1024)
+    miss = turns(cli, session.prompt("Go on.", effort="low").reply("Two.", 9100))[1]["miss"]
+    assert said in miss["explanation"]
 
 
 def test_a_compaction_is_billed_but_is_no_turn(cli, session, project):
