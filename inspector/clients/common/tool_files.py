@@ -38,3 +38,8 @@ def tool_of(path: str) -> str | None:
 def unchecked_tool_of(path: str) -> str | None:
     tool = tool_of(path)
     return tool if tool in _UNCHECKED else None
+
+
+def is_in_codex_folder(path: str) -> bool:
+    """Whether a file lies directly in a .codex folder, and so was written for Codex alone."""
+    return forward_slashes(path).split("/")[-2:-1] == [".codex"]

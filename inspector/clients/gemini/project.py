@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from inspector.clients.common.load_log import LoadLog
 from inspector.clients.common.project import VerbatimProject
-from inspector.clients.common.tool_files import OTHER_TOOL, tool_of
+from inspector.clients.common.tool_files import OTHER_TOOL, is_in_codex_folder, tool_of
 from inspector.clients.gemini import CLIENT_ID, names
 from inspector.clients.gemini.configuration import Configuration, IgnoredName
 from inspector.clients.gemini.extension_files import extensions_folder
@@ -224,7 +224,8 @@ class GeminiProject(VerbatimProject):
         configuration, home = self.configuration, self.env.home
         folder, owner = os.path.dirname(path), self._owner(path)
         if owner is None:
-            if (ignored := self._ignored_name(path)) and self._is_in_reach(path, ignored):
+            ignored = None if is_in_codex_folder(path) else self._ignored_name(path)
+            if ignored and self._is_in_reach(path, ignored):
                 skipped = self.skipped(path, "setting-ignored", None, ignored.cause)
                 below = _folder_for(path, ignored)
                 later = below if self._waits_for_read(below) else None

@@ -138,3 +138,13 @@ def test_private_text_is_kept_out_of_the_shared_file(cli, project, name):
 def test_each_line_of_a_trust_entry_is_indented(cli, project):
     write(project, {".codex/config.toml": 'model = "gpt-6-sol"'})
     assert '\n    trust_level = "trusted"\n' in cli.run("files", project, *CODEX)
+
+
+@pytest.mark.parametrize("client", ["claude-code", "gemini"])
+def test_a_file_in_codexs_folder_is_no_warning_for_others(cli, project, monkeypatch, client):
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    write(project, {"CLAUDE.md": "Ours.\n", "AGENTS.md": "Tabs.\n", ".codex/AGENTS.md": "Short.\n"})
+    write(project, {".gemini/settings.json": '{"contextFileName": "AGENTS.md"}'})
+    findings = cli.json("check", project, "--for", client, "--count", "none")["findings"]
+    warned = [one["file"] for one in findings if one["severity"] == "warning"]
+    assert warned == [str(project / "AGENTS.md")]

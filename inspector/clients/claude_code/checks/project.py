@@ -19,6 +19,7 @@ from inspector.clients.claude_code.names_and_limits import (
 from inspector.clients.claude_code.reasons.imports import MENTIONS
 from inspector.clients.claude_code.reasons.table import REASONS
 from inspector.clients.common.hidden_text import hidden_text_findings
+from inspector.clients.common.tool_files import is_in_codex_folder
 from inspector.clients.reasons import PathFormatter
 from inspector.model.extensions import Extension
 from inspector.model.findings import Finding, Severity
@@ -169,6 +170,8 @@ class ClaudeCodeChecks:
             # The documented way to let each member of a team add instructions of their own.
             return (file.written or "").startswith("~/") or self._is_module_name(file)
         if file.reason == "agents-md-shadowed":
+            if is_in_codex_folder(file.path):
+                return True
             # A few lines that send other tools on to CLAUDE.md.
             text = self._loaded.text(file.path) or ""
             return len(text) < _LONGEST_POINTER and "CLAUDE.md" in text
