@@ -53,7 +53,9 @@ def _sentences(request: Request, miss: Miss, client_name: str) -> Iterator[str]:
         at_once = (
             "A cache entry cannot be read until the reply to the request that wrote it has begun."
         )
-        yield at_once if miss.idle < _AT_ONCE else "The API does not guarantee a cache hit."
+        # A client waits for each reply before it sends the next turn.
+        may_overlap = miss.idle < _AT_ONCE and not request.client
+        yield at_once if may_overlap else "The API does not guarantee a cache hit."
     elif clues.read_up_to:
         after = "The session was resumed here, which can rewrite" if request.resumed else None
         yield f"{after or f'{client_name} may have rewritten'} a later message."

@@ -34,6 +34,13 @@ def test_what_nothing_explains_is_unknown():
     assert (turn.miss.cause, turn.predicted.read) == ("unknown", 20_000)
 
 
+@pytest.mark.parametrize(("client", "may_overlap"), [(None, True), ("claude-code", False)])
+def test_overlapping_requests_are_suspected_only_where_they_can_occur(client, may_overlap):
+    turn = turns_of(COLD, (TWO, 1 / 60, Usage(3, 0, 20_500)))[1]
+    said = explanation(replace(turn, request=replace(turn.request, client=client)))
+    assert ("has begun" in said) == may_overlap
+
+
 def test_without_times_expiry_is_offered_and_not_claimed():
     turn = turns_of((ONE, None, COLD[2]), (TWO, None, Usage(3, 0, 20_500)))[1]
     assert turn.miss.cause == "unknown"
