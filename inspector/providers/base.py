@@ -152,6 +152,7 @@ class CacheRules(Struct, frozen=True, kw_only=True):
     text: MissText
     findings: Callable[[CountedRequest, Locate], list[Finding]]
     most_breakpoints: int
+    refuses: Callable[[Request], bool] = lambda _: False  # because of its breakpoints
 
     @property
     def is_implicit(self) -> bool:

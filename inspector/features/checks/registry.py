@@ -14,6 +14,7 @@ from inspector.formats.registry.template import names_in
 from inspector.formats.registry.types import Registry, Section, Tool
 from inspector.model.findings import Finding, Severity
 from inspector.model.parts import ChangeRate
+from inspector.sources.registry.refusals import refused_tools
 from inspector.sources.registry.render import Rendered, RenderedTool
 from inspector.sources.registry.request import RenderedRequest
 
@@ -119,20 +120,8 @@ class RegistryChecks:
                     yield self._finding("single-braces", "warning", one.section, message, fix)
 
     def _refused_tools(self, request: RenderedRequest) -> Iterator[Finding]:
-        tools = [one.tool for one in request.all_tools if not one.reason]
-        for tool in tools:
-            if not re.fullmatch(r"[\w-]+", tool.name, re.ASCII):
-                message = f'The API refuses a tool with the name "{tool.name}".'
-                fix = "Use only ASCII letters, digits, _ and - in it."
-                yield self._finding("tool-refused", "error", tool, message, fix)
-            if tool.input_schema.get("type") != "object":
-                message = f'The API refuses "{tool.name}": its input_schema is not of an object.'
-                fix = 'Set type = "object" at the top of it, with the arguments as its properties.'
-                yield self._finding("tool-refused", "error", tool, message, fix)
-        if tools and all(tool.deferred for tool in tools):
-            message = "Every enabled tool is deferred, and the API refuses such a request."
-            fix = "Add one that is not deferred, through which the model loads the others."
-            yield self._finding("tool-refused", "error", tools[0], message, fix)
+        for tool, message, fix in refused_tools(request):
+            yield self._finding("tool-refused", "error", tool, message, fix)
 
     def _changes_each_turn(self, owner: Section | Tool, declared: bool) -> bool:
         """One change proves little if it is a switch, or against a declaration."""

@@ -5,7 +5,11 @@ from inspector.providers.anthropic.api_counts import text as api_text
 from inspector.providers.anthropic.api_counts.counter import CountTokens
 from inspector.providers.anthropic.api_counts.endpoint import Endpoint
 from inspector.providers.anthropic.cache import text as cache_text
-from inspector.providers.anthropic.cache.checks import MOST_BREAKPOINTS, breakpoint_findings
+from inspector.providers.anthropic.cache.checks import (
+    MOST_BREAKPOINTS,
+    breakpoint_findings,
+    refuses,
+)
 from inspector.providers.anthropic.cache.model import BreakpointCache
 from inspector.providers.base import ApiCounting, CacheRules, WireProvider
 
@@ -18,6 +22,7 @@ PROVIDER = WireProvider(
         model=BreakpointCache,
         text=cache_text,
         findings=breakpoint_findings,
+        refuses=refuses,
         most_breakpoints=MOST_BREAKPOINTS,
     ),
     api_counting=ApiCounting(

@@ -23,6 +23,7 @@ from inspector.providers.catalogue import full_id
 from inspector.sources.registry.files import Files
 from inspector.sources.registry.left_out import left_out_sections
 from inspector.sources.registry.past import PastRegistry
+from inspector.sources.registry.refusals import refused_tools
 from inspector.sources.registry.render import Rendered, RenderedTool, Renderer, with_values
 from inspector.sources.registry.request import RenderedBlock, RenderedMessage, RenderedRequest
 from inspector.sources.registry.session import SessionState
@@ -93,7 +94,11 @@ class RegistrySource(Source):
             title=os.path.join(os.path.basename(registry.folder), os.path.basename(self._path)),
             requests=tuple(requests),
             cwd=registry.folder,
-            notices=(*_notices(registry, rendered_turns, None if named else builder.model), *slips),
+            notices=(
+                *_refusal(rendered_turns, requests),
+                *_notices(registry, rendered_turns, None if named else builder.model),
+                *slips,
+            ),
             watched=self.watched,
         )
         return RenderedSession(registry, rendered_turns, stale, timeline)
@@ -122,6 +127,19 @@ def _staleness(
 
 def _placeholder(role: str, number: int) -> Json:
     return {"role": role, "content": _PLACEHOLDERS[role].format(number)}
+
+
+def _refusal(rendered_turns: list[RenderedRequest], requests: list[Request]) -> Iterator[str]:
+    """A notice for the first turn that the API would refuse."""
+    for number, (rendered, request) in enumerate(zip(rendered_turns, requests, strict=True), 1):
+        has_bad_tool = any(refused_tools(rendered))
+        if has_bad_tool or default_provider().cache.refuses(request):
+            yield (
+                f"The API would refuse turn {number} because of its "
+                f"{'tools' if has_bad_tool else 'breakpoints'}, so these figures do not hold "
+                "until that is fixed. `check` gives the fix."
+            )
+            return
 
 
 def _notices(

@@ -82,6 +82,13 @@ def test_what_is_found(project, env, entries, expected):
     assert rules(findings(write(project, *entries, variables=VARIABLES), env)) == expected
 
 
+@pytest.mark.parametrize(("entries", "expected"), CASES.values(), ids=CASES)
+def test_a_forecast_says_when_the_api_would_refuse_the_request(project, cli, entries, expected):
+    said = cli.run("turns", write(project, *entries, variables=VARIABLES))
+    is_refused = bool({"tool-refused", "too-many-breakpoints", "ttl-order"} & set(expected))
+    assert ("The API would refuse turn 1" in said) == is_refused
+
+
 def test_a_cached_conversation_puts_the_whole_system_prompt_in_the_prefix(project, env):
     (found,) = findings(write(project, CORE, CLOCK, variables=VARIABLES, cache_messages=True), env)
     assert (found.rule, found.severity) == (VOLATILE, "error")

@@ -1,10 +1,19 @@
 """Breakpoints that the API refuses or ignores."""
 
+from itertools import pairwise
+
 from inspector.model.findings import Finding, Severity
 from inspector.model.layers import CountedRequest, Locate, PlacedBreakpoint
+from inspector.model.request import Request
 from inspector.providers.catalogue import find_model
 
 MOST_BREAKPOINTS = 4
+
+
+def refuses(request: Request) -> bool:
+    """Whether the API refuses the number or the order of a request's breakpoints."""
+    ttls = [one.ttl for one in request.breakpoints()]
+    return len(ttls) > MOST_BREAKPOINTS or ("5m", "1h") in pairwise(ttls)
 
 
 def breakpoint_findings(counted: CountedRequest, locate: Locate) -> list[Finding]:
