@@ -137,7 +137,7 @@ def _refusal(rendered_turns: list[RenderedRequest], requests: list[Request]) -> 
             yield (
                 f"The API would refuse turn {number} because of its "
                 f"{'tools' if has_bad_tool else 'breakpoints'}, so these figures do not hold "
-                "until that is fixed. `check` gives the fix."
+                "until that is fixed. The registry's checks give the fix."
             )
             return
 
