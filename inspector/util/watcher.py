@@ -53,7 +53,9 @@ class Watcher:
             return
         self._resolved = watched
         disk = Disk()
-        files = {place for path in watched.files | watched.folders for place in _places(path, disk)}
+        # A path is quick to resolve once its folder has been.
+        paths = sorted(watched.files | watched.folders, key=len)
+        files = {place for path in paths for place in _places(path, disk)}
         folders = set(map(disk.real, watched.folders))
         searched = sorted(watched.searched, key=lambda folder: folder.count(os.sep))[:_MAX_SEARCHED]
         # A folder above a path matters too: it may appear, go or be renamed.

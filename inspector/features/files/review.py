@@ -3,6 +3,7 @@
 import os
 import shlex
 import threading
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -126,14 +127,17 @@ class FileReview:
             self.changed = [*self.lost, *(one.id for one in changed)]
             effects = extension_text.what_if_effects(changed, call)
             self.consequence = consequence(self.lost, gained, baseline.subject, effects)
-        self.report = _report(verdicts)
+        self.report = _report(verdicts, (_row(file, verdicts.subject) for file in verdicts.files))
         self.watched = loaded.load_result.watched if loaded else Watched()
         if loaded and loaded.extensions:
             self.watched |= loaded.extensions.watched
 
     def count(self) -> FileReport:
         with self._lock:
-            self.report = _report(self._query.with_counts(self.report.verdicts))
+            verdicts = self._query.with_counts(self.report.verdicts)
+            # A file's wording does not depend on its count, and is slow to make for thousands.
+            pairs = zip(self.report.rows, verdicts.files, strict=True)
+            self.report = _report(verdicts, (replace(row, verdict=file) for row, file in pairs))
         return self.report
 
     def source(self, path: str) -> MarkedSource | None:
@@ -202,18 +206,18 @@ def _sent(verdicts: Verdicts | None) -> dict[str, None]:
     }
 
 
-def _report(verdicts: Verdicts) -> FileReport:
-    subject = verdicts.subject
-    rows = (
-        FileRow(
-            file,
-            name(file.path, subject),
-            file_title(file, subject),
-            file_advice(file, subject).explanation,
-            needs_attention(file, subject),
-        )
-        for file in verdicts.files
+def _row(file: FileVerdict, subject: Subject) -> FileRow:
+    return FileRow(
+        file,
+        name(file.path, subject),
+        file_title(file, subject),
+        file_advice(file, subject).explanation,
+        needs_attention(file, subject),
     )
+
+
+def _report(verdicts: Verdicts, rows: Iterable[FileRow]) -> FileReport:
+    subject = verdicts.subject
     extension_rows = tuple(_extension_row(one, subject) for one in verdicts.extensions)
     return FileReport(verdicts, tuple(rows), tuple(walk_rows(verdicts)), extension_rows)
 
