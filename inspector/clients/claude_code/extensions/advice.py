@@ -1,6 +1,6 @@
 """The sentences about one extension, and the fix that is made from its cause."""
 
-from inspector.clients.claude_code.extensions.hook_entries import TOOL_EVENTS
+from inspector.clients.claude_code.extensions.hook_entries import IGNORE_MATCHERS, TOOL_EVENTS
 from inspector.clients.claude_code.extensions.reasons import REASONS, Wording
 from inspector.clients.reasons import Advice, PathFormatter
 from inspector.model.extensions import KIND_NAMES, Cause, Extension
@@ -95,6 +95,8 @@ def _selection(hook: Extension) -> str:
     chosen = hook.condition or (hook.matcher if hook.matcher != "*" else None)
     if hook.name in TOOL_EVENTS:
         return f" when Claude calls {one_line(chosen or 'any tool', 120)}"
+    if chosen and hook.name in IGNORE_MATCHERS:
+        return " every time, as that event ignores matchers"
     return f' if that matches "{one_line(chosen, 120)}"' if chosen else ""
 
 

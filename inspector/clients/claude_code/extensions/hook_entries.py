@@ -16,6 +16,7 @@ from inspector.model.extensions import Cause
 from inspector.model.fixes import AddToJsonList, Edit, JsonKeys, RemoveJson, RenameJsonKey, SetJson
 
 TOOL_EVENTS = (*GUARD_EVENTS, "PostToolUse", "PostToolUseFailure", "PermissionDenied")
+IGNORE_MATCHERS = ("UserPromptSubmit", "Stop", "PostToolBatch", "MessageDisplay")
 EVENTS = (
     *TOOL_EVENTS,
     *("SessionStart", "SessionEnd", "Setup", "UserPromptSubmit", "UserPromptExpansion"),

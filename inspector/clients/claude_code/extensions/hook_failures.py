@@ -16,6 +16,7 @@ _SYNTAX_ERROR = re.compile(
     r"^(.+?): (?:-c: )?(?:line )?\d+: (?:[Ss]yntax error|unexpected EOF)", re.MULTILINE
 )
 _NO_PROGRAM = re.compile(r"^.+?: (?:line )?\d+: \S+: (?:command )?not found$", re.MULTILINE)
+_NO_BASH_WORD = re.compile(r": \d+: (source|\[\[): not found$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"not found|No such file|Cannot find module")
 _RELATIVE_SCRIPT = re.compile(
     r"\s*(?:(?:sh|bash|zsh|node|python[\d.]*)\s+)?[\"']?([\w.-]+(?:/[\w.-]+)+)"
@@ -31,6 +32,8 @@ def failure(event: str, command: str, status: object, stderr: str) -> Cause:
         return Cause("exit-code", "rejected", error=error.partition("\n")[0])
     if script := _lost_relative_script(command, error):
         return Cause("exit-code", "relative", script, error=error)
+    if word := _NO_BASH_WORD.search(error):
+        return Cause("exit-code", "bash", word[1], error=error)
     may_mean_to_block = event == "PreToolUse" and status not in _CANNOT_RUN
     return Cause("exit-code", "no-block" * may_mean_to_block, str(status), error=error)
 
@@ -53,6 +56,8 @@ def missing_program(stderr: str) -> Cause | None:
     found = _NO_PROGRAM.search(stderr[:_LONGEST_ERROR])
     if not found:
         return None
+    if word := _NO_BASH_WORD.search(found[0]):
+        return Cause("exit-code", "bash", word[1], error=found[0])
     return Cause("exit-code", "bom" if "\ufeff#!" in found[0] else "no-program", error=found[0])
 
 

@@ -20,19 +20,19 @@ from inspector.clients.claude_code.extensions.calls import (
 )
 from inspector.clients.claude_code.extensions.definitions import Definition
 from inspector.clients.claude_code.extensions.hook_entries import (
+    IGNORE_MATCHERS,
     TOOL_EVENTS,
     HookEntry,
     hook_entries,
 )
 from inspector.clients.claude_code.extensions.json_files import JsonFile, strings
 from inspector.clients.claude_code.extensions.plugins import Plugin
-from inspector.clients.claude_code.extensions.scripts import script_fault, unset_variable
+from inspector.clients.claude_code.extensions.scripts import bash_word, script_fault, unset_variable
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause, Extension, ExtensionState
 from inspector.model.fixes import Edit, RemoveJson, SetJson
 from inspector.util.filesystem import is_inside
 
-_IGNORE_MATCHERS = ("UserPromptSubmit", "Stop", "PostToolBatch", "MessageDisplay")
 _FAULTS_OF_WHOLE_FILES = ("settings-invalid", "guard-hook-invalid")
 _TOOLS_BY_LETTERS = {tool.lower(): tool for tool in matchers.TOOLS} | {"shell": "Bash"}
 _REMOVED_TOOLS = {"MultiEdit": "Edit"}
@@ -112,7 +112,8 @@ class Hooks:
             if state != "never":
                 is_command = entry.handler.get("type") == "command"
                 unset = unset_variable(entry.command, self._setup) if is_command else None
-                cause = entry.ignored_filter or unset or cause
+                bash = bash_word(entry.command, self._setup) if _uses_sh(entry) else None
+                cause = entry.ignored_filter or unset or bash or cause
             return state, cause, call
         # A hook whose script cannot start is still tried, and fails.
         is_tried = fault.code.startswith("script-")
@@ -198,7 +199,7 @@ class Hooks:
             return cause
         if entry.server in self._servers_off:
             return Cause("server-disabled", "hook", entry.server)
-        if entry.handler.get("type") != "command" or {"args", "shell"} & set(entry.handler):
+        if not _uses_sh(entry):
             return None
         folder = source.plugin.folder if source.plugin else None
         cause = script_fault(entry.command, self._setup, folder)
@@ -217,9 +218,14 @@ class Hooks:
         return not (is_stray_slash or is_inside(script, checkout.root if checkout else setup.cwd))
 
 
+def _uses_sh(entry: HookEntry) -> bool:
+    """Whether a hook is a command that the default shell runs."""
+    return entry.handler.get("type") == "command" and not {"args", "shell"} & set(entry.handler)
+
+
 def _matcher_fault(entry: HookEntry, path: str | None) -> Cause | None:
     matcher = entry.matcher
-    if not matcher or entry.event in _IGNORE_MATCHERS:
+    if not matcher or entry.event in IGNORE_MATCHERS:
         return None
     is_tool_event = entry.event in TOOL_EVENTS
 

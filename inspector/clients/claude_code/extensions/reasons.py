@@ -61,6 +61,7 @@ _OVER_BUDGET = (
 )
 _RELATIVE = "The path {detail} is relative, and a hook runs in the folder of Claude's last cd."
 _ANCHOR = 'Start the path with "$CLAUDE_PROJECT_DIR"/, and check that the script is there.'
+_USE_BASH = "Have bash run it: use bash -c '…', or a script whose first line is #!/bin/bash."
 _ARGUMENTS = Wording(
     'The matcher "{matcher}" never matches, because a matcher sees only the name of the tool.',
     'Set the matcher to "{instead}", and put the pattern in the hook\'s "if".',
@@ -712,6 +713,15 @@ HOOKS = {
         "Script is not executable",
         Wording("{other} is not executable, so it cannot run.", "Make it executable.", "error"),
     ),
+    "needs-bash": _reason(
+        "Needs bash",
+        Wording(
+            'Its command uses "{detail}", but Claude Code runs it with /bin/sh, which lacks that '
+            "on systems such as Debian and Ubuntu.",
+            _USE_BASH,
+            "warning",
+        ),
+    ),
     "variable-unset": _reason(
         "Variable is not set",
         Wording(
@@ -748,6 +758,11 @@ RECORDS = {
             "The shell stopped at a syntax error, so it ended with exit status 2, which counts as "
             "a block.",
             "Correct that line, or name the right interpreter in the script's #! line.",
+            "error",
+        ),
+        bash=Wording(
+            'It uses "{detail}", which bash has, but the shell that ran it does not.',
+            _USE_BASH,
             "error",
         ),
         no_program=Wording(

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import stat
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from inspector.clients.claude_code.extensions.setup import Setup
 from inspector.model.extensions import Cause
@@ -42,6 +42,8 @@ _UNRESOLVED = re.compile(r"[$`*?%{=]")
 _GENERATED = ("node_modules", ".venv", "venv", "vendor", "dist", "build", "target")
 _PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 _ASSIGNMENT = re.compile(r"\w+=")
+_BASH_WORDS = ("source", "[[")
+_BEFORE_COMMAND = (";", "&&", "if")
 _DURATION = re.compile(r"[\d.]+[smh]?")
 # Many examples on the web use these. A default, as in ${NAME:-x}, provides for their absence.
 _CALL_VARIABLE = re.compile(
@@ -108,6 +110,16 @@ def unset_variable(command: str, setup: Setup) -> Cause | None:
         is_assigned = re.search(rf"(?<![\w${{]){name}\b", command)
         if not (is_assigned or setup.configuration.variable(name)[0]):
             return Cause("variable-unset", detail=name, incidental=True)
+    return None
+
+
+def bash_word(command: str, setup: Setup) -> Cause | None:
+    """The cause, if a command needs bash. Only on Linux is /bin/sh commonly another shell."""
+    if setup.env.platform != "linux" or "<<" in command or "||" in command:
+        return None
+    for before, word in pairwise([";", *_first_words(command, setup, None)]):
+        if word in _BASH_WORDS and before in _BEFORE_COMMAND:
+            return Cause("needs-bash", detail=word, incidental=True)
     return None
 
 
