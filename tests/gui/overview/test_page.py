@@ -214,7 +214,7 @@ def test_the_demo_has_something_to_cut_and_a_cut_takes_effect(open_window, settl
         assert title in shown_text(card)
     for action in card.findChildren(QAbstractButton):
         assert not action.isVisible() or action.width() >= action.sizeHint().width()
-    promised = re.search(r"in 8 sessions\n([\d,]+)", shown_text(card))[1]
+    promised = re.search(r"Never called in 8 sessions\n([\d,]+)", shown_text(card))[1]
     click(card, "Turn off… MCP server github", settle)
     dialog = QApplication.activeModalWidget()
     assert f"It saves {promised} tokens in each request." in shown_text(dialog)
