@@ -85,6 +85,8 @@ def summary(savings: Savings, period: Period) -> str:
         said.append(f"The next session should start at {about}{pluralize(start, 'token')}.")
     if savings.items:
         which = "These cuts" if savings.items[1:] else "This cut"
+        if savings.total_tokens < sum(one.tokens for one in savings.items):
+            which = "These cuts overlap, and together"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
     if savings.unchecked:
         said.append(f"Servers, skills and subagents are not checked for {savings.unchecked}.")

@@ -178,6 +178,7 @@ def test_tool_search_overlaps_with_an_unused_server(cli, project, run_sessions):
     server, search = answer["savings"]
     assert (server["kind"], search["kind"]) == ("mcp-server", "tool-search")
     assert answer["total_tokens"] <= server["tokens"]
+    assert "These cuts overlap" in cli.run("savings", project)
     cli.run("fix", project, "--only", search["fix_id"], "--apply")
     assert local_settings(project) == {"env": {"ENABLE_TOOL_SEARCH": "true"}}
     (deferred,) = cli.json("savings", project)["savings"]
