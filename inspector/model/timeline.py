@@ -60,6 +60,7 @@ class Timeline(Struct, frozen=True, kw_only=True, eq=False):
     verdicts: Verdicts | None = None  # held by saved snapshots
     notices: tuple[str, ...] = ()  # what the user should know about this reading
     size_caveats: tuple[str, ...] = ()  # those notices that say a predicted total will be off
+    refusal: str = ""  # the notice, if any, that says the API would refuse one of its requests
     watched: Watched = Watched()
     conversations: tuple[str, ...] = ()  # the titles of all those in a capture of several
 

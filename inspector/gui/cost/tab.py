@@ -52,6 +52,7 @@ class CostTab(Panel):
             "What to price", {"session": "This session", "request": "This request"}
         )
         self.problem, self.edit = Banner("danger"), Banner("info", closable=True)
+        self.refusal = Banner("danger")
         self.request, self._session = RequestPage(state), Deferred(lambda: SessionPage(state))
         self.empty = EmptyState()
         self.notices = ElidedLabel(role="small")
@@ -66,7 +67,8 @@ class CostTab(Panel):
 
         self.detail.setContentsMargins(0, 3, 0, 0)
         words = row(self.title, (self.detail, 1), self.scope, spacing=12)
-        self._head = wrap_layout(column(words, self.problem, self.edit, margins=(20, 8, 16, 8)))
+        banners = self.refusal, self.problem, self.edit
+        self._head = wrap_layout(column(words, *banners, margins=(20, 8, 16, 8)))
         foot = row(
             (self.notices, 1),
             button("Edit prices…", self._edit_prices, "link"),
@@ -149,6 +151,7 @@ class CostTab(Panel):
             self._pages.setCurrentWidget(page)
         self.title.setText(headline.title)
         self.detail.setText(headline.detail)
+        self.refusal.show_or_hide(timeline.refusal)
         notices = (
             *of_cost.price_notices(models, state.source.env.home),
             *caveats,

@@ -17,7 +17,15 @@ from inspector.gui.turns.change_list import ChangeList
 from inspector.gui.turns.change_pane import ChangePane
 from inspector.gui.turns.lead_card import LeadCard
 from inspector.gui.turns.turn_list import TurnList
-from inspector.gui.widgets.cards import EmptyState, column, divider, row, splitter, wrap_layout
+from inspector.gui.widgets.cards import (
+    Banner,
+    EmptyState,
+    column,
+    divider,
+    row,
+    splitter,
+    wrap_layout,
+)
 from inspector.gui.widgets.controls import CopyButton, icon_button
 from inspector.gui.widgets.labels import ElidedLabel, TextLabel
 from inspector.model.cache_report import TurnReport, neighbouring_miss
@@ -50,6 +58,7 @@ class TurnsTab(Panel):
         self.later_miss = icon_button("right", "Next miss", partial(self._go_to_miss, True))
         self._stepper = wrap_layout(row(self.misses, self.earlier_miss, self.later_miss, spacing=2))
         self.copy = CopyButton(self._markdown, "Copy as Markdown")
+        self.refusal = Banner("danger")
         self.lead = LeadCard()
         self.list = ChangeList()
         self._pane = Deferred(ChangePane)
@@ -66,7 +75,7 @@ class TurnsTab(Panel):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(splitter("turns", self.list, self._pane, (36, 64), stack_below=640))
         bar = row(self.picker, (self.title, 1), self._stepper, self.copy, spacing=14)
-        top = column(bar, self.lead, margins=(20, 10, 20, 10), spacing=10)
+        top = column(bar, self.refusal, self.lead, margins=(20, 10, 20, 10), spacing=10)
         self.turns = TurnList(state)
         compared = wrap_layout(column(top, divider(), (self._pages, 1), spacing=0))
         self.setLayout(column(splitter("turn-list", self.turns, compared, (30, 70))))
@@ -79,6 +88,7 @@ class TurnsTab(Panel):
     def refresh(self) -> None:
         self._show_misses()
         timeline = self.state.source.timeline
+        self.refusal.show_or_hide(timeline.refusal if timeline else "")
         self.turns.setVisible(timeline is not None and len(timeline.requests) > 1)
         pair, report, counter = (
             self.picker.sides(),

@@ -191,6 +191,13 @@ class Banner(Card):
         self.setAccessibleName(f"{title} {detail}".strip())
         self.show()
 
+    def show_or_hide(self, detail: str) -> None:
+        """Show this message, or hide the banner if it is empty."""
+        if detail:
+            self.show_message("", detail)
+        else:
+            self.hide()
+
     def add_action(self, text: str, on_click: Callable[[], object]) -> QPushButton:
         self._actions.addWidget(made := button(text, on_click, "link"))
         return made

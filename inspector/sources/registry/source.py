@@ -88,6 +88,7 @@ class RegistrySource(Source):
             rendered_turns.append(state.request(renderer, values, now, messages))
             requests.append(builder.request(rendered_turns[-1], stale[-1]))
             messages.append(_placeholder("assistant", index + 1))
+        refusal = _refusal(rendered_turns, requests)
         timeline = Timeline(
             kind=REGISTRY,
             path=self._path,
@@ -95,10 +96,11 @@ class RegistrySource(Source):
             requests=tuple(requests),
             cwd=registry.folder,
             notices=(
-                *_refusal(rendered_turns, requests),
+                *filter(None, [refusal]),
                 *_notices(registry, rendered_turns, None if named else builder.model),
                 *slips,
             ),
+            refusal=refusal,
             watched=self.watched,
         )
         return RenderedSession(registry, rendered_turns, stale, timeline)
@@ -129,17 +131,17 @@ def _placeholder(role: str, number: int) -> Json:
     return {"role": role, "content": _PLACEHOLDERS[role].format(number)}
 
 
-def _refusal(rendered_turns: list[RenderedRequest], requests: list[Request]) -> Iterator[str]:
-    """A notice for the first turn that the API would refuse."""
+def _refusal(rendered_turns: list[RenderedRequest], requests: list[Request]) -> str:
+    """A notice for the first turn that the API would refuse, or nothing."""
     for number, (rendered, request) in enumerate(zip(rendered_turns, requests, strict=True), 1):
         has_bad_tool = any(refused_tools(rendered))
         if has_bad_tool or default_provider().cache.refuses(request):
-            yield (
+            return (
                 f"The API would refuse turn {number} because of its "
                 f"{'tools' if has_bad_tool else 'breakpoints'}, so these figures do not hold "
                 "until that is fixed. The registry's checks give the fix."
             )
-            return
+    return ""
 
 
 def _notices(
