@@ -31,8 +31,6 @@ _OPENING_IT = re.compile(r"\AIt ")
 _LONGEST_QUOTE = 200
 _TEXT_LOSSES = ("in-comment", "in-frontmatter", "memory-cut", "file-cut", "garbled")
 _ONLY_SEEN = ("tool-result", "tool-call", "thinking", "summary", "file-change")
-# A word is often in several of these, and a verdict knows only the first.
-_STANDING_TEXT = ("tool", "mcp-tool", "section", "skills", "hook")
 
 
 def quoted(text: str) -> str:
@@ -130,12 +128,9 @@ def _recorded(verdict: SentenceVerdict, presence: Presence) -> Advice:
     if verdict.found_in in FILE_KINDS and verdict.file:
         return _in_a_file(verdict, verdict.file, presence)
     if _only_seen(verdict):
-        found_in = layer_kind_name(verdict.found_in)
-        # A call's words often come back in its result.
-        how = "not as an instruction: it is" if verdict.found_in == "tool-call" else "only"
-        if verdict.found_in in _STANDING_TEXT:
-            how = "from another place, first"
-        sent = f"The model got it{_when(verdict, False)}, but {how} in {found_in}."
+        # The words may be in other kinds of layer too, so this one is not called the only one.
+        where = f"in {layer_kind_name(verdict.found_in)}, not in a loaded instruction file"
+        sent = f"The model got it{_when(verdict, False)}, but {where}."
     else:
         layer = one_line(verdict.layer or "", 60)
         sent = f"Sent{_when(verdict, not presence.lost_turn)}, in the layer “{layer}”."
@@ -209,8 +204,7 @@ def combined_headline(session: SentenceVerdict, upcoming: SentenceVerdict, label
     elif lost:
         past = "got this, then lost it"
     elif _only_seen(session):
-        how = "elsewhere, first" if session.found_in in _STANDING_TEXT else "only"
-        past = f"saw this {how} in {layer_kind_name(session.found_in)}"
+        past = f"saw this in {layer_kind_name(session.found_in)}"
     else:
         past = "has this"
     has_it = past == "has this"

@@ -280,7 +280,7 @@ def test_a_search_quotes_a_call_without_its_json_escapes(play, cli, project):
     writer, path, _ = play("Be brief.", 'echo "zebra" C:\\new\\table')
     writer.reply()
     answer = cli.json("why", project, "--text", "zebra", "--session", path)
-    assert "not as an instruction" in answer["explanation"]
+    assert "not in a loaded instruction file" in answer["explanation"]
     assert answer["quote"] == answer["matches"][0]["quote"] == 'echo "zebra" C:\\new\\table'
 
 

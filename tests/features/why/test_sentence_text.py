@@ -18,5 +18,7 @@ def test_the_first_layer_with_a_word_is_not_called_the_only_one(kind, place):
     )
     upcoming = SentenceVerdict(subject=Subject(), status="never")
     explanation = sentence_advice(session).explanation
-    assert explanation == f"The model got it in turn 1, but from another place, first in {place}."
-    assert f"saw this elsewhere, first in {place};" in combined_headline(session, upcoming, "It")
+    assert explanation == (
+        f"The model got it in turn 1, but in {place}, not in a loaded instruction file."
+    )
+    assert f"saw this in {place};" in combined_headline(session, upcoming, "It")
