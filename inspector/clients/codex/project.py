@@ -54,6 +54,7 @@ class CodexProject(VerbatimProject):
                     log.skipped.setdefault(path, mention)
         homes = dict.fromkeys((configuration.home, names.default_home(env)))
         self.finish(scan, configuration.model, configuration.names, list(homes))
+        self.load_result = replace(self.load_result, import_host=self._override(self.cwd))
 
     def could_be_one(self, path: str) -> bool:
         folder, name = os.path.split(path)
@@ -98,13 +99,22 @@ class CodexProject(VerbatimProject):
         if name not in configuration.names and (tool := tool_of(path)):
             # A fallback name works only in a folder that Codex tries, and that has no file yet.
             main = os.path.join(folder, names.MAIN_NAME)
-            skipped = self.skipped(path, OTHER_TOOL, None, tool)
+            skipped = self.skipped(path, OTHER_TOOL, self._override(self.cwd), tool)
             usable = folder in configuration.folders and self.files.state(main) == "absent"
             return replace(skipped, settings=configuration.user_file if usable else None)
         if name not in configuration.names and self.could_be_one(path):
             right = names.OVERRIDE_NAME if "override" in name.lower() else names.MAIN_NAME
-            return self.skipped(path, "wrong-name", os.path.join(folder, right))
+            return self.skipped(path, "wrong-name", self._place(folder, right))
         return self.not_imported(path)
+
+    def _override(self, folder: str) -> str | None:
+        """The folder's override file, if it has one."""
+        path = os.path.join(folder, names.OVERRIDE_NAME)
+        return path if self.files.state(path) == "file" else None
+
+    def _place(self, folder: str, name: str) -> str:
+        """Where text belongs in a folder. An override file hides every other name."""
+        return self._override(folder) or os.path.join(folder, name)
 
     def _fallback_path(self, path: str) -> str | None:
         """The fallback entry that names this file by a path, which Codex does not accept."""
@@ -136,7 +146,7 @@ class CodexProject(VerbatimProject):
             right = os.path.join(configuration.home, names.MAIN_NAME)
             return self.skipped(path, "wrong-location", right)
         if is_tool_folder:
-            return self.skipped(path, "wrong-location", os.path.join(os.path.dirname(folder), name))
+            return self.skipped(path, "wrong-location", self._place(os.path.dirname(folder), name))
         if is_inside(self.root, folder):
             reason = "above-root" if configuration.has_root else "no-project-root"
             return replace(self.skipped(path, reason), other=self.root)

@@ -54,8 +54,9 @@ def _trust_entry(file: SkippedFile, paths: PathFormatter) -> str:
 
 def _other_tool(file: SkippedFile, paths: PathFormatter) -> Advice:
     cause = f"It is {file.detail}'s instruction file, which Codex does not read."
-    if not file.settings:
-        return Advice(cause, f"If Codex needs it too, copy its text into {names.MAIN_NAME}.")
+    if file.other or not file.settings:
+        target = paths.name(file.other) if file.other else names.MAIN_NAME
+        return Advice(cause, f"If Codex needs it too, copy its text into {target}.")
     return Advice(
         cause,
         f"If Codex needs it too, copy its text into {names.MAIN_NAME}, or put this line at the "

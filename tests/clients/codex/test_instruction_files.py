@@ -148,3 +148,18 @@ def test_a_file_in_codexs_folder_is_no_warning_for_others(cli, project, monkeypa
     findings = cli.json("check", project, "--for", client, "--count", "none")["findings"]
     warned = [one["file"] for one in findings if one["severity"] == "warning"]
     assert warned == [str(project / "AGENTS.md")]
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        ("--file", "CLAUDE.md"),
+        ("--file", "AGENT.md"),
+        ("--file", ".codex/AGENTS.md"),
+        ("--text", "Deploy on Fridays"),
+    ],
+)
+def test_advice_names_the_override_file_that_hides_the_main_one(cli, project, about):
+    files = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "AGENT.md", ".codex/AGENTS.md")
+    write(project, dict.fromkeys(files, "Indent with tabs.\n"))
+    assert cli.json("why", project, *about, *CODEX)["fix"].endswith("to AGENTS.override.md.")
