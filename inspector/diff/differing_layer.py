@@ -41,6 +41,9 @@ def locate(old: Stretch, new: Stretch, tier: Tier, same_timeline: bool) -> Diffe
                 now = _behind_framing(new.entries, index)
             elif status == "removed":
                 was = _behind_framing(old.entries, index)
+            piece = {"added": now, "removed": was}.get(status)
+            if piece and _continues_file(piece, new.entries[:index], old.entries[:index]):
+                return _difference(tier, "changed", aspect, None, piece, places)
             return _difference(tier, status, aspect, was, now, places)
         if recut is None and _recut(was, now):
             recut = index
@@ -48,6 +51,16 @@ def locate(old: Stretch, new: Stretch, tier: Tier, same_timeline: bool) -> Diffe
         return None
     was, now = old.entries[recut], new.entries[recut]
     return _difference(tier, "changed", "boundary", was, now, (old.place(recut), new.place(recut)))
+
+
+def _continues_file(piece: IndexedLayer, *earlier: Sequence[IndexedLayer]) -> bool:
+    """Whether a layer is the rest of a file that an import interrupted."""
+    layer = piece.layer
+    return layer.label.file_kind is not None and any(
+        other.layer.label == layer.label and other.layer.place == layer.place
+        for side in earlier
+        for other in side
+    )
 
 
 def _behind_framing(side: Sequence[IndexedLayer], index: int) -> IndexedLayer:

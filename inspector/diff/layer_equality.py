@@ -59,9 +59,9 @@ def differing_aspect(old: IndexedLayer, new: IndexedLayer, same_timeline: bool) 
         if content_digest(was.block) == content_digest(now.block):
             return None
         return "key-order" if _sorted_json(was) == _sorted_json(now) else "text"
-    if was.text != now.text and (
-        old.ends_block == new.ends_block or comparable_text(was) != comparable_text(now)
-    ):
+    # An import that ends its importer also holds the importer's closing mark.
+    ends_alike = old.ends_block == new.ends_block and was.label.file_kind != "import"
+    if was.text != now.text and (ends_alike or comparable_text(was) != comparable_text(now)):
         return "text"
     opens_block = was.span.start == now.span.start == 0
     if was.role != now.role or (opens_block and _fields(was) != _fields(now)):

@@ -204,3 +204,16 @@ def test_a_file_that_imports_split_is_one_row_that_counts_each_import_once(cli, 
     table = cli.run("layers", project, "--for", "gemini", "--all")
     (row,) = (line for line in table.splitlines() if line.startswith("  Project GEMINI.md"))
     assert "with 2 imports" in row
+
+
+@pytest.mark.parametrize("grows", [True, False])
+def test_text_after_an_import_is_a_change_to_its_file(cli, home, project, tmp_path, grows):
+    short = SENT.removesuffix("\nTest first.")
+    saved = [tmp_path / "before.json", tmp_path / "after.json"]
+    for text, path in zip((short, SENT) if grows else (SENT, short), saved, strict=True):
+        files = {project / "GEMINI.md": text, project / "api" / "GEMINI.md": "Be brief."}
+        chat = Chat(home, project, files).prompt("Go.").reply("Done.", 10_000)
+        cli.run("export", chat.path, "-o", path)
+        os.remove(chat.path)
+    assert cli.json("diff", *saved)["first_difference"]["file"] == str(project / "GEMINI.md")
+    assert "Project GEMINI.md changed" in cli.run("diff", *saved)
