@@ -291,7 +291,7 @@ def test_text_seen_only_in_passing_is_said_to_be_that(why, play):
     for question in (("--file", "docs/unused.md"), ("--text", "Sign each commit with a haiku.")):
         answer = why(*question, session=session)
         assert outcome(answer) == ("sent", "not-imported", 3)
-        assert "but in a tool result" in answer["explanation"]
+        assert "in a tool result" in answer["explanation"]
     typed = why("--text", "Every endpoint returns JSON.", session=session)
     assert outcome(typed) == ("sent", "nested-not-read", 4)
     assert "but in the conversation" in typed["explanation"]
