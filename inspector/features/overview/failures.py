@@ -1,10 +1,12 @@
 """The hooks and servers that look right in the files, but failed in recent sessions."""
 
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from inspector.clients import client_by_id
+from inspector.clients.extensions import ProjectExtensions
 from inspector.clients.reasons import PathFormatter
 from inspector.features.overview import text as wording
 from inspector.features.overview.problem import Inspection, Problem
@@ -46,17 +48,33 @@ def recorded_failures(inspection: Inspection) -> Iterator[Problem]:
             count = sum(one.state == "failed" for _, one in seen)
             advice = support.advise(latest, paths)
             file = extension.path or project.cwd
+            message = f"{advice.explanation} {wording.how_often(count, _time(seen[0]))}"
+            is_stale = _script_changed(predicted, extension, _time(seen[0]))
             yield Problem(
                 # The same as `FileRow.problem_key`, so that one dismissal holds in both places.
                 key=ProblemKey.within(latest.reason or "failed", file, extension.command or ""),
-                severity=support.severity(latest) or "warning",
+                severity="note" if is_stale else support.severity(latest) or "warning",
                 place=wording.extension_place(extension),
-                message=f"{advice.explanation} {wording.how_often(count, _time(seen[0]))}",
+                message=f"{message} {wording.SCRIPT_CHANGED}" if is_stale else message,
                 advice=advice.fix,
                 file=extension.path,
                 line=extension.line,
                 transcript=session.transcript,
             )
+
+
+def _script_changed(predicted: ProjectExtensions, hook: Extension, since: datetime | None) -> bool:
+    """Whether the text or the mode of a hook's script has changed since this time."""
+    if not (since and hook.kind == "hook" and hook.command):
+        return False
+    return any(
+        os.path.basename(path) in hook.command
+        and path != hook.path
+        and (found := stamp(path))
+        and max(found[0], found[2]) > since.timestamp() * 1e9
+        and hook in predicted.at(path)
+        for path in predicted.watched.files
+    )
 
 
 def _without_copies(newest_first: list[_Record]) -> list[_Record]:

@@ -7,6 +7,7 @@ from inspector.model.extensions import Extension
 from inspector.util.formatting import format_time, pluralize
 
 CHECKING = "Checking the instruction files and extensions…"
+SCRIPT_CHANGED = "Its script has changed since, so it may work now."
 
 
 def heading(count: int, notes: int, dismissed: int, terms: Terms) -> str:

@@ -53,6 +53,20 @@ def test_it_is_none_once_the_hook_has_been_changed(project, problems):
     assert not problems()
 
 
+@pytest.mark.parametrize(("days", "severity"), [(1, "note"), (-1, "error")])
+def test_it_is_minor_if_the_script_changed_after_it(home, project, problems, days, severity):
+    command = "./format.sh"
+    define_hook(project, command)
+    (project / "format.sh").write_text("#!/bin/sh\n")
+    (project / "format.sh").chmod(0o755)
+    session = talk(start_session(home, project, "denied", days=days), 1)
+    failure = {"exitCode": 126, "stderr": "/bin/sh: 1: ./format.sh: Permission denied"}
+    session.attach("hook_non_blocking_error", hookEvent="PostToolUse", command=command, **failure)
+    (problem,) = problems()
+    assert problem.severity == severity
+    assert ("has changed since" in problem.message) == (severity == "note")
+
+
 def test_it_is_none_once_the_hook_has_worked(home, project, problems):
     session = talk(start_session(home, project, "later"), 1)
     session.attach("hook_success", hookEvent="PostToolUse", command=COMMAND)
