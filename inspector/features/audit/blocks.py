@@ -23,13 +23,14 @@ class Block(NamedTuple):
     is_code: bool = False
     is_quoted: bool = False
 
-    def sentences(self) -> Iterator[tuple[int, str]]:
-        """Each sentence on one line, with the number of the line on which it starts."""
+    def sentences(self) -> Iterator[tuple[int, int, str]]:
+        """Each sentence on one line, with the numbers of its first and last lines."""
         start = 0
         ends = [found.end() for found in _SENTENCE_END.finditer(self.text) if found["end"]]
         for end in (*ends, len(self.text)):
             if sentence := " ".join(self.text[start:end].split()):
-                yield self.line + self.text.count("\n", 0, start), sentence
+                first = self.line + self.text.count("\n", 0, start)
+                yield first, first + self.text[start:end].rstrip().count("\n"), sentence
             start = end
 
 

@@ -106,7 +106,7 @@ class _File:
                 lines = () if _NEGATION.search(block.text) else block.text.splitlines()
                 found += [(SentencePlace(self.path, block.line, one), one, False) for one in lines]
                 continue
-            for line, sentence in block.sentences():
+            for line, _, sentence in block.sentences():
                 for clause in _CLAUSE.findall(sentence):
                     said = _NEGATION.split(clause)[0]
                     allowed = bool(_PERMISSION.search(said))
@@ -137,19 +137,19 @@ def _rules_in(file: _File, files: Sequence[_File], project: Project) -> Iterator
         if block.is_code or block.is_quoted or not _MAY_FORBID.search(block.label + block.text):
             continue
         sentences = list(block.sentences())
-        for number, (line, sentence) in enumerate(sentences):
+        for number, (line, last_line, sentence) in enumerate(sentences):
             label = block.label if not number and wording.is_forbidding(block.label) else ""
             named = wording.forbidden(sentence, label)
             if not named:
                 continue
             # A short sentence before it serves as a heading, and a list after it gives the cases.
-            before = [text for _, text in sentences[:number] if len(text.split()) < _SHORT_SENTENCE]
+            before = [one for *_, one in sentences[:number] if len(one.split()) < _SHORT_SENTENCE]
             has_cases = sentence.endswith(":") and not any(
                 one.is_code for one in found[index:][1:2]
             )
             if has_cases or _is_limited(block, before, file):
                 continue
-            later = [text for _, text in sentences[number + 1 :]]
+            later = [text for *_, text in sentences[number + 1 :]]
             remarks = [*later, *(one.text for one in found[index + 1 : index + 2])]
             place, conflicts = SentencePlace(file.path, line, sentence), list[SentencePlace]()
             bans = [
@@ -159,11 +159,10 @@ def _rules_in(file: _File, files: Sequence[_File], project: Project) -> Iterator
                 and (ban := _with_exceptions(drafted, place, remarks, file, files, conflicts))
             ]
             if bans:
-                end = sentences[number + 1][0] if later else block.line + block.text.count("\n")
                 yield Rule(
                     file=file.path,
                     line=line,
-                    last_line=end,
+                    last_line=last_line,
                     sentence=sentence,
                     quote=f"{label.strip('*_: ')}: {sentence}" if label else sentence,
                     source_line=re.split(r"\r\n?|\n", file.text)[line - 1].strip("\ufeff \t"),

@@ -12,6 +12,7 @@ from inspector.model.environment import Options
 from inspector.model.timeline import Progress, no_progress
 from inspector.model.tool_calls import ToolCall
 from inspector.model.verdicts import Subject
+from inspector.util.text.query import TextQuery
 
 if TYPE_CHECKING:
     from inspector.features.audit.rules import Rule
@@ -42,6 +43,15 @@ def _is_at(rule: Rule, match: Match) -> bool:
     return match.file == rule.file and rule.line <= (match.line or 0) <= rule.last_line
 
 
+def _is_found(rule: Rule, text: str, matches: list[Match]) -> bool:
+    """Whether the words stand in the rule itself, and not only in a sentence on the same line."""
+    quotes = [one.quote for one in matches if _is_at(rule, one)]
+    return bool(quotes) and (
+        any(TextQuery(text).matches(rule.quote))
+        or any(any(TextQuery(rule.sentence).matches(quote)) for quote in quotes)
+    )
+
+
 def tell(query: WhyQuery, text: str, options: Options, progress: Progress = no_progress) -> Story:
     history, loaded = query.history, query.loaded
     enforcement = history.client.enforcement if history else None
@@ -61,7 +71,7 @@ def tell(query: WhyQuery, text: str, options: Options, progress: Progress = no_p
     project.loaded = loaded
     if history and history.client is not project.client:
         return Story(query.subject, tuple(matches), (), calls)
-    rules = [rule for rule in find_rules(project) if any(_is_at(rule, one) for one in matches)]
+    rules = [rule for rule in find_rules(project) if _is_found(rule, text, matches)]
     finder = project.client.session_finder(project.cwd, project.env)
     session = finder.session(history.timeline.path) if history and calls and rules else None
     audited = [

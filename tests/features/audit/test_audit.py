@@ -4,6 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from inspector.features.audit.rules import find_rules
+from inspector.features.fixes.project import Project
+from inspector.model.environment import Options
 from inspector.util.command_line import commands
 from inspector.util.secrets import MASK
 from tests.support.proving import put
@@ -307,3 +310,23 @@ def test_an_entry_in_force_is_not_said_to_block_every_spelling(play, cli, projec
 def test_only_an_outright_ban_on_an_option_of_git_is_a_rule(text, play, cli, project):
     play(text, "git commit -m TODO --no-verify")
     assert cli.json("audit", project)["rules"] == []
+
+
+@pytest.mark.parametrize("gap", ["\n", " "])
+@pytest.mark.parametrize(
+    ("words", "is_broken"),
+    [("pip", False), ("be brief", False), ("npm", True), ("Never run npm. Never use pip.", True)],
+)
+def test_a_search_blames_no_neighbouring_sentence(gap, words, is_broken, play, cli, project):
+    _, path, _ = play(gap.join(["Be brief.", "Never run npm.", "Never use pip."]), "npm ci")
+    said = cli.run("why", project, "--text", words, "--session", path)
+    assert ("broke it once" in said) == ("Breaks CLAUDE.md" in said) == is_broken
+
+
+def test_a_rule_covers_only_its_own_lines(play, cli, project, env):
+    text = "Never run\n`git push`.\nNever run `git stash`.\nBe brief."
+    _, path, _ = play(text, "git stash")
+    said = cli.run("why", project, "--text", "git", "--session", path).splitlines()
+    assert "Never run `git stash`." in said[2]
+    rules = find_rules(Project(str(project), env, Options()))
+    assert [(one.line, one.last_line) for one in rules] == [(1, 2), (3, 3)]
