@@ -127,6 +127,7 @@ def test_a_root_rule_for_another_package_is_not_blamed_on_its_patterns(cli, proj
     answer = cli.json(*asked)
     assert answer["verdict"] == "waiting"
     assert "only if that file is below the working directory" in answer["explanation"]
+    assert "once Claude reads or writes a file" in answer["explanation"]
     assert "--add-dir" in answer["fix"]
     assert cli.json(*asked, "--", "--add-dir", project / "api")["verdict"] == "sent"
 

@@ -213,7 +213,8 @@ def combined_headline(session: SentenceVerdict, upcoming: SentenceVerdict, label
     elif upcoming.status == "waiting":
         extension = upcoming.extension
         use = extension and extension.state != "absent" and KIND_NAMES[extension.kind]
-        future = f"the next one gets it only {f'if the {use} is used' if use else 'after a read'}"
+        when = f"if the {use} is used" if use else "after a read or write"
+        future = f"the next one gets it only {when}"
     else:
         future = (
             "nor will the next one" if past == "never got this" else "the next one will not get it"

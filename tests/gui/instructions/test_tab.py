@@ -209,7 +209,7 @@ def test_the_layers_tab_links_here(open_window, project, press, shown_text):
         ("Run the linter.", "Your latest session never got this; nor will the next one."),
         (
             "returns JSON",
-            "Your latest session never got this; the next one gets it only after a read.",
+            "Your latest session never got this; the next one gets it only after a read or write.",
         ),
         ("zebra", "This text is not in any file, and was not sent."),
         ("...", "Nothing was searched: the text to find contains no word."),

@@ -55,7 +55,7 @@ def problem_fixes(problem: Mistake, source: str, paths: PathFormatter) -> tuple[
 
 def _consequence(problem: Mistake, source: str) -> str:
     if problem.rule == "front-matter-ignored":
-        return "The rule then loads only after a read that its paths: match."
+        return "The rule then loads only after a read or write that its paths: match."
     if problem.rule == "settings-ignored":
         settings = one_line(mask_secrets(_JSON_EXTRAS.sub(lambda one: one[1] or "", source)), 1500)
         return f"All of these settings then apply: {settings}"

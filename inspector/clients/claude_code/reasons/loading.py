@@ -261,7 +261,8 @@ def _already_read(file: SkippedFile, paths: PathFormatter) -> Advice:
 def _nested(file: SkippedFile, paths: PathFormatter) -> Advice:
     folder = paths.name(file.folder)
     cause = (
-        f"It is below the working directory, so it loads only once Claude reads a file in {folder}"
+        "It is below the working directory, so it loads only once Claude reads or writes a file "
+        f"in {folder}"
     )
     if file.patterns:
         cause += f" that matches {listed(file.patterns)}"
@@ -292,7 +293,7 @@ def _unmatched_cause(file: SkippedFile, paths: PathFormatter) -> Advice:
         cause = NO_FILE_MATCHES.format(detail=", ".join(file.patterns))
         base = paths.name(file.folder)
         return Advice(cause, f"Check the patterns, which are relative to {base}, or remove paths:.")
-    cause = f"It loads only once Claude reads a file that matches its paths: ({patterns})"
+    cause = f"It loads only once Claude reads or writes a file that matches its paths: ({patterns})"
     if file.trigger:
         remedy = "To have it in every session, remove paths: from its front matter."
         return Advice(f"{cause}, such as {paths.name(file.trigger)}.", remedy)
