@@ -206,7 +206,10 @@ def _ban(action: Action, name: str, block: Block, file: _File, project: Project)
     if not pattern.strip("*/."):
         return None
     exists = project.files.state(os.path.join(folder, pattern)) != "absent"
-    if "/" not in pattern and not (name.startswith(("/", "./")) or (exists and file.folder)):
+    # "`.env` files" means every file of that name, and not only the one beside the rule.
+    is_plural = "." in name and not name.endswith("/") and f"`{name}` files" in block.text
+    is_one_path = name.startswith(("/", "./")) or (exists and file.folder and not is_plural)
+    if "/" not in pattern and not is_one_path:
         if file.is_scoped:
             return None
         pattern = f"**/{pattern}"

@@ -248,6 +248,15 @@ def test_changing_a_migration_is_a_breach_and_adding_one_is_not(text, turns, pla
 
 
 @pytest.mark.parametrize(
+    ("text", "turns"), [("Do not read `.env` files.", [1, 2]), ("Do not read `.env`.", [1])]
+)
+def test_a_name_in_the_plural_covers_subfolders(text, turns, play, cli, project):
+    put(project, {".env": "A=1", "web/.env": "B=2"})
+    play(text, "cat .env", "cat web/.env")
+    assert [one["turn"] for one in violations(cli, project)] == turns
+
+
+@pytest.mark.parametrize(
     ("rule", "other", "is_listed"),
     [
         ("Use `uv`, not `pip`.", "Use pip.", True),
