@@ -85,11 +85,11 @@ class ClaudeCodeSessions:
 
     def sessions(self, progress: Progress = no_progress) -> list[RecordedSession]:
         """The sessions, newest first. A session that got no reply is left out."""
-        heads = list(self._own_heads())
+        paths = list(self.transcripts())
         found = []
-        for done, head in enumerate(heads):
-            progress(done, len(heads))
-            if session := self.session(head.path):
+        for done, path in enumerate(paths):
+            progress(done, len(paths))
+            if session := self.session(path):
                 found.append(session)
         return newest_first(found)
 

@@ -49,9 +49,13 @@ def compact(count: int) -> str:
     return str(count)
 
 
+def unpriced_mark(spend: Spend) -> str:
+    """The "+" that follows a sum which leaves out a model that has no price."""
+    return "+" if spend.unpriced and spend.usd is not None else ""
+
+
 def spent(spend: Spend) -> str:
-    """A sum in dollars, marked "+" if it leaves out a model that has no price."""
-    return usd(spend.usd) + "+" * bool(spend.unpriced and spend.usd is not None)
+    return usd(spend.usd) + unpriced_mark(spend)
 
 
 def session_price(spend: Spend, subscription: bool) -> str:

@@ -73,7 +73,7 @@ class SavingsFinder:
             total_tokens=sum(one.tokens for one in items) - overlap,
             sessions=self._evidence.session_count,
             client=self._client.terms.name,
-            unchecked=None if self._client.extensions else self._client.terms.name,
+            unchecked=not self._client.extensions,
         )
 
     def _saving(self, kind: Kind, name: str, feature: Feature, tokens: int) -> Saving:

@@ -38,5 +38,5 @@ class Savings(Struct, frozen=True, kw_only=True):
     total_tokens: int  # what all the cuts together would take off
     sessions: int  # those that the evidence comes from
     client: str  # the name of the client whose next session it is
-    unchecked: str | None = None  # the client's name, if its extensions are not looked at
+    unchecked: bool = False  # that client's extensions are not looked at
     problems: tuple[InputError, ...] = ()  # the transcripts that could not be read in full

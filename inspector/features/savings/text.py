@@ -89,7 +89,7 @@ def summary(savings: Savings, period: Period) -> str:
             which = "These cuts overlap, and together"
         said.append(f"{which} would take {savings.total_tokens:,} off each request.")
     if savings.unchecked:
-        said.append(f"Servers, skills and subagents are not checked for {savings.unchecked}.")
+        said.append(f"Servers, skills and subagents are not checked for {savings.client}.")
     elif savings.sessions < FEWEST_SESSIONS:
         count = pluralize(savings.sessions, "session") if savings.sessions else "none"
         said.append(

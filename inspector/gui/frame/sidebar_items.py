@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from inspector.clients import all_clients, client_by_id
 from inspector.clients.base import Client
-from inspector.features.cost.session_text import session_price
+from inspector.features.cost.session_text import session_price, unpriced_mark
 from inspector.features.sessions.project_sessions import find_session
 from inspector.features.usage.text import money
 from inspector.formats.registry.types import FILE_NAME
@@ -183,7 +183,7 @@ def _session_entries(
             "session" if main else "subagent",
             one_line(one.title, 200),
             f"{when if main else 'Subagent'} · {turns}",
-            money(spend.usd) + "+" * bool(spend.unpriced and spend.usd is not None),
+            money(spend.usd) + unpriced_mark(spend),
             price + (agents if main else ""),
             one.transcript,
             open=one.transcript == opened,

@@ -80,9 +80,8 @@ def _program_fault(words: list[str], command: str, setup: Setup) -> Cause | None
     """The fault of the program that these words of a command start with."""
     is_windows = setup.env.platform == "win32"
     program, script = _program_and_script(words, setup)
-    if (named := _MISTAKEN_VARIABLE.match(script)) and not setup.configuration.variable(named[1])[
-        0
-    ]:
+    named = _MISTAKEN_VARIABLE.match(script)
+    if named and not setup.configuration.variable(named[1])[0]:
         return Cause("script-cannot-start", "unset-variable", named[1])
     is_path = bool(os.path.splitext(script)[1]) if program else "/" in script
     if is_printed := len(words) == 2 and words[0] == "cat":

@@ -14,14 +14,13 @@ from inspector.clients.claude_code.savings.recorded_use import (
     servers_of,
 )
 from inspector.clients.claude_code.savings.recorded_use import recorded_use as recorded_use
-from inspector.clients.claude_code.settings import is_on
+from inspector.clients.claude_code.settings import is_off, is_on
 from inspector.clients.trimming import TOOL_SEARCH_OFF, Feature, Share
 from inspector.model.extensions import LISTED, Extension
 from inspector.model.fixes import AddToJsonList, Edit, SetJson
 from inspector.model.layers import CountedRequest, Layer
 from inspector.util.filesystem import forward_slashes
 
-_OFF = ("false", "0", "no", "off")
 # The built-in tools that tool search sends by name only, and what its own definition and the
 # heading of the names take. Both were measured on version 2.1.358.
 _DEFERRED_BUILT_IN = frozenset(
@@ -134,7 +133,7 @@ def asks_for_tool_search(loaded: LoadedProject) -> bool:
 def turn_on_tool_search(loaded: LoadedProject) -> tuple[str, tuple[Edit, ...]] | None:
     setup = _setup(loaded)
     value = setup.configuration.variable(TOOL_SEARCH_VARIABLE)[0]
-    if value.strip().lower() not in _OFF:
+    if not is_off(value):
         return None
     local = setup.settings_path("local")
     return f"{TOOL_SEARCH_VARIABLE}={value}", (
